@@ -1,0 +1,23 @@
+#include "core/order_statistics.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
+
+namespace kerf {
+
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) throw std::invalid_argument("a quantile needs at least one value");
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto index = static_cast<std::ptrdiff_t>(position);
+  const auto below = values.begin() + index;
+  std::nth_element(values.begin(), below, values.end());
+  const double fraction = position - static_cast<double>(index);
+  if (fraction == 0) return *below;
+  return *below + fraction * (*std::min_element(below + 1, values.end()) - *below);
+}
+
+double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+}  // namespace kerf

@@ -1,0 +1,13 @@
+// Medians and quantiles, which both the measuring and the judging side need.
+#pragma once
+
+#include <vector>
+
+namespace kerf {
+
+// Interpolates between neighbours. `values` must not be empty; `share` is in [0, 1].
+double quantile(std::vector<double> values, double share);
+
+double median(std::vector<double> values);
+
+}  // namespace kerf
