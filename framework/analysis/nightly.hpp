@@ -1,0 +1,41 @@
+// The nightly gate: judges the newest run against the recent history of each series.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/finding.hpp"
+
+namespace kerf {
+
+// Long enough that a slow spell of 20 nights is a minority of it.
+inline constexpr std::size_t history_nights = 60;
+
+struct Night {
+  std::int64_t run;
+  std::vector<double> launches;  // launch medians
+};
+
+// One metric of one case on one device.
+struct Track {
+  // Tracks of one device and metric; only these serve as each other's references.
+  int group;
+  // Oldest first, since the last accepted change, without the nights that the gate flagged.
+  std::vector<Night> history;
+  std::vector<double> tonight;       // launch medians
+  std::vector<double> confirmation;  // launches measured again tonight, if any
+  // The ratio of an unaccepted regression, if the series' previous night was flagged.
+  std::optional<double> standing;
+  double threshold;
+};
+
+// One finding a track, in order. False alarms are controlled over the whole span.
+std::vector<Finding> judge_night(std::span<const Track> tracks);
+
+// The tracks worth measuring again, in rising order: the suspects and their references.
+std::vector<std::size_t> tracks_to_confirm(std::span<const Track> tracks);
+
+}  // namespace kerf

@@ -1,0 +1,25 @@
+// Judges two builds that took turns in fresh pairs of workers.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "analysis/finding.hpp"
+
+namespace kerf {
+
+inline constexpr std::size_t fewest_pairs = 4;  // with fewer there is no interval
+inline constexpr std::size_t most_pairs = 40;
+
+struct PairedRatios {
+  std::vector<double> log_ratios;  // log(new / base), one for each pair of workers
+  double base;
+  double threshold;
+};
+
+// One finding a case, in order. It may be asked again after every added pair, and a case stopped
+// as soon as it is not inconclusive. Pass the stopped cases too: they share the false alarms.
+std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases);
+
+}  // namespace kerf

@@ -1,0 +1,3 @@
+kerf_add_test(analysis
+  SOURCES two_runs_test.cpp
+  LIBRARIES kerf_analysis)
