@@ -1,6 +1,14 @@
 add_library(kerf_analysis STATIC
+  climate.cpp
   distributions.cpp
   estimate.cpp
   launches.cpp
+  margins.cpp
+  nightly.cpp
+  paired.cpp
+  profile.cpp
+  references.cpp
+  segments.cpp
+  steps.cpp
   two_runs.cpp)
 target_link_libraries(kerf_analysis PUBLIC kerf_core PRIVATE Boost::headers)

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/distributions.hpp"
-
 namespace kerf {
 namespace {
 
 // Ties do not prove that there is no noise, only that it is below the timer's step.
-constexpr double least_error = 1e-4;
+constexpr double least_margin = 1e-4;
 
 // A change this many errors above the bar clears it four times in five.
 constexpr double probable = 0.84;
@@ -27,18 +25,28 @@ Verdict verdict_of(double ratio, const Interval& interval, double threshold) {
 
 }  // namespace
 
-Finding decide(const Estimate& estimate, double tail, double threshold, double base, Basis basis) {
+Finding undecided(double seen, double base, Basis basis) {
   Finding finding;
-  finding.ratio = ratio_of(estimate.change);
+  finding.ratio = ratio_of(seen);
   finding.base = base;
   finding.basis = basis;
-  if (estimate.degrees < 1) return finding;
+  return finding;
+}
 
-  const double error = std::max(estimate.error, least_error);
-  const double margin = t_critical(estimate.degrees, tail) * error;
-  finding.interval = {ratio_of(estimate.change - margin), ratio_of(estimate.change + margin)};
-  finding.detectable = ratio_of(std::max(margin, std::log1p(threshold)) + probable * error);
+Finding decide(const Estimate& estimate, double threshold, double base, Basis basis) {
+  const double limit = std::log1p(threshold);
+  const double margin = std::max(estimate.margin, least_margin);
+  double low = std::min(estimate.corrected - margin, estimate.seen);
+  double high = std::max(estimate.corrected + margin, estimate.seen);
+  // A change that passes the threshold only with the machine's help is not established.
+  if (estimate.seen > limit && estimate.corrected <= limit) low = std::min(low, 0.0);
+  if (estimate.seen < -limit && estimate.corrected >= -limit) high = std::max(high, 0.0);
+
+  Finding finding = undecided(estimate.seen, base, basis);
+  finding.interval = {ratio_of(low), ratio_of(high)};
   finding.verdict = verdict_of(finding.ratio, *finding.interval, threshold);
+  const double machine = std::max(estimate.seen - estimate.corrected, 0.0);
+  finding.detectable = ratio_of(machine + std::max(margin, limit) + probable * estimate.error);
   return finding;
 }
 

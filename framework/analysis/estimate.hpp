@@ -7,12 +7,15 @@ namespace kerf {
 
 // A change on the log scale, where noise is about the same at every level.
 struct Estimate {
-  double change = 0;   // log(new / base)
-  double error = 0;    // its standard error
-  double degrees = 0;  // the degrees of freedom behind `error`; below 1 it is unknown
+  double seen;       // log(new / base), as the user would work it out
+  double corrected;  // the same without what is put down to the machine
+  double margin;     // how far the truth may lie from `corrected`
+  double error;      // the standard error of `corrected`
 };
 
-// `tail` is the chance, on each side, that the interval misses the true ratio.
-Finding decide(const Estimate& estimate, double tail, double threshold, double base, Basis basis);
+// For too little evidence: a ratio and nothing more.
+Finding undecided(double seen, double base, Basis basis);
+
+Finding decide(const Estimate& estimate, double threshold, double base, Basis basis);
 
 }  // namespace kerf

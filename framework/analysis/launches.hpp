@@ -1,8 +1,9 @@
-// The level and the spread of a result's launches, on the log scale, unmoved by an odd launch.
+// What a result's launches say, on the log scale, unmoved by an odd launch.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <span>
-#include <vector>
 
 namespace kerf {
 
@@ -14,13 +15,22 @@ struct Spread {
 
 Spread pool(const Spread& a, const Spread& b);
 
-// In rising order. Empty if the median is not positive: such a result has no ratio to any other.
-std::vector<double> sorted_logs(std::span<const double> launches);
+// Every level is a logarithm.
+struct Launches {
+  std::size_t count;
+  double median;  // the level that is reported
+  // The mean of the faster half, which carries the evidence: a busy machine slows some launches,
+  // and slower code slows them all.
+  double level;
+  double mean;  // of all, with the ends reined in: the steadiest level over many nights
+  // The first, second and last of five launches; the same quantiles of any other number.
+  double fastest;
+  double second;
+  double slowest;
+  Spread spread;  // from launch to launch, without the fifth that is farthest from the median
+};
 
-// The log of the launches' median. `logs` comes from sorted_logs() and is not empty.
-double level_of(std::span<const double> logs);
-
-// The variance from launch to launch, without the launches farthest from the median.
-Spread spread_of(std::span<const double> logs);
+// Nothing if there is no launch or the median is zero: such a result has no ratio to any other.
+std::optional<Launches> summarise_launches(std::span<const double> launches);
 
 }  // namespace kerf

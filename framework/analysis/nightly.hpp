@@ -14,6 +14,9 @@ namespace kerf {
 // Long enough that a slow spell of 20 nights is a minority of it.
 inline constexpr std::size_t history_nights = 60;
 
+// With fewer earlier nights than this, the spread of launches stands in for part of the noise.
+inline constexpr std::size_t long_history = 14;
+
 struct Night {
   std::int64_t run;
   std::vector<double> launches;  // launch medians
@@ -23,16 +26,20 @@ struct Night {
 struct Track {
   // Tracks of one device and metric; only these serve as each other's references.
   int group;
-  // Oldest first, since the last accepted change, without the nights that the gate flagged.
+  // Oldest first, since the last accepted change, without the nights flagged as a regression.
   std::vector<Night> history;
   std::vector<double> tonight;       // launch medians
   std::vector<double> confirmation;  // launches measured again tonight, if any
   // The ratio of an unaccepted regression, if the series' previous night was flagged.
   std::optional<double> standing;
   double threshold;
+  // The fraction by which this device can move between runs with no sign of it in their launches,
+  // as a shared processor does. It holds until the history is long enough to tell.
+  double unseen_noise = 0;
 };
 
-// One finding a track, in order. False alarms are controlled over the whole span.
+// One finding a track, in order. False alarms are controlled over the whole span. References are
+// sought among a track's neighbours in its group, so keep related cases together.
 std::vector<Finding> judge_night(std::span<const Track> tracks);
 
 // The tracks worth measuring again, in rising order: the suspects and their references.

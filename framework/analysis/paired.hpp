@@ -9,7 +9,8 @@
 
 namespace kerf {
 
-inline constexpr std::size_t fewest_pairs = 4;  // with fewer there is no interval
+// With fewer there is no interval: that few can all share one luck.
+inline constexpr std::size_t fewest_pairs = 6;
 inline constexpr std::size_t most_pairs = 40;
 
 struct PairedRatios {

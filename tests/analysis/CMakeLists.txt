@@ -1,3 +1,8 @@
 kerf_add_test(analysis
-  SOURCES two_runs_test.cpp
+  SOURCES
+    nightly_calibration_test.cpp
+    nightly_test.cpp
+    paired_test.cpp
+    steps_test.cpp
+    two_runs_test.cpp
   LIBRARIES kerf_analysis)

@@ -1,0 +1,97 @@
+#include "analysis/margins.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/distributions.hpp"
+
+namespace kerf {
+namespace {
+
+// The chance of a red night under normal noise. Real noise spends the rest of one night in thirty.
+constexpr double false_alarms = 0.01;
+
+// On the log scale. Suspicion alone, of the launches or the machine, excuses no more than 1.8x;
+// an odd launch against a long history, 2.1x.
+constexpr double doubt_limit = 0.6;
+constexpr double odd_launch_limit = 0.75;
+
+// A spell that the device has not shown before excuses 1.35x at most, and no more than this many of
+// its deviations, so that a quiet device gets no such excuse.
+constexpr double spell_limit = 0.3;
+constexpr double spell_deviations = 8;
+
+enum class Caution { full, least };
+
+// The variance of tonight's level about the forecast. The least caution takes the launches at their
+// word: as independent, which halves what they suggest, and as no less telling than the history.
+Spread uncertainty_of(const Profile& profile, const Forecast& forecast, const Climate& climate,
+                      Caution caution) {
+  const Spread& own = profile.launch_spread;
+  const Spread launches = own.degrees > 0 ? pool(own, climate.launch_spread) : own;
+  const Spread& history = forecast.band.spread;
+  Spread spread = caution == Caution::full
+                      ? night_spread(history, launches)
+                      : blended_spread(history, {launches.variance / 2, launches.degrees});
+  spread.variance *= 1 + forecast.leverage;
+  const double fewer = 1 / static_cast<double>(profile.tonight.count) - 1 / profile.usual_count;
+  spread.variance += 1.5 * launches.variance * std::max(fewer, 0.0);
+  return spread;
+}
+
+double margin_at(const Spread& uncertainty, double tail) {
+  return t_critical(uncertainty.degrees, tail) * std::sqrt(uncertainty.variance);
+}
+
+// Most of a night's launches can be odd at once. The one that is not gives them away, by reaching
+// toward the other side.
+double with_odd_launches(double margin, const Profile& profile, bool slower) {
+  const Launches& tonight = profile.tonight;
+  double reach = tonight.slowest - tonight.median;
+  if (slower) {
+    // One far below the history was lucky itself, and is no sign of the old level.
+    const bool ordinary = tonight.fastest > profile.band.centre - margin;
+    reach = ordinary ? tonight.second - tonight.fastest : 0;
+    if (!profile.is_long()) reach += profile.usual_excess;
+  }
+  const double limit = profile.is_long() ? odd_launch_limit : doubt_limit;
+  return std::min(std::hypot(margin, 1.1 * reach), limit);
+}
+
+double with_shared_spell(double margin, const Climate& climate, bool slower) {
+  const double shared = slower ? climate.shared_rise : climate.shared_fall;
+  return std::min({margin + shared, spell_limit, spell_deviations * climate.night_deviation});
+}
+
+// Squared, because the bar lies much farther out in the tail than the median night's jump.
+double with_heavy_tails(double margin, const Climate& climate) {
+  return std::min(margin * climate.tail_weight * climate.tail_weight, 2 * climate.usual_jump);
+}
+
+}  // namespace
+
+std::optional<Margins> margins_of(const Profile& profile, const Forecast& forecast,
+                                  const Climate& climate, std::size_t tracks) {
+  const Spread uncertainty = uncertainty_of(profile, forecast, climate, Caution::full);
+  if (uncertainty.degrees < 2) return std::nullopt;
+  const double error = std::sqrt(uncertainty.variance);
+  const bool slower = profile.tonight.level >= forecast.band.centre;
+
+  const double tail = false_alarms / static_cast<double>(tracks);
+  double normal = margin_at(uncertainty, tail);
+  if (!profile.is_long() && normal > doubt_limit) {
+    const Spread least = uncertainty_of(profile, forecast, climate, Caution::least);
+    normal = std::min(normal, std::max(margin_at(least, tail), doubt_limit));
+  }
+  // A return to a level that the history has held is the end of a lucky spell.
+  const double held = slower ? forecast.band.held + error : 0;
+
+  // Real noise is not normal: each of its known habits sets a floor under the margin.
+  const double among_all =
+      std::max({normal, held, with_odd_launches(normal, profile, slower),
+                with_shared_spell(normal, climate, slower), with_heavy_tails(normal, climate)});
+  const double alone = std::max(std::min(margin_at(uncertainty, false_alarms), normal), held);
+  return Margins{error, alone, among_all};
+}
+
+}  // namespace kerf

@@ -1,0 +1,115 @@
+#include "analysis/nightly.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/climate.hpp"
+#include "analysis/estimate.hpp"
+#include "analysis/margins.hpp"
+#include "analysis/profile.hpp"
+#include "analysis/references.hpp"
+
+namespace kerf {
+namespace {
+
+// References are sought among this many tracks on either side. More would only fit by chance.
+constexpr std::size_t neighbours = 12;
+
+// A change of this share of its margin may pass it with more launches.
+constexpr double near_miss = 0.75;
+
+struct Judgement {
+  Finding finding;
+  bool suspect = false;
+  std::vector<std::size_t> references;
+};
+
+Judgement judge(const Track& track, const Profile& profile, const Forecast& forecast,
+                const Climate& climate, std::size_t tracks) {
+  const Basis basis = profile.is_long() ? Basis::history : Basis::launches;
+  const double base = std::exp(profile.base);
+  const double seen = profile.tonight.median - profile.base;
+  const bool large = seen > std::log1p(track.threshold);
+  const auto margins = margins_of(profile, forecast, climate, tracks);
+  if (!margins) return {undecided(seen, base, basis), large, {}};
+
+  // A standing regression was not picked out of many. It shows for as long as tonight is nearer to
+  // it than to the base.
+  const bool stands = track.standing && *track.standing > 1 && seen > std::log(*track.standing) / 2;
+  const double unseen = profile.is_long() ? 0 : std::log1p(track.unseen_noise);
+  const double margin = stands ? margins->alone : std::max(margins->among_all, unseen);
+  const double corrected = profile.tonight.level - forecast.band.centre;
+  const Finding finding =
+      decide({seen, corrected, margin, margins->error}, track.threshold, base, basis);
+  return {finding, large && corrected > near_miss * margin, {}};
+}
+
+// `members` are positions in `tracks`, and `profiles` theirs.
+void judge_group(std::span<const Track> tracks, const std::vector<std::size_t>& members,
+                 const std::vector<const Profile*>& profiles, std::vector<Judgement>& judgements) {
+  const Climate climate = climate_of(profiles);
+  const std::size_t window = std::min(2 * neighbours + 1, members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    std::vector<const Profile*> candidates;
+    std::vector<std::size_t> positions;
+    const std::size_t first = std::min(i - std::min(i, neighbours), members.size() - window);
+    for (std::size_t j = first; j < first + window; ++j) {
+      if (j == i || tracks[members[j]].standing) continue;
+      candidates.push_back(profiles[j]);
+      positions.push_back(members[j]);
+    }
+    const Profile& profile = *profiles[i];
+    const auto references = choose_references(profile, candidates);
+    const auto adjusted =
+        references ? forecast_from(profile, candidates, *references) : std::nullopt;
+    const Forecast alone{profile.band, 1 / static_cast<double>(profile.levels.size())};
+
+    Judgement& judgement = judgements[members[i]];
+    judgement =
+        judge(tracks[members[i]], profile, adjusted.value_or(alone), climate, tracks.size());
+    if (!references) continue;
+    for (const std::size_t chosen : *references) judgement.references.push_back(positions[chosen]);
+  }
+}
+
+std::vector<Judgement> judge_all(std::span<const Track> tracks) {
+  std::vector<std::optional<Profile>> profiles;
+  profiles.reserve(tracks.size());
+  std::map<int, std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    profiles.push_back(profile_of(tracks[i]));
+    if (profiles.back()) groups[tracks[i].group].push_back(i);
+  }
+  std::vector<Judgement> judgements(tracks.size());
+  for (const auto& [group, members] : groups) {
+    std::vector<const Profile*> own;
+    own.reserve(members.size());
+    for (const std::size_t member : members) own.push_back(&*profiles[member]);
+    judge_group(tracks, members, own, judgements);
+  }
+  return judgements;
+}
+
+}  // namespace
+
+std::vector<Finding> judge_night(std::span<const Track> tracks) {
+  std::vector<Finding> findings;
+  findings.reserve(tracks.size());
+  for (const Judgement& judgement : judge_all(tracks)) findings.push_back(judgement.finding);
+  return findings;
+}
+
+std::vector<std::size_t> tracks_to_confirm(std::span<const Track> tracks) {
+  const std::vector<Judgement> judgements = judge_all(tracks);
+  std::set<std::size_t> chosen;
+  for (std::size_t i = 0; i < judgements.size(); ++i) {
+    if (!judgements[i].suspect) continue;
+    chosen.insert(i);
+    chosen.insert(judgements[i].references.begin(), judgements[i].references.end());
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+}  // namespace kerf

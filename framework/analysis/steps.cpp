@@ -1,0 +1,122 @@
+#include "analysis/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/launches.hpp"
+#include "analysis/segments.hpp"
+#include "core/order_statistics.hpp"
+
+namespace kerf {
+namespace {
+
+// On the log scale. Nobody acts on less, however quiet the device.
+constexpr double least_change = 0.01;
+constexpr double least_deviation = 1e-4;
+
+// The nights that have a level, on the log scale.
+struct Series {
+  std::vector<std::size_t> indices;  // in the caller's list
+  std::vector<double> levels;
+};
+
+Series series_of(std::span<const std::vector<double>> nights) {
+  Series series;
+  for (std::size_t i = 0; i < nights.size(); ++i) {
+    const auto launches = summarise_launches(nights[i]);
+    if (!launches) continue;
+    series.indices.push_back(i);
+    series.levels.push_back(launches->mean);
+  }
+  return series;
+}
+
+// From the differences between neighbours, which steps and drift hardly touch.
+double deviation_of(const std::vector<double>& levels) {
+  std::vector<double> jumps;
+  for (std::size_t i = 1; i < levels.size(); ++i)
+    jumps.push_back(std::abs(levels[i] - levels[i - 1]));
+  // Steps and odd nights must not count in full. On a coarse timer most jumps are zero, and only a
+  // high quantile sees the noise; in a short series that quantile would be the step itself.
+  const double high = jumps.size() < 30 ? 0 : quantile(jumps, 0.9);
+  const double ceiling = std::max(2.4 * quantile(jumps, 0.7), high);
+  double squares = 0;
+  for (const double jump : jumps) squares += std::pow(std::min(jump, ceiling), 2);
+  return std::max(std::sqrt(squares / static_cast<double>(2 * jumps.size())), least_deviation);
+}
+
+// Pulls one or two odd nights toward their neighbours. A running median keeps the edge of a step.
+std::vector<double> without_odd_nights(const std::vector<double>& levels, double deviation) {
+  constexpr std::size_t window = 2 * shortest_segment - 1;
+  std::vector<double> tamed;
+  tamed.reserve(levels.size());
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const std::size_t first = std::min(i - std::min(i, window / 2), levels.size() - window);
+    const double* const begin = levels.data() + first;
+    const double local = median({begin, begin + window});
+    tamed.push_back(std::clamp(levels[i], local - 2 * deviation, local + 2 * deviation));
+  }
+  return tamed;
+}
+
+// The variance that counts for the mean of many nights: more than one night's, if noise lingers.
+double lasting_variance(const std::vector<double>& levels, const std::vector<Segment>& segments) {
+  double squares = 0;
+  double products = 0;
+  for (const Segment& part : segments) {
+    double previous = 0;
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      const double residual = levels[i] - part.at(i);
+      squares += residual * residual;
+      products += residual * previous;
+      previous = residual;
+    }
+  }
+  if (squares == 0) return 0;
+  const auto degrees = static_cast<double>(levels.size() - segments.size());
+  // Less its standard error, so that a chance correlation costs nothing.
+  const double memory = std::clamp(products / squares - 1 / std::sqrt(degrees), 0.0, 0.7);
+  return squares / degrees * (1 + memory) / (1 - memory);
+}
+
+std::vector<Segment> segments_of(const std::vector<double>& raw, double deviation) {
+  const std::vector<double> levels = without_odd_nights(raw, deviation);
+  const auto count = static_cast<double>(levels.size());
+  // A longer series has more places for a false step, and a short one knows its noise less well.
+  const double price = 2 * std::log(count) + 9 + 100 / count;
+  const double first = deviation * deviation;
+  const std::vector<Segment> segments = segment(levels, price * first);
+  const double second = lasting_variance(levels, segments);
+  return segment(levels, price * std::max(second, first));
+}
+
+}  // namespace
+
+Changes find_changes(std::span<const std::vector<double>> nights) {
+  const Series series = series_of(nights);
+  if (series.levels.size() < 2 * shortest_segment) return {};
+  const double deviation = deviation_of(series.levels);
+  const std::vector<Segment> segments = segments_of(series.levels, deviation);
+
+  Changes changes;
+  double steepest = least_change;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Segment& part = segments[i];
+    const double rise = part.at(part.end - 1) - part.at(part.begin);
+    if (std::abs(rise) > steepest) {
+      steepest = std::abs(rise);
+      changes.drift = {series.indices[part.begin], series.indices[part.end - 1], std::exp(rise)};
+    }
+    if (i == 0) continue;
+    const Segment& before = segments[i - 1];
+    const double jump = part.at(part.begin) - before.at(part.begin - 1);
+    // Where a drift begins or ends, the two fits meet with a gap that is only their noise.
+    const bool bend = part.slope != 0 || before.slope != 0;
+    const double least = bend ? std::max(least_change, 2.5 * deviation) : least_change;
+    if (std::abs(jump) > least)
+      changes.steps.push_back({series.indices[part.begin], std::exp(jump)});
+  }
+  return changes;
+}
+
+}  // namespace kerf
