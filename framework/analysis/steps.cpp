@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/launches.hpp"
 #include "analysis/segments.hpp"
@@ -14,22 +15,7 @@ namespace {
 constexpr double least_change = 0.01;
 constexpr double least_deviation = 1e-4;
 
-// The nights that have a level, on the log scale.
-struct Series {
-  std::vector<std::size_t> indices;  // in the caller's list
-  std::vector<double> levels;
-};
-
-Series series_of(std::span<const std::vector<double>> nights) {
-  Series series;
-  for (std::size_t i = 0; i < nights.size(); ++i) {
-    const auto launches = summarise_launches(nights[i]);
-    if (!launches) continue;
-    series.indices.push_back(i);
-    series.levels.push_back(launches->mean);
-  }
-  return series;
-}
+constexpr double clearly_steadier = 0.7;
 
 // From the differences between neighbours, which steps and drift hardly touch.
 double deviation_of(const std::vector<double>& levels) {
@@ -43,6 +29,37 @@ double deviation_of(const std::vector<double>& levels) {
   double squares = 0;
   for (const double jump : jumps) squares += std::pow(std::min(jump, ceiling), 2);
   return std::max(std::sqrt(squares / static_cast<double>(2 * jumps.size())), least_deviation);
+}
+
+// The nights that have a level, on the log scale.
+struct Series {
+  std::vector<std::size_t> indices;  // in the caller's list
+  std::vector<double> levels;
+  double deviation = 0;
+};
+
+// Follows the mean of each night's launches, unless the faster ones are clearly steadier, as they
+// are where launches come in two speeds. No levels if there are too few for a step.
+Series series_of(std::span<const std::vector<double>> nights) {
+  Series series;
+  std::vector<Launches> summaries;
+  for (std::size_t i = 0; i < nights.size(); ++i) {
+    const auto launches = summarise_launches(nights[i]);
+    if (!launches) continue;
+    series.indices.push_back(i);
+    summaries.push_back(*launches);
+  }
+  if (summaries.size() < 2 * shortest_segment) return series;
+  for (const auto measure : {&Launches::mean, &Launches::level, &Launches::fastest}) {
+    std::vector<double> levels;
+    levels.reserve(summaries.size());
+    for (const Launches& launches : summaries) levels.push_back(launches.*measure);
+    const double deviation = deviation_of(levels);
+    if (!series.levels.empty() && deviation >= clearly_steadier * series.deviation) continue;
+    series.levels = std::move(levels);
+    series.deviation = deviation;
+  }
+  return series;
 }
 
 // Pulls one or two odd nights toward their neighbours. A running median keeps the edge of a step.
@@ -94,8 +111,8 @@ std::vector<Segment> segments_of(const std::vector<double>& raw, double deviatio
 
 Changes find_changes(std::span<const std::vector<double>> nights) {
   const Series series = series_of(nights);
-  if (series.levels.size() < 2 * shortest_segment) return {};
-  const double deviation = deviation_of(series.levels);
+  if (series.levels.empty()) return {};
+  const double deviation = series.deviation;
   const std::vector<Segment> segments = segments_of(series.levels, deviation);
 
   Changes changes;

@@ -181,5 +181,25 @@ TEST(Nightly, TiesZerosAndGapsGiveSoundFindings) {
   EXPECT_EQ(count_red(findings), 1);
 }
 
+TEST(Nightly, ATrackWithAStandingRegressionIsNobodysReference) {
+  Machine machine = after(30, 7, moody);
+  for (std::size_t i = 1; i < 4; ++i) {
+    machine.tracks[i].history = machine.tracks[0].history;
+    machine.tracks[i].standing = 2;
+  }
+  machine.slow_down(0, 1.5);
+  EXPECT_EQ(tracks_to_confirm(machine.tracks), (std::vector<std::size_t>{0, 4, 5, 6}));
+}
+
+TEST(Nightly, AChangeThatPassesTheThresholdOnlyWithTheMoodIsNotFlagged) {
+  Machine machine = after(30, 8, moody);
+  machine.tracks[0].threshold = 0.5;
+  machine.measure(1.2);
+  machine.slow_down(0, 1.4);
+  const Finding finding = machine.judge()[0];
+  EXPECT_GT(finding.ratio, 1.5);
+  EXPECT_EQ(finding.verdict, Verdict::inconclusive);
+}
+
 }  // namespace
 }  // namespace kerf::test

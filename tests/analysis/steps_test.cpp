@@ -34,11 +34,13 @@ TEST(Steps, EachStepHasItsFirstNightAndItsSize) {
   EXPECT_FALSE(changes.drift);
 }
 
-TEST(Steps, OddNightsAreNotSteps) {
+TEST(Steps, OddNightsNeitherMakeNorHideAStep) {
   Noise noise(2);
   Nights nights = flat(60, noise);
   for (const std::size_t odd : {0U, 20U, 21U, 59U}) nights[odd] = times(nights[odd], 2.5);
   EXPECT_TRUE(find_changes(nights).steps.empty());
+  step(nights, 40, 1.15);
+  EXPECT_EQ(find_changes(nights).steps.size(), 1U);
 }
 
 TEST(Steps, ASteadyClimbIsDriftAndNotAStaircase) {
@@ -102,6 +104,34 @@ TEST(Steps, SmallStepsAreFoundWithinTwoNightsAndFewAreInvented) {
     }
   }
   EXPECT_GE(2.0 * right / (series + static_cast<double>(reported)), 0.95);
+}
+
+TEST(Steps, ASmallStepShowsThroughLaunchesOfTwoSpeeds) {
+  Noise noise(7);
+  Nights nights(120);
+  for (auto& night : nights) {
+    night = noise.launches(100, 0.01);
+    for (double& launch : night) launch *= noise.chance(0.4) ? 1.5 : 1;
+  }
+  step(nights, 60, 1.05);
+  const Changes changes = find_changes(nights);
+  ASSERT_EQ(changes.steps.size(), 1U);
+  EXPECT_EQ(changes.steps[0].index, 60U);
+}
+
+TEST(Steps, NoiseThatLingersIsRarelyTakenForSteps) {
+  Noise noise(8);
+  std::size_t steps = 0;
+  for (int series = 0; series < 20; ++series) {
+    Nights nights(120);
+    double mood = 0;
+    for (auto& night : nights) {
+      mood = 0.6 * mood + noise.normal(0.05);
+      night = noise.launches(100 * std::exp(mood), 0.01);
+    }
+    steps += find_changes(nights).steps.size();
+  }
+  EXPECT_LE(steps, 10U);
 }
 
 }  // namespace
