@@ -142,10 +142,10 @@ const kerf_plugin* entry() {
 
 // Once in a plugin, at file scope: `KERF_PLUGIN(cases) { cases.add(...); }`
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a parameter
-#define KERF_PLUGIN(cases)                                   \
-  static void kerf_register_cases(::kerf::Cases&);           \
-  extern "C" const kerf_plugin* kerf_plugin_entry(void) {    \
-    return ::kerf::detail::entry<kerf_register_cases>();     \
-  }                                                          \
+#define KERF_PLUGIN(cases)                                \
+  static void kerf_register_cases(::kerf::Cases&);        \
+  extern "C" const kerf_plugin* kerf_plugin_entry(void) { \
+    return ::kerf::detail::entry<kerf_register_cases>();  \
+  }                                                       \
   static void kerf_register_cases(::kerf::Cases& cases)
 // NOLINTEND(bugprone-macro-parentheses)

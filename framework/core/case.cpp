@@ -1,0 +1,46 @@
+#include "core/case.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+
+std::string case_name(const std::string& family, const std::vector<Param>& params) {
+  std::string name = family;
+  for (const Param& param : params) name += fmt::format("/{}:{}", param.name, param.value);
+  return valid_utf8(name);
+}
+
+bool has_tag(const Case& definition, std::string_view tag) {
+  return std::find(definition.tags.begin(), definition.tags.end(), tag) != definition.tags.end();
+}
+
+const Param* find_param(const std::vector<Param>& params, std::string_view name) {
+  const auto found = std::find_if(params.begin(), params.end(),
+                                  [&](const Param& param) { return param.name == name; });
+  return found == params.end() ? nullptr : &*found;
+}
+
+ParamOverride parse_override(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos || equals + 1 == text.size()) {
+    throw Error("'{}' is not of the form NAME=VALUE or NAME=VALUE,VALUE", text);
+  }
+  ParamOverride change{std::string(text.substr(0, equals)), {}};
+  std::set<std::string> seen;
+  for (const std::string& piece : split(text.substr(equals + 1), ',')) {
+    const std::string value = trimmed(piece);
+    if (value.empty()) throw Error("'{}' has an empty value", text);
+    if (seen.insert(value).second) change.values.push_back(value);
+  }
+  return change;
+}
+
+std::string to_string(const ParamOverride& change) {
+  return fmt::format("{}={}", change.name, join(change.values, ","));
+}
+
+}  // namespace kerf

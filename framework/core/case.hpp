@@ -1,0 +1,43 @@
+// A case: a family's name with one value for each of its parameters.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerf {
+
+struct Param {
+  std::string name;
+  std::string value;
+  bool operator==(const Param&) const = default;
+};
+
+struct Case {
+  std::string name;  // atomic/counter/threads:4096
+  std::string family;
+  std::vector<Param> params;
+  std::vector<std::string> tags;
+  bool operator==(const Case&) const = default;
+};
+
+// `--param NAME=V,V`: the values that replace an axis's own.
+struct ParamOverride {
+  std::string name;
+  std::vector<std::string> values;
+  bool operator==(const ParamOverride&) const = default;
+};
+
+// Cases with this tag run on a CPU only when asked for.
+inline constexpr std::string_view large_tag = "large";
+
+std::string case_name(const std::string& family, const std::vector<Param>& params);
+bool has_tag(const Case& definition, std::string_view tag);
+
+// Null if there is none of that name.
+const Param* find_param(const std::vector<Param>& params, std::string_view name);
+
+ParamOverride parse_override(std::string_view text);
+std::string to_string(const ParamOverride& change);
+
+}  // namespace kerf

@@ -1,0 +1,110 @@
+// The outcome of comparing results, and of looking back over a series.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "core/result.hpp"
+#include "core/run.hpp"
+#include "core/verdict.hpp"
+
+namespace kerf {
+
+inline constexpr const char* time_metric = "time";
+inline constexpr const char* enqueue_metric = "enqueue";
+
+// Something other than the figures that differs between two results. Empty means unset.
+struct ContextChange {
+  std::string key;
+  std::string before;
+  std::string after;
+  bool operator==(const ContextChange&) const = default;
+};
+
+// One metric of one case on one device. Ratios are new / base.
+struct Comparison {
+  std::string case_name;
+  std::string device_name;
+  std::string driver_version;
+  ResultId result = 0;  // the new one, if there is one
+  std::string metric = time_metric;
+  std::string unit = "ns";
+  Verdict verdict = Verdict::inconclusive;
+  bool muted = false;  // the policy keeps it from the exit status
+  double threshold = 0;
+  std::optional<double> base;
+  std::optional<double> value;
+  std::optional<double> ratio;
+  std::optional<double> ratio_low;
+  std::optional<double> ratio_high;
+  std::optional<double> detectable;  // the smallest worsening that would probably have been flagged
+  std::string basis;                 // what the noise was learned from: launches, history or pairs
+  std::size_t evidence = 0;          // how many earlier nights, or pairs
+  std::string message;
+  std::vector<ContextChange> changes;
+
+  bool has_changed() const {
+    return verdict == Verdict::regression || verdict == Verdict::improvement;
+  }
+  bool is_red() const { return verdict == Verdict::regression && !muted; }
+  bool is_lost() const {
+    return (verdict == Verdict::missing || verdict == Verdict::broken) && !muted;
+  }
+};
+
+struct SeriesPoint {
+  RunId run = 0;
+  std::string started_at;
+  std::optional<std::string> commit;
+  Clock clock = Clock::device;
+  double time_ns = 0;
+};
+
+struct SeriesChange {
+  RunId run = 0;  // the first after the change
+  double ratio = 1;
+  std::optional<std::string> commit_before;
+  std::optional<std::string> commit_after;
+  std::vector<ContextChange> context;
+};
+
+struct SeriesDrift {
+  RunId first_run = 0;
+  RunId last_run = 0;
+  double ratio = 1;
+};
+
+struct AcceptedChange {
+  RunId run = 0;
+  std::string reason;
+};
+
+struct SeriesHistory {
+  std::string case_name;
+  std::string device_name;
+  std::string testbed;
+  std::vector<SeriesPoint> points;
+  std::vector<SeriesChange> changes;
+  std::optional<SeriesDrift> drift;
+  std::vector<AcceptedChange> accepted;
+};
+
+// What `kerf noise` saw of one case on one device.
+struct CaseNoise {
+  std::string case_name;
+  std::string device_name;
+  std::string metric;
+  std::size_t false_alarms = 0;      // trials that called it changed, either way
+  std::optional<double> detectable;  // the median over the trials
+};
+
+struct NoiseReport {
+  std::size_t trials = 0;
+  std::size_t red_trials = 0;
+  std::vector<CaseNoise> cases;
+};
+
+}  // namespace kerf

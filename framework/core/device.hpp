@@ -1,0 +1,73 @@
+// Devices, and the identity by which one keeps its history across driver upgrades.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kerf {
+
+enum class DeviceType { other, cpu, gpu };
+
+constexpr auto spellings(DeviceType /*tag*/) {
+  return std::to_array<std::string_view>({"other", "cpu", "gpu"});
+}
+
+// Imported results have a device that is only a name.
+inline constexpr const char* import_backend = "import";
+
+// Holds nothing that an upgrade or a new order of devices changes.
+struct DeviceId {
+  std::string backend;  // opencl
+  std::string family;   // of the driver: pocl, nvidia
+  std::string model;
+  int ordinal = 1;  // among devices that are equal in the rest
+  bool operator==(const DeviceId&) const = default;
+};
+
+// A device under one driver, as a result remembers it.
+struct Device {
+  DeviceId id;
+  DeviceType type = DeviceType::other;
+  std::string reported_name;  // as the driver spells it
+  std::string driver_name;
+  std::string driver_version;
+  bool operator==(const Device&) const = default;
+};
+
+struct Capabilities {
+  std::string extensions;
+  bool fp64 = false;
+  bool fp16 = false;
+  std::uint64_t compute_units = 0;
+  std::uint64_t max_group_size = 0;
+  std::uint64_t local_memory_bytes = 0;
+  std::uint64_t global_memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t timer_resolution_ns = 0;  // as the driver states it
+  bool operator==(const Capabilities&) const = default;
+};
+
+// What holding a device's timer against the host's clock showed.
+struct TimerQuality {
+  bool trusted = false;
+  double tick_ns = 0;  // the step by which its stamps move; 0 if unknown
+  double ratio = 0;    // event time over host time, on a long kernel
+  std::string remark;  // why it is not trusted
+  bool operator==(const TimerQuality&) const = default;
+};
+
+// "NVIDIA H100 80GB HBM3 #2 [opencl/nvidia]": unique across back ends.
+std::string device_name(const DeviceId& id);
+
+// The short name of a platform's driver, which every version of it shares.
+std::string driver_family(std::string_view platform_name);
+
+// The reported name without padding, and without the parts that name the driver's version.
+std::string normalised_model(std::string_view family, std::string_view reported_name);
+
+// The rule of `--device TEXT`.
+bool matches(const Device& device, std::string_view text);
+
+}  // namespace kerf

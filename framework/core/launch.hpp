@@ -1,0 +1,84 @@
+// Samples, and what a worker is told and tells about one launch of a case.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/status.hpp"
+
+namespace kerf {
+
+// Open keys and values that explain a change.
+using Context = std::map<std::string, std::string>;
+
+// One sample, or the medians of several. A time that is unknown or untrue is absent.
+struct Times {
+  std::optional<double> device_ns;
+  std::optional<double> span_ns;
+  std::optional<double> wall_ns;
+  std::optional<double> enqueue_ns;
+  bool operator==(const Times&) const = default;
+};
+
+inline constexpr std::array each_time{&Times::device_ns, &Times::span_ns, &Times::wall_ns,
+                                      &Times::enqueue_ns};
+
+// Which of the times is the headline.
+enum class Clock { device, span, wall };
+
+constexpr auto spellings(Clock /*tag*/) {
+  return std::to_array<std::string_view>({"device", "span", "wall"});
+}
+
+enum class Better { lower, higher };
+
+constexpr auto spellings(Better /*tag*/) {
+  return std::to_array<std::string_view>({"lower", "higher"});
+}
+
+// A figure beside the times, such as a case's own counter.
+struct Metric {
+  std::string name;
+  std::string unit;
+  Better better = Better::lower;
+  double value = 0;
+  bool operator==(const Metric&) const = default;
+};
+
+struct LaunchSettings {
+  TimerQuality timer;
+  std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
+  bool guard_zones = false;
+  bool once = false;  // the first iteration is the only one, and its times are the one sample
+  bool operator==(const LaunchSettings&) const = default;
+};
+
+// An order to take samples until the time is up, within the bounds on their number.
+struct Slice {
+  std::chrono::nanoseconds time = std::chrono::milliseconds(50);
+  std::size_t fewest_samples = 3;
+  std::size_t most_samples = 200;
+  bool operator==(const Slice&) const = default;
+};
+
+struct LaunchOutcome {
+  Status status = Status::ok;
+  std::string message;  // why it is not ok
+  std::vector<std::string> warnings;
+  Clock clock = Clock::device;
+  bool verified = false;
+  std::optional<double> bytes;
+  std::optional<double> flops;
+  std::vector<Metric> metrics;
+  Context context;
+  bool operator==(const LaunchOutcome&) const = default;
+};
+
+}  // namespace kerf

@@ -1,0 +1,24 @@
+// The sizes beyond which kerf refuses its input. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstddef>
+
+namespace kerf::limits {
+
+inline constexpr std::size_t cases_in_plugin = 100'000;
+inline constexpr std::size_t points_in_product = 1'000'000;  // before constraints
+inline constexpr std::size_t name_bytes = 512;
+inline constexpr std::size_t counters_in_case = 256;
+inline constexpr std::size_t commands_in_callback = 1'000'000;
+inline constexpr std::size_t samples_in_launch = 100'000;
+inline constexpr std::size_t launches_of_case = 100'000;
+inline constexpr std::size_t message_bytes = std::size_t{64} << 20;  // from a worker
+inline constexpr std::size_t policy_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t policy_rules = 10'000;
+inline constexpr std::size_t import_bytes = std::size_t{256} << 20;
+
+// Longer texts are cut, not refused.
+inline constexpr std::size_t error_text_bytes = std::size_t{16} << 10;
+inline constexpr std::size_t output_tail_bytes = std::size_t{4} << 10;
+
+}  // namespace kerf::limits

@@ -1,0 +1,43 @@
+// Which metrics are judged, against what threshold, and which verdicts are muted.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/selection.hpp"
+
+namespace kerf {
+
+// A part that is left empty matches everything.
+struct Rule {
+  NameFilter cases;
+  std::string device;
+  std::string metric;
+  std::optional<double> threshold;
+  std::optional<bool> mute;
+};
+
+struct Policy {
+  double threshold = 0.05;
+  // A few microseconds of host time swing far more than a kernel's time does.
+  double enqueue_threshold = 0.5;
+  std::optional<std::string> main_branch;
+  std::vector<Rule> rules;  // a later one wins
+};
+
+struct Terms {
+  double threshold = 0;
+  bool muted = false;
+};
+
+// A threshold that names no metric is for `enqueue` only where it is the wider one.
+Terms terms_for(const Policy& policy, const std::string& case_name, const Device& device,
+                const std::string& metric);
+
+// `time`, `enqueue`, and each other metric that a matching rule names.
+std::vector<std::string> judged_metrics(const Policy& policy, const std::string& case_name,
+                                        const Device& device);
+
+}  // namespace kerf

@@ -1,0 +1,35 @@
+// Numbers with units, as people type and read them.
+#pragma once
+
+#include <charconv>
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kerf {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+// The whole of `text` as a number, whatever the locale.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// "500ms", "60s", "10m", "1.5h"; a bare number is seconds. Throws Error unless it is positive.
+Nanoseconds parse_duration(std::string_view text);
+
+// "5%" as 0.05. The sign is required, as a bare 0.5 could mean either 0.5% or 50%.
+double parse_percentage(std::string_view text);
+
+// Three significant digits, never in exponent form.
+std::string format_number(double value);
+std::string format_time(double nanoseconds);
+std::string format_time(Nanoseconds time);
+std::string format_bytes(double bytes);
+
+}  // namespace kerf

@@ -1,0 +1,106 @@
+#include "core/result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "core/order_statistics.hpp"
+
+namespace kerf {
+
+Times medians_of(std::span<const Times> samples) {
+  Times medians;
+  for (const auto time : each_time) {
+    std::vector<double> values;
+    for (const Times& sample : samples) {
+      if (sample.*time) values.push_back(*(sample.*time));
+    }
+    if (!values.empty()) medians.*time = median(std::move(values));
+  }
+  return medians;
+}
+
+Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics) {
+  // Only kerf's own samples have an enqueue time; imported ones never had stamps to reject.
+  const auto rejected = std::count_if(samples.begin(), samples.end(), [](const Times& sample) {
+    return sample.enqueue_ns && !sample.device_ns;
+  });
+  return {.medians = medians_of(samples),
+          .samples = samples.size(),
+          .rejected = static_cast<std::size_t>(rejected),
+          .metrics = std::move(metrics)};
+}
+
+std::optional<double> time_on(Clock clock, const Times& times) {
+  if (clock == Clock::device) return times.device_ns;
+  return clock == Clock::span ? times.span_ns : times.wall_ns;
+}
+
+Times medians_of(const Result& result) {
+  if (result.status != Status::ok) return {};
+  std::vector<Times> launches;
+  for (const Launch& launch : result.launches) launches.push_back(launch.medians);
+  return medians_of(launches);
+}
+
+std::vector<double> launch_times(const Result& result) {
+  std::vector<double> times;
+  if (result.status != Status::ok) return times;
+  for (const Launch& launch : result.launches) {
+    if (const auto time = time_on(result.clock, launch.medians)) times.push_back(*time);
+  }
+  return times;
+}
+
+std::vector<Metric> median_metrics(const Result& result) {
+  std::map<std::string, std::pair<Metric, std::vector<double>>> by_name;
+  for (const Launch& launch : result.launches) {
+    for (const Metric& metric : launch.metrics) {
+      auto& [latest, values] = by_name[metric.name];
+      latest = metric;
+      values.push_back(metric.value);
+    }
+  }
+  std::vector<Metric> medians;
+  for (auto& [name, entry] : by_name) {
+    entry.first.value = median(entry.second);
+    medians.push_back(entry.first);
+  }
+  return medians;
+}
+
+std::optional<double> spread(const Result& result) {
+  constexpr double deviation_per_mad = 1.4826;
+  std::vector<double> times = launch_times(result);
+  if (times.size() < 2) return std::nullopt;
+  const double centre = median(times);
+  if (centre <= 0) return std::nullopt;
+  for (double& time : times) time = std::abs(time - centre);
+  return deviation_per_mad * median(times) / centre;
+}
+
+std::optional<double> per_nanosecond(const std::optional<double>& amount,
+                                     const std::optional<double>& time_ns) {
+  if (!amount || !(time_ns > 0.0)) return std::nullopt;
+  return *amount / *time_ns;
+}
+
+void add_warning(Result& result, const std::string& warning) {
+  if (result.message.find(warning) != std::string::npos) return;
+  if (!result.message.empty()) result.message += '\n';
+  result.message += warning;
+}
+
+std::string subject(const Result& result) {
+  return fmt::format("{} on {}", result.definition.name, device_name(result.device.id));
+}
+
+bool any_broken(std::span<const Result> results) {
+  return std::any_of(results.begin(), results.end(),
+                     [](const Result& result) { return is_broken(result.status); });
+}
+
+}  // namespace kerf

@@ -1,0 +1,51 @@
+// A run: one `kerf run`, `kerf ab` or import, and where it came from.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "core/selection.hpp"
+#include "core/status.hpp"
+
+namespace kerf {
+
+using RunId = std::int64_t;
+
+enum class RunKind { run, ab, imported };
+
+constexpr auto spellings(RunKind /*tag*/) {
+  return std::to_array<std::string_view>({"run", "ab", "import"});
+}
+
+// A plugin or driver that could not be listed, so that its results are absent.
+struct Fault {
+  std::string subject;
+  Status status = Status::failed;
+  std::string message;
+  bool fails_run = true;  // false for a driver that is only installed, and was not asked for
+  bool operator==(const Fault&) const = default;
+};
+
+struct Run {
+  RunId id = 0;     // 0 until it is stored
+  std::string key;  // the same in every database; shards share it
+  RunKind kind = RunKind::run;
+  std::string started_at;  // UTC, as 2031-01-31T23:59:59.000Z
+  bool complete = false;   // false while it runs, and for good if it was cut off
+  bool in_history = true;
+  std::optional<std::string> label;
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
+  std::string testbed;
+  Selection selection;
+  Context context;
+  std::vector<Fault> faults;
+  bool operator==(const Run&) const = default;
+};
+
+}  // namespace kerf

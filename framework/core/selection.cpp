@@ -1,0 +1,118 @@
+#include "core/selection.hpp"
+
+#include <algorithm>
+#include <regex>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+
+Shard parse_shard(std::string_view text) {
+  const auto pieces = split(text, '/');
+  if (pieces.size() == 2) {
+    const auto number = parse_number<int>(pieces[0]);
+    const auto count = parse_number<int>(pieces[1]);
+    if (number && count && *number >= 1 && *number <= *count) return {*number, *count};
+  }
+  throw Error("'{}' is not of the form K/N with K from 1 to N", text);
+}
+
+std::vector<Param> to_options(const Selection& selection) {
+  std::vector<Param> options;
+  for (const auto& source : selection.sources) options.push_back({"source", source});
+  if (!selection.filter.empty()) options.push_back({"filter", selection.filter});
+  for (const auto& device : selection.devices) options.push_back({"device", device});
+  for (const auto& tag : selection.tags) options.push_back({"tag", tag});
+  for (const auto& param : selection.params) options.push_back({"param", to_string(param)});
+  if (selection.large) options.push_back({"large", ""});
+  if (const Shard& shard = selection.shard; shard.count > 1) {
+    options.push_back({"shard", fmt::format("{}/{}", shard.number, shard.count)});
+  }
+  return options;
+}
+
+Selection from_options(const std::vector<Param>& options) {
+  Selection selection;
+  for (const auto& [name, value] : options) {
+    if (name == "source") selection.sources.push_back(value);
+    if (name == "filter") selection.filter = value;
+    if (name == "device") selection.devices.push_back(value);
+    if (name == "tag") selection.tags.push_back(value);
+    if (name == "param") selection.params.push_back(parse_override(value));
+    if (name == "large") selection.large = true;
+    if (name == "shard") selection.shard = parse_shard(value);
+  }
+  return selection;
+}
+
+NameFilter compile_filter(const std::string& pattern) {
+  // std::regex recurses on the pattern, so a huge one would overflow the stack.
+  constexpr std::size_t longest = 8 * limits::name_bytes;
+  if (pattern.empty()) return [](const std::string&) { return true; };
+  if (pattern.size() > longest) throw Error("a pattern is above the limit of {} bytes", longest);
+  try {
+    return [regex = std::regex(pattern, std::regex::nosubs)](const std::string& name) {
+      return std::regex_search(name, regex);
+    };
+  } catch (const std::regex_error& error) {
+    throw Error("'{}' is not a regular expression: {}", pattern, error.what());
+  }
+}
+
+std::string exact_pattern(std::string_view name) {
+  std::string pattern = "^";
+  for (const char letter : name) {
+    if (static_cast<unsigned char>(letter) < 0x20 || letter == 0x7f) {
+      pattern += printable({&letter, 1});
+      continue;
+    }
+    if (std::string_view(R"(\^$.|?*+()[]{})").find(letter) != std::string_view::npos) {
+      pattern += '\\';
+    }
+    pattern += letter;
+  }
+  return pattern + "$";
+}
+
+Selector::Selector(Selection selection)
+    : selection_(std::move(selection)), filter_(compile_filter(selection_.filter)) {}
+
+bool Selector::wants(const Case& definition) const {
+  for (const ParamOverride& change : selection_.params) {
+    const Param* param = find_param(definition.params, change.name);
+    if (param != nullptr &&
+        std::count(change.values.begin(), change.values.end(), param->value) == 0) {
+      return false;
+    }
+  }
+  const auto& tags = selection_.tags;
+  const auto is_on_case = [&](const std::string& tag) { return has_tag(definition, tag); };
+  return (tags.empty() || std::any_of(tags.begin(), tags.end(), is_on_case)) &&
+         filter_(definition.name);
+}
+
+bool Selector::wants(const Device& device) const {
+  const auto& texts = selection_.devices;
+  return texts.empty() || std::any_of(texts.begin(), texts.end(),
+                                      [&](const auto& text) { return matches(device, text); });
+}
+
+bool Selector::in_shard(const Case& definition) const {
+  const Shard& shard = selection_.shard;
+  return static_cast<int>(stable_hash(definition.name) % shard.count) + 1 == shard.number;
+}
+
+bool Selector::too_large(const Case& definition, const Device& device) const {
+  return device.type == DeviceType::cpu && !selection_.large && has_tag(definition, large_tag);
+}
+
+bool Selector::covers(const Case& definition, const Device& device) const {
+  return wants(device) && in_shard(definition) && !too_large(definition, device) &&
+         wants(definition);
+}
+
+}  // namespace kerf

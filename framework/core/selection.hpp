@@ -1,0 +1,65 @@
+// Which cases and devices a run asks for. A comparison uses the same rule to tell a case that has
+// vanished from one that was left out.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/device.hpp"
+
+namespace kerf {
+
+struct Shard {
+  int number = 1;  // from 1
+  int count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
+Shard parse_shard(std::string_view text);
+
+// The SOURCE that stands for the plugins that come with kerf.
+inline constexpr std::string_view built_in_source = "built-in";
+
+struct Selection {
+  std::vector<std::string> sources;
+  std::string filter;
+  std::vector<std::string> devices;  // any of these
+  std::vector<std::string> tags;     // any of these
+  std::vector<ParamOverride> params;
+  bool large = false;  // large cases run on CPUs too
+  Shard shard;
+  bool operator==(const Selection&) const = default;
+};
+
+// A selection as flat names and values, spelled like the command line, and back.
+std::vector<Param> to_options(const Selection& selection);
+Selection from_options(const std::vector<Param>& options);
+
+// Tells whether a name contains a match of an ECMAScript regular expression.
+using NameFilter = std::function<bool(const std::string&)>;
+NameFilter compile_filter(const std::string& pattern);
+
+// A pattern that matches this one name.
+std::string exact_pattern(std::string_view name);
+
+class Selector {
+ public:
+  explicit Selector(Selection selection);
+
+  bool wants(const Case& definition) const;
+  bool wants(const Device& device) const;
+  bool in_shard(const Case& definition) const;
+  bool too_large(const Case& definition, const Device& device) const;
+
+  // All four of the above.
+  bool covers(const Case& definition, const Device& device) const;
+
+ private:
+  Selection selection_;
+  NameFilter filter_;
+};
+
+}  // namespace kerf

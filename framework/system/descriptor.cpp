@@ -1,0 +1,36 @@
+#include "system/descriptor.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "core/error.hpp"
+
+namespace kerf {
+
+void Descriptor::close() {
+  if (is_open()) ::close(std::exchange(number_, -1));
+}
+
+Link make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw Error("cannot make a pipe: {}", system_error_text());
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Link make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw Error("cannot make a socket pair: {}", system_error_text());
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::string system_error_text() { return std::generic_category().message(errno); }
+
+}  // namespace kerf

@@ -1,0 +1,78 @@
+#include "system/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "system/descriptor.hpp"
+#include "system/environment.hpp"
+
+namespace kerf {
+
+std::string read_file(const Path& path, std::size_t most_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  std::array<char, 65536> block{};
+  while (file.is_open()) {
+    const ssize_t count = read(file.get(), block.data(), block.size());
+    if (count == 0) return text;
+    if (count < 0) break;
+    text.append(block.data(), count);
+    if (text.size() > most_bytes) {
+      throw Error("{} is above the limit of {}", path.string(),
+                  format_bytes(static_cast<double>(most_bytes)));
+    }
+  }
+  throw Error("cannot read {}: {}", path.string(), system_error_text());
+}
+
+std::optional<std::string> read_if_present(const Path& path) {
+  try {
+    return trimmed(read_file(path, std::size_t{16} << 20));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void write_file(const Path& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw Error("cannot write {}: {}", path.string(), system_error_text());
+}
+
+std::vector<Path> files_in(const Path& folder, std::string_view extension) {
+  std::vector<Path> files;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    if (entry.path().extension() == extension) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+Path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+TemporaryFolder::TemporaryFolder() {
+  const std::string parent = variable(current_environment(), "TMPDIR").value_or("/tmp");
+  std::string name = parent + "/kerf-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw Error("cannot make a folder in {}: {}; set TMPDIR to a writable folder", parent,
+                system_error_text());
+  }
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace kerf

@@ -1,0 +1,42 @@
+// Whole files, folders, and where kerf's own files lie.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerf {
+
+using Path = std::filesystem::path;
+
+// Throws Error, with the path and the cause, if the file is unreadable or above the limit.
+std::string read_file(const Path& path, std::size_t most_bytes);
+
+// The trimmed text of a small file that may well be absent, such as one under /sys.
+std::optional<std::string> read_if_present(const Path& path);
+
+void write_file(const Path& path, std::string_view text);
+
+// A folder's entries with this extension, sorted; none if it cannot be read.
+std::vector<Path> files_in(const Path& folder, std::string_view extension);
+
+// The folder of the running program.
+Path program_folder();
+
+// Removed, with all that it holds, when this goes.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,61 @@
+// A child process that cannot outlive its owner.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "system/environment.hpp"
+
+namespace kerf {
+
+struct Command {
+  std::vector<std::string> arguments;  // the first is looked up in PATH
+  Environment environment;
+  // The child's descriptor, and ours that it becomes. Of 0 to 2, one not named is /dev/null.
+  std::map<int, int> descriptors;
+  // A group of its own keeps Ctrl-C from the child, and lets its own children be killed with it.
+  bool own_group = true;
+  std::string folder;  // where it starts, if not here
+};
+
+struct Exit {
+  int code = 0;
+  int signal = 0;  // 0 if it exited by itself
+};
+
+// "exited with code 3", "died of signal 11 (SIGSEGV, Segmentation fault)".
+std::string describe(const Exit& exit);
+
+class Process {
+ public:
+  // Throws Error if the program cannot be started. The child gets SIGKILL when the calling thread
+  // ends, however it ends.
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() { kill(); }
+
+  pid_t id() const { return id_; }
+
+  // Nothing if it is still running after `patience`.
+  std::optional<Exit> wait(std::chrono::nanoseconds patience);
+
+  // False if it is still there some seconds after SIGKILL, as a process stuck in a driver is.
+  bool kill();
+
+ private:
+  pid_t id_ = 0;
+  bool own_group_;
+  bool abandoned_ = false;
+  std::optional<Exit> exit_;
+};
+
+// What a short command prints, trimmed; nothing if it is absent, fails or takes seconds.
+std::optional<std::string> output_of(const std::vector<std::string>& arguments);
+
+}  // namespace kerf
