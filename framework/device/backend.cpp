@@ -1,0 +1,13 @@
+#include "device/backend.hpp"
+
+#include "core/error.hpp"
+#include "device/opencl/platforms.hpp"
+
+namespace kerf {
+
+std::unique_ptr<Backend> load_backend(const std::string& backend, const std::string& library) {
+  if (backend == "opencl") return opencl::load_driver(library);
+  throw Error("there is no back end named '{}'", backend);
+}
+
+}  // namespace kerf

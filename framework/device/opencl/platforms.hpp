@@ -1,0 +1,14 @@
+// Loads one OpenCL driver through the ICD loader, and gives its devices their identities.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "device/backend.hpp"
+
+namespace kerf::opencl {
+
+// `library` is what an .icd file holds: a path, or a name for the dynamic linker.
+std::unique_ptr<Backend> load_driver(const std::string& library);
+
+}  // namespace kerf::opencl

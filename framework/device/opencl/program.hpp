@@ -1,0 +1,29 @@
+// OpenCL programs and kernels, with the signatures that the driver reflects.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "device/opencl/api.hpp"
+#include "device/queue.hpp"
+
+namespace kerf::opencl {
+
+class ClKernel final : public Kernel {
+ public:
+  ClKernel(cl::Kernel handle, const Signature& signature)
+      : handle_(std::move(handle)), signature_(&signature) {}
+  const Signature& signature() const override { return *signature_; }
+  cl::Kernel& handle() { return handle_; }
+
+ private:
+  cl::Kernel handle_;
+  const Signature* signature_;  // the program's
+};
+
+std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& device,
+                                       const Capabilities& capabilities, const std::string& source,
+                                       const std::string& options);
+
+}  // namespace kerf::opencl

@@ -1,0 +1,140 @@
+#include "device/signature.hpp"
+
+#include <array>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+struct ScalarType {
+  std::string_view name;
+  std::uint64_t bytes;
+  NumberKind number;
+};
+
+// The host has no half type, so a half may come as any two bytes.
+constexpr std::array<ScalarType, 11> scalar_types{{{"char", 1, NumberKind::integer},
+                                                   {"uchar", 1, NumberKind::integer},
+                                                   {"short", 2, NumberKind::integer},
+                                                   {"ushort", 2, NumberKind::integer},
+                                                   {"int", 4, NumberKind::integer},
+                                                   {"uint", 4, NumberKind::integer},
+                                                   {"long", 8, NumberKind::integer},
+                                                   {"ulong", 8, NumberKind::integer},
+                                                   {"half", 2, NumberKind::unknown},
+                                                   {"float", 4, NumberKind::real},
+                                                   {"double", 8, NumberKind::real}}};
+
+const char* describe(ArgumentKind kind) {
+  if (kind == ArgumentKind::buffer) return "a buffer";
+  return kind == ArgumentKind::local ? "local memory" : "a value";
+}
+
+const char* describe(NumberKind number) {
+  return number == NumberKind::real ? "a floating-point value" : "an integer";
+}
+
+void check_argument(const Signature& signature, std::size_t index, const Argument& argument) {
+  const auto refuse = [&](const auto& wanted, const auto& got) {
+    throw CaseError(Status::failed, "{}: takes {}, but got {}", name_argument(signature, index),
+                    wanted, got);
+  };
+  if (argument.kind == ArgumentKind::local && argument.bytes == 0) {
+    refuse("at least one byte of local memory", "none");
+  }
+  const Parameter& parameter = signature.parameters[index];
+  if (!parameter.known) return;
+  if (parameter.kind != argument.kind) refuse(describe(parameter.kind), describe(argument.kind));
+  if (parameter.bytes != 0 && parameter.bytes != argument.bytes) {
+    refuse(counted(parameter.bytes, "byte"), counted(argument.bytes, "byte"));
+  }
+  if (parameter.number != NumberKind::unknown && argument.number != NumberKind::unknown &&
+      parameter.number != argument.number) {
+    refuse(describe(parameter.number), describe(argument.number));
+  }
+}
+
+void check_shape(const Signature& signature, const Shape& shape) {
+  const bool chosen = shape.local != std::array<std::size_t, 3>{};
+  double group_size = 1;
+  for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
+    const std::size_t global = shape.global.at(axis);
+    const std::size_t local = shape.local.at(axis);
+    // From OpenCL 2.1 on, an empty grid succeeds, and would be timed as a very fast kernel.
+    if (global == 0) throw CaseError(Status::failed, "kernel {}: global size is 0", signature.name);
+    if (chosen && (local == 0 || global % local != 0)) {
+      throw CaseError(Status::failed,
+                      "kernel {}: global size {} is not a multiple of local size {}; round it up",
+                      signature.name, global, local);
+    }
+    group_size *= static_cast<double>(local);
+  }
+  if (group_size > static_cast<double>(signature.max_group_size)) {
+    throw CaseError(Status::skipped,
+                    "kernel {}: local size {:.0f} is above this kernel's limit of {}",
+                    signature.name, group_size, signature.max_group_size);
+  }
+  for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
+    if (shape.local.at(axis) > signature.max_group_shape.at(axis)) {
+      throw CaseError(Status::skipped,
+                      "kernel {}: local size {} in dimension {} is above this device's limit of {}",
+                      signature.name, shape.local.at(axis), axis,
+                      signature.max_group_shape.at(axis));
+    }
+  }
+}
+
+}  // namespace
+
+Parameter value_parameter(const std::string& name, const std::string& type) {
+  Parameter parameter{.known = true, .name = name, .type = type};
+  const std::string spelled = type.starts_with("unsigned ") ? "u" + type.substr(9) : type;
+  for (const ScalarType& scalar : scalar_types) {
+    if (!spelled.starts_with(scalar.name)) continue;
+    const std::string lanes = spelled.substr(scalar.name.size());
+    if (lanes.empty()) {
+      parameter.bytes = scalar.bytes;
+      parameter.number = scalar.number;
+    } else if (const auto count = parse_number<std::uint64_t>(lanes); count && *count <= 16) {
+      parameter.bytes = scalar.bytes * (*count == 3 ? 4 : *count);
+    }
+  }
+  return parameter;
+}
+
+std::string name_argument(const Signature& signature, std::size_t index) {
+  const Parameter& parameter = signature.parameters[index];
+  return fmt::format(
+      "kernel {}, argument {}{}", signature.name, index,
+      parameter.known ? fmt::format(" ({} {})", parameter.type, parameter.name) : "");
+}
+
+void check_call(const Signature& signature, const Shape& shape,
+                std::span<const Argument> arguments) {
+  if (arguments.size() != signature.parameters.size()) {
+    std::vector<std::string> names;
+    for (const Parameter& parameter : signature.parameters) {
+      if (parameter.known) names.push_back(fmt::format("{} {}", parameter.type, parameter.name));
+    }
+    throw CaseError(Status::failed, "kernel {}({}) takes {}, but got {}", signature.name,
+                    join(names, ", "), counted(signature.parameters.size(), "argument"),
+                    arguments.size());
+  }
+  double local_bytes = 0;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Argument& argument = arguments[index];
+    check_argument(signature, index, argument);
+    if (argument.kind == ArgumentKind::local) local_bytes += static_cast<double>(argument.bytes);
+  }
+  check_shape(signature, shape);
+  if (const auto free = static_cast<double>(signature.free_local_bytes); local_bytes > free) {
+    throw CaseError(Status::skipped, "kernel {}: needs {} of local memory, and {} is free",
+                    signature.name, format_bytes(local_bytes), format_bytes(free));
+  }
+}
+
+}  // namespace kerf

@@ -1,0 +1,23 @@
+// Checks a kernel call before the driver sees it: drivers accept some wrong calls, and answer the
+// rest with a bare error code.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "device/queue.hpp"
+
+namespace kerf {
+
+// Knows the size and kind of OpenCL C's scalar and vector types. Any other name, such as a
+// typedef's, gives a parameter that accepts every value.
+Parameter value_parameter(const std::string& name, const std::string& type);
+
+// Throws a CaseError that names the kernel and the argument. It allocates only to throw.
+void check_call(const Signature& signature, const Shape& shape,
+                std::span<const Argument> arguments);
+
+// "kernel scale, argument 2 (float factor)"
+std::string name_argument(const Signature& signature, std::size_t index);
+
+}  // namespace kerf

@@ -1,0 +1,44 @@
+// A loaded plugin: its cases, and the way to launch one.
+#pragma once
+
+#include <kerf/abi.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/launch.hpp"
+#include "device/queue.hpp"
+#include "host/registry.hpp"
+#include "measure/launch.hpp"
+
+namespace kerf {
+
+// The library stays loaded for the life of the process, and keeps a pointer into this object.
+class Plugin {
+ public:
+  // Throws Error, with the cause, if the file is no plugin or its cases cannot be listed.
+  Plugin(const std::string& path, const std::vector<ParamOverride>& overrides);
+  Plugin(const Plugin&) = delete;
+  Plugin& operator=(const Plugin&) = delete;
+
+  const std::vector<Case>& cases() const { return cases_; }
+
+  LaunchOutcome launch(const std::string& case_name, Queue& queue, const LaunchSettings& settings,
+                       const Conductor& conductor) const;
+
+ private:
+  struct Entry {
+    const kerf_family* family;
+    std::vector<Param> params;
+  };
+
+  std::string message_;
+  kerf_host host_;
+  kerf_registry registry_;
+  std::vector<Case> cases_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,159 @@
+#include "host/state.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "core/limits.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+using Stage = kerf_state::Stage;
+
+kerf_device_info describe(const Queue& queue) {
+  const Device& device = queue.device();
+  const Capabilities& has = queue.capabilities();
+  constexpr std::array<std::uint32_t, 3> types{KERF_DEVICE_OTHER, KERF_DEVICE_CPU, KERF_DEVICE_GPU};
+  return {.size = sizeof(kerf_device_info),
+          .type = types.at(static_cast<std::size_t>(device.type)),
+          .name = device.reported_name.c_str(),
+          .backend = device.id.backend.c_str(),
+          .driver_version = device.driver_version.c_str(),
+          .extensions = has.extensions.c_str(),
+          .features = static_cast<std::uint64_t>((has.fp64 ? KERF_FEATURE_FP64 : 0) |
+                                                 (has.fp16 ? KERF_FEATURE_FP16 : 0)),
+          .compute_units = has.compute_units,
+          .max_group_size = has.max_group_size,
+          .local_memory_bytes = has.local_memory_bytes,
+          .global_memory_bytes = has.global_memory_bytes,
+          .max_buffer_bytes = has.max_buffer_bytes};
+}
+
+std::function<void()> bind(kerf_state* state, kerf_step step, void* user) {
+  if (step == nullptr) return nullptr;
+  return [=] {
+    const kerf_status status = step(user);
+    if (state->failure) throw CaseError(*state->failure);
+    if (status != KERF_OK) throw error_from(state->host, status);
+  };
+}
+
+kerf_status measure(kerf_state* state, const kerf_measurement* given) {
+  const bool again = state->stage != Stage::setup;
+  if (!again) state->stage = Stage::warming;
+  const kerf_status status = serve(state, [&] {
+    if (again) throw Error("`measure` was called twice; register a case for each measurement");
+    const kerf_measurement measurement = read_table(given, "the measurement");
+    if (measurement.run == nullptr) throw Error("the measurement has no `run`");
+    constexpr std::array clocks{Clock::device, Clock::span, Clock::wall};
+    if (measurement.timing >= clocks.size())
+      throw Error("timing {} is unknown", measurement.timing);
+    const Workload workload{.reset = bind(state, measurement.reset, measurement.user),
+                            .run = bind(state, measurement.run, measurement.user),
+                            .verify = bind(state, measurement.verify, measurement.user),
+                            .clock = clocks.at(measurement.timing),
+                            .poison_outputs = [=] { poison_outputs(*state); },
+                            .check_guards = [=] { check_guards(*state); },
+                            .begin_sampling = [=] { state->stage = Stage::sampling; }};
+    const Conductor conductor{[=](Phase phase) { state->enter(phase); }, state->conductor.exchange};
+    try {
+      measure_launch(state->queue, state->stopwatch, workload, state->settings, conductor,
+                     state->outcome);
+    } catch (const CaseError&) {
+      state->failure.reset();  // the launch's own account of it is the fuller one
+      throw;
+    }
+  });
+  if (!again) {
+    state->stage = Stage::teardown;
+    state->enter(Phase::teardown);
+  }
+  return status;
+}
+
+kerf_status set_amount(kerf_state* state, std::optional<double>& amount, double value,
+                       const char* what) {
+  return serve(state, [&] {
+    if (!(value >= 0 && std::isfinite(value)))
+      throw Error("a count of {} {} cannot be", value, what);
+    amount = value;
+  });
+}
+
+kerf_status set_counter(kerf_state* state, const char* name, double value, const char* unit,
+                        std::uint32_t better) {
+  return serve(state, [&] {
+    const Metric metric{valid_utf8(read_name(name, "a counter's name")),
+                        shortened(unit == nullptr ? "" : unit, limits::name_bytes),
+                        better == KERF_BETTER_HIGHER ? Better::higher : Better::lower, value};
+    if (metric.name == "time" || metric.name == "enqueue") {
+      throw Error("'{}' is a metric of kerf's own; give the counter another name", metric.name);
+    }
+    if (!std::isfinite(value)) throw Error("counter {} is {}", metric.name, value);
+    auto& metrics = state->outcome.metrics;
+    std::erase_if(metrics, [&](const Metric& old) { return old.name == metric.name; });
+    if (metrics.size() == limits::counters_in_case) {
+      throw Error("the counters are above the limit of {} in a case", limits::counters_in_case);
+    }
+    metrics.push_back(metric);
+  });
+}
+
+// Why the launch is not ok, if it is not.
+std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
+  std::optional<CaseError> failure = state.failure;
+  if (!failure && returned != KERF_OK) failure = error_from(state.host, returned);
+  if (!failure && state.stage == Stage::setup) {
+    failure = CaseError(Status::failed, "setup returned without calling `measure` or `skip`");
+  }
+  try {
+    state.queue.drain();
+  } catch (const CaseError& error) {
+    if (!failure) failure = error;
+  }
+  return failure;
+}
+
+}  // namespace
+
+LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params, Queue& queue,
+                          const LaunchSettings& settings, const Conductor& conductor) {
+  kerf_state state{family.host,    queue, settings, conductor, {family.host, &params},
+                   describe(queue)};
+  message_of(family.host).clear();
+  state.enter(Phase::setup);
+  const kerf_status returned = family.setup(family.host, &state, family.user);
+  state.enter(Phase::teardown);
+
+  LaunchOutcome& outcome = state.outcome;
+  if (const auto failure = find_failure(state, returned)) {
+    outcome.status = failure->status();
+    outcome.message = shortened(failure->what(), limits::error_text_bytes);
+  }
+  if (!state.source_hashes.empty()) outcome.context["source_hash"] = join(state.source_hashes, " ");
+  if (!state.build_options.empty()) {
+    outcome.context["build_options"] =
+        shortened(join(state.build_options, "; "), limits::error_text_bytes);
+  }
+  if (settings.guard_zones) outcome.context["guard_zones"] = "on";
+  return std::move(outcome);
+}
+
+void serve_state(kerf_host& host) {
+  host.params = [](kerf_state* state) -> const kerf_params* { return &state->params; };
+  host.device = [](kerf_state* state) -> const kerf_device_info* { return &state->device; };
+  host.measure = measure;
+  host.set_bytes = [](kerf_state* state, double bytes) {
+    return set_amount(state, state->outcome.bytes, bytes, "bytes");
+  };
+  host.set_flops = [](kerf_state* state, double flops) {
+    return set_amount(state, state->outcome.flops, flops, "FLOPs");
+  };
+  host.set_counter = set_counter;
+  host.finish = [](kerf_state* state) {
+    return serve(state, [&] { state->stopwatch.wait(state->queue); });
+  };
+}
+
+}  // namespace kerf

@@ -1,0 +1,103 @@
+#include "measure/timer_check.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "measure/stamps.hpp"
+#include "measure/stopwatch.hpp"
+#include "timer_probe.cl.hpp"
+
+namespace kerf {
+namespace {
+
+struct Reading {
+  Stamps stamps;
+  double wall_ns = 0;
+};
+
+class Probe {
+ public:
+  explicit Probe(Queue& queue)
+      : queue_(queue),
+        sink_(queue.allocate(4)),
+        program_(queue.build(std::string(embedded::timer_probe_cl), "")),
+        kernel_(program_->kernel("timer_probe")) {}
+
+  Reading run(std::size_t groups) {
+    const std::size_t local = std::min<std::size_t>(64, kernel_->signature().max_group_size);
+    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
+    const HostTimes host = Stopwatch().time(queue_, [&] {
+      queue_.launch(*kernel_, {1, {groups * local, 1, 1}, {local, 0, 0}}, arguments);
+    });
+    const Stamps stamps = queue_.collect().front();
+    if (stamps.end_ns >= stamps.start_ns) step_ = std::gcd(step_, stamps.end_ns - stamps.start_ns);
+    if (stamps.start_ns > last_start_ && last_start_ != 0) {
+      step_ = std::gcd(step_, stamps.start_ns - last_start_);
+    }
+    last_start_ = stamps.start_ns;
+    return {stamps, host.wall_ns};
+  }
+
+  // A grid that takes `wall_ns` or more. The better of two tries counts, as the first of a new grid
+  // may include compiling for it.
+  std::size_t grow(std::size_t groups, double wall_ns) {
+    constexpr std::size_t most_groups = std::size_t{1} << 24;
+    for (; groups < most_groups;) {
+      const double took = std::min(run(groups).wall_ns, run(groups).wall_ns);
+      if (took >= wall_ns) break;
+      groups *= static_cast<std::size_t>(std::clamp(std::ceil(wall_ns / took), 2.0, 16.0));
+    }
+    return std::min(groups, most_groups);
+  }
+
+  // Drivers misstate their resolution in both directions, so the stamps speak first. A period that
+  // is no whole number of nanoseconds leaves no common divisor, and there the statement stands.
+  double tick_ns() const {
+    return static_cast<double>(step_ > 1 ? step_ : queue_.capabilities().timer_resolution_ns);
+  }
+
+ private:
+  Queue& queue_;
+  std::unique_ptr<Memory> sink_;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<Kernel> kernel_;
+  std::uint64_t step_ = 0;
+  std::uint64_t last_start_ = 0;
+};
+
+}  // namespace
+
+TimerQuality check_timer(Queue& queue) {
+  constexpr double least_ratio = 0.85;
+  Probe probe(queue);
+  for (int turn = 0; turn < 12; ++turn) probe.run(1);  // enough stamps to show the tick
+
+  // A busy host stretches the wall time and never shrinks it, so one reading that agrees clears the
+  // timer. Longer kernels follow only while none does.
+  TimerQuality quality{.remark = "its events carry no usable stamps"};
+  std::size_t groups = 1;
+  for (const double length_ns : {5e6, 20e6, 80e6}) {
+    groups = probe.grow(groups, length_ns);
+    for (int turn = 0; turn < 4; ++turn) {
+      const auto [stamps, wall_ns] = probe.run(groups);
+      quality.tick_ns = probe.tick_ns();
+      if (stamps.start_ns == 0 || stamps.end_ns < stamps.start_ns) continue;
+      const auto event_ns = static_cast<double>(stamps.end_ns - stamps.start_ns);
+      const bool possible = read_stamps({&stamps, 1}, wall_ns, quality.tick_ns).has_value();
+      quality.ratio = event_ns / wall_ns;
+      // A kernel of only a few ticks shows nothing either way.
+      if (possible && quality.ratio >= least_ratio && quality.tick_ns < wall_ns / 4) {
+        return {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
+      }
+      quality.remark = fmt::format("its events read {} for a kernel that took {}",
+                                   format_time(event_ns), format_time(wall_ns));
+    }
+  }
+  return quality;
+}
+
+}  // namespace kerf
