@@ -1,0 +1,91 @@
+#include "runner/discovery.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "core/error.hpp"
+#include "runner/worker.hpp"
+
+namespace kerf {
+namespace {
+
+Fault fault_of(std::string subject, const WorkerFault& fault, bool fails_run) {
+  const std::string printed = fault.output.empty() ? "" : "\n" + fault.output;
+  return {std::move(subject), fault.status, fault.what() + printed, fails_run};
+}
+
+DriverReport probe(const Driver& driver, const Environment& environment, Nanoseconds timeout) {
+  DriverReport report{driver};
+  try {
+    Allowance allowance{start_up_time(timeout)};
+    const auto list =
+        Worker({environment})
+            .ask_for<DeviceList>(ListDevices{driver.backend, driver.library}, allowance);
+    for (const Device& device : list.devices)
+      report.targets.push_back({driver, environment, device});
+  } catch (const WorkerFault& fault) {
+    report.fault =
+        fault_of("driver " + (driver.file.ends_with(".icd") ? driver.file : driver.library), fault,
+                 driver.origin == Driver::Origin::asked_for);
+  }
+  return report;
+}
+
+}  // namespace
+
+Nanoseconds start_up_time(Nanoseconds timeout) {
+  return std::max<Nanoseconds>(timeout, std::chrono::seconds(5));
+}
+
+std::vector<DriverReport> probe_drivers(const std::vector<Driver>& drivers,
+                                        const Environment& environment, Nanoseconds timeout) {
+  std::vector<DriverReport> reports;
+  std::set<std::string> libraries;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const Driver& driver : drivers) {
+    if (!libraries.insert(driver.library).second) continue;
+    DriverReport report = probe(driver, environment, timeout);
+    const bool hung = report.fault && report.fault->status == Status::timeout;
+    if (report.targets.empty() && !hung && driver.library.starts_with('/')) {
+      DriverReport retry =
+          probe(driver, with_library_folders(environment, driver.library), timeout);
+      if (!retry.targets.empty()) report = std::move(retry);
+    }
+    std::erase_if(report.targets, [&](const Target& target) {
+      return !seen.emplace(device_name(target.device.id), target.device.driver_version).second;
+    });
+    reports.push_back(std::move(report));
+  }
+  return reports;
+}
+
+Catalogue list_cases(const std::vector<PluginFile>& plugins,
+                     const std::vector<ParamOverride>& overrides, const Environment& environment,
+                     Nanoseconds timeout) {
+  Catalogue catalogue;
+  std::map<std::string, const PluginFile*> owners;
+  for (const PluginFile& plugin : plugins) {
+    const ListCases order{plugin.path, overrides};
+    try {
+      Allowance allowance{start_up_time(timeout)};
+      catalogue.listings.push_back(
+          {plugin.source, order, Worker({environment}).ask_for<CaseList>(order, allowance).cases});
+    } catch (const WorkerFault& fault) {
+      catalogue.faults.push_back(fault_of("plugin " + plugin.path, fault, true));
+      continue;
+    }
+    for (const Case& definition : catalogue.listings.back().cases) {
+      if (const auto [owner, fresh] = owners.emplace(definition.name, &plugin); !fresh) {
+        throw Error(
+            "the case {} is registered twice, by {} and by {}; rename one, or compare two builds "
+            "with `kerf ab`",
+            definition.name, owner->second->path, plugin.path);
+      }
+    }
+  }
+  return catalogue;
+}
+
+}  // namespace kerf

@@ -1,0 +1,41 @@
+// Finds the drivers that this machine has, without loading any.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "system/environment.hpp"
+
+namespace kerf {
+
+struct Driver {
+  enum class Origin {
+    installed,
+    asked_for,  // by --icd
+    guessed,    // a library that is often there without its .icd file
+  };
+
+  std::string backend;
+  std::string library;
+  std::string file;  // the .icd file or variable that names the library
+  Origin origin = Origin::installed;
+};
+
+// `file` is an .icd file or the driver's library itself. Throws Error if it is unreadable or empty.
+Driver driver_from(const std::string& file);
+
+// Those that the ICD loader would load, by its own variables, and NVIDIA's in any case.
+std::vector<Driver> installed_drivers(const Environment& environment);
+
+// kerf's defaults, under what the user has set.
+Environment worker_environment(Environment environment);
+
+// With the library's folder and its parent first in LD_LIBRARY_PATH. A driver from a package
+// manager such as conda may need libraries that lie there.
+Environment with_library_folders(Environment environment, const std::string& library);
+
+// The variables that steer drivers of this family, as context.
+Context driver_variables(const Environment& environment, const std::string& family);
+
+}  // namespace kerf

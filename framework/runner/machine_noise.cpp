@@ -1,0 +1,64 @@
+#include "runner/machine_noise.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+
+std::vector<Advice> find_noise(const Path& root, const Environment& environment) {
+  std::vector<Advice> advice;
+  const auto read = [&](const char* file) { return read_if_present(root / file).value_or(""); };
+  const auto add = [&](const char* subject, std::string finding, const char* remedy) {
+    advice.push_back({"machine", subject, std::move(finding), remedy});
+  };
+
+  const std::string loads = read("proc/loadavg");
+  const double load = parse_number<double>(loads.substr(0, loads.find(' '))).value_or(0);
+  if (load > std::max(0.5, 0.1 * std::thread::hardware_concurrency())) {
+    add("load", fmt::format("the load average is {}", format_number(load)),
+        "stop other work while measuring, or use `kerf ab`, which cancels most of it");
+  }
+  const std::string governor = read("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
+  if (!governor.empty() && governor != "performance") {
+    add("CPU frequency",
+        fmt::format("the governor is '{}', so the clock follows the load", governor),
+        "run `cpupower frequency-set -g performance`");
+  }
+  if (read("sys/devices/system/cpu/intel_pstate/no_turbo") == "0" ||
+      read("sys/devices/system/cpu/cpufreq/boost") == "1") {
+    add("CPU boost", "boost is on, so the clock follows the temperature",
+        "write 1 to intel_pstate/no_turbo, or 0 to cpufreq/boost, in /sys/devices/system/cpu");
+  }
+  if (read("sys/devices/system/cpu/smt/active") == "1") {
+    add("SMT", "two hardware threads share each core",
+        "for CPU devices, write 'off' to /sys/devices/system/cpu/smt/control");
+  }
+  if (read("proc/cpuinfo").find(" hypervisor") != std::string::npos) {
+    add("virtual machine", "other guests may share these cores",
+        "gate with `kerf ab`, or let `kerf compare` learn the noise from two weeks of nights");
+  }
+  const std::string quota = read("sys/fs/cgroup/cpu.max");
+  if (!quota.empty() && !quota.starts_with("max")) {
+    add("CPU quota",
+        fmt::format("the container is paused whenever it exceeds its quota ({})", quota),
+        "give it whole cores with a cpuset in place of the quota");
+  }
+  const std::string clock = read("sys/devices/system/clocksource/clocksource0/current_clocksource");
+  if (clock == "hpet" || clock == "acpi_pm" || clock == "jiffies") {
+    add("host clock", fmt::format("the clock source '{}' is slow or coarse", clock),
+        "boot with clocksource=tsc");
+  }
+  if (variable(environment, "POCL_AFFINITY").value_or("1") != "1") {
+    add("POCL_AFFINITY", "it is set so that PoCL's threads move between cores",
+        "unset it, and kerf pins them");
+  }
+  if (advice.empty()) add("this machine", "no known source of noise was found", "");
+  return advice;
+}
+
+}  // namespace kerf

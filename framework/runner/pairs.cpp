@@ -1,0 +1,105 @@
+#include "runner/pairs.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "runner/turn.hpp"
+
+namespace kerf {
+namespace {
+
+// Short enough that both sides see the same mood of the machine, and long enough for several
+// samples of a small kernel.
+constexpr auto slice_time = std::chrono::milliseconds(3);
+constexpr std::size_t fewest_slices = 4;
+
+Times ratio_of(const Times& a, const Times& b) {
+  Times ratio;
+  for (const auto time : each_time) {
+    if (a.*time > 0.0 && b.*time > 0.0) ratio.*time = *(b.*time) / *(a.*time);
+  }
+  return ratio;
+}
+
+bool same_workers(const Duel& left, const Duel& right) {
+  return left.a->target == right.a->target && left.b->target == right.b->target &&
+         left.a->listing == right.a->listing && left.b->listing == right.b->listing;
+}
+
+}  // namespace
+
+struct Pairs::Bout {
+  std::array<Attempt, 2> attempts;
+  std::vector<Times> slice_ratios;
+
+  bool broke() const {
+    return is_broken(attempts[0].outcome.status) || is_broken(attempts[1].outcome.status);
+  }
+};
+
+Pairs::Pairs(const MeasureOptions& options, Observer observer)
+    : options_(options), observer_(std::move(observer)), coin_(std::random_device()()) {}
+
+Station& Pairs::station(const Job& job) {
+  return stations_.try_emplace(job.target, *job.target, options_).first->second;
+}
+
+Pairs::Bout Pairs::fight(const Duel& duel, std::array<Corner, 2>& corners) {
+  // Who starts first may get the better memory, so the coin decides that too.
+  const auto toss = [&] { return coin_() % 2 == 0 ? std::array{0, 1} : std::array{1, 0}; };
+  const std::array jobs{duel.a, duel.b};
+  std::array<std::optional<Turn>, 2> turns;
+  for (const int side : toss()) {
+    turns.at(side).emplace(*corners.at(side).station, corners.at(side).worker, *jobs.at(side));
+  }
+  const auto slices = std::max<std::size_t>(options_.slice.time / slice_time, fewest_slices);
+  const Slice slice{slice_time, 1, std::max<std::size_t>(options_.slice.most_samples / slices, 1)};
+  const auto end = std::chrono::steady_clock::now() + 4 * options_.slice.time;
+  Bout bout;
+  for (std::size_t count = 0; count < slices; ++count) {
+    if (count >= fewest_slices && std::chrono::steady_clock::now() > end) break;
+    std::array<Times, 2> medians;
+    for (const int side : toss()) medians.at(side) = medians_of(turns.at(side)->take(slice));
+    bout.slice_ratios.push_back(ratio_of(medians[0], medians[1]));
+  }
+  bout.attempts = {turns[0]->finish(), turns[1]->finish()};
+  return bout;
+}
+
+void Pairs::measure(std::span<Duel* const> duels, std::size_t rounds_left) {
+  std::array<Corner, 2> corners{};
+  const auto retire_both = [&] {
+    for (Corner& corner : corners) {
+      if (corner.worker) corner.station->retire(std::move(corner.worker));
+    }
+  };
+  for (std::size_t index = 0; index < duels.size(); ++index) {
+    Duel& duel = *duels[index];
+    if (index == 0 || options_.isolate || !same_workers(duel, *duels[index - 1])) retire_both();
+    corners[0].station = &station(*duel.a);
+    corners[1].station = &station(*duel.b);
+    observer_.starting(duel.b->result, duels.size() * rounds_left - index);
+
+    const bool shared = corners[0].worker || corners[1].worker;
+    Bout bout = fight(duel, corners);
+    if (bout.broke() && shared) {  // an earlier case may be to blame
+      retire_both();
+      bout = fight(duel, corners);
+    }
+    if (bout.broke()) retire_both();  // else one side would go on in a used worker, one in a fresh
+
+    bool both = true;
+    for (const int side : {0, 1}) {
+      Result& result = (side == 0 ? duel.a : duel.b)->result;
+      const Attempt& attempt = bout.attempts.at(side);
+      const bool added = absorb(result, attempt);
+      observer_.changed(result, added ? attempt.samples : std::span<const Times>());
+      both = both && added;
+    }
+    if (both) duel.ratios.push_back(medians_of(bout.slice_ratios));
+  }
+  retire_both();
+}
+
+}  // namespace kerf

@@ -1,0 +1,107 @@
+#include "runner/plan.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "system/files.hpp"
+
+namespace kerf {
+namespace {
+
+template <class Test>
+bool any_case(const std::vector<Listing>& listings, const Test& test) {
+  return std::any_of(listings.begin(), listings.end(), [&](const Listing& listing) {
+    return std::any_of(listing.cases.begin(), listing.cases.end(), test);
+  });
+}
+
+void require_match(const std::vector<Target>& targets, const char* option,
+                   const std::string& text) {
+  std::vector<std::string> names;
+  for (const Target& target : targets) {
+    if (matches(target.device, text)) return;
+    names.push_back(device_name(target.device.id));
+  }
+  throw Error("{} '{}' matches no device; there {}. `kerf doctor` says why a driver did not load",
+              option, text, names.empty() ? "is none" : "is only: " + join(names, ", "));
+}
+
+Context target_context(const Target& target) {
+  Context context = driver_variables(target.environment, target.device.id.family);
+  context["driver_library"] = target.driver.library;
+  if (target.driver.origin == Driver::Origin::asked_for) context["icd"] = target.driver.file;
+  return context;
+}
+
+}  // namespace
+
+std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
+                                   const Selection& selection,
+                                   const std::vector<std::string>& required) {
+  std::vector<Target> targets;
+  for (const DriverReport& driver : drivers) {
+    targets.insert(targets.end(), driver.targets.begin(), driver.targets.end());
+  }
+  for (const std::string& text : selection.devices) require_match(targets, "--device", text);
+  const Selector selector(selection);
+  std::erase_if(targets, [&](const Target& target) { return !selector.wants(target.device); });
+  for (const std::string& text : required) require_match(targets, "--require-device", text);
+  if (targets.empty()) throw Error("no device was found; `kerf doctor` says why, and what to do");
+  return targets;
+}
+
+std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection) {
+  const auto always = [](const Case&) { return true; };
+  if (!any_case(listings, always))
+    throw Error("no case was found in {}", join(selection.sources, ", "));
+  const Selector selector(selection);
+  for (Listing& listing : listings) {
+    std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
+  }
+  if (!any_case(listings, always)) {
+    std::vector<std::string> terms;
+    if (!selection.filter.empty()) terms.push_back(fmt::format("--filter '{}'", selection.filter));
+    for (const std::string& tag : selection.tags) terms.push_back(fmt::format("--tag '{}'", tag));
+    throw Error("no case matches {}; `kerf list` shows them all", join(terms, " and "));
+  }
+  for (const ParamOverride& change : selection.params) {
+    const auto has_it = [&](const Case& each) { return find_param(each.params, change.name); };
+    if (!any_case(listings, has_it)) {
+      throw Error("--param {}: no selected case has a parameter named '{}'", to_string(change),
+                  change.name);
+    }
+  }
+  return listings;
+}
+
+Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
+               Selection selection) {
+  const bool only_large =
+      !any_case(listings, [](const Case& each) { return !has_tag(each, large_tag); });
+  selection.large = selection.large || only_large;
+  Plan plan{.selection = std::move(selection)};
+  const Selector selector(plan.selection);
+  for (const Target& target : targets) {
+    Context context = target_context(target);
+    for (const Listing& listing : listings) {
+      context["plugin"] = Path(listing.plugin.plugin).filename();
+      for (const Case& definition : listing.cases) {
+        if (!selector.in_shard(definition)) continue;
+        if (selector.too_large(definition, target.device)) {
+          ++plan.too_large;
+          continue;
+        }
+        plan.jobs.push_back({&target, &listing,
+                             Result{.definition = definition,
+                                    .device = target.device,
+                                    .source = listing.source,
+                                    .context = context}});
+      }
+    }
+  }
+  return plan;
+}
+
+}  // namespace kerf

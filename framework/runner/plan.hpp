@@ -1,0 +1,38 @@
+// Decides what a run measures: which cases on which devices.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/selection.hpp"
+#include "runner/discovery.hpp"
+
+namespace kerf {
+
+// One case on one target. The target and the listing must outlive it.
+struct Job {
+  const Target* target;
+  const Listing* listing;
+  Result result;
+  bool alone = false;  // each launch gets a worker of its own
+};
+
+struct Plan {
+  std::vector<Job> jobs;      // by target, then by plugin
+  std::size_t too_large = 0;  // left out on CPUs
+  Selection selection;        // with `large` set if only large cases were asked for
+};
+
+// These two throw Error if the selection matches nothing, and say what there is.
+std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
+                                   const Selection& selection,
+                                   const std::vector<std::string>& required);
+std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection);
+
+// A shard may get no job.
+Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
+               Selection selection);
+
+}  // namespace kerf

@@ -1,0 +1,90 @@
+#include "runner/turn.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace kerf {
+
+Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job)
+    : station_(station), worker_(worker), allowance_{station.options().timeout} {
+  LaunchSettings settings = station.options().launch;
+  try {
+    settings.timer = station.timer();
+    if (!worker_) worker_ = station.open_worker();
+  } catch (const WorkerFault& fault) {
+    stop(fault);
+    return;
+  }
+  worker_->take_output();  // what earlier cases printed is not this one's
+  order(Prepare{job.listing->plugin, job.result.definition.name, settings});
+}
+
+std::span<const Times> Turn::take(const Slice& slice) {
+  const std::size_t before = attempt_.samples.size();
+  if (!stopped_) order(slice);
+  return std::span(attempt_.samples).subspan(before);
+}
+
+Attempt Turn::finish() {
+  if (!stopped_) order(Finish{});
+  if (is_broken(attempt_.outcome.status)) station_.retire(std::move(worker_));
+  return std::move(attempt_);
+}
+
+void Turn::order(const Order& order) {
+  try {
+    Reply reply = worker_->ask(order, allowance_);
+    const bool finishing = std::holds_alternative<Finish>(order);
+    auto* outcome = std::get_if<LaunchOutcome>(&reply);
+    const auto* taken = std::get_if<Samples>(&reply);
+    if (outcome != nullptr && (finishing || outcome->status != Status::ok)) {
+      attempt_.outcome = std::move(*outcome);
+      attempt_.output = worker_->take_output();
+      stopped_ = true;
+    } else if (taken != nullptr && !finishing) {
+      attempt_.samples.insert(attempt_.samples.end(), taken->samples.begin(), taken->samples.end());
+    } else {
+      worker_->reject("an answer to another order");
+    }
+  } catch (const WorkerFault& fault) {
+    stop(fault);
+  }
+}
+
+void Turn::stop(const WorkerFault& fault) {
+  attempt_.outcome = {.status = fault.status, .message = fault.what()};
+  attempt_.output = fault.output;
+  stopped_ = true;
+}
+
+bool absorb(Result& result, const Attempt& attempt) {
+  const LaunchOutcome& outcome = attempt.outcome;
+  const bool first = result.launches.empty();
+  for (const auto& [key, value] : outcome.context) result.context[key] = value;
+  if (outcome.status == Status::skipped && !first) {
+    add_warning(result, "a launch was skipped: " + outcome.message);
+    return false;
+  }
+  if (outcome.status != Status::ok) {
+    result.status = outcome.status;
+    result.message =
+        first ? outcome.message
+              : fmt::format("in launch {}: {}", result.launches.size() + 1, outcome.message);
+    if (is_broken(outcome.status)) result.output = attempt.output;
+    return false;
+  }
+  // Once one launch has had to fall back on the wall clock, all are read by it.
+  if (first || outcome.clock == Clock::wall) result.clock = outcome.clock;
+  result.verified = outcome.verified;
+  result.bytes = outcome.bytes;
+  result.flops = outcome.flops;
+  for (const std::string& warning : outcome.warnings) add_warning(result, warning);
+  const Launch& launch = result.launches.emplace_back(summarise(attempt.samples, outcome.metrics));
+  if (launch.rejected > 0 && result.clock != Clock::wall) {
+    add_warning(result, "samples with zero, reversed, wrapped or overlapping stamps are left out");
+  }
+  return true;
+}
+
+}  // namespace kerf

@@ -1,0 +1,53 @@
+// One launch of a job, order by order, and how its outcome enters the job's result.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "core/result.hpp"
+#include "runner/plan.hpp"
+#include "runner/station.hpp"
+#include "runner/worker.hpp"
+
+namespace kerf {
+
+struct Attempt {
+  LaunchOutcome outcome;
+  std::vector<Times> samples;
+  std::string output;
+};
+
+// Whatever goes wrong with the worker or the device becomes the outcome; only Interrupted is
+// thrown.
+class Turn {
+ public:
+  // Sets the case up and warms it. `worker` is opened if it is null, and retired if the case
+  // breaks.
+  Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job);
+
+  bool stopped() const { return stopped_; }
+
+  // The new samples, valid until the next call; none once the case has stopped.
+  std::span<const Times> take(const Slice& slice);
+
+  Attempt finish();
+
+ private:
+  void order(const Order& order);
+  void stop(const WorkerFault& fault);
+
+  Station& station_;
+  std::unique_ptr<Worker>& worker_;
+  Allowance allowance_;
+  Attempt attempt_;
+  bool stopped_ = false;
+};
+
+// True if the attempt added a launch.
+bool absorb(Result& result, const Attempt& attempt);
+
+}  // namespace kerf

@@ -1,0 +1,96 @@
+// The orders that kerf gives a worker, and the replies. Each order gets exactly one reply.
+//
+//   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
+//   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
+//   Slice       -> Samples         Finish    -> LaunchOutcome
+//
+// A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
+// anything. kerf and its worker are built together, so the format carries no version.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/device.hpp"
+#include "core/launch.hpp"
+
+namespace kerf {
+
+// A worker finds the socket and the phase page at these descriptors; 1 and 2 are the plugin's.
+inline constexpr int worker_socket = 3;
+inline constexpr int worker_phase_page = 4;
+
+struct ListDevices {
+  std::string backend;
+  std::string library;
+  bool operator==(const ListDevices&) const = default;
+};
+
+struct ListCases {
+  std::string plugin;
+  std::vector<ParamOverride> overrides;
+  bool operator==(const ListCases&) const = default;
+};
+
+struct OpenDevice {
+  std::string library;
+  DeviceId id;
+  bool operator==(const OpenDevice&) const = default;
+};
+
+struct CheckTimer {
+  bool operator==(const CheckTimer&) const = default;
+};
+
+struct Prepare {
+  ListCases source;
+  std::string case_name;
+  LaunchSettings settings;
+  bool operator==(const Prepare&) const = default;
+};
+
+struct Finish {
+  bool operator==(const Finish&) const = default;
+};
+
+using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish>;
+
+struct DeviceList {
+  std::vector<Device> devices;
+  bool operator==(const DeviceList&) const = default;
+};
+
+struct CaseList {
+  std::vector<Case> cases;
+  bool operator==(const CaseList&) const = default;
+};
+
+struct Opened {
+  bool operator==(const Opened&) const = default;
+};
+
+struct Samples {
+  std::vector<Times> samples;
+  bool operator==(const Samples&) const = default;
+};
+
+struct Refusal {
+  std::string message;
+  bool operator==(const Refusal&) const = default;
+};
+
+using Reply =
+    std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome, Refusal>;
+
+std::string encode(const Order& order);
+std::string encode(const Reply& reply);
+
+// A plugin can write anything to the socket. These throw Error, and nothing else, on bytes that are
+// no message; what they return has known enums, finite numbers and no negative time.
+Order decode_order(std::string_view bytes);
+Reply decode_reply(std::string_view bytes);
+
+}  // namespace kerf
