@@ -1,0 +1,78 @@
+// One execution of a prepared statement, with kerf's types bound and read.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/spelling.hpp"
+
+namespace SQLite {  // NOLINT(readability-identifier-naming)
+class Statement;
+}
+
+namespace kerf {
+
+// Resets the statement when it goes, as an unfinished SELECT would block every writer's commit.
+class Query {
+ public:
+  template <class... Values>
+  explicit Query(SQLite::Statement& statement, const Values&... values) : statement_(statement) {
+    (bind(values), ...);
+  }
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query();
+
+  // Steps to the next row, and reads as many of its columns as there are arguments.
+  template <class... Values>
+  bool next(Values&... values) {
+    if (!step()) return false;
+    (read(values), ...);
+    return true;
+  }
+
+ private:
+  bool step();
+
+  void bind(std::nullopt_t);
+  void bind(std::int64_t value);
+  void bind(double value);
+  void bind(const std::string& value);
+  void bind(std::integral auto value) { bind(static_cast<std::int64_t>(value)); }
+  void bind(Spelled auto value) { bind(to_string(value)); }
+  template <class T>
+  void bind(const std::optional<T>& value) {
+    value ? bind(*value) : bind(std::nullopt);
+  }
+
+  bool skip_null();
+  void read(std::int64_t& value);
+  void read(double& value);
+  void read(std::string& value);
+  template <std::integral T>
+  void read(T& value) {
+    std::int64_t number = 0;
+    read(number);
+    value = static_cast<T>(number);
+  }
+  template <Spelled T>
+  void read(T& value) {
+    std::string text;
+    read(text);
+    value = parse_enum<T>(text);
+  }
+  template <class T>
+  void read(std::optional<T>& value) {
+    value.reset();
+    if (!skip_null()) read(value.emplace());
+  }
+
+  SQLite::Statement& statement_;
+  int parameter_ = 1;
+  int column_ = 0;
+};
+
+}  // namespace kerf

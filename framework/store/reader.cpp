@@ -1,0 +1,194 @@
+#include "store/reader.hpp"
+
+#include <cstdint>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace kerf {
+namespace {
+
+using Id = std::int64_t;
+
+std::vector<Param> read_pairs(Database& database, const char* sql, Id id) {
+  std::vector<Param> pairs;
+  Param pair;
+  for (Query rows = database.query(sql, id); rows.next(pair.name, pair.value);)
+    pairs.push_back(pair);
+  return pairs;
+}
+
+Context read_context(Database& database, Id id) {
+  Context context;
+  for (const Param& entry :
+       read_pairs(database, "SELECT key, value FROM context_entries WHERE context_id = ?", id)) {
+    context.emplace(entry.name, entry.value);
+  }
+  return context;
+}
+
+Case read_case(Database& database, Id id) {
+  Case definition;
+  database.query("SELECT name, family FROM cases WHERE id = ?", id)
+      .next(definition.name, definition.family);
+  definition.params = read_pairs(
+      database, "SELECT name, value FROM case_params WHERE case_id = ? ORDER BY position", id);
+  std::string tag;
+  for (Query rows = database.query("SELECT tag FROM case_tags WHERE case_id = ?", id);
+       rows.next(tag);) {
+    definition.tags.push_back(tag);
+  }
+  return definition;
+}
+
+std::vector<Fault> read_faults(Database& database, RunId run) {
+  std::vector<Fault> faults;
+  Query rows = database.query(
+      "SELECT subject, status, message, fails_run FROM run_faults WHERE run_id = ? ORDER BY "
+      "position",
+      run);
+  for (Fault fault; rows.next(fault.subject, fault.status, fault.message, fault.fails_run);) {
+    faults.push_back(fault);
+  }
+  return faults;
+}
+
+std::vector<Launch> read_launches(Database& database, ResultId result) {
+  std::vector<Launch> launches;
+  Query rows = database.query(
+      "SELECT samples, rejected, confirmation, device_ns, span_ns, wall_ns, enqueue_ns "
+      "FROM launches WHERE result_id = ? ORDER BY number",
+      result);
+  Launch launch;
+  Times& times = launch.medians;
+  while (rows.next(launch.samples, launch.rejected, launch.confirmation, times.device_ns,
+                   times.span_ns, times.wall_ns, times.enqueue_ns)) {
+    launches.push_back(launch);
+  }
+  return launches;
+}
+
+void read_metrics(Database& database, Result& result) {
+  Query rows = database.query(
+      "SELECT launch, name, unit, better, value FROM launch_metrics "
+      "JOIN metrics ON metrics.id = metric_id WHERE result_id = ?",
+      result.id);
+  std::size_t launch = 0;
+  for (Metric metric; rows.next(launch, metric.name, metric.unit, metric.better, metric.value);) {
+    if (launch >= 1 && launch <= result.launches.size()) {
+      result.launches[launch - 1].metrics.push_back(metric);
+    }
+  }
+}
+
+std::map<Id, std::string> read_names(Database& database, const char* sql) {
+  std::map<Id, std::string> names;
+  Id id = 0;
+  std::string name;
+  for (Query rows = database.query(sql); rows.next(id, name);) names.emplace(id, name);
+  return names;
+}
+
+}  // namespace
+
+std::vector<Run> read_runs(Database& database) {
+  std::vector<Run> runs;
+  database.read([&] {
+    Query rows = database.query(
+        "SELECT id, key, kind, started_at, complete, in_history, label, commit_hash, branch, "
+        "testbed, context_id FROM runs ORDER BY started_at, id");
+    Id context = 0;
+    for (Run run; rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
+                            run.label, run.commit, run.branch, run.testbed, context);) {
+      run.context = read_context(database, context);
+      run.selection = from_options(read_pairs(
+          database, "SELECT name, value FROM run_options WHERE run_id = ? ORDER BY position",
+          run.id));
+      run.faults = read_faults(database, run.id);
+      runs.push_back(run);
+    }
+  });
+  return runs;
+}
+
+std::map<RunId, StatusCounts> count_results(Database& database) {
+  std::map<RunId, StatusCounts> counts;
+  database.read([&] {
+    Query rows = database.query("SELECT run_id, status, count(*) FROM results GROUP BY 1, 2");
+    RunId run = 0;
+    Status status = Status::ok;
+    for (std::size_t count = 0; rows.next(run, status, count);) counts[run][status] = count;
+  });
+  return counts;
+}
+
+Result read_figures(Database& database, ResultId id, bool with_metrics) {
+  Result result{.id = id};
+  database.read([&] {
+    const bool found = database
+                           .query(
+                               "SELECT status, clock, version FROM results "
+                               "JOIN drivers ON drivers.id = driver_id WHERE results.id = ?",
+                               id)
+                           .next(result.status, result.clock, result.device.driver_version);
+    if (!found) throw Error("database {}: result {} is gone", database.path(), id);
+    result.launches = read_launches(database, id);
+    if (with_metrics) read_metrics(database, result);
+  });
+  return result;
+}
+
+Result read_result(Database& database, ResultId id) {
+  Result result;
+  database.read([&] {
+    result = read_figures(database, id, true);
+    Device& device = result.device;
+    Id definition = 0;
+    Id context = 0;
+    database
+        .query(
+            "SELECT case_id, context_id, side, source, message, output, verified, bytes, flops, "
+            "backend, family, model, ordinal, type, reported_name, drivers.name FROM results "
+            "JOIN devices ON devices.id = device_id JOIN drivers ON drivers.id = driver_id "
+            "WHERE results.id = ?",
+            id)
+        .next(definition, context, result.side, result.source, result.message, result.output,
+              result.verified, result.bytes, result.flops, device.id.backend, device.id.family,
+              device.id.model, device.id.ordinal, device.type, device.reported_name,
+              device.driver_name);
+    result.definition = read_case(database, definition);
+    result.context = read_context(database, context);
+  });
+  return result;
+}
+
+std::vector<Result> read_results(Database& database, RunId run) {
+  std::vector<Result> results;
+  database.read([&] {
+    Query rows = database.query("SELECT id FROM results WHERE run_id = ? ORDER BY id", run);
+    for (ResultId id = 0; rows.next(id);) results.push_back(read_result(database, id));
+  });
+  return results;
+}
+
+std::vector<SeriesIndex> read_series_index(Database& database) {
+  std::vector<SeriesIndex> index;
+  database.read([&] {
+    auto cases = read_names(database, "SELECT id, name FROM cases");
+    auto devices = read_names(database, "SELECT id, name FROM devices");
+    Query rows = database.query(
+        "SELECT case_id, device_id, id, run_id FROM results ORDER BY case_id, device_id, run_id");
+    std::pair<Id, Id> series;
+    std::pair<Id, Id> previous;
+    for (Entry entry{}; rows.next(series.first, series.second, entry.result, entry.run);) {
+      if (index.empty() || series != previous) {
+        index.push_back({cases[series.first], devices[series.second], {}});
+      }
+      previous = series;
+      index.back().entries.push_back(entry);
+    }
+  });
+  return index;
+}
+
+}  // namespace kerf

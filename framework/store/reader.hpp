@@ -1,0 +1,42 @@
+// Reads runs and results back.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/run.hpp"
+#include "store/database.hpp"
+
+namespace kerf {
+
+// Oldest first, by date.
+std::vector<Run> read_runs(Database& database);
+
+// How many results of each status every run has.
+std::map<RunId, StatusCounts> count_results(Database& database);
+
+// In the order in which they were first stored.
+std::vector<Result> read_results(Database& database, RunId run);
+
+Result read_result(Database& database, ResultId id);
+
+// Quicker: only the status, the clock, the driver's version and the launches.
+Result read_figures(Database& database, ResultId id, bool with_metrics);
+
+struct Entry {
+  ResultId result;
+  RunId run;
+};
+
+// Where the results of one case on one device are, in every testbed and kind of run.
+struct SeriesIndex {
+  std::string case_name;
+  std::string device_name;
+  std::vector<Entry> entries;
+};
+
+std::vector<SeriesIndex> read_series_index(Database& database);
+
+}  // namespace kerf

@@ -1,0 +1,22 @@
+// Writes runs and results. Each call is one transaction, so a killed run keeps all before it.
+#pragma once
+
+#include <span>
+
+#include "core/result.hpp"
+#include "core/run.hpp"
+#include "store/database.hpp"
+
+namespace kerf {
+
+// The run is incomplete until finish_run.
+RunId begin_run(Database& database, const Run& run);
+
+// Stores the result as it now stands. If there are samples, they are those of its last launch,
+// which is added.
+void store_result(Database& database, RunId run, const Result& result,
+                  std::span<const Times> samples);
+
+void finish_run(Database& database, RunId run);
+
+}  // namespace kerf

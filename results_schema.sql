@@ -1,0 +1,225 @@
+-- kerf's database, format version 1. This file is its one definition: kerf embeds it.
+--
+-- PRAGMA application_id is 0x6b657266 ("kerf") and PRAGMA user_version is the format version.
+-- Times are in nanoseconds, dates in UTC, and all text is valid UTF-8. For most questions, start
+-- from the views at the end.
+
+-- A set of keys and values that explain a change. Equal sets are stored once.
+CREATE TABLE contexts (
+  id     INTEGER PRIMARY KEY,
+  digest TEXT NOT NULL UNIQUE
+) STRICT;
+
+CREATE TABLE context_entries (
+  context_id INTEGER NOT NULL REFERENCES contexts,
+  key        TEXT NOT NULL,
+  value      TEXT NOT NULL,
+  PRIMARY KEY (context_id, key)
+) STRICT, WITHOUT ROWID;
+
+-- One `kerf run`, `kerf ab` or import. Runs are ordered by (started_at, id).
+CREATE TABLE runs (
+  id          INTEGER PRIMARY KEY AUTOINCREMENT,
+  key         TEXT NOT NULL,     -- the same in every database; the shards of a run share it
+  kind        TEXT NOT NULL,     -- run, ab or import
+  started_at  TEXT NOT NULL,     -- 2031-01-31T23:59:59.000Z
+  complete    INTEGER NOT NULL,  -- 0 while it runs, and for good if it was cut off
+  in_history  INTEGER NOT NULL,  -- 0 for a trial run and for ab
+  label       TEXT,
+  commit_hash TEXT,
+  branch      TEXT,
+  testbed     TEXT NOT NULL,     -- '' unless the user named one
+  context_id  INTEGER NOT NULL REFERENCES contexts  -- host, os, cpu, kerf_version, ...
+) STRICT;
+
+-- What a run asked for, spelled like its command line: source, filter, device, tag, param, large
+-- and shard. It tells a case that has vanished from one that was left out.
+CREATE TABLE run_options (
+  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  value    TEXT NOT NULL,
+  PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- Plugins and drivers that could not be listed, so that their results are absent.
+CREATE TABLE run_faults (
+  run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  position  INTEGER NOT NULL,
+  subject   TEXT NOT NULL,
+  status    TEXT NOT NULL,     -- failed, crashed or timeout
+  message   TEXT NOT NULL,
+  fails_run INTEGER NOT NULL,  -- 0 for a driver that was installed, but not asked for
+  PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- A device's identity, which no driver upgrade changes.
+CREATE TABLE devices (
+  id      INTEGER PRIMARY KEY,
+  name    TEXT NOT NULL UNIQUE,  -- as kerf prints it; it follows from the next four
+  backend TEXT NOT NULL,         -- opencl, or import
+  family  TEXT NOT NULL,         -- of the driver: pocl, nvidia, ...
+  model   TEXT NOT NULL,
+  ordinal INTEGER NOT NULL,      -- from 1, among equal devices in one machine
+  type    TEXT NOT NULL          -- cpu, gpu or other
+) STRICT;
+
+-- One version of a driver, with its own spelling of a device's name.
+CREATE TABLE drivers (
+  id            INTEGER PRIMARY KEY,
+  name          TEXT NOT NULL,
+  version       TEXT NOT NULL,
+  reported_name TEXT NOT NULL,
+  UNIQUE (name, version, reported_name)
+) STRICT;
+
+CREATE TABLE cases (
+  id     INTEGER PRIMARY KEY,
+  name   TEXT NOT NULL UNIQUE,  -- atomic/counter/threads:4096
+  family TEXT NOT NULL          -- atomic/counter
+) STRICT;
+
+CREATE TABLE case_params (
+  case_id  INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  value    TEXT NOT NULL,  -- for a number, CAST(value AS REAL)
+  PRIMARY KEY (case_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- As of the case's last stored result.
+CREATE TABLE case_tags (
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  tag     TEXT NOT NULL,
+  PRIMARY KEY (case_id, tag)
+) STRICT, WITHOUT ROWID;
+
+-- One case on one device under one driver in one run.
+CREATE TABLE results (
+  id         INTEGER PRIMARY KEY,
+  run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  case_id    INTEGER NOT NULL REFERENCES cases,
+  device_id  INTEGER NOT NULL REFERENCES devices,
+  driver_id  INTEGER NOT NULL REFERENCES drivers,
+  side       TEXT NOT NULL,     -- a or b in an ab run, else ''
+  source     TEXT NOT NULL,     -- the SOURCE argument that held the case
+  status     TEXT NOT NULL,     -- ok, skipped, wrong, failed, crashed or timeout
+  message    TEXT NOT NULL,     -- why it is not ok; or else its warnings, one a line
+  output     TEXT NOT NULL,     -- the end of what a broken case printed
+  clock      TEXT NOT NULL,     -- which time is time_ns: device, span or wall
+  verified   INTEGER NOT NULL,  -- 0 if the case has no verify callback
+  bytes      REAL,              -- moved by one iteration, if the case says
+  flops      REAL,
+  -- Medians of the launches' medians; NULL unless the status is ok.
+  time_ns    REAL,
+  wall_ns    REAL,
+  enqueue_ns REAL,
+  context_id INTEGER NOT NULL REFERENCES contexts,  -- source_hash, build_options, env.*, ...
+  UNIQUE (run_id, case_id, device_id, driver_id, side)
+) STRICT;
+
+CREATE INDEX results_by_series ON results (case_id, device_id, run_id);
+
+-- One turn of a case in a worker process. Launches, not samples, are the unit of evidence.
+CREATE TABLE launches (
+  result_id    INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  number       INTEGER NOT NULL,  -- from 1; in an ab run, equal numbers took turns
+  samples      INTEGER NOT NULL,
+  rejected     INTEGER NOT NULL,  -- samples whose event stamps were untrue
+  confirmation INTEGER NOT NULL,  -- 1 if added because the case looked like a regression
+  -- Medians of the samples.
+  device_ns    REAL,
+  span_ns      REAL,
+  wall_ns      REAL,
+  enqueue_ns   REAL,
+  PRIMARY KEY (result_id, number)
+) STRICT, WITHOUT ROWID;
+
+-- One iteration. device_ns and span_ns are NULL where the event stamps were untrue.
+CREATE TABLE samples (
+  result_id  INTEGER NOT NULL,
+  launch     INTEGER NOT NULL,
+  number     INTEGER NOT NULL,  -- from 1
+  device_ns  REAL,              -- the sum of END - START over the commands
+  span_ns    REAL,              -- first START to last END
+  wall_ns    REAL,              -- host clock, from the first enqueue until the queue has drained
+  enqueue_ns REAL,              -- host clock inside `run`, less its waits
+  PRIMARY KEY (result_id, launch, number),
+  FOREIGN KEY (result_id, launch) REFERENCES launches ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- Figures beside the times, such as a case's own counters.
+CREATE TABLE metrics (
+  id     INTEGER PRIMARY KEY,
+  name   TEXT NOT NULL,
+  unit   TEXT NOT NULL,
+  better TEXT NOT NULL,  -- lower or higher
+  UNIQUE (name, unit, better)
+) STRICT;
+
+CREATE TABLE launch_metrics (
+  result_id INTEGER NOT NULL,
+  launch    INTEGER NOT NULL,
+  metric_id INTEGER NOT NULL REFERENCES metrics,
+  value     REAL NOT NULL,
+  PRIMARY KEY (result_id, launch, metric_id),
+  FOREIGN KEY (result_id, launch) REFERENCES launches ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- `kerf accept`: the series' baseline starts afresh with this run.
+CREATE TABLE acceptances (
+  id          INTEGER PRIMARY KEY,
+  case_name   TEXT NOT NULL,
+  device_name TEXT NOT NULL,
+  run_id      INTEGER NOT NULL REFERENCES runs,  -- its testbed is the series'
+  reason      TEXT NOT NULL,
+  accepted_at TEXT NOT NULL
+) STRICT;
+
+-- `kerf accept --rename`: results under the old name are history of the new one.
+CREATE TABLE renames (
+  old_name    TEXT PRIMARY KEY,
+  new_name    TEXT NOT NULL,
+  reason      TEXT NOT NULL,
+  accepted_at TEXT NOT NULL
+) STRICT;
+
+-- What the nightly gate has flagged. Until it is accepted, it stays out of every baseline.
+CREATE TABLE regressions (
+  result_id     INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  metric        TEXT NOT NULL,  -- time, enqueue or a counter's name
+  ratio         REAL NOT NULL,  -- how many times worse than the baseline
+  acceptance_id INTEGER REFERENCES acceptances,
+  PRIMARY KEY (result_id, metric)
+) STRICT, WITHOUT ROWID;
+
+-- Every result, with names in place of ids.
+CREATE VIEW result_view AS
+SELECT results.id AS result_id, run_id, kind, started_at, complete, in_history, label, commit_hash,
+       branch, testbed, cases.name AS case_name, devices.name AS device,
+       drivers.version AS driver_version, side, status, message, clock, verified, time_ns, wall_ns,
+       enqueue_ns, bytes / time_ns AS gb_per_s, flops / time_ns AS gflop_per_s
+FROM results
+JOIN runs ON runs.id = run_id
+JOIN cases ON cases.id = case_id
+JOIN devices ON devices.id = device_id
+JOIN drivers ON drivers.id = driver_id;
+
+-- The results of the newest run.
+CREATE VIEW latest_view AS
+SELECT * FROM result_view
+WHERE run_id = (SELECT id FROM runs ORDER BY started_at DESC, id DESC LIMIT 1);
+
+-- The times that count as history, on every branch.
+CREATE VIEW history_view AS
+SELECT case_name, device, testbed, run_id, started_at, commit_hash, branch, driver_version, clock,
+       time_ns, enqueue_ns
+FROM result_view
+WHERE status = 'ok' AND complete AND in_history;
+
+-- A result's own context together with its run's.
+CREATE VIEW context_view AS
+SELECT results.id AS result_id, context_entries.key, value
+FROM results
+JOIN runs ON runs.id = run_id
+JOIN context_entries ON context_entries.context_id IN (results.context_id, runs.context_id);
