@@ -1,0 +1,36 @@
+// `kerf accept`: records intended changes, removals and renames.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/policy.hpp"
+#include "core/run.hpp"
+#include "core/selection.hpp"
+#include "gate/series.hpp"
+#include "store/database.hpp"
+
+namespace kerf {
+
+struct Remark {
+  std::string reason;
+  std::string made_at;
+};
+
+// Starts the baseline of some series afresh with `run`, and returns them. With a filter in `which`,
+// they are all that match; with none, those that the gate finds regressed or missing in that run.
+// Throws Error if there is none.
+std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive, const Run& run,
+                                      const Selection& which, const Policy& policy,
+                                      const Remark& remark);
+
+// Renames the case `from`, or else each case whose name continues it after a slash. Returns the old
+// and new names, and throws Error if there is none.
+std::vector<std::pair<std::string, std::string>> accept_rename(Database& database,
+                                                               const Archive& archive,
+                                                               const std::string& from,
+                                                               const std::string& to,
+                                                               const Remark& remark);
+
+}  // namespace kerf

@@ -1,0 +1,229 @@
+#include "gate/nightly_gate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/nightly.hpp"
+#include "gate/judging.hpp"
+
+namespace kerf {
+namespace {
+
+// An earlier result, with the figures alone.
+struct Past {
+  RunId run;
+  Result figures;
+};
+
+// Gathers, for each result of a run, what the statistics need.
+class Docket {
+ public:
+  Docket(Database& database, const Archive& archive, const Run& run, const Policy& policy)
+      : database_(database), archive_(archive), run_(run), policy_(policy) {
+    database.read([&] {
+      results_ = read_results(database, run.id);
+      tonight_ = by_series(results_, archive.decisions().renames);
+      for (const Result& result : results_) add(result);
+      add_vanished();
+    });
+  }
+
+  std::vector<Comparison> comparisons;
+  std::vector<Track> tracks;
+  std::vector<std::pair<std::size_t, const Result*>> owners;  // each track's comparison and result
+
+ private:
+  // The last acceptance that was made for this run or an earlier one.
+  const Acceptance* acceptance_of(const SeriesKey& key) const {
+    const Acceptance* last = nullptr;
+    for (const Acceptance* each : archive_.acceptances(key, run_.testbed)) {
+      if (archive_.position(each->run) <= archive_.position(run_.id)) last = each;
+    }
+    return last;
+  }
+
+  // Newest first.
+  std::vector<Entry> baseline_entries(const SeriesKey& key) const {
+    const Acceptance* accepted = acceptance_of(key);
+    const std::size_t first = accepted != nullptr ? archive_.position(accepted->run) : 0;
+    const std::size_t end = archive_.position(run_.id);
+    std::vector<Entry> entries;
+    const auto& all = archive_.series().at(key);
+    for (auto entry = all.rbegin(); entry != all.rend(); ++entry) {
+      const std::size_t position = archive_.position(entry->run);
+      if (position < first) break;
+      const Run& run = archive_.runs()[position];
+      if (position < end && run.testbed == run_.testbed && archive_.is_history(run)) {
+        entries.push_back(*entry);
+      }
+    }
+    return entries;
+  }
+
+  const double* flag_on(const Past& past, const std::string& metric) const {
+    const Flags& flags = archive_.decisions().flags;
+    const auto found = flags.find({past.figures.id, metric});
+    return found == flags.end() ? nullptr : &found->second;
+  }
+
+  // The ok results of earlier nights, newest first, until each metric has a full baseline.
+  std::vector<Past> read_past(const Result& result, const SeriesKey& key,
+                              const std::vector<std::string>& metrics) {
+    const std::vector<Entry> entries = baseline_entries(key);
+    std::vector<Past> past;
+    std::size_t clean = 0;
+    for (auto entry = entries.begin(); entry != entries.end() && clean < history_nights;) {
+      const RunId run = entry->run;
+      std::vector<Result> night;
+      for (; entry != entries.end() && entry->run == run; ++entry) {
+        night.push_back(read_figures(database_, entry->result, metrics.size() > 2));
+      }
+      std::vector<const Result*> candidates;
+      candidates.reserve(night.size());
+      for (const Result& each : night) candidates.push_back(&each);
+      const Result* earlier = counterpart(candidates, result, tonight_.at(key));
+      if (earlier == nullptr || earlier->status != Status::ok) continue;
+      past.push_back({run, *earlier});
+      const auto is_flagged = [&](const std::string& metric) {
+        return flag_on(past.back(), metric);
+      };
+      if (std::none_of(metrics.begin(), metrics.end(), is_flagged)) ++clean;
+    }
+    return past;
+  }
+
+  void add(const Result& result) {
+    const SeriesKey key = series_key(result, archive_.decisions().renames);
+    const auto metrics = judged_metrics(policy_, result.definition.name, result.device);
+    const std::vector<Past> past = read_past(result, key, metrics);
+    Settled status =
+        settle_by_status(past.empty() ? nullptr : &past.front().figures, result, policy_);
+    if (!status.settled) {
+      for (const std::string& metric : metrics) add_track(result, metric, past);
+    } else if (status.comparison) {
+      const Acceptance* accepted = acceptance_of(key);
+      if (accepted != nullptr && status.comparison->verdict == Verdict::added) {
+        status.comparison->message = "its baseline starts here, as accepted: " + accepted->reason;
+      }
+      comparisons.push_back(std::move(*status.comparison));
+    }
+  }
+
+  void add_track(const Result& result, const std::string& metric, const std::vector<Past>& past) {
+    Comparison comparison = start_comparison(result, metric, policy_);
+    Track track{.group = groups_.of(comparison),
+                .tonight = launch_values(result, metric, Launches::first),
+                .confirmation = launch_values(result, metric, Launches::confirming),
+                .threshold = comparison.threshold};
+    if (track.tonight.empty()) return;
+    const Past* newest = nullptr;
+    for (const Past& night : past) {
+      if (metric == time_metric && night.figures.clock != result.clock) continue;
+      if (const double* ratio = flag_on(night, metric)) {
+        if (newest == nullptr && !track.standing) track.standing = *ratio;
+        continue;
+      }
+      std::vector<double> values = launch_values(night.figures, metric, Launches::first);
+      if (values.empty() || track.history.size() == history_nights) continue;
+      if (newest == nullptr) newest = &night;
+      track.history.push_back({night.run, std::move(values)});
+    }
+    std::reverse(track.history.begin(), track.history.end());
+    const Past& before = newest != nullptr ? *newest : past.front();
+    comparison.changes = context_changes(archive_.run(before.run),
+                                         read_result(database_, before.figures.id), run_, result);
+    comparison.evidence = track.history.size();
+    if (newest != nullptr) {
+      tracks.push_back(std::move(track));
+      owners.emplace_back(comparisons.size(), &result);
+    } else if (metric == time_metric && before.figures.clock != result.clock) {
+      refuse_clocks(comparison, before.figures.clock, result.clock);
+    } else {
+      comparison.verdict = Verdict::added;
+    }
+    comparisons.push_back(std::move(comparison));
+  }
+
+  // Several jobs may share a database, each with its own sources. A source that has only moved is
+  // known by the cases that it still has.
+  bool is_tonights_source(const Run& earlier, const std::string& source) {
+    if (earlier.kind != run_.kind) return false;
+    const auto& sources = run_.selection.sources;
+    if (std::find(sources.begin(), sources.end(), source) != sources.end()) return true;
+    const auto [known, fresh] = shares_a_case_.try_emplace({earlier.id, source});
+    if (fresh) {
+      const auto results = read_results(database_, earlier.id);
+      known->second = std::any_of(results.begin(), results.end(), [&](const Result& each) {
+        return each.source == source &&
+               tonight_.contains(series_key(each, archive_.decisions().renames));
+      });
+    }
+    return known->second;
+  }
+
+  void add_vanished() {
+    const Selector selector(run_.selection);
+    for (const auto& [key, all] : archive_.series()) {
+      if (tonight_.contains(key)) continue;
+      for (const Entry& entry : baseline_entries(key)) {
+        if (read_figures(database_, entry.result, false).status == Status::skipped) continue;
+        Result last = read_result(database_, entry.result);
+        last.definition.name = key.first;
+        const Run& earlier = archive_.run(entry.run);
+        if (should_have_run(selector, run_, earlier, last) &&
+            is_tonights_source(earlier, last.source)) {
+          comparisons.push_back(missing_comparison(
+              last,
+              fmt::format("last seen in run {}; if it is gone for good, say so with `kerf accept`",
+                          entry.run),
+              policy_));
+        }
+        break;
+      }
+    }
+  }
+
+  Database& database_;
+  const Archive& archive_;
+  const Run& run_;
+  const Policy& policy_;
+  std::vector<Result> results_;
+  std::map<SeriesKey, std::vector<const Result*>> tonight_;
+  std::map<std::pair<RunId, std::string>, bool> shares_a_case_;
+  Groups groups_;
+};
+
+}  // namespace
+
+NightVerdicts judge_against_history(Database& database, const Archive& archive, const Run& run,
+                                    const Policy& policy) {
+  Docket docket(database, archive, run, policy);
+  const std::vector<Finding> findings = judge_night(docket.tracks);
+  Flags flags;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    Comparison& comparison = docket.comparisons[docket.owners[index].first];
+    conclude(comparison, *docket.owners[index].second, findings[index]);
+    if (!comparison.is_red()) continue;
+    if (docket.tracks[index].standing) comparison.message = "flagged before, and not accepted";
+    const Flags::key_type key{comparison.result, comparison.metric};
+    if (archive.is_history(run) && !archive.decisions().flags.contains(key)) {
+      flags.emplace(key, findings[index].ratio);
+    }
+  }
+  return {std::move(docket.comparisons), std::move(flags)};
+}
+
+Suspects results_to_confirm(Database& database, const Archive& archive, const Run& run,
+                            const Policy& policy) {
+  const Docket docket(database, archive, run, policy);
+  Suspects results;
+  for (const std::size_t track : tracks_to_confirm(docket.tracks)) {
+    const Result& result = *docket.owners[track].second;
+    results.emplace(subject(result), result.device.driver_version);
+  }
+  return results;
+}
+
+}  // namespace kerf

@@ -1,0 +1,33 @@
+// `kerf compare` with no RUN: one run against the recent history of each series.
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "core/policy.hpp"
+#include "core/run.hpp"
+#include "gate/series.hpp"
+#include "store/database.hpp"
+#include "store/decisions.hpp"
+
+namespace kerf {
+
+struct NightVerdicts {
+  std::vector<Comparison> comparisons;
+  // To be stored, so that these results never enter a baseline. None for a run that is no history.
+  Flags flags;
+};
+
+NightVerdicts judge_against_history(Database& database, const Archive& archive, const Run& run,
+                                    const Policy& policy);
+
+// The results worth measuring again before a verdict: suspects, and the cases they are held
+// against. Each is given by its subject and its driver's version.
+using Suspects = std::set<std::pair<std::string, std::string>>;
+Suspects results_to_confirm(Database& database, const Archive& archive, const Run& run,
+                            const Policy& policy);
+
+}  // namespace kerf

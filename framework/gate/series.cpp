@@ -1,0 +1,97 @@
+#include "gate/series.hpp"
+
+#include <algorithm>
+
+namespace kerf {
+
+std::string current_name(std::string case_name, const Renames& renames) {
+  for (std::size_t step = 0; step < renames.size();
+       ++step) {  // bounded, should a file hold a cycle
+    const auto next = renames.find(case_name);
+    if (next == renames.end()) break;
+    case_name = next->second;
+  }
+  return case_name;
+}
+
+SeriesKey series_key(const Result& result, const Renames& renames) {
+  return {current_name(result.definition.name, renames), device_name(result.device.id)};
+}
+
+std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Result>& results,
+                                                          const Renames& renames) {
+  std::map<SeriesKey, std::vector<const Result*>> grouped;
+  for (const Result& result : results) grouped[series_key(result, renames)].push_back(&result);
+  return grouped;
+}
+
+std::optional<std::string> main_branch(const std::vector<Run>& runs,
+                                       const std::optional<std::string>& given) {
+  if (given) return given;
+  std::map<std::optional<std::string>, std::size_t> counts;
+  std::vector<std::optional<std::string>> branches;  // the first used leads, and so wins a tie
+  std::optional<std::string> recorded;
+  for (const Run& run : runs) {
+    if (!run.in_history) continue;
+    if (counts[run.branch]++ == 0) branches.push_back(run.branch);
+    if (const auto found = run.context.find("default_branch"); found != run.context.end()) {
+      recorded = found->second;
+    }
+  }
+  if (branches.empty()) return std::nullopt;
+  if (recorded && counts.contains(recorded)) return recorded;
+  const auto standing = [&](const std::optional<std::string>& branch) {
+    const bool usual =
+        branch == "main" || branch == "master" || branch == "trunk" || branch == "develop";
+    return std::pair(usual, counts[branch]);
+  };
+  return *std::max_element(
+      branches.begin(), branches.end(),
+      [&](const auto& left, const auto& right) { return standing(left) < standing(right); });
+}
+
+Archive::Archive(Database& database, const std::optional<std::string>& given_main_branch) {
+  std::vector<SeriesIndex> index;
+  database.read([&] {
+    runs_ = read_runs(database);
+    decisions_ = read_decisions(database);
+    index = read_series_index(database);
+  });
+  main_branch_ = main_branch(runs_, given_main_branch);
+  for (const Run& each : runs_) positions_.emplace(each.id, positions_.size());
+  for (const SeriesIndex& each : index) {
+    auto& entries = series_[{current_name(each.case_name, decisions_.renames), each.device_name}];
+    entries.insert(entries.end(), each.entries.begin(), each.entries.end());
+    const auto earlier = [&](const Entry& left, const Entry& right) {
+      return position(left.run) < position(right.run);
+    };
+    if (!std::is_sorted(entries.begin(), entries.end(), earlier)) {
+      std::stable_sort(entries.begin(), entries.end(), earlier);
+    }
+  }
+  for (const Acceptance& each : decisions_.acceptances) {
+    accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
+                      accepted_.size());
+  }
+}
+
+bool Archive::is_history(const Run& run) const {
+  return run.complete && run.in_history && (!run.branch || run.branch == main_branch_);
+}
+
+std::vector<const Acceptance*> Archive::acceptances(const SeriesKey& key,
+                                                    const std::string& testbed) const {
+  std::vector<const Acceptance*> found;
+  const auto [first, last] = accepted_.equal_range(key);
+  for (auto each = first; each != last; ++each) {
+    const Acceptance& acceptance = decisions_.acceptances[each->second];
+    if (run(acceptance.run).testbed == testbed) found.push_back(&acceptance);
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [&](const Acceptance* left, const Acceptance* right) {
+                     return position(left->run) < position(right->run);
+                   });
+  return found;
+}
+
+}  // namespace kerf

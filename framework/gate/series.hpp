@@ -1,0 +1,64 @@
+// Series: the results of a case on a device over time, joined across renames.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/run.hpp"
+#include "store/database.hpp"
+#include "store/decisions.hpp"
+#include "store/reader.hpp"
+
+namespace kerf {
+
+using Renames = std::map<std::string, std::string>;
+using SeriesKey = std::pair<std::string, std::string>;  // the case's current name, and the device's
+
+std::string current_name(std::string case_name, const Renames& renames);
+SeriesKey series_key(const Result& result, const Renames& renames);
+std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Result>& results,
+                                                          const Renames& renames);
+
+// The branch whose runs are history: the one given; else the default branch that a run recorded;
+// else the most used of main, master, trunk and develop; else the most used of all, unless more
+// runs have no branch.
+std::optional<std::string> main_branch(const std::vector<Run>& runs,
+                                       const std::optional<std::string>& given);
+
+// All that a database knows of its series, short of their figures.
+class Archive {
+ public:
+  Archive(Database& database, const std::optional<std::string>& given_main_branch);
+
+  const std::vector<Run>& runs() const { return runs_; }
+  const Run& run(RunId id) const { return runs_[position(id)]; }
+  std::size_t position(RunId id) const { return positions_.at(id); }  // by date
+
+  // Complete, not a trial, and on the main branch or none.
+  bool is_history(const Run& run) const;
+
+  // Each series' entries, oldest first.
+  const std::map<SeriesKey, std::vector<Entry>>& series() const { return series_; }
+
+  // Oldest run first.
+  std::vector<const Acceptance*> acceptances(const SeriesKey& key,
+                                             const std::string& testbed) const;
+
+  const Decisions& decisions() const { return decisions_; }
+
+ private:
+  std::vector<Run> runs_;
+  std::unordered_map<RunId, std::size_t> positions_;
+  std::optional<std::string> main_branch_;
+  Decisions decisions_;
+  std::map<SeriesKey, std::vector<Entry>> series_;
+  std::multimap<SeriesKey, std::size_t> accepted_;  // positions in decisions_.acceptances
+};
+
+}  // namespace kerf
