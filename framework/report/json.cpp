@@ -1,0 +1,241 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/spelling.hpp"
+#include "report/text.hpp"
+
+namespace kerf {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// ASCII alone, so that the document is inert in a terminal and safe in any locale.
+std::string dump(const Json& document) {
+  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Range, class Convert>
+Json array_of(const Range& range, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& element : range) array.push_back(convert(element));
+  return array;
+}
+
+std::string dump_list(const char* key, Json list) {
+  Json document = Json::object();
+  document[key] = std::move(list);
+  return dump(document);
+}
+
+Json of_params(const std::vector<Param>& params) {
+  Json object = Json::object();
+  for (const Param& param : params) object[param.name] = param.value;
+  return object;
+}
+
+Json of_changes(const std::vector<ContextChange>& changes) {
+  return array_of(changes, [](const ContextChange& change) {
+    return Json{{"key", change.key}, {"before", change.before}, {"after", change.after}};
+  });
+}
+
+Json of_run(const Run& run) {
+  return {{"id", run.id == 0 ? Json() : Json(run.id)},
+          {"label", or_null(run.label)},
+          {"key", run.key},
+          {"kind", to_string(run.kind)},
+          {"started_at", run.started_at},
+          {"complete", run.complete},
+          {"in_history", run.in_history},
+          {"commit", or_null(run.commit)},
+          {"branch", or_null(run.branch)},
+          {"testbed", run.testbed},
+          {"context", run.context},
+          {"faults", array_of(run.faults, [](const Fault& fault) {
+             return Json{{"subject", fault.subject},
+                         {"status", to_string(fault.status)},
+                         {"message", fault.message}};
+           })}};
+}
+
+Json of_result(const Run& run, const Result& result) {
+  const Times medians = medians_of(result);
+  const auto time = time_on(result.clock, medians);
+  std::size_t samples = 0;
+  std::size_t rejected = 0;
+  for (const Launch& launch : result.launches) {
+    samples += launch.samples;
+    rejected += launch.rejected;
+  }
+  const bool can_rerun = is_broken(result.status) && run.kind != RunKind::imported;
+  return {{"case", result.definition.name},
+          {"device", device_name(result.device.id)},
+          {"status", to_string(result.status)},
+          {"message", result.message},
+          {"time_ns", or_null(time)},
+          {"wall_ns", or_null(medians.wall_ns)},
+          {"enqueue_ns", or_null(medians.enqueue_ns)},
+          {"device_ns", or_null(medians.device_ns)},
+          {"span_ns", or_null(medians.span_ns)},
+          {"clock", to_string(result.clock)},
+          {"spread", or_null(spread(result))},
+          {"gb_per_s", or_null(per_nanosecond(result.bytes, time))},
+          {"gflop_per_s", or_null(per_nanosecond(result.flops, time))},
+          {"verified", result.verified},
+          {"launch_times_ns", launch_times(result)},
+          {"samples", samples},
+          {"rejected_samples", rejected},
+          {"metrics", array_of(median_metrics(result),
+                               [](const Metric& metric) {
+                                 return Json{{"name", metric.name},
+                                             {"value", metric.value},
+                                             {"unit", metric.unit},
+                                             {"better", to_string(metric.better)}};
+                               })},
+          {"params", of_params(result.definition.params)},
+          {"driver_version", result.device.driver_version},
+          {"side", result.side == Side::only ? Json() : Json(to_string(result.side))},
+          {"context", result.context},
+          {"output", result.output},
+          {"debug_command", can_rerun ? Json(once_command(run, result)) : Json()}};
+}
+
+Json of_comparison(const Comparison& each) {
+  return {{"case", each.case_name},
+          {"device", each.device_name},
+          {"metric", each.metric},
+          {"verdict", to_string(each.verdict)},
+          {"ratio", or_null(each.ratio)},
+          {"ratio_low", or_null(each.ratio_low)},
+          {"ratio_high", or_null(each.ratio_high)},
+          {"base", or_null(each.base)},
+          {"new", or_null(each.value)},
+          {"unit", each.unit},
+          {"threshold", each.threshold},
+          {"detectable", or_null(each.detectable)},
+          {"basis", each.basis.empty() ? Json() : Json(each.basis)},
+          {"evidence", each.evidence},
+          {"muted", each.muted},
+          {"driver_version", each.driver_version},
+          {"message", each.message},
+          {"context_changes", of_changes(each.changes)}};
+}
+
+Json of_series(const SeriesHistory& series) {
+  const auto of_point = [](const SeriesPoint& point) {
+    return Json{{"run", point.run},
+                {"time_ns", point.time_ns},
+                {"clock", to_string(point.clock)},
+                {"started_at", point.started_at},
+                {"commit", or_null(point.commit)}};
+  };
+  const auto of_step = [](const SeriesChange& change) {
+    return Json{{"run", change.run},
+                {"ratio", change.ratio},
+                {"commit_before", or_null(change.commit_before)},
+                {"commit_after", or_null(change.commit_after)},
+                {"context_changes", of_changes(change.context)}};
+  };
+  const auto of_accepted = [](const AcceptedChange& accepted) {
+    return Json{{"run", accepted.run}, {"reason", accepted.reason}};
+  };
+  const auto& drift = series.drift;
+  return {{"case", series.case_name},
+          {"device", series.device_name},
+          {"testbed", series.testbed},
+          {"points", array_of(series.points, of_point)},
+          {"changes", array_of(series.changes, of_step)},
+          {"drift", drift ? Json{{"first_run", drift->first_run},
+                                 {"last_run", drift->last_run},
+                                 {"ratio", drift->ratio}}
+                          : Json()},
+          {"accepted", array_of(series.accepted, of_accepted)}};
+}
+
+}  // namespace
+
+std::string devices_json(std::span<const Device> devices) {
+  return dump_list(
+      "devices", array_of(devices, [](const Device& device) {
+        return Json{
+            {"name", device_name(device.id)},          {"backend", device.id.backend},
+            {"driver_version", device.driver_version}, {"driver", device.driver_name},
+            {"type", to_string(device.type)},          {"reported_name", device.reported_name}};
+      }));
+}
+
+std::string cases_json(std::span<const Case> cases) {
+  return dump_list("cases", array_of(cases, [](const Case& each) {
+                     return Json{{"case", each.name},
+                                 {"family", each.family},
+                                 {"params", of_params(each.params)},
+                                 {"tags", each.tags}};
+                   }));
+}
+
+std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts) {
+  return dump_list("runs", array_of(runs, [&](const Run& run) {
+                     Json object = of_run(run);
+                     Json& tally = object["result_counts"] = Json::object();
+                     if (const auto found = counts.find(run.id); found != counts.end()) {
+                       for (const auto& [status, count] : found->second)
+                         tally[to_string(status)] = count;
+                     }
+                     return object;
+                   }));
+}
+
+std::string advice_json(std::span<const Advice> advice) {
+  return dump_list("findings", array_of(advice, [](const Advice& each) {
+                     return Json{{"topic", each.topic},
+                                 {"subject", each.subject},
+                                 {"ok", each.remedy.empty()},
+                                 {"finding", each.finding},
+                                 {"remedy", each.remedy}};
+                   }));
+}
+
+std::string noise_json(const NoiseReport& report) {
+  return dump({{"trials", report.trials},
+               {"red_trials", report.red_trials},
+               {"false_alarm_rate",
+                static_cast<double>(report.red_trials) / static_cast<double>(report.trials)},
+               {"cases", array_of(report.cases, [](const CaseNoise& each) {
+                  return Json{{"case", each.case_name},
+                              {"device", each.device_name},
+                              {"metric", each.metric},
+                              {"false_alarms", each.false_alarms},
+                              {"detectable", or_null(each.detectable)}};
+                })}});
+}
+
+std::string history_json(std::span<const SeriesHistory> histories) {
+  return dump_list("series", array_of(histories, of_series));
+}
+
+std::string run_json(const RunDocument& document) {
+  Json object = Json::object();
+  object["run"] = of_run(*document.run);
+  if (document.base != nullptr) object["base_run"] = of_run(*document.base);
+  if (document.results) {
+    object["results"] = array_of(
+        *document.results, [&](const Result& result) { return of_result(*document.run, result); });
+  }
+  if (document.comparisons) object["comparisons"] = array_of(*document.comparisons, of_comparison);
+  return dump(object);
+}
+
+std::string pairs_json(const char* list, const char* first, const char* second,
+                       const std::vector<std::pair<std::string, std::string>>& pairs) {
+  return dump_list(list, array_of(pairs, [&](const auto& pair) {
+                     return Json{{first, pair.first}, {second, pair.second}};
+                   }));
+}
+
+}  // namespace kerf

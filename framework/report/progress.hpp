@@ -1,0 +1,33 @@
+// Progress on stderr: a bar that redraws itself in a terminal, and a few plain lines in a log.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+namespace kerf {
+
+class Progress {
+ public:
+  Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  // A launch begins, and `left` of them remain, this one included.
+  void advance(const std::string& subject, std::size_t left);
+
+  // Takes the bar away, so that something else can be printed.
+  void clear();
+
+ private:
+  using Steady = std::chrono::steady_clock;
+
+  bool on_terminal_;
+  bool drawn_ = false;
+  std::size_t done_ = 0;
+  Steady::time_point start_;
+  Steady::time_point last_shown_;
+};
+
+}  // namespace kerf

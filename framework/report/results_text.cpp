@@ -1,0 +1,135 @@
+// A run's results as tables.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/quantity.hpp"
+#include "core/spelling.hpp"
+#include "core/text.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
+
+namespace kerf {
+namespace {
+
+std::string rate_cell(const std::optional<double>& amount, const std::optional<double>& time_ns) {
+  const auto rate = per_nanosecond(amount, time_ns);
+  return rate ? format_number(*rate) : "";
+}
+
+std::string note_cell(const Run& run, const Result& result) {
+  if (result.status == Status::skipped) return result.message;
+  if (result.status != Status::ok) return "";
+  std::vector<std::string> notes;
+  if (run.kind != RunKind::imported) {
+    if (!result.verified) notes.emplace_back("unverified");
+    if (result.clock != Clock::device) notes.push_back(to_string(result.clock) + " time");
+  }
+  if (!result.message.empty()) notes.emplace_back("warning");
+  for (const Metric& metric : median_metrics(result)) {
+    notes.push_back(
+        trimmed(fmt::format("{} {} {}", metric.name, format_number(metric.value), metric.unit)));
+  }
+  return join(notes, ", ");
+}
+
+std::vector<std::string> row_of(const Run& run, const Result& result) {
+  const Times medians = medians_of(result);
+  const auto time = time_on(result.clock, medians);
+  const auto share = spread(result);
+  return {result.definition.name,
+          to_string(result.side),
+          to_string(result.status),
+          time_cell(time),
+          share ? fmt::format("±{:.1f}%", *share * 100) : "",
+          time_cell(medians.wall_ns),
+          time_cell(medians.enqueue_ns),
+          rate_cell(result.bytes, time),
+          rate_cell(result.flops, time),
+          note_cell(run, result)};
+}
+
+std::string details_of(const Run& run, const Result& result) {
+  std::string text = fmt::format("\n{}: {}\n{}", printable(subject(result)),
+                                 to_string(result.status), indented(result.message, "  "));
+  if (!result.output.empty())
+    text += "  its output ended with:\n" + indented(result.output, "  | ");
+  if (run.kind != RunKind::imported) text += indented(once_command(run, result), "  to debug it: ");
+  return text;
+}
+
+}  // namespace
+
+std::string results_text(const Run& run, std::span<const Result> results) {
+  std::vector<Device> devices;
+  for (const Result& result : results) {
+    if (std::count(devices.begin(), devices.end(), result.device) == 0)
+      devices.push_back(result.device);
+  }
+  std::string text =
+      run.id == 0 ? "one cold iteration of each case, not stored\n" : run_title(run) + "\n";
+  for (const Device& device : devices) {
+    Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
+                 ">GFLOP/s", "note"});
+    for (const Result& result : results) {
+      if (result.device == device) table.add(row_of(run, result));
+    }
+    const std::string driver =
+        device.driver_version.empty() ? "" : ", driver " + device.driver_version;
+    text += fmt::format("\n{}\n{}", printable(device_name(device.id) + driver), table.text());
+  }
+  return text + broken_text(run, results);
+}
+
+std::string broken_text(const Run& run, std::span<const Result> results) {
+  std::string text;
+  for (const Result& result : results) {
+    if (is_broken(result.status)) text += details_of(run, result);
+  }
+  for (const Fault& fault : run.faults) {
+    if (!fault.fails_run) continue;
+    text += fmt::format("\n{}: {}\n{}", printable(fault.subject), to_string(fault.status),
+                        indented(fault.message, "  "));
+  }
+  return text;
+}
+
+std::vector<std::string> result_warnings(std::span<const Result> results) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> shared;
+  for (const Result& result : results) {
+    if (result.status != Status::ok || result.message.empty()) continue;
+    shared[{device_name(result.device.id), result.message}].push_back(&result);
+  }
+  std::vector<std::string> warnings;
+  for (const auto& [key, owners] : shared) {
+    const std::string who =
+        owners.size() == 1 ? owners.front()->definition.name : counted(owners.size(), "case");
+    warnings.push_back(fmt::format("{} on {}: {}", printable(who), key.first, key.second));
+  }
+  return warnings;
+}
+
+std::string once_command(const Run& run, const Result& result) {
+  std::vector<std::string> words{"kerf", "run", "--once"};
+  if (result.source != built_in_source) {
+    words.push_back(result.source.starts_with('-') ? "./" + result.source : result.source);
+  }
+  const auto add = [&](const char* option, const std::string& value) {
+    words.insert(words.end(), {option, value});
+  };
+  add("--filter", exact_pattern(result.definition.name));
+  add("--device", device_name(result.device.id));
+  for (const ParamOverride& change : run.selection.params) {
+    if (const Param* param = find_param(result.definition.params, change.name)) {
+      add("--param", fmt::format("{}={}", param->name, param->value));
+    }
+  }
+  if (const auto icd = result.context.find("icd"); icd != result.context.end())
+    add("--icd", icd->second);
+  if (result.context.contains("guard_zones")) words.emplace_back("--check");
+  for (std::string& word : words) word = shell_word(word);
+  return join(words, " ");
+}
+
+}  // namespace kerf

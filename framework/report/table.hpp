@@ -1,0 +1,37 @@
+// Aligned columns for a terminal. Whatever a cell holds stays inert text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerf {
+
+class Table {
+ public:
+  // A heading that begins with '>' aligns its column to the right.
+  explicit Table(const std::vector<std::string>& headings);
+
+  void add(const std::vector<std::string>& cells);
+
+  // A column with nothing under its heading is left out.
+  std::string text() const;
+
+ private:
+  std::vector<bool> to_the_right_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// Each line of `text`, made printable, behind `prefix`.
+std::string indented(std::string_view text, std::string_view prefix);
+
+// Empty for no value.
+std::string time_cell(const std::optional<double>& nanoseconds);
+
+// 1.25 as "+25.0%", and 2.5 as "2.50×".
+std::string format_change(double ratio);
+
+std::string short_commit(const std::optional<std::string>& commit);
+
+}  // namespace kerf

@@ -1,0 +1,47 @@
+// Everything that kerf prints for people. Each function returns whole lines.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/advice.hpp"
+#include "core/comparison.hpp"
+#include "core/result.hpp"
+#include "core/run.hpp"
+
+namespace kerf {
+
+std::string devices_text(std::span<const Device> devices);
+std::string cases_text(std::span<const Case> cases);
+std::string runs_text(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts);
+std::string advice_text(std::span<const Advice> advice);
+std::string noise_text(const NoiseReport& report);
+
+// "run 7 (nightly, main, 3f2a9c01de, 2031-01-31 23:59 UTC)", with no line end.
+std::string run_title(const Run& run);
+
+// All that is known of each broken result, and of each fault that fails the run.
+std::string broken_text(const Run& run, std::span<const Result> results);
+
+// A table for each device, then the above.
+std::string results_text(const Run& run, std::span<const Result> results);
+
+// The warnings of ok results, for stderr. One that several cases of a device share is said once.
+std::vector<std::string> result_warnings(std::span<const Result> results);
+
+// The shell command that runs one iteration of this result's case.
+std::string once_command(const Run& run, const Result& result);
+
+// Worst first. Without `every_row`, metrics other than time show only where they changed, and a
+// device that slowed down as a whole takes one row.
+std::string comparisons_text(std::span<const Comparison> comparisons, bool every_row);
+
+// "driver_version 3.1 → 7.1; host a → b", with no line end.
+std::string changes_text(std::span<const ContextChange> changes);
+
+std::string history_text(std::span<const SeriesHistory> histories);
+
+}  // namespace kerf

@@ -1,0 +1,100 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <utility>
+
+#include "console.hpp"
+#include "core/error.hpp"
+#include "runner/provenance.hpp"
+
+namespace kerf {
+namespace {
+
+CLI::Option* add(CLI::App& app, const char* name, const char* help, Reader read) {
+  const auto read_all = [name, read = std::move(read)](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) read(value);
+    } catch (const Error& error) {
+      throw Error("{}: {}", name, error.what());
+    }
+    return true;
+  };
+  return app.add_option(name, read_all, help);
+}
+
+}  // namespace
+
+Reader into(std::string& value) {
+  return [&value](const std::string& text) { value = text; };
+}
+
+// An empty value, as from a CI variable that is not set, counts as none.
+Reader into(std::optional<std::string>& value) {
+  return [&value](const std::string& text) {
+    if (!text.empty()) value = text;
+  };
+}
+
+Reader into(std::vector<std::string>& values) {
+  return [&values](const std::string& text) { values.push_back(text); };
+}
+
+void CommandLine::flag(const char* name, const char* help, bool& value) {
+  app_->add_flag(name, value, std::string(help))->group(section_);
+}
+
+void CommandLine::option(const char* name, const char* placeholder, const char* help, Reader read) {
+  add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->take_last();
+}
+
+void CommandLine::repeated(const char* name, const char* placeholder, const char* help,
+                           Reader read) {
+  add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->take_all();
+}
+
+void CommandLine::pair(const char* name, const char* placeholder, const char* help, Reader read) {
+  add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->expected(2);
+}
+
+void CommandLine::argument(const char* name, const char* help, Reader read) {
+  add(*app_, name, help, std::move(read));
+}
+
+void CommandLine::arguments(const char* name, const char* help, Reader read) {
+  add(*app_, name, help, std::move(read))->expected(1, -1)->allow_extra_args()->take_all();
+}
+
+Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int argc,
+                               const char* const* argv) {
+  CLI::App app("kerf measures GPU kernels, stores their times, and says what got slower.", "kerf");
+  app.set_version_flag("--version", fmt::format("kerf {}", kerf_version()));
+  app.footer(
+      "Exit status: 0 fine, 1 a regression, 2 kerf could not do the job, 3 a case is broken or has "
+      "vanished.");
+  app.require_subcommand(0, 1);
+  for (const NamedSubcommand& each : subcommands) {
+    CommandLine line(*app.add_subcommand(each.name, each.summary));
+    each.command->declare(line);
+  }
+  const std::string first = argc > 1 ? argv[1] : "";
+  const auto chosen = std::find_if(subcommands.begin(), subcommands.end(),
+                                   [&](const NamedSubcommand& each) { return each.name == first; });
+  const bool known = chosen != subcommands.end();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    print(app.help());
+    return nullptr;
+  } catch (const CLI::CallForVersion& version) {
+    print(fmt::format("{}\n", version.what()));
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    if (known) throw Error("{}; see `kerf {} --help`", error.what(), first);
+  }
+  if (known) return chosen->command.get();
+  if (first.empty()) throw Error("a subcommand is needed, such as `kerf run`; see `kerf --help`");
+  throw Error("'{}' is no subcommand, and options follow the subcommand; see `kerf --help`", first);
+}
+
+}  // namespace kerf

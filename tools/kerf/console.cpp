@@ -1,0 +1,25 @@
+#include "console.hpp"
+
+#include <cerrno>
+#include <cstdio>
+
+#include "core/error.hpp"
+#include "report/table.hpp"
+#include "system/descriptor.hpp"
+
+namespace kerf {
+
+void print(const std::string& text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!written && errno != EPIPE) throw Error("cannot write to stdout: {}", system_error_text());
+}
+
+void note(const std::string& text) {
+  const std::string lines = "kerf: " + indented(text, "      ").substr(text.empty() ? 0 : 6);
+  std::fputs(lines.c_str(), stderr);
+}
+
+void warn(const std::string& text) { note("warning: " + text); }
+
+}  // namespace kerf

@@ -1,0 +1,15 @@
+// kerf's two streams: results to stdout, and all else to stderr.
+#pragma once
+
+#include <string>
+
+namespace kerf {
+
+// Throws Error if stdout is full or closed. A reader that has left, as `head` does, is no error.
+void print(const std::string& text);
+
+// Both make the text printable.
+void note(const std::string& text);
+void warn(const std::string& text);
+
+}  // namespace kerf

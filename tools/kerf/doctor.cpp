@@ -1,0 +1,127 @@
+// kerf doctor
+#include <algorithm>
+
+#include "console.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "options.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
+#include "runner/machine_noise.hpp"
+#include "subcommands.hpp"
+#include "survey.hpp"
+
+namespace kerf {
+namespace {
+
+std::string remedy_for(const DriverReport& report) {
+  const std::string& library = report.driver.library;
+  if (!report.fault) {
+    if (contains_ignoring_case(library, "rusticl"))
+      return "set RUSTICL_ENABLE, to llvmpipe or your GPU's driver";
+    if (contains_ignoring_case(library, "nvidia")) {
+      return "check `nvidia-smi` and CUDA_VISIBLE_DEVICES; a container needs the GPU passed in";
+    }
+    return "none is needed, unless you expect a device here: then check its kernel driver and "
+           "permissions";
+  }
+  if (report.fault->status != Status::failed) return "upgrade the driver, or remove its .icd file";
+  if (report.fault->message.find("cannot open shared object") != std::string::npos) {
+    return "install the library that is named, or put its folder on LD_LIBRARY_PATH";
+  }
+  return "reinstall the driver, or correct or remove its .icd file";
+}
+
+Advice advise_on(const DriverReport& report) {
+  const Driver& driver = report.driver;
+  Advice advice{"drivers", driver.file.empty()
+                               ? driver.library
+                               : fmt::format("{} ({})", driver.file, driver.library)};
+  if (report.is_bad_guess()) {
+    advice.finding =
+        "NVIDIA's driver is not on this machine; in a container, it needs the `compute` capability";
+  } else if (report.fault || report.targets.empty()) {
+    advice.finding =
+        report.fault ? "it did not load: " + report.fault->message : "it loads, but adds no device";
+    advice.remedy = remedy_for(report);
+  } else {
+    std::vector<std::string> lines;
+    for (const Target& target : report.targets) {
+      lines.push_back(fmt::format("{}, version {}", device_name(target.device.id),
+                                  target.device.driver_version));
+    }
+    if (driver.origin == Driver::Origin::guessed) {
+      lines.emplace_back("it has no .icd file: kerf finds it, but other OpenCL programs will not");
+    }
+    advice.finding = join(lines, "\n");
+  }
+  return advice;
+}
+
+Advice advise_on(const Target& target, const MeasureOptions& options) {
+  Advice advice{"timers", fmt::format("{}, version {}", device_name(target.device.id),
+                                      target.device.driver_version)};
+  try {
+    const TimerQuality timer = Station(target, options).timer();
+    if (!timer.trusted) {
+      advice.finding = "it cannot be believed: " + timer.remark;
+      advice.remedy =
+          "kerf times this device by the wall clock; a newer driver may have true event times";
+      return advice;
+    }
+    advice.finding =
+        fmt::format("it reads {:.1f}% of the host's time for a long kernel, in steps of {}",
+                    100 * timer.ratio, format_time(timer.tick_ns));
+    if (timer.tick_ns > 2000) {
+      advice.remedy = fmt::format("that is coarse: give each case {} of work or more",
+                                  format_time(20 * timer.tick_ns));
+    }
+  } catch (const WorkerFault& fault) {
+    advice.finding = fault.what();
+    advice.remedy = "check that no other process holds the device, or upgrade the driver";
+  }
+  return advice;
+}
+
+class Doctor final : public Subcommand {
+  void declare(CommandLine& line) override {
+    format_.declare(line);
+    declare_icd(line, icds_);
+    declare_timeout(line, options_.timeout);
+  }
+
+  ExitStatus execute() override {
+    const Environment environment = current_environment();
+    // Before the timer checks, which load the machine themselves.
+    const std::vector<Advice> noise = find_noise("/", environment);
+    const auto reports = probe_drivers(all_drivers(icds_, environment),
+                                       worker_environment(environment), options_.timeout);
+    std::vector<Advice> advice;
+    advice.reserve(reports.size());
+    for (const DriverReport& report : reports) advice.push_back(advise_on(report));
+    const bool has_device =
+        std::any_of(reports.begin(), reports.end(),
+                    [](const DriverReport& report) { return !report.targets.empty(); });
+    if (!has_device) {
+      advice.push_back({"drivers", "no device", "no driver has a device",
+                        "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU, or give "
+                        "one with --icd"});
+    }
+    for (const DriverReport& report : reports) {
+      for (const Target& target : report.targets) advice.push_back(advise_on(target, options_));
+    }
+    advice.insert(advice.end(), noise.begin(), noise.end());
+    print(format_.json ? advice_json(advice) : advice_text(advice));
+    return has_device ? ExitStatus::fine : ExitStatus::error;
+  }
+
+  FormatOption format_;
+  std::vector<std::string> icds_;
+  MeasureOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_doctor() { return std::make_unique<Doctor>(); }
+
+}  // namespace kerf

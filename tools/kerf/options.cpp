@@ -1,0 +1,157 @@
+#include "options.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "console.hpp"
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "formats/policy_file.hpp"
+#include "system/interrupt.hpp"
+
+namespace kerf {
+
+std::size_t parse_count(const std::string& text, std::size_t most) {
+  const auto count = parse_number<std::size_t>(text);
+  if (!count || *count < 1 || *count > most) {
+    throw Error("'{}' is not a whole number from 1 to {}", text, most);
+  }
+  return *count;
+}
+
+void FormatOption::declare(CommandLine& line) {
+  line.option("--format", "text|json", "How to print the results", [this](const std::string& text) {
+    if (text != "text" && text != "json") throw Error("'{}' is not one of: text, json", text);
+    json = text == "json";
+  });
+}
+
+void DatabaseOption::declare(CommandLine& line) {
+  line.option("--db", "FILE", "The results database (default: kerf.db)", into(path));
+}
+
+Database DatabaseOption::open(Access access) const {
+  return {path, access, [name = path, told = false](Nanoseconds waited) mutable {
+            if (waited > std::chrono::seconds(3) && !std::exchange(told, true)) {
+              note(fmt::format("waiting for another process to let go of {}", name));
+            }
+            return !was_interrupted();
+          }};
+}
+
+void PolicyOptions::declare(CommandLine& line) {
+  line.section("Verdicts");
+  line.option("--threshold", "PERCENT", "The smallest change in time that counts (default: 5%)",
+              [this](const std::string& text) { threshold = parse_percentage(text); });
+  line.option("--enqueue-threshold", "PERCENT", "The same for the enqueue time (default: 50%)",
+              [this](const std::string& text) { enqueue_threshold = parse_percentage(text); });
+  declare_file_and_branch(line);
+}
+
+void PolicyOptions::declare_file_and_branch(CommandLine& line) {
+  line.option("--policy", "FILE",
+              "Thresholds and mutes by case (default: kerf.yaml, if it is there)", into(file));
+  line.option("--main-branch", "NAME", "The branch whose runs are history (default: detected)",
+              into(main_branch));
+}
+
+Policy PolicyOptions::load() const {
+  std::error_code absent;
+  const bool has_file = file || std::filesystem::exists("kerf.yaml", absent);
+  Policy policy = has_file ? read_policy(file.value_or("kerf.yaml")) : Policy();
+  policy.threshold = threshold.value_or(policy.threshold);
+  policy.enqueue_threshold = enqueue_threshold.value_or(policy.enqueue_threshold);
+  if (main_branch) policy.main_branch = main_branch;
+  return policy;
+}
+
+void DriverOptions::declare(CommandLine& line, Selection& selection) {
+  line.section("Devices");
+  declare_device(line, selection);
+  line.repeated("--require-device", "TEXT", "Exit with 2 unless such a device is among them",
+                into(required));
+  declare_icd(line, icds);
+}
+
+void MeasuringOptions::declare(CommandLine& line, const char* launches_help) {
+  line.section("Measuring");
+  line.option("--launches", "N", launches_help, [this](const std::string& text) {
+    launches = parse_count(text, limits::launches_of_case);
+  });
+  declare_timeout(line, measure.timeout);
+  line.option("--sample-time", "TIME", "How long a launch takes samples (default: 50ms)",
+              [this](const std::string& text) { measure.slice.time = parse_duration(text); });
+  line.option("--max-samples", "N", "The most samples in a launch (default: 200)",
+              [this](const std::string& text) {
+                measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
+              });
+  line.option("--warm-up", "TIME", "How long a launch runs before its first sample (default: 10ms)",
+              [this](const std::string& text) { measure.launch.warm_up = parse_duration(text); });
+  line.flag("--check", "Put guard zones around buffers, and report a write outside one",
+            measure.launch.guard_zones);
+  line.flag("--isolate", "Give every launch a worker of its own", measure.isolate);
+  line.flag("--concurrent", "Do not wait for other kerf processes on this machine", concurrent);
+}
+
+void declare_case_options(CommandLine& line, Selection& selection) {
+  line.section("Cases");
+  declare_filter(line, selection);
+  line.repeated("--tag", "TAG", "Keep the cases with this tag", into(selection.tags));
+  line.repeated(
+      "--param", "NAME=V,V", "Replace the values of an axis", [&](const std::string& text) {
+        const ParamOverride change = parse_override(text);
+        if (std::any_of(selection.params.begin(), selection.params.end(),
+                        [&](const ParamOverride& other) { return other.name == change.name; })) {
+          throw Error("'{0}' is given twice; write {0}=V,V", change.name);
+        }
+        selection.params.push_back(change);
+      });
+}
+
+void declare_filter(CommandLine& line, Selection& selection) {
+  line.option("--filter", "REGEX", "Keep the cases whose name, with its parameters, has a match",
+              [&](const std::string& text) {
+                compile_filter(text);
+                selection.filter = text;
+              });
+}
+
+void declare_device(CommandLine& line, Selection& selection) {
+  line.repeated("--device", "TEXT", "Keep the devices whose name or driver contains TEXT",
+                into(selection.devices));
+}
+
+void declare_sources(CommandLine& line, Selection& selection) {
+  line.arguments("SOURCE", "Plugins, or folders of them (default: the built-in plugins)",
+                 into(selection.sources));
+}
+
+void declare_shard(CommandLine& line, Selection& selection) {
+  line.option("--shard", "K/N", "Keep the Kth of N shares of the cases",
+              [&](const std::string& text) { selection.shard = parse_shard(text); });
+}
+
+void declare_large(CommandLine& line, Selection& selection) {
+  line.flag("--large", "Run the cases tagged `large` on CPU devices too", selection.large);
+}
+
+void declare_run_labels(CommandLine& line, Run& run) {
+  line.section("Storing");
+  line.option("--label", "TEXT", "A name for the run", into(run.label));
+  line.option("--commit", "HASH", "The commit that was measured", into(run.commit));
+  line.option("--branch", "NAME", "Its branch", into(run.branch));
+  line.option("--testbed", "NAME", "Keeps unlike set-ups in separate histories", into(run.testbed));
+}
+
+void declare_icd(CommandLine& line, std::vector<std::string>& icds) {
+  line.repeated("--icd", "FILE", "Add an OpenCL driver by its .icd file or its library",
+                into(icds));
+}
+
+void declare_timeout(CommandLine& line, Nanoseconds& timeout) {
+  line.option("--timeout", "TIME", "The longest that one launch of a case may take (default: 60s)",
+              [&](const std::string& text) { timeout = parse_duration(text); });
+}
+
+}  // namespace kerf

@@ -1,0 +1,73 @@
+// The groups of options that several subcommands share.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command_line.hpp"
+#include "core/policy.hpp"
+#include "core/run.hpp"
+#include "core/selection.hpp"
+#include "runner/station.hpp"
+#include "store/database.hpp"
+
+namespace kerf {
+
+struct FormatOption {
+  bool json = false;
+  void declare(CommandLine& line);
+};
+
+struct DatabaseOption {
+  std::string path = "kerf.db";
+  void declare(CommandLine& line);
+
+  // While another process holds the file, it says so and waits until it is interrupted.
+  Database open(Access access) const;
+};
+
+struct PolicyOptions {
+  std::optional<std::string> file;
+  std::optional<double> threshold;
+  std::optional<double> enqueue_threshold;
+  std::optional<std::string> main_branch;
+  void declare(CommandLine& line);
+  void declare_file_and_branch(CommandLine& line);
+
+  // The file given, or else kerf.yaml if it is there, under the options.
+  Policy load() const;
+};
+
+struct DriverOptions {
+  std::vector<std::string> icds;
+  std::vector<std::string> required;
+  void declare(CommandLine& line, Selection& selection);
+};
+
+struct MeasuringOptions {
+  MeasureOptions measure;
+  std::optional<std::size_t> launches;
+  bool concurrent = false;
+  void declare(CommandLine& line, const char* launches_help);
+};
+
+// --filter, --tag and --param.
+void declare_case_options(CommandLine& line, Selection& selection);
+
+void declare_filter(CommandLine& line, Selection& selection);
+void declare_device(CommandLine& line, Selection& selection);
+void declare_sources(CommandLine& line, Selection& selection);
+void declare_shard(CommandLine& line, Selection& selection);
+void declare_large(CommandLine& line, Selection& selection);
+
+// --label, --commit, --branch and --testbed.
+void declare_run_labels(CommandLine& line, Run& run);
+
+void declare_icd(CommandLine& line, std::vector<std::string>& icds);
+void declare_timeout(CommandLine& line, Nanoseconds& timeout);
+
+std::size_t parse_count(const std::string& text, std::size_t most);
+
+}  // namespace kerf

@@ -1,0 +1,163 @@
+// kerf run
+#include <algorithm>
+#include <optional>
+
+#include "console.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "gate/nightly_gate.hpp"
+#include "options.hpp"
+#include "recorder.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
+#include "runner/rounds.hpp"
+#include "subcommands.hpp"
+#include "survey.hpp"
+#include "verdicts.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr std::size_t default_launches = 5;
+constexpr std::size_t confirming_launches = 10;
+
+class RunCommand final : public Subcommand {
+  void declare(CommandLine& line) override {
+    declare_sources(line, run_.selection);
+    format_.declare(line);
+    line.flag("--compare", "Then judge the run against its history, measuring suspects again first",
+              compare_);
+    line.flag("--once", "Run one iteration of each case, show its output, and store nothing",
+              measuring_.measure.launch.once);
+    line.option("--wrap", "COMMAND",
+                "With --once: start the worker under this, such as 'gdb --args'",
+                [this](const std::string& text) {
+                  measuring_.measure.wrapper = split(text, ' ');
+                  std::erase(measuring_.measure.wrapper, "");
+                });
+    declare_case_options(line, run_.selection);
+    declare_large(line, run_.selection);
+    declare_shard(line, run_.selection);
+    drivers_.declare(line, run_.selection);
+    measuring_.declare(line, "Launches of each case (default: 5)");
+    declare_run_labels(line, run_);
+    database_.declare(line);
+    line.option("--run-key", "KEY", "The key that the shards of one run share", into(run_.key));
+    line.flag("--no-history", "Keep this run out of every baseline", no_history_);
+    policy_.declare(line);
+  }
+
+  ExitStatus execute() override {
+    const bool once = measuring_.measure.launch.once;
+    if (once && compare_)
+      throw Error("--once stores nothing, so there is nothing for --compare to judge");
+    if (!once && !measuring_.measure.wrapper.empty()) throw Error("--wrap needs --once");
+    const Policy policy = compare_ ? policy_.load() : Policy();
+    make_jobs();
+    if (once) {
+      measure(nullptr, policy);
+      return conclude(std::nullopt);
+    }
+    Database database = database_.open(Access::create);
+    measure(&database, policy);
+    if (!compare_) return conclude(std::nullopt);
+    const Archive archive(database, policy.main_branch);
+    return conclude(gate_night(database, archive, archive.run(run_.id), policy));
+  }
+
+  void make_jobs() {
+    Selection& selection = run_.selection;
+    if (selection.sources.empty()) selection.sources.emplace_back(built_in_source);
+    const Environment environment = current_environment();
+    const Nanoseconds timeout = measuring_.measure.timeout;
+    const std::vector<Driver> drivers = all_drivers(drivers_.icds, environment);
+    listings_ = survey_cases(selection, environment, timeout, run_.faults);
+    targets_ =
+        survey_devices(drivers, drivers_.required, selection, environment, timeout, run_.faults);
+    plan_ = make_plan(targets_, listings_, selection);
+    selection = plan_.selection;
+    run_.in_history = !no_history_;
+    note_too_large(plan_);
+    if (plan_.jobs.empty()) note("this shard has no case");
+  }
+
+  void measure(Database* database, const Policy& policy) {
+    const bool once = database == nullptr;
+    Recorder recorder(database, run_, measuring_.concurrent || once);
+    Rounds rounds(measuring_.measure, recorder.observer());
+    std::vector<Job*> jobs;
+    for (Job& job : plan_.jobs) jobs.push_back(&job);
+    try {
+      rounds.measure(jobs, once ? 1 : measuring_.launches.value_or(default_launches));
+      if (compare_) {
+        const std::vector<Job*> suspects = find_suspects(*database, policy);
+        recorder.pause();
+        if (!suspects.empty())
+          note(fmt::format("measuring {} again before the verdict",
+                           counted(suspects.size(), "case")));
+        rounds.measure(suspects, confirming_launches, true);
+      }
+      recorder.finish();
+    } catch (
+        const std::exception&) {  // an interrupt or a full disk: what was measured is still shown
+      recorder.pause();
+      print_outcome(std::nullopt);
+      throw;
+    }
+  }
+
+  std::vector<Job*> find_suspects(Database& database, const Policy& policy) {
+    const Archive archive(database, policy.main_branch);
+    const auto suspects = results_to_confirm(database, archive, archive.run(run_.id), policy);
+    std::vector<Job*> jobs;
+    for (Job& job : plan_.jobs) {
+      if (suspects.contains({subject(job.result), job.result.device.driver_version}))
+        jobs.push_back(&job);
+    }
+    return jobs;
+  }
+
+  void print_outcome(const std::optional<std::vector<Comparison>>& comparisons) {
+    for (Job& job : plan_.jobs) {
+      if (job.result.status != Status::ok || !job.result.launches.empty()) {
+        results_.push_back(std::move(job.result));
+      }
+    }
+    for (const std::string& warning : result_warnings(results_)) warn(warning);
+    if (format_.json)
+      return print(run_json({.run = &run_, .results = results_, .comparisons = comparisons}));
+    print(results_text(run_, results_));
+    if (comparisons)
+      print("\n" + night_heading(run_, *comparisons) + comparisons_text(*comparisons, false));
+  }
+
+  ExitStatus conclude(const std::optional<std::vector<Comparison>>& comparisons) {
+    print_outcome(comparisons);
+    const bool broken = any_broken(results_) || any_fails_run(run_.faults);
+    const ExitStatus status = comparisons ? exit_status(run_, *comparisons)
+                              : broken    ? ExitStatus::broken
+                                          : ExitStatus::fine;
+    if (status == ExitStatus::fine) refuse_if_all_skipped(results_);
+    return status;
+  }
+
+  FormatOption format_;
+  DatabaseOption database_;
+  DriverOptions drivers_;
+  MeasuringOptions measuring_;
+  PolicyOptions policy_;
+  bool compare_ = false;
+  bool no_history_ = false;
+
+  Run run_;
+  std::vector<Listing> listings_;
+  std::vector<Target> targets_;
+  Plan plan_;
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_run() { return std::make_unique<RunCommand>(); }
+
+}  // namespace kerf

@@ -1,0 +1,70 @@
+#include "survey.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "console.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+void report(const Fault& fault, std::vector<Fault>& faults) {
+  if (std::find(faults.begin(), faults.end(), fault) != faults.end()) return;
+  (fault.fails_run ? note : warn)(fmt::format("{}: {}", fault.subject, fault.message));
+  faults.push_back(fault);
+}
+
+}  // namespace
+
+std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
+                                const Environment& environment) {
+  std::vector<Driver> drivers = installed_drivers(environment);
+  auto next = drivers.begin();
+  for (const std::string& icd : icds) next = drivers.insert(next, driver_from(icd)) + 1;
+  return drivers;
+}
+
+std::vector<Target> survey_devices(const std::vector<Driver>& drivers,
+                                   const std::vector<std::string>& required,
+                                   const Selection& selection, const Environment& environment,
+                                   Nanoseconds timeout, std::vector<Fault>& faults) {
+  const auto reports = probe_drivers(drivers, worker_environment(environment), timeout);
+  for (const DriverReport& each : reports) {
+    if (each.fault && !each.is_bad_guess()) report(*each.fault, faults);
+    if (!each.fault && each.targets.empty() && each.driver.origin == Driver::Origin::asked_for) {
+      warn(fmt::format("driver {} adds no device", each.driver.file));
+    }
+  }
+  return select_targets(reports, selection, required);
+}
+
+std::vector<Listing> survey_cases(const Selection& selection, const Environment& environment,
+                                  Nanoseconds timeout, std::vector<Fault>& faults) {
+  Catalogue catalogue = list_cases(find_plugins(selection.sources), selection.params,
+                                   worker_environment(environment), timeout);
+  for (const Fault& fault : catalogue.faults) report(fault, faults);
+  return select_cases(std::move(catalogue.listings), selection);
+}
+
+void note_too_large(const Plan& plan) {
+  if (plan.too_large == 0) return;
+  note(fmt::format("leaving out {} on CPU devices; --large runs them",
+                   counted(plan.too_large, "large case")));
+}
+
+void refuse_if_all_skipped(std::span<const Result> results) {
+  const auto is_skipped = [](const Result& result) { return result.status == Status::skipped; };
+  if (!results.empty() && std::all_of(results.begin(), results.end(), is_skipped)) {
+    throw Error("every case was skipped, so nothing was measured; {}: {}", subject(results.front()),
+                results.front().message);
+  }
+}
+
+bool any_fails_run(const std::vector<Fault>& faults) {
+  return std::any_of(faults.begin(), faults.end(),
+                     [](const Fault& fault) { return fault.fails_run; });
+}
+
+}  // namespace kerf

@@ -1,0 +1,28 @@
+// What `compare`, `run --compare` and `ab` do alike with verdicts.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "command_line.hpp"
+#include "core/comparison.hpp"
+#include "core/policy.hpp"
+#include "core/run.hpp"
+#include "gate/series.hpp"
+#include "store/database.hpp"
+
+namespace kerf {
+
+// Judges `run` against its history, and records what is flagged if the file can be written.
+std::vector<Comparison> gate_night(Database& database, const Archive& archive, const Run& run,
+                                   const Policy& policy);
+
+// A heading that says what `run` was held against, and how short that history is.
+std::string night_heading(const Run& run, std::span<const Comparison> comparisons);
+
+void warn_if_incomplete(const Run& run);
+
+ExitStatus exit_status(const Run& run, std::span<const Comparison> comparisons);
+
+}  // namespace kerf
