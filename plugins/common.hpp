@@ -1,0 +1,59 @@
+// How the built-in plugins read their parameters and choose their grids.
+#pragma once
+
+#include <kerf/plugin.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace built_in {
+
+// For the tag `large`.
+inline kerf::Predicate above(const char* name, std::size_t limit) {
+  return [=](const kerf::Params& params) { return params.param<std::size_t>(name) > limit; };
+}
+
+// A count that the kernels can index with 32 bits.
+inline std::uint32_t count_param(const kerf::State& state, const char* name,
+                                 std::uint32_t multiple_of = 1) {
+  const auto count = state.param<std::size_t>(name);
+  if (count == 0 || count > std::size_t{1} << 31 || count % multiple_of != 0) {
+    throw std::invalid_argument(std::string(name) + " must be a multiple of " +
+                                std::to_string(multiple_of) + ", above 0 and at most 2^31");
+  }
+  return static_cast<std::uint32_t>(count);
+}
+
+// Whether a parameter of two spellings has the second.
+inline bool is_second(const kerf::State& state, const char* name, const std::string& first,
+                      const std::string& second) {
+  const auto value = state.param<std::string>(name);
+  if (value != first && value != second)
+    throw std::invalid_argument(name + (" must be " + first + " or " + second));
+  return value == second;
+}
+
+// 256, or the largest power of two that the kernel allows.
+inline std::size_t group_size(const kerf::Kernel& kernel) {
+  return std::bit_floor(std::min<std::size_t>(256, kernel.max_group_size()));
+}
+
+// Exactly `items` work-items, in the largest groups of a power of two that divide them.
+inline kerf::Grid exact_grid(const kerf::Kernel& kernel, std::size_t items) {
+  return {.global = items,
+          .local = std::min(group_size(kernel), std::size_t{1} << std::countr_zero(items))};
+}
+
+// How many groups a grid-stride loop over `items` should have. On a GPU, enough to fill it. A CPU
+// runs a group's work-items in turn, so there a long stride would miss the cache on every load.
+inline std::size_t stride_groups(const kerf::State& state, std::size_t items, std::size_t group) {
+  const std::size_t most = (items + group - 1) / group;
+  if (state.device().is_cpu()) return (most + 7) / 8;
+  return std::min<std::size_t>(most, state.device().compute_units * 8);
+}
+
+}  // namespace built_in

@@ -1,0 +1,58 @@
+// compute/: fused multiply-add throughput.
+#include <kerf/plugin.hpp>
+
+#include <cmath>
+#include <limits>
+
+#include "common.hpp"
+#include "compute.cl.hpp"
+
+namespace {
+
+using namespace built_in;
+
+constexpr int chains = 16;  // as in the kernel
+constexpr int steps = 512;
+
+template <class Real>
+void measure_fma(kerf::State& state) {
+  // Near enough to 1 that the chains are far from their limit, so one step more or less shows.
+  constexpr Real scale = 1 - Real{1} / 1024;
+  constexpr Real shift = Real{1} / 16;
+  const std::uint32_t threads = count_param(state, "threads");
+  auto out = state.output<Real>(threads);
+  const auto starts = kerf::random<Real>(threads, 0, 1);
+  const double decay = std::pow(double{scale}, steps);
+  const double limit = double{shift} / (1 - double{scale});
+  std::vector<double> expected;
+  expected.reserve(threads);
+  for (const double start : starts) {
+    expected.push_back(chains * (limit + (start + (chains - 1) / 2.0 - limit) * decay));
+  }
+  const kerf::Tolerance tolerance{.relative = steps * double{std::numeric_limits<Real>::epsilon()}};
+  auto in = state.buffer(starts);
+  auto fma = state.kernel(
+      embedded::compute_cl, "fma_chains",
+      "-DTYPE_" + state.param<std::string>("type") + " -DSTEPS=" + std::to_string(steps));
+  const kerf::Grid grid = exact_grid(fma, threads);
+  state.flops(2.0 * chains * steps * threads);
+  state.measure({
+      .run = [&] { fma(grid, in, out, scale, shift); },
+      .verify = [&] { kerf::expect_near(out.read(), expected, tolerance); },
+  });
+}
+
+void setup_fma(kerf::State& state) {
+  if (!is_second(state, "type", "float", "double")) return measure_fma<float>(state);
+  state.require_fp64();
+  measure_fma<double>(state);
+}
+
+}  // namespace
+
+KERF_PLUGIN(cases) {
+  cases.add("compute/fma", setup_fma)
+      .axis("type", {"float", "double"})
+      .axis("threads", {1 << 13, 1 << 22})
+      .tag("large", above("threads", 1 << 16));
+}
