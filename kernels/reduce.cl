@@ -6,10 +6,8 @@
 
 #ifdef TYPE_float
 typedef float value;
-#define as_value as_float
 #else
 typedef int value;
-#define as_value as_int
 #endif
 
 value combine(value left, value right) {
@@ -52,15 +50,24 @@ kernel void reduce_grid_stride(global const value* in, uint n, value identity, g
   if (get_local_id(0) == 0) out[get_group_id(0)] = scratch[0];
 }
 
-// `out` starts as the identity. OpenCL 1.2 has no atomics on floats, so both types exchange bits.
+// `out` starts as the identity. OpenCL 1.2 has no atomics on floats, so they take a loop of
+// exchanges, which contention between the groups then bounds.
 kernel void reduce_atomic(global const value* in, uint n, value identity, volatile global int* out,
                           local value* scratch) {
   reduce_group(scratch, reduce_stride(in, n, identity));
   if (get_local_id(0) != 0) return;
+#if defined(TYPE_int) && defined(OP_sum)
+  atomic_add(out, scratch[0]);
+#elif defined(TYPE_int) && defined(OP_min)
+  atomic_min(out, scratch[0]);
+#elif defined(TYPE_int)
+  atomic_max(out, scratch[0]);
+#else
   int expected;
   int seen = as_int(identity);
   do {
     expected = seen;
-    seen = atomic_cmpxchg(out, expected, as_int(combine(as_value(expected), scratch[0])));
+    seen = atomic_cmpxchg(out, expected, as_int(combine(as_float(expected), scratch[0])));
   } while (seen != expected);
+#endif
 }

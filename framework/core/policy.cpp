@@ -15,13 +15,18 @@ bool applies(const Rule& rule, const std::string& case_name, const Device& devic
 
 Terms terms_for(const Policy& policy, const std::string& case_name, const Device& device,
                 const std::string& metric) {
-  const double floor = metric == enqueue_metric ? policy.enqueue_threshold : 0;
+  // A few microseconds of host time swing far more than a kernel's time does.
+  const bool is_enqueue = metric == enqueue_metric;
+  const double floor = is_enqueue ? policy.enqueue_threshold.value_or(0.5) : 0;
   Terms terms{.threshold = std::max(policy.threshold, floor)};
+  if (is_enqueue && policy.enqueue_threshold) terms = {.threshold = floor, .chosen = true};
   for (const Rule& rule : policy.rules) {
     if (!rule.metric.empty() && rule.metric != metric) continue;
     if (!applies(rule, case_name, device)) continue;
-    if (rule.threshold)
+    if (rule.threshold) {
       terms.threshold = std::max(*rule.threshold, rule.metric.empty() ? floor : 0);
+      terms.chosen = terms.chosen || !rule.metric.empty();
+    }
     if (rule.mute) terms.muted = *rule.mute;
   }
   return terms;

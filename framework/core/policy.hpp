@@ -21,8 +21,7 @@ struct Rule {
 
 struct Policy {
   double threshold = 0.05;
-  // A few microseconds of host time swing far more than a kernel's time does.
-  double enqueue_threshold = 0.5;
+  std::optional<double> enqueue_threshold;  // by default, 50% or more: see Terms
   std::optional<std::string> main_branch;
   std::vector<Rule> rules;  // a later one wins
 };
@@ -30,6 +29,8 @@ struct Policy {
 struct Terms {
   double threshold = 0;
   bool muted = false;
+  bool chosen =
+      false;  // a person set the threshold for this very metric, so it is not to be widened
 };
 
 // A threshold that names no metric is for `enqueue` only where it is the wider one.

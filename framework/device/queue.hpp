@@ -62,7 +62,8 @@ struct Parameter {
 struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
-  std::uint64_t max_group_size = 0;
+  std::uint64_t max_group_size = 0;  // as the driver states it for this kernel
+  std::uint64_t device_max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   std::uint64_t free_local_bytes = 0;  // what is left for arguments
 };

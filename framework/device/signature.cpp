@@ -1,6 +1,7 @@
 #include "device/signature.hpp"
 
 #include <array>
+#include <bit>
 #include <string_view>
 
 #include "core/error.hpp"
@@ -60,7 +61,6 @@ void check_argument(const Signature& signature, std::size_t index, const Argumen
 
 void check_shape(const Signature& signature, const Shape& shape) {
   const bool chosen = shape.local != std::array<std::size_t, 3>{};
-  double group_size = 1;
   for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
     const std::size_t global = shape.global.at(axis);
     const std::size_t local = shape.local.at(axis);
@@ -71,13 +71,8 @@ void check_shape(const Signature& signature, const Shape& shape) {
                       "kernel {}: global size {} is not a multiple of local size {}; round it up",
                       signature.name, global, local);
     }
-    group_size *= static_cast<double>(local);
   }
-  if (group_size > static_cast<double>(signature.max_group_size)) {
-    throw CaseError(Status::skipped,
-                    "kernel {}: local size {:.0f} is above this kernel's limit of {}",
-                    signature.name, group_size, signature.max_group_size);
-  }
+  check_group_size(signature, shape, signature.device_max_group_size);
   for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
     if (shape.local.at(axis) > signature.max_group_shape.at(axis)) {
       throw CaseError(Status::skipped,
@@ -99,11 +94,21 @@ Parameter value_parameter(const std::string& name, const std::string& type) {
     if (lanes.empty()) {
       parameter.bytes = scalar.bytes;
       parameter.number = scalar.number;
-    } else if (const auto count = parse_number<std::uint64_t>(lanes); count && *count <= 16) {
-      parameter.bytes = scalar.bytes * (*count == 3 ? 4 : *count);
+    } else if (lanes == "2" || lanes == "3" || lanes == "4" || lanes == "8" || lanes == "16") {
+      parameter.bytes = scalar.bytes * std::bit_ceil(*parse_number<std::uint64_t>(lanes));
     }
   }
   return parameter;
+}
+
+void check_group_size(const Signature& signature, const Shape& shape, std::uint64_t most) {
+  double size = 1;
+  for (const std::size_t local : std::span(shape.local).first(shape.dimensions))
+    size *= static_cast<double>(local);
+  if (size <= static_cast<double>(most)) return;
+  throw CaseError(Status::skipped,
+                  "kernel {}: local size {:.0f} is above this kernel's limit of {}", signature.name,
+                  size, signature.max_group_size);
 }
 
 std::string name_argument(const Signature& signature, std::size_t index) {

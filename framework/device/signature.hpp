@@ -17,6 +17,11 @@ Parameter value_parameter(const std::string& name, const std::string& type);
 void check_call(const Signature& signature, const Shape& shape,
                 std::span<const Argument> arguments);
 
+// Throws `skipped` if a work-group has more than `most` work-items. check_call holds it only to the
+// device's limit, since some drivers run groups far above the limit that they state for a kernel
+// (rusticl 22.3 states 32). A back end checks the kernel's own once the driver has refused.
+void check_group_size(const Signature& signature, const Shape& shape, std::uint64_t most);
+
 // "kernel scale, argument 2 (float factor)"
 std::string name_argument(const Signature& signature, std::size_t index);
 

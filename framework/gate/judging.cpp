@@ -72,6 +72,18 @@ Comparison start_comparison(const Result& result, const std::string& metric, con
   return comparison;
 }
 
+void widen_for_shared_cores(Comparison& comparison, const Result& result, double base,
+                            const Policy& policy) {
+  if (comparison.metric != enqueue_metric || result.device.type != DeviceType::cpu) return;
+  if (terms_for(policy, comparison.case_name, result.device, comparison.metric).chosen) return;
+  comparison.threshold = std::max(comparison.threshold, std::min(9.0, 500e3 / std::max(base, 1.0)));
+}
+
+// A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
+double unseen_noise(const Run& run, const Device& device) {
+  return device.type == DeviceType::cpu && run.context.contains("virtual_machine") ? 0.7 : 0;
+}
+
 void conclude(Comparison& comparison, const Result& fresh, const Finding& finding) {
   const Metric* counter = find_metric(fresh, comparison.metric);
   const bool turned = counter != nullptr && counter->better == Better::higher;

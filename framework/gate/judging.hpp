@@ -23,6 +23,15 @@ std::vector<double> launch_values(const Result& result, const std::string& metri
 // A comparison with its names, terms and new value, and no verdict yet.
 Comparison start_comparison(const Result& result, const std::string& metric, const Policy& policy);
 
+// For runs made at different times. On a CPU device the kernel's threads share cores with the one
+// that enqueues, whose time then jumps severalfold with the machine's load. So there, unless the
+// policy has chosen, it counts only beyond tenfold or half a millisecond.
+void widen_for_shared_cores(Comparison& comparison, const Result& result, double base,
+                            const Policy& policy);
+
+// How far times may move between runs with no sign of it in their launches: see Track.
+double unseen_noise(const Run& run, const Device& device);
+
 // Sets the verdict and the figures, turning them back where higher is better.
 void conclude(Comparison& comparison, const Result& fresh, const Finding& finding);
 

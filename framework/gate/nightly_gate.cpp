@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/nightly.hpp"
+#include "core/order_statistics.hpp"
 #include "gate/judging.hpp"
 
 namespace kerf {
@@ -116,7 +117,7 @@ class Docket {
     Track track{.group = groups_.of(comparison),
                 .tonight = launch_values(result, metric, Launches::first),
                 .confirmation = launch_values(result, metric, Launches::confirming),
-                .threshold = comparison.threshold};
+                .unseen_noise = unseen_noise(run_, result.device)};
     if (track.tonight.empty()) return;
     const Past* newest = nullptr;
     for (const Past& night : past) {
@@ -125,7 +126,7 @@ class Docket {
         if (newest == nullptr && !track.standing) track.standing = *ratio;
         continue;
       }
-      std::vector<double> values = launch_values(night.figures, metric, Launches::first);
+      std::vector<double> values = launch_values(night.figures, metric);
       if (values.empty() || track.history.size() == history_nights) continue;
       if (newest == nullptr) newest = &night;
       track.history.push_back({night.run, std::move(values)});
@@ -136,6 +137,10 @@ class Docket {
                                          read_result(database_, before.figures.id), run_, result);
     comparison.evidence = track.history.size();
     if (newest != nullptr) {
+      std::vector<double> levels;
+      for (const Night& night : track.history) levels.push_back(median(night.launches));
+      widen_for_shared_cores(comparison, result, median(levels), policy_);
+      track.threshold = comparison.threshold;
       tracks.push_back(std::move(track));
       owners.emplace_back(comparisons.size(), &result);
     } else if (metric == time_metric && before.figures.clock != result.clock) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/two_runs.hpp"
+#include "core/order_statistics.hpp"
 #include "gate/judging.hpp"
 #include "gate/series.hpp"
 
@@ -41,8 +42,9 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
         refuse_clocks(comparison, earlier->clock, result.clock);
         continue;
       }
-      sets.push_back(
-          {std::move(before), std::move(after), comparison.threshold, groups.of(comparison)});
+      widen_for_shared_cores(comparison, result, median(before), policy);
+      sets.push_back({std::move(before), std::move(after), comparison.threshold,
+                      groups.of(comparison), unseen_noise(fresh.run, result.device)});
       owners.emplace_back(comparisons.size() - 1, &result);
     }
   }

@@ -34,7 +34,10 @@ class Launcher {
     queue_.drain();  // of what setup left
     const Times first = iterate();
     const std::size_t first_commands = commands_;
-    verify();
+    verify("after the first iteration", workload_.reset
+                                            ? ""
+                                            : "; a new buffer holds poison and not zeros, so if "
+                                              "`run` needs a starting state, set it in `reset`");
     if (settings_.once) {
       samples_ = {first};
       if (conductor_.exchange({})) conductor_.exchange(samples_);
@@ -93,10 +96,15 @@ class Launcher {
     return times;
   }
 
-  void verify() {
+  void verify(const char* when, const char* advice) {
     conductor_.enter(Phase::verify);
     workload_.check_guards();
-    if (workload_.verify) call(workload_.verify);
+    try {
+      if (workload_.verify) call(workload_.verify);
+    } catch (const CaseError& error) {
+      if (error.status() != Status::wrong) throw;
+      throw CaseError(Status::wrong, "{}: {}{}", when, error.what(), advice);
+    }
     queue_.drain();
   }
 
@@ -140,15 +148,8 @@ class Launcher {
     workload_.poison_outputs();
     queue_.drain();
     iterate();
-    try {
-      verify();
-    } catch (const CaseError& error) {
-      if (error.status() != Status::wrong) throw;
-      throw CaseError(Status::wrong,
-                      "right after the first iteration but wrong after the last ({}): state seems "
-                      "to carry over between iterations; restore it in `reset`",
-                      error.what());
-    }
+    verify("right after the first iteration, but not after the last",
+           "; state seems to carry over between iterations, so restore it in `reset`");
   }
 
   bool is_coarse(const Times& typical) const {

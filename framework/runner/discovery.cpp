@@ -53,7 +53,7 @@ std::vector<DriverReport> probe_drivers(const std::vector<Driver>& drivers,
           probe(driver, with_library_folders(environment, driver.library), timeout);
       if (!retry.targets.empty()) report = std::move(retry);
     }
-    std::erase_if(report.targets, [&](const Target& target) {
+    report.repeats = std::erase_if(report.targets, [&](const Target& target) {
       return !seen.emplace(device_name(target.device.id), target.device.driver_version).second;
     });
     reports.push_back(std::move(report));

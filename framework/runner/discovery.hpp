@@ -28,6 +28,7 @@ struct DriverReport {
   Driver driver;
   std::vector<Target> targets;
   std::optional<Fault> fault;
+  std::size_t repeats = 0;  // devices left out, as an earlier driver has them
 
   // The guessed library is simply not there, which is worth no warning.
   bool is_bad_guess() const {

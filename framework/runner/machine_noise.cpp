@@ -10,6 +10,11 @@
 
 namespace kerf {
 
+bool is_virtual_machine(const Path& root) {
+  return read_if_present(root / "proc/cpuinfo").value_or("").find(" hypervisor") !=
+         std::string::npos;
+}
+
 std::vector<Advice> find_noise(const Path& root, const Environment& environment) {
   std::vector<Advice> advice;
   const auto read = [&](const char* file) { return read_if_present(root / file).value_or(""); };
@@ -38,7 +43,7 @@ std::vector<Advice> find_noise(const Path& root, const Environment& environment)
     add("SMT", "two hardware threads share each core",
         "for CPU devices, write 'off' to /sys/devices/system/cpu/smt/control");
   }
-  if (read("proc/cpuinfo").find(" hypervisor") != std::string::npos) {
+  if (is_virtual_machine(root)) {
     add("virtual machine", "other guests may share these cores",
         "gate with `kerf ab`, or let `kerf compare` learn the noise from two weeks of nights");
   }

@@ -11,6 +11,7 @@
 namespace kerf {
 
 // `root` is where /proc and /sys lie.
+bool is_virtual_machine(const Path& root);
 std::vector<Advice> find_noise(const Path& root, const Environment& environment);
 
 }  // namespace kerf

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/text.hpp"
+#include "runner/machine_noise.hpp"
 #include "system/files.hpp"
 #include "system/process.hpp"
 
@@ -95,6 +96,7 @@ void add_provenance(Run& run, const Environment& environment) {
   run.context["os_kernel"] = fmt::format("{} {}", system.release, system.machine);
   run.context["cpu_count"] = std::to_string(std::thread::hardware_concurrency());
   if (const auto cpu = field_of("/proc/cpuinfo", "model name")) run.context["cpu"] = *cpu;
+  if (is_virtual_machine("/")) run.context["virtual_machine"] = "yes";
 }
 
 std::map<std::string, std::size_t> commit_ranks() {

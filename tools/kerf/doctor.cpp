@@ -40,9 +40,11 @@ Advice advise_on(const DriverReport& report) {
   if (report.is_bad_guess()) {
     advice.finding =
         "NVIDIA's driver is not on this machine; in a container, it needs the `compute` capability";
+  } else if (report.targets.empty() && report.repeats > 0) {
+    advice.finding = "it is the same as a driver above";
   } else if (report.fault || report.targets.empty()) {
     advice.finding =
-        report.fault ? "it did not load: " + report.fault->message : "it loads, but adds no device";
+        report.fault ? "it did not load: " + report.fault->message : "it loads, but has no device";
     advice.remedy = remedy_for(report);
   } else {
     std::vector<std::string> lines;

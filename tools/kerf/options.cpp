@@ -61,7 +61,7 @@ Policy PolicyOptions::load() const {
   const bool has_file = file || std::filesystem::exists("kerf.yaml", absent);
   Policy policy = has_file ? read_policy(file.value_or("kerf.yaml")) : Policy();
   policy.threshold = threshold.value_or(policy.threshold);
-  policy.enqueue_threshold = enqueue_threshold.value_or(policy.enqueue_threshold);
+  if (enqueue_threshold) policy.enqueue_threshold = enqueue_threshold;
   if (main_branch) policy.main_branch = main_branch;
   return policy;
 }

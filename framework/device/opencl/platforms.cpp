@@ -43,6 +43,13 @@ std::vector<cl_platform_id> own_platforms(const std::string& library) {
   return platforms;
 }
 
+// `oclgrind kerf run` preloads a library that takes the place of the loader and of every driver.
+bool is_loader_replaced() {
+  Dl_info info{};
+  return dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &info) != 0 &&
+         !Path(info.dli_fname).filename().string().starts_with("libOpenCL");
+}
+
 // ocl-icd ignores OCL_ICD_FILENAMES and Khronos's loader takes only a folder in OCL_ICD_VENDORS, so
 // both are set. Some loaders list other drivers even so, and those are dropped here.
 std::vector<cl::Platform> load_platforms(const std::string& library) {
@@ -55,6 +62,7 @@ std::vector<cl::Platform> load_platforms(const std::string& library) {
     setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
     cl::Platform::get(&platforms);
   }
+  if (is_loader_replaced()) return platforms;
   std::erase_if(platforms, [&](const cl::Platform& platform) {
     return std::find(own.begin(), own.end(), platform()) == own.end();
   });

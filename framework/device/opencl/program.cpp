@@ -32,6 +32,7 @@ Signature reflect(const cl::Kernel& kernel, const cl::Device& device, const std:
     signature.parameters.push_back(reflect(kernel, index));
   }
   signature.max_group_size = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  signature.device_max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   const auto shape = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   std::copy_n(shape.begin(), std::min<std::size_t>(shape.size(), 3),
               signature.max_group_shape.begin());

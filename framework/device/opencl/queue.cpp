@@ -133,7 +133,10 @@ class ClQueue final : public Queue {
     const cl_int code =
         queue_.enqueueNDRangeKernel(handle, cl::NullRange, range_of(shape.dimensions, shape.global),
                                     range_of(shape.dimensions, shape.local), nullptr, &event);
-    if (code != CL_SUCCESS) fail(code, "launching kernel " + kernel.signature().name);
+    if (code != CL_SUCCESS) {
+      check_group_size(kernel.signature(), shape, kernel.signature().max_group_size);
+      fail(code, "launching kernel " + kernel.signature().name);
+    }
     keep(std::move(event));
   }
 

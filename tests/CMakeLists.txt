@@ -1,0 +1,29 @@
+find_package(GTest 1.12 REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests find kerf and their plugins relative to themselves, so a copied build folder still works.
+set(KERF_TEST_DIR ${PROJECT_BINARY_DIR}/tests)
+
+# kerf_add_test(NAME SOURCES file... LIBRARIES target... [UNLISTED]) builds kerf_NAME_tests.
+function(kerf_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNLISTED" "" "SOURCES;LIBRARIES")
+  set(target kerf_${name}_tests)
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  # Optimising the tests' own code would double the build's time, and prove nothing more.
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR})
+  if(NOT arg_UNLISTED)
+    gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         NO_PRETTY_VALUES)
+  endif()
+endfunction()
+
+add_subdirectory(plugins)
+add_subdirectory(support)
+add_subdirectory(analysis)
+add_subdirectory(unit)
+add_subdirectory(cli)
+add_subdirectory(conformance)
+add_subdirectory(fuzz)

@@ -1,0 +1,158 @@
+// Plugins of every origin: built in, in C, from the guide, built by hand, and not sound.
+#include <regex>
+
+#include "support/sandbox.hpp"
+
+namespace kerf::test {
+namespace {
+
+using testing::Each;
+
+class Plugins : public Sandbox {
+ protected:
+  static std::string source_file(const std::string& name) {
+    return read_file(Path(KERF_SOURCE_DIR) / name, 1 << 20);
+  }
+
+  // With the one command that the README gives.
+  void build(const std::string& name, const std::string& source) const {
+    write(name + ".cpp", source);
+    const Outcome built = execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-I",
+                                   std::string(KERF_SOURCE_DIR) + "/framework/sdk/include",
+                                   name + ".cpp", "-o", name + ".so"});
+    ASSERT_EQ(built.code, 0) << built;
+  }
+};
+
+class BuiltIn : public Sandbox, public testing::WithParamInterface<const char*> {};
+
+TEST_P(BuiltIn, CasesAreOkAndVerified) {
+  const Outcome outcome =
+      run({"--filter", std::string("^") + GetParam() + "/", "--check", "--timeout", "5m"});
+  EXPECT_EQ(outcome.code, 0) << outcome;
+  EXPECT_THAT(outcome.column("results", "status"), AllOf(Not(testing::IsEmpty()), Each("ok")));
+  EXPECT_THAT(outcome.column("results", "verified"), Each("true"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, BuiltIn,
+                         testing::Values("atomic", "compute", "fft", "launch", "memory", "reduce"),
+                         [](const auto& family) { return family.param; });
+
+TEST_F(Plugins, BuiltInCasesTakeOtherSizesOrSayWhyNot) {
+  const Outcome odd = run({"--filter", "^(reduce/.*sum/type:int|atomic/hist|fft/radix2)", "--param",
+                           "n=1001", "--check"});
+  EXPECT_THAT(odd.column("results", "status"), ElementsAre("ok", "failed", "ok", "ok", "ok"))
+      << odd;
+  EXPECT_THAT(odd.message("fft/radix2/n:1001"), HasSubstr("n must be"));
+}
+
+TEST_F(Plugins, OneInPlainCRunsAndAShorterStructReadsAsZeros) {
+  const Outcome outcome = run({plugin("in_c")});
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "ok", "ok")) << outcome;
+  EXPECT_THAT(outcome.column("results", "verified"), ElementsAre("true", "true", "false"));
+}
+
+TEST_F(Plugins, TheFirstExampleBuildsWithOneCommandAndIsWrongWithoutItsReset) {
+  const std::string source = source_file("examples/counter.cpp");
+  build("counter", source);
+  const Outcome sound = run({"counter.so"});
+  EXPECT_THAT(sound.column("results", "case"),
+              ElementsAre("atomic/counter/threads:4096", "atomic/counter/threads:1048576"));
+  EXPECT_EQ(sound.code, 0) << sound;
+
+  build("counter", std::regex_replace(source, std::regex(R"(.*\.reset = .*)"), ""));
+  const Outcome unsound = run({"counter.so", "--filter", "4096"});
+  EXPECT_EQ(unsound.code, 3);
+  EXPECT_EQ(unsound.status("atomic/counter/threads:4096"), "wrong");
+  EXPECT_THAT(unsound.message("atomic/counter/threads:4096"), HasSubstr("`reset`"));
+  EXPECT_EQ(kerf_json({"compare", "1", "2"}).verdict("atomic/counter/threads:4096"), "broken");
+}
+
+TEST_F(Plugins, TwoPluginsNeverShareTheStaticsOfAnInlineFunction) {
+  const std::string source = R"(
+      #include <kerf/plugin.hpp>
+      inline int& loads() { static int count = 0; return count; }
+      KERF_PLUGIN(cases) {
+        ++loads();
+        cases.add(__FILE__, [](kerf::State& state) { state.skip(std::to_string(loads())); });
+      })";
+  build("first", source);
+  build("second", source);
+  EXPECT_THAT(run({"."}).column("results", "message"), ElementsAre("1", "1"));
+}
+
+TEST_F(Plugins, EveryExampleRunsAndTheDocsQuoteOnlyExamples) {
+  std::string examples;
+  for (const char* extension : {".cpp", ".c"}) {
+    for (const Path& file : files_in(Path(KERF_SOURCE_DIR) / "examples", extension)) {
+      examples += source_file(file);
+      const Outcome outcome = run({program_folder() / "examples" / file.stem().concat(".so")});
+      EXPECT_EQ(outcome.code, 0) << outcome;
+    }
+  }
+  std::size_t blocks = 0;
+  for (const char* page : {"README.md", "docs/plugins.md"}) {
+    const std::string text = source_file(page);
+    for (std::size_t at = text.find("```cpp\n"); at != std::string::npos;
+         at = text.find("```cpp\n", at + 1), ++blocks) {
+      const std::string block = text.substr(at + 7, text.find("```", at + 7) - at - 7);
+      EXPECT_NE(examples.find(block), std::string::npos)
+          << page << " has code that no example has:\n"
+          << block;
+    }
+  }
+  EXPECT_GE(blocks, 4);
+}
+
+TEST_F(Plugins, AFileThatCannotServeGetsAClearError) {
+  write("notes.so",
+        "This is only text, though it has the name and the length of a shared library.\n");
+  EXPECT_TRUE(refused(run({"notes.so"}), "notes.so: it cannot be loaded as a plugin"));
+  EXPECT_TRUE(refused(run({plugin("fake_driver")}), "it is not a kerf plugin"));
+  EXPECT_TRUE(refused(run({plugin("newer_abi")}), "built for a newer plugin ABI"));
+  std::filesystem::copy(plugin("in_c"), path("copy.so"));
+  EXPECT_TRUE(
+      refused(run({plugin("in_c"), "copy.so"}), "c/counter/threads:64 is registered twice"));
+}
+
+TEST_F(Plugins, ABadRegistrationIsRefusedWithItsCause) {
+  for (const auto& [mode, cause] : {std::pair{"throw", "no licence file"},
+                                    {"twice", "registers the case listed twice"},
+                                    {"long_name", "limit of 512 bytes"},
+                                    {"empty_axis", "axis n has no values"},
+                                    {"ragged_rows", "a row has 1 values for 2 names"},
+                                    {"huge_product", "limit of 1000000 points"},
+                                    {"many_cases", "limit of 100000 in one plugin"}}) {
+    EXPECT_TRUE(refused(kerf({"list", plugin("registration")}, {{"LOADING", mode}}), cause));
+  }
+}
+
+TEST_F(Plugins, OneThatCrashesOrHangsWhileLoadingCostsOnlyItself) {
+  for (const auto& [mode, status] : {std::pair{"crash", "crashed"}, {"hang", "timeout"}}) {
+    const Outcome outcome =
+        run({plugin("registration"), plugin("adjustable"), "--timeout", "5s"}, {{"LOADING", mode}});
+    EXPECT_EQ(outcome.code, 3) << outcome;
+    EXPECT_EQ(outcome.status("one"), "ok");
+    EXPECT_EQ(outcome.json["run"]["faults"][0]["status"], status);
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("registration.so"), HasSubstr("the plugin's loading")));
+    EXPECT_EQ(kerf({"compare"}).code, 3);
+  }
+}
+
+TEST_F(Plugins, AnEditedHeaderChangesTheKernelAndItsHash) {
+  std::filesystem::create_directory(path("headers"));
+  write("headers/outer.h", "#include \"inner.h\"\n");
+  Words hashes;
+  for (const std::string value : {"1", "2"}) {
+    write("headers/inner.h", "#define VALUE " + value + "\n");
+    const Outcome outcome = run({plugin("faulty"), "--filter", "^header/"},
+                                {{"HEADERS", path("headers")}, {"VALUE", value}});
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    hashes.push_back(outcome.result("header/included")["context"]["source_hash"]);
+  }
+  EXPECT_NE(hashes[0], hashes[1]);
+}
+
+}  // namespace
+}  // namespace kerf::test

@@ -1,0 +1,7 @@
+kerf_add_test(conformance SOURCES conformance_test.cpp LIBRARIES kerf_test_support UNLISTED)
+
+add_test(NAME conformance.pocl COMMAND kerf_conformance_tests)
+set_tests_properties(conformance.pocl PROPERTIES ENVIRONMENT "KERF_TEST_DEVICE=pocl")
+add_test(NAME conformance.rusticl COMMAND kerf_conformance_tests)
+set_tests_properties(conformance.rusticl PROPERTIES ENVIRONMENT
+                     "KERF_TEST_DEVICE=rusticl;RUSTICL_ENABLE=llvmpipe")

@@ -1,0 +1,25 @@
+add_custom_target(kerf_test_plugins)
+
+function(kerf_add_test_plugin name)
+  kerf_add_plugin(kerf_test_${name} NAME ${name} FOLDER ${KERF_TEST_DIR}/plugins SOURCES ${ARGN})
+  target_compile_options(kerf_test_${name} PRIVATE -O0)
+  add_dependencies(kerf_test_plugins kerf_test_${name})
+endfunction()
+
+kerf_add_test_plugin(adjustable adjustable.cpp)
+kerf_add_test_plugin(conformance ../conformance/conformance_plugin.cpp)
+kerf_add_test_plugin(faulty faulty.cpp)
+kerf_add_test_plugin(in_c in_c.c)
+kerf_add_test_plugin(registration registration.cpp)
+kerf_add_test_plugin(newer_abi newer_abi.c)
+
+# The faults must reach kerf as they would from a user's plugin, not be caught by a sanitizer first.
+target_compile_options(kerf_test_faulty PRIVATE -fno-sanitize=all)
+target_compile_options(kerf_test_registration PRIVATE -fno-sanitize=all)
+
+# A driver, and so also a library that is no plugin.
+kerf_add_test_plugin(fake_driver fake_driver.cpp)
+target_link_libraries(kerf_test_fake_driver PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(kerf_test_fake_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_options(kerf_test_fake_driver PRIVATE -fno-sanitize=all)
+target_link_options(kerf_test_fake_driver PRIVATE -Wl,-Bsymbolic)

@@ -1,0 +1,141 @@
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+#include "device/signature.hpp"
+#include "host/family.hpp"
+#include "measure/launch.hpp"
+#include "measure/stamps.hpp"
+#include "measure/timed_loop.hpp"
+
+namespace kerf::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<std::string> names(const Family& family, const std::vector<ParamOverride>& overrides) {
+  std::vector<std::string> all;
+  for (const Point& point : expand(family, overrides)) all.push_back(point.definition.name);
+  return all;
+}
+
+TEST(Family, AnOverrideReplacesAnAxisAndLeavesTheOthers) {
+  const Family family{"f", {{{"a"}, {{"1"}, {"2"}}}, {{"b"}, {{"x"}, {"y"}}}}};
+  EXPECT_THAT(names(family, {}), ElementsAre("f/a:1/b:x", "f/a:1/b:y", "f/a:2/b:x", "f/a:2/b:y"));
+  EXPECT_THAT(names(family, {{"a", {"7"}}, {"other", {"1"}}}),
+              ElementsAre("f/a:7/b:x", "f/a:7/b:y"));
+}
+
+TEST(Family, AnOverrideSelectsTheRowsThatHoldItOrElseEntersEveryRow) {
+  const Family family{"f", {{{"n", "batch"}, {{"2", "8"}, {"4", "4"}}}}};
+  EXPECT_THAT(names(family, {{"n", {"4"}}}), ElementsAre("f/n:4/batch:4"));
+  EXPECT_THAT(names(family, {{"n", {"9"}}}), ElementsAre("f/n:9/batch:8", "f/n:9/batch:4"));
+}
+
+TEST(Family, RefusesASecondParameterOfOneName) {
+  Family family{"f"};
+  add_axis(family, {{"n"}, {{"1"}}});
+  EXPECT_THROW(add_axis(family, {{"m", "n"}, {{"1", "2"}}}), Error);
+}
+
+std::optional<DeviceTimes> read(const std::vector<Stamps>& stamps, double wall_ns = 1000,
+                                double tick_ns = 1) {
+  return read_stamps(stamps, wall_ns, tick_ns);
+}
+
+TEST(Stamps, TheDeviceTimeLeavesOutTheGapsAndTheSpanKeepsThem) {
+  const auto times = read({{100, 130}, {200, 250}});
+  ASSERT_TRUE(times);
+  EXPECT_EQ(times->device_ns, 80);
+  EXPECT_EQ(times->span_ns, 150);
+}
+
+TEST(Stamps, KeepTheirPrecisionLateInTheLifeOfACounter) {
+  constexpr std::uint64_t late = 1'800'000'000'000'000'001;
+  EXPECT_EQ(read({{late, late + 33}})->device_ns, 33);
+}
+
+TEST(Stamps, UntrueOnesGiveNoTime) {
+  EXPECT_FALSE(read({{0, 0}})) << "zero";
+  EXPECT_FALSE(read({{0, 50}})) << "no start";
+  EXPECT_FALSE(read({{200, 100}})) << "reversed";
+  EXPECT_FALSE(read({{100, 100 + (std::uint64_t{1} << 32)}})) << "wrapped";
+  EXPECT_FALSE(read({{0xffffff00, 0xffffff80}, {16, 64}})) << "wrapped between commands";
+  EXPECT_FALSE(read({{100, 300}, {200, 400}})) << "overlapping";
+  EXPECT_FALSE(read({{100, 2000}})) << "longer than the wall time";
+}
+
+TEST(Stamps, NoDurationAtAllIsHonestOnlyOnACoarseTimer) {
+  EXPECT_FALSE(read({{1000, 1000}}, 500, 1));
+  EXPECT_EQ(read({{1000, 1000}}, 500, 1000)->device_ns, 0);
+  EXPECT_EQ(read({{1000, 2000}}, 500, 1000)->device_ns, 1000);
+}
+
+TEST(Signature, KnowsTheSizesOfBuiltInTypesAndGuessesNoOther) {
+  EXPECT_EQ(value_parameter("x", "unsigned short").bytes, 2);
+  EXPECT_EQ(value_parameter("x", "float3").bytes, 16);
+  EXPECT_EQ(value_parameter("x", "double").number, NumberKind::real);
+  for (const char* typedef_name : {"real", "int32_t", "float_pair", "int32", "long1"}) {
+    EXPECT_EQ(value_parameter("x", typedef_name).bytes, 0) << typedef_name;
+  }
+}
+
+TEST(TimedLoop, RunsExactlyAsOftenAsAskedAndCanBeUsedAfterAFailure) {
+  int calls = 0;
+  const auto fail_at_third = [&] { return ++calls == 3 ? throw Error("third") : 1.0; };
+  EXPECT_THROW(run_timed_loop(10, fail_at_third), Error);
+  EXPECT_EQ(calls, 3);
+  run_timed_loop(7, fail_at_third);
+  EXPECT_EQ(calls, 10);
+}
+
+// Notes what is asked of it, since no real driver can tell in which order its waits came.
+class ScriptedQueue final : public Queue {
+ public:
+  std::string log;
+
+  const Device& device() const override { return device_; }
+  const Capabilities& capabilities() const override { return capabilities_; }
+  std::unique_ptr<Memory> allocate(std::uint64_t /*bytes*/) override { return nullptr; }
+  std::unique_ptr<Program> build(const std::string& /*source*/,
+                                 const std::string& /*options*/) override {
+    return nullptr;
+  }
+  void fill(Address /*to*/, std::uint64_t /*bytes*/,
+            std::span<const std::byte> /*pattern*/) override {}
+  void write(Address /*to*/, std::uint64_t /*bytes*/, const void* /*from*/) override {}
+  void read(Address /*from*/, std::uint64_t /*bytes*/, void* /*to*/) override {}
+  void copy(Address /*to*/, Address /*from*/, std::uint64_t /*bytes*/) override {}
+  void launch(Kernel& /*kernel*/, const Shape& /*shape*/,
+              std::span<const Argument> /*arguments*/) override {}
+  void wait() override { log += "wait "; }
+  std::span<const Stamps> collect() override { return stamps_; }
+
+ private:
+  Device device_;
+  Capabilities capabilities_;
+  std::array<Stamps, 1> stamps_{{{1, 2}}};
+};
+
+TEST(Launch, ResetsBeforeEveryIterationAndVerifiesTheFirstAndTheLast) {
+  ScriptedQueue queue;
+  const auto note = [&](const char* word) { return [&queue, word] { queue.log += word; }; };
+  const Workload workload{note("reset "),  note("run "), note("verify "), Clock::wall,
+                          note("poison "), note(""),     note("")};
+  std::vector<std::size_t> counts;
+  const auto exchange = [&](const std::vector<Times>& samples) -> std::optional<Slice> {
+    queue.log += "| ";
+    counts.push_back(samples.size());
+    if (counts.size() > 1) return std::nullopt;
+    return Slice{.fewest_samples = 2, .most_samples = 2};
+  };
+  Stopwatch stopwatch;
+  LaunchOutcome outcome;
+  measure_launch(queue, stopwatch, workload, {.warm_up = {}}, {[](Phase) {}, exchange}, outcome);
+  const std::string iteration = "reset wait run wait ";
+  EXPECT_EQ(queue.log, "wait " + iteration + "verify wait " + iteration + "| " + iteration +
+                           iteration + "| poison wait " + iteration + "verify wait ");
+  EXPECT_THAT(counts, ElementsAre(0, 2));
+}
+
+}  // namespace
+}  // namespace kerf::test

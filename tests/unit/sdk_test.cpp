@@ -1,0 +1,99 @@
+#include <gmock/gmock.h>
+#include <kerf/plugin.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+std::string verdict_of(const std::function<void()>& check) {
+  try {
+    check();
+    return "passes";
+  } catch (const kerf::Stop& stop) {
+    return (stop.status() == KERF_WRONG ? "wrong: " : "failed: ") + std::string(stop.what());
+  }
+}
+
+std::vector<std::string> texts(const kerf::Values& values) {
+  std::vector<std::string> all;
+  for (const kerf::Value& value : values) all.push_back(value.text());
+  return all;
+}
+
+TEST(Expect, NanFailsEveryCheck) {
+  EXPECT_THAT(verdict_of([] { kerf::expect_eq(not_a_number, not_a_number); }), HasSubstr("wrong"));
+  EXPECT_THAT(verdict_of([] { kerf::expect_near(not_a_number, 1, {.absolute = infinity}); }),
+              HasSubstr("wrong"));
+  EXPECT_THAT(verdict_of([] { kerf::expect_near(1, not_a_number, {.relative = 1}); }),
+              HasSubstr("wrong"));
+  EXPECT_THAT(verdict_of([] {
+                kerf::expect_near(std::complex(not_a_number, infinity), std::complex(0.F),
+                                  {.absolute = 1});
+              }),
+              HasSubstr("wrong"));
+}
+
+TEST(Expect, AnInfiniteExpectationAllowsOnlyItself) {
+  EXPECT_EQ(verdict_of([] { kerf::expect_near(infinity, infinity, {.relative = 0.1}); }), "passes");
+  EXPECT_THAT(verdict_of([] { kerf::expect_near(1.F, infinity, {.relative = 0.1}); }),
+              HasSubstr("wrong"));
+}
+
+TEST(Expect, TheToleranceIsAbsolutePlusRelative) {
+  EXPECT_EQ(verdict_of([] { kerf::expect_near(111, 100, {.relative = 0.1, .absolute = 1.5}); }),
+            "passes");
+  EXPECT_EQ(verdict_of([] { kerf::expect_near(112, 100, {.relative = 0.1, .absolute = 1.5}); }),
+            "wrong: got 112, expected 100");
+}
+
+TEST(Expect, IntegersAreComparedByValueWhateverTheirTypes) {
+  EXPECT_EQ(verdict_of([] { kerf::expect_eq(4096U, std::size_t{4096}); }), "passes");
+  EXPECT_EQ(verdict_of([] { kerf::expect_eq(0xffffffffU, -1); }),
+            "wrong: got 4294967295, expected -1");
+}
+
+TEST(Expect, ASequenceReportsItsFirstDifferenceAndTheirNumber) {
+  const std::vector got{1, 9, 3, 9};
+  EXPECT_EQ(verdict_of([&] {
+              kerf::expect_eq(got, std::vector{1, 2, 3, 4});
+            }),
+            "wrong: 2 of 4 values differ; at index 1 got 9, expected 2");
+  EXPECT_EQ(verdict_of([&] {
+              kerf::expect_eq(got, std::vector{1, 9});
+            }),
+            "wrong: got 4 values, expected 2");
+  EXPECT_THAT(verdict_of([&] { kerf::expect_eq(got, 9); }), HasSubstr("at index 0"));
+  EXPECT_THAT(verdict_of([] { kerf::expect_eq(std::vector<int>(), 9); }),
+              HasSubstr("could never fail"));
+}
+
+TEST(Axes, RangesIncludeTheirLastValueAndNeverOverflow) {
+  constexpr auto most = std::numeric_limits<std::int64_t>::max();
+  EXPECT_THAT(texts(kerf::range(-2, 4, 3)), ElementsAre("-2", "1", "4"));
+  EXPECT_THAT(texts(kerf::geometric_range(4, 64, 4)), ElementsAre("4", "16", "64"));
+  EXPECT_EQ(kerf::geometric_range(1, most).size(), 63);
+  EXPECT_EQ(kerf::range(most - 1, most).size(), 2);
+  EXPECT_THAT(verdict_of([] { kerf::range(-most, most); }), HasSubstr("limit"));
+  EXPECT_THAT(texts({0.1, true, "text"}), ElementsAre("0.1", "1", "text"));
+}
+
+TEST(Random, IsSplitMix64AndStaysWithinItsBounds) {
+  constexpr auto most = std::numeric_limits<std::uint64_t>::max();
+  EXPECT_EQ(kerf::random<std::uint64_t>(1, 0, most, 0)[0],
+            0xe220a8397b1dcdaf);  // the published first value
+  const auto whole = kerf::random<std::int8_t>(1000, -3, 3);
+  EXPECT_EQ(*std::min_element(whole.begin(), whole.end()), -3);
+  EXPECT_EQ(*std::max_element(whole.begin(), whole.end()), 3);
+  EXPECT_THAT(kerf::random<float>(1000, -1, 2),
+              testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(2))));
+  EXPECT_NE(kerf::random<float>(4, 0, 1, 1), kerf::random<float>(4, 0, 1, 2));
+}
+
+}  // namespace

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Checks the format and style of all code. It needs the build that tools/test.sh leaves in build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+
+install_missing "${lint_packages[@]}"
+tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+echo "clang-format"
+tracked '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run -Werror
+
+echo "shellcheck"
+tracked '*.sh' .ci/run | xargs -0 shellcheck
+
+echo "ruff and mypy"
+[[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+build/venv/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9 mypy==1.11.2
+build/venv/bin/ruff format --check tests/benchmarks
+build/venv/bin/ruff check tests/benchmarks
+build/venv/bin/mypy --strict tests/benchmarks
+
+echo "clang-tidy"
+# The commands are GCC's, and Clang does not know all of its warnings.
+tracked '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build --quiet \
+  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error 2>&1 |
+  { grep -v 'warnings\? generated\.$' || true; }
