@@ -166,12 +166,13 @@ CREATE TABLE launch_metrics (
   FOREIGN KEY (result_id, launch) REFERENCES launches ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
--- `kerf accept`: the series' baseline starts afresh with this run.
+-- `kerf accept`: it lifts the series' regressions up to this run.
 CREATE TABLE acceptances (
   id          INTEGER PRIMARY KEY,
   case_name   TEXT NOT NULL,
   device_name TEXT NOT NULL,
   run_id      INTEGER NOT NULL REFERENCES runs,  -- its testbed is the series'
+  restarts    INTEGER NOT NULL,  -- 1: the baseline starts afresh here; 0: they were only noise
   reason      TEXT NOT NULL,
   accepted_at TEXT NOT NULL
 ) STRICT;

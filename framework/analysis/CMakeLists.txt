@@ -1,8 +1,10 @@
 add_library(kerf_analysis STATIC
+  baseline.cpp
   climate.cpp
   distributions.cpp
   estimate.cpp
   launches.cpp
+  levels.cpp
   margins.cpp
   nightly.cpp
   paired.cpp

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "analysis/climate.hpp"
 #include "analysis/estimate.hpp"
+#include "analysis/levels.hpp"
 #include "analysis/margins.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/references.hpp"
@@ -74,7 +76,7 @@ void judge_group(std::span<const Track> tracks, const std::vector<std::size_t>& 
   }
 }
 
-std::vector<Judgement> judge_all(std::span<const Track> tracks) {
+std::vector<Judgement> judge_as_given(std::span<const Track> tracks) {
   std::vector<std::optional<Profile>> profiles;
   profiles.reserve(tracks.size());
   std::map<int, std::vector<std::size_t>> groups;
@@ -88,6 +90,26 @@ std::vector<Judgement> judge_all(std::span<const Track> tracks) {
     own.reserve(members.size());
     for (const std::size_t member : members) own.push_back(&*profiles[member]);
     judge_group(tracks, members, own, judgements);
+  }
+  return judgements;
+}
+
+// A night is also a regression if it is one against the highest level that its history has held.
+std::vector<Judgement> judge_all(std::span<const Track> tracks) {
+  std::vector<Judgement> judgements = judge_as_given(tracks);
+  std::vector<Track> raised;
+  std::vector<std::size_t> layered;
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    auto history = on_highest_level(tracks[i].history);
+    if (!history) continue;
+    if (raised.empty()) raised.assign(tracks.begin(), tracks.end());
+    raised[i].history = std::move(*history);
+    layered.push_back(i);
+  }
+  const std::vector<Judgement> second = judge_as_given(raised);
+  for (const std::size_t i : layered) {
+    if (judgements[i].finding.verdict == Verdict::regression) continue;
+    if (second[i].finding.verdict == Verdict::regression) judgements[i] = second[i];
   }
   return judgements;
 }

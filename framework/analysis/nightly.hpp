@@ -30,7 +30,7 @@ struct Track {
   std::vector<Night> history;
   std::vector<double> tonight;       // launch medians
   std::vector<double> confirmation;  // launches measured again tonight, if any
-  // The ratio of an unaccepted regression, if the series' previous night was flagged.
+  // The ratio of a flagged regression that has been neither accepted nor seen to end.
   std::optional<double> standing;
   double threshold;
   // The fraction by which this device can move between runs with no sign of it in their launches,

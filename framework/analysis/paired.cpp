@@ -7,7 +7,6 @@
 
 #include "analysis/distributions.hpp"
 #include "analysis/estimate.hpp"
-#include "core/order_statistics.hpp"
 
 namespace kerf {
 namespace {
@@ -43,10 +42,11 @@ Finding judge(const PairedRatios& pairs, double tail) {
   std::vector<double> values;
   std::copy_if(pairs.log_ratios.begin(), pairs.log_ratios.end(), std::back_inserter(values),
                [](double value) { return std::isfinite(value); });
-  if (values.size() < fewest_pairs) {
-    return undecided(values.empty() ? 0 : median(values), pairs.base, Basis::pairs);
-  }
-  return decide(trimmed_mean(values, tail), pairs.threshold, pairs.base, Basis::pairs);
+  if (values.size() < 2) return undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs);
+  Estimate estimate = trimmed_mean(values, tail);
+  // A few pairs can all have the same luck, and then agree closely on a change that is not there.
+  if (values.size() < fewest_pairs) estimate.margin = std::max(estimate.margin, std::log(2));
+  return decide(estimate, pairs.threshold, pairs.base, Basis::pairs);
 }
 
 }  // namespace

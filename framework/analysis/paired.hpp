@@ -9,7 +9,7 @@
 
 namespace kerf {
 
-// With fewer there is no interval: that few can all share one luck.
+// With fewer, only more than a doubling can show.
 inline constexpr std::size_t fewest_pairs = 6;
 inline constexpr std::size_t most_pairs = 40;
 

@@ -33,6 +33,7 @@ struct Device {
   std::string reported_name;  // as the driver spells it
   std::string driver_name;
   std::string driver_version;
+  std::string card;  // its PCI address and UUID, if the driver tells; stored as context
   bool operator==(const Device&) const = default;
 };
 

@@ -73,9 +73,14 @@ Rule read_rule(const YAML::Node& node) {
        {"metric", [&](const auto& value) { rule.metric = text_of(value); }},
        {"threshold", [&](const auto& value) { rule.threshold = parse_percentage(text_of(value)); }},
        {"mute", [&](const auto& value) { rule.mute = truth_of(value); }},
-       {"reason", [](const auto& value) { text_of(value); }}});
+       {"reason", [](const auto& /*for_the_reader*/) {}}});
   if (!rule.threshold && !rule.mute) refuse(node, "a rule needs `threshold` or `mute`");
   return rule;
+}
+
+const char* invisible_cause(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos) return "; a line is indented with a tab";
+  return text.find("\xc2\xa0") != std::string::npos ? "; the file has a no-break space" : "";
 }
 
 Policy read_document(const YAML::Node& document) {
@@ -115,7 +120,8 @@ Policy read_policy(const std::string& path) {
   } catch (const Located& error) {
     throw Error("{}:{}: {}", path, error.line, error.message);
   } catch (const YAML::Exception& error) {
-    throw Error("{}:{}: this is not valid YAML: {}", path, error.mark.line + 1, error.msg);
+    throw Error("{}:{}: this is not valid YAML: {}{}", path, error.mark.line + 1, error.msg,
+                invisible_cause(text));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "gate/acceptance.hpp"
 
-#include <algorithm>
+#include <optional>
 #include <set>
 
 #include "core/error.hpp"
@@ -28,38 +28,46 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
                                       const Selection& which, const Policy& policy,
                                       const Remark& remark) {
   const Selector selector(which);
+  const bool by_verdict = which.filter.empty() && !remark.only_noise;
   std::set<SeriesKey> troubled;
-  if (which.filter.empty()) troubled = series_in_trouble(database, archive, run, policy);
+  if (by_verdict) troubled = series_in_trouble(database, archive, run, policy);
+  std::set<ResultId> flagged;
+  for (const auto& flag : archive.decisions().flags) flagged.insert(flag.first.first);
+
   std::vector<SeriesKey> accepted;
   database.write([&] {
-    for (const auto& [key, entries] : archive.series()) {
-      if (which.filter.empty() ? !troubled.contains(key) : !selector.wants(Case{key.first}))
-        continue;
-      const auto in_testbed = [&](const Entry& entry) {
-        const Run& owner = archive.run(entry.run);
-        return owner.kind != RunKind::ab && owner.testbed == run.testbed;
-      };
-      const auto last = std::find_if(entries.rbegin(), entries.rend(), in_testbed);
-      if (last == entries.rend() || !selector.wants(read_result(database, last->result).device))
-        continue;
+    for (const auto& [key, all] : archive.series()) {
+      if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
+      std::optional<Entry> last;
       std::vector<ResultId> settled;
-      for (const Entry& entry : entries) {
-        if (in_testbed(entry)) settled.push_back(entry.result);
+      for (const Entry& entry : all) {
+        if (entry.run != run.id && !archive.is_history_of(archive.run(entry.run), run)) continue;
+        last = entry;
+        if (flagged.contains(entry.result)) settled.push_back(entry.result);
       }
-      store_acceptance(database, {key.first, key.second, run.id, remark.reason, remark.made_at},
-                       settled);
+      if (!last) continue;
+      const Result result = read_result(database, last->result);
+      const bool gives_no_baseline = last->run == run.id && is_broken(result.status);
+      if (!selector.wants(result.device) ||
+          (remark.only_noise ? settled.empty() : gives_no_baseline))
+        continue;
+      store_acceptance(
+          database,
+          {key.first, key.second, run.id, !remark.only_noise, remark.reason, remark.made_at},
+          settled);
       accepted.push_back(key);
     }
   });
-  if (accepted.empty() && which.filter.empty()) {
+  if (!accepted.empty()) return accepted;
+  if (remark.only_noise) throw Error("no such series has a flagged night up to run {}", run.id);
+  if (by_verdict) {
     throw Error(
-        "run {} has no regression or missing case to accept; to start a baseline afresh "
-        "anyway, give a pattern of case names",
+        "run {} has no regression or missing case to accept; to start a baseline afresh anyway, "
+        "give a pattern of case names",
         run.id);
   }
-  if (accepted.empty())
-    throw Error("no stored case on the chosen devices matches '{}'", which.filter);
-  return accepted;
+  throw Error("no stored case on the chosen devices matches '{}' and is not broken in run {}",
+              which.filter, run.id);
 }
 
 std::vector<std::pair<std::string, std::string>> accept_rename(Database& database,

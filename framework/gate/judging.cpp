@@ -11,6 +11,8 @@
 namespace kerf {
 namespace {
 
+constexpr double least_count = 1e-9;
+
 const Metric* find_metric(const Launch& launch, const std::string& name) {
   const auto found = std::find_if(launch.metrics.begin(), launch.metrics.end(),
                                   [&](const Metric& metric) { return metric.name == name; });
@@ -48,8 +50,11 @@ std::vector<double> launch_values(const Result& result, const std::string& metri
   const bool turned = counter != nullptr && counter->better == Better::higher;
   for (const Launch& launch : result.launches) {
     if (which != Launches::all && launch.confirmation != (which == Launches::confirming)) continue;
-    const auto value = value_of(result, launch, metric);
-    if (value) values.push_back(turned && *value > 0 ? 1 / *value : *value);
+    auto value = value_of(result, launch, metric);
+    if (!value) continue;
+    // A counter that leaves zero, or a rate that reaches it, has changed more than any other.
+    if (counter != nullptr) value = std::max(*value, least_count);
+    values.push_back(turned ? 1 / *value : *value);
   }
   return values;
 }
@@ -90,6 +95,7 @@ void conclude(Comparison& comparison, const Result& fresh, const Finding& findin
   const auto back = [&](double value) { return turned && value > 0 ? 1 / value : value; };
   comparison.verdict = finding.verdict;
   comparison.base = back(finding.base);
+  if (counter != nullptr && comparison.base < 2 * least_count) comparison.base = 0;
   comparison.ratio = back(finding.ratio);
   if (finding.interval) {
     comparison.ratio_low = back(turned ? finding.interval->high : finding.interval->low);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/baseline.hpp"
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
 #include "gate/judging.hpp"
@@ -36,11 +37,11 @@ class Docket {
   std::vector<std::pair<std::size_t, const Result*>> owners;  // each track's comparison and result
 
  private:
-  // The last acceptance that was made for this run or an earlier one.
+  // The last acceptance that restarted the baseline, with this run or an earlier one.
   const Acceptance* acceptance_of(const SeriesKey& key) const {
     const Acceptance* last = nullptr;
     for (const Acceptance* each : archive_.acceptances(key, run_.testbed)) {
-      if (archive_.position(each->run) <= archive_.position(run_.id)) last = each;
+      if (each->restarts && archive_.position(each->run) <= archive_.position(run_.id)) last = each;
     }
     return last;
   }
@@ -49,24 +50,18 @@ class Docket {
   std::vector<Entry> baseline_entries(const SeriesKey& key) const {
     const Acceptance* accepted = acceptance_of(key);
     const std::size_t first = accepted != nullptr ? archive_.position(accepted->run) : 0;
-    const std::size_t end = archive_.position(run_.id);
     std::vector<Entry> entries;
-    const auto& all = archive_.series().at(key);
-    for (auto entry = all.rbegin(); entry != all.rend(); ++entry) {
-      const std::size_t position = archive_.position(entry->run);
-      if (position < first) break;
-      const Run& run = archive_.runs()[position];
-      if (position < end && run.testbed == run_.testbed && archive_.is_history(run)) {
-        entries.push_back(*entry);
-      }
+    for (const Entry& entry : archive_.series().at(key)) {
+      if (archive_.position(entry.run) >= first &&
+          archive_.is_history_of(archive_.run(entry.run), run_))
+        entries.push_back(entry);
     }
+    std::reverse(entries.begin(), entries.end());
     return entries;
   }
 
-  const double* flag_on(const Past& past, const std::string& metric) const {
-    const Flags& flags = archive_.decisions().flags;
-    const auto found = flags.find({past.figures.id, metric});
-    return found == flags.end() ? nullptr : &found->second;
+  bool is_flagged(const Past& past, const std::string& metric) const {
+    return archive_.decisions().flags.contains({past.figures.id, metric});
   }
 
   // The ok results of earlier nights, newest first, until each metric has a full baseline.
@@ -87,10 +82,10 @@ class Docket {
       const Result* earlier = counterpart(candidates, result, tonight_.at(key));
       if (earlier == nullptr || earlier->status != Status::ok) continue;
       past.push_back({run, *earlier});
-      const auto is_flagged = [&](const std::string& metric) {
-        return flag_on(past.back(), metric);
+      const auto has_flag = [&](const std::string& metric) {
+        return is_flagged(past.back(), metric);
       };
-      if (std::none_of(metrics.begin(), metrics.end(), is_flagged)) ++clean;
+      if (std::none_of(metrics.begin(), metrics.end(), has_flag)) ++clean;
     }
     return past;
   }
@@ -119,24 +114,24 @@ class Docket {
                 .confirmation = launch_values(result, metric, Launches::confirming),
                 .unseen_noise = unseen_noise(run_, result.device)};
     if (track.tonight.empty()) return;
-    const Past* newest = nullptr;
+    std::vector<EarlierNight> nights;
     for (const Past& night : past) {
       if (metric == time_metric && night.figures.clock != result.clock) continue;
-      if (const double* ratio = flag_on(night, metric)) {
-        if (newest == nullptr && !track.standing) track.standing = *ratio;
-        continue;
-      }
       std::vector<double> values = launch_values(night.figures, metric);
-      if (values.empty() || track.history.size() == history_nights) continue;
-      if (newest == nullptr) newest = &night;
-      track.history.push_back({night.run, std::move(values)});
+      if (!values.empty())
+        nights.push_back({{night.run, std::move(values)}, is_flagged(night, metric)});
     }
-    std::reverse(track.history.begin(), track.history.end());
-    const Past& before = newest != nullptr ? *newest : past.front();
+    std::reverse(nights.begin(), nights.end());
+    Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
+    track.history = std::move(baseline.history);
+    track.standing = baseline.standing;
+    const Past& before = *std::find_if(past.begin(), past.end(), [&](const Past& night) {
+      return track.history.empty() || night.run == track.history.back().run;
+    });
     comparison.changes = context_changes(archive_.run(before.run),
                                          read_result(database_, before.figures.id), run_, result);
     comparison.evidence = track.history.size();
-    if (newest != nullptr) {
+    if (!track.history.empty()) {
       std::vector<double> levels;
       for (const Night& night : track.history) levels.push_back(median(night.launches));
       widen_for_shared_cores(comparison, result, median(levels), policy_);
@@ -181,8 +176,9 @@ class Docket {
             is_tonights_source(earlier, last.source)) {
           comparisons.push_back(missing_comparison(
               last,
-              fmt::format("last seen in run {}; if it is gone for good, say so with `kerf accept`",
-                          entry.run),
+              fmt::format(
+                  "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
+                  entry.run),
               policy_));
         }
         break;
@@ -210,6 +206,9 @@ NightVerdicts judge_against_history(Database& database, const Archive& archive, 
   for (std::size_t index = 0; index < findings.size(); ++index) {
     Comparison& comparison = docket.comparisons[docket.owners[index].first];
     conclude(comparison, *docket.owners[index].second, findings[index]);
+    if (comparison.verdict == Verdict::improvement && archive.is_history(run)) {
+      comparison.message = "accept it, or losing it again will not be flagged";
+    }
     if (!comparison.is_red()) continue;
     if (docket.tracks[index].standing) comparison.message = "flagged before, and not accepted";
     const Flags::key_type key{comparison.result, comparison.metric};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -33,6 +34,20 @@ const Run& find_run(const std::vector<Run>& runs, const std::string& reference) 
   throw Error(
       "no run that this command can use has the id, label, commit or branch '{}'; see `kerf runs`",
       reference);
+}
+
+std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run) {
+  std::map<int, const Run*> newest;
+  for (const Run& each : runs) {
+    const Shard& shard = each.selection.shard;
+    if (each.key == run.key && shard.count == run.selection.shard.count)
+      newest[shard.number] = &each;
+  }
+  newest[run.selection.shard.number] = &run;
+  std::vector<Run> shards;
+  shards.reserve(newest.size());
+  for (const auto& entry : newest) shards.push_back(*entry.second);
+  return shards;
 }
 
 std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed) {

@@ -13,6 +13,9 @@ namespace kerf {
 // branch, which means the newest such run. `runs` are oldest first. Throws Error if there is none.
 const Run& find_run(const std::vector<Run>& runs, const std::string& reference);
 
+// `run` with the other shards of its key: of each, the newest.
+std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run);
+
 // The runs that can be compared or accepted: an `ab` run has two sides, and its own verdicts.
 std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed);
 

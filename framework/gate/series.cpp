@@ -31,9 +31,17 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
   std::map<std::optional<std::string>, std::size_t> counts;
   std::vector<std::optional<std::string>> branches;  // the first used leads, and so wins a tie
   std::optional<std::string> recorded;
+  std::optional<std::string> established;  // well before any branch with a usual name was seen
+  const auto is_usual = [](const std::optional<std::string>& branch) {
+    return branch == "main" || branch == "master" || branch == "trunk" || branch == "develop";
+  };
   for (const Run& run : runs) {
     if (!run.in_history) continue;
     if (counts[run.branch]++ == 0) branches.push_back(run.branch);
+    if (!established && counts[run.branch] == 5 &&
+        std::none_of(branches.begin(), branches.end(), is_usual)) {
+      established = run.branch;
+    }
     if (const auto found = run.context.find("default_branch"); found != run.context.end()) {
       recorded = found->second;
     }
@@ -41,9 +49,7 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
   if (branches.empty()) return std::nullopt;
   if (recorded && counts.contains(recorded)) return recorded;
   const auto standing = [&](const std::optional<std::string>& branch) {
-    const bool usual =
-        branch == "main" || branch == "master" || branch == "trunk" || branch == "develop";
-    return std::pair(usual, counts[branch]);
+    return std::pair(is_usual(branch) || (branch && branch == established), counts[branch]);
   };
   return *std::max_element(
       branches.begin(), branches.end(),

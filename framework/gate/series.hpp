@@ -26,8 +26,8 @@ std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Resu
                                                           const Renames& renames);
 
 // The branch whose runs are history: the one given; else the default branch that a run recorded;
-// else the most used of main, master, trunk and develop; else the most used of all, unless more
-// runs have no branch.
+// else the most used of main, master, trunk and develop, unless a branch with more runs had five
+// before its first; else the most used of all, unless more runs have no branch.
 std::optional<std::string> main_branch(const std::vector<Run>& runs,
                                        const std::optional<std::string>& given);
 
@@ -42,6 +42,11 @@ class Archive {
 
   // Complete, not a trial, and on the main branch or none.
   bool is_history(const Run& run) const;
+  bool is_history_of(const Run& earlier, const Run& run) const {
+    return earlier.testbed == run.testbed && is_history(earlier) &&
+           position(earlier.id) < position(run.id);
+  }
+  const std::optional<std::string>& branch() const { return main_branch_; }
 
   // Each series' entries, oldest first.
   const std::map<SeriesKey, std::vector<Entry>>& series() const { return series_; }

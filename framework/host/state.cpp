@@ -30,13 +30,25 @@ kerf_device_info describe(const Queue& queue) {
           .max_buffer_bytes = has.max_buffer_bytes};
 }
 
-std::function<void()> bind(kerf_state* state, kerf_step step, void* user) {
-  if (step == nullptr) return nullptr;
-  return [=] {
-    const kerf_status status = step(user);
-    if (state->failure) throw CaseError(*state->failure);
-    if (status != KERF_OK) throw error_from(state->host, status);
-  };
+void call_step(kerf_state& state, kerf_step step, void* user) {
+  const kerf_status status = step(user);
+  if (state.failure) throw CaseError(*state.failure);
+  if (status != KERF_OK) throw error_from(state.host, status);
+}
+
+Workload workload_of(kerf_state& state, const kerf_measurement& given) {
+  if (given.run == nullptr) throw Error("the measurement has no `run`");
+  constexpr std::array clocks{Clock::device, Clock::span, Clock::wall};
+  if (given.timing >= clocks.size()) throw Error("timing {} is unknown", given.timing);
+  Workload workload{.run = [&] { call_step(state, given.run, given.user); },
+                    .clock = clocks.at(given.timing),
+                    .poison_outputs = [&] { poison_outputs(state); },
+                    .check_guards = [&] { check_guards(state); },
+                    .begin_sampling = [&] { state.stage = Stage::sampling; }};
+  if (given.reset != nullptr) workload.reset = [&] { call_step(state, given.reset, given.user); };
+  if (given.verify != nullptr)
+    workload.verify = [&] { call_step(state, given.verify, given.user); };
+  return workload;
 }
 
 kerf_status measure(kerf_state* state, const kerf_measurement* given) {
@@ -45,17 +57,7 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
   const kerf_status status = serve(state, [&] {
     if (again) throw Error("`measure` was called twice; register a case for each measurement");
     const kerf_measurement measurement = read_table(given, "the measurement");
-    if (measurement.run == nullptr) throw Error("the measurement has no `run`");
-    constexpr std::array clocks{Clock::device, Clock::span, Clock::wall};
-    if (measurement.timing >= clocks.size())
-      throw Error("timing {} is unknown", measurement.timing);
-    const Workload workload{.reset = bind(state, measurement.reset, measurement.user),
-                            .run = bind(state, measurement.run, measurement.user),
-                            .verify = bind(state, measurement.verify, measurement.user),
-                            .clock = clocks.at(measurement.timing),
-                            .poison_outputs = [=] { poison_outputs(*state); },
-                            .check_guards = [=] { check_guards(*state); },
-                            .begin_sampling = [=] { state->stage = Stage::sampling; }};
+    const Workload workload = workload_of(*state, measurement);
     const Conductor conductor{[=](Phase phase) { state->enter(phase); }, state->conductor.exchange};
     try {
       measure_launch(state->queue, state->stopwatch, workload, state->settings, conductor,

@@ -47,11 +47,12 @@ class Launcher {
       run_last_iteration();
     }
     outcome.verified = static_cast<bool>(workload_.verify);
-    if (commands_ < first_commands) {
+    // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
+    if (fewest_commands_ < first_commands) {
       outcome.warnings.push_back(fmt::format(
-          "the first iteration issued {} commands and the last only {}: if state carries over "
+          "the first iteration issued {} commands and a later one only {}: if state carries over "
           "between iterations, restore it in `reset`",
-          first_commands, commands_));
+          first_commands, fewest_commands_));
     }
     if (batch_ > 1) outcome.context["runs_in_sample"] = std::to_string(batch_);
     outcome.clock = choose_clock(outcome.warnings);
@@ -85,6 +86,7 @@ class Launcher {
       throw CaseError(Status::failed, "`run` issued no command, so there is nothing to time");
     }
     commands_ = stamps.size() / batch_;
+    fewest_commands_ = std::min(fewest_commands_, commands_);
     const auto batch = static_cast<double>(batch_);
     Times times{.wall_ns = host.wall_ns / batch, .enqueue_ns = host.enqueue_ns / batch};
     const auto device = read_stamps(stamps, host.wall_ns, settings_.timer.tick_ns);
@@ -189,6 +191,7 @@ class Launcher {
   const Conductor& conductor_;
   std::size_t batch_ = 1;     // calls of `run` in one sample
   std::size_t commands_ = 0;  // that the latest `run` issued
+  std::size_t fewest_commands_ = limits::commands_in_callback;
   Nanoseconds iteration_cost_{};
   std::vector<Times> samples_;
 };

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "runner/worker.hpp"
+#include "system/files.hpp"
 
 namespace kerf {
 namespace {
@@ -71,7 +72,8 @@ Catalogue list_cases(const std::vector<PluginFile>& plugins,
     try {
       Allowance allowance{start_up_time(timeout)};
       catalogue.listings.push_back(
-          {plugin.source, order, Worker({environment}).ask_for<CaseList>(order, allowance).cases});
+          {plugin.source, order, file_version(plugin.path),
+           Worker({environment}).ask_for<CaseList>(order, allowance).cases});
     } catch (const WorkerFault& fault) {
       catalogue.faults.push_back(fault_of("plugin " + plugin.path, fault, true));
       continue;

@@ -43,6 +43,7 @@ std::vector<DriverReport> probe_drivers(const std::vector<Driver>& drivers,
 struct Listing {
   std::string source;
   ListCases plugin;
+  std::string version;  // of the file, when it was listed
   std::vector<Case> cases;
 };
 

@@ -71,7 +71,7 @@ void Pairs::measure(std::span<Duel* const> duels, std::size_t rounds_left) {
   std::array<Corner, 2> corners{};
   const auto retire_both = [&] {
     for (Corner& corner : corners) {
-      if (corner.worker) corner.station->retire(std::move(corner.worker));
+      if (corner.worker) corner.station->retire(corner.worker);
     }
   };
   for (std::size_t index = 0; index < duels.size(); ++index) {

@@ -30,6 +30,7 @@ void require_match(const std::vector<Target>& targets, const char* option,
 
 Context target_context(const Target& target) {
   Context context = driver_variables(target.environment, target.device.id.family);
+  if (!target.device.card.empty()) context["card"] = target.device.card;
   context["driver_library"] = target.driver.library;
   if (target.driver.origin == Driver::Origin::asked_for) context["icd"] = target.driver.file;
   return context;

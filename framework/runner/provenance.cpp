@@ -40,6 +40,8 @@ std::optional<std::string> field_of(const char* file, std::string_view key) {
   return std::nullopt;
 }
 
+}  // namespace
+
 void add_commit(Run& run, const Environment& environment) {
   const auto head = output_of({"git", "rev-parse", "--verify", "HEAD"});
   if (!run.commit) {
@@ -64,8 +66,6 @@ void add_commit(Run& run, const Environment& environment) {
   }
   if (main) run.context["default_branch"] = *main;
 }
-
-}  // namespace
 
 std::string_view kerf_version() { return KERF_VERSION; }
 

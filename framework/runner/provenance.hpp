@@ -19,8 +19,11 @@ std::string new_run_key();
 // As Run::started_at spells it.
 std::string utc_text(std::chrono::system_clock::time_point time);
 
-// Fills in the time and the host's context, and whichever of key, commit and branch is not given.
-// Git, asked in the working folder, speaks before the CI's variables.
+// Fills in whichever of commit and branch is not given. Git, asked in the working folder, speaks
+// before the CI's variables.
+void add_commit(Run& run, const Environment& environment);
+
+// Fills in the time, the host's context, a key if none is given, and the above.
 void add_provenance(Run& run, const Environment& environment);
 
 // Each commit that leads to HEAD, with a rank that rises from parent to child. None without git.

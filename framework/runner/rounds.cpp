@@ -40,7 +40,7 @@ void Rounds::measure(std::vector<Job*> jobs, std::size_t launches, bool confirma
         launch(**first, station, worker, confirmation);
         left -= is_over(*first) ? launches - round : 1;
       }
-      station.retire(std::move(worker));
+      station.retire(worker);
     }
   }
 }
@@ -48,7 +48,7 @@ void Rounds::measure(std::vector<Job*> jobs, std::size_t launches, bool confirma
 void Rounds::launch(Job& job, Station& station, std::unique_ptr<Worker>& worker,
                     bool confirmation) {
   const bool alone = job.alone || options_.isolate;
-  if (alone) station.retire(std::move(worker));
+  if (alone) station.retire(worker);
   const bool shared = worker != nullptr;
   Attempt attempt = attempt_launch(station, worker, job);
 
@@ -58,13 +58,14 @@ void Rounds::launch(Job& job, Station& station, std::unique_ptr<Worker>& worker,
     job.alone = true;
     attempt = attempt_launch(station, worker, job);
     attempt.outcome.warnings.push_back(
-        fmt::format("it works alone, but in a worker that other cases had used it ended as {}: {}",
+        fmt::format("it works alone, so another case spoilt its worker, or it fails only now and "
+                    "then; in a shared worker it ended as {}: {}",
                     to_string(earlier.status), earlier.message));
   }
   const bool added = absorb(job.result, attempt);
   if (added) job.result.launches.back().confirmation = confirmation;
   observer_.changed(job.result, added ? attempt.samples : std::span<const Times>());
-  if (alone || job.alone) station.retire(std::move(worker));
+  if (alone || job.alone) station.retire(worker);
 }
 
 }  // namespace kerf

@@ -34,13 +34,14 @@ const TimerQuality& Station::timer() {
     } catch (const WorkerFault& fault) {
       timer_ = {.remark = fmt::format("its check did not finish ({})", fault.what())};
     }
-    retire(std::move(worker));
+    retire(worker);
   }
   return *timer_;
 }
 
-void Station::retire(std::unique_ptr<Worker> worker) {
+void Station::retire(std::unique_ptr<Worker>& worker) {
   if (worker && !worker->retire()) give_up(Status::failed, "a worker on it cannot be killed", "");
+  worker.reset();
 }
 
 void Station::give_up(Status status, const std::string& reason, const std::string& output) {

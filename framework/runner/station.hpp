@@ -32,7 +32,8 @@ class Station {
   const TimerQuality& timer();
 
   // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.
-  void retire(std::unique_ptr<Worker> worker);
+  // `worker` may be null, and is null afterwards.
+  void retire(std::unique_ptr<Worker>& worker);
 
   bool is_given_up() const { return given_up_.has_value(); }
   const MeasureOptions& options() const { return *options_; }

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "system/files.hpp"
+
 namespace kerf {
 
 Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job)
@@ -18,6 +20,11 @@ Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job)
   }
   worker_->take_output();  // what earlier cases printed is not this one's
   order(Prepare{job.listing->plugin, job.result.definition.name, settings});
+  // Checked once the worker has loaded it. A result must never mix two builds.
+  const std::string& path = job.listing->plugin.plugin;
+  if (file_version(path) != job.listing->version) {
+    stop({Status::failed, path + " was rebuilt or removed during the run; run again", "", false});
+  }
 }
 
 std::span<const Times> Turn::take(const Slice& slice) {
@@ -28,7 +35,7 @@ std::span<const Times> Turn::take(const Slice& slice) {
 
 Attempt Turn::finish() {
   if (!stopped_) order(Finish{});
-  if (is_broken(attempt_.outcome.status)) station_.retire(std::move(worker_));
+  if (is_broken(attempt_.outcome.status)) station_.retire(worker_);
   return std::move(attempt_);
 }
 
@@ -61,7 +68,11 @@ void Turn::stop(const WorkerFault& fault) {
 bool absorb(Result& result, const Attempt& attempt) {
   const LaunchOutcome& outcome = attempt.outcome;
   const bool first = result.launches.empty();
-  for (const auto& [key, value] : outcome.context) result.context[key] = value;
+  for (const auto& [key, value] : outcome.context) {
+    const std::string before = std::exchange(result.context[key], value);
+    if (key == "source_hash" && !first && before != value)
+      add_warning(result, "its kernel source differs from launch to launch");
+  }
   if (outcome.status == Status::skipped && !first) {
     add_warning(result, "a launch was skipped: " + outcome.message);
     return false;

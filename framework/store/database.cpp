@@ -80,8 +80,9 @@ Database::Database(const std::string& path, Access access, KeepWaiting keep_wait
   if (absent && access != Access::create) {
     throw Error("there is no database {}; `kerf run` makes one, and --db names another", path);
   }
-  if (kind == std::filesystem::file_type::directory) {
-    throw Error("database {}: it is a folder; --db takes a file's name", path);
+  if (!absent && kind != std::filesystem::file_type::none &&
+      kind != std::filesystem::file_type::regular) {
+    throw Error("database {}: it is a folder or a device; --db takes a file's name", path);
   }
   try {
     explaining([&] { open(access, format); });

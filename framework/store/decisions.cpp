@@ -6,9 +6,10 @@ Decisions read_decisions(Database& database) {
   Decisions decisions;
   database.read([&] {
     Query accepted = database.query(
-        "SELECT case_name, device_name, run_id, reason, accepted_at FROM acceptances ORDER BY id");
-    for (Acceptance each; accepted.next(each.case_name, each.device_name, each.run, each.reason,
-                                        each.accepted_at);) {
+        "SELECT case_name, device_name, run_id, restarts, reason, accepted_at FROM acceptances "
+        "ORDER BY id");
+    for (Acceptance each; accepted.next(each.case_name, each.device_name, each.run, each.restarts,
+                                        each.reason, each.accepted_at);) {
       decisions.acceptances.push_back(each);
     }
     Query renamed = database.query("SELECT old_name, new_name FROM renames");
@@ -35,9 +36,10 @@ void store_flags(Database& database, const Flags& flags) {
 void store_acceptance(Database& database, const Acceptance& acceptance,
                       std::span<const ResultId> settled) {
   database.write([&] {
-    const auto id = database.number(
-        "INSERT INTO acceptances VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", acceptance.case_name,
-        acceptance.device_name, acceptance.run, acceptance.reason, acceptance.accepted_at);
+    const auto id =
+        database.number("INSERT INTO acceptances VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+                        acceptance.case_name, acceptance.device_name, acceptance.run,
+                        acceptance.restarts, acceptance.reason, acceptance.accepted_at);
     for (const ResultId result : settled) {
       database.execute(
           "UPDATE regressions SET acceptance_id = ? WHERE result_id = ? AND acceptance_id IS NULL",
@@ -51,6 +53,12 @@ void store_rename(Database& database, const std::string& old_name, const std::st
   database.write([&] {
     // The new name is in use again, whatever it was once renamed to. This also rules out a cycle.
     database.execute("DELETE FROM renames WHERE old_name = ?", new_name);
+    // What was accepted as the case's removal turns out to be this, and must not cut its history.
+    database.execute(
+        "UPDATE acceptances SET restarts = 0 WHERE case_name = ? AND NOT EXISTS (SELECT * FROM "
+        "result_view AS r WHERE r.run_id = acceptances.run_id AND r.case_name = "
+        "acceptances.case_name)",
+        old_name);
     database.execute("INSERT OR REPLACE INTO renames VALUES (?, ?, ?, ?)", old_name, new_name,
                      reason, accepted_at);
   });

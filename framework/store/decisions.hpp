@@ -16,7 +16,8 @@ namespace kerf {
 struct Acceptance {
   std::string case_name;
   std::string device_name;
-  RunId run = 0;  // the first of the new baseline
+  RunId run = 0;
+  bool restarts = true;  // the baseline begins with that run; else the flags were only noise
   std::string reason;
   std::string accepted_at;
 };

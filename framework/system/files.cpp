@@ -1,6 +1,7 @@
 #include "system/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,6 +57,13 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
   }
   std::sort(files.begin(), files.end());
   return files;
+}
+
+std::string file_version(const Path& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return {};
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
+                     file.st_mtim.tv_nsec);
 }
 
 Path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }

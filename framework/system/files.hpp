@@ -23,6 +23,9 @@ void write_file(const Path& path, std::string_view text);
 // A folder's entries with this extension, sorted; none if it cannot be read.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);
 
+// Differs whenever the file has been replaced or written to; empty if it is gone.
+std::string file_version(const Path& path);
+
 // The folder of the running program.
 Path program_folder();
 

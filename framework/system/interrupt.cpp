@@ -1,7 +1,6 @@
 #include "system/interrupt.hpp"
 
 #include <csignal>
-#include <initializer_list>
 
 namespace kerf {
 namespace {
@@ -9,18 +8,24 @@ namespace {
 // A signal handler can reach nothing but a global.
 volatile std::sig_atomic_t received = 0;
 
-}  // namespace
-
-void defer_interrupts() {
+// Without SA_RESTART, so that a write to a full pipe gives up too.
+void handle_with(void (*handler)(int)) {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { received = signal; };
-  action.sa_flags = SA_RESTART;
+  action.sa_handler = handler;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   struct sigaction on_hangup {};
   sigaction(SIGHUP, nullptr, &on_hangup);
   if (on_hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // respects nohup
 }
+
+}  // namespace
+
+void defer_interrupts() {
+  handle_with([](int signal) { received = signal; });
+}
+
+void resume_interrupts() { handle_with(SIG_DFL); }
 
 bool was_interrupted() { return received != 0; }
 

@@ -18,6 +18,9 @@ class Interrupted : public std::exception {
 // From here on SIGINT, SIGTERM and SIGHUP only leave a mark, which every long wait must check.
 void defer_interrupts();
 
+// They end the process again. A mark that was left stays.
+void resume_interrupts();
+
 bool was_interrupted();
 void throw_if_interrupted();
 

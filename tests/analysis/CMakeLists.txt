@@ -1,5 +1,6 @@
 kerf_add_test(analysis
   SOURCES
+    baseline_test.cpp
     nightly_calibration_test.cpp
     nightly_test.cpp
     paired_test.cpp

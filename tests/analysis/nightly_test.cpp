@@ -39,6 +39,16 @@ TEST(Nightly, NoiseBetweenNightsWidensTheIntervalThoughLaunchesAgree) {
   EXPECT_EQ(machine.judge()[0].verdict, Verdict::inconclusive);
 }
 
+TEST(Nightly, AnUnacceptedImprovementExcusesTheOldLevelAndNothingAboveIt) {
+  Machine machine = after(60, 1, {.launch = 0.003, .night = 0.005});
+  for (Night& night : std::span(machine.tracks[0].history).last(20)) {
+    for (double& launch : night.launches) launch /= 2;
+  }
+  EXPECT_FALSE(is_red(machine.judge()[0]));
+  machine.slow_down(0, 1.1);
+  EXPECT_TRUE(is_red(machine.judge()[0]));
+}
+
 TEST(Nightly, HistorySuppliesTheNoiseForSingleLaunches) {
   Machine machine = after(20, 1);
   for (Night& night : machine.tracks[0].history) night.launches.resize(1);

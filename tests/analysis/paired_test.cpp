@@ -32,12 +32,19 @@ int red_of_200(double threshold, std::size_t budget, Draw draw) {
   return red;
 }
 
-TEST(Paired, TooFewPairsGiveARatioAndNoInterval) {
-  const Finding finding = judge(std::vector<double>(fewest_pairs - 1, std::log(2)));
+TEST(Paired, OnePairGivesARatioAndNoInterval) {
+  const Finding finding = judge({std::log(2)});
   EXPECT_NEAR(finding.ratio, 2, 1e-9);
   EXPECT_FALSE(finding.interval);
   EXPECT_EQ(finding.basis, Basis::pairs);
   EXPECT_EQ(judge({}).ratio, 1);
+}
+
+TEST(Paired, FewPairsCanShowOnlyMoreThanADoubling) {
+  EXPECT_EQ(judge(std::vector<double>(fewest_pairs - 1, std::log(1.9))).verdict,
+            Verdict::inconclusive);
+  EXPECT_EQ(judge(std::vector<double>(fewest_pairs - 1, std::log(2.1))).verdict,
+            Verdict::regression);
 }
 
 TEST(Paired, PairsThatAgreeAreJudgedAtOnce) {

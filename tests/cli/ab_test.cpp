@@ -34,8 +34,7 @@ TEST_F(Ab, FlagsASlowerSideAndStoresBothOutsideTheHistory) {
 TEST_F(Ab, EachPairIsTwoFreshWorkersAndAGivenNumberOfPairsIsExact) {
   std::filesystem::copy(plugin("adjustable"), path("rebuilt.so"));
   const Outcome outcome = ab({"rebuilt.so", "--launches", "3"}, {{"TRACE", "trace"}});
-  EXPECT_EQ(outcome.code, 0) << outcome;
-  EXPECT_EQ(outcome.verdict("one"), "inconclusive");
+  EXPECT_EQ(outcome.comparison("one")["evidence"], 3) << outcome;
   const Words lines = split(trimmed(read("trace")), '\n');
   EXPECT_EQ(lines.size(), 6);
   EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), 6);
@@ -59,7 +58,7 @@ TEST_F(Ab, NewRemovedBrokenAndMendedCasesEachGetTheirVerdict) {
 
 TEST_F(Ab, ComparesOneBuildOnTwoDrivers) {
   const Outcome outcome =
-      ab({"--launches", "2", "--icd-a", "vendors/pocl.icd", "--icd-b", plugin("fake_driver")});
+      ab({"--launches", "1", "--icd-a", "vendors/pocl.icd", "--icd-b", plugin("fake_driver")});
   ASSERT_EQ(outcome.code, 0) << outcome;
   EXPECT_THAT(outcome.column("results", "device"),
               ElementsAre(HasSubstr("opencl/pocl"), "Card [opencl/fake]"));

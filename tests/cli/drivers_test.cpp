@@ -89,6 +89,14 @@ TEST_F(Drivers, ACaseThatNeedsFp64IsSkippedWithoutIt) {
   EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "skipped")) << outcome;
 }
 
+TEST_F(Drivers, ARequiredDeviceOnWhichNothingRanFailsTheJob) {
+  install_fake();
+  const Words words{"--filter", "fma/type:double/threads:8192", "--require-device", "Card"};
+  const Outcome outcome = run(words, {{"FAKE_FAULT", "no_fp64"}});
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("skipped", "ok"));
+  EXPECT_EQ(outcome.code, 2);
+}
+
 TEST_F(Drivers, AGroupAboveTheKernelsStatedLimitIsSkippedOnlyIfTheDriverRefusesIt) {
   EXPECT_EQ(run(on_fake({plugin("adjustable")}), {{"FAKE_FAULT", "understated"}}).status("one"),
             "ok");

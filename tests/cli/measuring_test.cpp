@@ -101,7 +101,7 @@ TEST_F(Measuring, AMissingCheckAndAForgottenResetAreBothPointedOut) {
   EXPECT_EQ(outcome.code, 0) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("  unverified\n"));
   EXPECT_THAT(outcome.err,
-              AllOf(HasSubstr("issued 5 commands and the last only 1"), HasSubstr("`reset`")));
+              AllOf(HasSubstr("issued 5 commands and a later one only 1"), HasSubstr("`reset`")));
 }
 
 TEST_F(Measuring, ASkipKeepsItsReasonAndARunOfOnlySkipsFails) {
@@ -197,6 +197,18 @@ TEST_F(Measuring, ARunMissesOnlyWhatItShouldHaveRun) {
   for (const std::string& name : missing_after({"--shard", "2/2"}, "a sized"))
     by_shards.push_back(name);
   EXPECT_THAT(by_shards, ElementsAre("b"));
+}
+
+TEST_F(Measuring, CompareJudgesEveryShardOfTheNewestRunAndGuardedRunsAreNoHistory) {
+  run({plugin("adjustable"), "--check"}, {{"CASES", "a b c d"}});
+  for (const char* shard : {"1/2", "2/2"}) {
+    run({plugin("adjustable"), "--shard", shard, "--run-key", "night"}, {{"CASES", "a b c d"}});
+  }
+  const Outcome outcome = kerf_json({"compare"});
+  EXPECT_THAT(outcome.column("comparisons", "case"),
+              testing::UnorderedElementsAre("a", "b", "c", "d"));
+  EXPECT_THAT(outcome.column("comparisons", "verdict"), testing::Each("new"));
+  EXPECT_THAT(sql("SELECT count(DISTINCT run_id) FROM results"), ElementsAre("3"));
 }
 
 TEST_F(Measuring, ACaseThatWasOkAndIsNowSkippedOrWrongFailsTheGate) {

@@ -91,6 +91,59 @@ TEST_F(Nightly, ARegressionStaysRedAndOutOfTheBaselineUntilItIsAccepted) {
   EXPECT_EQ(compare().code, 1);
 }
 
+TEST_F(Nightly, NightsThatNobodyJudgedDoNotMakeTheGateForget) {
+  nights(3, usual);
+  night(slower);
+  EXPECT_EQ(compare().code, 1);
+  nights(6, slower);
+  EXPECT_EQ(compare().code, 1);
+  EXPECT_EQ(compare().comparison("a")["evidence"], 3);
+}
+
+TEST_F(Nightly, AcceptingAnEarlierRunLeavesALaterRegressionRed) {
+  nights(3, usual);
+  for (const double level : {200, 200, 400, 400, 400}) {
+    night({{"a", level}, {"b", 200}});
+    EXPECT_EQ(compare().code, 1);
+  }
+  EXPECT_EQ(kerf({"accept", "--run", "4", "--reason", "only the first"}).code, 0);
+  EXPECT_EQ(compare().code, 1);
+  EXPECT_EQ(compare().comparison("a")["evidence"], 2);
+}
+
+TEST_F(Nightly, AcceptTakesTheMainBranchsNewestRunAndNotAPullRequests) {
+  nights(2, usual, {"--branch", "main"});
+  night(slower, {"--branch", "main"});
+  night({{"a", 100}, {"b", 400}}, {"--branch", "change"});
+  EXPECT_THAT(kerf_json({"accept", "--reason", "r"}).column("accepted", "case"), ElementsAre("a"));
+  EXPECT_THAT(kerf({"compare", "--main-branch", "master"}).err,
+              HasSubstr("no run is on the main branch 'master'"));
+}
+
+TEST_F(Nightly, ASpellAcceptedAsNoiseIsLearnedAndTheBaselineKept) {
+  const auto spell = [&] {
+    int red = 0;
+    for (int day = 0; day < 4; ++day) night(slower), red += compare().code;
+    return red;
+  };
+  nights(15, usual);
+  EXPECT_EQ(spell(), 4);
+  nights(4, usual);
+  EXPECT_EQ(kerf({"accept", "--noise", "--reason", "the backup job"}).code, 0);
+  EXPECT_EQ(spell(), 0);
+  EXPECT_EQ(compare().comparison("a")["evidence"], 26);
+}
+
+TEST_F(Nightly, AnImportTakesTheCisBranchOnlyForAFreshFile) {
+  write("fresh.json", R"({"benchmarks": [{"name": "a", "real_time": 1}]})");
+  write(
+      "old.json",
+      R"({"context": {"date": "2020-01-01 00:00:00"}, "benchmarks": [{"name": "a", "real_time": 1}]})");
+  EXPECT_THAT(kerf_json({"import", "fresh.json", "old.json"}, {{"GITHUB_REF_NAME", "change"}})
+                  .column("runs", "branch"),
+              ElementsAre("change", "null"));
+}
+
 TEST_F(Nightly, AMendedRegressionIsGreenAgain) {
   nights(3, usual);
   night(slower);
@@ -174,6 +227,7 @@ TEST_F(Nightly, ARenameJoinsTheHistoriesOfACaseOrAFamily) {
   nights(3, {{"old/n:1", 100}, {"old/n:2", 100}, {"older", 100}});
   night({{"new/n:1", 200}, {"new/n:2", 100}, {"older", 100}});
   EXPECT_EQ(compare().code, 3);
+  EXPECT_EQ(kerf({"accept", "--reason", "taken for a removal at first"}).code, 0);
   EXPECT_THAT(kerf_json({"accept", "--rename", "old", "new"}).column("renamed", "to"),
               ElementsAre("new/n:1", "new/n:2"));
   for (const Outcome& outcome : {compare(), compare({"1", "4"})}) {
@@ -202,6 +256,8 @@ TEST_F(Nightly, APolicySetsThresholdsMutesCasesAndGatesOtherMetrics) {
   EXPECT_EQ(rate["verdict"], "regression") << "higher is better";
   EXPECT_NEAR(rate["ratio"].get<double>(), 0.5, 0.01);
   EXPECT_LT(rate["ratio_low"], rate["ratio_high"]);
+  write("other.yaml", "rules: [{metric: tiem, mute: true}]");
+  EXPECT_THAT(compare({"--policy", "other.yaml"}).err, HasSubstr("the metric 'tiem'"));
   EXPECT_EQ(compare().code, 1);
 }
 

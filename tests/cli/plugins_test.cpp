@@ -140,6 +140,17 @@ TEST_F(Plugins, OneThatCrashesOrHangsWhileLoadingCostsOnlyItself) {
   }
 }
 
+TEST_F(Plugins, OneRebuiltDuringARunIsNotMixedWithItsOldBuild) {
+  std::filesystem::copy(plugin("adjustable"), path("mine.so"));
+  std::filesystem::copy(plugin("adjustable"), path("rebuilt.so"));
+  const auto running = start(quick("run", {"mine.so", "--launches", "1000"}), {{"TRACE", "trace"}});
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(path("trace")); }));
+  std::filesystem::rename(path("rebuilt.so"), path("mine.so"));
+  const Outcome outcome = running->finish();
+  EXPECT_EQ(outcome.status("one"), "failed");
+  EXPECT_THAT(outcome.message("one"), HasSubstr("rebuilt or removed during the run"));
+}
+
 TEST_F(Plugins, AnEditedHeaderChangesTheKernelAndItsHash) {
   std::filesystem::create_directory(path("headers"));
   write("headers/outer.h", "#include \"inner.h\"\n");

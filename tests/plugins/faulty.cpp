@@ -170,10 +170,10 @@ KERF_PLUGIN(cases) {
         crash();
       }});
   cases.add("carry/fewer_commands", [](kerf::State& state) {
-    auto values = state.buffer<int>(1);
-    int commands = 5;
+    // Like a graph search with no reset: it works only while its output looks unvisited.
+    auto visited = state.output<int>(1);
     state.measure({.run = [&] {
-      for (int left = std::exchange(commands, 1); left > 0; --left) values.fill(1);
+      for (int left = visited.read()[0] == 1 ? 0 : 4; left > 0; --left) visited.fill(1);
     }});
   });
   cases.add("header/included", [](kerf::State& state) {

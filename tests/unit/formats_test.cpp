@@ -55,6 +55,7 @@ TEST_F(Formats, APolicysErrorsGiveTheLineAndTheKey) {
       {"rules:\n  - mute: perhaps", "file:2: mute: it must be true or false"},
       {"rules: &loop [*loop]", "a rule must be a map"},
       {"rules: {", "not valid YAML"},
+      {"rules:\n\t- mute: true", "indented with a tab"},
       {"rules: " + std::string(100'000, '['), "not valid YAML"},
       {std::string(2 << 20, '#'), "above the limit"}};
   for (const auto& mistake : mistakes) {

@@ -22,6 +22,11 @@ TEST(MainBranch, IsFoundWhateverTheProjectCallsIt) {
   EXPECT_EQ(main_branch(runs_on({"stable", "feature"}), {}), "stable");
   EXPECT_EQ(main_branch(runs_on({std::nullopt, std::nullopt, "feature"}), {}), std::nullopt);
   EXPECT_EQ(main_branch(runs_on({"main", "next"}), "next"), "next");
+  Branches established(5, "production");
+  established.emplace_back("develop");
+  EXPECT_EQ(main_branch(runs_on(established), {}), "production");
+  established.resize(12, "develop");
+  EXPECT_EQ(main_branch(runs_on(established), {}), "develop");
   std::vector<kerf::Run> recorded = runs_on({"main", "release"});
   recorded[1].context["default_branch"] = "release";
   EXPECT_EQ(main_branch(recorded, {}), "release");
@@ -88,6 +93,20 @@ TEST(RunPair, OnACpuTheEnqueueTimeMustGrowTenfoldOrByHalfAMillisecond) {
   EXPECT_EQ(verdict(DeviceType::cpu, 2e3, 14e3, {.enqueue_threshold = 0.5}), Verdict::regression);
   EXPECT_EQ(verdict(DeviceType::cpu, 2e3, 30e3), Verdict::regression);
   EXPECT_EQ(verdict(DeviceType::cpu, 500e3, 2000e3), Verdict::regression);
+}
+
+TEST(RunPair, ACounterThatLeavesZeroOrARateThatReachesItIsARegression) {
+  const auto judged = [](Better better, double before, double after) {
+    std::array results{measured(100), measured(100)};
+    for (Launch& launch : results[0].launches) launch.metrics = {{"count", "", better, before}};
+    for (Launch& launch : results[1].launches) launch.metrics = {{"count", "", better, after}};
+    return compare({results[0]}, {results[1]}, {.rules = {{.metric = "count", .threshold = 0.05}}})
+        .at(2);
+  };
+  EXPECT_EQ(judged(Better::lower, 0, 500).verdict, Verdict::regression);
+  EXPECT_EQ(judged(Better::lower, 0, 500).base, 0);
+  EXPECT_EQ(judged(Better::higher, 100, 0).verdict, Verdict::regression);
+  EXPECT_EQ(judged(Better::lower, 0, 0).verdict, Verdict::unchanged);
 }
 
 TEST(RunPair, AVirtualCpuMayMoveByHalfWithoutBeingAccused) {

@@ -81,7 +81,7 @@ TEST(Axes, RangesIncludeTheirLastValueAndNeverOverflow) {
   EXPECT_EQ(kerf::geometric_range(1, most).size(), 63);
   EXPECT_EQ(kerf::range(most - 1, most).size(), 2);
   EXPECT_THAT(verdict_of([] { kerf::range(-most, most); }), HasSubstr("limit"));
-  EXPECT_THAT(texts({0.1, true, "text"}), ElementsAre("0.1", "1", "text"));
+  EXPECT_THAT(texts({0.1, 1e6, true, "text"}), ElementsAre("0.1", "1000000", "1", "text"));
 }
 
 TEST(Random, IsSplitMix64AndStaysWithinItsBounds) {

@@ -65,8 +65,9 @@ class Ab final : public Subcommand {
               ? run_json({.run = &run_, .results = results, .comparisons = comparisons})
               : run_title(run_) + ": side b against side a\n" +
                     comparisons_text(comparisons, every_row_) + broken_text(run_, results));
+    warn_of_idle_rules(match.policy(), comparisons);
     const ExitStatus status = exit_status(run_, comparisons);
-    if (status == ExitStatus::fine) refuse_if_all_skipped(results);
+    if (status == ExitStatus::fine) refuse_if_all_skipped(results, options_.drivers.required);
     return status;
   }
 

@@ -17,8 +17,11 @@ class Accept final : public Subcommand {
     line.argument("REGEX", "The cases to accept (default: those that regressed or vanished)",
                   into(which_.filter));
     line.option("--reason", "TEXT", "Why the change is intended (required)", into(reason_));
-    line.option("--run", "RUN", "The first run of the new baseline (default: latest)",
+    line.option("--run", "RUN",
+                "The first run of the new baseline (default: the newest on the main branch)",
                 into(reference_));
+    line.flag("--noise", "The flagged nights were the machine's doing: let them join the baseline",
+              only_noise_);
     line.pair("--rename", "OLD NEW", "Join the histories of a case, or a family, that was renamed",
               into(names_));
     declare_filter(line, which_);
@@ -41,7 +44,7 @@ class Accept final : public Subcommand {
     const Policy policy = policy_.load();
     Database database = database_.open(Access::update);
     const Archive archive(database, policy.main_branch);
-    const Remark remark{reason_, utc_text(std::chrono::system_clock::now())};
+    const Remark remark{reason_, utc_text(std::chrono::system_clock::now()), only_noise_};
     std::string text;
     if (renames) {
       const auto renamed = accept_rename(database, archive, names_.at(0), names_.at(1), remark);
@@ -50,13 +53,17 @@ class Accept final : public Subcommand {
       print(format_.json ? pairs_json("renamed", "from", "to", renamed) : text);
       return ExitStatus::fine;
     }
-    const std::vector<Run> runs = comparable_runs(archive.runs(), testbed_);
-    const Run& run = find_run(runs, reference_);
+    std::vector<Run> runs = comparable_runs(archive.runs(), testbed_);
+    // A pull request's run must not reset the main branch's baseline by merely being the newest.
+    if (!reference_)
+      std::erase_if(runs, [&](const Run& each) { return !archive.is_history(each); });
+    const Run& run = find_run(runs, reference_.value_or("latest"));
+    const std::string effect =
+        only_noise_ ? fmt::format("its flagged nights up to run {} join its baseline", run.id)
+                    : fmt::format("its baseline starts afresh with run {}", run.id);
     const auto accepted = accept_changes(database, archive, run, which_, policy, remark);
     for (const auto& [case_name, device] : accepted) {
-      text += printable(fmt::format("{} on {}: its baseline starts afresh with run {}", case_name,
-                                    device, run.id)) +
-              "\n";
+      text += printable(fmt::format("{} on {}: {}", case_name, device, effect)) + "\n";
     }
     print(format_.json ? pairs_json("accepted", "case", "device", accepted) : text);
     return ExitStatus::fine;
@@ -64,7 +71,8 @@ class Accept final : public Subcommand {
 
   Selection which_;
   std::string reason_;
-  std::string reference_ = "latest";
+  std::optional<std::string> reference_;
+  bool only_noise_ = false;
   std::vector<std::string> names_;
   std::optional<std::string> testbed_;
   DatabaseOption database_;

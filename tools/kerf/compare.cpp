@@ -29,16 +29,23 @@ class Compare final : public Subcommand {
     const Policy policy = policy_.load();
     Database database = database_.open(Access::read);
     const std::vector<Run> runs = comparable_runs(read_runs(database), testbed_);
-    const Run& fresh = find_run(runs, fresh_);
+    Run fresh = find_run(runs, fresh_);
     const Run* base = base_.empty() ? nullptr : &find_run(runs, base_.front());
-    warn_if_incomplete(fresh);
 
     std::vector<Comparison> comparisons;
     std::string heading;
     if (base == nullptr) {
-      comparisons = gate_night(database, Archive(database, policy.main_branch), fresh, policy);
-      heading = night_heading(fresh, comparisons);
+      const Archive archive(database, policy.main_branch);
+      fresh.faults.clear();
+      for (const Run& shard : with_other_shards(runs, archive.run(fresh.id))) {
+        warn_if_incomplete(shard);
+        const std::vector<Comparison> own = gate_night(database, archive, shard, policy);
+        heading += night_heading(archive, shard, own);
+        comparisons.insert(comparisons.end(), own.begin(), own.end());
+        fresh.faults.insert(fresh.faults.end(), shard.faults.begin(), shard.faults.end());
+      }
     } else {
+      warn_if_incomplete(fresh);
       warn_if_incomplete(*base);
       if (base->id == fresh.id) warn(fmt::format("run {} is compared with itself", fresh.id));
       comparisons = compare_runs({*base, read_results(database, base->id)},
@@ -46,6 +53,7 @@ class Compare final : public Subcommand {
                                  read_decisions(database).renames, policy);
       heading = fmt::format("{} against {}\n", run_title(fresh), run_title(*base));
     }
+    warn_of_idle_rules(policy, comparisons);
     for (const Fault& fault : fresh.faults)
       warn(fmt::format("in run {}, {}: {}", fresh.id, fault.subject, fault.message));
     print(format_.json ? run_json({.run = &fresh, .base = base, .comparisons = comparisons})

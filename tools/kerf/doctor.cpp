@@ -7,6 +7,7 @@
 #include "options.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "runner/machine_lock.hpp"
 #include "runner/machine_noise.hpp"
 #include "subcommands.hpp"
 #include "survey.hpp"
@@ -90,10 +91,12 @@ class Doctor final : public Subcommand {
     format_.declare(line);
     declare_icd(line, icds_);
     declare_timeout(line, options_.timeout);
+    declare_concurrent(line, concurrent_);
   }
 
   ExitStatus execute() override {
     const Environment environment = current_environment();
+    const Descriptor lock = concurrent_ ? Descriptor() : lock_machine(environment, note);
     // Before the timer checks, which load the machine themselves.
     const std::vector<Advice> noise = find_noise("/", environment);
     const auto reports = probe_drivers(all_drivers(icds_, environment),
@@ -120,6 +123,7 @@ class Doctor final : public Subcommand {
   FormatOption format_;
   std::vector<std::string> icds_;
   MeasureOptions options_;
+  bool concurrent_ = false;
 };
 
 }  // namespace

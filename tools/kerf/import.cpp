@@ -55,9 +55,14 @@ class Import final : public Subcommand {
     Run run = model_;
     run.kind = RunKind::imported;
     run.key = new_run_key();
-    run.started_at = utc_text(files.front().date.value_or(std::chrono::system_clock::now()));
+    const auto now = std::chrono::system_clock::now();
+    const auto date = files.front().date.value_or(now);
+    run.started_at = utc_text(date);
     run.in_history = !no_history_;
     run.context = files.front().context;
+    // What is checked out now says nothing of an old file.
+    if (std::chrono::abs(now - date) < std::chrono::hours(24))
+      add_commit(run, current_environment());
     run.selection.devices = {name};
     auto& sources = run.selection.sources;
     for (const BenchmarkFile& file : files) {

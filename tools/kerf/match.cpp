@@ -124,6 +124,7 @@ void MatchOptions::declare(CommandLine& line, Selection& selection) {
 
 Match::Match(const std::array<SideOptions, 2>& sides, const MatchOptions& options, Run& run)
     : options_(options), policy_(options.policy.load()) {
+  options.measuring.check();
   const Nanoseconds timeout = options.measuring.measure.timeout;
   Selection selection = run.selection;
   for (const int index : {0, 1}) {

@@ -40,6 +40,8 @@ class Match {
   // they have no device in common.
   Match(const std::array<SideOptions, 2>& sides, const MatchOptions& options, Run& run);
 
+  const Policy& policy() const { return policy_; }
+
   // Measures from scratch each time.
   MatchOutcome play(const Observer& observer) const;
 

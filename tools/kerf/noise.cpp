@@ -61,7 +61,7 @@ class Noise final : public Subcommand {
       recorder.pause();
       note(fmt::format("trial {} of {}", trials.size() + 1, trials_));
       MatchOutcome outcome = match.play(recorder.observer());
-      refuse_if_all_skipped(outcome.results);
+      refuse_if_all_skipped(outcome.results, options_.drivers.required);
       broken = broken || any_broken(outcome.results);
       trials.push_back(std::move(outcome.comparisons));
     }

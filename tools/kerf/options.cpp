@@ -70,7 +70,10 @@ void DriverOptions::declare(CommandLine& line, Selection& selection) {
   line.section("Devices");
   declare_device(line, selection);
   line.repeated("--require-device", "TEXT", "Exit with 2 unless such a device is among them",
-                into(required));
+                [this](const std::string& text) {
+                  if (text.empty()) throw Error("it is empty, which any device would satisfy");
+                  required.push_back(text);
+                });
   declare_icd(line, icds);
 }
 
@@ -91,6 +94,17 @@ void MeasuringOptions::declare(CommandLine& line, const char* launches_help) {
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",
             measure.launch.guard_zones);
   line.flag("--isolate", "Give every launch a worker of its own", measure.isolate);
+  declare_concurrent(line, concurrent);
+}
+
+void MeasuringOptions::check() const {
+  if (measure.launch.warm_up >= measure.timeout) {
+    throw Error("a warm-up of {} does not fit into the --timeout of {}",
+                format_time(measure.launch.warm_up), format_time(measure.timeout));
+  }
+}
+
+void declare_concurrent(CommandLine& line, bool& concurrent) {
   line.flag("--concurrent", "Do not wait for other kerf processes on this machine", concurrent);
 }
 

@@ -51,6 +51,9 @@ struct MeasuringOptions {
   std::optional<std::size_t> launches;
   bool concurrent = false;
   void declare(CommandLine& line, const char* launches_help);
+
+  // Throws Error for a combination under which every case would be blamed.
+  void check() const;
 };
 
 // --filter, --tag and --param.
@@ -66,6 +69,7 @@ void declare_large(CommandLine& line, Selection& selection);
 void declare_run_labels(CommandLine& line, Run& run);
 
 void declare_icd(CommandLine& line, std::vector<std::string>& icds);
+void declare_concurrent(CommandLine& line, bool& concurrent);
 void declare_timeout(CommandLine& line, Nanoseconds& timeout);
 
 std::size_t parse_count(const std::string& text, std::size_t most);

@@ -41,6 +41,7 @@ void Recorder::finish() {
   lock_.close();
   if (database_ != nullptr) finish_run(*database_, run_.id);
   run_.complete = true;
+  resume_interrupts();
 }
 
 }  // namespace kerf

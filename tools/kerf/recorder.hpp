@@ -20,7 +20,7 @@ class Recorder {
   // Takes the progress bar away, so that something else can be printed.
   void pause() { progress_.clear(); }
 
-  // Marks the run complete and frees the machine.
+  // Marks the run complete, frees the machine, and lets an interrupt end the process again.
   void finish();
 
  private:

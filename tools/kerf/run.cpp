@@ -53,6 +53,7 @@ class RunCommand final : public Subcommand {
       throw Error("--once stores nothing, so there is nothing for --compare to judge");
     if (!once && !measuring_.measure.wrapper.empty()) throw Error("--wrap needs --once");
     const Policy policy = compare_ ? policy_.load() : Policy();
+    measuring_.check();
     make_jobs();
     if (once) {
       measure(nullptr, policy);
@@ -62,7 +63,10 @@ class RunCommand final : public Subcommand {
     measure(&database, policy);
     if (!compare_) return conclude(std::nullopt);
     const Archive archive(database, policy.main_branch);
-    return conclude(gate_night(database, archive, archive.run(run_.id), policy));
+    const auto comparisons = gate_night(database, archive, archive.run(run_.id), policy);
+    warn_of_idle_rules(policy, comparisons);
+    heading_ = night_heading(archive, archive.run(run_.id), comparisons);
+    return conclude(comparisons);
   }
 
   void make_jobs() {
@@ -76,14 +80,17 @@ class RunCommand final : public Subcommand {
         survey_devices(drivers, drivers_.required, selection, environment, timeout, run_.faults);
     plan_ = make_plan(targets_, listings_, selection);
     selection = plan_.selection;
-    run_.in_history = !no_history_;
+    // Guard zones move every buffer, which can change a time.
+    run_.in_history = !no_history_ && !measuring_.measure.launch.guard_zones;
     note_too_large(plan_);
     if (plan_.jobs.empty()) note("this shard has no case");
   }
 
   void measure(Database* database, const Policy& policy) {
     const bool once = database == nullptr;
-    Recorder recorder(database, run_, measuring_.concurrent || once);
+    // A debugger may sit for hours, and must not hold up the night's job.
+    const bool debugged = !measuring_.measure.wrapper.empty();
+    Recorder recorder(database, run_, measuring_.concurrent || debugged);
     Rounds rounds(measuring_.measure, recorder.observer());
     std::vector<Job*> jobs;
     for (Job& job : plan_.jobs) jobs.push_back(&job);
@@ -127,8 +134,7 @@ class RunCommand final : public Subcommand {
     if (format_.json)
       return print(run_json({.run = &run_, .results = results_, .comparisons = comparisons}));
     print(results_text(run_, results_));
-    if (comparisons)
-      print("\n" + night_heading(run_, *comparisons) + comparisons_text(*comparisons, false));
+    if (comparisons) print("\n" + heading_ + comparisons_text(*comparisons, false));
   }
 
   ExitStatus conclude(const std::optional<std::vector<Comparison>>& comparisons) {
@@ -137,7 +143,7 @@ class RunCommand final : public Subcommand {
     const ExitStatus status = comparisons ? exit_status(run_, *comparisons)
                               : broken    ? ExitStatus::broken
                                           : ExitStatus::fine;
-    if (status == ExitStatus::fine) refuse_if_all_skipped(results_);
+    if (status == ExitStatus::fine) refuse_if_all_skipped(results_, drivers_.required);
     return status;
   }
 
@@ -154,6 +160,7 @@ class RunCommand final : public Subcommand {
   std::vector<Target> targets_;
   Plan plan_;
   std::vector<Result> results_;
+  std::string heading_;  // of the verdicts
 };
 
 }  // namespace

@@ -45,7 +45,14 @@ std::vector<Listing> survey_cases(const Selection& selection, const Environment&
   Catalogue catalogue = list_cases(find_plugins(selection.sources), selection.params,
                                    worker_environment(environment), timeout);
   for (const Fault& fault : catalogue.faults) report(fault, faults);
-  return select_cases(std::move(catalogue.listings), selection);
+  try {
+    return select_cases(std::move(catalogue.listings), selection);
+  } catch (const Error&) {
+    if (catalogue.faults.empty()) throw;
+    throw Error("no selected case is left, as {} could not be listed{}",
+                counted(catalogue.faults.size(), "plugin"),
+                selection.params.empty() ? "" : "; check the values of --param");
+  }
 }
 
 void note_too_large(const Plan& plan) {
@@ -54,11 +61,19 @@ void note_too_large(const Plan& plan) {
                    counted(plan.too_large, "large case")));
 }
 
-void refuse_if_all_skipped(std::span<const Result> results) {
-  const auto is_skipped = [](const Result& result) { return result.status == Status::skipped; };
-  if (!results.empty() && std::all_of(results.begin(), results.end(), is_skipped)) {
-    throw Error("every case was skipped, so nothing was measured; {}: {}", subject(results.front()),
-                results.front().message);
+void refuse_if_all_skipped(std::span<const Result> results, std::vector<std::string> required) {
+  required.insert(required.begin(), "");  // matches every device
+  for (const std::string& text : required) {
+    const Result* skipped = nullptr;
+    bool measured = false;
+    for (const Result& result : results) {
+      if (!matches(result.device, text)) continue;
+      measured = measured || result.status != Status::skipped;
+      if (skipped == nullptr) skipped = &result;
+    }
+    if (measured || skipped == nullptr) continue;
+    throw Error("every case was skipped{}, so nothing was measured; {}: {}",
+                text.empty() ? "" : " on the required device", subject(*skipped), skipped->message);
   }
 }
 

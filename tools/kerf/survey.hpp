@@ -27,8 +27,9 @@ std::vector<Listing> survey_cases(const Selection& selection, const Environment&
 
 void note_too_large(const Plan& plan);
 
-// A run that measured nothing must not pass for one that found nothing wrong.
-void refuse_if_all_skipped(std::span<const Result> results);
+// A run that measured nothing, at all or on a required device, must not pass for one that found
+// nothing wrong.
+void refuse_if_all_skipped(std::span<const Result> results, std::vector<std::string> required);
 
 bool any_fails_run(const std::vector<Fault>& faults);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "console.hpp"
@@ -16,6 +17,13 @@ namespace kerf {
 
 std::vector<Comparison> gate_night(Database& database, const Archive& archive, const Run& run,
                                    const Policy& policy) {
+  const auto& runs = archive.runs();
+  if (archive.branch() && std::none_of(runs.begin(), runs.end(), [&](const Run& each) {
+        return each.branch == archive.branch();
+      })) {
+    warn(fmt::format("no run is on the main branch '{}'; check --main-branch and the policy",
+                     *archive.branch()));
+  }
   NightVerdicts verdicts = judge_against_history(database, archive, run, policy);
   if (!verdicts.flags.empty()) {
     try {
@@ -29,17 +37,20 @@ std::vector<Comparison> gate_night(Database& database, const Archive& archive, c
   return std::move(verdicts.comparisons);
 }
 
-std::string night_heading(const Run& run, std::span<const Comparison> comparisons) {
-  std::size_t nights = 0;
-  std::size_t on_launches = 0;
-  for (const Comparison& each : comparisons) {
-    nights = std::max(nights, each.evidence);
-    if (each.metric == time_metric && each.basis == "launches") ++on_launches;
-  }
-  if (nights == 0)
-    return run_title(run) + " has no earlier run on the main branch to be held against\n";
+std::string night_heading(const Archive& archive, const Run& run,
+                          std::span<const Comparison> comparisons) {
+  const auto on_launches =
+      std::count_if(comparisons.begin(), comparisons.end(), [](const Comparison& each) {
+        return each.metric == time_metric && each.basis == "launches";
+      });
+  const bool has_history =
+      std::any_of(archive.runs().begin(), archive.runs().end(),
+                  [&](const Run& each) { return archive.is_history_of(each, run); });
+  const std::string where = archive.branch() ? " on " + printable(*archive.branch()) : "";
   std::string heading =
-      fmt::format("{} against {}\n", run_title(run), counted(nights, "earlier run"));
+      has_history
+          ? fmt::format("{} against its history{}\n", run_title(run), where)
+          : fmt::format("{} has no earlier run{} to be held against\n", run_title(run), where);
   if (on_launches > 0) {
     heading += fmt::format(
         "the history of {} is short, so the spread of launches stands in for the noise between "
@@ -47,6 +58,22 @@ std::string night_heading(const Run& run, std::span<const Comparison> comparison
         counted(on_launches, "case"));
   }
   return heading;
+}
+
+void warn_of_idle_rules(const Policy& policy, std::span<const Comparison> comparisons) {
+  std::set<std::string> known{"", time_metric, enqueue_metric};
+  bool judged = false;
+  for (const Comparison& each : comparisons) {
+    known.insert(each.metric);
+    judged = judged || each.ratio;
+  }
+  for (const Rule& rule : policy.rules) {
+    if (judged && known.insert(rule.metric).second) {
+      warn(
+          fmt::format("the policy names the metric '{}', which no case that it applies to has here",
+                      rule.metric));
+    }
+  }
 }
 
 void warn_if_incomplete(const Run& run) {

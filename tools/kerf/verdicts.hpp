@@ -19,7 +19,11 @@ std::vector<Comparison> gate_night(Database& database, const Archive& archive, c
                                    const Policy& policy);
 
 // A heading that says what `run` was held against, and how short that history is.
-std::string night_heading(const Run& run, std::span<const Comparison> comparisons);
+std::string night_heading(const Archive& archive, const Run& run,
+                          std::span<const Comparison> comparisons);
+
+// A misspelt metric would leave a gate other than its owner believes.
+void warn_of_idle_rules(const Policy& policy, std::span<const Comparison> comparisons);
 
 void warn_if_incomplete(const Run& run);
 

@@ -20,7 +20,6 @@ namespace {
 struct Listed {
   cl::Device handle;
   Device device;
-  std::string hardware_key;  // tells equal cards apart; empty if the driver has none
 };
 
 std::string reported(const std::string& text) { return valid_utf8(trimmed(text.c_str())); }
@@ -69,6 +68,7 @@ std::vector<cl::Platform> load_platforms(const std::string& library) {
   return platforms;
 }
 
+// Tells equal cards apart; empty if the driver has nothing to tell them by.
 std::string hardware_key(const cl::Device& device) {
   constexpr cl_device_info pci_bus_info = 0x410f;  // cl_khr_pci_bus_info
   constexpr cl_device_info uuid = 0x106a;          // cl_khr_device_uuid
@@ -99,7 +99,8 @@ Device describe(const cl::Platform& platform, const cl::Device& handle) {
                                                      : DeviceType::other,
           .reported_name = name,
           .driver_name = platform_name,
-          .driver_version = reported(handle.getInfo<CL_DRIVER_VERSION>())};
+          .driver_version = reported(handle.getInfo<CL_DRIVER_VERSION>()),
+          .card = hardware_key(handle)};
 }
 
 std::vector<Listed> list_devices(const std::vector<cl::Platform>& platforms) {
@@ -110,14 +111,14 @@ std::vector<Listed> list_devices(const std::vector<cl::Platform>& platforms) {
     const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
     if (code != CL_DEVICE_NOT_FOUND) check(code, "listing devices");
     for (const cl::Device& handle : handles) {
-      Listed entry{handle, describe(platform, handle), hardware_key(handle)};
-      const bool twice = !entry.hardware_key.empty() &&
-                         !keys.insert(entry.hardware_key + entry.device.id.model).second;
+      Listed entry{handle, describe(platform, handle)};
+      const bool twice = !entry.device.card.empty() &&
+                         !keys.insert(entry.device.card + entry.device.id.model).second;
       if (!twice) listed.push_back(std::move(entry));
     }
   }
   std::stable_sort(listed.begin(), listed.end(), [](const Listed& left, const Listed& right) {
-    return left.hardware_key < right.hardware_key;
+    return left.device.card < right.device.card;
   });
   std::multiset<std::string> names;
   for (Listed& entry : listed) {

@@ -12,7 +12,8 @@
 #include <type_traits>
 #include <vector>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 namespace detail {
 
 // Saturates, so that the host refuses an absurd size and never sees a wrapped one.
@@ -86,4 +87,5 @@ class Buffer {
   std::size_t count_;
 };
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

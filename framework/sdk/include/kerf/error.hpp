@@ -7,7 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 
 // Ends the case with a status. The checks, `skip` and every failing call to the host throw it.
 class Stop : public std::runtime_error {
@@ -48,4 +49,5 @@ kerf_status guarded(const kerf_host* host, const Body& body) noexcept {
 }
 
 }  // namespace detail
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

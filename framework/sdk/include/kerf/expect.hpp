@@ -12,7 +12,8 @@
 #include <type_traits>
 #include <utility>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 
 // A value passes if |actual - expected| <= absolute + relative * |expected|.
 struct Tolerance {
@@ -123,4 +124,5 @@ void expect_near(const A& actual, const E& expected, const Tolerance& tolerance)
   });
 }
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

@@ -13,7 +13,8 @@
 #include <string>
 #include <type_traits>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 
 // A size in one to three dimensions: `n`, `{width, height}` or `{x, y, z}`.
 struct Extent {
@@ -113,4 +114,5 @@ class Program {
   kerf_program* handle_;
 };
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

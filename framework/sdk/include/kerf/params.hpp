@@ -6,6 +6,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -14,12 +15,18 @@
 #include <utility>
 #include <vector>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 namespace detail {
 
 // The shortest text that reads back as the same number, whatever the locale.
 template <class Number>
 std::string spell(Number number) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    // 1e6 as 1000000, which also reads back as an integer.
+    if (std::abs(number) < Number(1e15) && number == std::trunc(number))
+      return spell(static_cast<std::int64_t>(number));
+  }
   std::array<char, 64> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), +number).ptr};
 }
@@ -103,4 +110,5 @@ class Params {
   const kerf_params* handle_;
 };
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

@@ -15,7 +15,8 @@
 #include <utility>
 #include <vector>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 
 using Setup = std::function<void(State&)>;
 using Predicate = std::function<bool(const Params&)>;
@@ -138,7 +139,8 @@ const kerf_plugin* entry() {
 }
 
 }  // namespace detail
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf
 
 // Once in a plugin, at file scope: `KERF_PLUGIN(cases) { cases.add(...); }`
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a parameter

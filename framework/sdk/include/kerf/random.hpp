@@ -8,7 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 namespace detail {
 
 // Steele, Lea and Flood's SplitMix64, as a function of the position in the stream.
@@ -42,4 +43,5 @@ std::vector<T> random(std::size_t count, std::type_identity_t<T> low, std::type_
   return values;
 }
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf

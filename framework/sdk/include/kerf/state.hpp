@@ -14,7 +14,8 @@
 #include <string_view>
 #include <vector>
 
-namespace kerf::inline sdk {
+namespace kerf {
+inline namespace sdk {
 
 // Which of a sample's times is judged.
 enum class Timing : std::uint32_t {
@@ -137,4 +138,5 @@ class State : public Params {
   kerf_state* handle_;
 };
 
-}  // namespace kerf::inline sdk
+}  // namespace sdk
+}  // namespace kerf
