@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -35,11 +36,10 @@ class Probe {
     });
     const Stamps stamps = queue_.collect().front();
     if (stamps.end_ns >= stamps.start_ns) step_ = std::gcd(step_, stamps.end_ns - stamps.start_ns);
-    if (stamps.start_ns > last_start_ && last_start_ != 0) {
-      step_ = std::gcd(step_, stamps.start_ns - last_start_);
-    }
-    last_start_ = stamps.start_ns;
-    return {stamps, host.wall_ns};
+    const std::uint64_t last_start = readings_.empty() ? 0 : readings_.back().stamps.start_ns;
+    if (last_start != 0 && stamps.start_ns > last_start)
+      step_ = std::gcd(step_, stamps.start_ns - last_start);
+    return readings_.emplace_back(Reading{stamps, host.wall_ns});
   }
 
   // A grid that takes `wall_ns` or more. The better of two tries counts, as the first of a new grid
@@ -60,13 +60,22 @@ class Probe {
     return static_cast<double>(step_ > 1 ? step_ : queue_.capabilities().timer_resolution_ns);
   }
 
+  // A timer that runs fast can meet a stretched wall time once, by chance, but not most times.
+  bool is_mostly_possible() const {
+    const auto possible =
+        std::count_if(readings_.begin(), readings_.end(), [&](const Reading& each) {
+          return read_stamps({&each.stamps, 1}, each.wall_ns, tick_ns()).has_value();
+        });
+    return 4 * possible >= 3 * std::ssize(readings_);
+  }
+
  private:
   Queue& queue_;
   std::unique_ptr<Memory> sink_;
   std::unique_ptr<Program> program_;
   std::unique_ptr<Kernel> kernel_;
   std::uint64_t step_ = 0;
-  std::uint64_t last_start_ = 0;
+  std::vector<Reading> readings_;
 };
 
 }  // namespace
@@ -90,7 +99,8 @@ TimerQuality check_timer(Queue& queue) {
       const bool possible = read_stamps({&stamps, 1}, wall_ns, quality.tick_ns).has_value();
       quality.ratio = event_ns / wall_ns;
       // A kernel of only a few ticks shows nothing either way.
-      if (possible && quality.ratio >= least_ratio && quality.tick_ns < wall_ns / 4) {
+      if (possible && probe.is_mostly_possible() && quality.ratio >= least_ratio &&
+          quality.tick_ns < wall_ns / 4) {
         return {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
       }
       quality.remark = fmt::format("its events read {} for a kernel that took {}",

@@ -44,15 +44,15 @@ std::optional<std::string> field_of(const char* file, std::string_view key) {
 
 void add_commit(Run& run, const Environment& environment) {
   const auto head = output_of({"git", "rev-parse", "--verify", "HEAD"});
-  if (!run.commit) {
-    run.commit =
-        head ? head
-             : first_set(environment,
-                         "GITHUB_SHA CI_COMMIT_SHA BUILDKITE_COMMIT CIRCLE_SHA1 GIT_COMMIT");
+  if (head && !run.commit) {
+    run.commit = head;
     const auto changes = output_of({"git", "--no-optional-locks", "status", "--porcelain", "-uno"});
     if (changes && !changes->empty()) run.context["uncommitted_changes"] = "yes";
   }
-  if (!run.branch) run.branch = output_of({"git", "symbolic-ref", "--short", "HEAD"});
+  if (!run.commit)
+    run.commit =
+        first_set(environment, "GITHUB_SHA CI_COMMIT_SHA BUILDKITE_COMMIT CIRCLE_SHA1 GIT_COMMIT");
+  if (head && !run.branch) run.branch = output_of({"git", "symbolic-ref", "--short", "HEAD"});
   if (!run.branch) {  // CI systems check out a commit, not a branch
     run.branch = without_remote(
         first_set(environment,

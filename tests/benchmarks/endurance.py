@@ -58,16 +58,22 @@ def measure_kills(kerf: Kerf, database: Path, kills: int, rng: random.Random) ->
     start(kerf, database, 2).wait()
     length = time.monotonic() - begin
     kept = finished_runs(database)
+    journal = Path(f"{database}-journal")
     lost, unsound, in_commit, left = Rate(), Rate(), Rate(), 0
     while lost.tries < kills:
         process = start(kerf, database, 2)
         time.sleep(rng.uniform(0, 1.1 * length))
+        # A commit is too short to be hit by chance, so every other kill waits for one.
+        while lost.tries % 2 and process.poll() is None and not journal.exists():
+            pass
         process.kill()
         if process.wait() == 0:
             continue  # it finished first, and is one more run to keep
-        in_commit.add(Path(f"{database}-journal").exists())
+        in_commit.add(journal.exists())
         left += processes_left()
         kerf("runs", "--db", database)
+        if journal.exists():  # one with nothing to undo stays until the next write
+            start(kerf, database, 1).wait()
         unsound.add(query(database, "PRAGMA integrity_check") != [("ok",)])
         now = finished_runs(database)
         lost.add(not kept <= now)

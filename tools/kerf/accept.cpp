@@ -57,7 +57,8 @@ class Accept final : public Subcommand {
     // A pull request's run must not reset the main branch's baseline by merely being the newest.
     if (!reference_)
       std::erase_if(runs, [&](const Run& each) { return !archive.is_history(each); });
-    const Run& run = find_run(runs, reference_.value_or("latest"));
+    const std::string reference = reference_.value_or("latest");
+    const Run& run = find_run(runs, reference);
     const std::string effect =
         only_noise_ ? fmt::format("its flagged nights up to run {} join its baseline", run.id)
                     : fmt::format("its baseline starts afresh with run {}", run.id);
