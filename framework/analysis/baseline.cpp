@@ -14,9 +14,9 @@ Baseline sift_nights(std::vector<EarlierNight> nights, double threshold) {
   std::vector<double> levels;  // of the history
   double halfway = 0;          // between the baseline and the standing regression
   int nights_back = 0;
-  for (auto& [night, flagged] : nights) {
-    const double level = median(night.launches);
-    if (flagged) {
+  for (EarlierNight& each : nights) {
+    const double level = median(each.night.launches);
+    if (each.flagged) {
       const double base = levels.empty() ? 0 : median(levels);
       if (base <= 0) continue;
       // A flag raised against an older baseline may mean nothing against this one.
@@ -33,7 +33,7 @@ Baseline sift_nights(std::vector<EarlierNight> nights, double threshold) {
       if (nights_back == nights_to_clear) baseline.standing.reset();
     }
     levels.push_back(level);
-    baseline.history.push_back(std::move(night));
+    baseline.history.push_back(std::move(each.night));
   }
   auto& history = baseline.history;
   if (history.size() > history_nights) {
