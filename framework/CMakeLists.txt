@@ -1,6 +1,7 @@
 add_subdirectory(sdk)
 add_subdirectory(core)
 add_subdirectory(system)
+add_subdirectory(compile)
 add_subdirectory(device)
 add_subdirectory(measure)
 add_subdirectory(host)

@@ -1,2 +1,3 @@
-add_library(kerf_system STATIC descriptor.cpp environment.cpp files.cpp interrupt.cpp process.cpp)
-target_link_libraries(kerf_system PUBLIC kerf_core)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(kerf_system STATIC ${sources})
+target_link_libraries(kerf_system PUBLIC kerf_core PRIVATE ${CMAKE_DL_LIBS})

@@ -40,6 +40,7 @@ class Buffer {
 
   std::size_t size() const { return count_; }
   std::uint64_t bytes() const { return detail::bytes_of<T>(count_); }
+  kerf_buffer* handle() const { return handle_.get(); }
 
   // These wait for the device.
   void write(std::span<const T> from, std::size_t offset = 0) const {
@@ -62,8 +63,12 @@ class Buffer {
   void fill(const T& value) const {
     detail::check(host_, host_->buffer_fill(handle_.get(), 0, bytes(), &value, sizeof(T)));
   }
-  void copy_from(const Buffer& from) const {
-    detail::check(host_, host_->buffer_copy(handle_.get(), 0, from.handle_.get(), 0, from.bytes()));
+  void copy_from(const Buffer& from) const { copy_from(from, from.size(), 0, 0); }
+  void copy_from(const Buffer& from, std::size_t count, std::size_t from_offset,
+                 std::size_t to_offset) const {
+    detail::check(host_,
+                  host_->buffer_copy(handle(), detail::bytes_of<T>(to_offset), from.handle(),
+                                     detail::bytes_of<T>(from_offset), detail::bytes_of<T>(count)));
   }
 
   // A kernel argument that points at element `offset`. OpenCL wants it aligned, usually to 128

@@ -3,7 +3,9 @@
 
 #include <kerf/error.hpp>
 #include <kerf/params.hpp>
+#include <kerf/types.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -37,6 +39,12 @@ template <class T>
 std::string show(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return spell(value);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return spell(static_cast<float>(value));
+  } else if constexpr (Sequence<T>) {
+    std::string text;
+    for (const auto& lane : value) text += (text.empty() ? "(" : ", ") + show(lane);
+    return text + ")";
   } else if constexpr (requires { value.imag(); }) {
     return "(" + spell(value.real()) + ", " + spell(value.imag()) + ")";
   } else {
@@ -57,7 +65,7 @@ bool equal(const A& actual, const E& expected) {
 
 template <class T>
 auto widen(const T& value) {
-  if constexpr (std::is_arithmetic_v<T>) {
+  if constexpr (std::is_convertible_v<T, double>) {
     return static_cast<double>(value);
   } else {
     return std::complex<double>(value);
@@ -66,11 +74,22 @@ auto widen(const T& value) {
 
 template <class A, class E>
 bool near(const A& actual, const E& expected, const Tolerance& tolerance) {
-  if (widen(actual) == widen(expected)) return true;
-  const double error = std::abs(widen(actual) - widen(expected));
-  // An infinite expectation would otherwise allow any error.
-  return std::isfinite(error) &&
-         error <= tolerance.absolute + tolerance.relative * std::abs(widen(expected));
+  if constexpr (Sequence<A>) {  // a vector, lane by lane
+    return std::equal(
+        actual.begin(), actual.end(), expected.begin(), expected.end(),
+        [&](const auto& got, const auto& wanted) { return near(got, wanted, tolerance); });
+  } else {
+    const auto difference = widen(actual) - widen(expected);
+    // Most values pass here, which spares a complex one two square roots.
+    if (std::abs(std::real(difference)) + std::abs(std::imag(difference)) < tolerance.absolute) {
+      return true;
+    }
+    if (widen(actual) == widen(expected)) return true;
+    const double error = std::abs(difference);
+    // An infinite expectation would otherwise allow any error.
+    return std::isfinite(error) &&
+           error <= tolerance.absolute + tolerance.relative * std::abs(widen(expected));
+  }
 }
 
 template <class A, class E, class Agree>

@@ -1,44 +1,38 @@
-// Programs, kernels, and the grid and arguments of a call.
+// Programs, kernels, and the arguments of a call.
 #pragma once
 
 #include <kerf/abi.h>
 #include <kerf/buffer.hpp>
 #include <kerf/error.hpp>
+#include <kerf/grid.hpp>
+#include <kerf/image.hpp>
+#include <kerf/types.hpp>
 
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace kerf {
 inline namespace sdk {
 
-// A size in one to three dimensions: `n`, `{width, height}` or `{x, y, z}`.
-struct Extent {
-  Extent() = default;
-  template <std::integral... Sizes>
-  requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3) Extent(Sizes... each)
-      : sizes{checked(each)...}, dimensions(sizeof...(Sizes)) {}
-
-  std::array<std::uint64_t, 3> sizes{};
-  std::uint32_t dimensions = 0;
-
- private:
-  template <class Size>
-  static std::uint64_t checked(Size size) {
-    if constexpr (std::is_signed_v<Size>) {
-      if (size < 0) throw Stop(KERF_FAILED, "a grid has the negative size " + std::to_string(size));
-    }
-    return static_cast<std::uint64_t>(size);
-  }
+// A file that a source can #include, without its being on the disk.
+struct Header {
+  std::string name;
+  std::string_view text;
 };
 
-struct Grid {
-  Extent global{};  // in work-items
-  Extent local{};   // left out: the driver chooses
+// A program in full. CUDA takes its own source if there is one, and else the one in OpenCL C.
+struct Source {
+  std::string_view opencl{};
+  std::string_view cuda{};
+  std::vector<Header> headers{};
+  std::string name{};  // in the compiler's messages
 };
 
 // A kernel argument: `count` elements of local memory for each work-group.
@@ -57,13 +51,22 @@ kerf_arg describe(const Buffer<T>& buffer) {
 }
 
 template <class T>
+kerf_arg describe(const Image<T>& image) {
+  return {KERF_ARG_IMAGE, KERF_HINT_NONE, image.handle(), 0, 0};
+}
+
+inline kerf_arg describe(const Sampler& sampler) {
+  return {KERF_ARG_SAMPLER, KERF_HINT_NONE, static_cast<const kerf_sampler*>(&sampler), 0, 0};
+}
+
+template <class T>
 kerf_arg describe(const T& value) {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
-                "a kernel takes a kerf::Buffer, kerf::local<T>(n) or a plain value");
+                "a kernel takes a Buffer, an Image, a Sampler, kerf::local<T>(n) or a plain value");
   static_assert(!std::is_same_v<T, bool>, "a kernel cannot take a bool: pass a std::int32_t");
   std::uint32_t hint = KERF_HINT_NONE;
   if constexpr (std::is_integral_v<T>) hint = KERF_HINT_INTEGER;
-  if constexpr (std::is_floating_point_v<T>) hint = KERF_HINT_REAL;
+  if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, Half>) hint = KERF_HINT_REAL;
   return {KERF_ARG_BYTES, hint, &value, 0, sizeof(T)};
 }
 
@@ -81,6 +84,11 @@ class Kernel {
   // Enqueues one call and does not wait for it.
   template <class... Args>
   void operator()(const Grid& grid, const Args&... args) const {
+    launch(grid, std::array<kerf_arg, sizeof...(Args)>{detail::describe(args)...});
+  }
+
+  // The same, for arguments whose number is known only at run time.
+  void launch(const Grid& grid, std::span<const kerf_arg> args) const {
     if (grid.local.dimensions != 0 && grid.local.dimensions != grid.global.dimensions) {
       throw Stop(KERF_FAILED, "a grid's global and local sizes differ in their dimensions");
     }
@@ -90,9 +98,7 @@ class Kernel {
                           grid.global.dimensions,
                           {global[0], global[1], global[2]},
                           {group[0], group[1], group[2]}};
-    const std::array<kerf_arg, sizeof...(Args)> described{detail::describe(args)...};
-    detail::check(host_,
-                  host_->kernel_launch(handle_.get(), &shape, described.data(), described.size()));
+    detail::check(host_, host_->kernel_launch(handle_.get(), &shape, args.data(), args.size()));
   }
 
   // The most work-items that one group of this kernel may have on this device.

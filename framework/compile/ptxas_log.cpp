@@ -1,0 +1,1 @@
+#include "compile/ptxas_log.hpp"

@@ -1,0 +1,46 @@
+// What a compiler is given, and what it tells of the kernels that it made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kerf {
+
+enum class Language { opencl, cuda };
+
+// A file that a source can include, held in memory.
+struct EmbeddedHeader {
+  std::string name;
+  std::string text;
+};
+
+struct ProgramSource {
+  std::string text;
+  std::string options;
+  Language language = Language::opencl;
+  std::string name = "source";  // in the compiler's messages
+  std::vector<EmbeddedHeader> headers;
+};
+
+enum class ArgumentKind { buffer, local, value, image, sampler };
+enum class NumberKind { unknown, integer, real };
+
+// One parameter of a kernel, as far as the compiler tells.
+struct Parameter {
+  bool known = false;  // its kind; `bytes` may be known without it
+  std::string name;
+  std::string type;
+  ArgumentKind kind = ArgumentKind::value;
+  NumberKind number = NumberKind::unknown;
+  std::uint64_t bytes = 0;  // of a value; 0 if unknown
+};
+
+// What the compiler does not tell is absent.
+struct Resources {
+  std::optional<std::uint64_t> registers;    // of one work-item
+  std::optional<std::uint64_t> spill_bytes;  // that one work-item stores for want of registers
+};
+
+}  // namespace kerf

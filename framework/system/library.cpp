@@ -1,0 +1,28 @@
+#include "system/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace kerf {
+
+Library::Library(std::string name)
+    : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+  if (handle_ == nullptr) throw Error("{}", dlerror());
+}
+
+std::string Library::path() const {
+  link_map* map = nullptr;
+  return dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name_;
+}
+
+void* Library::address_of(const char* symbol) const { return dlsym(handle_, symbol); }
+
+void Library::lacks(const char* symbol) const {
+  throw Error("{} has no function {}; it is too old, or another library", name_, symbol);
+}
+
+}  // namespace kerf
