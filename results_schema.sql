@@ -32,14 +32,22 @@ CREATE TABLE runs (
   context_id  INTEGER NOT NULL REFERENCES contexts  -- host, os, cpu, kerf_version, ...
 ) STRICT;
 
--- What a run asked for, spelled like its command line: source, filter, device, tag, param, large
--- and shard. It tells a case that has vanished from one that was left out.
+-- What a run asked for, spelled like its command line: source, filter, device, backend, tag,
+-- param, cache, large and shard. It tells a case that has vanished from one that was left out.
 CREATE TABLE run_options (
   run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   position INTEGER NOT NULL,
   name     TEXT NOT NULL,
   value    TEXT NOT NULL,
   PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- Where a complete run's time went. Devices that were measured at the same time are added up.
+CREATE TABLE run_times (
+  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  activity TEXT NOT NULL,  -- start_up, compiling, setup, measuring, verifying or storing
+  time_ns  INTEGER NOT NULL,
+  PRIMARY KEY (run_id, activity)
 ) STRICT, WITHOUT ROWID;
 
 -- Plugins and drivers that could not be listed, so that their results are absent.
@@ -57,7 +65,7 @@ CREATE TABLE run_faults (
 CREATE TABLE devices (
   id      INTEGER PRIMARY KEY,
   name    TEXT NOT NULL UNIQUE,  -- as kerf prints it; it follows from the next four
-  backend TEXT NOT NULL,         -- opencl, or import
+  backend TEXT NOT NULL,         -- opencl, cuda or import
   family  TEXT NOT NULL,         -- of the driver: pocl, nvidia, ...
   model   TEXT NOT NULL,
   ordinal INTEGER NOT NULL,      -- from 1, among equal devices in one machine
@@ -110,6 +118,7 @@ CREATE TABLE results (
   verified   INTEGER NOT NULL,  -- 0 if the case has no verify callback
   bytes      REAL,              -- moved by one iteration, if the case says
   flops      REAL,
+  peak_gb_per_s REAL,           -- of the device's memory, where that is known
   -- Medians of the launches' medians; NULL unless the status is ok.
   time_ns    REAL,
   wall_ns    REAL,
@@ -126,6 +135,7 @@ CREATE TABLE launches (
   number       INTEGER NOT NULL,  -- from 1; in an ab run, equal numbers took turns
   samples      INTEGER NOT NULL,
   rejected     INTEGER NOT NULL,  -- samples whose event stamps were untrue
+  throttled    INTEGER NOT NULL,  -- samples taken while the card held its clocks down
   confirmation INTEGER NOT NULL,  -- 1 if added because the case looked like a regression
   -- Medians of the samples.
   device_ns    REAL,
@@ -144,11 +154,12 @@ CREATE TABLE samples (
   span_ns    REAL,              -- first START to last END
   wall_ns    REAL,              -- host clock, from the first enqueue until the queue has drained
   enqueue_ns REAL,              -- host clock inside `run`, less its waits
+  throttled  INTEGER NOT NULL,
   PRIMARY KEY (result_id, launch, number),
   FOREIGN KEY (result_id, launch) REFERENCES launches ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
--- Figures beside the times, such as a case's own counters.
+-- Figures beside the times: a case's own counters, share:KERNEL, registers:KERNEL, gpu_clock, ...
 CREATE TABLE metrics (
   id     INTEGER PRIMARY KEY,
   name   TEXT NOT NULL,
@@ -199,7 +210,8 @@ CREATE VIEW result_view AS
 SELECT results.id AS result_id, run_id, kind, started_at, complete, in_history, label, commit_hash,
        branch, testbed, cases.name AS case_name, devices.name AS device,
        drivers.version AS driver_version, side, status, message, clock, verified, time_ns, wall_ns,
-       enqueue_ns, bytes / time_ns AS gb_per_s, flops / time_ns AS gflop_per_s
+       enqueue_ns, bytes / time_ns AS gb_per_s, flops / time_ns AS gflop_per_s,
+       bytes / time_ns / peak_gb_per_s AS share_of_peak
 FROM results
 JOIN runs ON runs.id = run_id
 JOIN cases ON cases.id = case_id

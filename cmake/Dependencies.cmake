@@ -9,6 +9,7 @@ find_package(OpenCL REQUIRED)
 find_path(KERF_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
+find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)  # before 0.8 the target has no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

@@ -14,6 +14,21 @@ std::string case_name(const std::string& family, const std::vector<Param>& param
   return valid_utf8(name);
 }
 
+Case in_cold_mode(Case definition) {
+  definition.params.push_back({cache_param, "cold"});
+  definition.name = case_name(definition.name, {definition.params.back()});
+  return definition;
+}
+
+bool is_cold(const Case& definition) {
+  return find_param(definition.params, cache_param) != nullptr;
+}
+
+std::string registered_name(const Case& definition) {
+  const std::string& name = definition.name;
+  return is_cold(definition) ? name.substr(0, name.rfind('/')) : name;
+}
+
 bool has_tag(const Case& definition, std::string_view tag) {
   return std::find(definition.tags.begin(), definition.tags.end(), tag) != definition.tags.end();
 }

@@ -31,6 +31,15 @@ struct ParamOverride {
 // Cases with this tag run on a CPU only when asked for.
 inline constexpr std::string_view large_tag = "large";
 
+// kerf gives a case this last parameter in cold mode, so no plugin may have one of its name.
+inline constexpr const char* cache_param = "cache";
+
+Case in_cold_mode(Case definition);
+bool is_cold(const Case& definition);
+
+// The name under which its plugin knows the case.
+std::string registered_name(const Case& definition);
+
 std::string case_name(const std::string& family, const std::vector<Param>& params);
 bool has_tag(const Case& definition, std::string_view tag);
 

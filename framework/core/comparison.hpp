@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/launch.hpp"
+#include "core/metrics.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
 #include "core/verdict.hpp"
@@ -45,6 +46,7 @@ struct Comparison {
   std::size_t evidence = 0;          // how many earlier nights, or pairs
   std::string message;
   std::vector<ContextChange> changes;
+  std::vector<MetricChange> moved;  // beside the time
 
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;

@@ -41,6 +41,23 @@ std::string mesa_model(const std::string& name) {
 
 }  // namespace
 
+std::string pci_text(unsigned domain, unsigned bus, unsigned device) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.0", domain, bus, device);
+}
+
+std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
+  if (bytes == std::array<unsigned char, 16>{}) return {};
+  std::string text;
+  for (const unsigned char byte : bytes) text += fmt::format("{:02x}", byte);
+  for (const std::size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  return text;
+}
+
+bool is_same_card(const Card& left, const Card& right) {
+  return (!left.pci.empty() && left.pci == right.pci) ||
+         (!left.uuid.empty() && left.uuid == right.uuid);
+}
+
 std::string device_name(const DeviceId& id) {
   if (id.backend == import_backend) return id.model;
   const std::string ordinal = id.ordinal > 1 ? fmt::format(" #{}", id.ordinal) : "";

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,16 +15,43 @@ constexpr auto spellings(DeviceType /*tag*/) {
   return std::to_array<std::string_view>({"other", "cpu", "gpu"});
 }
 
+inline constexpr const char* opencl_backend = "opencl";
+inline constexpr const char* cuda_backend = "cuda";
+inline constexpr const char* cuda_library = "libcuda.so.1";
+inline constexpr const char* nvidia_family = "nvidia";
+
 // Imported results have a device that is only a name.
 inline constexpr const char* import_backend = "import";
 
 // Holds nothing that an upgrade or a new order of devices changes.
 struct DeviceId {
-  std::string backend;  // opencl
+  std::string backend;  // opencl, cuda
   std::string family;   // of the driver: pocl, nvidia
   std::string model;
   int ordinal = 1;  // among devices that are equal in the rest
   bool operator==(const DeviceId&) const = default;
+};
+
+// The hardware behind a device. What the driver does not tell is empty.
+struct Card {
+  std::string pci;   // leads, so that equal cards are ordered by their slots
+  std::string uuid;  // parts the slices of one card
+  auto operator<=>(const Card&) const = default;
+  bool is_known() const { return !pci.empty() || !uuid.empty(); }
+};
+
+// Both back ends spell these alike, and as NVML takes them.
+std::string pci_text(unsigned domain, unsigned bus, unsigned device);
+std::string uuid_text(const std::array<unsigned char, 16>& bytes);
+
+// Whether they are known to be one card, or slices of one.
+bool is_same_card(const Card& left, const Card& right);
+
+struct MemorySystem {
+  std::uint64_t bytes = 0;
+  std::uint64_t cache_bytes = 0;  // of the last level; a generous guess where it is unknown
+  std::optional<double> peak_gb_per_s;
+  bool operator==(const MemorySystem&) const = default;
 };
 
 // A device under one driver, as a result remembers it.
@@ -33,7 +61,8 @@ struct Device {
   std::string reported_name;  // as the driver spells it
   std::string driver_name;
   std::string driver_version;
-  std::string card;  // its PCI address and UUID, if the driver tells; stored as context
+  Card card;            // stored as context
+  MemorySystem memory;  // only the peak is stored
   bool operator==(const Device&) const = default;
 };
 
@@ -41,12 +70,14 @@ struct Capabilities {
   std::string extensions;
   bool fp64 = false;
   bool fp16 = false;
+  bool images = false;
   std::uint64_t compute_units = 0;
   std::uint64_t max_group_size = 0;
   std::uint64_t local_memory_bytes = 0;
   std::uint64_t global_memory_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t timer_resolution_ns = 0;  // as the driver states it
+  std::string compiler;                   // if it is not the driver's own
   bool operator==(const Capabilities&) const = default;
 };
 

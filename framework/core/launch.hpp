@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "core/device.hpp"
 #include "core/status.hpp"
+#include "core/time_spent.hpp"
 
 namespace kerf {
 
@@ -24,6 +26,7 @@ struct Times {
   std::optional<double> span_ns;
   std::optional<double> wall_ns;
   std::optional<double> enqueue_ns;
+  bool throttled = false;  // of a sample: the card was holding its clocks down
   bool operator==(const Times&) const = default;
 };
 
@@ -55,6 +58,7 @@ struct Metric {
 struct LaunchSettings {
   TimerQuality timer;
   std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
+  std::uint64_t cold_cache_bytes = 0;  // unless 0, so large a cache is flushed before each `run`
   bool guard_zones = false;
   bool once = false;  // the first iteration is the only one, and its times are the one sample
   bool operator==(const LaunchSettings&) const = default;
@@ -65,6 +69,8 @@ struct Slice {
   std::chrono::nanoseconds time = std::chrono::milliseconds(50);
   std::size_t fewest_samples = 3;
   std::size_t most_samples = 200;
+  // Unless 0, the slice ends early once the median's standard error is within this share of it.
+  double precision = 0;
   bool operator==(const Slice&) const = default;
 };
 
@@ -78,6 +84,8 @@ struct LaunchOutcome {
   std::optional<double> flops;
   std::vector<Metric> metrics;
   Context context;
+  std::size_t card_processes = 0;  // kerf's own too; 0 if unknown
+  TimeSpent spent;
   bool operator==(const LaunchOutcome&) const = default;
 };
 

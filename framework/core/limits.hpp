@@ -9,6 +9,7 @@ inline constexpr std::size_t cases_in_plugin = 100'000;
 inline constexpr std::size_t points_in_product = 1'000'000;  // before constraints
 inline constexpr std::size_t name_bytes = 512;
 inline constexpr std::size_t counters_in_case = 256;
+inline constexpr std::size_t kernels_in_case = 256;  // more may run, but get no metrics
 inline constexpr std::size_t commands_in_callback = 1'000'000;
 inline constexpr std::size_t samples_in_launch = 100'000;
 inline constexpr std::size_t launches_of_case = 100'000;

@@ -1,6 +1,7 @@
 #include "core/order_statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <stdexcept>
 #include <utility>
@@ -19,5 +20,12 @@ double quantile(std::vector<double> values, double share) {
 }
 
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+double relative_error_of_median(std::vector<double> values) {
+  constexpr double error_per_quartile_range = 0.929;  // of the normal distribution
+  const double range = quantile(values, 0.75) - quantile(values, 0.25);
+  const double root = std::sqrt(static_cast<double>(values.size()));
+  return range == 0 ? 0 : error_per_quartile_range * range / root / median(std::move(values));
+}
 
 }  // namespace kerf

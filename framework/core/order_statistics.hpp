@@ -10,4 +10,7 @@ double quantile(std::vector<double> values, double share);
 
 double median(std::vector<double> values);
 
+// The standard error of the median of independent values, as a share of it, from their quartiles.
+double relative_error_of_median(std::vector<double> values);
+
 }  // namespace kerf

@@ -21,7 +21,7 @@ Terms terms_for(const Policy& policy, const std::string& case_name, const Device
   Terms terms{.threshold = std::max(policy.threshold, floor)};
   if (is_enqueue && policy.enqueue_threshold) terms = {.threshold = floor, .chosen = true};
   for (const Rule& rule : policy.rules) {
-    if (!rule.metric.empty() && rule.metric != metric) continue;
+    if (!rule.metric.empty() && !names_metric(rule.metric, metric)) continue;
     if (!applies(rule, case_name, device)) continue;
     if (rule.threshold) {
       terms.threshold = std::max(*rule.threshold, rule.metric.empty() ? floor : 0);
@@ -32,13 +32,15 @@ Terms terms_for(const Policy& policy, const std::string& case_name, const Device
   return terms;
 }
 
-std::vector<std::string> judged_metrics(const Policy& policy, const std::string& case_name,
-                                        const Device& device) {
+std::vector<std::string> judged_metrics(const Policy& policy, const Result& result) {
   std::vector<std::string> metrics{time_metric, enqueue_metric};
-  for (const Rule& rule : policy.rules) {
-    if (!rule.metric.empty() && std::count(metrics.begin(), metrics.end(), rule.metric) == 0 &&
-        applies(rule, case_name, device)) {
-      metrics.push_back(rule.metric);
+  if (result.launches.empty()) return metrics;
+  for (const Metric& metric : result.launches.back().metrics) {
+    if (std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
+          return names_metric(rule.metric, metric.name) &&
+                 applies(rule, result.definition.name, result.device);
+        })) {
+      metrics.push_back(metric.name);
     }
   }
   return metrics;

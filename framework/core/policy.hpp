@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/device.hpp"
+#include "core/result.hpp"
 #include "core/selection.hpp"
 
 namespace kerf {
@@ -37,8 +38,7 @@ struct Terms {
 Terms terms_for(const Policy& policy, const std::string& case_name, const Device& device,
                 const std::string& metric);
 
-// `time`, `enqueue`, and each other metric that a matching rule names.
-std::vector<std::string> judged_metrics(const Policy& policy, const std::string& case_name,
-                                        const Device& device);
+// `time`, `enqueue`, and each other metric of the result that a matching rule names.
+std::vector<std::string> judged_metrics(const Policy& policy, const Result& result);
 
 }  // namespace kerf

@@ -23,15 +23,25 @@ Times medians_of(std::span<const Times> samples) {
   return medians;
 }
 
-Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics) {
+Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bool drop_throttled) {
   // Only kerf's own samples have an enqueue time; imported ones never had stamps to reject.
   const auto rejected = std::count_if(samples.begin(), samples.end(), [](const Times& sample) {
     return sample.enqueue_ns && !sample.device_ns;
   });
-  return {.medians = medians_of(samples),
+  std::vector<Times> free(samples.begin(), samples.end());
+  const std::size_t throttled =
+      std::erase_if(free, [](const Times& each) { return each.throttled; });
+  return {.medians = medians_of(drop_throttled && !free.empty() ? free : samples),
           .samples = samples.size(),
           .rejected = static_cast<std::size_t>(rejected),
+          .throttled = throttled,
           .metrics = std::move(metrics)};
+}
+
+std::size_t total(const Result& result, std::size_t Launch::*count) {
+  std::size_t sum = 0;
+  for (const Launch& launch : result.launches) sum += launch.*count;
+  return sum;
 }
 
 std::optional<double> time_on(Clock clock, const Times& times) {
@@ -86,6 +96,13 @@ std::optional<double> per_nanosecond(const std::optional<double>& amount,
                                      const std::optional<double>& time_ns) {
   if (!amount || !(time_ns > 0.0)) return std::nullopt;
   return *amount / *time_ns;
+}
+
+std::optional<double> share_of_peak(const Result& result) {
+  const auto rate = per_nanosecond(result.bytes, time_on(result.clock, medians_of(result)));
+  const auto& peak = result.device.memory.peak_gb_per_s;
+  if (!rate || !(peak > 0.0)) return std::nullopt;
+  return *rate / *peak;
 }
 
 void add_warning(Result& result, const std::string& warning) {

@@ -27,6 +27,7 @@ struct Launch {
   Times medians;
   std::size_t samples = 0;
   std::size_t rejected = 0;   // samples whose device stamps were untrue
+  std::size_t throttled = 0;  // samples taken while the card held its clocks down
   bool confirmation = false;  // added because the case looked like a regression
   std::vector<Metric> metrics;
   bool operator==(const Launch&) const = default;
@@ -55,7 +56,12 @@ struct Result {
 // Each time's median over the samples that have it.
 Times medians_of(std::span<const Times> samples);
 
-Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics);
+// `drop_throttled` keeps such samples out of the medians, unless there is no other.
+Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics,
+                 bool drop_throttled = false);
+
+// One of a launch's counts, summed over all of them.
+std::size_t total(const Result& result, std::size_t Launch::*count);
 
 std::optional<double> time_on(Clock clock, const Times& times);
 
@@ -75,6 +81,9 @@ std::optional<double> spread(const Result& result);
 // Bytes give GB/s, and FLOPs give GFLOP/s.
 std::optional<double> per_nanosecond(const std::optional<double>& amount,
                                      const std::optional<double>& time_ns);
+
+// The rate of the bytes as a share of the device's peak. Data that stay in a cache can exceed 1.
+std::optional<double> share_of_peak(const Result& result);
 
 // Adds a line to an ok result's message, unless it is there.
 void add_warning(Result& result, const std::string& warning);

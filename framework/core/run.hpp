@@ -45,6 +45,7 @@ struct Run {
   Selection selection;
   Context context;
   std::vector<Fault> faults;
+  TimeSpent spent;  // once it is complete
   bool operator==(const Run&) const = default;
 };
 

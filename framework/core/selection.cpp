@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
@@ -21,6 +22,11 @@ Shard parse_shard(std::string_view text) {
   throw Error("'{}' is not of the form K/N with K from 1 to N", text);
 }
 
+bool wants_backend(const Selection& selection, const std::string& backend) {
+  const auto& wanted = selection.backends;
+  return wanted.empty() || std::find(wanted.begin(), wanted.end(), backend) != wanted.end();
+}
+
 std::vector<Param> to_options(const Selection& selection) {
   std::vector<Param> options;
   for (const auto& source : selection.sources) options.push_back({"source", source});
@@ -28,6 +34,8 @@ std::vector<Param> to_options(const Selection& selection) {
   for (const auto& device : selection.devices) options.push_back({"device", device});
   for (const auto& tag : selection.tags) options.push_back({"tag", tag});
   for (const auto& param : selection.params) options.push_back({"param", to_string(param)});
+  for (const auto& backend : selection.backends) options.push_back({"backend", backend});
+  if (selection.cache != CacheMode::both) options.push_back({"cache", to_string(selection.cache)});
   if (selection.large) options.push_back({"large", ""});
   if (const Shard& shard = selection.shard; shard.count > 1) {
     options.push_back({"shard", fmt::format("{}/{}", shard.number, shard.count)});
@@ -43,6 +51,8 @@ Selection from_options(const std::vector<Param>& options) {
     if (name == "device") selection.devices.push_back(value);
     if (name == "tag") selection.tags.push_back(value);
     if (name == "param") selection.params.push_back(parse_override(value));
+    if (name == "backend") selection.backends.push_back(value);
+    if (name == "cache") selection.cache = parse_enum<CacheMode>(value);
     if (name == "large") selection.large = true;
     if (name == "shard") selection.shard = parse_shard(value);
   }
@@ -82,6 +92,7 @@ Selector::Selector(Selection selection)
     : selection_(std::move(selection)), filter_(compile_filter(selection_.filter)) {}
 
 bool Selector::wants(const Case& definition) const {
+  if (selection_.cache == (is_cold(definition) ? CacheMode::warm : CacheMode::cold)) return false;
   for (const ParamOverride& change : selection_.params) {
     const Param* param = find_param(definition.params, change.name);
     if (param != nullptr &&
@@ -96,6 +107,7 @@ bool Selector::wants(const Case& definition) const {
 }
 
 bool Selector::wants(const Device& device) const {
+  if (!wants_backend(selection_, device.id.backend)) return false;
   const auto& texts = selection_.devices;
   return texts.empty() || std::any_of(texts.begin(), texts.end(),
                                       [&](const auto& text) { return matches(device, text); });

@@ -2,6 +2,7 @@
 // vanished from one that was left out.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,12 @@ Shard parse_shard(std::string_view text);
 // The SOURCE that stands for the plugins that come with kerf.
 inline constexpr std::string_view built_in_source = "built-in";
 
+enum class CacheMode { warm, cold, both };
+
+constexpr auto spellings(CacheMode /*tag*/) {
+  return std::to_array<std::string_view>({"warm", "cold", "both"});
+}
+
 struct Selection {
   std::vector<std::string> sources;
   std::string filter;
@@ -31,8 +38,12 @@ struct Selection {
   std::vector<ParamOverride> params;
   bool large = false;  // large cases run on CPUs too
   Shard shard;
+  std::vector<std::string> backends;  // any of these
+  CacheMode cache = CacheMode::both;
   bool operator==(const Selection&) const = default;
 };
+
+bool wants_backend(const Selection& selection, const std::string& backend);
 
 // A selection as flat names and values, spelled like the command line, and back.
 std::vector<Param> to_options(const Selection& selection);

@@ -20,6 +20,9 @@ constexpr bool is_broken(Status status) {
   return status != Status::ok && status != Status::skipped;
 }
 
+// How the message of a skip begins if the driver has found no memory.
+inline constexpr std::string_view short_of_memory = "too little device memory";
+
 using StatusCounts = std::map<Status, std::size_t>;
 
 enum class Phase : std::uint8_t {

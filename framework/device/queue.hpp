@@ -4,14 +4,18 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/device.hpp"
+#include "core/kernel.hpp"
+#include "device/image.hpp"
 
 namespace kerf {
 
@@ -32,31 +36,20 @@ struct Address {
   std::uint64_t offset = 0;
 };
 
-enum class ArgumentKind { buffer, local, value };
-enum class NumberKind { unknown, integer, real };
-
 struct Argument {
   ArgumentKind kind = ArgumentKind::value;
   NumberKind number = NumberKind::unknown;
-  Address address;              // of a buffer
+  Address address;              // of a buffer or an image
   const void* value = nullptr;  // of a value
   std::uint64_t bytes = 0;      // of a value, or of local memory
+  SamplerMode sampler;
 };
 
 struct Shape {
   std::uint32_t dimensions = 1;
   std::array<std::size_t, 3> global{1, 1, 1};
-  std::array<std::size_t, 3> local{};  // all 0: the driver chooses
-};
-
-// One parameter of a kernel, as far as the driver tells.
-struct Parameter {
-  bool known = false;
-  std::string name;
-  std::string type;
-  ArgumentKind kind = ArgumentKind::value;
-  NumberKind number = NumberKind::unknown;
-  std::uint64_t bytes = 0;  // of a value; 0 if unknown
+  std::array<std::size_t, 3> local{};     // all 0: the driver chooses
+  std::uint64_t unnamed_local_bytes = 0;  // see Signature
 };
 
 struct Signature {
@@ -66,6 +59,10 @@ struct Signature {
   std::uint64_t device_max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   std::uint64_t free_local_bytes = 0;  // what is left for arguments
+  std::uint64_t own_local_bytes = 0;   // what the kernel declares
+  bool local_is_unnamed =
+      false;  // as in CUDA C++: a call gives its size, but no parameter takes it
+  Resources resources;
 };
 
 class Kernel : public Handle {
@@ -77,6 +74,17 @@ class Kernel : public Handle {
 class Program : public Handle {
  public:
   virtual std::unique_ptr<Kernel> kernel(const std::string& name) = 0;
+
+  // What building it took when no cache had it, if that is known.
+  virtual std::optional<double> compile_ns() const = 0;
+};
+
+// A back end's own handles.
+struct NativeHandles {
+  void* context = nullptr;
+  void* queue = nullptr;
+  void* device = nullptr;  // OpenCL's
+  int device_number = 0;   // CUDA's
 };
 
 // A command's profiling stamps, exactly as the device gave them; zero if it gave none.
@@ -91,15 +99,34 @@ class Queue : public Handle {
   virtual const Capabilities& capabilities() const = 0;
 
   virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
-  virtual std::unique_ptr<Program> build(const std::string& source, const std::string& options) = 0;
+  virtual std::unique_ptr<Memory> allocate_image(const ImageLayout& layout) = 0;
+  virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
 
-  // These five enqueue one command each, and do not wait. A fill's pattern is 1 to 128 bytes, a
+  // These enqueue one command each, and do not wait. A fill's pattern is 1 to 128 bytes, a
   // power of two that divides both offset and size. A launch has passed check_call.
   virtual void fill(Address to, std::uint64_t bytes, std::span<const std::byte> pattern) = 0;
   virtual void write(Address to, std::uint64_t bytes, const void* from) = 0;
   virtual void read(Address from, std::uint64_t bytes, void* to) = 0;
   virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
   virtual void launch(Kernel& kernel, const Shape& shape, std::span<const Argument> arguments) = 0;
+  virtual void write_image(Memory& to, const void* from) = 0;
+  virtual void read_image(Memory& from, void* to) = 0;
+
+  // For work that others enqueue. A bracket is one command, and so is what `adopt` is given: an
+  // OpenCL event as `start`, or two CUDA events. It returns false if that ran on another queue.
+  virtual NativeHandles lend() = 0;
+  virtual void* native_memory(Address address) = 0;
+  virtual void begin_bracket() = 0;
+  virtual void end_bracket() = 0;
+  virtual bool adopt(void* start, void* end) = 0;
+
+  // Keeps the commands that follow from starting before the next `wait`, wherever the host's pace
+  // would otherwise show in their stamps. The hold ends by itself after `limit`, since the host may
+  // be waiting for the device in a way that the queue cannot see.
+  virtual void hold(std::chrono::nanoseconds limit) = 0;
+
+  // After `wait`: whether a hold has ended by itself since the last call.
+  virtual bool take_lapse() = 0;
 
   // Blocks until every command has ended.
   virtual void wait() = 0;
@@ -113,5 +140,12 @@ class Queue : public Handle {
     collect();
   }
 };
+
+// Throws if a callback has issued more commands than a queue keeps stamps for.
+void check_command_count(std::size_t count);
+
+// The failure of Program::kernel.
+[[noreturn]] void refuse_kernel_name(const std::string& name,
+                                     const std::vector<std::string>& known);
 
 }  // namespace kerf

@@ -17,7 +17,7 @@ struct ScalarType {
   NumberKind number;
 };
 
-// The host has no half type, so a half may come as any two bytes.
+// A half may come as the bits of one, in an integer.
 constexpr std::array<ScalarType, 11> scalar_types{{{"char", 1, NumberKind::integer},
                                                    {"uchar", 1, NumberKind::integer},
                                                    {"short", 2, NumberKind::integer},
@@ -31,12 +31,16 @@ constexpr std::array<ScalarType, 11> scalar_types{{{"char", 1, NumberKind::integ
                                                    {"double", 8, NumberKind::real}}};
 
 const char* describe(ArgumentKind kind) {
-  if (kind == ArgumentKind::buffer) return "a buffer";
-  return kind == ArgumentKind::local ? "local memory" : "a value";
+  constexpr std::array words{"a buffer", "local memory", "a value", "an image", "a sampler"};
+  return words.at(static_cast<std::size_t>(kind));
 }
 
 const char* describe(NumberKind number) {
   return number == NumberKind::real ? "a floating-point value" : "an integer";
+}
+
+std::string declaration(const Parameter& parameter) {
+  return trimmed(parameter.type + " " + parameter.name);
 }
 
 void check_argument(const Signature& signature, std::size_t index, const Argument& argument) {
@@ -48,10 +52,14 @@ void check_argument(const Signature& signature, std::size_t index, const Argumen
     refuse("at least one byte of local memory", "none");
   }
   const Parameter& parameter = signature.parameters[index];
-  if (!parameter.known) return;
-  if (parameter.kind != argument.kind) refuse(describe(parameter.kind), describe(argument.kind));
-  if (parameter.bytes != 0 && parameter.bytes != argument.bytes) {
-    refuse(counted(parameter.bytes, "byte"), counted(argument.bytes, "byte"));
+  if (parameter.known && parameter.kind != argument.kind) {
+    refuse(describe(parameter.kind), describe(argument.kind));
+  }
+  if (parameter.kind != ArgumentKind::value) return;
+  const bool is_value = argument.kind == ArgumentKind::value;
+  if (parameter.bytes != 0 && parameter.bytes != (is_value ? argument.bytes : sizeof(void*))) {
+    refuse(counted(parameter.bytes, "byte"),
+           is_value ? counted(argument.bytes, "byte") : describe(argument.kind));
   }
   if (parameter.number != NumberKind::unknown && argument.number != NumberKind::unknown &&
       parameter.number != argument.number) {
@@ -87,6 +95,7 @@ void check_shape(const Signature& signature, const Shape& shape) {
 
 Parameter value_parameter(const std::string& name, const std::string& type) {
   Parameter parameter{.known = true, .name = name, .type = type};
+  if (type == "sampler_t") parameter.kind = ArgumentKind::sampler;
   const std::string spelled = type.starts_with("unsigned ") ? "u" + type.substr(9) : type;
   for (const ScalarType& scalar : scalar_types) {
     if (!spelled.starts_with(scalar.name)) continue;
@@ -113,9 +122,8 @@ void check_group_size(const Signature& signature, const Shape& shape, std::uint6
 
 std::string name_argument(const Signature& signature, std::size_t index) {
   const Parameter& parameter = signature.parameters[index];
-  return fmt::format(
-      "kernel {}, argument {}{}", signature.name, index,
-      parameter.known ? fmt::format(" ({} {})", parameter.type, parameter.name) : "");
+  return fmt::format("kernel {}, argument {}{}", signature.name, index,
+                     parameter.known ? fmt::format(" ({})", declaration(parameter)) : "");
 }
 
 void check_call(const Signature& signature, const Shape& shape,
@@ -123,23 +131,27 @@ void check_call(const Signature& signature, const Shape& shape,
   if (arguments.size() != signature.parameters.size()) {
     std::vector<std::string> names;
     for (const Parameter& parameter : signature.parameters) {
-      if (parameter.known) names.push_back(fmt::format("{} {}", parameter.type, parameter.name));
+      if (parameter.known) names.push_back(declaration(parameter));
     }
     throw CaseError(Status::failed, "kernel {}({}) takes {}, but got {}", signature.name,
                     join(names, ", "), counted(signature.parameters.size(), "argument"),
                     arguments.size());
   }
-  double local_bytes = 0;
+  auto local_bytes = static_cast<double>(shape.unnamed_local_bytes);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
     check_argument(signature, index, argument);
     if (argument.kind == ArgumentKind::local) local_bytes += static_cast<double>(argument.bytes);
   }
   check_shape(signature, shape);
-  if (const auto free = static_cast<double>(signature.free_local_bytes); local_bytes > free) {
-    throw CaseError(Status::skipped, "kernel {}: needs {} of local memory, and {} is free",
-                    signature.name, format_bytes(local_bytes), format_bytes(free));
-  }
+  check_local_bytes(signature, local_bytes);
+}
+
+void check_local_bytes(const Signature& signature, double bytes) {
+  const auto free = static_cast<double>(signature.free_local_bytes);
+  if (bytes <= free) return;
+  throw CaseError(Status::skipped, "kernel {}: needs {} of local memory, and {} is free",
+                  signature.name, format_bytes(bytes), format_bytes(free));
 }
 
 }  // namespace kerf

@@ -22,6 +22,9 @@ void check_call(const Signature& signature, const Shape& shape,
 // (rusticl 22.3 states 32). A back end checks the kernel's own once the driver has refused.
 void check_group_size(const Signature& signature, const Shape& shape, std::uint64_t most);
 
+// Throws `skipped` if a call's local memory does not fit beside the kernel's own.
+void check_local_bytes(const Signature& signature, double bytes);
+
 // "kernel scale, argument 2 (float factor)"
 std::string name_argument(const Signature& signature, std::size_t index);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "core/order_statistics.hpp"
@@ -85,8 +86,13 @@ void widen_for_shared_cores(Comparison& comparison, const Result& result, double
 }
 
 // A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
-double unseen_noise(const Run& run, const Device& device) {
-  return device.type == DeviceType::cpu && run.context.contains("virtual_machine") ? 0.7 : 0;
+double unseen_noise(const Run& run, const Result& result, const std::string& metric) {
+  if (const Metric* count = find_metric(result, metric); count != nullptr && count->unit != "ns") {
+    const std::vector<double> values = launch_values(result, metric);
+    if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end())
+      return 0;
+  }
+  return result.device.type == DeviceType::cpu && run.context.contains("virtual_machine") ? 0.7 : 0;
 }
 
 void conclude(Comparison& comparison, const Result& fresh, const Finding& finding) {
@@ -168,6 +174,14 @@ std::vector<ContextChange> context_changes(const Run& base_run, const Result& ba
     if (after[key] != value) changes.push_back({key, value, after[key]});
   }
   return changes;
+}
+
+void explain(Comparison& comparison, const Run& base_run, const Result& base, const Run& fresh_run,
+             const Result& fresh) {
+  comparison.changes = context_changes(base_run, base, fresh_run, fresh);
+  if (comparison.metric == time_metric) {
+    comparison.moved = moved_metrics(median_metrics(base), median_metrics(fresh));
+  }
 }
 
 const Result* counterpart(const std::vector<const Result*>& candidates, const Result& fresh,

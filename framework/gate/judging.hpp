@@ -30,7 +30,8 @@ void widen_for_shared_cores(Comparison& comparison, const Result& result, double
                             const Policy& policy);
 
 // How far times may move between runs with no sign of it in their launches: see Track.
-double unseen_noise(const Run& run, const Device& device);
+// A count that is the same in every launch has none.
+double unseen_noise(const Run& run, const Result& result, const std::string& metric);
 
 // Sets the verdict and the figures, turning them back where higher is better.
 void conclude(Comparison& comparison, const Result& fresh, const Finding& finding);
@@ -54,6 +55,10 @@ bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run
 
 std::vector<ContextChange> context_changes(const Run& base_run, const Result& base,
                                            const Run& fresh_run, const Result& fresh);
+
+// Sets what else differs between the two results.
+void explain(Comparison& comparison, const Run& base_run, const Result& base, const Run& fresh_run,
+             const Result& fresh);
 
 // A run may hold one device under several driver versions. Of `candidates`, picks the one to hold
 // `fresh` against: that of the same version, or else the only one whose version is none of the

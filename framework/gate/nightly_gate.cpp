@@ -60,14 +60,21 @@ class Docket {
     return entries;
   }
 
-  bool is_flagged(const Past& past, const std::string& metric) const {
-    return archive_.decisions().flags.contains({past.figures.id, metric});
+  bool is_flagged(ResultId result, const std::string& metric) const {
+    return archive_.decisions().flags.contains({result, metric});
   }
 
-  // The ok results of earlier nights, newest first, until each metric has a full baseline.
+  // The ok results of earlier nights, newest first, until each metric has a full baseline. Nights
+  // since the newest flag do not count towards it: they may be as slow, and only muted or unjudged.
   std::vector<Past> read_past(const Result& result, const SeriesKey& key,
                               const std::vector<std::string>& metrics) {
     const std::vector<Entry> entries = baseline_entries(key);
+    const auto has_flag = [&](ResultId id) {
+      return std::any_of(metrics.begin(), metrics.end(),
+                         [&](const std::string& metric) { return is_flagged(id, metric); });
+    };
+    const auto newest_flag = std::find_if(entries.begin(), entries.end(),
+                                          [&](const Entry& each) { return has_flag(each.result); });
     std::vector<Past> past;
     std::size_t clean = 0;
     for (auto entry = entries.begin(); entry != entries.end() && clean < history_nights;) {
@@ -82,17 +89,14 @@ class Docket {
       const Result* earlier = counterpart(candidates, result, tonight_.at(key));
       if (earlier == nullptr || earlier->status != Status::ok) continue;
       past.push_back({run, *earlier});
-      const auto has_flag = [&](const std::string& metric) {
-        return is_flagged(past.back(), metric);
-      };
-      if (std::none_of(metrics.begin(), metrics.end(), has_flag)) ++clean;
+      if (!has_flag(earlier->id) && (newest_flag == entries.end() || entry > newest_flag)) ++clean;
     }
     return past;
   }
 
   void add(const Result& result) {
     const SeriesKey key = series_key(result, archive_.decisions().renames);
-    const auto metrics = judged_metrics(policy_, result.definition.name, result.device);
+    const auto metrics = judged_metrics(policy_, result);
     const std::vector<Past> past = read_past(result, key, metrics);
     Settled status =
         settle_by_status(past.empty() ? nullptr : &past.front().figures, result, policy_);
@@ -112,14 +116,14 @@ class Docket {
     Track track{.group = groups_.of(comparison),
                 .tonight = launch_values(result, metric, Launches::first),
                 .confirmation = launch_values(result, metric, Launches::confirming),
-                .unseen_noise = unseen_noise(run_, result.device)};
+                .unseen_noise = unseen_noise(run_, result, metric)};
     if (track.tonight.empty()) return;
     std::vector<EarlierNight> nights;
     for (const Past& night : past) {
       if (metric == time_metric && night.figures.clock != result.clock) continue;
       std::vector<double> values = launch_values(night.figures, metric);
       if (!values.empty())
-        nights.push_back({{night.run, std::move(values)}, is_flagged(night, metric)});
+        nights.push_back({{night.run, std::move(values)}, is_flagged(night.figures.id, metric)});
     }
     std::reverse(nights.begin(), nights.end());
     Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
@@ -128,8 +132,8 @@ class Docket {
     const Past& before = *std::find_if(past.begin(), past.end(), [&](const Past& night) {
       return track.history.empty() || night.run == track.history.back().run;
     });
-    comparison.changes = context_changes(archive_.run(before.run),
-                                         read_result(database_, before.figures.id), run_, result);
+    explain(comparison, archive_.run(before.run), read_result(database_, before.figures.id), run_,
+            result);
     comparison.evidence = track.history.size();
     if (!track.history.empty()) {
       std::vector<double> levels;

@@ -60,13 +60,12 @@ std::vector<std::vector<Comparison>> judge_sides(std::span<const Sides> cases,
       if (status.comparison) judged[index].push_back(*status.comparison);
       continue;
     }
-    for (const std::string& metric :
-         judged_metrics(policy, sides.b->definition.name, sides.b->device)) {
+    for (const std::string& metric : judged_metrics(policy, *sides.b)) {
       const std::vector<double> base = launch_values(*sides.a, metric);
       if (base.empty() || launch_values(*sides.b, metric).empty()) continue;
       Comparison& comparison =
           judged[index].emplace_back(start_comparison(*sides.b, metric, policy));
-      comparison.changes = context_changes({}, *sides.a, {}, *sides.b);
+      explain(comparison, {}, *sides.a, {}, *sides.b);
       if (metric == time_metric && sides.a->clock != sides.b->clock) {
         refuse_clocks(comparison, sides.a->clock, sides.b->clock);
         continue;

@@ -31,20 +31,19 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
       if (status.comparison) comparisons.push_back(*status.comparison);
       continue;
     }
-    for (const std::string& metric :
-         judged_metrics(policy, result.definition.name, result.device)) {
+    for (const std::string& metric : judged_metrics(policy, result)) {
       std::vector<double> before = launch_values(*earlier, metric);
       std::vector<double> after = launch_values(result, metric);
       if (before.empty() || after.empty()) continue;
       Comparison& comparison = comparisons.emplace_back(start_comparison(result, metric, policy));
-      comparison.changes = context_changes(base.run, *earlier, fresh.run, result);
+      explain(comparison, base.run, *earlier, fresh.run, result);
       if (metric == time_metric && earlier->clock != result.clock) {
         refuse_clocks(comparison, earlier->clock, result.clock);
         continue;
       }
       widen_for_shared_cores(comparison, result, median(before), policy);
       sets.push_back({std::move(before), std::move(after), comparison.threshold,
-                      groups.of(comparison), unseen_noise(fresh.run, result.device)});
+                      groups.of(comparison), unseen_noise(fresh.run, result, metric)});
       owners.emplace_back(comparisons.size() - 1, &result);
     }
   }

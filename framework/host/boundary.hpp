@@ -68,6 +68,9 @@ std::string read_name(const char* text, const char* what);
 void serve_registry(kerf_host& host);
 void serve_state(kerf_host& host);
 void serve_buffers(kerf_host& host);
+void serve_images(kerf_host& host);
+void serve_programs(kerf_host& host);
 void serve_kernels(kerf_host& host);
+void serve_native(kerf_host& host);
 
 }  // namespace kerf

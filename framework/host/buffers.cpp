@@ -26,9 +26,8 @@ void fill_bytes(Queue& queue, Address to, std::uint64_t bytes, std::byte even, s
   }
 }
 
-// 0xfff5, repeated, is NaN as a half, a float and a double, and an unlikely integer.
 void poison(const kerf_buffer& buffer) {
-  fill_bytes(buffer.state->queue, buffer.at(0), buffer.bytes, std::byte{0xf5}, std::byte{0xff});
+  fill_bytes(buffer.state->queue, buffer.at(0), buffer.bytes, poison_bytes[0], poison_bytes[1]);
 }
 
 // Each buffer has its own, or a copy that runs past both ends would pass.
@@ -82,33 +81,23 @@ Address checked(const kerf_buffer* buffer, std::uint64_t offset, std::uint64_t b
   return buffer->at(offset);
 }
 
-// Runs `enqueue` as one of the case's commands.
-template <class Enqueue>
-kerf_status command(kerf_state* state, std::uint32_t flags, const Enqueue& enqueue) {
-  return serve(state, [&] {
-    state->stopwatch.note_command();
-    enqueue(state->queue);
-    if ((flags & KERF_TRANSFER_WAIT) != 0) state->stopwatch.wait(state->queue);
-  });
-}
-
 kerf_status buffer_write(kerf_buffer* buffer, std::uint64_t offset, std::uint64_t bytes,
                          const void* from, std::uint32_t flags) {
-  return command(buffer->state, flags, [&](Queue& queue) {
+  return serve_command(buffer->state, write_label, flags, [&](Queue& queue) {
     queue.write(checked(buffer, offset, bytes, "a write"), bytes, from);
   });
 }
 
 kerf_status buffer_read(kerf_buffer* buffer, std::uint64_t offset, std::uint64_t bytes, void* to,
                         std::uint32_t flags) {
-  return command(buffer->state, flags, [&](Queue& queue) {
+  return serve_command(buffer->state, read_label, flags, [&](Queue& queue) {
     queue.read(checked(buffer, offset, bytes, "a read"), bytes, to);
   });
 }
 
 kerf_status buffer_fill(kerf_buffer* buffer, std::uint64_t offset, std::uint64_t bytes,
                         const void* pattern, std::size_t width) {
-  return command(buffer->state, 0, [&](Queue& queue) {
+  return serve_command(buffer->state, fill_label, 0, [&](Queue& queue) {
     const Address to = checked(buffer, offset, bytes, "a fill");
     if (width == 0 || bytes % width != 0) {
       throw Error("a fill of {} bytes is no multiple of its pattern of {}", bytes, width);
@@ -129,9 +118,13 @@ kerf_status buffer_fill(kerf_buffer* buffer, std::uint64_t offset, std::uint64_t
 
 kerf_status buffer_copy(kerf_buffer* to, std::uint64_t to_offset, kerf_buffer* from,
                         std::uint64_t from_offset, std::uint64_t bytes) {
-  return command(to->state, 0, [&](Queue& queue) {
-    queue.copy(checked(to, to_offset, bytes, "a copy"), checked(from, from_offset, bytes, "a copy"),
-               bytes);
+  return serve_command(to->state, copy_label, 0, [&](Queue& queue) {
+    const Address target = checked(to, to_offset, bytes, "a copy");
+    const Address source = checked(from, from_offset, bytes, "a copy");
+    if (to == from && std::max(to_offset, from_offset) - std::min(to_offset, from_offset) < bytes) {
+      throw Error("a copy within one buffer overlaps itself");
+    }
+    queue.copy(target, source, bytes);
   });
 }
 

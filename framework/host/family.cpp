@@ -76,6 +76,9 @@ void add_axis(Family& family, Axis axis) {
   if (axis.names.empty()) throw Error("{}: an axis has no name", family.name);
   if (axis.rows.empty()) throw Error("{}: axis {} has no values", family.name, axis.names.front());
   for (const std::string& name : axis.names) {
+    if (name == cache_param) {
+      throw Error("{}: the parameter name '{}' is kerf's own, for --cache", family.name, name);
+    }
     if (has_param(family, name) || std::count(axis.names.begin(), axis.names.end(), name) > 1) {
       throw Error("{}: there are two parameters named {}", family.name, name);
     }

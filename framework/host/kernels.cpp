@@ -1,57 +1,31 @@
-// The program and kernel functions of the host's table.
+// The kernel functions of the host's table.
 #include <algorithm>
 #include <span>
 
+#include "core/text.hpp"
 #include "device/signature.hpp"
-#include "host/source_hash.hpp"
 #include "host/state.hpp"
 
 namespace kerf {
 namespace {
 
-void note_once(std::vector<std::string>& notes, const std::string& text) {
-  if (!text.empty() && std::find(notes.begin(), notes.end(), text) == notes.end()) {
-    notes.push_back(text);
+// Kernels of one name from several programs are told apart as NAME, NAME#2, ...
+kerf_program::Entry& entry_for(kerf_program& program, const Signature& signature) {
+  const auto [entry, fresh] = program.entries.try_emplace(signature.name);
+  if (fresh) {
+    const std::size_t number = ++program.state->kernels_by_name[signature.name];
+    const std::string suffix = number == 1 ? "" : fmt::format("#{}", number);
+    entry->second = {{valid_utf8(signature.name) + suffix}, signature.resources};
   }
-}
-
-std::unique_ptr<Program> build(kerf_state& state, const std::string& source,
-                               const std::string& options) {
-  if (state.stage == kerf_state::Stage::sampling && state.phase == Phase::run) {
-    throw Error("`run` builds a new program, which would be timed; build it in setup");
-  }
-  const SourceHash hash = hash_source(source, options);
-  note_once(state.source_hashes, hash.digits);
-  note_once(state.build_options, options);
-  // A driver's cache can miss an edited header, but it cannot miss a new option.
-  const std::string salt = hash.has_headers ? " -DKERF_SOURCE_HASH=0x" + hash.digits : "";
-  state.conductor.enter(Phase::build);
-  auto program = state.queue.build(source, options + salt);
-  state.conductor.enter(state.phase);
-  return program;
-}
-
-kerf_status program_build(kerf_state* state, const kerf_program_info* given, kerf_program** made) {
-  return serve(state, [&] {
-    const kerf_program_info info = read_table(given, "the program's description");
-    if (info.source == nullptr || *info.source == '\0') throw Error("a program's source is empty");
-    const std::pair<std::string, std::string> key{info.source,
-                                                  info.options == nullptr ? "" : info.options};
-    auto found = state->programs.find(key);
-    if (found == state->programs.end()) {
-      found =
-          state->programs.emplace(key, kerf_program{state, build(*state, key.first, key.second)})
-              .first;
-    }
-    *made = &found->second;
-  });
+  return entry->second;
 }
 
 kerf_status kernel_create(kerf_program* program, const char* name, kerf_kernel** made) {
   kerf_state* state = program->state;
   return serve(state, [&] {
-    state->kernels.push_back({state, program->program->kernel(read_name(name, "a kernel's name"))});
-    *made = &state->kernels.back();
+    auto kernel = program->program->kernel(read_name(name, "a kernel's name"));
+    kerf_program::Entry& entry = entry_for(*program, kernel->signature());
+    *made = &state->kernels.emplace_back(kerf_kernel{state, std::move(kernel), &entry});
   });
 }
 
@@ -67,6 +41,17 @@ Shape read_shape(const Signature& signature, const kerf_grid* given) {
   return shape;
 }
 
+SamplerMode read_sampler(const kerf_sampler* given) {
+  const kerf_sampler sampler = read_table(given, "a sampler");
+  if (sampler.edge > KERF_EDGE_NONE)
+    throw Error("a sampler's edge mode {} is unknown", sampler.edge);
+  if ((sampler.edge == KERF_EDGE_REPEAT || sampler.edge == KERF_EDGE_MIRROR) &&
+      sampler.normalized == 0) {
+    throw Error("a sampler that repeats or mirrors needs normalized coordinates");
+  }
+  return {static_cast<EdgeMode>(sampler.edge), sampler.linear != 0, sampler.normalized != 0};
+}
+
 Argument read_argument(const Signature& signature, std::size_t index, const kerf_arg& arg) {
   if (arg.kind == KERF_ARG_LOCAL) return {.kind = ArgumentKind::local, .bytes = arg.bytes};
   if (arg.kind == KERF_ARG_BYTES && arg.data != nullptr) {
@@ -75,6 +60,14 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
                                                     : NumberKind::unknown,
             .value = arg.data,
             .bytes = arg.bytes};
+  }
+  if (arg.kind == KERF_ARG_IMAGE && arg.data != nullptr) {
+    return {.kind = ArgumentKind::image,
+            .address = {static_cast<const kerf_image*>(arg.data)->memory.get()}};
+  }
+  if (arg.kind == KERF_ARG_SAMPLER) {
+    return {.kind = ArgumentKind::sampler,
+            .sampler = read_sampler(static_cast<const kerf_sampler*>(arg.data))};
   }
   if (arg.kind != KERF_ARG_BUFFER || arg.data == nullptr) {
     throw Error("kernel {}, argument {}: it is NULL, moved from, or of an unknown kind ({})",
@@ -91,23 +84,33 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
 kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf_arg* args,
                           std::size_t arg_count) {
   kerf_state* state = kernel->state;
-  return serve(state, [&] {
+  kerf_program::Entry& entry = *kernel->entry;
+  return serve_command(state, entry.label, 0, [&](Queue& queue) {
     const Signature& signature = kernel->kernel->signature();
-    const Shape shape = read_shape(signature, grid);
+    Shape shape = read_shape(signature, grid);
+    std::uint64_t local_bytes = signature.own_local_bytes;
     state->arguments.clear();
     for (const kerf_arg& arg : std::span(args, arg_count)) {
-      state->arguments.push_back(read_argument(signature, state->arguments.size(), arg));
+      const bool is_local = arg.kind == KERF_ARG_LOCAL;
+      if (is_local) local_bytes += arg.bytes;
+      if (is_local && signature.local_is_unnamed) {
+        check_local_bytes(signature, static_cast<double>(arg.bytes));  // so that no sum wraps
+        shape.unnamed_local_bytes += arg.bytes;
+      } else {
+        state->arguments.push_back(read_argument(signature, state->arguments.size(), arg));
+      }
     }
     check_call(signature, shape, state->arguments);
-    state->stopwatch.note_command();
-    state->queue.launch(*kernel->kernel, shape, state->arguments);
+    queue.launch(*kernel->kernel, shape, state->arguments);
+    if (state->phase != Phase::run) return;
+    entry.timed = true;
+    entry.local_bytes = std::max(entry.local_bytes, local_bytes);
   });
 }
 
 }  // namespace
 
 void serve_kernels(kerf_host& host) {
-  host.program_build = program_build;
   host.kernel_create = kernel_create;
   host.kernel_release = [](kerf_kernel* kernel) {
     if (kernel == nullptr) return;

@@ -20,7 +20,10 @@ kerf_host make_host(std::string& message) {
   serve_registry(host);
   serve_state(host);
   serve_buffers(host);
+  serve_images(host);
+  serve_programs(host);
   serve_kernels(host);
+  serve_native(host);
   return host;
 }
 
@@ -50,7 +53,7 @@ kerf_plugin load(const std::string& path) {
 }  // namespace
 
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides)
-    : host_(make_host(message_)), registry_{&host_} {
+    : path_(path), host_(make_host(message_)), registry_{&host_} {
   if (const kerf_status status = load(path).register_cases(&host_, &registry_); status != KERF_OK) {
     throw Error("registering its cases failed: {}", error_from(&host_, status).what());
   }
@@ -70,13 +73,12 @@ Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overri
   }
 }
 
-LaunchOutcome Plugin::launch(const std::string& case_name, Queue& queue,
-                             const LaunchSettings& settings, const Conductor& conductor) const {
+LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& request) const {
   const auto found = entries_.find(case_name);
   if (found == entries_.end()) {
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
-  return launch_case(*found->second.family, found->second.params, queue, settings, conductor);
+  return launch_case(*found->second.family, found->second.params, path_, request);
 }
 
 }  // namespace kerf

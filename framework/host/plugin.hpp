@@ -9,9 +9,8 @@
 
 #include "core/case.hpp"
 #include "core/launch.hpp"
-#include "device/queue.hpp"
 #include "host/registry.hpp"
-#include "measure/launch.hpp"
+#include "host/workbench.hpp"
 
 namespace kerf {
 
@@ -25,8 +24,7 @@ class Plugin {
 
   const std::vector<Case>& cases() const { return cases_; }
 
-  LaunchOutcome launch(const std::string& case_name, Queue& queue, const LaunchSettings& settings,
-                       const Conductor& conductor) const;
+  LaunchOutcome launch(const std::string& case_name, const LaunchRequest& request) const;
 
  private:
   struct Entry {
@@ -34,6 +32,7 @@ class Plugin {
     std::vector<Param> params;
   };
 
+  std::string path_;
   std::string message_;
   kerf_host host_;
   kerf_registry registry_;

@@ -1,9 +1,11 @@
 #include "host/state.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "core/limits.hpp"
+#include "core/metrics.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
@@ -22,7 +24,8 @@ kerf_device_info describe(const Queue& queue) {
           .driver_version = device.driver_version.c_str(),
           .extensions = has.extensions.c_str(),
           .features = static_cast<std::uint64_t>((has.fp64 ? KERF_FEATURE_FP64 : 0) |
-                                                 (has.fp16 ? KERF_FEATURE_FP16 : 0)),
+                                                 (has.fp16 ? KERF_FEATURE_FP16 : 0) |
+                                                 (has.images ? KERF_FEATURE_IMAGES : 0)),
           .compute_units = has.compute_units,
           .max_group_size = has.max_group_size,
           .local_memory_bytes = has.local_memory_bytes,
@@ -34,6 +37,7 @@ void call_step(kerf_state& state, kerf_step step, void* user) {
   const kerf_status status = step(user);
   if (state.failure) throw CaseError(*state.failure);
   if (status != KERF_OK) throw error_from(state.host, status);
+  if (state.in_bracket) throw CaseError(Status::failed, "a callback returned inside a bracket");
 }
 
 Workload workload_of(kerf_state& state, const kerf_measurement& given) {
@@ -42,9 +46,18 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.timing >= clocks.size()) throw Error("timing {} is unknown", given.timing);
   Workload workload{.run = [&] { call_step(state, given.run, given.user); },
                     .clock = clocks.at(given.timing),
-                    .poison_outputs = [&] { poison_outputs(state); },
+                    .poison_outputs =
+                        [&] {
+                          poison_outputs(state);
+                          poison_output_images(state);
+                        },
                     .check_guards = [&] { check_guards(state); },
-                    .begin_sampling = [&] { state.stage = Stage::sampling; }};
+                    .begin_sampling = [&] { state.stage = Stage::sampling; },
+                    .has_native_handles = [&] { return state.native.has_value(); }};
+  if (given.warm_up_ns != 0) {
+    const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
+    workload.warm_up = std::chrono::nanoseconds(std::min(given.warm_up_ns, a_day));
+  }
   if (given.reset != nullptr) workload.reset = [&] { call_step(state, given.reset, given.user); };
   if (given.verify != nullptr)
     workload.verify = [&] { call_step(state, given.verify, given.user); };
@@ -60,8 +73,8 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
     const Workload workload = workload_of(*state, measurement);
     const Conductor conductor{[=](Phase phase) { state->enter(phase); }, state->conductor.exchange};
     try {
-      measure_launch(state->queue, state->stopwatch, workload, state->settings, conductor,
-                     state->outcome);
+      measure_launch({state->queue, state->stopwatch, state->bench.monitor.get()}, workload,
+                     state->settings, conductor, state->outcome);
     } catch (const CaseError&) {
       state->failure.reset();  // the launch's own account of it is the fuller one
       throw;
@@ -89,16 +102,31 @@ kerf_status set_counter(kerf_state* state, const char* name, double value, const
     const Metric metric{valid_utf8(read_name(name, "a counter's name")),
                         shortened(unit == nullptr ? "" : unit, limits::name_bytes),
                         better == KERF_BETTER_HIGHER ? Better::higher : Better::lower, value};
-    if (metric.name == "time" || metric.name == "enqueue") {
+    if (metric.name == "time" || metric.name == "enqueue" ||
+        find_own_metric(metric.name) != nullptr) {
       throw Error("'{}' is a metric of kerf's own; give the counter another name", metric.name);
     }
     if (!std::isfinite(value)) throw Error("counter {} is {}", metric.name, value);
-    auto& metrics = state->outcome.metrics;
+    auto& metrics = state->counters;
     std::erase_if(metrics, [&](const Metric& old) { return old.name == metric.name; });
     if (metrics.size() == limits::counters_in_case) {
       throw Error("the counters are above the limit of {} in a case", limits::counters_in_case);
     }
     metrics.push_back(metric);
+  });
+}
+
+std::string shelf_key(const kerf_state& state, const char* key) {
+  return state.plugin_path + '\0' + read_name(key, "a key");
+}
+
+kerf_status recall(kerf_state* state, const char* key, void* to, std::uint64_t* bytes,
+                   std::int32_t* found) {
+  return serve(state, [&] {
+    const auto place = state->bench.shelf.find(shelf_key(*state, key));
+    *found = place ? 1 : 0;
+    if (place && std::exchange(*bytes, place->bytes) == place->bytes)
+      state->bench.shelf.read(*place, to);
   });
 }
 
@@ -119,10 +147,13 @@ std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
 
 }  // namespace
 
-LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params, Queue& queue,
-                          const LaunchSettings& settings, const Conductor& conductor) {
-  kerf_state state{family.host,    queue, settings, conductor, {family.host, &params},
-                   describe(queue)};
+LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
+                          const std::string& plugin_path, const LaunchRequest& request) {
+  constexpr std::size_t most_programs_kept = 64;
+  const auto& [bench, settings, conductor] = request;
+  if (bench.programs.size() > most_programs_kept) bench.programs.clear();
+  kerf_state state{family.host, bench,     *bench.queue,           plugin_path,
+                   settings,    conductor, {family.host, &params}, describe(*bench.queue)};
   message_of(family.host).clear();
   state.enter(Phase::setup);
   const kerf_status returned = family.setup(family.host, &state, family.user);
@@ -133,11 +164,8 @@ LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& p
     outcome.status = failure->status();
     outcome.message = shortened(failure->what(), limits::error_text_bytes);
   }
-  if (!state.source_hashes.empty()) outcome.context["source_hash"] = join(state.source_hashes, " ");
-  if (!state.build_options.empty()) {
-    outcome.context["build_options"] =
-        shortened(join(state.build_options, "; "), limits::error_text_bytes);
-  }
+  outcome.metrics.insert(outcome.metrics.end(), state.counters.begin(), state.counters.end());
+  report_programs(state);
   if (settings.guard_zones) outcome.context["guard_zones"] = "on";
   return std::move(outcome);
 }
@@ -153,8 +181,16 @@ void serve_state(kerf_host& host) {
     return set_amount(state, state->outcome.flops, flops, "FLOPs");
   };
   host.set_counter = set_counter;
+  host.keep = [](kerf_state* state, const char* key, const void* from, std::uint64_t bytes) {
+    return serve(state, [&] { state->bench.shelf.keep(shelf_key(*state, key), from, bytes); });
+  };
+  host.recall = recall;
   host.finish = [](kerf_state* state) {
-    return serve(state, [&] { state->stopwatch.wait(state->queue); });
+    return serve(state, [&] {
+      if (state->in_bracket)
+        throw Error("a wait inside a bracket would be timed; end the bracket first");
+      state->stopwatch.wait(state->queue);
+    });
   };
 }
 

@@ -1,3 +1,4 @@
-add_library(kerf_measure STATIC launch.cpp stamps.cpp timed_loop.cpp timer_check.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(kerf_measure STATIC ${sources})
 target_link_libraries(kerf_measure PUBLIC kerf_core kerf_device PRIVATE benchmark::benchmark)
-kerf_embed(kerf_measure ${PROJECT_SOURCE_DIR}/kernels/timer_probe.cl)
+kerf_embed(kerf_measure cache_flush.cl timer_probe.cl)

@@ -7,9 +7,12 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/order_statistics.hpp"
 #include "core/quantity.hpp"
 #include "core/result.hpp"
-#include "measure/stamps.hpp"
+#include "measure/iterator.hpp"
+#include "measure/stray_work.hpp"
+#include "measure/throttle_watch.hpp"
 #include "measure/timed_loop.hpp"
 
 namespace kerf {
@@ -20,20 +23,23 @@ using Steady = std::chrono::steady_clock;
 // Below this many ticks, rounding alone moves a time by 5% or more.
 constexpr double fewest_ticks = 20;
 
+// Fewer samples than this tell too little of their own scatter.
+constexpr std::size_t fewest_to_judge = 8;
+
 class Launcher {
  public:
-  Launcher(Queue& queue, Stopwatch& stopwatch, const Workload& workload,
-           const LaunchSettings& settings, const Conductor& conductor)
-      : queue_(queue),
-        stopwatch_(stopwatch),
+  Launcher(const Instruments& instruments, const Workload& workload, const LaunchSettings& settings,
+           const Conductor& conductor, LaunchOutcome& outcome)
+      : instruments_(instruments),
         workload_(workload),
         settings_(settings),
-        conductor_(conductor) {}
+        conductor_(conductor),
+        outcome_(outcome),
+        iterator_(instruments, workload, settings, conductor) {}
 
-  void measure(LaunchOutcome& outcome) {
-    queue_.drain();  // of what setup left
-    const Times first = iterate();
-    const std::size_t first_commands = commands_;
+  void measure() {
+    const Times first = iterator_.iterate(settings_.once ? &shares_ : nullptr);
+    const std::size_t first_commands = iterator_.fewest_commands();
     verify("after the first iteration", workload_.reset
                                             ? ""
                                             : "; a new buffer holds poison and not zeros, so if "
@@ -44,123 +50,129 @@ class Launcher {
     } else {
       warm_up();
       for (auto slice = conductor_.exchange({}); slice;) slice = conductor_.exchange(take(*slice));
+      read_card();
       run_last_iteration();
     }
-    outcome.verified = static_cast<bool>(workload_.verify);
-    // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
-    if (fewest_commands_ < first_commands) {
-      outcome.warnings.push_back(fmt::format(
-          "the first iteration issued {} commands and a later one only {}: if state carries over "
-          "between iterations, restore it in `reset`",
-          first_commands, fewest_commands_));
-    }
-    if (batch_ > 1) outcome.context["runs_in_sample"] = std::to_string(batch_);
-    outcome.clock = choose_clock(outcome.warnings);
+    report(first_commands);
   }
 
  private:
-  // A command that failed on the device is the cause of whatever the callback then saw, so its
-  // error goes first.
-  void call(const std::function<void()>& callback) {
-    try {
-      callback();
-    } catch (const CaseError&) {
-      queue_.drain();
-      throw;
-    }
-  }
-
-  Times iterate() {
-    const auto start = Steady::now();
-    if (workload_.reset) {
-      conductor_.enter(Phase::reset);
-      call(workload_.reset);
-      queue_.drain();
-    }
-    conductor_.enter(Phase::run);
-    const HostTimes host = stopwatch_.time(queue_, [&] {
-      for (std::size_t turn = 0; turn < batch_; ++turn) call(workload_.run);
-    });
-    const std::span<const Stamps> stamps = queue_.collect();
-    if (stamps.empty()) {
-      throw CaseError(Status::failed, "`run` issued no command, so there is nothing to time");
-    }
-    commands_ = stamps.size() / batch_;
-    fewest_commands_ = std::min(fewest_commands_, commands_);
-    const auto batch = static_cast<double>(batch_);
-    Times times{.wall_ns = host.wall_ns / batch, .enqueue_ns = host.enqueue_ns / batch};
-    const auto device = read_stamps(stamps, host.wall_ns, settings_.timer.tick_ns);
-    if (device && settings_.timer.trusted) {
-      times.device_ns = device->device_ns / batch;
-      times.span_ns = device->span_ns / batch;
-    }
-    iteration_cost_ = Steady::now() - start;
-    return times;
-  }
-
   void verify(const char* when, const char* advice) {
     conductor_.enter(Phase::verify);
     workload_.check_guards();
     try {
-      if (workload_.verify) call(workload_.verify);
+      if (workload_.verify) iterator_.call_untimed(workload_.verify);
     } catch (const CaseError& error) {
       if (error.status() != Status::wrong) throw;
       throw CaseError(Status::wrong, "{}: {}{}", when, error.what(), advice);
     }
-    queue_.drain();
   }
 
   void warm_up() {
-    const auto end = Steady::now() + settings_.warm_up;
-    std::vector<Times> warm{iterate()};
-    while (Steady::now() < end) warm.push_back(iterate());
-    // Without a reset between them, several runs can share a sample and outlast a coarse tick.
+    const auto end = Steady::now() + workload_.warm_up.value_or(settings_.warm_up);
+    std::vector<Times> warm{iterator_.iterate()};
+    // Span and wall time are meant to show the host's pace.
+    if (workload_.clock == Clock::device && settings_.timer.trusted) {
+      iterator_.holdback().begin(*warm.front().enqueue_ns);
+    }
+    while (Steady::now() < end) warm.push_back(iterator_.iterate());
+    // Several runs in one sample can outlast a coarse tick.
     const Times typical = medians_of(warm);
-    if (!workload_.reset && is_coarse(typical)) {
+    if (iterator_.can_batch() && is_coarse(typical)) {
       const double each_ns = *typical.device_ns > 0 ? *typical.device_ns : *typical.wall_ns;
       const double wanted = std::min(2 * fewest_ticks * settings_.timer.tick_ns / each_ns, 1024.0);
-      const std::size_t most = std::max<std::size_t>(limits::commands_in_callback / commands_, 1);
-      batch_ = std::min(std::bit_ceil(static_cast<std::size_t>(wanted)), most);
-      iterate();
+      iterator_.set_batch(std::bit_ceil(static_cast<std::size_t>(wanted)));
+      iterator_.iterate();
     }
     workload_.begin_sampling();
   }
 
   std::vector<Times> take(const Slice& slice) {
-    const auto end = Steady::now() + slice.time;
+    const auto start = Steady::now();
+    ThrottleWatch watch(instruments_.monitor);
     std::vector<Times> taken;
+    std::vector<double> headlines;
     while (taken.size() < slice.most_samples) {
-      // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
-      const auto fitting = (end - Steady::now()) / std::max(2 * iteration_cost_, Nanoseconds(1));
-      std::size_t count = std::clamp<std::int64_t>(fitting, 0, limits::samples_in_launch);
-      if (taken.size() < slice.fewest_samples) {
-        count = std::max(count, slice.fewest_samples - taken.size());
+      const Nanoseconds elapsed = Steady::now() - start;
+      // Samples that follow one another share the machine's mood, so they get a fifth of the time
+      // however well they agree.
+      if (slice.precision > 0 && taken.size() >= fewest_to_judge && 5 * elapsed >= slice.time &&
+          relative_error_of_median(headlines) <= slice.precision) {
+        break;
       }
+      const std::size_t count = next_count(slice, slice.time - elapsed, taken.size());
       if (count == 0) break;
-      run_timed_loop(std::min(count, slice.most_samples - taken.size()), [&] {
-        const Times& times = taken.emplace_back(iterate());
-        return time_on(workload_.clock, times).value_or(*times.wall_ns);
+      run_timed_loop(count, [&] {
+        const Times times = iterator_.iterate(&shares_);
+        taken.push_back(times);
+        watch.after_sample(taken);
+        return headlines.emplace_back(time_on(workload_.clock, times).value_or(*times.wall_ns));
       });
     }
+    watch.look(taken);
     samples_.insert(samples_.end(), taken.begin(), taken.end());
     return taken;
   }
 
+  // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
+  std::size_t next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const {
+    const auto fitting = left / std::max(2 * iterator_.latest_cost(), Nanoseconds(1));
+    std::size_t count = std::clamp<std::int64_t>(fitting, 0, limits::samples_in_launch);
+    if (slice.precision > 0) count = std::min(count, std::max(taken / 4, fewest_to_judge / 2));
+    if (taken < slice.fewest_samples) count = std::max(count, slice.fewest_samples - taken);
+    return std::min(count, slice.most_samples - taken);
+  }
+
+  // Right after the samples, while the card is as they found it.
+  void read_card() {
+    if (instruments_.monitor == nullptr) return;
+    add_metrics(instruments_.monitor->readings());
+    outcome_.card_processes = instruments_.monitor->processes();
+  }
+
   void run_last_iteration() {
-    workload_.poison_outputs();
-    queue_.drain();
-    iterate();
+    iterator_.call_untimed(workload_.poison_outputs);
+    iterator_.iterate();
     verify("right after the first iteration, but not after the last",
            "; state seems to carry over between iterations, so restore it in `reset`");
   }
 
+  void add_metrics(const std::vector<Metric>& metrics) {
+    outcome_.metrics.insert(outcome_.metrics.end(), metrics.begin(), metrics.end());
+  }
+
+  void report(std::size_t first_commands) {
+    std::vector<std::string>& warnings = outcome_.warnings;
+    outcome_.verified = static_cast<bool>(workload_.verify);
+    // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
+    if (iterator_.fewest_commands() < first_commands) {
+      warnings.push_back(fmt::format(
+          "the first iteration issued {} commands and a later one only {}: if state carries over "
+          "between iterations, restore it in `reset`",
+          first_commands, iterator_.fewest_commands()));
+    }
+    if (iterator_.holdback().has_given_up()) {
+      warnings.emplace_back(
+          "`run` waits for the device in a way that kerf cannot see, so its queue is not held "
+          "back, "
+          "and the device time includes some of the host's; wait with `finish`, if at all");
+    }
+    if (iterator_.batch() > 1)
+      outcome_.context["runs_in_sample"] = std::to_string(iterator_.batch());
+    if (const auto bytes = static_cast<double>(iterator_.flushed_bytes()); bytes > 0) {
+      outcome_.context["cache_flush"] = format_bytes(bytes);
+    }
+    add_metrics(shares_.metrics());
+    outcome_.clock = choose_clock(warnings);
+  }
+
   bool is_coarse(const Times& typical) const {
     return workload_.clock != Clock::wall && typical.device_ns &&
-           *typical.device_ns * static_cast<double>(batch_) <
+           *typical.device_ns * static_cast<double>(iterator_.batch()) <
                fewest_ticks * settings_.timer.tick_ns;
   }
 
-  Clock choose_clock(std::vector<std::string>& warnings) const {
+  Clock choose_clock(std::vector<std::string>& warnings) {
     if (workload_.clock == Clock::wall || samples_.empty()) return workload_.clock;
     const auto on_wall = [&](const std::string& reason) {
       warnings.push_back(fmt::format("timed by the wall clock, as {}", reason));
@@ -173,6 +185,12 @@ class Launcher {
     if (2 * launch.rejected > launch.samples) {
       return on_wall("most samples had zero, reversed, wrapped or overlapping event stamps");
     }
+    if (workload_.has_native_handles() && !settings_.once) {
+      const StrayWork stray = find_stray_work(instruments_.queue, iterator_.holdback().limit(),
+                                              shares_, launch.medians);
+      if (!stray.hollow_bracket.empty()) return on_wall(stray.hollow_bracket);
+      if (!stray.untimed.empty()) warnings.push_back(stray.untimed);
+    }
     const std::string tick = format_time(settings_.timer.tick_ns);
     if (launch.medians.device_ns == 0.0) {
       return on_wall(fmt::format("the work is shorter than the timer's step of {}", tick));
@@ -184,24 +202,22 @@ class Launcher {
     return workload_.clock;
   }
 
-  Queue& queue_;
-  Stopwatch& stopwatch_;
+  const Instruments& instruments_;
   const Workload& workload_;
   const LaunchSettings& settings_;
   const Conductor& conductor_;
-  std::size_t batch_ = 1;     // calls of `run` in one sample
-  std::size_t commands_ = 0;  // that the latest `run` issued
-  std::size_t fewest_commands_ = limits::commands_in_callback;
-  Nanoseconds iteration_cost_{};
+  LaunchOutcome& outcome_;
+  Iterator iterator_;
+  Shares shares_;
   std::vector<Times> samples_;
 };
 
 }  // namespace
 
-void measure_launch(Queue& queue, Stopwatch& stopwatch, const Workload& workload,
+void measure_launch(const Instruments& instruments, const Workload& workload,
                     const LaunchSettings& settings, const Conductor& conductor,
                     LaunchOutcome& outcome) {
-  Launcher(queue, stopwatch, workload, settings, conductor).measure(outcome);
+  Launcher(instruments, workload, settings, conductor, outcome).measure();
 }
 
 }  // namespace kerf

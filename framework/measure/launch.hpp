@@ -1,12 +1,14 @@
 // One launch of a case: the first iteration, warm-up, slices of samples, and the last iteration.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/launch.hpp"
 #include "core/status.hpp"
+#include "device/monitor.hpp"
 #include "device/queue.hpp"
 #include "measure/stopwatch.hpp"
 
@@ -26,14 +28,23 @@ struct Workload {
   std::function<void()> run;
   std::function<void()> verify;  // may be empty
   Clock clock = Clock::device;
+  std::optional<std::chrono::nanoseconds> warm_up;  // in place of the run's
   std::function<void()> poison_outputs;
   std::function<void()> check_guards;
   std::function<void()> begin_sampling;
+  std::function<bool()> has_native_handles;
 };
 
-// Sets the clock, `verified` and the warnings in `outcome`, and throws CaseError if the case stops.
-// Every command of the workload must be noted on `stopwatch`.
-void measure_launch(Queue& queue, Stopwatch& stopwatch, const Workload& workload,
+// What a launch measures with.
+struct Instruments {
+  Queue& queue;
+  Stopwatch& stopwatch;    // every command of the workload must be noted on it
+  const Monitor* monitor;  // may be null
+};
+
+// Sets the clock and `verified` in `outcome`, adds to its warnings, metrics and context, and throws
+// CaseError if the case stops.
+void measure_launch(const Instruments& instruments, const Workload& workload,
                     const LaunchSettings& settings, const Conductor& conductor,
                     LaunchOutcome& outcome);
 

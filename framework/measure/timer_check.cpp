@@ -25,17 +25,20 @@ class Probe {
   explicit Probe(Queue& queue)
       : queue_(queue),
         sink_(queue.allocate(4)),
-        program_(queue.build(std::string(embedded::timer_probe_cl), "")),
+        program_(queue.build({std::string(embedded::timer_probe_cl)})),
         kernel_(program_->kernel("timer_probe")) {}
 
   Reading run(std::size_t groups) {
     const std::size_t local = std::min<std::size_t>(64, kernel_->signature().max_group_size);
     const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
-    const HostTimes host = Stopwatch().time(queue_, [&] {
+    const HostTimes host = Stopwatch().time(queue_, std::nullopt, [&] {
       queue_.launch(*kernel_, {1, {groups * local, 1, 1}, {local, 0, 0}}, arguments);
     });
     const Stamps stamps = queue_.collect().front();
-    if (stamps.end_ns >= stamps.start_ns) step_ = std::gcd(step_, stamps.end_ns - stamps.start_ns);
+    // CUDA gives a float, which no longer holds whole nanoseconds in a long time.
+    if (stamps.end_ns >= stamps.start_ns && stamps.end_ns - stamps.start_ns <= 1'000'000) {
+      step_ = std::gcd(step_, stamps.end_ns - stamps.start_ns);
+    }
     const std::uint64_t last_start = readings_.empty() ? 0 : readings_.back().stamps.start_ns;
     if (last_start != 0 && stamps.start_ns > last_start)
       step_ = std::gcd(step_, stamps.start_ns - last_start);

@@ -33,8 +33,7 @@ bool is_worse(const Comparison* left, const Comparison* right) {
 }
 
 std::string value_cell(const Comparison& each, const std::optional<double>& value) {
-  if (!value || each.unit == "ns") return time_cell(value);
-  return trimmed(format_number(*value) + " " + each.unit);
+  return value ? format_value(*value, each.unit) : "";
 }
 
 // What changed for every case of a device is said once, above its table.
@@ -60,6 +59,11 @@ std::vector<std::string> row_of(const Comparison& each, const std::vector<Contex
                                     : "too few launches to tell");
   }
   notes.push_back(changes_text(own));
+  for (const MetricChange& moved : each.moved) {
+    if (!moved.exact && !each.has_changed()) continue;  // with no change to explain, it is noise
+    notes.push_back(fmt::format("{} {} → {}", moved.name, format_value(moved.before, moved.unit),
+                                format_value(moved.after, moved.unit)));
+  }
   std::erase(notes, "");
   return {each.case_name,
           each.metric,

@@ -45,6 +45,14 @@ Json of_changes(const std::vector<ContextChange>& changes) {
   });
 }
 
+Json of_time_spent(const TimeSpent& spent) {
+  Json object;
+  if (spent == TimeSpent{}) return object;
+  for (const auto& [name, time] : each_activity)
+    object[std::string(name) + "_ns"] = (spent.*time).count();
+  return object;
+}
+
 Json of_run(const Run& run) {
   return {{"id", run.id == 0 ? Json() : Json(run.id)},
           {"label", or_null(run.label)},
@@ -57,6 +65,7 @@ Json of_run(const Run& run) {
           {"branch", or_null(run.branch)},
           {"testbed", run.testbed},
           {"context", run.context},
+          {"time_spent", of_time_spent(run.spent)},
           {"faults", array_of(run.faults, [](const Fault& fault) {
              return Json{{"subject", fault.subject},
                          {"status", to_string(fault.status)},
@@ -67,12 +76,6 @@ Json of_run(const Run& run) {
 Json of_result(const Run& run, const Result& result) {
   const Times medians = medians_of(result);
   const auto time = time_on(result.clock, medians);
-  std::size_t samples = 0;
-  std::size_t rejected = 0;
-  for (const Launch& launch : result.launches) {
-    samples += launch.samples;
-    rejected += launch.rejected;
-  }
   const bool can_rerun = is_broken(result.status) && run.kind != RunKind::imported;
   return {{"case", result.definition.name},
           {"device", device_name(result.device.id)},
@@ -86,11 +89,13 @@ Json of_result(const Run& run, const Result& result) {
           {"clock", to_string(result.clock)},
           {"spread", or_null(spread(result))},
           {"gb_per_s", or_null(per_nanosecond(result.bytes, time))},
+          {"share_of_peak", or_null(share_of_peak(result))},
           {"gflop_per_s", or_null(per_nanosecond(result.flops, time))},
           {"verified", result.verified},
           {"launch_times_ns", launch_times(result)},
-          {"samples", samples},
-          {"rejected_samples", rejected},
+          {"samples", total(result, &Launch::samples)},
+          {"rejected_samples", total(result, &Launch::rejected)},
+          {"throttled_samples", total(result, &Launch::throttled)},
           {"metrics", array_of(median_metrics(result),
                                [](const Metric& metric) {
                                  return Json{{"name", metric.name},
@@ -124,7 +129,13 @@ Json of_comparison(const Comparison& each) {
           {"muted", each.muted},
           {"driver_version", each.driver_version},
           {"message", each.message},
-          {"context_changes", of_changes(each.changes)}};
+          {"context_changes", of_changes(each.changes)},
+          {"metric_changes", array_of(each.moved, [](const MetricChange& moved) {
+             return Json{{"name", moved.name},
+                         {"unit", moved.unit},
+                         {"before", moved.before},
+                         {"after", moved.after}};
+           })}};
 }
 
 Json of_series(const SeriesHistory& series) {
@@ -161,13 +172,16 @@ Json of_series(const SeriesHistory& series) {
 }  // namespace
 
 std::string devices_json(std::span<const Device> devices) {
-  return dump_list(
-      "devices", array_of(devices, [](const Device& device) {
-        return Json{
-            {"name", device_name(device.id)},          {"backend", device.id.backend},
-            {"driver_version", device.driver_version}, {"driver", device.driver_name},
-            {"type", to_string(device.type)},          {"reported_name", device.reported_name}};
-      }));
+  return dump_list("devices", array_of(devices, [](const Device& device) {
+                     return Json{{"name", device_name(device.id)},
+                                 {"backend", device.id.backend},
+                                 {"driver_version", device.driver_version},
+                                 {"driver", device.driver_name},
+                                 {"type", to_string(device.type)},
+                                 {"reported_name", device.reported_name},
+                                 {"cache_bytes", device.memory.cache_bytes},
+                                 {"peak_gb_per_s", or_null(device.memory.peak_gb_per_s)}};
+                   }));
 }
 
 std::string cases_json(std::span<const Case> cases) {

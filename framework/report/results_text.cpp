@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/metrics.hpp"
 #include "core/quantity.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
@@ -27,9 +28,13 @@ std::string note_cell(const Run& run, const Result& result) {
     if (result.clock != Clock::device) notes.push_back(to_string(result.clock) + " time");
   }
   if (!result.message.empty()) notes.emplace_back("warning");
-  for (const Metric& metric : median_metrics(result)) {
+  if (const std::size_t throttled = total(result, &Launch::throttled); throttled > 0) {
     notes.push_back(
-        trimmed(fmt::format("{} {} {}", metric.name, format_number(metric.value), metric.unit)));
+        fmt::format("{} of {} samples throttled", throttled, total(result, &Launch::samples)));
+  }
+  for (const Metric& metric : median_metrics(result)) {
+    if (find_own_metric(metric.name) != nullptr) continue;
+    notes.push_back(metric.name + " " + format_value(metric.value, metric.unit));
   }
   return join(notes, ", ");
 }
@@ -38,6 +43,7 @@ std::vector<std::string> row_of(const Run& run, const Result& result) {
   const Times medians = medians_of(result);
   const auto time = time_on(result.clock, medians);
   const auto share = spread(result);
+  const auto of_peak = share_of_peak(result);
   return {result.definition.name,
           to_string(result.side),
           to_string(result.status),
@@ -46,6 +52,7 @@ std::vector<std::string> row_of(const Run& run, const Result& result) {
           time_cell(medians.wall_ns),
           time_cell(medians.enqueue_ns),
           rate_cell(result.bytes, time),
+          of_peak ? fmt::format("{:.0f}%", *of_peak * 100) : "",
           rate_cell(result.flops, time),
           note_cell(run, result)};
 }
@@ -71,7 +78,7 @@ std::string results_text(const Run& run, std::span<const Result> results) {
       run.id == 0 ? "one cold iteration of each case, not stored\n" : run_title(run) + "\n";
   for (const Device& device : devices) {
     Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
-                 ">GFLOP/s", "note"});
+                 ">of peak", ">GFLOP/s", "note"});
     for (const Result& result : results) {
       if (result.device == device) table.add(row_of(run, result));
     }
@@ -79,7 +86,29 @@ std::string results_text(const Run& run, std::span<const Result> results) {
         device.driver_version.empty() ? "" : ", driver " + device.driver_version;
     text += fmt::format("\n{}\n{}", printable(device_name(device.id) + driver), table.text());
   }
-  return text + broken_text(run, results);
+  return text + broken_text(run, results) + time_spent_text(run.spent);
+}
+
+std::string metrics_text(std::span<const Result> results) {
+  Table table({"case", "device", "side", "metric", ">median"});
+  for (const Result& result : results) {
+    for (const Metric& metric : median_metrics(result)) {
+      table.add({result.definition.name, device_name(result.device.id), to_string(result.side),
+                 metric.name, format_value(metric.value, metric.unit)});
+    }
+  }
+  return table.text();
+}
+
+std::string time_spent_text(const TimeSpent& spent) {
+  if (spent == TimeSpent{}) return {};
+  std::vector<std::string> parts;
+  for (const auto& [name, time] : each_activity) {
+    std::string part = fmt::format("{} {}", name, format_time(spent.*time));
+    std::replace(part.begin(), part.end(), '_', '-');
+    parts.push_back(part);
+  }
+  return fmt::format("\ntime spent: {}\n", join(parts, ", "));
 }
 
 std::string broken_text(const Run& run, std::span<const Result> results) {
@@ -119,6 +148,7 @@ std::string once_command(const Run& run, const Result& result) {
     words.insert(words.end(), {option, value});
   };
   add("--filter", exact_pattern(result.definition.name));
+  if (is_cold(result.definition)) add("--cache", "cold");
   add("--device", device_name(result.device.id));
   for (const ParamOverride& change : run.selection.params) {
     if (const Param* param = find_param(result.definition.params, change.name)) {

@@ -60,6 +60,13 @@ std::string time_cell(const std::optional<double>& nanoseconds) {
   return nanoseconds ? format_time(*nanoseconds) : "";
 }
 
+std::string format_value(double value, const std::string& unit) {
+  if (unit == "ns" && value >= 0) return format_time(value);
+  const bool whole = value == std::round(value) && std::abs(value) < 1e15;
+  const std::string number = whole ? fmt::format("{:.0f}", value) : format_number(value);
+  return unit.empty() || unit == "%" ? number + unit : number + " " + unit;
+}
+
 std::string format_change(double ratio) {
   if (ratio >= 2) return format_number(ratio) + "×";
   const double percent = (ratio - 1) * 100;

@@ -29,6 +29,9 @@ std::string indented(std::string_view text, std::string_view prefix);
 // Empty for no value.
 std::string time_cell(const std::optional<double>& nanoseconds);
 
+// A time in its best unit, a whole number in full, and any other to three digits.
+std::string format_value(double value, const std::string& unit);
+
 // 1.25 as "+25.0%", and 2.5 as "2.50×".
 std::string format_change(double ratio);
 

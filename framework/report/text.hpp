@@ -29,6 +29,12 @@ std::string broken_text(const Run& run, std::span<const Result> results);
 // A table for each device, then the above.
 std::string results_text(const Run& run, std::span<const Result> results);
 
+// A row for each metric of each result.
+std::string metrics_text(std::span<const Result> results);
+
+// Nothing if it is unknown.
+std::string time_spent_text(const TimeSpent& spent);
+
 // The warnings of ok results, for stderr. One that several cases of a device share is said once.
 std::vector<std::string> result_warnings(std::span<const Result> results);
 

@@ -28,6 +28,7 @@ struct DriverReport {
   Driver driver;
   std::vector<Target> targets;
   std::optional<Fault> fault;
+  std::string lack;         // the driver has a device, but its back end misses something else
   std::size_t repeats = 0;  // devices left out, as an earlier driver has them
 
   // The guessed library is simply not there, which is worth no warning.
@@ -45,6 +46,7 @@ struct Listing {
   ListCases plugin;
   std::string version;  // of the file, when it was listed
   std::vector<Case> cases;
+  bool can_share_worker = false;  // with other plugins that can
 };
 
 struct Catalogue {

@@ -29,13 +29,13 @@ Driver driver_from(const std::string& file) {
   const std::string library = is_library(file) ? std::filesystem::absolute(file).string()
                                                : first_line(read_file(file, 65536));
   if (library.empty()) throw Error("{} is empty; an .icd file names a driver's library", file);
-  return {"opencl", library, file, Driver::Origin::asked_for};
+  return {opencl_backend, library, file, Driver::Origin::asked_for};
 }
 
 std::vector<Driver> installed_drivers(const Environment& environment) {
   std::vector<Driver> drivers;
   for (const auto& library : split(variable(environment, "OCL_ICD_FILENAMES").value_or(""), ':')) {
-    if (!library.empty()) drivers.push_back({"opencl", library, "OCL_ICD_FILENAMES"});
+    if (!library.empty()) drivers.push_back({opencl_backend, library, "OCL_ICD_FILENAMES"});
   }
   const Path usual = variable(environment, "OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
   const Path vendors = variable(environment, "OCL_ICD_VENDORS").value_or(usual);
@@ -45,18 +45,19 @@ std::vector<Driver> installed_drivers(const Environment& environment) {
     files = {std::filesystem::exists(vendors, absent) ? vendors : usual / vendors};
   } else if (vendors.filename().string().find(".so") != std::string::npos &&
              !std::filesystem::is_directory(vendors, absent)) {
-    drivers.push_back({"opencl", vendors, "OCL_ICD_VENDORS"});
+    drivers.push_back({opencl_backend, vendors, "OCL_ICD_VENDORS"});
   }
   for (const Path& file : files) {
     const std::string library = first_line(read_if_present(file).value_or(""));
-    if (!library.empty()) drivers.push_back({"opencl", library, file});
+    if (!library.empty()) drivers.push_back({opencl_backend, library, file});
   }
   const auto is_nvidia = [](const Driver& driver) {
     return driver.library.find("libnvidia-opencl") != std::string::npos;
   };
   if (std::none_of(drivers.begin(), drivers.end(), is_nvidia)) {
-    drivers.push_back({"opencl", "libnvidia-opencl.so.1", "", Driver::Origin::guessed});
+    drivers.push_back({opencl_backend, "libnvidia-opencl.so.1", "", Driver::Origin::guessed});
   }
+  drivers.push_back({cuda_backend, cuda_library, "", Driver::Origin::guessed});
   return drivers;
 }
 

@@ -13,7 +13,7 @@ struct Driver {
   enum class Origin {
     installed,
     asked_for,  // by --icd
-    guessed,    // a library that is often there without its .icd file
+    guessed,    // a library that no file names, and that may well be absent
   };
 
   std::string backend;
@@ -25,7 +25,7 @@ struct Driver {
 // `file` is an .icd file or the driver's library itself. Throws Error if it is unreadable or empty.
 Driver driver_from(const std::string& file);
 
-// Those that the ICD loader would load, by its own variables, and NVIDIA's in any case.
+// Those that the ICD loader would load, by its own variables, and NVIDIA's two in any case.
 std::vector<Driver> installed_drivers(const Environment& environment);
 
 // kerf's defaults, under what the user has set.

@@ -23,8 +23,7 @@ Times ratio_of(const Times& a, const Times& b) {
 }
 
 bool same_workers(const Duel& left, const Duel& right) {
-  return left.a->target == right.a->target && left.b->target == right.b->target &&
-         left.a->listing == right.a->listing && left.b->listing == right.b->listing;
+  return can_share_worker(*left.a, *right.a) && can_share_worker(*left.b, *right.b);
 }
 
 }  // namespace
@@ -38,12 +37,11 @@ struct Pairs::Bout {
   }
 };
 
-Pairs::Pairs(const MeasureOptions& options, Observer observer)
-    : options_(options), observer_(std::move(observer)), coin_(std::random_device()()) {}
-
-Station& Pairs::station(const Job& job) {
-  return stations_.try_emplace(job.target, *job.target, options_).first->second;
-}
+Pairs::Pairs(Stations& stations, const MeasureOptions& options, Observer observer)
+    : stations_(stations),
+      options_(options),
+      observer_(std::move(observer)),
+      coin_(std::random_device()()) {}
 
 Pairs::Bout Pairs::fight(const Duel& duel, std::array<Corner, 2>& corners) {
   // Who starts first may get the better memory, so the coin decides that too.
@@ -51,7 +49,8 @@ Pairs::Bout Pairs::fight(const Duel& duel, std::array<Corner, 2>& corners) {
   const std::array jobs{duel.a, duel.b};
   std::array<std::optional<Turn>, 2> turns;
   for (const int side : toss()) {
-    turns.at(side).emplace(*corners.at(side).station, corners.at(side).worker, *jobs.at(side));
+    turns.at(side).emplace(*corners.at(side).station, corners.at(side).worker, *jobs.at(side),
+                           options_.timeout);
   }
   const auto slices = std::max<std::size_t>(options_.slice.time / slice_time, fewest_slices);
   const Slice slice{slice_time, 1, std::max<std::size_t>(options_.slice.most_samples / slices, 1)};
@@ -60,7 +59,10 @@ Pairs::Bout Pairs::fight(const Duel& duel, std::array<Corner, 2>& corners) {
   for (std::size_t count = 0; count < slices; ++count) {
     if (count >= fewest_slices && std::chrono::steady_clock::now() > end) break;
     std::array<Times, 2> medians;
-    for (const int side : toss()) medians.at(side) = medians_of(turns.at(side)->take(slice));
+    for (const int side : toss()) {
+      medians.at(side) =
+          summarise(turns.at(side)->take(slice), {}, options_.drop_throttled).medians;
+    }
     bout.slice_ratios.push_back(ratio_of(medians[0], medians[1]));
   }
   bout.attempts = {turns[0]->finish(), turns[1]->finish()};
@@ -77,15 +79,21 @@ void Pairs::measure(std::span<Duel* const> duels, std::size_t rounds_left) {
   for (std::size_t index = 0; index < duels.size(); ++index) {
     Duel& duel = *duels[index];
     if (index == 0 || options_.isolate || !same_workers(duel, *duels[index - 1])) retire_both();
-    corners[0].station = &station(*duel.a);
-    corners[1].station = &station(*duel.b);
+    corners[0].station = &stations_.at(*duel.a->target);
+    corners[1].station = &stations_.at(*duel.b->target);
+    for (Corner& corner : corners) corner.station->expect(rounds_left);
     observer_.starting(duel.b->result, duels.size() * rounds_left - index);
 
     const bool shared = corners[0].worker || corners[1].worker;
     Bout bout = fight(duel, corners);
-    if (bout.broke() && shared) {  // an earlier case may be to blame
+    const auto deserves = [&](int side) {
+      return deserves_retry(bout.attempts.at(side).outcome, shared, *corners.at(side).station);
+    };
+    if (deserves(0) || deserves(1)) {
       retire_both();
-      bout = fight(duel, corners);
+      const Bout first = std::exchange(bout, fight(duel, corners));
+      for (const int side : {0, 1})
+        note_retry(bout.attempts.at(side), first.attempts.at(side).outcome);
     }
     if (bout.broke()) retire_both();  // else one side would go on in a used worker, one in a fresh
 
@@ -93,7 +101,7 @@ void Pairs::measure(std::span<Duel* const> duels, std::size_t rounds_left) {
     for (const int side : {0, 1}) {
       Result& result = (side == 0 ? duel.a : duel.b)->result;
       const Attempt& attempt = bout.attempts.at(side);
-      const bool added = absorb(result, attempt);
+      const bool added = absorb(result, attempt, options_.drop_throttled);
       observer_.changed(result, added ? attempt.samples : std::span<const Times>());
       both = both && added;
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <random>
 #include <span>
@@ -27,9 +26,9 @@ struct Duel {
 
 class Pairs {
  public:
-  Pairs(const MeasureOptions& options, Observer observer);
+  Pairs(Stations& stations, const MeasureOptions& options, Observer observer);
 
-  // Adds one pair of launches to each duel. Those of the same targets and plugins must be adjacent.
+  // Adds one pair of launches to each duel. Those that can share workers must be adjacent.
   void measure(std::span<Duel* const> duels, std::size_t rounds_left);
 
  private:
@@ -40,11 +39,10 @@ class Pairs {
   struct Bout;
 
   Bout fight(const Duel& duel, std::array<Corner, 2>& corners);
-  Station& station(const Job& job);
 
+  Stations& stations_;
   const MeasureOptions& options_;
   Observer observer_;
-  std::map<const Target*, Station> stations_;
   std::mt19937 coin_;
 };
 

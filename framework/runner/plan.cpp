@@ -28,9 +28,17 @@ void require_match(const std::vector<Target>& targets, const char* option,
               option, text, names.empty() ? "is none" : "is only: " + join(names, ", "));
 }
 
+void add_cold_cases(Listing& listing) {
+  std::vector<Case> both;
+  for (const Case& definition : listing.cases)
+    both.insert(both.end(), {definition, in_cold_mode(definition)});
+  listing.cases = std::move(both);
+}
+
 Context target_context(const Target& target) {
   Context context = driver_variables(target.environment, target.device.id.family);
-  if (!target.device.card.empty()) context["card"] = target.device.card;
+  const Card& card = target.device.card;
+  if (card.is_known()) context["card"] = trimmed(card.pci + " " + card.uuid);
   context["driver_library"] = target.driver.library;
   if (target.driver.origin == Driver::Origin::asked_for) context["icd"] = target.driver.file;
   return context;
@@ -38,12 +46,24 @@ Context target_context(const Target& target) {
 
 }  // namespace
 
+bool can_share_worker(const Job& left, const Job& right) {
+  return left.target == right.target &&
+         (left.listing == right.listing ||
+          (left.listing->can_share_worker && right.listing->can_share_worker));
+}
+
 std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
                                    const Selection& selection,
                                    const std::vector<std::string>& required) {
   std::vector<Target> targets;
   for (const DriverReport& driver : drivers) {
     targets.insert(targets.end(), driver.targets.begin(), driver.targets.end());
+  }
+  for (const std::string& backend : selection.backends) {
+    if (std::none_of(targets.begin(), targets.end(),
+                     [&](const Target& target) { return target.device.id.backend == backend; })) {
+      throw Error("--backend {} has no device; `kerf doctor` says why, and what to do", backend);
+    }
   }
   for (const std::string& text : selection.devices) require_match(targets, "--device", text);
   const Selector selector(selection);
@@ -58,7 +78,10 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
   if (!any_case(listings, always))
     throw Error("no case was found in {}", join(selection.sources, ", "));
   const Selector selector(selection);
+  std::stable_partition(listings.begin(), listings.end(),
+                        [](const Listing& listing) { return listing.can_share_worker; });
   for (Listing& listing : listings) {
+    if (selection.cache != CacheMode::warm) add_cold_cases(listing);
     std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
   }
   if (!any_case(listings, always)) {

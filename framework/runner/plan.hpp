@@ -17,10 +17,13 @@ struct Job {
   const Listing* listing;
   Result result;
   bool alone = false;  // each launch gets a worker of its own
+  Nanoseconds cost{};  // of its latest launch, less what the next will find cached
 };
 
+bool can_share_worker(const Job& left, const Job& right);
+
 struct Plan {
-  std::vector<Job> jobs;      // by target, then by plugin
+  std::vector<Job> jobs;      // those that can share a worker are adjacent
   std::size_t too_large = 0;  // left out on CPUs
   Selection selection;        // with `large` set if only large cases were asked for
 };

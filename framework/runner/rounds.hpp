@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <random>
 #include <span>
 #include <vector>
 
 #include "runner/observer.hpp"
+#include "runner/pacing.hpp"
 #include "runner/plan.hpp"
 #include "runner/station.hpp"
 #include "runner/turn.hpp"
@@ -18,18 +18,25 @@ namespace kerf {
 
 class Rounds {
  public:
-  Rounds(const MeasureOptions& options, Observer observer);
+  Rounds(Stations& stations, Observer observer, const Schedule& schedule);
 
-  // Adds `launches` to each job that is still ok. Jobs of one target and plugin must be adjacent:
-  // in each round they share a worker.
-  void measure(std::vector<Job*> jobs, std::size_t launches, bool confirmation = false);
+  // Adds launches to each job that is still ok. Jobs that can share a worker must be adjacent: in
+  // each round they do.
+  void measure(std::vector<Job*> jobs);
 
  private:
-  void launch(Job& job, Station& station, std::unique_ptr<Worker>& worker, bool confirmation);
+  // Starts no launch that would end after `end`. False if that left none.
+  bool play_round(std::span<Job*> jobs, std::size_t rounds_left, Deadline end);
+  void launch(Job& job, Station& station, std::unique_ptr<Worker>& worker);
+  Attempt attempt(const Job& job, Station& station, std::unique_ptr<Worker>& worker) const;
+  bool is_cut_off(const Attempt& attempt, const Station& station) const;
+  void report_shortfall(Job& job) const;
 
-  const MeasureOptions& options_;
+  Stations& stations_;
   Observer observer_;
-  std::map<const Target*, Station> stations_;
+  Schedule schedule_;
+  bool is_first_round_ = true;
+  std::size_t left_ = 0;  // launches, as far as they are planned
   std::mt19937 shuffler_;
 };
 

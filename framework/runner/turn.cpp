@@ -2,15 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "core/metrics.hpp"
+#include "core/spelling.hpp"
 #include "system/files.hpp"
 
 namespace kerf {
 
-Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job)
-    : station_(station), worker_(worker), allowance_{station.options().timeout} {
+Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job, Nanoseconds timeout)
+    : station_(station), worker_(worker), allowance_{timeout} {
   LaunchSettings settings = station.options().launch;
+  if (is_cold(job.result.definition))
+    settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
   try {
     settings.timer = station.timer();
     if (!worker_) worker_ = station.open_worker();
@@ -19,7 +24,7 @@ Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job)
     return;
   }
   worker_->take_output();  // what earlier cases printed is not this one's
-  order(Prepare{job.listing->plugin, job.result.definition.name, settings});
+  order(Prepare{job.listing->plugin, registered_name(job.result.definition), settings});
   // Checked once the worker has loaded it. A result must never mix two builds.
   const std::string& path = job.listing->plugin.plugin;
   if (file_version(path) != job.listing->version) {
@@ -35,13 +40,24 @@ std::span<const Times> Turn::take(const Slice& slice) {
 
 Attempt Turn::finish() {
   if (!stopped_) order(Finish{});
-  if (is_broken(attempt_.outcome.status)) station_.retire(worker_);
+  LaunchOutcome& outcome = attempt_.outcome;
+  if (outcome.card_processes > 0) {
+    const std::size_t others =
+        outcome.card_processes - std::min(outcome.card_processes, station_.site().workers);
+    outcome.metrics.push_back(own::gpu_other_processes.of(static_cast<double>(others)));
+    if (others > 0) outcome.warnings.emplace_back("other processes are using this card");
+  }
+  if (outcome.spent == TimeSpent{}) outcome.spent.measuring = allowance_.used;  // it never told
+  station_.spent += outcome.spent;
+  attempt_.cost = allowance_.used;
+  if (is_broken(outcome.status)) station_.retire(worker_);
   return std::move(attempt_);
 }
 
 void Turn::order(const Order& order) {
   try {
-    Reply reply = worker_->ask(order, allowance_);
+    worker_->post(order);
+    Reply reply = worker_->await(allowance_);
     const bool finishing = std::holds_alternative<Finish>(order);
     auto* outcome = std::get_if<LaunchOutcome>(&reply);
     const auto* taken = std::get_if<Samples>(&reply);
@@ -65,7 +81,23 @@ void Turn::stop(const WorkerFault& fault) {
   stopped_ = true;
 }
 
-bool absorb(Result& result, const Attempt& attempt) {
+bool deserves_retry(const LaunchOutcome& outcome, bool shared, Station& station) {
+  const bool broken = is_broken(outcome.status);
+  if (!broken && !outcome.message.starts_with(short_of_memory)) return false;
+  const bool was_crowded = station.clear_site();
+  return !station.is_given_up() &&
+         ((broken && shared) || (was_crowded && outcome.status != Status::timeout));
+}
+
+void note_retry(Attempt& second, const LaunchOutcome& first) {
+  if (!is_broken(first.status)) return;
+  second.outcome.warnings.push_back(
+      fmt::format("it works alone, so another case spoilt its worker, or it fails only now and "
+                  "then; in a shared worker it ended as {}: {}",
+                  to_string(first.status), first.message));
+}
+
+bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
   const LaunchOutcome& outcome = attempt.outcome;
   const bool first = result.launches.empty();
   for (const auto& [key, value] : outcome.context) {
@@ -91,7 +123,11 @@ bool absorb(Result& result, const Attempt& attempt) {
   result.bytes = outcome.bytes;
   result.flops = outcome.flops;
   for (const std::string& warning : outcome.warnings) add_warning(result, warning);
-  const Launch& launch = result.launches.emplace_back(summarise(attempt.samples, outcome.metrics));
+  const Launch& launch =
+      result.launches.emplace_back(summarise(attempt.samples, outcome.metrics, drop_throttled));
+  if (drop_throttled && launch.throttled == launch.samples) {
+    add_warning(result, "every sample of a launch was throttled, so they are kept");
+  }
   if (launch.rejected > 0 && result.clock != Clock::wall) {
     add_warning(result, "samples with zero, reversed, wrapped or overlapping stamps are left out");
   }

@@ -35,6 +35,7 @@ Command worker_command(const WorkerOptions& options, int socket, int phase_page,
                          {STDERR_FILENO, output},
                          {worker_socket, socket},
                          {worker_phase_page, phase_page}};
+  if (options.shelf >= 0) command.descriptors[worker_shelf] = options.shelf;
   if (!options.wrapper.empty()) {
     command.descriptors[STDIN_FILENO] = STDIN_FILENO;
     command.own_group = false;
@@ -56,12 +57,20 @@ Worker::Worker(const WorkerOptions& options, Link socket, Link output)
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 }
 
-Reply Worker::ask(const Order& order, Allowance& allowance) {
-  const std::string bytes = frame(encode(order));
-  std::string_view unsent = bytes;
+void Worker::post(const Order& order) {
+  unsent_ = frame(encode(order));
+  send_some();
+}
+
+void Worker::send_some() {
+  const ssize_t count = send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+  if (count > 0) unsent_.erase(0, count);
+}
+
+Reply Worker::await(Allowance& allowance) {
   for (bool ended = false;;) {
     const auto start = Steady::now();
-    pump(unsent);
+    pump();
     // A far longer pause means that kerf itself was stopped, which is no fault of the worker's.
     allowance.used += std::min<Nanoseconds>(Steady::now() - start, 10 * longest_sleep);
     if (was_interrupted() && !wrapped_) {
@@ -91,17 +100,14 @@ Reply Worker::ask(const Order& order, Allowance& allowance) {
   }
 }
 
-void Worker::pump(std::string_view& unsent) {
-  const auto wanted = static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT);
+void Worker::pump() {
+  const auto wanted = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
   std::array<pollfd, 2> watched{{{socket_.get(), wanted, 0}, {output_.get(), POLLIN, 0}}};
   // With the socket closed, the exit is about to follow.
   const auto sleep = socket_.is_open() ? longest_sleep : 2ms;
   poll(watched.data(), watched.size(), static_cast<int>(sleep.count()));
   if (watched[1].revents != 0) read_output();
-  if ((watched[0].revents & POLLOUT) != 0) {
-    const ssize_t count = send(socket_.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
-    if (count > 0) unsent.remove_prefix(count);
-  }
+  if ((watched[0].revents & POLLOUT) != 0) send_some();
   if ((watched[0].revents & ~POLLOUT) != 0) {
     std::array<char, 65536> block;
     const ssize_t count = read(socket_.get(), block.data(), block.size());
@@ -146,7 +152,7 @@ void Worker::fail(Status status, const std::string& message) {
 
 bool Worker::retire() {
   // An exit of its own lets a profiler inside it write its files.
-  socket_.close();
+  dismiss();
   const auto deadline = Steady::now() + (wrapped_ ? 24h : 2s);
   while (!process_.wait(10ms) && Steady::now() < deadline && (wrapped_ || !was_interrupted())) {
     take_output();

@@ -24,6 +24,7 @@ struct WorkerOptions {
   bool show_output = false;
   // A command to start it under, such as `gdb --args`. It then gets the terminal too.
   std::vector<std::string> wrapper;
+  int shelf = -1;  // the descriptor of what launches keep for later ones
 };
 
 // A worker died, hung, refused an order or sent nonsense. It takes no further order.
@@ -53,20 +54,34 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker() { retire(); }
 
+  // Sends an order and returns at once, so that several workers can be busy together.
+  void post(const Order& order);
+
   // Never returns a Refusal. Throws WorkerFault or Interrupted, and has then killed the worker.
-  Reply ask(const Order& order, Allowance& allowance);
+  Reply await(Allowance& allowance);
+
+  template <class Expected>
+  Expected await_a(Allowance& allowance) {
+    Reply reply = await(allowance);
+    if (!std::holds_alternative<Expected>(reply)) reject("an answer to another order");
+    return std::get<Expected>(std::move(reply));
+  }
 
   template <class Expected>
   Expected ask_for(const Order& order, Allowance& allowance) {
-    Reply reply = ask(order, allowance);
-    if (!std::holds_alternative<Expected>(reply)) reject("an answer to another order");
-    return std::get<Expected>(std::move(reply));
+    post(order);
+    return await_a<Expected>(allowance);
   }
 
   [[noreturn]] void reject(const std::string& what_it_sent);
 
   // The end of what it has printed since the last call.
   std::string take_output();
+
+  bool has_ended() { return process_.wait({}).has_value(); }
+
+  // Tells it to exit, and does not wait.
+  void dismiss() { socket_.close(); }
 
   // Lets it exit, or else kills it. False if it is stuck.
   bool retire();
@@ -75,7 +90,8 @@ class Worker {
   Worker(const WorkerOptions& options, Link socket, Link output);
 
   // Waits a short while for something to happen, and takes in what has arrived.
-  void pump(std::string_view& unsent);
+  void pump();
+  void send_some();
   bool read_output();
   [[noreturn]] void fail(Status status, const std::string& message);
 
@@ -85,6 +101,7 @@ class Worker {
   bool wrapped_;
   Process process_;
   FrameReader frames_;
+  std::string unsent_;
   std::string tail_;
 };
 

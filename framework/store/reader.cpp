@@ -53,16 +53,28 @@ std::vector<Fault> read_faults(Database& database, RunId run) {
   return faults;
 }
 
+TimeSpent read_time_spent(Database& database, RunId run) {
+  TimeSpent spent;
+  Query rows = database.query("SELECT activity, time_ns FROM run_times WHERE run_id = ?", run);
+  std::string activity;
+  for (std::int64_t count = 0; rows.next(activity, count);) {
+    for (const auto& [name, time] : each_activity) {
+      if (name == activity) spent.*time = TimeSpent::Duration(count);
+    }
+  }
+  return spent;
+}
+
 std::vector<Launch> read_launches(Database& database, ResultId result) {
   std::vector<Launch> launches;
   Query rows = database.query(
-      "SELECT samples, rejected, confirmation, device_ns, span_ns, wall_ns, enqueue_ns "
+      "SELECT samples, rejected, throttled, confirmation, device_ns, span_ns, wall_ns, enqueue_ns "
       "FROM launches WHERE result_id = ? ORDER BY number",
       result);
   Launch launch;
   Times& times = launch.medians;
-  while (rows.next(launch.samples, launch.rejected, launch.confirmation, times.device_ns,
-                   times.span_ns, times.wall_ns, times.enqueue_ns)) {
+  while (rows.next(launch.samples, launch.rejected, launch.throttled, launch.confirmation,
+                   times.device_ns, times.span_ns, times.wall_ns, times.enqueue_ns)) {
     launches.push_back(launch);
   }
   return launches;
@@ -105,6 +117,7 @@ std::vector<Run> read_runs(Database& database) {
           database, "SELECT name, value FROM run_options WHERE run_id = ? ORDER BY position",
           run.id));
       run.faults = read_faults(database, run.id);
+      run.spent = read_time_spent(database, run.id);
       runs.push_back(run);
     }
   });
@@ -148,14 +161,15 @@ Result read_result(Database& database, ResultId id) {
     database
         .query(
             "SELECT case_id, context_id, side, source, message, output, verified, bytes, flops, "
+            "peak_gb_per_s, "
             "backend, family, model, ordinal, type, reported_name, drivers.name FROM results "
             "JOIN devices ON devices.id = device_id JOIN drivers ON drivers.id = driver_id "
             "WHERE results.id = ?",
             id)
         .next(definition, context, result.side, result.source, result.message, result.output,
-              result.verified, result.bytes, result.flops, device.id.backend, device.id.family,
-              device.id.model, device.id.ordinal, device.type, device.reported_name,
-              device.driver_name);
+              result.verified, result.bytes, result.flops, device.memory.peak_gb_per_s,
+              device.id.backend, device.id.family, device.id.model, device.id.ordinal, device.type,
+              device.reported_name, device.driver_name);
     result.definition = read_case(database, definition);
     result.context = read_context(database, context);
   });

@@ -61,13 +61,14 @@ Id store_driver(Database& database, const Device& device) {
 void store_launch(Database& database, Id result, std::size_t number, const Launch& launch,
                   std::span<const Times> samples) {
   const Times& medians = launch.medians;
-  database.execute("INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", result, number,
-                   launch.samples, launch.rejected, launch.confirmation, medians.device_ns,
-                   medians.span_ns, medians.wall_ns, medians.enqueue_ns);
+  database.execute("INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", result, number,
+                   launch.samples, launch.rejected, launch.throttled, launch.confirmation,
+                   medians.device_ns, medians.span_ns, medians.wall_ns, medians.enqueue_ns);
   int position = 0;
   for (const Times& sample : samples) {
-    database.execute("INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?)", result, number, ++position,
-                     sample.device_ns, sample.span_ns, sample.wall_ns, sample.enqueue_ns);
+    database.execute("INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", result, number,
+                     ++position, sample.device_ns, sample.span_ns, sample.wall_ns,
+                     sample.enqueue_ns, sample.throttled);
   }
   for (const Metric& metric : launch.metrics) {
     database.execute("INSERT OR IGNORE INTO metrics VALUES (NULL, ?, ?, ?)", metric.name,
@@ -107,7 +108,7 @@ void store_result(Database& database, RunId run, const Result& result,
   const Times medians = medians_of(result);
   database.write([&] {
     const Id id = *database.number(
-        "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET status = excluded.status, message = excluded.message, "
         "output = excluded.output, clock = excluded.clock, verified = excluded.verified, "
         "bytes = excluded.bytes, flops = excluded.flops, time_ns = excluded.time_ns, "
@@ -116,16 +117,23 @@ void store_result(Database& database, RunId run, const Result& result,
         run, store_case(database, result.definition), store_device(database, result.device),
         store_driver(database, result.device), result.side, result.source, result.status,
         result.message, result.output, result.clock, result.verified, result.bytes, result.flops,
-        time_on(result.clock, medians), medians.wall_ns, medians.enqueue_ns,
-        store_context(database, result.context));
+        result.device.memory.peak_gb_per_s, time_on(result.clock, medians), medians.wall_ns,
+        medians.enqueue_ns, store_context(database, result.context));
     if (!samples.empty()) {
       store_launch(database, id, result.launches.size(), result.launches.back(), samples);
     }
   });
 }
 
-void finish_run(Database& database, RunId run) {
-  database.write([&] { database.execute("UPDATE runs SET complete = 1 WHERE id = ?", run); });
+void finish_run(Database& database, RunId run, const TimeSpent& spent) {
+  database.write([&] {
+    database.execute("UPDATE runs SET complete = 1 WHERE id = ?", run);
+    if (spent == TimeSpent{}) return;
+    for (const auto& [name, time] : each_activity) {
+      database.execute("INSERT INTO run_times VALUES (?, ?, ?)", run, std::string(name),
+                       (spent.*time).count());
+    }
+  });
 }
 
 }  // namespace kerf

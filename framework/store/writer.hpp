@@ -17,6 +17,6 @@ RunId begin_run(Database& database, const Run& run);
 void store_result(Database& database, RunId run, const Result& result,
                   std::span<const Times> samples);
 
-void finish_run(Database& database, RunId run);
+void finish_run(Database& database, RunId run, const TimeSpent& spent = {});
 
 }  // namespace kerf

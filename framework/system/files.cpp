@@ -1,6 +1,7 @@
 #include "system/files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,13 @@
 #include "system/environment.hpp"
 
 namespace kerf {
+namespace {
+
+std::string temporary_parent() {
+  return variable(current_environment(), "TMPDIR").value_or("/tmp");
+}
+
+}  // namespace
 
 std::string read_file(const Path& path, std::size_t most_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -68,8 +76,15 @@ std::string file_version(const Path& path) {
 
 Path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
+Descriptor make_scratch_file() {
+  Descriptor file(open(temporary_parent().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (!file.is_open()) file = Descriptor(memfd_create("kerf-scratch", MFD_CLOEXEC));
+  if (!file.is_open()) throw Error("cannot make a temporary file: {}", system_error_text());
+  return file;
+}
+
 TemporaryFolder::TemporaryFolder() {
-  const std::string parent = variable(current_environment(), "TMPDIR").value_or("/tmp");
+  const std::string parent = temporary_parent();
   std::string name = parent + "/kerf-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {
     throw Error("cannot make a folder in {}: {}; set TMPDIR to a writable folder", parent,

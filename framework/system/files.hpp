@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "system/descriptor.hpp"
+
 namespace kerf {
 
 using Path = std::filesystem::path;
@@ -28,6 +30,9 @@ std::string file_version(const Path& path);
 
 // The folder of the running program.
 Path program_folder();
+
+// A file with no name, so that it goes with its last descriptor, however the process ends.
+Descriptor make_scratch_file();
 
 // Removed, with all that it holds, when this goes.
 class TemporaryFolder {

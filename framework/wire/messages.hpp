@@ -19,9 +19,11 @@
 
 namespace kerf {
 
-// A worker finds the socket and the phase page at these descriptors; 1 and 2 are the plugin's.
+// A worker finds the socket, the phase page and the shelf at these descriptors; 1 and 2 are the
+// plugin's.
 inline constexpr int worker_socket = 3;
 inline constexpr int worker_phase_page = 4;
+inline constexpr int worker_shelf = 5;  // only in a worker that opens a device
 
 struct ListDevices {
   std::string backend;
@@ -60,6 +62,7 @@ using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepa
 
 struct DeviceList {
   std::vector<Device> devices;
+  std::string lack;  // what keeps the back end from a device that is there
   bool operator==(const DeviceList&) const = default;
 };
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -15,9 +16,9 @@
 #include "device/backend.hpp"
 #include "host/plugin.hpp"
 #include "measure/timer_check.hpp"
+#include "phase_clock.hpp"
 #include "wire/frames.hpp"
 #include "wire/messages.hpp"
-#include "wire/phase_page.hpp"
 
 namespace kerf {
 namespace {
@@ -47,7 +48,9 @@ class Server {
     std::array<char, 4096> block{};
     for (;;) {
       if (const auto message = frames_.next()) return decode_order(*message);
+      phase_.settle();
       const ssize_t count = read(worker_socket, block.data(), block.size());
+      phase_.skip();
       if (count < 0 && errno == EINTR) continue;
       if (count <= 0) return std::nullopt;
       frames_.append({block.data(), static_cast<std::size_t>(count)});
@@ -65,41 +68,42 @@ class Server {
 
   const Backend& load_driver(const std::string& backend, const std::string& library) {
     if (backend_) throw Error("this worker has a driver already");
-    phase_.set(Phase::driver);
+    phase_.enter(Phase::driver);
     backend_ = load_backend(backend, library);
     return *backend_;
   }
 
-  // One plugin a worker: two built by GCC could share the statics of an inline function.
   const Plugin& load_plugin(const ListCases& source) {
-    if (plugin_ && source != source_) throw Error("this worker has a plugin already");
-    if (!plugin_) {
-      phase_.set(Phase::plugin);
-      plugin_ = std::make_unique<Plugin>(source.plugin, source.overrides);
-      source_ = source;
+    std::unique_ptr<Plugin>& plugin = plugins_[source.plugin];
+    if (!plugin) {
+      phase_.enter(Phase::plugin);
+      plugin = std::make_unique<Plugin>(source.plugin, source.overrides);
     }
-    return *plugin_;
+    return *plugin;
   }
 
-  Queue& queue() {
-    if (!queue_) throw Error("this worker has no open device");
-    return *queue_;
+  Workbench& bench() {
+    if (!bench_) throw Error("this worker has no open device");
+    return *bench_;
   }
 
   Reply obey(const ListDevices& order) {
-    return DeviceList{load_driver(order.backend, order.library).devices()};
+    const Backend& backend = load_driver(order.backend, order.library);
+    return DeviceList{backend.devices(), backend.lack()};
   }
 
   Reply obey(const ListCases& order) { return CaseList{load_plugin(order).cases()}; }
 
   Reply obey(const OpenDevice& order) {
-    queue_ = load_driver(order.id.backend, order.library).open(order.id);
+    auto queue = load_driver(order.id.backend, order.library).open(order.id);
+    auto monitor = order.id.family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;
+    bench_ = Workbench{std::move(queue), std::move(monitor), Shelf(Descriptor(worker_shelf))};
     return Opened{};
   }
 
   Reply obey(const CheckTimer& /*order*/) {
-    phase_.set(Phase::timer);
-    return check_timer(queue());
+    phase_.enter(Phase::timer);
+    return check_timer(*bench().queue);
   }
 
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.
@@ -111,20 +115,22 @@ class Server {
       if (next && std::holds_alternative<Finish>(*next)) return std::nullopt;
       throw Error("the launch was cut off");
     };
-    return load_plugin(order.source)
-        .launch(order.case_name, queue(), order.settings,
-                {[&](Phase phase) { phase_.set(phase); }, exchange});
+    const Conductor conductor{[&](Phase phase) { phase_.enter(phase); }, exchange};
+    phase_.take();  // kerf has counted what came before
+    LaunchOutcome outcome =
+        load_plugin(order.source).launch(order.case_name, {bench(), order.settings, conductor});
+    outcome.spent = phase_.take();
+    return outcome;
   }
 
   static Reply obey(const Slice& /*order*/) { throw Error("no case is prepared"); }
   static Reply obey(const Finish& /*order*/) { throw Error("no case is prepared"); }
 
-  PhasePage phase_{Descriptor(worker_phase_page)};
+  PhaseClock phase_;
   FrameReader frames_;
   std::unique_ptr<Backend> backend_;
-  std::unique_ptr<Queue> queue_;
-  ListCases source_;
-  std::unique_ptr<Plugin> plugin_;
+  std::optional<Workbench> bench_;
+  std::map<std::string, std::unique_ptr<Plugin>> plugins_;
 };
 
 }  // namespace

@@ -33,6 +33,8 @@ class Ab final : public Subcommand {
     line.section("Sides");
     line.option("--icd-a", "FILE", "The one OpenCL driver of side a", into(a.icd));
     line.option("--icd-b", "FILE", "The one OpenCL driver of side b", into(b.icd));
+    line.option("--backend-a", "opencl|cuda", "The back end of side a", into_backends(a.backends));
+    line.option("--backend-b", "opencl|cuda", "The back end of side b", into_backends(b.backends));
     line.repeated("--env-a", "NAME=VALUE", "An environment variable for side a",
                   into_variables(a.variables));
     line.repeated("--env-b", "NAME=VALUE", "An environment variable for side b",
@@ -44,9 +46,11 @@ class Ab final : public Subcommand {
 
   ExitStatus execute() override {
     auto& [a, b] = sides_;
-    if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables) {
+    if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables &&
+        a.backends == b.backends) {
       throw Error(
-          "the sides must differ: give two sources, or --icd-b or --env-b. `kerf noise` compares a "
+          "the sides must differ: give two sources, or --icd-b, --backend-b or --env-b. `kerf "
+          "noise` compares a "
           "build with itself");
     }
     if (a.sources.empty()) a.sources.emplace_back(built_in_source);
@@ -57,8 +61,8 @@ class Ab final : public Subcommand {
 
     Database database = database_.open(Access::create);
     Recorder recorder(&database, run_, options_.measuring.concurrent);
-    const auto [results, comparisons] = match.play(recorder.observer());
-    recorder.finish();
+    const auto [results, comparisons, spent] = match.play(recorder.observer());
+    recorder.finish(spent);
 
     for (const std::string& warning : result_warnings(results)) warn(warning);
     print(format_.json

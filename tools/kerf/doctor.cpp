@@ -20,12 +20,14 @@ std::string remedy_for(const DriverReport& report) {
   if (!report.fault) {
     if (contains_ignoring_case(library, "rusticl"))
       return "set RUSTICL_ENABLE, to llvmpipe or your GPU's driver";
-    if (contains_ignoring_case(library, "nvidia")) {
+    if (contains_ignoring_case(library, "nvidia") || report.driver.backend == cuda_backend) {
       return "check `nvidia-smi` and CUDA_VISIBLE_DEVICES; a container needs the GPU passed in";
     }
     return "none is needed, unless you expect a device here: then check its kernel driver and "
            "permissions";
   }
+  if (report.driver.backend == cuda_backend)
+    return "check `nvidia-smi`, and upgrade the driver if it is older than 470";
   if (report.fault->status != Status::failed) return "upgrade the driver, or remove its .icd file";
   if (report.fault->message.find("cannot open shared object") != std::string::npos) {
     return "install the library that is named, or put its folder on LD_LIBRARY_PATH";
@@ -38,9 +40,16 @@ Advice advise_on(const DriverReport& report) {
   Advice advice{"drivers", driver.file.empty()
                                ? driver.library
                                : fmt::format("{} ({})", driver.file, driver.library)};
-  if (report.is_bad_guess()) {
-    advice.finding =
-        "NVIDIA's driver is not on this machine; in a container, it needs the `compute` capability";
+  const bool is_cuda = driver.backend == cuda_backend;
+  if (report.is_bad_guess() &&
+      report.fault->message.starts_with(driver.library + ": cannot open")) {
+    advice.finding = fmt::format(
+        "NVIDIA's driver is not on this machine; in a container, it needs the `compute` "
+        "capability{}",
+        is_cuda ? "\nthe CUDA back end needs it, and NVRTC (libnvrtc.so)" : "");
+  } else if (!report.lack.empty()) {
+    advice.finding = "it has a device, but the back end cannot use it";
+    advice.remedy = report.lack;
   } else if (report.targets.empty() && report.repeats > 0) {
     advice.finding = "it is the same as a driver above";
   } else if (report.fault || report.targets.empty()) {
@@ -53,7 +62,7 @@ Advice advise_on(const DriverReport& report) {
       lines.push_back(fmt::format("{}, version {}", device_name(target.device.id),
                                   target.device.driver_version));
     }
-    if (driver.origin == Driver::Origin::guessed) {
+    if (driver.origin == Driver::Origin::guessed && !is_cuda) {
       lines.emplace_back("it has no .icd file: kerf finds it, but other OpenCL programs will not");
     }
     advice.finding = join(lines, "\n");
@@ -65,7 +74,7 @@ Advice advise_on(const Target& target, const MeasureOptions& options) {
   Advice advice{"timers", fmt::format("{}, version {}", device_name(target.device.id),
                                       target.device.driver_version)};
   try {
-    const TimerQuality timer = Station(target, options).timer();
+    const TimerQuality timer = Stations(options).at(target).timer();
     if (!timer.trusted) {
       advice.finding = "it cannot be believed: " + timer.remark;
       advice.remedy =

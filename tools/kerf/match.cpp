@@ -37,7 +37,8 @@ void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
   }
   if (paired_a.empty()) {
     throw Error(
-        "the two sides have no device in common; leave each side one, with --icd-a and --icd-b");
+        "the two sides have no device in common; leave each side one, with --device, --backend-a "
+        "and -b, or --icd-a and -b");
   }
   a = std::move(paired_a);
   b = std::move(paired_b);
@@ -133,6 +134,7 @@ Match::Match(const std::array<SideOptions, 2>& sides, const MatchOptions& option
     Environment environment = side.variables;
     environment.merge(current_environment());
     selection.sources = side.sources;
+    selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
     run.selection.sources.insert(run.selection.sources.end(), side.sources.begin(),
                                  side.sources.end());
     team.listings = survey_cases(selection, environment, timeout, run.faults);
@@ -141,6 +143,7 @@ Match::Match(const std::array<SideOptions, 2>& sides, const MatchOptions& option
                                 : all_drivers(options.drivers.icds, environment),
                        options.drivers.required, selection, environment, timeout, run.faults);
   }
+  selection.backends.clear();  // each side's targets are chosen
   pair_up(teams_[0].targets, teams_[1].targets);
   for (const int index : {0, 1}) {
     Team& team = teams_.at(index);
@@ -159,9 +162,10 @@ MatchOutcome Match::play(const Observer& observer) const {
   Contest contest({teams_[0].plan.jobs, teams_[1].plan.jobs},
                   {teams_[0].targets.data(), teams_[1].targets.data()}, policy_);
   // A new case has nothing to be held against, but it must still work.
-  Rounds(measuring.measure, observer).measure(contest.only_on_side_b(), 1);
+  Stations stations(measuring.measure);
+  Rounds(stations, observer, {.launches = 1}).measure(contest.only_on_side_b());
 
-  Pairs pairs(measuring.measure, observer);
+  Pairs pairs(stations, measuring.measure, observer);
   const std::size_t fewest = measuring.launches.value_or(fewest_pairs);
   const std::size_t most = measuring.launches.value_or(most_pairs);
   std::vector<Duel*> duels = contest.live_duels(false);
@@ -174,7 +178,9 @@ MatchOutcome Match::play(const Observer& observer) const {
     duels = contest.live_duels(++done >= fewest);
     if (done >= fewest && Steady::now() - start + each_duel * std::ssize(duels) > budget) break;
   }
-  return contest.outcome();
+  MatchOutcome outcome = contest.outcome();
+  outcome.spent = stations.spent();
+  return outcome;
 }
 
 }  // namespace kerf

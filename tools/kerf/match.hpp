@@ -18,6 +18,7 @@ namespace kerf {
 struct SideOptions {
   std::vector<std::string> sources;
   std::optional<std::string> icd;  // then the side has this driver alone
+  std::vector<std::string> backends;
   Environment variables;
 };
 
@@ -32,6 +33,7 @@ struct MatchOptions {
 struct MatchOutcome {
   std::vector<Result> results;
   std::vector<Comparison> comparisons;
+  TimeSpent spent;
 };
 
 class Match {

@@ -65,7 +65,7 @@ class Noise final : public Subcommand {
       broken = broken || any_broken(outcome.results);
       trials.push_back(std::move(outcome.comparisons));
     }
-    recorder.finish();
+    recorder.finish({});
     const NoiseReport report = tally(trials);
     print(format_.json ? noise_json(report) : noise_text(report));
     return broken ? ExitStatus::broken : ExitStatus::fine;

@@ -7,6 +7,7 @@
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/spelling.hpp"
 #include "formats/policy_file.hpp"
 #include "system/interrupt.hpp"
 
@@ -18,6 +19,15 @@ std::size_t parse_count(const std::string& text, std::size_t most) {
     throw Error("'{}' is not a whole number from 1 to {}", text, most);
   }
   return *count;
+}
+
+Reader into_backends(std::vector<std::string>& backends) {
+  return [&](const std::string& text) {
+    if (text != opencl_backend && text != cuda_backend) {
+      throw Error("'{}' is not one of: {}, {}", text, opencl_backend, cuda_backend);
+    }
+    backends.push_back(text);
+  };
 }
 
 void FormatOption::declare(CommandLine& line) {
@@ -69,6 +79,8 @@ Policy PolicyOptions::load() const {
 void DriverOptions::declare(CommandLine& line, Selection& selection) {
   line.section("Devices");
   declare_device(line, selection);
+  line.repeated("--backend", "opencl|cuda", "Keep the devices of this back end",
+                into_backends(selection.backends));
   line.repeated("--require-device", "TEXT", "Exit with 2 unless such a device is among them",
                 [this](const std::string& text) {
                   if (text.empty()) throw Error("it is empty, which any device would satisfy");
@@ -83,14 +95,20 @@ void MeasuringOptions::declare(CommandLine& line, const char* launches_help) {
     launches = parse_count(text, limits::launches_of_case);
   });
   declare_timeout(line, measure.timeout);
-  line.option("--sample-time", "TIME", "How long a launch takes samples (default: 50ms)",
-              [this](const std::string& text) { measure.slice.time = parse_duration(text); });
+  line.option("--sample-time", "TIME",
+              "How long a launch takes samples (default: until more would not help, 50ms at most)",
+              [this](const std::string& text) {
+                measure.slice.time = parse_duration(text);
+                measure.fixed_sample_time = true;
+              });
   line.option("--max-samples", "N", "The most samples in a launch (default: 200)",
               [this](const std::string& text) {
                 measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
               });
   line.option("--warm-up", "TIME", "How long a launch runs before its first sample (default: 10ms)",
               [this](const std::string& text) { measure.launch.warm_up = parse_duration(text); });
+  line.flag("--drop-throttled", "Leave out the samples taken while the GPU held its clocks down",
+            measure.drop_throttled);
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",
             measure.launch.guard_zones);
   line.flag("--isolate", "Give every launch a worker of its own", measure.isolate);
@@ -121,6 +139,10 @@ void declare_case_options(CommandLine& line, Selection& selection) {
         }
         selection.params.push_back(change);
       });
+  selection.cache = CacheMode::warm;
+  line.option("--cache", "warm|cold|both",
+              "Cold flushes the cache before each iteration, and adds /cache:cold to the name",
+              [&](const std::string& text) { selection.cache = parse_enum<CacheMode>(text); });
 }
 
 void declare_filter(CommandLine& line, Selection& selection) {

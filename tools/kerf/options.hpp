@@ -56,7 +56,7 @@ struct MeasuringOptions {
   void check() const;
 };
 
-// --filter, --tag and --param.
+// --filter, --tag, --param and --cache.
 void declare_case_options(CommandLine& line, Selection& selection);
 
 void declare_filter(CommandLine& line, Selection& selection);
@@ -72,6 +72,7 @@ void declare_icd(CommandLine& line, std::vector<std::string>& icds);
 void declare_concurrent(CommandLine& line, bool& concurrent);
 void declare_timeout(CommandLine& line, Nanoseconds& timeout);
 
+Reader into_backends(std::vector<std::string>& backends);
 std::size_t parse_count(const std::string& text, std::size_t most);
 
 }  // namespace kerf

@@ -32,14 +32,17 @@ Observer Recorder::observer() {
                   note(fmt::format("{}: {}: {}", subject(result), to_string(result.status),
                                    result.message.substr(0, result.message.find('\n'))));
                 }
+                const ScopedTimer timer(storing_);
                 if (database_ != nullptr) store_result(*database_, run_.id, result, samples);
               }};
 }
 
-void Recorder::finish() {
+void Recorder::finish(const TimeSpent& spent) {
+  run_.spent += spent;
+  run_.spent.storing += storing_;
   pause();
   lock_.close();
-  if (database_ != nullptr) finish_run(*database_, run_.id);
+  if (database_ != nullptr) finish_run(*database_, run_.id, run_.spent);
   run_.complete = true;
   resume_interrupts();
 }

@@ -1,6 +1,7 @@
 // Stands between the runner and the outside: stores each launch as it comes, and shows progress.
 #pragma once
 
+#include "core/quantity.hpp"
 #include "core/run.hpp"
 #include "report/progress.hpp"
 #include "runner/observer.hpp"
@@ -21,13 +22,15 @@ class Recorder {
   void pause() { progress_.clear(); }
 
   // Marks the run complete, frees the machine, and lets an interrupt end the process again.
-  void finish();
+  // `spent` is added to the run's account.
+  void finish(const TimeSpent& spent);
 
  private:
   Database* database_;
   Run& run_;
   Descriptor lock_;
   Progress progress_;
+  Nanoseconds storing_{};
 };
 
 }  // namespace kerf

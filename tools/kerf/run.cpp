@@ -10,7 +10,7 @@
 #include "recorder.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
-#include "runner/rounds.hpp"
+#include "runner/lanes.hpp"
 #include "subcommands.hpp"
 #include "survey.hpp"
 #include "verdicts.hpp"
@@ -18,7 +18,8 @@
 namespace kerf {
 namespace {
 
-constexpr std::size_t default_launches = 5;
+using Steady = std::chrono::steady_clock;
+
 constexpr std::size_t confirming_launches = 10;
 
 class RunCommand final : public Subcommand {
@@ -39,7 +40,12 @@ class RunCommand final : public Subcommand {
     declare_large(line, run_.selection);
     declare_shard(line, run_.selection);
     drivers_.declare(line, run_.selection);
-    measuring_.declare(line, "Launches of each case (default: 5)");
+    measuring_.declare(
+        line, "Exactly this many launches of each case (default: 5, and more where they disagree)");
+    line.option("--budget", "TIME", "Fit the whole run into this time",
+                [this](const std::string& text) { budget_ = parse_duration(text); });
+    line.option("--jobs", "N", "Measure up to N separate GPUs at the same time (default: 1)",
+                [this](const std::string& text) { threads_ = parse_count(text, 1024); });
     declare_run_labels(line, run_);
     database_.declare(line);
     line.option("--run-key", "KEY", "The key that the shards of one run share", into(run_.key));
@@ -49,6 +55,8 @@ class RunCommand final : public Subcommand {
 
   ExitStatus execute() override {
     const bool once = measuring_.measure.launch.once;
+    if (threads_ > 1 && !measuring_.measure.wrapper.empty())
+      throw Error("--wrap has one terminal, so it cannot be used with --jobs");
     if (once && compare_)
       throw Error("--once stores nothing, so there is nothing for --compare to judge");
     if (!once && !measuring_.measure.wrapper.empty()) throw Error("--wrap needs --once");
@@ -70,6 +78,7 @@ class RunCommand final : public Subcommand {
   }
 
   void make_jobs() {
+    const ScopedTimer timer(finding_);
     Selection& selection = run_.selection;
     if (selection.sources.empty()) selection.sources.emplace_back(built_in_source);
     const Environment environment = current_environment();
@@ -91,26 +100,44 @@ class RunCommand final : public Subcommand {
     // A debugger may sit for hours, and must not hold up the night's job.
     const bool debugged = !measuring_.measure.wrapper.empty();
     Recorder recorder(database, run_, measuring_.concurrent || debugged);
-    Rounds rounds(measuring_.measure, recorder.observer());
+    Stations stations(measuring_.measure);
     std::vector<Job*> jobs;
     for (Job& job : plan_.jobs) jobs.push_back(&job);
+    // The wait for another kerf is not this run's time.
+    const Deadline deadline =
+        budget_ ? Deadline(Steady::now() - finding_ + *budget_) : std::nullopt;
     try {
-      rounds.measure(jobs, once ? 1 : measuring_.launches.value_or(default_launches));
+      measure_in_lanes(stations, recorder.observer(), jobs, first_schedule(deadline), threads_);
       if (compare_) {
         const std::vector<Job*> suspects = find_suspects(*database, policy);
         recorder.pause();
-        if (!suspects.empty())
+        if (!suspects.empty()) {
           note(fmt::format("measuring {} again before the verdict",
                            counted(suspects.size(), "case")));
-        rounds.measure(suspects, confirming_launches, true);
+        }
+        measure_in_lanes(stations, recorder.observer(), suspects,
+                         {confirming_launches, false, deadline, true}, threads_);
       }
-      recorder.finish();
+      run_.spent.start_up = finding_;
+      recorder.finish(stations.spent());
+      if (deadline && measuring_.launches && Steady::now() > *deadline) {
+        warn(fmt::format("--launches {} did not fit into the --budget", *measuring_.launches));
+      }
     } catch (
         const std::exception&) {  // an interrupt or a full disk: what was measured is still shown
       recorder.pause();
       print_outcome(std::nullopt);
       throw;
     }
+  }
+
+  Schedule first_schedule(const Deadline& deadline) const {
+    if (measuring_.measure.launch.once) return {.launches = 1};
+    Schedule schedule{.exact = measuring_.launches.has_value(), .deadline = deadline};
+    schedule.launches = measuring_.launches.value_or(schedule.launches);
+    // A fifth is kept for measuring suspects again.
+    if (deadline && compare_) *schedule.deadline -= *budget_ / 5;
+    return schedule;
   }
 
   std::vector<Job*> find_suspects(Database& database, const Policy& policy) {
@@ -152,6 +179,8 @@ class RunCommand final : public Subcommand {
   DriverOptions drivers_;
   MeasuringOptions measuring_;
   PolicyOptions policy_;
+  std::optional<Nanoseconds> budget_;
+  std::size_t threads_ = 1;
   bool compare_ = false;
   bool no_history_ = false;
 
@@ -159,6 +188,7 @@ class RunCommand final : public Subcommand {
   std::vector<Listing> listings_;
   std::vector<Target> targets_;
   Plan plan_;
+  Nanoseconds finding_{};  // the cases and the devices
   std::vector<Result> results_;
   std::string heading_;  // of the verdicts
 };

@@ -18,6 +18,8 @@ class Show final : public Subcommand {
                   into(reference_));
     database_.declare(line);
     format_.declare(line);
+    line.flag("--metrics", "List each kernel's share and resources, the GPU's state, and counters",
+              metrics_);
     declare_filter(line, which_);
     declare_device(line, which_);
   }
@@ -35,7 +37,9 @@ class Show final : public Subcommand {
       throw Error("no result of run {} matches --filter and --device", run.id);
     warn_if_incomplete(run);
     for (const std::string& warning : result_warnings(results)) warn(warning);
-    print(format_.json ? run_json({.run = &run, .results = results}) : results_text(run, results));
+    print(format_.json ? run_json({.run = &run, .results = results})
+          : metrics_   ? metrics_text(results)
+                       : results_text(run, results));
     return ExitStatus::fine;
   }
 
@@ -43,6 +47,7 @@ class Show final : public Subcommand {
   DatabaseOption database_;
   FormatOption format_;
   Selection which_;
+  bool metrics_ = false;
 };
 
 }  // namespace

@@ -26,13 +26,18 @@ std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
   return drivers;
 }
 
-std::vector<Target> survey_devices(const std::vector<Driver>& drivers,
+std::vector<Target> survey_devices(std::vector<Driver> drivers,
                                    const std::vector<std::string>& required,
                                    const Selection& selection, const Environment& environment,
                                    Nanoseconds timeout, std::vector<Fault>& faults) {
+  std::erase_if(drivers,
+                [&](const Driver& each) { return !wants_backend(selection, each.backend); });
   const auto reports = probe_drivers(drivers, worker_environment(environment), timeout);
   for (const DriverReport& each : reports) {
     if (each.fault && !each.is_bad_guess()) report(*each.fault, faults);
+    if (!each.lack.empty()) {
+      report({"back end " + each.driver.backend, Status::failed, each.lack, false}, faults);
+    }
     if (!each.fault && each.targets.empty() && each.driver.origin == Driver::Origin::asked_for) {
       warn(fmt::format("driver {} adds no device", each.driver.file));
     }

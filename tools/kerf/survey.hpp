@@ -18,7 +18,7 @@ std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
                                 const Environment& environment);
 
 // Both add to `faults`, and throw Error if nothing is left.
-std::vector<Target> survey_devices(const std::vector<Driver>& drivers,
+std::vector<Target> survey_devices(std::vector<Driver> drivers,
                                    const std::vector<std::string>& required,
                                    const Selection& selection, const Environment& environment,
                                    Nanoseconds timeout, std::vector<Fault>& faults);

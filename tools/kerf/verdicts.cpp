@@ -65,6 +65,7 @@ void warn_of_idle_rules(const Policy& policy, std::span<const Comparison> compar
   bool judged = false;
   for (const Comparison& each : comparisons) {
     known.insert(each.metric);
+    if (const OwnMetric* kind = find_own_metric(each.metric)) known.emplace(kind->name);
     judged = judged || each.ratio;
   }
   for (const Rule& rule : policy.rules) {

@@ -20,6 +20,7 @@ constexpr std::array names{KERF_NAMED(CL_DEVICE_NOT_FOUND),
                            KERF_NAMED(CL_OUT_OF_RESOURCES),
                            KERF_NAMED(CL_OUT_OF_HOST_MEMORY),
                            KERF_NAMED(CL_MEM_COPY_OVERLAP),
+                           KERF_NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
                            KERF_NAMED(CL_BUILD_PROGRAM_FAILURE),
                            KERF_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
                            KERF_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
@@ -30,6 +31,7 @@ constexpr std::array names{KERF_NAMED(CL_DEVICE_NOT_FOUND),
                            KERF_NAMED(CL_INVALID_QUEUE_PROPERTIES),
                            KERF_NAMED(CL_INVALID_COMMAND_QUEUE),
                            KERF_NAMED(CL_INVALID_MEM_OBJECT),
+                           KERF_NAMED(CL_INVALID_IMAGE_SIZE),
                            KERF_NAMED(CL_INVALID_SAMPLER),
                            KERF_NAMED(CL_INVALID_BUILD_OPTIONS),
                            KERF_NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
@@ -59,7 +61,7 @@ std::string error_name(cl_int code) {
 void fail(cl_int code, std::string_view action) {
   // Drivers allocate at first use, so any command may be the one that finds memory short.
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-    throw CaseError(Status::skipped, "too little device memory: {} failed with {}", action,
+    throw CaseError(Status::skipped, "{}: {} failed with {}", short_of_memory, action,
                     error_name(code));
   }
   throw CaseError(Status::failed, "{} failed with {}", action, error_name(code));

@@ -1,6 +1,7 @@
 #include "device/opencl/platforms.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "device/cuda/driver.hpp"
 #include "device/opencl/api.hpp"
 #include "device/opencl/queue.hpp"
 #include "system/files.hpp"
@@ -17,10 +19,7 @@
 namespace kerf::opencl {
 namespace {
 
-struct Listed {
-  cl::Device handle;
-  Device device;
-};
+using ListedDevices = std::vector<Listed<cl::Device>>;
 
 std::string reported(const std::string& text) { return valid_utf8(trimmed(text.c_str())); }
 
@@ -68,23 +67,36 @@ std::vector<cl::Platform> load_platforms(const std::string& library) {
   return platforms;
 }
 
-// Tells equal cards apart; empty if the driver has nothing to tell them by.
-std::string hardware_key(const cl::Device& device) {
-  constexpr cl_device_info pci_bus_info = 0x410f;  // cl_khr_pci_bus_info
-  constexpr cl_device_info uuid = 0x106a;          // cl_khr_device_uuid
+Card card_of(const cl::Device& device) {
+  constexpr cl_device_info pci_bus_info = 0x410f;
+  constexpr cl_device_info device_uuid = 0x106a;
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  // The PCI address leads, so that ordinals follow the slots. The UUID parts slices of one card.
-  std::string key;
-  std::array<cl_uint, 4> words{};
-  for (const auto& [extension, query] :
-       {std::pair{"cl_khr_pci_bus_info", pci_bus_info}, std::pair{"cl_khr_device_uuid", uuid}}) {
-    if (extensions.find(extension) == std::string::npos) continue;
-    if (clGetDeviceInfo(device(), query, sizeof words, words.data(), nullptr) != CL_SUCCESS)
-      continue;
-    if (words == std::array<cl_uint, 4>{}) continue;
-    for (const cl_uint word : words) key += fmt::format("{:08x}", word);
+  const auto query = [&](const char* extension, cl_device_info name, auto& value) {
+    return extensions.find(extension) != std::string::npos &&
+           clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+  };
+  Card card;
+  std::array<cl_uint, 4> address{};
+  std::array<unsigned char, 16> uuid{};
+  if (query("cl_khr_pci_bus_info", pci_bus_info, address) && address != decltype(address){}) {
+    card.pci = pci_text(address[0], address[1], address[2]);
   }
-  return key;
+  if (query("cl_khr_device_uuid", device_uuid, uuid)) card.uuid = uuid_text(uuid);
+  return card;
+}
+
+// No GPU driver is held to its word on the cache: they tell of an inner one, or of none.
+MemorySystem memory_of(const cl::Device& handle, const Device& device) {
+  constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
+  if (device.id.family == nvidia_family) {
+    if (const auto memory = cuda::memory_of(device.card)) return *memory;
+  }
+  const std::uint64_t least =
+      device.type == DeviceType::cpu
+          ? std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 22})
+          : beyond_most_gpus;
+  return {handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          std::max<std::uint64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), least)};
 }
 
 Device describe(const cl::Platform& platform, const cl::Device& handle) {
@@ -93,38 +105,31 @@ Device describe(const cl::Platform& platform, const cl::Device& handle) {
   const std::string name = reported(handle.getInfo<CL_DEVICE_NAME>());
   const cl_device_type type = handle.getInfo<CL_DEVICE_TYPE>();
   // A simulator claims every type, and is no faster than the CPU under it.
-  return {.id = {"opencl", family, normalised_model(family, name)},
+  return {.id = {opencl_backend, family, normalised_model(family, name)},
           .type = (type & CL_DEVICE_TYPE_CPU) != 0   ? DeviceType::cpu
                   : (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu
                                                      : DeviceType::other,
           .reported_name = name,
           .driver_name = platform_name,
           .driver_version = reported(handle.getInfo<CL_DRIVER_VERSION>()),
-          .card = hardware_key(handle)};
+          .card = card_of(handle)};
 }
 
-std::vector<Listed> list_devices(const std::vector<cl::Platform>& platforms) {
-  std::vector<Listed> listed;
-  std::set<std::string> keys;
+ListedDevices list_devices(const std::vector<cl::Platform>& platforms) {
+  ListedDevices listed;
+  std::set<std::pair<Card, std::string>> keys;
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> handles;
     const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
     if (code != CL_DEVICE_NOT_FOUND) check(code, "listing devices");
     for (const cl::Device& handle : handles) {
-      Listed entry{handle, describe(platform, handle)};
-      const bool twice = !entry.device.card.empty() &&
-                         !keys.insert(entry.device.card + entry.device.id.model).second;
-      if (!twice) listed.push_back(std::move(entry));
+      const Device device = describe(platform, handle);
+      const bool twice =
+          device.card.is_known() && !keys.emplace(device.card, device.id.model).second;
+      if (!twice) listed.push_back({handle, device});
     }
   }
-  std::stable_sort(listed.begin(), listed.end(), [](const Listed& left, const Listed& right) {
-    return left.device.card < right.device.card;
-  });
-  std::multiset<std::string> names;
-  for (Listed& entry : listed) {
-    const auto name = names.insert(device_name(entry.device.id));
-    entry.device.id.ordinal = static_cast<int>(names.count(*name));
-  }
+  number_equal_devices(listed);
   return listed;
 }
 
@@ -135,19 +140,19 @@ class Driver final : public Backend {
   std::vector<Device> devices() const override {
     std::vector<Device> devices;
     devices.reserve(listed_.size());
-    for (const Listed& entry : listed_) devices.push_back(entry.device);
+    for (const auto& entry : listed_) {
+      devices.emplace_back(entry.device).memory = memory_of(entry.handle, entry.device);
+    }
     return devices;
   }
 
   std::unique_ptr<Queue> open(const DeviceId& id) const override {
-    for (const Listed& entry : listed_) {
-      if (entry.device.id == id) return open_queue(entry.handle, entry.device);
-    }
-    throw Error("the driver no longer lists this device");
+    const auto& entry = find_listed(listed_, id);
+    return open_queue(entry.handle, entry.device);
   }
 
  private:
-  std::vector<Listed> listed_;
+  ListedDevices listed_;
 };
 
 }  // namespace

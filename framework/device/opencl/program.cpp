@@ -1,11 +1,15 @@
 #include "device/opencl/program.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 
+#include "compile/includes.hpp"
+#include "compile/ptxas_log.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "device/opencl/build_notes.hpp"
 #include "device/signature.hpp"
 
 namespace kerf::opencl {
@@ -18,6 +22,8 @@ Parameter reflect(const cl::Kernel& kernel, cl_uint index) {
   const std::string name = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
   const std::string type = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
   if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) return value_parameter(name, type);
+  if (type.starts_with("image") && type.ends_with("_t"))
+    return {true, name, type, ArgumentKind::image};
   return {
       .known = true,
       .name = name,
@@ -44,26 +50,38 @@ Signature reflect(const cl::Kernel& kernel, const cl::Device& device, const std:
                     format_bytes(static_cast<double>(size)));
   }
   signature.free_local_bytes = size - used;
+  signature.own_local_bytes = used;
+  constexpr cl_kernel_work_group_info intel_spill_bytes = 0x4109;
+  cl_ulong spilt = 0;
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_intel_required_subgroup_size") !=
+          std::string::npos &&
+      kernel.getWorkGroupInfo(device, intel_spill_bytes, &spilt) == CL_SUCCESS) {
+    signature.resources.spill_bytes = spilt;
+  }
   return signature;
 }
 
 class ClProgram final : public Program {
  public:
-  ClProgram(cl::Program handle, cl::Device device)
-      : handle_(std::move(handle)), device_(std::move(device)) {}
+  ClProgram(cl::Program handle, cl::Device device, const FirstBuild& first)
+      : handle_(std::move(handle)),
+        device_(std::move(device)),
+        compile_ns_(first.compile_ns),
+        resources_(read_ptxas_log(first.log)) {}
+
+  std::optional<double> compile_ns() const override { return compile_ns_; }
 
   std::unique_ptr<Kernel> kernel(const std::string& name) override {
     cl_int code = CL_SUCCESS;
     cl::Kernel made(handle_, name.c_str(), &code);
     if (code == CL_INVALID_KERNEL_NAME) {
-      const auto names = split(trimmed(handle_.getInfo<CL_PROGRAM_KERNEL_NAMES>()), ';');
-      throw CaseError(Status::failed, "the program has no kernel named '{}'; it has: {}", name,
-                      names.empty() ? "none" : join(names, ", "));
+      refuse_kernel_name(name, split(trimmed(handle_.getInfo<CL_PROGRAM_KERNEL_NAMES>()), ';'));
     }
     if (code != CL_SUCCESS) fail(code, "making kernel " + name);
     auto known = signatures_.find(name);
     if (known == signatures_.end()) {
       known = signatures_.emplace(name, reflect(made, device_, name)).first;
+      if (resources_.contains(name)) known->second.resources = resources_.at(name);
     }
     return std::make_unique<ClKernel>(std::move(made), known->second);
   }
@@ -71,6 +89,8 @@ class ClProgram final : public Program {
  private:
   cl::Program handle_;
   cl::Device device_;
+  std::optional<double> compile_ns_;
+  std::map<std::string, Resources> resources_;
   std::map<std::string, Signature> signatures_;
 };
 
@@ -83,22 +103,48 @@ bool blames_fp64(const std::string& log) {
   });
 }
 
+std::string full_options(const Queue& queue, const ProgramSource& source) {
+  std::string options = "-cl-kernel-arg-info ";
+  if (queue.capabilities().extensions.find("cl_nv_compiler_options") != std::string::npos) {
+    options += "-cl-nv-verbose -DKERF_NVIDIA_OPENCL=1 ";
+  }
+  // A driver's cache can miss an edited header, but it cannot miss a new option.
+  if (const SourceHash hash = hash_source(source); hash.reads_disk) {
+    options += fmt::format("-DKERF_SOURCE_HASH=0x{} ", hash.digits);
+  }
+  return options + source.options;
+}
+
 }  // namespace
 
-std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& device,
-                                       const Capabilities& capabilities, const std::string& source,
-                                       const std::string& options) {
+std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& handle,
+                                       const Queue& queue, const ProgramSource& source) {
+  if (source.language != Language::opencl) {
+    throw CaseError(Status::skipped, "its kernel is for CUDA alone");
+  }
+  const std::string text = with_embedded_headers(source);
+  const std::string options = full_options(queue, source);
+  const Device& device = queue.device();
+  const BuildNotes notes(
+      join({device.reported_name, device.driver_name, device.driver_version, options, text}, "\n"));
+  FirstBuild first = notes.read();
+
+  const auto start = std::chrono::steady_clock::now();
   cl_int code = CL_SUCCESS;
-  cl::Program program(context, source, false, &code);
+  cl::Program program(context, text, false, &code);
   check(code, "making a program");
-  code = program.build({device}, ("-cl-kernel-arg-info " + options).c_str());
-  if (code == CL_SUCCESS) return std::make_unique<ClProgram>(std::move(program), device);
-  const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
-  if (!capabilities.fp64 && blames_fp64(log)) {
+  code = program.build({handle}, (first.option + options).c_str());
+  const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
+  const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle));
+  if (code == CL_SUCCESS) {
+    notes.complete(first, took.count(), log);
+    return std::make_unique<ClProgram>(std::move(program), handle, first);
+  }
+  if (!queue.capabilities().fp64 && blames_fp64(log)) {
     throw CaseError(Status::skipped, "this device has no fp64");
   }
   throw CaseError(Status::failed, "the kernel build{} failed with {}:\n{}",
-                  options.empty() ? "" : fmt::format(" with options '{}'", options),
+                  source.options.empty() ? "" : fmt::format(" with options '{}'", source.options),
                   error_name(code), log);
 }
 

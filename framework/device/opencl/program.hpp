@@ -22,8 +22,7 @@ class ClKernel final : public Kernel {
   const Signature* signature_;  // the program's
 };
 
-std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& device,
-                                       const Capabilities& capabilities, const std::string& source,
-                                       const std::string& options);
+std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& handle,
+                                       const Queue& queue, const ProgramSource& source);
 
 }  // namespace kerf::opencl

@@ -2,50 +2,32 @@
 
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
-#include "core/limits.hpp"
 #include "core/text.hpp"
+#include "device/opencl/memory.hpp"
 #include "device/opencl/program.hpp"
+#include "device/opencl/timeline.hpp"
 #include "device/signature.hpp"
 
 namespace kerf::opencl {
 namespace {
 
-class ClMemory final : public Memory {
- public:
-  ClMemory(cl::Buffer whole, std::uint64_t bytes) : whole_(std::move(whole)), bytes_(bytes) {}
-  const cl::Buffer& whole() const { return whole_; }
+ClBuffer& buffer_at(Address address) { return *static_cast<ClBuffer*>(address.memory); }
 
-  // OpenCL passes an offset as a sub-buffer. Each is made once, at its first use.
-  cl_int set_as_argument(cl::Kernel& kernel, cl_uint index, std::uint64_t offset) {
-    if (offset == 0) return kernel.setArg(index, whole_);
-    auto tail = tails_.find(offset);
-    if (tail == tails_.end()) {
-      const cl_buffer_region region{offset, bytes_ - offset};
-      cl_int code = CL_SUCCESS;
-      cl::Buffer made =
-          whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-      if (code != CL_SUCCESS) return code;
-      tail = tails_.emplace(offset, std::move(made)).first;
-    }
-    return kernel.setArg(index, tail->second);
-  }
-
- private:
-  cl::Buffer whole_;
-  std::uint64_t bytes_;
-  std::map<std::uint64_t, cl::Buffer> tails_;
-};
-
-ClMemory& memory_at(Address address) { return *static_cast<ClMemory*>(address.memory); }
+cl::Context make_context(const cl::Device& device) {
+  cl_int code = CL_SUCCESS;
+  cl::Context context(device, nullptr, nullptr, nullptr, &code);
+  check(code, "making a context");
+  return context;
+}
 
 Capabilities query_capabilities(const cl::Device& device) {
   const std::string extensions = trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>());
   return {.extensions = extensions,
           .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
           .fp16 = extensions.find("cl_khr_fp16") != std::string::npos,
+          .images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE,
           .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
           .max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
           .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
@@ -64,69 +46,67 @@ cl::NDRange range_of(std::uint32_t dimensions, const std::array<std::size_t, 3>&
 class ClQueue final : public Queue {
  public:
   ClQueue(const cl::Device& handle, Device device)
-      : handle_(handle), device_(std::move(device)), capabilities_(query_capabilities(handle)) {
-    cl_int code = CL_SUCCESS;
-    context_ = cl::Context(handle, nullptr, nullptr, nullptr, &code);
-    check(code, "making a context");
-    queue_ = cl::CommandQueue(context_, handle, CL_QUEUE_PROFILING_ENABLE, &code);
-    check(code, "making a profiling queue");
-  }
+      : handle_(handle),
+        device_(std::move(device)),
+        capabilities_(query_capabilities(handle)),
+        context_(make_context(handle)),
+        timeline_(context_, handle),
+        queue_(timeline_.queue()) {}
 
   const Device& device() const override { return device_; }
   const Capabilities& capabilities() const override { return capabilities_; }
 
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
-    cl_int code = CL_SUCCESS;
-    cl::Buffer buffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &code);
-    check(code, "making a buffer");
-    return std::make_unique<ClMemory>(std::move(buffer), bytes);
+    return std::make_unique<ClBuffer>(context_, bytes);
   }
 
-  std::unique_ptr<Program> build(const std::string& source, const std::string& options) override {
-    return build_program(context_, handle_, capabilities_, source, options);
+  std::unique_ptr<Memory> allocate_image(const ImageLayout& layout) override {
+    if (!capabilities_.images) throw CaseError(Status::skipped, "this device has no images");
+    return std::make_unique<ClImage>(context_, layout);
+  }
+
+  std::unique_ptr<Program> build(const ProgramSource& source) override {
+    return build_program(context_, handle_, *this, source);
   }
 
   void fill(Address to, std::uint64_t bytes, std::span<const std::byte> pattern) override {
     cl::Event event;
     // CLHPP takes a pattern's size from its type, which is not known here.
-    check(clEnqueueFillBuffer(queue_(), memory_at(to).whole()(), pattern.data(), pattern.size(),
+    check(clEnqueueFillBuffer(queue_(), buffer_at(to).whole()(), pattern.data(), pattern.size(),
                               to.offset, bytes, 0, nullptr, &event()),
           "a fill");
-    keep(std::move(event));
+    timeline_.keep(std::move(event));
   }
 
   void write(Address to, std::uint64_t bytes, const void* from) override {
     cl::Event event;
-    check(queue_.enqueueWriteBuffer(memory_at(to).whole(), CL_FALSE, to.offset, bytes, from,
+    check(queue_.enqueueWriteBuffer(buffer_at(to).whole(), CL_FALSE, to.offset, bytes, from,
                                     nullptr, &event),
           "a write");
-    keep(std::move(event));
+    timeline_.keep(std::move(event));
   }
 
   void read(Address from, std::uint64_t bytes, void* to) override {
     cl::Event event;
-    check(queue_.enqueueReadBuffer(memory_at(from).whole(), CL_FALSE, from.offset, bytes, to,
+    check(queue_.enqueueReadBuffer(buffer_at(from).whole(), CL_FALSE, from.offset, bytes, to,
                                    nullptr, &event),
           "a read");
-    keep(std::move(event));
+    timeline_.keep(std::move(event));
   }
 
   void copy(Address to, Address from, std::uint64_t bytes) override {
     cl::Event event;
-    check(queue_.enqueueCopyBuffer(memory_at(from).whole(), memory_at(to).whole(), from.offset,
+    check(queue_.enqueueCopyBuffer(buffer_at(from).whole(), buffer_at(to).whole(), from.offset,
                                    to.offset, bytes, nullptr, &event),
           "a copy");
-    keep(std::move(event));
+    timeline_.keep(std::move(event));
   }
 
   void launch(Kernel& kernel, const Shape& shape, std::span<const Argument> arguments) override {
     cl::Kernel& handle = static_cast<ClKernel&>(kernel).handle();
     for (cl_uint index = 0; index < arguments.size(); ++index) {
       const Argument& argument = arguments[index];
-      const cl_int code =
-          argument.kind == ArgumentKind::buffer
-              ? memory_at(argument.address).set_as_argument(handle, index, argument.address.offset)
-              : handle.setArg(index, argument.bytes, argument.value);
+      const cl_int code = set_argument(handle, index, argument);
       if (code != CL_SUCCESS) refuse(kernel.signature(), index, argument, code);
     }
     cl::Event event;
@@ -137,44 +117,75 @@ class ClQueue final : public Queue {
       check_group_size(kernel.signature(), shape, kernel.signature().max_group_size);
       fail(code, "launching kernel " + kernel.signature().name);
     }
-    keep(std::move(event));
+    timeline_.keep(std::move(event));
   }
 
-  void wait() override { check(queue_.finish(), "waiting for the device"); }
-
-  std::span<const Stamps> collect() override {
-    stamps_.clear();
-    cl_int failure = CL_COMPLETE;
-    std::size_t culprit = 0;
-    for (const cl::Event& event : events_) {
-      cl_int status = CL_COMPLETE;
-      const cl_int code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
-      if (failure == CL_COMPLETE && (code != CL_SUCCESS || status < 0)) {
-        failure = code != CL_SUCCESS ? code : status;
-        culprit = stamps_.size() + 1;
-      }
-      // A driver with no stamps to give leaves zeros, which the sample's check rejects.
-      cl_ulong start = 0;
-      cl_ulong end = 0;
-      event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start);
-      event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end);
-      stamps_.push_back({start, end});
-    }
-    events_.clear();
-    if (failure != CL_COMPLETE) {
-      fail(failure, fmt::format("on the device, command {} of {}", culprit, stamps_.size()));
-    }
-    return stamps_;
+  void write_image(Memory& to, const void* from) override {
+    const auto& image = static_cast<ClImage&>(to);
+    cl::Event event;
+    check(clEnqueueWriteImage(queue_(), image.handle(), CL_FALSE, origin.data(), image.extent(), 0,
+                              0, from, 0, nullptr, &event()),
+          "a write to an image");
+    timeline_.keep(std::move(event));
   }
+
+  void read_image(Memory& from, void* to) override {
+    const auto& image = static_cast<ClImage&>(from);
+    cl::Event event;
+    check(clEnqueueReadImage(queue_(), image.handle(), CL_FALSE, origin.data(), image.extent(), 0,
+                             0, to, 0, nullptr, &event()),
+          "a read from an image");
+    timeline_.keep(std::move(event));
+  }
+
+  NativeHandles lend() override {
+    if (!empty_) {
+      bracket_program_ = build({"kernel void bracket() {}"});
+      empty_ = bracket_program_->kernel("bracket");
+    }
+    return {.context = context_(), .queue = queue_(), .device = handle_()};
+  }
+
+  void* native_memory(Address address) override {
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = buffer_at(address).from(address.offset, code);
+    check(code, "making a sub-buffer");
+    return memory;
+  }
+
+  void begin_bracket() override { timeline_.begin_bracket(empty_kernel()); }
+  void end_bracket() override { timeline_.end_bracket(empty_kernel()); }
+  bool adopt(void* start, void* /*end*/) override {
+    return timeline_.adopt(static_cast<cl_event>(start));
+  }
+
+  void hold(std::chrono::nanoseconds limit) override { timeline_.hold(limit); }
+  bool take_lapse() override { return timeline_.take_lapse(); }
+  void wait() override { timeline_.wait(); }
+  std::span<const Stamps> collect() override { return timeline_.collect(); }
 
  private:
-  // The vector keeps its capacity, so nothing is allocated after the first iteration.
-  void keep(cl::Event&& event) {
-    events_.push_back(std::move(event));
-    if (events_.size() > limits::commands_in_callback) {
-      throw CaseError(Status::failed, "one callback issued more than the limit of {} commands",
-                      limits::commands_in_callback);
+  static constexpr std::array<std::size_t, 3> origin{};
+
+  cl_kernel empty_kernel() {
+    lend();
+    return static_cast<ClKernel&>(*empty_).handle()();
+  }
+
+  cl_int set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument) {
+    if (argument.kind == ArgumentKind::value || argument.kind == ArgumentKind::local) {
+      return kernel.setArg(index, argument.bytes, argument.value);
     }
+    if (argument.kind == ArgumentKind::sampler) {
+      cl::Sampler& sampler = samplers_[argument.sampler];
+      if (sampler() == nullptr) sampler = make_sampler(context_, argument.sampler);
+      return kernel.setArg(index, sampler);
+    }
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = argument.kind == ArgumentKind::image
+                        ? static_cast<ClImage*>(argument.address.memory)->handle()
+                        : buffer_at(argument.address).from(argument.address.offset, code);
+    return code != CL_SUCCESS ? code : kernel.setArg(index, sizeof(cl_mem), &memory);
   }
 
   [[noreturn]] void refuse(const Signature& signature, cl_uint index, const Argument& argument,
@@ -196,9 +207,11 @@ class ClQueue final : public Queue {
   Device device_;
   Capabilities capabilities_;
   cl::Context context_;
-  cl::CommandQueue queue_;
-  std::vector<cl::Event> events_;
-  std::vector<Stamps> stamps_;
+  std::map<SamplerMode, cl::Sampler> samplers_;
+  std::unique_ptr<Program> bracket_program_;
+  std::unique_ptr<Kernel> empty_;
+  Timeline timeline_;
+  const cl::CommandQueue& queue_;
 };
 
 }  // namespace

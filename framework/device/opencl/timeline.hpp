@@ -1,0 +1,55 @@
+// The events of an OpenCL queue's commands, and the brackets around those that have none.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "device/opencl/api.hpp"
+#include "device/opencl/gate.hpp"
+#include "device/queue.hpp"
+
+namespace kerf::opencl {
+
+class Timeline {
+ public:
+  Timeline(const cl::Context& context, const cl::Device& device);
+
+  const cl::CommandQueue& queue() const { return queue_; }
+
+  void keep(cl::Event event) { add({std::move(event)}); }
+
+  // False if its command is on another queue.
+  bool adopt(cl_event event);
+
+  // A bracket is two empty kernels: markers take several times as long, and some drivers stamp them
+  // out of order. Only a bracket is ever held, as an event of a command's own needs no help.
+  void hold(std::chrono::nanoseconds limit) { hold_limit_ = limit; }
+  void begin_bracket(cl_kernel empty);
+  void end_bracket(cl_kernel empty);
+  bool take_lapse() { return gate_.take_lapse(); }
+
+  void wait();
+  std::span<const Stamps> collect();
+
+ private:
+  struct Command {
+    cl::Event event;
+    cl::Event closing;  // of a bracket, which lasts from the end of `event` to the start of this
+  };
+
+  void add(Command command);
+  cl::Event enqueue_empty(cl_kernel empty, const cl::Event& after);
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::vector<Command> commands_;
+  std::vector<cl::Event> elsewhere_;  // on other queues
+  std::vector<Stamps> stamps_;
+  cl::Event opening_;
+  std::optional<std::chrono::nanoseconds> hold_limit_;
+  Gate gate_;  // last, as a user event must be completed before the rest is released
+};
+
+}  // namespace kerf::opencl

@@ -1,0 +1,36 @@
+// How a launch's device time divides among its kernels, transfers and brackets.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "device/queue.hpp"
+#include "measure/stopwatch.hpp"
+
+namespace kerf {
+
+class Shares {
+ public:
+  // One sample's commands, with their stamps, which have passed read_stamps.
+  void add(std::span<const Label* const> commands, std::span<const Stamps> stamps);
+
+  // Each label's share of the time, by the medians of the samples.
+  std::vector<Metric> metrics() const;
+
+  // Each kind of bracket, with the median time of one.
+  std::map<std::string, double> brackets() const;
+
+ private:
+  struct Account {
+    std::vector<double> sums;  // one for each sample that had it
+    std::size_t commands = 0;
+    std::size_t last_sample = 0;
+  };
+
+  std::map<const Label*, Account> accounts_;
+  std::size_t samples_ = 0;
+};
+
+}  // namespace kerf

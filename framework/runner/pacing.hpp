@@ -1,0 +1,35 @@
+// Decides where measuring time is worth spending: how long a launch samples, and who gets more.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+
+#include "core/launch.hpp"
+#include "core/quantity.hpp"
+#include "core/result.hpp"
+
+namespace kerf {
+
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+struct Schedule {
+  std::size_t launches = 5;  // that each job gets
+  bool exact = true;         // and no more, and no fewer even past the deadline
+  Deadline deadline;
+  bool confirmation = false;
+};
+
+// More samples cannot narrow what varies from launch to launch, so the error of a launch's median
+// need only be small beside that. `share` is this launch's part of the time left, if that is
+// bounded.
+Slice slice_for(const Result& result, Slice slice, std::optional<Nanoseconds> share);
+
+// Whether another launch is worth its time: the interval of the result's median is still wider than
+// about ±2%, and it has not reached the cap, which is higher where the user has given a budget.
+bool wants_launch(const Result& result, bool has_budget);
+
+// With no budget, what those launches may take, after the ones that every job gets took so long.
+Nanoseconds time_for_more(Nanoseconds taken);
+
+}  // namespace kerf
