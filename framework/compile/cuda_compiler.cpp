@@ -1,0 +1,147 @@
+#include "compile/cuda_compiler.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "compile/diagnosis.hpp"
+#include "compile/headers.hpp"
+#include "compile/nvrtc.hpp"
+#include "compile/options.hpp"
+#include "compile/ptxas_log.hpp"
+#include "compile/reflection.hpp"
+#include "compile/translation.hpp"
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+using namespace compile;
+
+// To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
+constexpr std::string_view entry_format = "cuda 1";
+
+struct Plan {
+  NvrtcJob job;
+  ParameterNames names;
+  // What the compiler reads besides the job; absent if that cannot be known.
+  std::optional<std::string> other_inputs;
+};
+
+// With its length, so that no two lists of fields give the same text.
+std::string field(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
+
+Plan plan_opencl(const ProgramSource& source) {
+  Translation translation = translate(source);
+  NvrtcJob job{.name = source.name,
+               .text = with_prelude(translation),
+               .options = nvrtc_options(read_options(source.options), source.language)};
+  // 174 is a value that is dropped, such as by a vector literal's comma taken for the operator;
+  // 83 is a repeated `const`, which `constant const` gives.
+  job.options.insert(job.options.end(),
+                     {"--std=c++17", "-default-device", "--diag-error=174", "--diag-suppress=83"});
+  if (!translation.may_contract) job.options.emplace_back("--fmad=false");
+  return {std::move(job), std::move(translation.kernels), ""};
+}
+
+// A header of the toolkit stands for all that it includes, as they are installed together.
+std::optional<std::string> cuda_inputs(const ProgramSource& source, const Options& options,
+                                       const std::vector<Path>& toolkit) {
+  for (const std::string& word : options.others) {
+    if (word.find("include") != std::string::npos) return std::nullopt;
+  }
+  const Inclusions inclusions = find_inclusions(source);
+  std::string inputs;
+  for (const SourceFile& file : inclusions.files) {
+    if (file.text.find("__has_include") != std::string::npos) return std::nullopt;
+    inputs += field(file.name) + field(file.text);
+  }
+  for (const std::string& name : inclusions.missing) {
+    std::string versions;
+    for (const Path& folder : toolkit) versions += file_version(folder / name);
+    if (name.empty() || versions.empty()) return std::nullopt;
+    inputs += field(versions);
+  }
+  return inputs;
+}
+
+Plan plan_cuda(const ProgramSource& source, const std::vector<Path>& toolkit) {
+  const Options options = read_options(source.options);
+  NvrtcJob job{source.name, source.text, embedded_headers(source),
+               nvrtc_options(options, source.language)};
+  const auto names_standard = [](const std::string& word) {
+    return word.starts_with("--std") || word.starts_with("-std");
+  };
+  if (std::none_of(job.options.begin(), job.options.end(), names_standard)) {
+    job.options.emplace_back("--std=c++17");
+  }
+  job.options.insert(job.options.end(), {"-default-device", "-DKERF_CUDA=1"});
+  job.options.insert(job.options.end(), options.macros.begin(), options.macros.end());
+  for (const auto& folders : {options.folders, toolkit}) {
+    for (const Path& folder : folders) job.options.push_back("-I" + folder.string());
+  }
+  return {std::move(job), {}, cuda_inputs(source, options, toolkit)};
+}
+
+std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
+  const NvrtcJob& job = plan.job;
+  std::string key = field(entry_format) + field(nvrtc.identity()) +
+                    field(std::to_string(job.architecture)) + field(*plan.other_inputs) +
+                    field(job.name) + field(job.text);
+  for (const std::string& option : job.options) key += field(option);
+  return key;
+}
+
+// The time, the kernels' declarations, the log and the image, with a NUL after all but the last.
+std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSource& source) {
+  const auto start = std::chrono::steady_clock::now();
+  const NvrtcOutput output = nvrtc.compile(plan.job);
+  const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
+  if (!output.built && source.language == Language::opencl) reject_translation(output.log);
+  if (!output.built) throw CaseError(Status::failed, "the kernel build failed:\n{}", output.log);
+  return join(
+      {std::to_string(took.count()), entry_declarations(output.ptx), output.log, output.image},
+      {"\0", 1});
+}
+
+CudaImage read_entry(std::string_view entry, const ParameterNames& names) {
+  const auto next = [&] {
+    const std::string_view part = entry.substr(0, entry.find('\0'));
+    entry.remove_prefix(std::min(part.size() + 1, entry.size()));
+    return part;
+  };
+  CudaImage image;
+  image.compile_ns = parse_number<double>(next()).value_or(0);
+  image.kernels = reflect(next(), names);
+  std::map<std::string, Resources> resources = read_ptxas_log(next());
+  for (CudaEntry& kernel : image.kernels) kernel.resources = resources[kernel.symbol];
+  image.bytes = entry;
+  return image;
+}
+
+}  // namespace
+
+CudaCompiler::CudaCompiler(const Environment& environment, int newest_major)
+    : nvrtc_(std::make_unique<Nvrtc>(Nvrtc::find(environment, newest_major))),
+      cache_(environment) {}
+
+CudaCompiler::~CudaCompiler() = default;
+
+std::string CudaCompiler::version() const { return nvrtc_->version(); }
+
+CudaImage CudaCompiler::compile(const ProgramSource& source, int architecture) const {
+  Plan plan = source.language == Language::opencl ? plan_opencl(source)
+                                                  : plan_cuda(source, nvrtc_->include_folders());
+  plan.job.architecture = architecture;
+  if (!plan.other_inputs) return read_entry(build_entry(plan, *nvrtc_, source), plan.names);
+  const std::string key = cache_key(plan, *nvrtc_);
+  std::optional<std::string> entry = cache_.load(key);
+  if (!entry) {
+    entry = build_entry(plan, *nvrtc_, source);
+    cache_.store(key, *entry);
+  }
+  return read_entry(*entry, plan.names);
+}
+
+}  // namespace kerf

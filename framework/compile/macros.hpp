@@ -1,0 +1,39 @@
+// The macros of C's preprocessor, and their expansion.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "compile/tokens.hpp"
+
+namespace kerf::compile {
+
+// Gives the next token, or none at the end.
+using TokenStream = std::function<std::optional<Token>()>;
+
+// Its functions throw CaseError for a mistake in the source.
+class Macros {
+ public:
+  // `definition` is what follows #define, and is not empty.
+  void define(std::span<const Token> definition);
+  void undefine(const std::string& name) { macros_.erase(name); }
+  bool is_defined(const std::string& name) const;
+
+  // What a macro's body gives takes the place of the call. The stream may use this object.
+  Tokens expand(const TokenStream& stream);
+  Tokens expand(std::span<const Token> tokens);
+
+ private:
+  struct Macro;
+  class Expansion;
+
+  std::map<std::string, std::shared_ptr<Macro>> macros_;
+  std::size_t tokens_made_ = 0;
+  std::size_t counter_ = 0;
+};
+
+}  // namespace kerf::compile
