@@ -28,7 +28,7 @@ std::vector<Lane> divide(Stations& stations, const std::vector<Job*>& jobs, std:
     if (lane == lanes.size()) lanes.emplace_back();
     lanes[lane].push_back(job);
   }
-  return lanes.size() > 2 ? lanes : std::vector{jobs};
+  return lanes.size() > 2 ? lanes : std::vector<Lane>{jobs};
 }
 
 // Lets the lanes take turns at the observer, and stops them all once one has failed.

@@ -1,12 +1,10 @@
-// Plugins of every origin: built in, in C, from the guide, built by hand, and not sound.
+// Plugins of every origin: in C, from the guide, built by hand, and not sound.
 #include <regex>
 
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
 namespace {
-
-using testing::Each;
 
 class Plugins : public Sandbox {
  protected:
@@ -23,28 +21,6 @@ class Plugins : public Sandbox {
     ASSERT_EQ(built.code, 0) << built;
   }
 };
-
-class BuiltIn : public Sandbox, public testing::WithParamInterface<const char*> {};
-
-TEST_P(BuiltIn, CasesAreOkAndVerified) {
-  const Outcome outcome =
-      run({"--filter", std::string("^") + GetParam() + "/", "--check", "--timeout", "5m"});
-  EXPECT_EQ(outcome.code, 0) << outcome;
-  EXPECT_THAT(outcome.column("results", "status"), AllOf(Not(testing::IsEmpty()), Each("ok")));
-  EXPECT_THAT(outcome.column("results", "verified"), Each("true"));
-}
-
-INSTANTIATE_TEST_SUITE_P(Families, BuiltIn,
-                         testing::Values("atomic", "compute", "fft", "launch", "memory", "reduce"),
-                         [](const auto& family) { return family.param; });
-
-TEST_F(Plugins, BuiltInCasesTakeOtherSizesOrSayWhyNot) {
-  const Outcome odd = run({"--filter", "^(reduce/.*sum/type:int|atomic/hist|fft/radix2)", "--param",
-                           "n=1001", "--check"});
-  EXPECT_THAT(odd.column("results", "status"), ElementsAre("ok", "failed", "ok", "ok", "ok"))
-      << odd;
-  EXPECT_THAT(odd.message("fft/radix2/n:1001"), HasSubstr("n must be"));
-}
 
 TEST_F(Plugins, OneInPlainCRunsAndAShorterStructReadsAsZeros) {
   const Outcome outcome = run({plugin("in_c")});

@@ -185,7 +185,7 @@ KERF_PLUGIN(cases) {
     grid(state, {.global = size, .local = size});
   });
   cases.add("skipped/local_memory",
-            [](State& state) { local_memory(state, state.device().local_memory_bytes); });
+            [](State& state) { local_memory(state, 8 * state.device().local_memory_bytes); });
   cases.add("failed/build",
             [](State& state) { state.program("kernel void k() { no_such_name = 1; }"); });
   cases.add("failed/arguments",

@@ -1,4 +1,5 @@
 // Runs on the one device that KERF_TEST_DEVICE selects; KERF_TEST_ICD may add its driver.
+#include "core/quantity.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
@@ -6,28 +7,51 @@ namespace {
 
 class Conformance : public Sandbox {
  protected:
-  Outcome run_on_device(const std::string& filter, Words words = {}) {
-    use_installed_drivers();
+  Conformance() { use_installed_drivers(); }
+
+  static Words on_device(Words words) {
     const Environment outside = current_environment();
     if (const auto icd = variable(outside, "KERF_TEST_ICD"))
       words.insert(words.end(), {"--icd", *icd});
-    words.insert(words.end(), {plugin("conformance"), "--filter", filter, "--device",
-                               variable(outside, "KERF_TEST_DEVICE").value_or("pocl")});
-    return run(words);
+    words.insert(words.end(), {"--device", variable(outside, "KERF_TEST_DEVICE").value_or("pocl")});
+    return words;
+  }
+
+  Outcome run_on_device(const std::string& filter, Words words = {},
+                        const char* source = "conformance") {
+    words.insert(words.end(), {plugin(source), "--filter", filter, "--timeout", "5m"});
+    return run(on_device(words));
+  }
+
+  static bool is_cuda(const Json& result) {
+    return result["device"].get<std::string>().find("[cuda/") != std::string::npos;
+  }
+
+  static std::string promised_status(const Json& result) {
+    const std::string name = result["case"];
+    const std::string message = result["message"];
+    std::string promise = name.substr(0, name.find('/'));
+    if (promise == "opencl_only") return is_cuda(result) ? "skipped" : "ok";
+    if (promise == "cuda_only") return is_cuda(result) ? "ok" : "skipped";
+    if (promise == "fails_on_cuda") return is_cuda(result) ? "failed" : "skipped";
+    if (promise == "ok_with_images" && is_cuda(result)) return "skipped";
+    if (!promise.starts_with("ok_with_")) return promise;
+    return message.starts_with("this device has no ") && !is_cuda(result) ? "skipped" : "ok";
+  }
+
+  static void expect_promises_kept(const Outcome& outcome, std::size_t fewest) {
+    EXPECT_GE(outcome.list("results").size(), fewest) << outcome;
+    for (const Json& result : outcome.list("results")) {
+      const std::string promised = promised_status(result);
+      EXPECT_EQ(result["status"], promised) << result["case"] << ": " << result["message"];
+      EXPECT_EQ(result["time_ns"].is_null(), promised != "ok") << result["case"];
+    }
   }
 
   void expect_promised_statuses(const Words& words) {
     const Outcome outcome = run_on_device("^(ok|wrong|skipped|failed)", words);
     EXPECT_EQ(outcome.code, 3) << outcome;
-    ASSERT_EQ(outcome.list("results").size(), 19) << outcome;
-    for (const Json& result : outcome.list("results")) {
-      const std::string name = result["case"];
-      std::string promised = name.substr(0, name.find('/'));
-      if (promised == "ok_with_fp64")
-        promised = result["message"] == "this device has no fp64" ? "skipped" : "ok";
-      EXPECT_EQ(result["status"], promised) << name << ": " << result["message"];
-      EXPECT_EQ(result["time_ns"].is_null(), promised != "ok") << name;
-    }
+    expect_promises_kept(outcome, 19);
     EXPECT_THAT(outcome.message("wrong/no_reset"),
                 AllOf(HasSubstr("carry over"), HasSubstr("`reset`")));
     EXPECT_THAT(outcome.message("wrong/unwritten"), HasSubstr("nan"));
@@ -41,6 +65,53 @@ class Conformance : public Sandbox {
 TEST_F(Conformance, EachCaseGetsTheStatusInItsName) { expect_promised_statuses({}); }
 
 TEST_F(Conformance, GuardZonesChangeNoStatus) { expect_promised_statuses({"--check"}); }
+
+TEST_F(Conformance, ArgumentsAndSourcesOfEveryKindWorkAndAStickyErrorCostsOneCase) {
+  const Outcome outcome = run_on_device("", {}, "arguments");
+  expect_promises_kept(outcome, 13);
+  for (const char* name : {"ok/half_storage", "ok/many_commands", "ok/waits_in_run"}) {
+    EXPECT_THAT(outcome.message(name),
+                AllOf(Not(HasSubstr("spoilt")), Not(HasSubstr("held back"))));
+  }
+}
+
+TEST_F(Conformance, ThePortableSubsetMeansTheSameEverywhere) {
+  expect_promises_kept(run_on_device("", {}, "portable"), 2);
+}
+
+TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
+  const Outcome outcome = run_on_device("", {"--sample-time", "300ms"}, "native");
+  const auto of = [&](const std::string& how) { return outcome.result("native/how:" + how); };
+  const auto said = [&](const std::string& how) { return outcome.message("native/how:" + how); };
+  EXPECT_THAT(outcome.column("results", "status"),
+              ElementsAre("ok", "ok", "ok", "ok", "ok", "ok", "ok", "failed", "failed"))
+      << outcome;
+  EXPECT_THAT(said("bare"), HasSubstr("put native calls in a `bracket`"));
+  EXPECT_THAT(said("mixed"), HasSubstr("put them outside"));
+  if (!is_cuda(of("bracket"))) {
+    EXPECT_THAT(said("events_elsewhere"), HasSubstr("ran on another queue"));
+  }
+  if (of("by_kerf")["clock"] == "wall") return;  // the rest needs a timer
+  for (const char* how : {"bracket", "events"}) {
+    EXPECT_EQ(of(how)["clock"], "device") << said(how);
+    EXPECT_THAT(said(how), Not(HasSubstr("seems to have run")));
+    EXPECT_GT(of(how)["time_ns"], 100e3) << "no device fills so much so quickly";
+  }
+  EXPECT_THAT(said("waiting"), HasSubstr("its queue is not held back"));
+  EXPECT_THAT(said("elsewhere"), HasSubstr("another queue or stream"));
+  EXPECT_EQ(of("elsewhere")["clock"], "wall");
+  EXPECT_THAT(said("beside"), HasSubstr("outside a bracket"));
+}
+
+TEST_F(Conformance, ColdModeFlushesTwiceTheCacheAndKeepsResultsRight) {
+  const Outcome outcome = run_on_device("^ok/reset", {"--cache", "both"});
+  EXPECT_THAT(outcome.column("results", "case"), ElementsAre("ok/reset", "ok/reset/cache:cold"));
+  expect_promises_kept(outcome, 2);
+  const double cache = kerf_json(on_device({"devices"})).list("devices")[0]["cache_bytes"];
+  EXPECT_EQ(outcome.result("ok/reset/cache:cold")["context"]["cache_flush"],
+            format_bytes(2 * cache));
+  EXPECT_FALSE(outcome.result("ok/reset")["context"].contains("cache_flush"));
+}
 
 TEST_F(Conformance, GuardZonesCatchAWriteJustOutsideEitherEnd) {
   const Outcome outcome = run_on_device("^guarded", {"--check"});

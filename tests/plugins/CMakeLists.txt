@@ -7,10 +7,14 @@ function(kerf_add_test_plugin name)
 endfunction()
 
 kerf_add_test_plugin(adjustable adjustable.cpp)
-kerf_add_test_plugin(conformance ../conformance/conformance_plugin.cpp)
+foreach(name arguments conformance native portable)
+  kerf_add_test_plugin(${name} ../conformance/${name}_plugin.cpp)
+endforeach()
+target_link_libraries(kerf_test_native PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 kerf_add_test_plugin(faulty faulty.cpp)
 kerf_add_test_plugin(in_c in_c.c)
 kerf_add_test_plugin(registration registration.cpp)
+kerf_add_test_plugin(scheduled scheduled.cpp)
 kerf_add_test_plugin(newer_abi newer_abi.c)
 
 # The faults must reach kerf as they would from a user's plugin, not be caught by a sanitizer first.
@@ -23,3 +27,12 @@ target_link_libraries(kerf_test_fake_driver PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(kerf_test_fake_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_options(kerf_test_fake_driver PRIVATE -fno-sanitize=all)
 target_link_options(kerf_test_fake_driver PRIVATE -Wl,-Bsymbolic)
+
+# Each lies in a folder of its own under NVIDIA's name, for a test to put on LD_LIBRARY_PATH.
+function(kerf_add_fake_library name source file)
+  kerf_add_test_plugin(${name} ${source})
+  set_target_properties(kerf_test_${name} PROPERTIES OUTPUT_NAME ${file} SUFFIX .so.1
+                        LIBRARY_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/plugins/${name})
+endfunction()
+kerf_add_fake_library(fake_cuda fake_cuda.cpp libcuda)
+kerf_add_fake_library(fake_nvml fake_nvml.c libnvidia-ml)

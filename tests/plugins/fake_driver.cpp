@@ -6,6 +6,7 @@
 //   FAKE_STAMPS    zero, reversed, wrapped, overlapping, short, long, coarse or absent
 //   FAKE_EVERY     only each Nth event lies, and the timer check sees none of them
 //   FAKE_PLATFORM, FAKE_NAME, FAKE_VERSION   what it reports
+//   FAKE_GPU_GIB   it is a GPU with this much memory
 //   FAKE_UUIDS     a letter for each device: equal letters are one card listed twice
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -64,6 +65,11 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     // With several devices, the version tells the test which one it has got.
     return text(setting("FAKE_VERSION", "1.0") +
                 (uuids.empty() ? "" : uuids.substr(position_of(device), 1)));
+  }
+  if (const cl_ulong gib = number("FAKE_GPU_GIB", 0);
+      gib != 0 && (name == CL_DEVICE_TYPE || name == CL_DEVICE_GLOBAL_MEM_SIZE)) {
+    const cl_ulong said = name == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : gib << 30;
+    return answer({reinterpret_cast<const char*>(&said), sizeof said}, room, value, size);
   }
   if (name == CL_DEVICE_EXTENSIONS && has("no_fp64")) return text("");
   if (name == CL_DEVICE_EXTENSIONS && !uuids.empty()) return text("cl_khr_device_uuid");

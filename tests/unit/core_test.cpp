@@ -143,7 +143,10 @@ TEST(Policy, ALaterRuleWinsAndEnqueueKeepsItsWiderThreshold) {
   EXPECT_EQ(terms_for(policy, "fft/radix2", device, "enqueue").threshold, 0.5);
   EXPECT_EQ(terms_for(policy, "fft/pass", device, "enqueue").threshold, 0.01);
   EXPECT_FALSE(terms_for(policy, "copy", device, "time").muted);
-  EXPECT_THAT(judged_metrics(policy, "fft/pass", device), ElementsAre("time", "enqueue", "hits"));
+  const Result result{.definition = {"fft/pass"},
+                      .device = device,
+                      .launches = {{.metrics = {{"hits"}, {"misses"}}}}};
+  EXPECT_THAT(judged_metrics(policy, result), ElementsAre("time", "enqueue", "hits"));
 }
 
 TEST(MachineNoise, EachSourceIsNamedWithARemedy) {

@@ -96,4 +96,29 @@ TEST(Random, IsSplitMix64AndStaysWithinItsBounds) {
   EXPECT_NE(kerf::random<float>(4, 0, 1, 1), kerf::random<float>(4, 0, 1, 2));
 }
 
+TEST(Half, EveryValueSurvivesAFloatAndTiesRoundToEven) {
+  for (unsigned bits = 0; bits < 0x10000; ++bits) {
+    const float value = std::bit_cast<kerf::Half>(static_cast<std::uint16_t>(bits));
+    ASSERT_EQ(std::isnan(value), (bits & 0x7fff) > 0x7c00) << bits;
+    if (!std::isnan(value)) {
+      ASSERT_EQ(std::bit_cast<std::uint16_t>(kerf::Half(value)), bits);
+    }
+  }
+  EXPECT_EQ(std::bit_cast<std::uint16_t>(kerf::Half(1)), 0x3c00);
+  EXPECT_EQ(kerf::Half(2049), 2048.0F);
+  EXPECT_EQ(kerf::Half(2051), 2052.0F);
+  EXPECT_EQ(kerf::Half(65519), 65504.0F);
+  EXPECT_TRUE(std::isinf(static_cast<float>(kerf::Half(65520))));
+  EXPECT_EQ(kerf::Half(0x1p-25), 0.0F);
+}
+
+TEST(Vector, HasTheKernelsLayoutAndIsCheckedLaneByLane) {
+  using Triple = kerf::Vector<float, 3>;
+  static_assert(sizeof(Triple) == 16 && alignof(kerf::Vector<double, 16>) == 128);
+  const std::vector got{Triple{{1, 2, 3}}};
+  kerf::expect_near(got, std::vector{Triple{{1, 2, 3.05F}}}, {.absolute = 0.1});
+  EXPECT_THROW(kerf::expect_near(got, std::vector{Triple{{1, 2, 4}}}, {.absolute = 0.1}),
+               kerf::Stop);
+}
+
 }  // namespace

@@ -96,7 +96,6 @@ class RunCommand final : public Subcommand {
   }
 
   void measure(Database* database, const Policy& policy) {
-    const bool once = database == nullptr;
     // A debugger may sit for hours, and must not hold up the night's job.
     const bool debugged = !measuring_.measure.wrapper.empty();
     Recorder recorder(database, run_, measuring_.concurrent || debugged);

@@ -1,0 +1,169 @@
+// The decisions that measuring takes, apart from any device.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "core/metrics.hpp"
+#include "core/order_statistics.hpp"
+#include "device/cuda/grid.hpp"
+#include "host/shelf.hpp"
+#include "measure/holdback.hpp"
+#include "measure/shares.hpp"
+#include "runner/pacing.hpp"
+#include "runner/plugin_file.hpp"
+#include "runner/station.hpp"
+#include "system/files.hpp"
+
+namespace kerf::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::Field;
+
+Result with_launches(const std::vector<double>& times) {
+  Result result;
+  for (const double time : times) result.launches.push_back({.medians = {.device_ns = time}});
+  return result;
+}
+
+TEST(Pacing, OnlyAnUncertainResultBelowTheCapWantsAnotherLaunch) {
+  EXPECT_FALSE(wants_launch(with_launches({100, 100.5, 99.5, 100.2, 250}), false));
+  EXPECT_TRUE(wants_launch(with_launches({100, 110, 90, 105, 95}), false));
+  const Result capped = with_launches({100, 110, 90, 105, 95, 120, 80, 115, 85, 100});
+  EXPECT_FALSE(wants_launch(capped, false));
+  EXPECT_TRUE(wants_launch(capped, true));
+}
+
+TEST(Pacing, SamplingAimsFinerWhereLaunchesAgreeAndShrinksToItsShareOfABudget) {
+  const Slice usual;
+  EXPECT_LT(slice_for(with_launches({100, 100.1}), usual, {}).precision, 0.001);
+  EXPECT_GT(slice_for(with_launches({100, 120}), usual, {}).precision, 0.02);
+  EXPECT_EQ(slice_for({}, usual, 1h).time, usual.time);
+  EXPECT_EQ(slice_for({}, usual, 30ms).time, 10ms);
+  EXPECT_EQ(slice_for({}, usual, -1s).time, 1ms);
+}
+
+TEST(Pacing, TheErrorOfAMedianIgnoresOutliersAndFallsWithMoreValues) {
+  const std::vector<double> few{98, 99, 100, 101, 1e9};
+  std::vector<double> many;
+  for (int copy = 0; copy < 4; ++copy) many.insert(many.end(), few.begin(), few.end());
+  EXPECT_NEAR(relative_error_of_median(few), 0.0083, 0.0001);
+  EXPECT_NEAR(relative_error_of_median(many), 0.0083 / 2, 0.0001);
+}
+
+TEST(Holdback, OutlastsRareLapsesAndEndsAtConstantOnes) {
+  Holdback rare;
+  EXPECT_FALSE(rare.limit());
+  rare.begin(1e6);
+  EXPECT_EQ(rare.limit(), 12ms);
+  for (int turn = 1; turn <= 100; ++turn)
+    EXPECT_EQ(rare.accept({.lapsed = turn % 10 == 0}), turn % 10 != 0);
+  EXPECT_FALSE(rare.has_given_up());
+
+  Holdback constant;
+  constant.begin(0);
+  for (int turn = 0; turn < 3; ++turn) EXPECT_FALSE(constant.accept({.lapsed = true}));
+  EXPECT_TRUE(constant.has_given_up());
+  EXPECT_FALSE(constant.limit());
+}
+
+TEST(Shares, AddUpEachLabelsCommandsAndIgnoreAnOddSample) {
+  const Label pass{"pass"};
+  const Label library{"library", true};
+  Shares shares;
+  for (const std::uint64_t end : {50, 50, 5000}) {
+    shares.add(std::array{&pass, &pass, &library},
+               std::vector<Stamps>{{1, 16}, {20, 35}, {40, end}});
+  }
+  EXPECT_THAT(shares.metrics(),
+              ElementsAre(own::share.of(25, "library"), own::share.of(75, "pass")));
+  EXPECT_THAT(shares.brackets(), ElementsAre(std::pair<const std::string, double>{"library", 10}));
+}
+
+TEST(Throttling, SamplesAreDroppedOnlyWhenAskedAndNeverAll) {
+  const std::vector<Times> samples{
+      {.wall_ns = 9, .throttled = true}, {.wall_ns = 9, .throttled = true}, {.wall_ns = 5}};
+  EXPECT_EQ(summarise(samples, {}).medians.wall_ns, 9);
+  EXPECT_EQ(summarise(samples, {}, true).medians.wall_ns, 5);
+  EXPECT_EQ(summarise(samples, {}, true).throttled, 2);
+  EXPECT_EQ(summarise(std::span(samples).first(2), {}, true).medians.wall_ns, 9);
+}
+
+TEST(Metrics, ACountMovesByAnyStepAndAReadingOnlyBeyondItsNoise) {
+  const auto set = [](double registers, double share, double clock, double hits) {
+    return std::vector{own::registers.of(registers, "k"), own::share.of(share, "k"),
+                       own::gpu_clock.of(clock), Metric{.name = "hits", .value = hits}};
+  };
+  EXPECT_THAT(moved_metrics(set(128, 50, 1980, 100), set(129, 54, 1965, 104)),
+              ElementsAre(MetricChange{"registers:k", "", 128, 129, true}));
+  EXPECT_THAT(moved_metrics(set(128, 50, 1980, 100), set(128, 60, 1410, 90)),
+              AllOf(testing::SizeIs(3), testing::Each(Field(&MetricChange::exact, false))));
+  EXPECT_TRUE(names_metric("registers", "registers:k"));
+  EXPECT_FALSE(names_metric("hits", "hits:k"));
+}
+
+TEST(Metrics, TheShareOfThePeakNeedsBytesAndAPeak) {
+  Result result = with_launches({100});
+  result.bytes = 300'000;
+  EXPECT_FALSE(share_of_peak(result));
+  result.device.memory.peak_gb_per_s = 4000;
+  EXPECT_EQ(share_of_peak(result), 0.75);
+}
+
+TEST(CudaGrid, AChosenBlockDividesTheGridAndTooManyBlocksAreSkipped) {
+  const Signature kernel{.max_group_size = 1024, .max_group_shape = {1024, 1024, 64}};
+  const std::array<unsigned, 3> most{1U << 31, 65535, 65535};
+  EXPECT_THAT(cuda::to_blocks(kernel, {1, {1001, 1, 1}}, most).size, ElementsAre(143, 1, 1));
+  EXPECT_THAT(cuda::to_blocks(kernel, {3, {2, 1, 512}}, most).size, ElementsAre(2, 1, 64));
+  EXPECT_THAT(cuda::to_blocks(kernel, {2, {64, 64, 1}, {8, 4, 0}}, most).count,
+              ElementsAre(8, 16, 1));
+  EXPECT_THROW(cuda::to_blocks(kernel, {2, {1, 65536, 1}, {1, 1, 0}}, most), CaseError);
+}
+
+TEST(Stations, ViewsAndSlicesOfOneCardShareASiteAndUnknownCardsDoNot) {
+  const auto on = [](const char* pci, const char* uuid) {
+    return Target{.device = {.card = {pci, uuid}}};
+  };
+  const std::array targets{on("1", "a"), on("", "a"), on("1", "slice"),
+                           on("2", "b"), on("", ""),  on("", "")};
+  const MeasureOptions options;
+  Stations stations(options);
+  for (const Target& target : targets) stations.at(target);
+  std::vector<std::size_t> neighbours;
+  neighbours.reserve(targets.size());
+  for (const Target& target : targets)
+    neighbours.push_back(stations.at(target).site().stations.size());
+  EXPECT_THAT(neighbours, ElementsAre(3, 3, 3, 1, 1, 1));
+}
+
+TEST(Shelf, AnEntryThatACrashCutShortIsAbsentAndHidesNoOther) {
+  Descriptor file = make_scratch_file();
+  const int number = file.get();
+  const Shelf shelf(std::move(file));
+  shelf.keep("first", "abc", 3);
+  ASSERT_EQ(pwrite(number, "second, with no head", 20, lseek(number, 0, SEEK_END) + 16), 20);
+  EXPECT_FALSE(shelf.find("second"));
+  shelf.keep("third", "x", 1);
+  std::string text(3, ' ');
+  shelf.read(shelf.find("first").value(), text.data());
+  EXPECT_EQ(text, "abc");
+  EXPECT_EQ(shelf.find("third").value().bytes, 1);
+}
+
+TEST(PluginFile, OneThatNeedsOtherLibrariesOrIsDamagedSharesNoWorker) {
+  const std::string sound = read_file(program_folder() / "plugins/in_c.so", 1 << 24);
+  const TemporaryFolder folder;
+  const auto shares = [&](const std::string& bytes) {
+    write_file(folder.path() / "p.so", bytes);
+    return keeps_to_itself(folder.path() / "p.so");
+  };
+  EXPECT_TRUE(shares(sound));
+  for (std::size_t size = 0; size < sound.size(); size += 997)
+    EXPECT_FALSE(shares(sound.substr(0, size)));
+  EXPECT_FALSE(keeps_to_itself(program_folder() / "../bin/kerf-worker"));
+}
+
+}  // namespace
+}  // namespace kerf::test
