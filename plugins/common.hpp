@@ -17,6 +17,20 @@ inline kerf::Predicate above(const char* name, std::size_t limit) {
   return [=](const kerf::Params& params) { return params.param<std::size_t>(name) > limit; };
 }
 
+// For the tag `headline`.
+inline kerf::Predicate exactly(const char* name, std::size_t value) {
+  return [=](const kerf::Params& params) { return params.param<std::size_t>(name) == value; };
+}
+
+inline std::size_t divide_up(std::size_t count, std::size_t each) {
+  return (count + each - 1) / each;
+}
+
+// " -DNAME=value", for a build's options.
+inline std::string define(const std::string& name, std::size_t value) {
+  return " -D" + name + "=" + std::to_string(value);
+}
+
 // A count that the kernels can index with 32 bits.
 inline std::uint32_t count_param(const kerf::State& state, const char* name,
                                  std::uint32_t multiple_of = 1) {
@@ -51,9 +65,14 @@ inline kerf::Grid exact_grid(const kerf::Kernel& kernel, std::size_t items) {
 // How many groups a grid-stride loop over `items` should have. On a GPU, enough to fill it. A CPU
 // runs a group's work-items in turn, so there a long stride would miss the cache on every load.
 inline std::size_t stride_groups(const kerf::State& state, std::size_t items, std::size_t group) {
-  const std::size_t most = (items + group - 1) / group;
-  if (state.device().is_cpu()) return (most + 7) / 8;
+  const std::size_t most = divide_up(items, group);
+  if (state.device().is_cpu()) return divide_up(most, 8);
   return std::min<std::size_t>(most, state.device().compute_units * 8);
+}
+
+// How often element `at` of a pattern of `period` occurs in a periodic buffer of `count`.
+inline std::size_t occurrences(std::size_t at, std::size_t period, std::size_t count) {
+  return count / period + (at < count % period ? 1 : 0);
 }
 
 }  // namespace built_in

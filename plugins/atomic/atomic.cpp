@@ -1,4 +1,5 @@
 // atomic/: counters under more and less contention, and a histogram.
+#include <kerf/periodic.hpp>
 #include <kerf/plugin.hpp>
 
 #include "atomic.cl.hpp"
@@ -37,10 +38,12 @@ void setup_local_then_global(kerf::State& state) {
 
 void setup_histogram(kerf::State& state) {
   const std::uint32_t n = count_param(state, "n");
-  const auto bytes = kerf::random<std::uint8_t>(n, 0, 255);
-  std::vector<std::uint32_t> expected(256);
-  for (const std::uint8_t byte : bytes) ++expected[byte];
-  auto in = state.buffer(bytes);
+  const auto bytes = kerf::random<std::uint8_t>(kerf::prime_period, 0, 255);
+  std::vector<std::size_t> expected(256);
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    expected[bytes[at]] += occurrences(at, bytes.size(), n);
+  }
+  auto in = kerf::periodic_buffer(state, bytes, n);
   auto bins = state.buffer<std::uint32_t>(expected.size());
   auto histogram = state.kernel(embedded::atomic_cl, "histogram");
   const std::size_t group = group_size(histogram);
@@ -59,7 +62,8 @@ KERF_PLUGIN(cases) {
   const kerf::Values threads{1 << 18, 1 << 24};
   const kerf::Predicate many_threads = above("threads", 1 << 20);
   cases.add("atomic/counter", [](kerf::State& state) { measure_counters(state, 1); })
-      .axis("threads", {lanes * lanes});
+      .axis("threads", {lanes * lanes})
+      .tag("headline", exactly("threads", std::size_t{lanes} * lanes));
   cases
       .add("atomic/contention",
            [](kerf::State& state) { measure_counters(state, count_param(state, "counters")); })

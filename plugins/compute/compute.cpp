@@ -1,4 +1,5 @@
 // compute/: fused multiply-add throughput.
+#include <kerf/periodic.hpp>
 #include <kerf/plugin.hpp>
 
 #include <cmath>
@@ -21,16 +22,16 @@ void measure_fma(kerf::State& state) {
   constexpr Real shift = Real{1} / 16;
   const std::uint32_t threads = count_param(state, "threads");
   auto out = state.output<Real>(threads);
-  const auto starts = kerf::random<Real>(threads, 0, 1);
+  const auto starts = kerf::random<Real>(std::min<std::size_t>(threads, kerf::prime_period), 0, 1);
   const double decay = std::pow(double{scale}, steps);
   const double limit = double{shift} / (1 - double{scale});
   std::vector<double> expected;
-  expected.reserve(threads);
+  expected.reserve(starts.size());
   for (const double start : starts) {
     expected.push_back(chains * (limit + (start + (chains - 1) / 2.0 - limit) * decay));
   }
   const kerf::Tolerance tolerance{.relative = steps * double{std::numeric_limits<Real>::epsilon()}};
-  auto in = state.buffer(starts);
+  auto in = kerf::periodic_buffer(state, starts, threads);
   auto fma = state.kernel(
       embedded::compute_cl, "fma_chains",
       "-DTYPE_" + state.param<std::string>("type") + " -DSTEPS=" + std::to_string(steps));
@@ -38,7 +39,10 @@ void measure_fma(kerf::State& state) {
   state.flops(2.0 * chains * steps * threads);
   state.measure({
       .run = [&] { fma(grid, in, out, scale, shift); },
-      .verify = [&] { kerf::expect_near(out.read(), expected, tolerance); },
+      .verify =
+          [&] {
+            kerf::expect_near(kerf::read_period(state, out, starts.size()), expected, tolerance);
+          },
   });
 }
 
@@ -55,4 +59,9 @@ KERF_PLUGIN(cases) {
       .axis("type", {"float", "double"})
       .axis("threads", {1 << 13, 1 << 22})
       .tag("large", above("threads", 1 << 16));
+  constexpr std::size_t for_83_microseconds = 5 << 16;  // on an H100
+  cases.add("compute/fma", setup_fma)
+      .rows({"type", "threads"}, {{"float", for_83_microseconds}})
+      .tag("large", above("threads", 1 << 16))
+      .tag("headline", exactly("threads", for_83_microseconds));
 }

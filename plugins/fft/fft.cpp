@@ -1,68 +1,60 @@
-// fft/: one butterfly pass, a whole FFT with a launch for each stage, and batches in local memory.
+// fft/: one butterfly pass, a launch for each stage, batches in local memory, and a tuned FFT.
+#include <kerf/periodic.hpp>
 #include <kerf/plugin.hpp>
 
-#include <cmath>
 #include <complex>
 
 #include "common.hpp"
 #include "fft.cl.hpp"
-#include "reference.hpp"
+#include "fft/batch.hpp"
+#include "fft/plan.hpp"
+#include "fft/reference.hpp"
+#include "fft_tuned.cl.hpp"
 
 namespace {
 
 using namespace built_in;
-using Point = std::complex<float>;
 
-std::uint32_t length_param(const kerf::State& state) {
-  const std::uint32_t n = count_param(state, "n", 2);
-  if (!std::has_single_bit(n)) throw std::invalid_argument("n must be a power of two");
-  return n;
+kerf::Buffer<Point> upload_twiddles(const kerf::State& state, std::size_t n) {
+  return state.buffer(state.once("twiddles " + std::to_string(n), [&] {
+    const auto exact = twiddles_for(n);
+    return std::vector<Point>(exact.begin(), exact.end());
+  }));
 }
 
-std::vector<Point> random_signal(std::size_t n) {
-  const auto parts = kerf::random<float>(2 * n, -1, 1);
-  std::vector<Point> signal(n);
-  for (std::size_t at = 0; at < n; ++at) signal[at] = {parts[2 * at], parts[2 * at + 1]};
-  return signal;
-}
-
-kerf::Buffer<Point> upload(const kerf::State& state,
-                           const std::vector<std::complex<double>>& exact) {
-  return state.buffer(std::vector<Point>(exact.begin(), exact.end()));
-}
-
-// The outputs are about sqrt(n) in size, and each stage adds a rounding error of that scale.
-kerf::Tolerance tolerance_for(std::size_t n) {
-  return {.absolute = 2e-7 * std::sqrt(n) * (std::log2(n) + 1)};
-}
-
-// By the usual convention: 5 n log2(n) for a transform.
-double flops_of(std::size_t points, int stages) {
-  return 5.0 * static_cast<double>(points) * stages;
-}
-
-// The last stage, in which every twiddle differs.
+// The last stage, in which every butterfly loads a twiddle of its own. Its time does not depend on
+// their values, so they repeat with the signal, and then each half of the output repeats too.
 void setup_pass(kerf::State& state) {
   const std::uint32_t n = length_param(state);
+  const std::size_t half = n / 2;
   auto out = state.output<Point>(n);
-  const auto signal = random_signal(n);
-  const auto exact_twiddles = twiddles_for(n);
-  std::vector<Point> expected(n);
-  for (std::size_t k = 0; k < n / 2; ++k) {
-    const std::complex<double> even = signal[k];
-    const auto odd = std::complex<double>(signal[k + n / 2]) * exact_twiddles[k];
-    expected[k] = Point(even + odd);
-    expected[k + n / 2] = Point(even - odd);
+  const auto signal = random_signal(kerf::prime_period);
+  const auto factors = random_signal(signal.size(), /*seed=*/2);
+  std::vector<Point> sums;
+  std::vector<Point> differences;
+  for (std::size_t k = 0; k < std::min(half, signal.size()); ++k) {
+    using Exact = std::complex<double>;
+    const Exact odd = Exact(signal[(k + half) % signal.size()]) * Exact(factors[k]);
+    sums.emplace_back(Exact(signal[k]) + odd);
+    differences.emplace_back(Exact(signal[k]) - odd);
   }
-  auto in = state.buffer(signal);
-  auto twiddles = upload(state, exact_twiddles);
+  const auto expect_half = [&](std::size_t first, const std::vector<Point>& expected) {
+    kerf::expect_near(kerf::read_period(state, out, signal.size(), {first, half}), expected,
+                      fft_tolerance(4));
+  };
+  auto in = kerf::periodic_buffer(state, signal, n);
+  auto twiddles = kerf::periodic_buffer(state, factors, half);
   auto pass = state.kernel(embedded::fft_cl, "fft_pass");
-  const kerf::Grid grid = exact_grid(pass, n / 2);
+  const kerf::Grid grid = exact_grid(pass, half);
   state.bytes(in.bytes() + out.bytes() + twiddles.bytes());
-  state.flops(flops_of(n, 1));
+  state.flops(fft_flops(n, 1));
   state.measure({
       .run = [&] { pass(grid, in, out, twiddles, n, n / 2); },
-      .verify = [&] { kerf::expect_near(out.read(), expected, tolerance_for(4)); },
+      .verify =
+          [&] {
+            expect_half(0, sums);
+            expect_half(half, differences);
+          },
   });
 }
 
@@ -70,57 +62,84 @@ void setup_radix2(kerf::State& state) {
   const std::uint32_t n = length_param(state);
   const int stages = std::countr_zero(n);
   const std::array scratch{state.output<Point>(n), state.output<Point>(n)};
-  const auto signal = random_signal(n);
-  const auto expected = reference_fft(signal);
-  auto in = state.buffer(signal);
-  auto twiddles = upload(state, twiddles_for(n));
+  const Batch batch(state, n, 1);
+  auto twiddles = upload_twiddles(state, n);
   auto pass = state.kernel(embedded::fft_cl, "fft_pass");
   const kerf::Grid grid = exact_grid(pass, n / 2);
-  state.bytes(2 * in.bytes() * stages);
-  state.flops(flops_of(n, stages));
+  state.bytes(2 * batch.signals().bytes() * stages);
+  state.flops(fft_flops(n, stages));
   state.measure({
       .run =
           [&] {
             for (int stage = 0; stage < stages; ++stage) {
-              pass(grid, stage == 0 ? in : scratch[(stage - 1) % 2], scratch[stage % 2], twiddles,
-                   n, 1U << stage);
+              pass(grid, stage == 0 ? batch.signals() : scratch[(stage - 1) % 2],
+                   scratch[stage % 2], twiddles, n, 1U << stage);
             }
           },
-      .verify =
-          [&] { kerf::expect_near(scratch[(stages - 1) % 2].read(), expected, tolerance_for(n)); },
+      .verify = [&] { batch.expect_spectra(scratch[(stages - 1) % 2]); },
   });
 }
 
 void setup_local(kerf::State& state) {
-  const std::size_t n = length_param(state);
-  const std::size_t batch = count_param(state, "batch");
-  auto out = state.output<Point>(n * batch);
-  // The batch repeats a few signals, to spare the host. Their number is prime, so that a kernel
-  // that mixes transforms up by a power of two is still caught.
-  const auto distinct = random_signal(n * std::min<std::size_t>(batch, 61));
-  std::vector<Point> signals(n * batch);
-  std::vector<Point> expected(n * batch);
-  for (std::size_t first = 0; first < distinct.size(); first += n) {
-    const auto signal = std::span(distinct).subspan(first, n);
-    const auto spectrum = reference_fft(signal);
-    for (std::size_t copy = first; copy < signals.size(); copy += distinct.size()) {
-      std::copy(signal.begin(), signal.end(), &signals[copy]);
-      std::copy(spectrum.begin(), spectrum.end(), &expected[copy]);
-    }
-  }
-  auto in = state.buffer(signals);
-  auto twiddles = upload(state, twiddles_for(n));
+  const Batch batch(state);
+  const std::size_t n = batch.n();
+  auto out = state.output<Point>(batch.points());
+  auto twiddles = upload_twiddles(state, n);
   auto transform = state.kernel(embedded::fft_cl, "fft_local");
   const std::size_t lanes = std::min(group_size(transform), n / 2);
-  state.bytes(in.bytes() + out.bytes());
-  state.flops(flops_of(n * batch, std::countr_zero(n)));
+  batch.set_rates();
   state.measure({
       .run =
           [&] {
-            transform({.global = lanes * batch, .local = lanes}, in, out, twiddles,
-                      static_cast<std::uint32_t>(n), kerf::local<Point>(2 * n));
+            transform({.global = lanes * batch.count(), .local = lanes}, batch.signals(), out,
+                      twiddles, batch.n(), kerf::local<Point>(2 * n));
           },
-      .verify = [&] { kerf::expect_near(out.read(), expected, tolerance_for(n)); },
+      .verify = [&] { batch.expect_spectra(out); },
+  });
+}
+
+struct BuiltPass : Pass {
+  kerf::Kernel kernel;
+};
+
+// A kernel may allow smaller groups than its device does, which shows only once it is built.
+std::vector<BuiltPass> build_passes(const kerf::State& state, std::size_t n, std::size_t items) {
+  std::vector<BuiltPass> built;
+  for (const Pass& pass : plan_fft(n, items, state.device().local_memory_bytes)) {
+    auto kernel = state.kernel(embedded::fft_tuned_cl, "fft_tuned_pass",
+                               define("N", n) + define("SPAN", pass.span) +
+                                   define("LENGTH", pass.length) + define("COLUMNS", pass.columns));
+    if (pass.group > kernel.max_group_size()) return build_passes(state, n, pass.group / 2);
+    built.push_back({pass, std::move(kernel)});
+  }
+  return built;
+}
+
+void setup_tuned(kerf::State& state) {
+  const Batch batch(state);
+  const auto passes = build_passes(state, batch.n(), state.device().max_group_size);
+  // The last pass works in place, and those before it go back and forth.
+  const std::size_t moves = std::max<std::size_t>(passes.size() - 1, 1);
+  std::vector<kerf::Buffer<Point>> targets;
+  while (targets.size() < std::min<std::size_t>(moves, 2)) {
+    targets.push_back(state.output<Point>(batch.points()));
+  }
+  batch.set_rates();
+  state.measure({
+      .run =
+          [&] {
+            const kerf::Buffer<Point>* from = &batch.signals();
+            for (std::size_t index = 0; index < passes.size(); ++index) {
+              const BuiltPass& pass = passes[index];
+              const auto& to = targets[std::min(index, moves - 1) % 2];
+              const auto columns = static_cast<std::uint32_t>(batch.points() / pass.length);
+              pass.kernel(
+                  {.global = divide_up(columns, pass.columns) * pass.group, .local = pass.group},
+                  *from, to, columns);
+              from = &to;
+            }
+          },
+      .verify = [&] { batch.expect_spectra(targets[(moves - 1) % 2]); },
   });
 }
 
@@ -131,7 +150,8 @@ KERF_PLUGIN(cases) {
   cases.add("fft/radix2", setup_radix2).axis("n", {1 << 10, 1 << 16, 1 << 20});
   cases.add("fft/local", setup_local)
       .rows({"n", "batch"}, {{256, 1024}, {1024, 256}, {256, 32768}, {1024, 8192}})
-      .tag("large", [](const kerf::Params& params) {
-        return params.param<double>("n") * params.param<double>("batch") > 1 << 20;
-      });
+      .tag("large", [](const kerf::Params& params) { return points_param(params) > 1 << 20; });
+  with_fft_sizes(cases.add("fft/tuned", setup_tuned))
+      .tag("headline",
+           [](const kerf::Params& params) { return points_param(params) == headline_points; });
 }

@@ -1,41 +1,19 @@
-// reduce/: the sum, minimum and maximum of floats and integers, three ways.
+// reduce/: the sum, minimum and maximum of floats and integers, three ways, and a tuned sum.
 #include <kerf/plugin.hpp>
 
 #include <limits>
-#include <numeric>
 
 #include "common.hpp"
 #include "reduce.cl.hpp"
+#include "reduce/problem.hpp"
+#include "reduce_tuned.cl.hpp"
+#include "tiles.hpp"
 
 namespace {
 
 using namespace built_in;
 
 enum class Method { tree, grid_stride, atomic };
-
-template <class T>
-struct Problem {
-  std::vector<T> values;
-  T identity;
-  T expected;
-};
-
-// The summands are small whole numbers around zero, so that a float sum is exact in any order, and
-// the check needs no tolerance that could hide a dropped element.
-template <class T>
-Problem<T> make_problem(const std::string& op, std::size_t n) {
-  if (op != "sum" && op != "min" && op != "max")
-    throw std::invalid_argument("op must be sum, min or max");
-  const int bound = op == "sum" ? 8 : 1 << 24;
-  const auto whole = kerf::random<int>(n, -bound, bound);
-  std::vector<T> values(whole.begin(), whole.end());
-  if (op == "sum")
-    return {std::move(values), 0, static_cast<T>(std::accumulate(whole.begin(), whole.end(), 0))};
-  const auto [least, most] = std::minmax_element(whole.begin(), whole.end());
-  if (op == "min")
-    return {std::move(values), std::numeric_limits<T>::max(), static_cast<T>(*least)};
-  return {std::move(values), std::numeric_limits<T>::lowest(), static_cast<T>(*most)};
-}
 
 // The number of groups in each pass, down to one.
 std::vector<std::size_t> plan_passes(const kerf::State& state, Method method, std::size_t n,
@@ -51,9 +29,8 @@ template <class T>
 void measure_reduction(kerf::State& state, Method method, const char* kernel_name) {
   const std::uint32_t n = count_param(state, "n");
   const auto op = state.param<std::string>("op");
-  auto in = state.buffer<T>(n);
-  const Problem<T> problem = make_problem<T>(op, n);
-  in.write(problem.values);
+  const Problem<T> problem = make_problem<T>(state, op, n);
+  const kerf::Buffer<T>& in = problem.values;
   auto reduce = state.kernel(embedded::reduce_cl, kernel_name,
                              "-DOP_" + op + " -DTYPE_" + state.param<std::string>("type"));
   const std::size_t group = group_size(reduce);
@@ -81,6 +58,23 @@ void measure_reduction(kerf::State& state, Method method, const char* kernel_nam
   state.measure(measurement);
 }
 
+void setup_tuned_sum(kerf::State& state) {
+  const std::uint32_t n = count_param(state, "n");
+  const Problem<float> problem = sum_problem<float>(state, n);
+  const TiledKernel sum =
+      build_tiled(state, embedded::reduce_tuned_cl, "sum_tuned", {.group = 512, .loads = 4});
+  const std::size_t groups = std::min<std::size_t>(
+      divide_up(problem.values.bytes(), sum.tile.bytes()), 4 * state.device().compute_units);
+  auto slots = state.buffer(std::vector(groups, std::numeric_limits<std::uint32_t>::max()));
+  auto finished = state.buffer(std::vector<std::uint32_t>{0});
+  auto out = state.output<float>(1);
+  state.bytes(problem.values.bytes());
+  state.measure({
+      .run = [&] { sum.kernel(sum.grid(groups), problem.values, n, slots, finished, out); },
+      .verify = [&] { kerf::expect_eq(out.read()[0], problem.expected); },
+  });
+}
+
 void add_family(const kerf::Cases& cases, const char* name, Method method,
                 const char* kernel_name) {
   const auto setup = [=](kerf::State& state) {
@@ -105,4 +99,7 @@ KERF_PLUGIN(cases) {
   add_family(cases, "reduce/tree", Method::tree, "reduce_tree");
   add_family(cases, "reduce/grid_stride", Method::grid_stride, "reduce_grid_stride");
   add_family(cases, "reduce/atomic", Method::atomic, "reduce_atomic");
+  with_sum_sizes(cases.add("reduce/tuned_sum", setup_tuned_sum))
+      .tag("headline", exactly("n", 1 << 20))
+      .tag("headline", exactly("n", 1 << 28));
 }
