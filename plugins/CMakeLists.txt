@@ -11,3 +11,8 @@ foreach(family atomic compute fft launch memory reduce transform)
   target_include_directories(kerf_plugin_${family} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   add_dependencies(kerf_built_in_plugins kerf_plugin_${family})
 endforeach()
+
+option(KERF_BUILD_PEERS "Build plugins that time cuFFT, CUB and VkFFT, where those are found" ON)
+if(KERF_BUILD_PEERS)
+  add_subdirectory(peers)
+endif()
