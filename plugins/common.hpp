@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -49,6 +50,15 @@ inline bool is_second(const kerf::State& state, const char* name, const std::str
   if (value != first && value != second)
     throw std::invalid_argument(name + (" must be " + first + " or " + second));
   return value == second;
+}
+
+// Whether tuned kernels take a CPU's shape. The variable lets a CPU or a simulator check the other.
+inline bool tunes_for_cpu(const kerf::State& state) {
+  const char* chosen = std::getenv("KERF_TUNE_FOR");
+  if (chosen == nullptr) return state.device().is_cpu();
+  if (std::string(chosen) != "gpu")
+    throw std::invalid_argument("KERF_TUNE_FOR must be gpu, or unset");
+  return false;
 }
 
 // 256, or the largest power of two that the kernel allows.

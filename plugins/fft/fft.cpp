@@ -10,6 +10,7 @@
 #include "fft/plan.hpp"
 #include "fft/reference.hpp"
 #include "fft_tuned.cl.hpp"
+#include "fft_tuned_cpu.cl.hpp"
 
 namespace {
 
@@ -105,10 +106,14 @@ struct BuiltPass : Pass {
 // A kernel may allow smaller groups than its device does, which shows only once it is built.
 std::vector<BuiltPass> build_passes(const kerf::State& state, std::size_t n, std::size_t items) {
   std::vector<BuiltPass> built;
-  for (const Pass& pass : plan_fft(n, items, state.device().local_memory_bytes)) {
-    auto kernel = state.kernel(embedded::fft_tuned_cl, "fft_tuned_pass",
-                               define("N", n) + define("SPAN", pass.span) +
-                                   define("LENGTH", pass.length) + define("COLUMNS", pass.columns));
+  const bool cpu = tunes_for_cpu(state);
+  const std::size_t local_bytes = state.device().local_memory_bytes;
+  for (const Pass& pass :
+       cpu ? plan_for_cpu(n, local_bytes) : plan_for_gpu(n, items, local_bytes)) {
+    auto kernel =
+        state.kernel(cpu ? embedded::fft_tuned_cpu_cl : embedded::fft_tuned_cl, "fft_tuned_pass",
+                     define("N", n) + define("SPAN", pass.span) + define("LENGTH", pass.length) +
+                         define("COLUMNS", pass.columns));
     if (pass.group > kernel.max_group_size()) return build_passes(state, n, pass.group / 2);
     built.push_back({pass, std::move(kernel)});
   }

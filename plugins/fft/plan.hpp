@@ -15,6 +15,7 @@ struct Pass {
 };
 
 // `n` is a power of two, 2 or more.
-std::vector<Pass> plan_fft(std::size_t n, std::size_t most_items, std::size_t local_bytes);
+std::vector<Pass> plan_for_gpu(std::size_t n, std::size_t most_items, std::size_t local_bytes);
+std::vector<Pass> plan_for_cpu(std::size_t n, std::size_t local_bytes);
 
 }  // namespace built_in
