@@ -66,15 +66,17 @@ bool repeats_on_device(const State& state, const Buffer<T>& buffer, Stretch stre
 template <class T>
 void expect_repeats_on_host(const Buffer<T>& buffer, Stretch stretch, const std::vector<T>& head) {
   const std::size_t period = head.size();
+  const auto wanted = std::as_bytes(std::span(head));
   std::vector<T> part(std::max<std::size_t>((1 << 20) / sizeof(T) / period, 1) * period);
   for (std::size_t done = period; done < stretch.count; done += part.size()) {
     part.resize(std::min(part.size(), stretch.count - done));
     buffer.read(part, stretch.first + done);
     for (std::size_t start = 0; start < part.size(); start += period) {
-      const std::size_t count = std::min(period, part.size() - start);
-      if (std::memcmp(&part[start], head.data(), count * sizeof(T)) == 0) continue;
-      std::size_t at = 0;
-      while (std::memcmp(&part[start + at], &head[at], sizeof(T)) == 0) ++at;
+      const auto got =
+          std::as_bytes(std::span(part).subspan(start, std::min(period, part.size() - start)));
+      if (std::memcmp(got.data(), wanted.data(), got.size()) == 0) continue;
+      const std::size_t at =
+          (std::mismatch(got.begin(), got.end(), wanted.begin()).first - got.begin()) / sizeof(T);
       throw Stop(KERF_WRONG, "at index " + spell(stretch.first + done + start + at) + " got " +
                                  show(part[start + at]) + ", which should repeat the " +
                                  show(head[at]) + " at index " + spell(stretch.first + at));
@@ -97,7 +99,7 @@ Buffer<T> periodic_buffer(const State& state, const std::vector<T>& pattern, std
 }
 
 // The first `period` elements of the stretch, or all if there are fewer. Ends the case as `wrong`
-// unless every later one repeats them bit for bit.
+// unless every later one repeats them bit for bit, padding included.
 template <class T>
 std::vector<T> read_period(const State& state, const Buffer<T>& buffer, std::size_t period,
                            Stretch stretch) {
