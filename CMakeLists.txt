@@ -10,6 +10,7 @@ include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/AddPlugin.cmake)
+include(cmake/Nvcc.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(plugins)

@@ -8,8 +8,8 @@ build_packages=(
   libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libsqlite3-dev libsqlitecpp-dev
   libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
 )
-test_packages=(bsdutils git libgmock-dev libgtest-dev librapidcheck-dev mesa-opencl-icd
-  pocl-opencl-icd sqlite3 util-linux)
+test_packages=(bsdutils git libclblast-dev libgmock-dev libgtest-dev librapidcheck-dev
+  libvkfft-dev mesa-opencl-icd pocl-opencl-icd sqlite3 util-linux)
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-14 python3-venv shellcheck)
 

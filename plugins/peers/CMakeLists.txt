@@ -28,19 +28,11 @@ if(KERF_VKFFT_INCLUDE_DIR)
   target_compile_options(kerf_peer_vkfft PRIVATE -O0)
 endif()
 
-find_package(CUDAToolkit 12 QUIET)
 if(TARGET CUDA::cufft)
   kerf_add_peer(cufft kerf_peer_batch CUDA::cufft)
 endif()
-if(TARGET CUDA::cudart_static AND CUDAToolkit_NVCC_EXECUTABLE)
+if(KERF_HAS_NVCC)
   set(KERF_CUB_ARCHITECTURE compute_75 CACHE STRING "nvcc's -arch for CUB, such as native")
-  # Called directly: enabling CUDA as a language is slow, and nvcc refuses the project's warnings.
-  add_custom_command(
-    OUTPUT cub_call.o
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O1 -Xcompiler=-fPIC,-fvisibility=hidden
-            -arch=${KERF_CUB_ARCHITECTURE} -c ${CMAKE_CURRENT_SOURCE_DIR}/cub_call.cu -o cub_call.o
-    DEPENDS cub_call.cu cub_call.hpp
-    VERBATIM)
-  kerf_add_peer(cub_sum CUDA::cudart_static)
-  target_sources(kerf_peer_cub_sum PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cub_call.o)
+  kerf_add_peer(cub_sum)
+  kerf_add_cuda_source(kerf_peer_cub_sum cub_call.cu -std=c++17 -O1 -arch=${KERF_CUB_ARCHITECTURE})
 endif()

@@ -58,7 +58,9 @@ class Rate:
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="kerf's build folder")
     parser.add_argument("--seed", type=int, default=1)
     return parser

@@ -49,7 +49,8 @@ TEST_P(BuiltInFamily, CasesAreOkAndVerified) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, BuiltInFamily,
-                         testing::Values("atomic", "compute", "fft", "launch", "memory", "reduce"),
+                         testing::Values("atomic", "compute", "fft", "launch", "memory", "reduce",
+                                         "transform"),
                          [](const auto& family) { return family.param; });
 
 TEST_F(BuiltIn, CasesTakeOtherSizesOrSayWhyNot) {

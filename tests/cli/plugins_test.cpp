@@ -59,15 +59,19 @@ TEST_F(Plugins, TwoPluginsNeverShareTheStaticsOfAnInlineFunction) {
 
 TEST_F(Plugins, EveryExampleRunsAndTheDocsQuoteOnlyExamples) {
   std::string examples;
-  for (const char* extension : {".cpp", ".c"}) {
-    for (const Path& file : files_in(Path(KERF_SOURCE_DIR) / "examples", extension)) {
-      examples += source_file(file);
-      const Outcome outcome = run({program_folder() / "examples" / file.stem().concat(".so")});
-      EXPECT_EQ(outcome.code, 0) << outcome;
-    }
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(Path(KERF_SOURCE_DIR) / "examples")) {
+    if (file.is_regular_file()) examples += source_file(file.path());
   }
+  const Outcome outcome = run({program_folder() / "examples", "--timeout", "5m"});
+  EXPECT_GE(outcome.list("results").size(), 10);
+  for (const Json& result : outcome.list("results")) {
+    EXPECT_EQ(result["status"], result["case"] == "nvcc/scale" ? "skipped" : "ok") << result;
+  }
+  std::vector<Path> pages = files_in(Path(KERF_SOURCE_DIR) / "docs", ".md");
+  pages.emplace_back("README.md");
   std::size_t blocks = 0;
-  for (const char* page : {"README.md", "docs/plugins.md"}) {
+  for (const Path& page : pages) {
     const std::string text = source_file(page);
     for (std::size_t at = text.find("```cpp\n"); at != std::string::npos;
          at = text.find("```cpp\n", at + 1), ++blocks) {

@@ -7,7 +7,7 @@ function(kerf_add_test_plugin name)
 endfunction()
 
 kerf_add_test_plugin(adjustable adjustable.cpp)
-foreach(name arguments conformance native portable)
+foreach(name arguments conformance native)
   kerf_add_test_plugin(${name} ../conformance/${name}_plugin.cpp)
 endforeach()
 target_link_libraries(kerf_test_native PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
