@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Checks the format and style of all code. It needs the build that tools/test.sh leaves in build/.
+# Checks the format and style of all code.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-install_missing "${lint_packages[@]}"
+install_missing "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
 tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 echo "clang-format"
-tracked '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run -Werror
+tracked '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-14 --dry-run -Werror
 
 echo "shellcheck"
 tracked '*.sh' .ci/run | xargs -0 shellcheck
@@ -21,7 +21,12 @@ build/venv/bin/ruff check tests/benchmarks
 build/venv/bin/mypy --strict tests/benchmarks
 
 echo "clang-tidy"
+# Most of its time goes to the libraries' headers, so it reads a dozen files as one.
+joined=build-lint/UnifiedSource
+cmake --preset lint >/dev/null
+ninja -C $joined -t targets all | grep -o '^[^/][^:]*_embedded/[^:]*' | xargs ninja -C $joined >/dev/null
 # The commands are GCC's, and Clang does not know all of its warnings.
-tracked '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build --quiet \
-  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error 2>&1 |
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p $joined --quiet \
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

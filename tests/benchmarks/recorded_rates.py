@@ -25,30 +25,29 @@ HISTORY = 14  # nights before the first that counts
 Night = dict[str, list[float]]
 
 
-def read_launches(path: Path) -> dict[str, list[float]]:
-    if path.suffix == ".json":
-        recorded: dict[str, list[float]] = json.loads(path.read_text())
-        return recorded
-    series = defaultdict(list)
+def read_json(path: Path) -> list[Night]:
+    series: dict[str, list[float]] = json.loads(path.read_text())
+    count = min(map(len, series.values())) // LAUNCHES
+    return [
+        {name: times[at * LAUNCHES : (at + 1) * LAUNCHES] for name, times in series.items()}
+        for at in range(count)
+    ]
+
+
+def read_database(path: Path) -> list[Night]:
+    """A night is a run, with as many launches as kerf gave each case."""
+    nights: dict[int, Night] = defaultdict(lambda: defaultdict(list))
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-        for name, time in database.execute(
-            """SELECT case_name || ' on ' || device,
+        for run, name, time in database.execute(
+            """SELECT run_id, case_name || ' on ' || device,
                       CASE clock WHEN 'device' THEN l.device_ns WHEN 'span' THEN l.span_ns
                                  ELSE l.wall_ns END
                FROM result_view JOIN launches AS l USING (result_id)
                WHERE status = 'ok' AND complete AND in_history AND NOT confirmation
                ORDER BY started_at, number"""
         ):
-            series[name].append(time)
-    return series
-
-
-def as_nights(series: dict[str, list[float]]) -> list[Night]:
-    count = min(map(len, series.values())) // LAUNCHES
-    return [
-        {name: times[at * LAUNCHES : (at + 1) * LAUNCHES] for name, times in series.items()}
-        for at in range(count)
-    ]
+            nights[run][name].append(time)
+    return list(nights.values())
 
 
 def slowed(night: Night, names: list[str], factor: float) -> Night:
@@ -64,9 +63,14 @@ class Calendar:
         self.database = Path(self.folder.name) / "kerf.db"
 
     def add(self, night: Night, database: Path | None = None) -> None:
-        files = [Path(self.folder.name) / f"{launch}.json" for launch in range(LAUNCHES)]
+        most = max(map(len, night.values()))
+        files = [Path(self.folder.name) / f"{launch}.json" for launch in range(most)]
         for launch, file in enumerate(files):
-            rows = [{"name": name, "real_time": times[launch]} for name, times in night.items()]
+            rows = [
+                {"name": name, "real_time": times[launch]}
+                for name, times in night.items()
+                if launch < len(times)
+            ]
             file.write_text(json.dumps({"benchmarks": rows}))
         self.kerf("import", "--as-launches", *files, "--db", database or self.database)
 
@@ -187,11 +191,12 @@ def main() -> None:
     arguments = parser.parse_args()
     kerf = Kerf(arguments.build)
     rng = random.Random(arguments.seed)
-    series = read_launches(arguments.recording)
-    nights = as_nights(series)
+    is_json = arguments.recording.suffix == ".json"
+    nights = (read_json if is_json else read_database)(arguments.recording)
     if len(nights) <= HISTORY:
         parser.error(f"the recording has {len(nights)} nights, and needs more than {HISTORY}")
 
+    series = {name: [time for night in nights for time in night[name]] for name in nights[0]}
     print(f"{len(series)} cases, {len(nights)} nights, {arguments.orderings} orderings")
     calendars = orderings(nights, arguments.orderings, rng)
     measure_nightly(kerf, calendars, rng)

@@ -143,6 +143,10 @@ KERF_PLUGIN(cases) {
     if (!state.device().is_cuda()) state.skip("not every driver checks the size of a struct");
     unpack(state, std::array<int, 2>{});
   });
+  cases.add("ok/no_arguments", [](State& state) {
+    auto nothing = state.kernel("kernel void nothing() {}", "nothing");
+    state.measure({.run = [&] { nothing({.global = 1}); }});
+  });
   cases.add("ok/half_storage", half_storage);
   cases.add("ok_with_fp16/half_value", half_value);
   cases.add("ok/wide_fill", wide_fill);

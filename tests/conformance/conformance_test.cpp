@@ -68,7 +68,7 @@ TEST_F(Conformance, GuardZonesChangeNoStatus) { expect_promised_statuses({"--che
 
 TEST_F(Conformance, ArgumentsAndSourcesOfEveryKindWorkAndAStickyErrorCostsOneCase) {
   const Outcome outcome = run_on_device("", {}, "arguments");
-  expect_promises_kept(outcome, 13);
+  expect_promises_kept(outcome, 14);
   for (const char* name : {"ok/half_storage", "ok/many_commands", "ok/waits_in_run"}) {
     EXPECT_THAT(outcome.message(name),
                 AllOf(Not(HasSubstr("spoilt")), Not(HasSubstr("held back"))));

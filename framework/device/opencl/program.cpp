@@ -103,8 +103,27 @@ bool blames_fp64(const std::string& log) {
   });
 }
 
+struct Build {
+  cl::Program program;
+  cl_int code = CL_SUCCESS;
+  std::chrono::duration<double, std::nano> took{};
+  std::string log;
+};
+
+Build attempt(const cl::Context& context, const cl::Device& handle, const std::string& text,
+              const std::string& options) {
+  const auto start = std::chrono::steady_clock::now();
+  Build build;
+  build.program = cl::Program(context, text, false, &build.code);
+  check(build.code, "making a program");
+  build.code = build.program.build({handle}, options.c_str());
+  build.took = std::chrono::steady_clock::now() - start;
+  build.log = trimmed(build.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle));
+  return build;
+}
+
 std::string full_options(const Queue& queue, const ProgramSource& source) {
-  std::string options = "-cl-kernel-arg-info ";
+  std::string options;
   if (queue.capabilities().extensions.find("cl_nv_compiler_options") != std::string::npos) {
     options += "-cl-nv-verbose -DKERF_NVIDIA_OPENCL=1 ";
   }
@@ -129,13 +148,12 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
       join({device.reported_name, device.driver_name, device.driver_version, options, text}, "\n"));
   FirstBuild first = notes.read();
 
-  const auto start = std::chrono::steady_clock::now();
-  cl_int code = CL_SUCCESS;
-  cl::Program program(context, text, false, &code);
-  check(code, "making a program");
-  code = program.build({handle}, (first.option + options).c_str());
-  const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-  const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle));
+  Build build = attempt(context, handle, text, "-cl-kernel-arg-info " + first.option + options);
+  // With that option, NVIDIA's compiler fails on a kernel that has no parameter.
+  if (build.code != CL_SUCCESS && device.id.family == nvidia_family) {
+    build = attempt(context, handle, text, first.option + options);
+  }
+  auto& [program, code, took, log] = build;
   if (code == CL_SUCCESS) {
     notes.complete(first, took.count(), log);
     return std::make_unique<ClProgram>(std::move(program), handle, first);

@@ -140,7 +140,7 @@ class ClQueue final : public Queue {
 
   NativeHandles lend() override {
     if (!empty_) {
-      bracket_program_ = build({"kernel void bracket() {}"});
+      bracket_program_ = build({"kernel void bracket(void) {}"});
       empty_ = bracket_program_->kernel("bracket");
     }
     return {.context = context_(), .queue = queue_(), .device = handle_()};
