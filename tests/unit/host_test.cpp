@@ -96,10 +96,8 @@ class ScriptedQueue final : public Queue {
   const Device& device() const override { return device_; }
   const Capabilities& capabilities() const override { return capabilities_; }
   std::unique_ptr<Memory> allocate(std::uint64_t /*bytes*/) override { return nullptr; }
-  std::unique_ptr<Program> build(const std::string& /*source*/,
-                                 const std::string& /*options*/) override {
-    return nullptr;
-  }
+  std::unique_ptr<Memory> allocate_image(const ImageLayout& /*layout*/) override { return nullptr; }
+  std::unique_ptr<Program> build(const ProgramSource& /*source*/) override { return nullptr; }
   void fill(Address /*to*/, std::uint64_t /*bytes*/,
             std::span<const std::byte> /*pattern*/) override {}
   void write(Address /*to*/, std::uint64_t /*bytes*/, const void* /*from*/) override {}
@@ -107,6 +105,15 @@ class ScriptedQueue final : public Queue {
   void copy(Address /*to*/, Address /*from*/, std::uint64_t /*bytes*/) override {}
   void launch(Kernel& /*kernel*/, const Shape& /*shape*/,
               std::span<const Argument> /*arguments*/) override {}
+  void write_image(Memory& /*to*/, const void* /*from*/) override {}
+  void read_image(Memory& /*from*/, void* /*to*/) override {}
+  NativeHandles lend() override { return {}; }
+  void* native_memory(Address /*address*/) override { return nullptr; }
+  void begin_bracket() override {}
+  void end_bracket() override {}
+  bool adopt(void* /*start*/, void* /*end*/) override { return true; }
+  void hold(std::chrono::nanoseconds /*limit*/) override { log += "hold "; }
+  bool take_lapse() override { return false; }
   void wait() override { log += "wait "; }
   std::span<const Stamps> collect() override { return stamps_; }
 
@@ -116,11 +123,13 @@ class ScriptedQueue final : public Queue {
   std::array<Stamps, 1> stamps_{{{1, 2}}};
 };
 
-TEST(Launch, ResetsBeforeEveryIterationAndVerifiesTheFirstAndTheLast) {
+// What a launch of two samples asks of its queue and its workload.
+std::string script_of(Clock clock) {
   ScriptedQueue queue;
   const auto note = [&](const char* word) { return [&queue, word] { queue.log += word; }; };
-  const Workload workload{note("reset "),  note("run "), note("verify "), Clock::wall,
-                          note("poison "), note(""),     note("")};
+  const Workload workload{note("reset "), note("run "), note("verify "),
+                          clock,          std::nullopt, note("poison "),
+                          note(""),       note(""),     [] { return false; }};
   std::vector<std::size_t> counts;
   const auto exchange = [&](const std::vector<Times>& samples) -> std::optional<Slice> {
     queue.log += "| ";
@@ -130,11 +139,24 @@ TEST(Launch, ResetsBeforeEveryIterationAndVerifiesTheFirstAndTheLast) {
   };
   Stopwatch stopwatch;
   LaunchOutcome outcome;
-  measure_launch(queue, stopwatch, workload, {.warm_up = {}}, {[](Phase) {}, exchange}, outcome);
-  const std::string iteration = "reset wait run wait ";
-  EXPECT_EQ(queue.log, "wait " + iteration + "verify wait " + iteration + "| " + iteration +
-                           iteration + "| poison wait " + iteration + "verify wait ");
+  measure_launch({queue, stopwatch, nullptr}, workload, {.timer = {.trusted = true}, .warm_up = {}},
+                 {[](Phase) {}, exchange}, outcome);
   EXPECT_THAT(counts, ElementsAre(0, 2));
+  return queue.log;
+}
+
+TEST(Launch, ResetsBeforeEveryIterationAndVerifiesTheFirstAndTheLast) {
+  const std::string iteration = "reset wait run wait ";
+  EXPECT_EQ(script_of(Clock::wall), "wait " + iteration + "verify wait " + iteration + "| " +
+                                        iteration + iteration + "| poison wait " + iteration +
+                                        "verify wait ");
+}
+
+TEST(Launch, HoldsTheQueueBackForDeviceTimeButNotWhileModulesMayLoad) {
+  const std::string free = "reset wait run wait ";
+  const std::string held = "reset wait hold run wait ";
+  EXPECT_EQ(script_of(Clock::device), "wait " + free + "verify wait " + free + "| " + held + held +
+                                          "| poison wait " + held + "verify wait ");
 }
 
 }  // namespace
