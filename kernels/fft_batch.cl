@@ -18,7 +18,8 @@ float2 point_of(global const float2* one, uint log2_n, uint at) {
 kernel void spread(global const float2* signal, uint log2_n, global float2* batch, uint points,
                    uint share) {
   const uint first = get_group_id(0) * share;
-  for (uint at = first + get_local_id(0); at < min(first + share, points); at += get_local_size(0)) {
+  const uint end = min(first + share, points);
+  for (uint at = first + get_local_id(0); at < end; at += get_local_size(0)) {
     batch[at] = point_of(signal, log2_n, at);
   }
 }
@@ -27,9 +28,10 @@ kernel void spread(global const float2* signal, uint log2_n, global float2* batc
 kernel void check(global const float2* spectrum, uint log2_n, global const float2* batch,
                   uint points, uint share, float tolerance, global uint* tally) {
   const uint first = get_group_id(0) * share;
+  const uint end = min(first + share, points);
   uint right = 0;
   uint wrong_at = points;
-  for (uint at = first + get_local_id(0); at < min(first + share, points); at += get_local_size(0)) {
+  for (uint at = first + get_local_id(0); at < end; at += get_local_size(0)) {
     const float2 error = batch[at] - point_of(spectrum, log2_n, at);
     if (error.x * error.x + error.y * error.y <= tolerance * tolerance) {
       ++right;
