@@ -29,6 +29,10 @@ Terms terms_for(const Policy& policy, const std::string& case_name, const Device
     }
     if (rule.mute) terms.muted = *rule.mute;
   }
+  // It is one measurement, which every launch repeats, so no interval can show its noise.
+  if (metric == own::compile_time.name) {
+    terms.threshold = std::max(terms.threshold, own::compile_time.least_factor - 1);
+  }
   return terms;
 }
 

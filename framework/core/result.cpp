@@ -31,11 +31,12 @@ Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bo
   std::vector<Times> free(samples.begin(), samples.end());
   const std::size_t throttled =
       std::erase_if(free, [](const Times& each) { return each.throttled; });
-  return {.medians = medians_of(drop_throttled && !free.empty() ? free : samples),
-          .samples = samples.size(),
-          .rejected = static_cast<std::size_t>(rejected),
-          .throttled = throttled,
-          .metrics = std::move(metrics)};
+  return {
+      .medians = medians_of(drop_throttled && free.size() >= fewest_unthrottled ? free : samples),
+      .samples = samples.size(),
+      .rejected = static_cast<std::size_t>(rejected),
+      .throttled = throttled,
+      .metrics = std::move(metrics)};
 }
 
 std::size_t total(const Result& result, std::size_t Launch::*count) {

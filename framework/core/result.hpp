@@ -56,7 +56,9 @@ struct Result {
 // Each time's median over the samples that have it.
 Times medians_of(std::span<const Times> samples);
 
-// `drop_throttled` keeps such samples out of the medians, unless there is no other.
+inline constexpr std::size_t fewest_unthrottled = 3;
+
+// `drop_throttled` keeps such samples out of the medians, unless too few would be left.
 Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics,
                  bool drop_throttled = false);
 

@@ -15,7 +15,12 @@ const Label& label_for(kerf_state& state, const char* given, bool is_bracket) {
 }
 
 kerf_status native_memory(kerf_buffer* buffer, void** memory) {
-  return serve(buffer->state, [&] { *memory = buffer->state->queue.native_memory(buffer->at(0)); });
+  kerf_state* state = buffer->state;
+  return serve(state, [&] {
+    // A native call on another stream, such as cudaMemcpy, must come after the buffer's poison.
+    if (state->phase != Phase::run) state->queue.wait();
+    *memory = state->queue.native_memory(buffer->at(0));
+  });
 }
 
 void warn_once(LaunchOutcome& outcome, const std::string& warning) {

@@ -25,8 +25,9 @@ class Iterator {
   // Runs a callback of the workload, and waits for its commands.
   void call_untimed(const std::function<void()>& callback);
 
-  // Whether several calls of `run` can share a sample: nothing has to come between them.
-  bool can_batch() const { return !workload_.reset && !flush_; }
+  // Whether several calls of `run` can share a sample: nothing has to come between them, and none
+  // could record a native event again before it is read.
+  bool can_batch() const { return !workload_.reset && !flush_ && !workload_.has_native_handles(); }
   void set_batch(std::size_t runs);
   std::size_t batch() const { return batch_; }
 

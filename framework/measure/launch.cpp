@@ -152,6 +152,7 @@ class Launcher {
           first_commands, iterator_.fewest_commands()));
     }
     if (iterator_.holdback().has_given_up()) {
+      outcome_.context["held_back"] = "no";
       warnings.emplace_back(
           "`run` waits for the device in a way that kerf cannot see, so its queue is not held "
           "back, "
@@ -188,8 +189,8 @@ class Launcher {
     if (workload_.has_native_handles() && !settings_.once) {
       const StrayWork stray = find_stray_work(instruments_.queue, iterator_.holdback().limit(),
                                               shares_, launch.medians);
-      if (!stray.hollow_bracket.empty()) return on_wall(stray.hollow_bracket);
-      if (!stray.untimed.empty()) warnings.push_back(stray.untimed);
+      if (stray.only_in_wall_time) return on_wall(stray.warning);
+      if (!stray.warning.empty()) warnings.push_back(stray.warning);
     }
     const std::string tick = format_time(settings_.timer.tick_ns);
     if (launch.medians.device_ns == 0.0) {

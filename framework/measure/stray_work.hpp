@@ -11,8 +11,8 @@
 namespace kerf {
 
 struct StrayWork {
-  std::string hollow_bracket;  // why the device time is meaningless; empty if it is not
-  std::string untimed;         // a warning; empty if there is none
+  std::string warning;             // empty if there is no sign of any
+  bool only_in_wall_time = false;  // the device time holds none of the work, and the wall time does
 };
 
 // Times some empty brackets, held as the case's were, and holds the case's `medians` against them.

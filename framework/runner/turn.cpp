@@ -85,8 +85,9 @@ bool deserves_retry(const LaunchOutcome& outcome, bool shared, Station& station)
   const bool broken = is_broken(outcome.status);
   if (!broken && !outcome.message.starts_with(short_of_memory)) return false;
   const bool was_crowded = station.clear_site();
-  return !station.is_given_up() &&
-         ((broken && shared) || (was_crowded && outcome.status != Status::timeout));
+  // A want of memory can end as an error, but gives no wrong result.
+  const bool may_want_memory = !broken || outcome.status == Status::failed;
+  return !station.is_given_up() && ((broken && shared) || (was_crowded && may_want_memory));
 }
 
 void note_retry(Attempt& second, const LaunchOutcome& first) {
@@ -125,8 +126,10 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
   for (const std::string& warning : outcome.warnings) add_warning(result, warning);
   const Launch& launch =
       result.launches.emplace_back(summarise(attempt.samples, outcome.metrics, drop_throttled));
-  if (drop_throttled && launch.throttled == launch.samples) {
-    add_warning(result, "every sample of a launch was throttled, so they are kept");
+  if (drop_throttled) result.context["throttled_samples"] = "dropped";
+  if (drop_throttled && launch.throttled > 0 &&
+      launch.samples - launch.throttled < fewest_unthrottled) {
+    add_warning(result, "nearly all samples of a launch were throttled, so they are kept");
   }
   if (launch.rejected > 0 && result.clock != Clock::wall) {
     add_warning(result, "samples with zero, reversed, wrapped or overlapping stamps are left out");

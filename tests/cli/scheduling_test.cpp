@@ -58,12 +58,21 @@ TEST_F(Scheduling, ANoisyCaseGetsMoreLaunchesUpToACapUnlessTheirNumberIsGiven) {
   EXPECT_THAT(kerf_json(words).result("scheduled/noisy")["launch_times_ns"], SizeIs(3));
 }
 
-TEST_F(Scheduling, ABudgetEndsEvenAHangAndBlamesNoCase) {
-  const Outcome outcome = kerf(
-      {"run", plugin("scheduled"), "--filter", "hanging", "--budget", "2s", "--timeout", "1h"});
-  EXPECT_EQ(outcome.code, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("the --budget ran out before it was measured"));
-  EXPECT_THAT(sql("SELECT status, complete FROM result_view"), ElementsAre("skipped|1"));
+TEST_F(Scheduling, AHangTakesOnlyItsPartOfABudgetAndIsNamed) {
+  const Outcome outcome = kerf_json({"run", plugin("scheduled"), "--filter", "hanging|plain",
+                                     "--budget", "12s", "--timeout", "1h"});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("timeout", "ok"));
+  EXPECT_THAT(outcome.message("scheduled/hanging"),
+              HasSubstr("fit into the --budget: it was still in setup"));
+}
+
+TEST_F(Scheduling, ACaseThatABudgetNeverReachesFailsTheRun) {
+  const Outcome outcome =
+      kerf({"run", plugin("scheduled"), "--filter", "plain", "--budget", "1ms"});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(sql("SELECT status, message, complete FROM result_view"),
+              ElementsAre("timeout|no launch of it fit into the --budget|1"));
 }
 
 TEST_F(Scheduling, GivenLaunchesOutlastABudgetWithAWarning) {

@@ -84,7 +84,7 @@ TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
   const auto of = [&](const std::string& how) { return outcome.result("native/how:" + how); };
   const auto said = [&](const std::string& how) { return outcome.message("native/how:" + how); };
   EXPECT_THAT(outcome.column("results", "status"),
-              ElementsAre("ok", "ok", "ok", "ok", "ok", "ok", "ok", "failed", "failed"))
+              ElementsAre("ok", "ok", "ok", "ok", "ok", "ok", "ok", "ok", "failed", "failed"))
       << outcome;
   EXPECT_THAT(said("bare"), HasSubstr("put native calls in a `bracket`"));
   EXPECT_THAT(said("mixed"), HasSubstr("put them outside"));
@@ -101,6 +101,7 @@ TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
   EXPECT_THAT(said("elsewhere"), HasSubstr("another queue or stream"));
   EXPECT_EQ(of("elsewhere")["clock"], "wall");
   EXPECT_THAT(said("beside"), HasSubstr("outside a bracket"));
+  EXPECT_THAT(said("before"), HasSubstr("outside a bracket"));
 }
 
 TEST_F(Conformance, ColdModeFlushesTwiceTheCacheAndKeepsResultsRight) {

@@ -73,6 +73,11 @@ void setup(kerf::State& state) {
   const auto run = [&] {
     if (how == "by_kerf") return out.fill(value);
     if (how.starts_with("events")) return library.fill_with_events();
+    if (how == "before") {
+      library.fill();
+      library.wait();
+      return other.fill(0);
+    }
     if (how == "beside") other.fill(0);
     if (how == "beside" || how == "bare") return library.fill();
     state.bracket("fill", [&] {
@@ -94,5 +99,5 @@ void setup(kerf::State& state) {
 KERF_PLUGIN(cases) {
   cases.add("native", setup)
       .axis("how", {"by_kerf", "bracket", "events", "events_elsewhere", "waiting", "elsewhere",
-                    "beside", "bare", "mixed"});
+                    "beside", "before", "bare", "mixed"});
 }

@@ -20,7 +20,7 @@ using Action = std::function<void()>;
 constexpr const char* source = R"(
 kernel void bump(global uint* count) { atomic_inc(count); }
 kernel void scale(global float* values, float factor) { values[0] *= factor; }
-kernel void chatter(global uint* count) { printf("kernel chatter %d\n", 1); atomic_inc(count); }
+kernel void speak(global uint* count) { printf("kernel chatter %d\n", 1); atomic_inc(count); }
 kernel void forever(volatile global uint* count) { while (count[0] != 77) atomic_or(count, 0); }
 kernel void stray(global uint* count) { count[(size_t)1 << 44] = 1; }
 )";

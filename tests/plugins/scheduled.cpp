@@ -90,11 +90,11 @@ KERF_PLUGIN(cases) {
   Dl_info self{};
   dladdr(source, &self);
   const std::string prefix = std::filesystem::path(self.dli_fname).stem().string() + "/";
+  cases.add(prefix + "hanging", [](kerf::State&) { mischief::hang(); });
   cases.add(prefix + "plain", plain);
   cases.add(prefix + "noisy", noisy);
   cases.add(prefix + "remembering", remembering);
   cases.add(prefix + "meeting", meeting);
   cases.add(prefix + "warming", warming);
   cases.add(prefix + "two_kernels", [](kerf::State& state) { spin(state, 200'000); });
-  cases.add(prefix + "hanging", [](kerf::State&) { mischief::hang(); });
 }

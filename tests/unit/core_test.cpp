@@ -142,6 +142,7 @@ TEST(Policy, ALaterRuleWinsAndEnqueueKeepsItsWiderThreshold) {
   EXPECT_EQ(terms_for(policy, "fft/radix2", device, "time").threshold, 0.2);
   EXPECT_EQ(terms_for(policy, "fft/radix2", device, "enqueue").threshold, 0.5);
   EXPECT_EQ(terms_for(policy, "fft/pass", device, "enqueue").threshold, 0.01);
+  EXPECT_EQ(terms_for(policy, "copy", device, "compile_time").threshold, 0.5);
   EXPECT_FALSE(terms_for(policy, "copy", device, "time").muted);
   const Result result{.definition = {"fft/pass"},
                       .device = device,

@@ -82,13 +82,13 @@ TEST(Shares, AddUpEachLabelsCommandsAndIgnoreAnOddSample) {
   EXPECT_THAT(shares.brackets(), ElementsAre(std::pair<const std::string, double>{"library", 10}));
 }
 
-TEST(Throttling, SamplesAreDroppedOnlyWhenAskedAndNeverAll) {
-  const std::vector<Times> samples{
-      {.wall_ns = 9, .throttled = true}, {.wall_ns = 9, .throttled = true}, {.wall_ns = 5}};
+TEST(Throttling, SamplesAreDroppedOnlyWhenAskedAndEnoughRemain) {
+  std::vector<Times> samples(4, {.wall_ns = 9, .throttled = true});
+  samples.resize(7, {.wall_ns = 5});
   EXPECT_EQ(summarise(samples, {}).medians.wall_ns, 9);
   EXPECT_EQ(summarise(samples, {}, true).medians.wall_ns, 5);
-  EXPECT_EQ(summarise(samples, {}, true).throttled, 2);
-  EXPECT_EQ(summarise(std::span(samples).first(2), {}, true).medians.wall_ns, 9);
+  EXPECT_EQ(summarise(samples, {}, true).throttled, 4);
+  EXPECT_EQ(summarise(std::span(samples).first(6), {}, true).medians.wall_ns, 9);
 }
 
 TEST(Metrics, ACountMovesByAnyStepAndAReadingOnlyBeyondItsNoise) {

@@ -33,7 +33,8 @@ class Cuda {
     return static_cast<T*>(native);
   }
 
-  // Counts the time between two recorded events as one command. Record each only once in a `run`.
+  // Counts the time between two recorded events as one command. kerf reads them after `run` has
+  // returned: make them in setup, and record each only once in a `run`.
   void hand_over(CUevent_st* start, CUevent_st* end, const char* name = "events") const {
     detail::check(state_.host(), table_->hand_over(state_.handle(), start, end, name));
   }
