@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Checks the format and style of all code.
+# Checks the format and style of all code. It needs the build that tools/test.sh leaves in build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-install_missing "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+install_missing "${lint_packages[@]}"
 tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 echo "clang-format"
@@ -24,7 +24,7 @@ echo "clang-tidy"
 # Most of its time goes to the libraries' headers, so it reads a dozen files as one.
 joined=build-lint/UnifiedSource
 cmake --preset lint >/dev/null
-ninja -C $joined -t targets all | grep -o '^[^/][^:]*_embedded/[^:]*' | xargs ninja -C $joined >/dev/null
+(cd build && find . -name '*_embedded' -exec cp -r --parents -t "../$joined" {} +)
 # The commands are GCC's, and Clang does not know all of its warnings.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p $joined --quiet \

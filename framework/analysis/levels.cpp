@@ -13,7 +13,7 @@ namespace {
 // Levels are separate if no night lies in a gap of this many usual moves from night to night.
 constexpr double moves_in_gap = 10;
 constexpr double least_gap = 0.03;
-constexpr std::size_t fewest_nights = 3;
+constexpr std::size_t fewest_in_level = 3;
 
 using Ranked = std::vector<std::pair<double, std::size_t>>;  // log level and night, rising
 
@@ -26,7 +26,7 @@ std::vector<Level> levels_in(const Ranked& ranked, double gap) {
   std::vector<Level> levels;
   for (std::size_t first = 0, end = 1; end <= ranked.size(); ++end) {
     if (end < ranked.size() && ranked[end].first - ranked[end - 1].first <= gap) continue;
-    if (end - first >= fewest_nights) levels.push_back({first, end});
+    if (end - first >= fewest_in_level) levels.push_back({first, end});
     first = end;
   }
   return levels;
@@ -43,7 +43,7 @@ std::optional<std::vector<Night>> on_highest_level(const std::vector<Night>& his
     if (!ranked.empty()) moves.push_back(std::abs(std::log(level) - ranked.back().first));
     ranked.emplace_back(std::log(level), ranked.size());
   }
-  if (ranked.size() < 2 * fewest_nights) return std::nullopt;
+  if (ranked.size() < 2 * fewest_in_level) return std::nullopt;
   std::sort(ranked.begin(), ranked.end());
   const auto levels = levels_in(ranked, std::max(moves_in_gap * median(moves), least_gap));
   if (levels.size() < 2) return std::nullopt;

@@ -12,7 +12,7 @@ namespace kerf {
 namespace {
 
 // The chance that identical builds turn out red, over all cases and all looks.
-constexpr double false_alarms = 0.02;
+constexpr double paired_false_alarms = 0.02;
 
 // Looks at a growing sample mostly agree. Looking after every pair, from the fewest to the most,
 // errs about as often as this many independent looks would (by simulation).
@@ -56,7 +56,7 @@ std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases) {
   findings.reserve(cases.size());
   for (const PairedRatios& pairs : cases) {
     const double chances = independent_looks * static_cast<double>(cases.size());
-    findings.push_back(judge(pairs, false_alarms / chances));
+    findings.push_back(judge(pairs, paired_false_alarms / chances));
   }
   return findings;
 }

@@ -9,7 +9,7 @@
 namespace kerf {
 namespace {
 
-constexpr std::size_t fewest_nights = 10;
+constexpr std::size_t fewest_to_correlate = 10;
 
 // In standard errors of a correlation, and in deviations of the references' own history.
 constexpr double least_correlation = 2;
@@ -51,7 +51,7 @@ double middle_of(double a, double b, double c) {
 std::optional<References> choose_references(const Profile& track,
                                             std::span<const Profile* const> candidates) {
   References references{};
-  if (track.runs.size() < fewest_nights || candidates.size() < references.size()) {
+  if (track.runs.size() < fewest_to_correlate || candidates.size() < references.size()) {
     return std::nullopt;
   }
   std::vector<std::pair<double, std::size_t>> ranking;

@@ -123,9 +123,9 @@ TEST(Nightly, ASharedSpellIsExcusedOnANoisyDeviceButNotOnAQuietOne) {
   Machine noisy = after(20, 12, {.launch = 0.05, .night = 0.03});
   noisy.measure(1.18);
   EXPECT_EQ(count_red(noisy.judge()), 0);
-  Machine quiet = after(20, 12, {.launch = 0.003, .night = 0.005});
-  quiet.measure(1.08);
-  EXPECT_EQ(count_red(quiet.judge()), 12);
+  Machine calm = after(20, 12, {.launch = 0.003, .night = 0.005});
+  calm.measure(1.08);
+  EXPECT_EQ(count_red(calm.judge()), 12);
 }
 
 TEST(Nightly, TheEndOfALuckySpellIsNotARegression) {

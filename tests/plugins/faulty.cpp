@@ -158,7 +158,7 @@ KERF_PLUGIN(cases) {
     become_unkillable();
   });
   add("noisy/host", {.setup = [] { std::fputs(std::string(20 << 20, 'x').c_str(), stdout); }});
-  add("noisy/kernel", {.kernel = "chatter"});
+  add("noisy/kernel", {.kernel = "speak"});
   add("slow/reset", {.reset = [] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }});
   add("slow/first_run", {.run = [] {
         static bool first = true;
