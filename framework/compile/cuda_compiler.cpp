@@ -37,11 +37,7 @@ Plan plan_opencl(const ProgramSource& source) {
   NvrtcJob job{.name = source.name,
                .text = with_prelude(translation),
                .options = nvrtc_options(read_options(source.options), source.language)};
-  // 174 is a value that is dropped, such as by a vector literal's comma taken for the operator;
-  // 83 is a repeated `const`, which `constant const` gives.
-  job.options.insert(job.options.end(),
-                     {"--std=c++17", "-default-device", "--diag-error=174", "--diag-suppress=83"});
-  if (!translation.may_contract) job.options.emplace_back("--fmad=false");
+  job.options.insert(job.options.end(), translation.options.begin(), translation.options.end());
   return {std::move(job), std::move(translation.kernels), ""};
 }
 

@@ -1,4 +1,5 @@
 // As much of C's declarations as the translation needs: which names are types, and which fields.
+// Here, as in every step after the preprocessor, the tokens' brackets are known to be balanced.
 #pragma once
 
 #include <set>
@@ -26,13 +27,19 @@ std::span<const Token> rest_of_declaration(std::span<const Token> tokens, std::s
 
 // Scopes are not told apart.
 struct Names {
-  std::set<std::string> types;  // of all typedefs; the next two are among them
-  std::set<std::string> vectors;
+  std::set<std::string> types;  // of all typedefs; the next three are among them
+ std::set<std::string> vectors;
+ std::set<std::string> arrays;
   std::set<std::string> local_pointers;
   std::set<std::string> fields;
+
+ bool begins_type(const Token& token) const;
 };
 
 // Throws CaseError, `skipped`, for a typedef that hides `local` from a variable.
 Names declared_names(const Tokens& tokens);
+
+// Moves attributes from after a struct's braces, where NVRTC ignores them, to after its keyword.
+Tokens hoist_attributes(Tokens tokens);
 
 }  // namespace kerf::compile

@@ -19,7 +19,7 @@ constexpr std::string_view other_names =
     "read_pipe write_pipe enqueue_kernel enqueue_marker get_default_queue to_global to_local "
     "to_private get_fence shuffle shuffle2 mad_sat nan remquo lgamma_r rootn vec_step "
     "get_num_sub_groups get_max_sub_group_size get_enqueued_num_sub_groups dot_acc_sat bit_reverse "
-    "kernel_exec __kernel_exec cl_mem_fence_flags typeof _Generic _Alignas _Atomic";
+    "kernel_exec __kernel_exec typeof __typeof__ _Generic _Alignas _Atomic";
 constexpr std::string_view other_prefixes =
     "image1d_ image2d_ image3d_ read_image write_image get_image_ async_work_group_ work_group_ "
     "sub_group_ get_sub_group_ intel_ amd_ arm_ atomic_ memory_order memory_scope ATOMIC_ CLK_ "

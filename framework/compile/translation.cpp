@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compile/initialisers.hpp"
 #include "compile/preprocessor.hpp"
 #include "compile/vectors.hpp"
 #include "compile/words.hpp"
@@ -47,6 +48,18 @@ bool forbids_contraction(const Token& token) {
   return token.kind == TokenKind::pragma && token.text.ends_with("FP_CONTRACT OFF");
 }
 
+std::vector<std::string> options_for(const Tokens& tokens) {
+  // 174 is a value that is dropped, such as by a vector literal's comma taken for the operator;
+  // 1866 is an attribute that is ignored; 83 is a repeated `const`, which `constant const` gives.
+  std::vector<std::string> options{"-default-device", "--diag-error=174,1866", "--diag-suppress=83"};
+  // Only where it is needed, as NVRTC 11 has no C++20.
+  options.emplace_back(designates_fields(tokens) ? "--std=c++20" : "--std=c++17");
+  if (std::any_of(tokens.begin(), tokens.end(), forbids_contraction)) {
+    options.emplace_back("--fmad=false");
+  }
+  return options;
+}
+
 // The namespace around the source would turn an odd bracket into a message about itself.
 void check_brackets(const Tokens& tokens) {
   constexpr std::string_view pairs = "()[]{}";
@@ -70,10 +83,12 @@ Translation translate(const ProgramSource& source) {
   Translation translation;
   Tokens tokens = preprocess(source);
   check_brackets(tokens);
-  translation.may_contract = std::none_of(tokens.begin(), tokens.end(), forbids_contraction);
-  tokens = respell_words(tokens);
+  refuse_foreign_syntax(tokens);
+translation.options = options_for(tokens);
+  tokens = hoist_attributes(respell_words(tokens));
   const Names names = declared_names(tokens);
-  tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));
+  tokens = rewrite_compound_literals(tokens, names);
+tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));
   tokens = rewrite_swizzles(rewrite_literals(tokens, names), names);
   Writer writer;
   for (const Token& token : tokens) writer.write(token);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compile/kernels.hpp"
 #include "core/kernel.hpp"
@@ -15,7 +16,7 @@ inline constexpr std::string_view prelude_file = "kerf-prelude";
 struct Translation {
   std::string text;  // with #line directives that lead back to the author's lines
   ParameterNames kernels;
-  bool may_contract = true;  // a product and a sum may become one fused operation
+  std::vector<std::string> options;  // that NVRTC needs for it
 };
 
 // Throws CaseError: `failed` for a mistake, and `skipped` for what would change its meaning.

@@ -11,12 +11,6 @@
 namespace kerf::compile {
 namespace {
 
-bool begins_type(const Token& token, const Names& names) {
-  return is_scalar_type(token.text) || is_vector_type(token.text) ||
-         names.types.contains(token.text) ||
-         is_among(token.text, "const volatile signed unsigned bool enum");
-}
-
 // If a vector literal begins at `open`, its type.
 const Token* literal_type(std::span<const Token> tokens, std::size_t open, const Names& names) {
   if (!tokens[open].is("(")) return nullptr;
@@ -38,7 +32,7 @@ const Token* literal_type(std::span<const Token> tokens, std::size_t open, const
   if (split_at_commas(values).size() > 1) return type;
   const auto is_name = [](const Token& token) { return token.kind == TokenKind::name; };
   const bool second_cast =
-      begins_type(tokens[at + 2], names) && std::all_of(values.begin(), values.end(), is_name);
+      names.begins_type(tokens[at + 2]) && std::all_of(values.begin(), values.end(), is_name);
   return vector && !second_cast ? type : nullptr;
 }
 
@@ -73,8 +67,12 @@ std::vector<std::string> selectors(const Tokens& tokens, std::size_t at, const N
   return steps;
 }
 
-bool is_written(const Tokens& tokens, std::size_t after) {
-  while (after < tokens.size() && tokens[after].is(")")) ++after;
+// `open` holds the parentheses that are open before `after`. Those of a call or an `if` end the search.
+bool is_written(const Tokens& tokens, std::size_t after, std::span<const std::size_t> open) {
+  for (; !open.empty() && tokens[after].is(")"); ++after, open = open.first(open.size() - 1)) {
+    const Token& before = tokens[std::max<std::size_t>(open.back(), 1) - 1];
+    if (before.kind == TokenKind::name && !is_among(before.text, "else do return")) return false;
+  }
   return after < tokens.size() &&
          is_among(tokens[after].text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }
@@ -93,13 +91,15 @@ Tokens rewrite_literals(const Tokens& tokens, const Names& names) {
 
 Tokens rewrite_swizzles(const Tokens& tokens, const Names& names) {
   Tokens out;
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    out.push_back(tokens[at]);
+std::vector<std::size_t> open;
+for (std::size_t at = 0; at < tokens.size(); ++at) { out.push_back(tokens[at]);
+if (tokens[at].is("(")) open.push_back(at);
+if (tokens[at].is(")")) open.pop_back();
     const std::vector<std::string> steps = selectors(tokens, at, names);
     if (steps.empty()) continue;
     at += 2 * steps.size() - 1;
     append(out, tokens[at],
-           fmt::format("kerf_{}({})", is_written(tokens, at + 1) ? "write" : "read",
+           fmt::format("kerf_{}({})", is_written(tokens, at + 1, open) ? "write" : "read",
                        join(steps, ",")));
   }
   return out;

@@ -44,6 +44,14 @@ template <class T> constexpr T kerf_most() {
 }
 template <class T> constexpr T kerf_least() { return T(~kerf_most<T>()); }
 
+#if __CUDACC_VER_MAJOR__ >= 12
+constexpr float kerf_infinity = __builtin_bit_cast(float, 0x7f800000);
+constexpr float kerf_nan = __builtin_bit_cast(float, 0x7fffffff);
+#else
+#define kerf_infinity (1.0f / 0.0f)
+#define kerf_nan (0.0f / 0.0f)
+#endif
+
 struct half {
   ushort kerf_code;
 

@@ -57,7 +57,7 @@ template <class T, int... J> struct kerf_part : kerf_n<T, sizeof...(J)> {
   using value = kerf_n<T, sizeof...(J)>;
   T* whole;
 
-  kerf_part(T* lanes) : value(lanes[J]...), whole(lanes) {}
+  explicit kerf_part(T* lanes) : value(lanes[J]...), whole(lanes) {}
   value operator=(value from) {
     int next = 0;
     ((whole[J] = from.kerf_at(next++)), ...);
@@ -106,7 +106,7 @@ template <class T, int... I> struct kerf_vector : kerf_storage<T, sizeof...(I)> 
     return kerf_n<T, sizeof...(J)>(kerf_at(J)...);
   }
   template <int j> T& kerf_get(kerf_lanes<j>) { return kerf_at(j); }
-  template <int... J> kerf_part<T, J...> kerf_set(kerf_lanes<J...>) { return &kerf_at(0); }
+  template <int... J> auto kerf_set(kerf_lanes<J...>) { return kerf_part<T, J...>(&kerf_at(0)); }
   template <int j> T& kerf_set(kerf_lanes<j>) { return kerf_at(j); }
 
   template <class... S> decltype(auto) kerf_read(S... steps) const {
@@ -115,6 +115,7 @@ template <class T, int... I> struct kerf_vector : kerf_storage<T, sizeof...(I)> 
   template <class... S> decltype(auto) kerf_read(S... steps) {
     return kerf_get(kerf_pick(kerf_lanes<I...>(), steps...));
   }
+  template <class... S> decltype(auto) kerf_write(S... steps) const { return kerf_read(steps...); }
   template <class... S> decltype(auto) kerf_write(S... steps) {
     return kerf_set(kerf_pick(kerf_lanes<I...>(), steps...));
   }

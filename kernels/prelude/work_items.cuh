@@ -23,6 +23,7 @@ inline size_t get_global_linear_id() {
 
 constexpr int kerf_product(int x, int y, int z) { return x * y * z; }
 
+typedef uint cl_mem_fence_flags;
 inline void barrier(uint) { __syncthreads(); }
 inline void mem_fence(uint flags) {
   constexpr uint global_memory = 2;
