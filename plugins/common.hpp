@@ -61,6 +61,11 @@ inline bool tunes_for_cpu(const kerf::State& state) {
   return false;
 }
 
+// For a kernel built with that reqd_work_group_size. NVIDIA's OpenCL states a limit of 256 even so.
+inline bool allows_group(const kerf::State& state, const kerf::Kernel& kernel, std::size_t items) {
+  return items <= kernel.max_group_size() || state.device().has_extension("cl_nv_compiler_options");
+}
+
 // 256, or the largest power of two that the kernel allows.
 inline std::size_t group_size(const kerf::Kernel& kernel) {
   return std::bit_floor(std::min<std::size_t>(256, kernel.max_group_size()));

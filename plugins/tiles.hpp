@@ -34,7 +34,7 @@ inline TiledKernel build_tiled(const kerf::State& state, std::string_view source
   for (;; tile.group /= 2) {
     auto kernel =
         state.kernel(source, name, define("GROUP", tile.group) + define("LOADS", tile.loads));
-    if (tile.group <= kernel.max_group_size()) return {std::move(kernel), tile};
+    if (allows_group(state, kernel, tile.group)) return {std::move(kernel), tile};
   }
 }
 

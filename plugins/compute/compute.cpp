@@ -59,9 +59,9 @@ KERF_PLUGIN(cases) {
       .axis("type", {"float", "double"})
       .axis("threads", {1 << 13, 1 << 22})
       .tag("large", above("threads", 1 << 16));
-  constexpr std::size_t for_83_microseconds = 5 << 16;  // on an H100
+  constexpr std::size_t headline_threads = 5 << 16;  // about 88 µs on an H100
   cases.add("compute/fma", setup_fma)
-      .rows({"type", "threads"}, {{"float", for_83_microseconds}})
+      .rows({"type", "threads"}, {{"float", headline_threads}})
       .tag("large", above("threads", 1 << 16))
-      .tag("headline", exactly("threads", for_83_microseconds));
+      .tag("headline", exactly("threads", headline_threads));
 }

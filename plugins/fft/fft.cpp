@@ -114,7 +114,7 @@ std::vector<BuiltPass> build_passes(const kerf::State& state, std::size_t n, std
         state.kernel(cpu ? embedded::fft_tuned_cpu_cl : embedded::fft_tuned_cl, "fft_tuned_pass",
                      define("N", n) + define("SPAN", pass.span) + define("LENGTH", pass.length) +
                          define("COLUMNS", pass.columns));
-    if (pass.group > kernel.max_group_size()) return build_passes(state, n, pass.group / 2);
+    if (!allows_group(state, kernel, pass.group)) return build_passes(state, n, pass.group / 2);
     built.push_back({pass, std::move(kernel)});
   }
   return built;
