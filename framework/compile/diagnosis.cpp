@@ -10,8 +10,6 @@
 namespace kerf::compile {
 namespace {
 
-constexpr std::size_t absent = std::string_view::npos;
-
 // What OpenCL C, or a common extension of it, has and the prelude has not.
 constexpr std::string_view other_names =
     "sampler_t event_t queue_t clk_event_t ndrange_t reserve_id_t pipe read_only write_only "

@@ -10,9 +10,9 @@ namespace kerf::compile {
 namespace {
 
 std::optional<SourceFile> read_header(const Path& path) {
-  std::error_code absent;
-  const Path canonical = std::filesystem::canonical(path, absent);
-  if (absent || !std::filesystem::is_regular_file(canonical, absent)) return std::nullopt;
+  std::error_code failure;
+  const Path canonical = std::filesystem::canonical(path, failure);
+  if (failure || !std::filesystem::is_regular_file(canonical, failure)) return std::nullopt;
   try {
     return SourceFile{canonical.string(), read_file(canonical, std::size_t{16} << 20), true};
   } catch (const Error& error) {

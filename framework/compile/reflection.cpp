@@ -13,7 +13,6 @@
 namespace kerf::compile {
 namespace {
 
-constexpr std::size_t absent = std::string_view::npos;
 constexpr std::string_view entry_word = ".entry ";
 
 // Of `.param .u32 name` or `.param .align 16 .b8 name[16]`.

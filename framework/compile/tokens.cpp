@@ -9,8 +9,6 @@
 namespace kerf::compile {
 namespace {
 
-constexpr std::size_t absent = std::string_view::npos;
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_name_character(char c) {

@@ -11,6 +11,8 @@
 
 namespace kerf::compile {
 
+constexpr std::size_t absent = std::string_view::npos;
+
 enum class TokenKind : std::uint8_t { name, number, quoted, symbol, pragma };
 
 struct Token {
