@@ -1,11 +1,17 @@
-# Always compiled, so that it cannot rot; linked only with libFuzzer.
-add_library(kerf_fuzz_messages_object OBJECT messages_fuzzer.cpp)
-target_link_libraries(kerf_fuzz_messages_object PUBLIC kerf_wire)
+add_custom_target(fuzzers)
 
-if(KERF_FUZZ)
-  add_executable(kerf_fuzz_messages)
-  target_link_libraries(kerf_fuzz_messages PRIVATE kerf_fuzz_messages_object)
-  target_link_options(kerf_fuzz_messages PRIVATE -fsanitize=fuzzer)
-  set_target_properties(kerf_fuzz_messages PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR})
-  add_custom_target(fuzzers DEPENDS kerf_fuzz_messages)
-endif()
+# NAME_fuzzer.cpp is always compiled, so that it cannot rot, and linked only with libFuzzer.
+function(kerf_add_fuzzer name)
+  set(target kerf_fuzz_${name})
+  add_library(${target}_object OBJECT ${name}_fuzzer.cpp)
+  target_link_libraries(${target}_object PUBLIC ${ARGN})
+  if(KERF_FUZZ)
+    add_executable(${target})
+    target_link_libraries(${target} PRIVATE ${target}_object)
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR})
+    add_dependencies(fuzzers ${target})
+  endif()
+endfunction()
+
+kerf_add_fuzzer(messages kerf_wire)

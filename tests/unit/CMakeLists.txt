@@ -1,7 +1,7 @@
-kerf_add_test(unit
-  SOURCES core_test.cpp formats_test.cpp gate_test.cpp host_test.cpp measuring_test.cpp
-          store_test.cpp wire_test.cpp
-  LIBRARIES kerf_formats kerf_gate kerf_host kerf_runner SQLiteCpp rapidcheck)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER sources EXCLUDE REGEX /sdk_test.cpp$)
+kerf_add_test(unit SOURCES ${sources}
+  LIBRARIES kerf_formats kerf_gate kerf_host kerf_report kerf_runner SQLiteCpp rapidcheck)
 add_dependencies(kerf_unit_tests kerf_test_plugins kerf-worker)
 
 # On its own, as the SDK and the framework share the namespace `kerf` and some names in it.

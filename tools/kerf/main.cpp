@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <exception>
 
@@ -14,7 +13,7 @@ namespace kerf {
 namespace {
 
 ExitStatus dispatch(int argc, const char* const* argv) {
-  const std::array<NamedSubcommand, 12> subcommands{{
+  const NamedSubcommand subcommands[]{
       {"devices", "List the devices", make_devices()},
       {"list", "List the cases", make_list()},
       {"run", "Measure cases and store the run", make_run()},
@@ -28,7 +27,7 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       {"noise", "Compare a build with itself, to learn what this machine can see", make_noise()},
       {"import", "Store Google Benchmark's JSON files as runs", make_import()},
       {"doctor", "Check the drivers, their timers and the machine", make_doctor()},
-  }};
+  };
   Subcommand* chosen = parse_command_line(subcommands, argc, argv);
   return chosen == nullptr ? ExitStatus::fine : chosen->execute();
 }
