@@ -20,6 +20,9 @@ function(kerf_add_test name)
   endif()
 endfunction()
 
+set(KERF_PORTABLE_KERNELS check.h groups.cl language.cl)
+list(TRANSFORM KERF_PORTABLE_KERNELS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/portable/)
+
 add_subdirectory(plugins)
 add_subdirectory(support)
 add_subdirectory(analysis)

@@ -11,7 +11,7 @@ namespace {
 void read_typedef(std::span<const Token> declaration, Names& names) {
   bool vector = false;
   bool array = false;
-bool local = false;
+  bool local = false;
   bool local_pointer = false;
   const Token* first_name =
       declaration.empty() ? nullptr : read_declarator(split_at_commas(declaration).front()).name;
@@ -21,7 +21,7 @@ bool local = false;
     vector = vector || is_vector_type(token.text) || names.vectors.contains(token.text);
     local_pointer = local_pointer || names.local_pointers.contains(token.text);
     array = array || names.arrays.contains(token.text);
-local = local || token.is("local");
+    local = local || token.is("local");
   }
   for (const auto piece : split_at_commas(declaration)) {
     const Declarator declarator = read_declarator(piece);
@@ -34,7 +34,7 @@ local = local || token.is("local");
     if (names.types.insert(name).second && is_vector) names.vectors.insert(name);
     if (!is_vector) names.vectors.erase(name);
     if (array || declarator.is_array) names.arrays.insert(name);
-if (local || local_pointer) names.local_pointers.insert(name);
+    if (local || local_pointer) names.local_pointers.insert(name);
   }
 }
 
@@ -57,7 +57,8 @@ void read_fields(std::span<const Token> tokens, std::size_t open, Names& names) 
 }  // namespace
 
 bool is_attribute(const Token& token) {
-  return token.is("__attribute__") || token.is("__launch_bounds__"); }
+  return token.is("__attribute__") || token.is("__launch_bounds__");
+}
 
 bool Names::begins_type(const Token& token) const {
   return is_scalar_type(token.text) || is_vector_type(token.text) || types.contains(token.text) ||

@@ -28,12 +28,12 @@ std::span<const Token> rest_of_declaration(std::span<const Token> tokens, std::s
 // Scopes are not told apart.
 struct Names {
   std::set<std::string> types;  // of all typedefs; the next three are among them
- std::set<std::string> vectors;
- std::set<std::string> arrays;
+  std::set<std::string> vectors;
+  std::set<std::string> arrays;
   std::set<std::string> local_pointers;
   std::set<std::string> fields;
 
- bool begins_type(const Token& token) const;
+  bool begins_type(const Token& token) const;
 };
 
 // Throws CaseError, `skipped`, for a typedef that hides `local` from a variable.

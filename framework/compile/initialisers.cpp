@@ -48,7 +48,8 @@ void refuse_foreign_syntax(const Tokens& tokens) {
   for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
     const Token& token = tokens[at];
     const Token& next = tokens[at + 1];
-    if (begins_element(tokens, at) && (token.is("[") || (token.is(".") && !tokens[at + 2].is("=")))) {
+    if (begins_element(tokens, at) &&
+        (token.is("[") || (token.is(".") && !tokens[at + 2].is("=")))) {
       not_portable(token, "a designator other than one field's name");
     }
     if (token.is("(") && next.is("{")) not_portable(token, "a statement as an expression");

@@ -51,7 +51,8 @@ bool forbids_contraction(const Token& token) {
 std::vector<std::string> options_for(const Tokens& tokens) {
   // 174 is a value that is dropped, such as by a vector literal's comma taken for the operator;
   // 1866 is an attribute that is ignored; 83 is a repeated `const`, which `constant const` gives.
-  std::vector<std::string> options{"-default-device", "--diag-error=174,1866", "--diag-suppress=83"};
+  std::vector<std::string> options{"-default-device", "--diag-error=174,1866",
+                                   "--diag-suppress=83"};
   // Only where it is needed, as NVRTC 11 has no C++20.
   options.emplace_back(designates_fields(tokens) ? "--std=c++20" : "--std=c++17");
   if (std::any_of(tokens.begin(), tokens.end(), forbids_contraction)) {
@@ -84,11 +85,11 @@ Translation translate(const ProgramSource& source) {
   Tokens tokens = preprocess(source);
   check_brackets(tokens);
   refuse_foreign_syntax(tokens);
-translation.options = options_for(tokens);
+  translation.options = options_for(tokens);
   tokens = hoist_attributes(respell_words(tokens));
   const Names names = declared_names(tokens);
   tokens = rewrite_compound_literals(tokens, names);
-tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));
+  tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));
   tokens = rewrite_swizzles(rewrite_literals(tokens, names), names);
   Writer writer;
   for (const Token& token : tokens) writer.write(token);

@@ -67,7 +67,8 @@ std::vector<std::string> selectors(const Tokens& tokens, std::size_t at, const N
   return steps;
 }
 
-// `open` holds the parentheses that are open before `after`. Those of a call or an `if` end the search.
+// `open` holds the parentheses that are open before `after`. Those of a call or an `if` end the
+// search.
 bool is_written(const Tokens& tokens, std::size_t after, std::span<const std::size_t> open) {
   for (; !open.empty() && tokens[after].is(")"); ++after, open = open.first(open.size() - 1)) {
     const Token& before = tokens[std::max<std::size_t>(open.back(), 1) - 1];
@@ -91,10 +92,11 @@ Tokens rewrite_literals(const Tokens& tokens, const Names& names) {
 
 Tokens rewrite_swizzles(const Tokens& tokens, const Names& names) {
   Tokens out;
-std::vector<std::size_t> open;
-for (std::size_t at = 0; at < tokens.size(); ++at) { out.push_back(tokens[at]);
-if (tokens[at].is("(")) open.push_back(at);
-if (tokens[at].is(")")) open.pop_back();
+  std::vector<std::size_t> open;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    out.push_back(tokens[at]);
+    if (tokens[at].is("(")) open.push_back(at);
+    if (tokens[at].is(")")) open.pop_back();
     const std::vector<std::string> steps = selectors(tokens, at, names);
     if (steps.empty()) continue;
     at += 2 * steps.size() - 1;

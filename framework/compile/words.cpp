@@ -31,7 +31,12 @@ std::optional<std::string_view> fixed_spelling(std::string_view word) {
       {"__constant", "const"},
       {"restrict", "__restrict__"},
       {"__restrict", "__restrict__"},
-      {"__inline", "inline"},{"__inline__", "inline"},{"__volatile__", "volatile"},{"__asm", "asm"},{"__asm__", "asm"},{"_Bool", "bool"},
+      {"__inline", "inline"},
+      {"__inline__", "inline"},
+      {"__volatile__", "volatile"},
+      {"__asm", "asm"},
+      {"__asm__", "asm"},
+      {"_Bool", "bool"},
       {"_Static_assert", "static_assert"},
       {"_Alignof", "alignof"},
       // OpenCL takes a shift's count modulo the width. These keep precedence and grouping.

@@ -67,4 +67,4 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 
 
 def report(check: str, figure: object) -> None:
-    print(f"{check:<58}{figure}", flush=True)
+    print(f"{check:<60}  {figure}", flush=True)

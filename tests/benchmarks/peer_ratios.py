@@ -67,7 +67,7 @@ def clpeak_rates(model: str) -> dict[str, float]:
         if line.startswith("Device:"):
             device = line.removeprefix("Device:").strip()
         elif line.endswith(("(GBPS)", "(GFLOPS)")):
-            heading = line.split()[0]
+            heading = re.split("[ -]", line)[0]
         elif device == model and (rate := re.fullmatch(r"(float|double)\d*\s*: ([\d.]+)", line)):
             rates[heading] = max(rates.get(heading, 0), float(rate[2]))
     return rates

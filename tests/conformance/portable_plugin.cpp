@@ -23,7 +23,8 @@ void expect_checks_hold(const Longs& report) {
   std::size_t at = 0;
   for (; report.at(at) > 0; at += 3) {
     if (report.at(at + 1) == report.at(at + 2)) continue;
-    faults += "\nlanguage.cl:" + std::to_string(report[at]) + " gave " + std::to_string(report[at + 1]) + ", not " + std::to_string(report[at + 2]);
+    faults += "\nlanguage.cl:" + std::to_string(report[at]) + " gave " +
+              std::to_string(report[at + 1]) + ", not " + std::to_string(report[at + 2]);
   }
   kerf::expect(at > 0 && report[at] == 0, "the kernel's report is incomplete");
   kerf::expect(faults.empty(), "checks failed:" + faults);
@@ -81,8 +82,8 @@ void places(State& state) {
   auto out = state.output<std::int64_t>(wanted.size());
   auto kernel = group_kernel(state, "places");
   const kerf::Grid grid{{global[0], global[1], global[2]}, {local[0], local[1], local[2]}};
-  state.measure({.run = [&] { kernel(grid, out); },
-                 .verify = [&] { kerf::expect_eq(out.read(), wanted); }});
+  state.measure(
+      {.run = [&] { kernel(grid, out); }, .verify = [&] { kerf::expect_eq(out.read(), wanted); }});
 }
 
 void local_memory(State& state) {
@@ -128,9 +129,7 @@ void atomics(State& state) {
     kerf::expect_eq(out.read(), wanted);
     kerf::expect_eq(real.read(), std::vector{2.5F, 1.5F});
   };
-  state.measure({.reset = reset,
-                 .run = [&] { kernel({16, 16}, out, real); },
-                 .verify = verify});
+  state.measure({.reset = reset, .run = [&] { kernel({16, 16}, out, real); }, .verify = verify});
 }
 
 void long_atomics(State& state) {
@@ -167,7 +166,8 @@ Longs sub_group_rows(const std::vector<int>& values, std::int64_t width) {
 void sub_groups(State& state) {
   const auto columns = state.param<int>("columns");
   std::vector<int> values(std::size_t{3} * columns);
-  for (std::size_t at = 0; at < values.size(); ++at) values[at] = static_cast<int>(at * 37 % 101) - 20;
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = static_cast<int>(at * 37 % 101) - 20;
   auto in = state.buffer(values);
   auto out = state.output<std::int64_t>(16 * values.size());
   auto kernel = group_kernel(state, "sub_groups");

@@ -4,13 +4,19 @@
 
 #ifdef FOLDED
 // With `one` a constant the compiler works each check out, and keeps the marks of those that fail.
-#define CHECKS(name) kernel void name(void) { const int one = 1;
-#define RECORD(got, wanted) if ((got) != (wanted)) __asm__ volatile("// wrong: %0" : : "n"(__LINE__))
+#define CHECKS(name)       \
+  kernel void name(void) { \
+    const int one = 1;
+#define RECORD(got, wanted) \
+  if ((got) != (wanted)) __asm__ volatile("// wrong: %0" : : "n"(__LINE__))
 #define END }
 #else
 #define CHECKS(name) kernel void name(global long* report, int one) {
-#define RECORD(got, wanted) (report[0] = __LINE__, report[1] = (got), report[2] = (wanted), report += 3)
-#define END report[0] = 0; }
+#define RECORD(got, wanted) \
+  (report[0] = __LINE__, report[1] = (got), report[2] = (wanted), report += 3)
+#define END      \
+  report[0] = 0; \
+  }
 #endif
 
 #define EQUAL(got, wanted) RECORD((long)(got), (long)(wanted))

@@ -1,0 +1,132 @@
+// These need NVRTC, and no GPU. The conformance suite runs the same programs on one.
+#include "compile/cuda_compiler.hpp"
+
+#include <gmock/gmock.h>
+
+#include <optional>
+
+#include "portable/sources.hpp"
+#include "refusal.hpp"
+
+namespace kerf::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class ForCuda : public testing::Test {
+ protected:
+  void SetUp() override {
+    Environment environment = current_environment();
+    environment["KERF_CACHE_DIR"] = folder_.path();
+    try {
+      compiler_.emplace(environment, 99);
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  CudaImage compile(const ProgramSource& source, int architecture = 90) const {
+    return compiler_->compile(source, architecture);
+  }
+  std::string compiling(const ProgramSource& source) const {
+    return refusal_of([&] { compile(source); });
+  }
+  // The body starts on line 2.
+  std::string compiling_body(const std::string& body) const {
+    return compiling({.text = "kernel void k(global int* out) {\n" + body + "\n}"});
+  }
+  const Path& folder() const { return folder_.path(); }
+
+ private:
+  TemporaryFolder folder_;
+  std::optional<CudaCompiler> compiler_;
+};
+
+TEST_F(ForCuda, ThePortableSubsetCompiles) {
+  EXPECT_EQ(compiling({.text = std::string(embedded::language_cl),
+                       .headers = {{"check.h", std::string(embedded::check_h)}}}),
+            "accepted");
+  EXPECT_EQ(compiling({.text = std::string(embedded::groups_cl)}), "accepted");
+  EXPECT_EQ(compiling({.text = portable::maths_source("float", "2")}), "accepted");
+  EXPECT_EQ(compiling({.text = portable::maths_source("double", "")}), "accepted");
+}
+
+TEST_F(ForCuda, ValidCodeOutsideTheSubsetIsSkippedWithItsLine) {
+  for (const portable::Outsider& one : portable::outsiders) {
+    EXPECT_THAT(compiling({.text = one.text}), AllOf(StartsWith("skipped"), HasSubstr(one.reason)));
+  }
+  for (const char* body : {"*out = ({ 1; });", "int a[2] = {[1] = 2};", "local int a, *b;",
+                           "*out = shuffle((int2)(1), (uint2)(0)).x;", "*out = *out ?: 1;",
+                           "sampler_t s;", "*out = work_group_reduce_add(1);"}) {
+    EXPECT_THAT(compiling_body(body), AllOf(StartsWith("skipped"), HasSubstr("source:2: ")))
+        << body;
+  }
+  EXPECT_THAT(compiling({.options = "-cl-single-precision-constant"}),
+              AllOf(StartsWith("skipped"), HasSubstr("-cl-single-precision-constant")));
+}
+
+TEST_F(ForCuda, AMistakeFailsAtTheAuthorsOwnLine) {
+  EXPECT_THAT(compiling_body("\n*out = no_such_name;"),
+              AllOf(StartsWith("failed"), HasSubstr("source:3: error"), HasSubstr("no_such_name")));
+  EXPECT_THAT(compiling_body("*out = (1;"), AllOf(StartsWith("failed"), HasSubstr("line 2")));
+  EXPECT_THAT(
+      compiling({.text = "#include \"own.h\"", .headers = {{"own.h", "\n\nint f() { 1 +; }"}}}),
+      AllOf(StartsWith("failed"), HasSubstr("own.h:3: error")));
+  EXPECT_THAT(
+      compiling(
+          {.text = "\n__global__ void k() { f(); }", .language = Language::cuda, .name = "own.cu"}),
+      AllOf(StartsWith("failed"), HasSubstr("own.cu(2)")));
+}
+
+TEST_F(ForCuda, AKernelTellsItsParametersAndItsRegisters) {
+  const CudaImage image = compile({.text = R"(
+      typedef float real;
+      typedef struct { int a; float4 b; } Pair;
+      kernel void k(global real* out, local int* near, real scale, uchar this, Pair pair) {
+        *near = this; barrier(CLK_LOCAL_MEM_FENCE); *out = scale * near[pair.a];
+      })"});
+  ASSERT_EQ(image.kernels.size(), 1);
+  std::vector<std::string> names;
+  std::vector<ArgumentKind> kinds;
+  const std::vector<Parameter>& parameters = image.kernels[0].parameters;
+  for (const Parameter& parameter : parameters) {
+    names.push_back(parameter.name);
+    kinds.push_back(parameter.kind);
+  }
+  using enum ArgumentKind;
+  EXPECT_THAT(names, ElementsAre("out", "near", "scale", "this", "pair"));
+  ASSERT_THAT(kinds, ElementsAre(buffer, local, value, value, value));
+  EXPECT_EQ(parameters[2].number, NumberKind::real);
+  EXPECT_EQ(parameters[3].bytes, 1);
+  EXPECT_EQ(parameters[4].bytes, 32);
+  EXPECT_GT(image.kernels[0].resources.registers.value_or(0), 0);
+  EXPECT_EQ(image.kernels[0].resources.spill_bytes, 0);
+}
+
+TEST_F(ForCuda, TheCacheIsKeyedByHeadersOptionsAndArchitecture) {
+  for (const Language language : {Language::opencl, Language::cuda}) {
+    write_file(folder() / "value.h", "#define VALUE 1");
+    ProgramSource source{
+        .text = std::string("#include \"value.h\"\n") +
+                (language == Language::cuda ? "__global__ void k(" : "kernel void k(global ") +
+                "int* out) { *out = VALUE + MORE; }",
+        .options = "-DMORE=1 -I" + folder().string(),
+        .language = language};
+    const CudaImage first = compile(source);
+    EXPECT_GT(first.compile_ns, 0);
+    EXPECT_EQ(compile(source).compile_ns, first.compile_ns);
+    EXPECT_EQ(compile(source).bytes, first.bytes);
+    EXPECT_NE(compile(source, 80).bytes, first.bytes);
+    write_file(folder() / "value.h", "#define VALUE 2");
+    const CudaImage edited = compile(source);
+    EXPECT_NE(edited.bytes, first.bytes);
+    source.options += " -UMORE -DMORE=5";
+    EXPECT_NE(compile(source).bytes, edited.bytes);
+  }
+}
+
+}  // namespace
+}  // namespace kerf::test

@@ -1,0 +1,17 @@
+// Any bytes are either translated for CUDA or refused with a CaseError.
+#include <cstddef>
+#include <cstdint>
+
+#include "compile/includes.hpp"
+#include "compile/translation.hpp"
+#include "core/error.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const kerf::ProgramSource source{.text = {reinterpret_cast<const char*>(data), size}};
+  try {
+    kerf::with_embedded_headers(source);
+    kerf::compile::translate(source);
+  } catch (const kerf::CaseError&) {
+  }
+  return 0;
+}
