@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "core/text.hpp"
 #include "portable/sources.hpp"
 #include "refusal.hpp"
 
@@ -54,6 +55,20 @@ TEST_F(ForCuda, ThePortableSubsetCompiles) {
   EXPECT_EQ(compiling({.text = portable::maths_source("double", "")}), "accepted");
 }
 
+TEST_F(ForCuda, ExpressionsHaveTheValuesThatOpenClGivesThem) {
+  const std::string wrong = "\n#line 9999\nCHECKS(control) EQUAL((int2)(one, 2).y, 3); END";
+  constexpr int unknown_architecture = 999;  // for which the image is PTX
+  const std::string ptx = compile({.text = std::string(embedded::language_cl) + wrong,
+                                   .options = "-DFOLDED",
+                                   .headers = {{"check.h", std::string(embedded::check_h)}}},
+                                  unknown_architecture)
+                              .bytes;
+  std::vector<std::string> marks = split(ptx, '\n');
+  std::erase_if(marks,
+                [](const std::string& line) { return !contains_ignoring_case(line, "// wrong"); });
+  EXPECT_THAT(marks, ElementsAre(HasSubstr("9999")));
+}
+
 TEST_F(ForCuda, ValidCodeOutsideTheSubsetIsSkippedWithItsLine) {
   for (const portable::Outsider& one : portable::outsiders) {
     EXPECT_THAT(compiling({.text = one.text}), AllOf(StartsWith("skipped"), HasSubstr(one.reason)));
@@ -96,9 +111,9 @@ TEST_F(ForCuda, AKernelTellsItsParametersAndItsRegisters) {
     names.push_back(parameter.name);
     kinds.push_back(parameter.kind);
   }
-  using enum ArgumentKind;
+  using Kind = ArgumentKind;
   EXPECT_THAT(names, ElementsAre("out", "near", "scale", "this", "pair"));
-  ASSERT_THAT(kinds, ElementsAre(buffer, local, value, value, value));
+  ASSERT_THAT(kinds, ElementsAre(Kind::buffer, Kind::local, Kind::value, Kind::value, Kind::value));
   EXPECT_EQ(parameters[2].number, NumberKind::real);
   EXPECT_EQ(parameters[3].bytes, 1);
   EXPECT_EQ(parameters[4].bytes, 32);

@@ -62,7 +62,7 @@ TEST(Preprocessor, RefusesWhatWouldNeverEnd) {
   for (int level = 1; level <= 40; ++level) {
     doubling += fmt::format("#define M{0} M{1} M{1}\n", level, level - 1);
   }
-  EXPECT_THAT(preprocessing(doubling + "M40"), testing::StartsWith("failed"));
+  EXPECT_THAT(preprocessing(doubling + "M40"), HasSubstr("source:42: macros give more than"));
   const ProgramSource loop{.text = "#include <a.h>", .headers = {{"a.h", "#include <a.h>"}}};
   EXPECT_THAT(refusal_of([&] { compile::preprocess(loop); }), HasSubstr("a.h:1: error"));
 }

@@ -196,13 +196,14 @@ KERF_PLUGIN(cases) {
   for (const char* name : {"syntax", "vectors", "conversions", "integers", "instructions"}) {
     cases.add(std::string("ok/") + name, [name](State& state) { language(state, name); });
   }
+  cases.add("ok/saturated_nan", [](State& state) { language(state, "saturated_nan"); });
   cases.add("ok/maths_float", [](State& state) { maths<float>(state, 1); });
   cases.add("ok/maths_float2", [](State& state) { maths<float>(state, 2); });
-  cases.add("ok/maths_double", [](State& state) { maths<double>(state, 1); });
+  cases.add("ok_with_fp64/maths_double", [](State& state) { maths<double>(state, 1); });
   cases.add("ok/places", places);
   cases.add("ok/local_memory", local_memory);
   cases.add("ok/atomics", atomics);
-  cases.add("ok/long_atomics", long_atomics);
+  cases.add("ok_with_long_atomics/atomics", long_atomics);
   cases.add("ok/sub_groups", sub_groups).axis("columns", {15, 32});
   for (const portable::Outsider& one : portable::outsiders) {
     cases.add(std::string("opencl_only/") + one.name,

@@ -172,7 +172,6 @@ CHECKS(instructions)
   REAL(convert_float_rtz(0x1000002 + one), 0x1000002);
   REAL(convert_float_rtp(0x1000000 + one), 0x1000002);
   REAL(convert_float_rtn(-0x1000000L - one), -0x1000002);
-  EQUAL(convert_int_sat(NAN * unit), 0);
 
   const float4 odd = (float4)(NAN, -INFINITY, 0, 1) * unit;
   LANES(isnan(odd), int4, -1, 0, 0, 0);
@@ -215,6 +214,10 @@ CHECKS(instructions)
 #endif
   prefetch((global const long*)report, 1);
   if (one == 0) printf("%d %f\n", one, unit);
+END
+
+CHECKS(saturated_nan)
+  EQUAL(convert_int_sat(NAN * one), 0);
 END
 
 #endif
