@@ -1,30 +1,41 @@
-// Reads the JSON that Google Benchmark writes with --benchmark_out.
+// Reads the JSON and the CSV that Google Benchmark writes, old and new.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/launch.hpp"
+#include "formats/dates.hpp"
+#include "formats/machine_name.hpp"
 
 namespace kerf {
+
+// The library's own second clock, which is kept as a metric of this name.
+inline constexpr const char* cpu_time_metric = "cpu_time";
 
 // One benchmark's repetitions, which are the samples of one launch.
 struct ImportedLaunch {
   std::string case_name;
   LaunchOutcome outcome;
   std::vector<Times> samples;
+  std::string device;  // only `kerf export` names one
 };
 
 struct BenchmarkFile {
-  std::optional<std::chrono::system_clock::time_point> date;
+  std::optional<Date> date;
   std::string executable;  // without its folder
-  Context context;         // host, cpu_count, ...
+  Machine machine;
+  Context context;  // host, cpu_count, library_version, the user's own keys
   std::vector<ImportedLaunch> launches;
+  bool cut_off = false;
+  std::vector<std::string> warnings;
 };
 
-// Throws Error with the file and the cause.
-BenchmarkFile read_google_benchmark(const std::string& path);
+// Nothing if the text is something else altogether. Throws Error, with the line where there is one,
+// if it is damaged, ambiguous or above a limit.
+std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
+                                                    std::optional<DateOrder> order = {});
 
 }  // namespace kerf

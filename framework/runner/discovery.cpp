@@ -7,7 +7,10 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "formats/benchmark_subjects.hpp"
+#include "formats/machine_name.hpp"
 #include "runner/plugin_file.hpp"
+#include "runner/program_file.hpp"
 #include "runner/worker.hpp"
 #include "system/files.hpp"
 
@@ -43,7 +46,28 @@ DriverReport finish_probe(Worker& worker, const Driver& driver, const Environmen
   return report;
 }
 
+Listing list_file(const PluginFile& file, bool executable,
+                  const std::vector<ParamOverride>& overrides, const Environment& environment,
+                  Nanoseconds timeout) {
+  Listing listing{file.source, {file.path, overrides}, file_version(file.path)};
+  if (executable) {
+    listing.executable = Executable{file.path};
+    listing.cases = list_benchmarks(*listing.executable, environment, timeout);
+  } else {
+    Allowance allowance{timeout};
+    listing.cases = Worker({environment}).ask_for<CaseList>(listing.plugin, allowance).cases;
+    listing.can_share_worker = keeps_to_itself(file.path);
+  }
+  return listing;
+}
+
 }  // namespace
+
+Target host_target(const Environment& environment) {
+  const std::string name =
+      variable(environment, "KERF_MACHINE").value_or(machine_name(this_machine()));
+  return {.environment = environment, .device = named_device(name, DeviceType::cpu)};
+}
 
 Nanoseconds start_up_time(Nanoseconds timeout) {
   return std::max<Nanoseconds>(timeout, std::chrono::seconds(5));
@@ -83,14 +107,18 @@ Catalogue list_cases(const std::vector<PluginFile>& plugins,
   Catalogue catalogue;
   std::map<std::string, const PluginFile*> owners;
   for (const PluginFile& plugin : plugins) {
-    const ListCases order{plugin.path, overrides};
+    const bool executable = is_program(plugin.path);
     try {
-      Allowance allowance{start_up_time(timeout)};
-      catalogue.listings.push_back({plugin.source, order, file_version(plugin.path),
-                                    Worker({environment}).ask_for<CaseList>(order, allowance).cases,
-                                    keeps_to_itself(plugin.path)});
+      catalogue.listings.push_back(
+          list_file(plugin, executable, overrides, environment, start_up_time(timeout)));
     } catch (const WorkerFault& fault) {
-      catalogue.faults.push_back(fault_of("plugin " + plugin.path, fault, true));
+      Fault& added = catalogue.faults.emplace_back(
+          fault_of((executable ? "executable " : "plugin ") + plugin.path, fault, true));
+      if (added.message.starts_with("it cannot be loaded as a plugin") &&
+          !plugin.path.ends_with(".so")) {
+        added.message +=
+            "\nnor is it a Google Benchmark executable; for a file of results, see `kerf import`";
+      }
       continue;
     }
     for (const Case& definition : catalogue.listings.back().cases) {

@@ -11,6 +11,7 @@
 #include "core/quantity.hpp"
 #include "core/run.hpp"
 #include "runner/drivers.hpp"
+#include "runner/executable.hpp"
 #include "runner/sources.hpp"
 #include "system/environment.hpp"
 #include "wire/messages.hpp"
@@ -22,7 +23,13 @@ struct Target {
   Driver driver;
   Environment environment;
   Device device;
+
+  // This machine as a whole, on which Google Benchmark executables run, and nothing else.
+  bool is_host() const { return device.id.backend == import_backend; }
 };
+
+// Named as an import from this machine is, or by KERF_MACHINE, so that both have one history.
+Target host_target(const Environment& environment);
 
 struct DriverReport {
   Driver driver;
@@ -46,7 +53,8 @@ struct Listing {
   ListCases plugin;
   std::string version;  // of the file, when it was listed
   std::vector<Case> cases;
-  bool can_share_worker = false;  // with other plugins that can
+  bool can_share_worker = false;         // with other plugins that can
+  std::optional<Executable> executable;  // if the file is that, and no plugin
 };
 
 struct Catalogue {

@@ -1,7 +1,6 @@
 #include "runner/pairs.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "runner/turn.hpp"
@@ -47,13 +46,17 @@ Pairs::Bout Pairs::fight(const Duel& duel, std::array<Corner, 2>& corners) {
   // Who starts first may get the better memory, so the coin decides that too.
   const auto toss = [&] { return coin_() % 2 == 0 ? std::array{0, 1} : std::array{1, 0}; };
   const std::array jobs{duel.a, duel.b};
-  std::array<std::optional<Turn>, 2> turns;
+  std::array<std::unique_ptr<Turn>, 2> turns;
   for (const int side : toss()) {
-    turns.at(side).emplace(*corners.at(side).station, corners.at(side).worker, *jobs.at(side),
-                           options_.timeout);
+    turns.at(side) = begin_turn(*corners.at(side).station, corners.at(side).worker, *jobs.at(side),
+                                options_.timeout);
   }
-  const auto slices = std::max<std::size_t>(options_.slice.time / slice_time, fewest_slices);
-  const Slice slice{slice_time, 1, std::max<std::size_t>(options_.slice.most_samples / slices, 1)};
+  std::size_t slices = 1;
+  Slice slice = options_.slice;
+  if (turns[0]->can_pause() && turns[1]->can_pause()) {
+    slices = std::max<std::size_t>(slice.time / slice_time, fewest_slices);
+    slice = {slice_time, 1, std::max<std::size_t>(slice.most_samples / slices, 1)};
+  }
   const auto end = std::chrono::steady_clock::now() + 4 * options_.slice.time;
   Bout bout;
   for (std::size_t count = 0; count < slices; ++count) {

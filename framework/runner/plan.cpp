@@ -36,6 +36,7 @@ void add_cold_cases(Listing& listing) {
 }
 
 Context target_context(const Target& target) {
+  if (target.is_host()) return {};
   Context context = driver_variables(target.environment, target.device.id.family);
   const Card& card = target.device.card;
   if (card.is_known()) context["card"] = trimmed(card.pci + " " + card.uuid);
@@ -81,13 +82,16 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
   std::stable_partition(listings.begin(), listings.end(),
                         [](const Listing& listing) { return listing.can_share_worker; });
   for (Listing& listing : listings) {
-    if (selection.cache != CacheMode::warm) add_cold_cases(listing);
+    if (selection.cache != CacheMode::warm && !listing.executable) add_cold_cases(listing);
     std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
   }
   if (!any_case(listings, always)) {
     std::vector<std::string> terms;
     if (!selection.filter.empty()) terms.push_back(fmt::format("--filter '{}'", selection.filter));
     for (const std::string& tag : selection.tags) terms.push_back(fmt::format("--tag '{}'", tag));
+    for (const ParamOverride& change : selection.params)
+      terms.push_back("--param " + to_string(change));
+    if (selection.cache == CacheMode::cold) terms.emplace_back("--cache cold");
     throw Error("no case matches {}; `kerf list` shows them all", join(terms, " and "));
   }
   for (const ParamOverride& change : selection.params) {
@@ -110,6 +114,7 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
   for (const Target& target : targets) {
     Context context = target_context(target);
     for (const Listing& listing : listings) {
+      if (listing.executable.has_value() != target.is_host()) continue;
       context["plugin"] = Path(listing.plugin.plugin).filename();
       for (const Case& definition : listing.cases) {
         if (!selector.in_shard(definition)) continue;

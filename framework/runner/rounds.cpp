@@ -96,10 +96,10 @@ Attempt Rounds::attempt(const Job& job, Station& station, std::unique_ptr<Worker
     const auto parts = static_cast<std::int64_t>(std::min<std::size_t>(left_in_round_, 3));
     if (!schedule_.exact) timeout = std::min(timeout, left / parts);
   }
-  Turn turn(station, worker, job, timeout);
-  turn.take(options.fixed_sample_time ? options.slice
-                                      : slice_for(job.result, options.slice, share));
-  return turn.finish();
+  const auto turn = begin_turn(station, worker, job, timeout);
+  turn->take(options.fixed_sample_time ? options.slice
+                                       : slice_for(job.result, options.slice, share));
+  return turn->finish();
 }
 
 // By the deadline, and with no sign of a hang: it has not taken far longer than its last launch.

@@ -7,11 +7,34 @@
 
 #include "core/metrics.hpp"
 #include "core/spelling.hpp"
+#include "runner/executable_turn.hpp"
 #include "system/files.hpp"
 
 namespace kerf {
+namespace {
 
-Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job, Nanoseconds timeout)
+class WorkerTurn final : public Turn {
+ public:
+  WorkerTurn(Station& station, std::unique_ptr<Worker>& worker, const Job& job,
+             Nanoseconds timeout);
+
+  bool can_pause() const override { return true; }
+  std::span<const Times> take(const Slice& slice) override;
+  Attempt finish() override;
+
+ private:
+  void order(const Order& order);
+  void stop(const WorkerFault& fault);
+
+  Station& station_;
+  std::unique_ptr<Worker>& worker_;
+  Allowance allowance_;
+  Attempt attempt_;
+  bool stopped_ = false;
+};
+
+WorkerTurn::WorkerTurn(Station& station, std::unique_ptr<Worker>& worker, const Job& job,
+                       Nanoseconds timeout)
     : station_(station), worker_(worker), allowance_{timeout} {
   LaunchSettings settings = station.options().launch;
   if (is_cold(job.result.definition))
@@ -19,26 +42,21 @@ Turn::Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job, Na
   try {
     settings.timer = station.timer();
     if (!worker_) worker_ = station.open_worker();
+    worker_->take_output();  // what earlier cases printed is not this one's
+    order(Prepare{job.listing->plugin, registered_name(job.result.definition), settings});
+    require_same_build(*job.listing);  // now that the worker has loaded it
   } catch (const WorkerFault& fault) {
     stop(fault);
-    return;
-  }
-  worker_->take_output();  // what earlier cases printed is not this one's
-  order(Prepare{job.listing->plugin, registered_name(job.result.definition), settings});
-  // Checked once the worker has loaded it. A result must never mix two builds.
-  const std::string& path = job.listing->plugin.plugin;
-  if (file_version(path) != job.listing->version) {
-    stop({Status::failed, path + " was rebuilt or removed during the run; run again", "", false});
   }
 }
 
-std::span<const Times> Turn::take(const Slice& slice) {
+std::span<const Times> WorkerTurn::take(const Slice& slice) {
   const std::size_t before = attempt_.samples.size();
   if (!stopped_) order(slice);
   return std::span(attempt_.samples).subspan(before);
 }
 
-Attempt Turn::finish() {
+Attempt WorkerTurn::finish() {
   if (!stopped_) order(Finish{});
   LaunchOutcome& outcome = attempt_.outcome;
   if (outcome.card_processes > 0) {
@@ -54,7 +72,7 @@ Attempt Turn::finish() {
   return std::move(attempt_);
 }
 
-void Turn::order(const Order& order) {
+void WorkerTurn::order(const Order& order) {
   try {
     worker_->post(order);
     Reply reply = worker_->await(allowance_);
@@ -75,10 +93,25 @@ void Turn::order(const Order& order) {
   }
 }
 
-void Turn::stop(const WorkerFault& fault) {
+void WorkerTurn::stop(const WorkerFault& fault) {
   attempt_.outcome = {.status = fault.status, .message = fault.what()};
   attempt_.output = fault.output;
   stopped_ = true;
+}
+
+}  // namespace
+
+std::unique_ptr<Turn> begin_turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job,
+                                 Nanoseconds timeout) {
+  if (job.listing->executable) return std::make_unique<ExecutableTurn>(station, job, timeout);
+  return std::make_unique<WorkerTurn>(station, worker, job, timeout);
+}
+
+void require_same_build(const Listing& listing) {
+  const std::string& path = listing.plugin.plugin;
+  if (file_version(path) == listing.version) return;
+  throw WorkerFault(Status::failed, path + " was rebuilt or removed during the run; run again", "",
+                    false);
 }
 
 bool deserves_retry(const LaunchOutcome& outcome, bool shared, Station& station) {

@@ -22,29 +22,29 @@ struct Attempt {
   Nanoseconds cost{};  // the time that kerf waited for it
 };
 
-// Whatever goes wrong with the worker or the device becomes the outcome; only Interrupted is
+// Whatever goes wrong with the process or the device becomes the outcome; only Interrupted is
 // thrown.
 class Turn {
  public:
-  // Sets the case up and warms it. `worker` is opened if it is null, and retired if the case
-  // breaks.
-  Turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job, Nanoseconds timeout);
+  virtual ~Turn() = default;
+
+  // If not, it takes one slice only.
+  virtual bool can_pause() const = 0;
 
   // The new samples, valid until the next call; none once the case has stopped.
-  std::span<const Times> take(const Slice& slice);
+  virtual std::span<const Times> take(const Slice& slice) = 0;
 
-  Attempt finish();
-
- private:
-  void order(const Order& order);
-  void stop(const WorkerFault& fault);
-
-  Station& station_;
-  std::unique_ptr<Worker>& worker_;
-  Allowance allowance_;
-  Attempt attempt_;
-  bool stopped_ = false;
+  virtual Attempt finish() = 0;
 };
+
+// Sets a plugin's case up and warms it: `worker` is opened if it is null, and retired if the case
+// breaks. An executable's case needs no worker.
+std::unique_ptr<Turn> begin_turn(Station& station, std::unique_ptr<Worker>& worker, const Job& job,
+                                 Nanoseconds timeout);
+
+// A result must never mix two builds. Throws WorkerFault if the file is not the one that was
+// listed.
+void require_same_build(const Listing& listing);
 
 // Whether a case that ended so deserves another try with the card to itself: an earlier case may
 // have spoilt a `shared` worker, and idle ones may hold memory. It sends those away.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace kerf {
 
 // Oldest first, by date.
 std::vector<Run> read_runs(Database& database);
+
+std::optional<RunId> find_run_by_key(Database& database, const std::string& key);
+
+std::vector<std::string> read_device_names(Database& database);
 
 // How many results of each status every run has.
 std::map<RunId, StatusCounts> count_results(Database& database);

@@ -45,8 +45,13 @@ Id store_case(Database& database, const Case& definition) {
 Id store_device(Database& database, const Device& device) {
   const DeviceId& id = device.id;
   const std::string name = device_name(id);
-  database.execute("INSERT OR IGNORE INTO devices VALUES (NULL, ?, ?, ?, ?, ?, ?)", name,
-                   id.backend, id.family, id.model, id.ordinal, device.type);
+  // An import may have brought the bare name of a device that is now measured.
+  database.execute(
+      "INSERT INTO devices VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+      "backend = excluded.backend, family = excluded.family, model = excluded.model, "
+      "ordinal = excluded.ordinal, type = excluded.type "
+      "WHERE backend = 'import' AND (excluded.backend != 'import' OR excluded.type != 'other')",
+      name, id.backend, id.family, id.model, id.ordinal, device.type);
   return *database.number("SELECT id FROM devices WHERE name = ?", name);
 }
 

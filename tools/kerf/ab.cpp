@@ -25,7 +25,7 @@ class Ab final : public Subcommand {
   void declare(CommandLine& line) override {
     SideOptions& a = sides_[0];
     SideOptions& b = sides_[1];
-    line.argument("SOURCE_A", "The base: a plugin or a folder (default: the built-in plugins)",
+    line.argument("SOURCE_A", "The base: any SOURCE of `kerf run` (default: the built-in plugins)",
                   into(a.sources));
     line.argument("SOURCE_B", "The build to judge (default: SOURCE_A)", into(b.sources));
     format_.declare(line);

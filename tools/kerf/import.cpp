@@ -4,26 +4,54 @@
 
 #include "console.hpp"
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
-#include "formats/google_benchmark.hpp"
+#include "formats/benchmark_export.hpp"
+#include "formats/benchmark_subjects.hpp"
+#include "import_files.hpp"
 #include "options.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 #include "runner/provenance.hpp"
 #include "runner/turn.hpp"
+#include "store/reader.hpp"
 #include "store/writer.hpp"
 #include "subcommands.hpp"
 
 namespace kerf {
 namespace {
 
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
+}
+
+// A host name that changes in a way that machine_name does not know would start a history each
+// night.
+void note_twin_device(const std::vector<std::string>& known, const Machine& machine,
+                      const std::string& name) {
+  const std::string hardware = hardware_text(machine);
+  if (name != machine_name(machine) || std::count(known.begin(), known.end(), name) > 0) return;
+  const auto twin = std::find_if(known.rbegin(), known.rend(), [&](const std::string& other) {
+    return !hardware.empty() && (other == hardware || other.ends_with(" (" + hardware + ")"));
+  });
+  if (twin == known.rend()) return;
+  note(fmt::format(
+      "{} starts a history of its own; if it is the same machine as {}, give --device {}", name,
+      *twin, shell_word(*twin)));
+}
+
 class Import final : public Subcommand {
   void declare(CommandLine& line) override {
-    line.arguments("FILE", "JSON from Google Benchmark's --benchmark_out; one run a file",
+    line.arguments("FILE", "Google Benchmark's JSON or CSV, or a folder of them; one run a file",
                    into(paths_));
     line.flag("--as-launches", "Make the files the launches of one run", as_launches_);
-    line.option("--device", "NAME", "The device that they ran on (default: imported)",
-                into(device_));
+    line.option("--device", "NAME", "What they ran on (default: the file's host and hardware)",
+                [this](const std::string& text) {
+                  if (trimmed(text).empty()) throw Error("it is empty");
+                  device_ = valid_utf8(text);
+                });
+    line.option("--date-order", "day-first|month-first", "How to read a date such as 01/02/2031",
+                [this](const std::string& text) { order_ = parse_enum<DateOrder>(text); });
     format_.declare(line);
     declare_run_labels(line, model_);
     database_.declare(line);
@@ -32,68 +60,97 @@ class Import final : public Subcommand {
 
   ExitStatus execute() override {
     if (paths_.empty()) throw Error("a FILE is needed; see `kerf import --help`");
-    std::vector<BenchmarkFile> files;
-    files.reserve(paths_.size());
-    for (const std::string& path : paths_) files.push_back(read_google_benchmark(path));
+    std::vector<ImportFile> files = read_import_files(paths_, order_);
+    for (ImportFile& file : files) assign_devices(file.content);
 
     Database database = database_.open(Access::create);
-    std::vector<Run> runs;
-    std::map<RunId, StatusCounts> counts;
-    database.write([&] {  // all or nothing
+    const std::vector<std::string> known = read_device_names(database);
+    std::vector<RunId> ids;
+    std::vector<std::string> notes;  // nothing may be printed while the database is held
+    database.write([&] {             // all or nothing
       const std::size_t step = as_launches_ ? files.size() : 1;
       for (std::size_t first = 0; first < files.size(); first += step) {
-        runs.push_back(store(database, std::span(files).subspan(first, step), counts));
+        const auto group = std::span(files).subspan(first, step);
+        const std::string key = import_key(group, model_.testbed);
+        const auto stored = find_run_by_key(database, key);
+        if (stored) {
+          notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
+                                      step == 1 ? group[0].path + " is" : "these files are",
+                                      *stored));
+        }
+        const RunId id = stored ? *stored : store(database, group, key);
+        if (std::count(ids.begin(), ids.end(), id) == 0) ids.push_back(id);
       }
     });
-    print(format_.json ? runs_json(runs, counts) : runs_text(runs, counts));
+    std::for_each(notes.begin(), notes.end(), note);
+    const BenchmarkFile& last = files.back().content;
+    note_twin_device(known, last.machine, last.launches.front().device);
+    print_runs(database, ids);
     return ExitStatus::fine;
   }
 
-  Run store(Database& database, std::span<const BenchmarkFile> files,
-            std::map<RunId, StatusCounts>& counts) const {
-    const std::string name = valid_utf8(device_.value_or("imported"));
+  void assign_devices(BenchmarkFile& file) const {
+    const std::string machine = machine_name(file.machine);
+    for (ImportedLaunch& launch : file.launches) {
+      // On one device, an export's suffixes are all that keeps its cases apart.
+      const std::string suffix = device_suffix(launch.device);
+      if (!device_ && !launch.device.empty() && launch.case_name.ends_with(suffix))
+        launch.case_name.resize(launch.case_name.size() - suffix.size());
+      launch.device = device_.value_or(launch.device.empty() ? machine : launch.device);
+    }
+  }
+
+  Run run_of(std::span<const ImportFile> files, const std::string& key) const {
     Run run = model_;
     run.kind = RunKind::imported;
-    run.key = new_run_key();
-    const auto now = std::chrono::system_clock::now();
-    const auto date = files.front().date.value_or(now);
-    run.started_at = utc_text(date);
+    run.key = key;
+    run.started_at = utc_text(files.front().date);
     run.in_history = !no_history_;
-    run.context = files.front().context;
-    // What is checked out now says nothing of an old file.
-    if (std::chrono::abs(now - date) < std::chrono::hours(24))
-      add_commit(run, current_environment());
-    run.selection.devices = {name};
-    auto& sources = run.selection.sources;
-    for (const BenchmarkFile& file : files) {
-      if (std::count(sources.begin(), sources.end(), file.executable) == 0)
-        sources.push_back(file.executable);
+    run.context = files.front().content.context;
+    if (is_fresh(files.front().date)) add_commit(run, current_environment());
+    for (const ImportFile& file : files) {
+      if (file.content.cut_off) run.context["file_cut_off"] = "yes";
+      add_once(run.selection.sources, file.content.executable);
+      for (const ImportedLaunch& launch : file.content.launches)
+        add_once(run.selection.devices, launch.device);
     }
-    run.id = begin_run(database, run);
+    return run;
+  }
 
-    std::map<std::string, Result> results;
-    for (const BenchmarkFile& file : files) {
-      for (const ImportedLaunch& launch : file.launches) {
-        const Result blank{.definition = {launch.case_name,
-                                          launch.case_name.substr(0, launch.case_name.find('/'))},
-                           .device = {.id = {import_backend, "", name}, .reported_name = name},
-                           .source = file.executable};
-        Result& result = results.try_emplace(launch.case_name, blank).first->second;
+  RunId store(Database& database, std::span<const ImportFile> files, const std::string& key) const {
+    const RunId run = begin_run(database, run_of(files, key));
+    std::map<std::pair<std::string, std::string>, Result> results;
+    for (const ImportFile& file : files) {
+      for (const ImportedLaunch& launch : file.content.launches) {
+        const Result blank{.definition = benchmark_case(launch.case_name),
+                           .device = named_device(launch.device, DeviceType::other),
+                           .source = file.content.executable};
+        Result& result =
+            results.try_emplace({launch.case_name, launch.device}, blank).first->second;
         if (result.status != Status::ok) continue;
         const bool added = absorb(result, {launch.outcome, launch.samples});
-        store_result(database, run.id, result, added ? launch.samples : std::span<const Times>());
+        store_result(database, run, result, added ? launch.samples : std::span<const Times>());
       }
     }
-    for (const auto& entry : results) ++counts[run.id][entry.second.status];
-    finish_run(database, run.id);
-    run.complete = true;
+    finish_run(database, run);
     return run;
+  }
+
+  void print_runs(Database& database, const std::vector<RunId>& ids) const {
+    std::map<RunId, Run> all;
+    for (Run& run : read_runs(database)) all.emplace(run.id, std::move(run));
+    std::vector<Run> runs;
+    runs.reserve(ids.size());
+    for (const RunId id : ids) runs.push_back(all.at(id));
+    const auto counts = count_results(database);
+    print(format_.json ? runs_json(runs, counts) : runs_text(runs, counts));
   }
 
   std::vector<std::string> paths_;
   bool as_launches_ = false;
   bool no_history_ = false;
   std::optional<std::string> device_;
+  std::optional<DateOrder> order_;
   Run model_;  // what the options give every run
   DatabaseOption database_;
   FormatOption format_;

@@ -19,7 +19,7 @@ using Steady = std::chrono::steady_clock;
 
 // Keeps the targets that have an opponent: the same device, at best under the same driver. A lone
 // device on each side faces the other, whatever the two are.
-void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
+void pair_up_devices(std::vector<Target>& a, std::vector<Target>& b) {
   if (a.size() == 1 && b.size() == 1) return;
   std::vector<Target> paired_a;
   std::vector<Target> paired_b;
@@ -42,6 +42,20 @@ void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
   }
   a = std::move(paired_a);
   b = std::move(paired_b);
+}
+
+// Beside devices, the host faces itself, even if only one side has executables: their cases are
+// then new or missing.
+void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
+  const bool on_a = a.back().is_host();
+  const bool on_b = b.back().is_host();
+  if (a.front().is_host() || b.front().is_host() || (!on_a && !on_b)) return pair_up_devices(a, b);
+  const std::array hosts{(on_a ? a : b).back(), (on_b ? b : a).back()};
+  if (on_a) a.pop_back();
+  if (on_b) b.pop_back();
+  pair_up_devices(a, b);
+  a.push_back(hosts[0]);
+  b.push_back(hosts[1]);
 }
 
 // One playing of a match. A duel with a null side is a case that only the other side has.
@@ -138,10 +152,10 @@ Match::Match(const std::array<SideOptions, 2>& sides, const MatchOptions& option
     run.selection.sources.insert(run.selection.sources.end(), side.sources.begin(),
                                  side.sources.end());
     team.listings = survey_cases(selection, environment, timeout, run.faults);
-    team.targets =
-        survey_devices(side.icd ? std::vector{driver_from(*side.icd)}
-                                : all_drivers(options.drivers.icds, environment),
-                       options.drivers.required, selection, environment, timeout, run.faults);
+    team.targets = survey_devices(side.icd ? std::vector{driver_from(*side.icd)}
+                                           : all_drivers(options.drivers.icds, environment),
+                                  options.drivers.required, selection, environment, timeout,
+                                  run.faults, team.listings);
   }
   selection.backends.clear();  // each side's targets are chosen
   pair_up(teams_[0].targets, teams_[1].targets);

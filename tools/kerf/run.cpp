@@ -85,8 +85,8 @@ class RunCommand final : public Subcommand {
     const Nanoseconds timeout = measuring_.measure.timeout;
     const std::vector<Driver> drivers = all_drivers(drivers_.icds, environment);
     listings_ = survey_cases(selection, environment, timeout, run_.faults);
-    targets_ =
-        survey_devices(drivers, drivers_.required, selection, environment, timeout, run_.faults);
+    targets_ = survey_devices(drivers, drivers_.required, selection, environment, timeout,
+                              run_.faults, listings_);
     plan_ = make_plan(targets_, listings_, selection);
     selection = plan_.selection;
     // Guard zones move every buffer, which can change a time.

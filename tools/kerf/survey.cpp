@@ -16,6 +16,12 @@ void report(const Fault& fault, std::vector<Fault>& faults) {
   faults.push_back(fault);
 }
 
+bool has_cases(std::span<const Listing> listings, bool of_executables) {
+  return std::any_of(listings.begin(), listings.end(), [&](const Listing& listing) {
+    return listing.executable.has_value() == of_executables && !listing.cases.empty();
+  });
+}
+
 }  // namespace
 
 std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
@@ -29,10 +35,14 @@ std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
 std::vector<Target> survey_devices(std::vector<Driver> drivers,
                                    const std::vector<std::string>& required,
                                    const Selection& selection, const Environment& environment,
-                                   Nanoseconds timeout, std::vector<Fault>& faults) {
+                                   Nanoseconds timeout, std::vector<Fault>& faults,
+                                   std::span<const Listing> listings) {
+  const bool has_executables = has_cases(listings, true);
+  const bool has_plugins = has_cases(listings, false);
+  if (has_executables && !has_plugins && required.empty()) drivers.clear();
   std::erase_if(drivers,
                 [&](const Driver& each) { return !wants_backend(selection, each.backend); });
-  const auto reports = probe_drivers(drivers, worker_environment(environment), timeout);
+  auto reports = probe_drivers(drivers, worker_environment(environment), timeout);
   for (const DriverReport& each : reports) {
     if (each.fault && !each.is_bad_guess()) report(*each.fault, faults);
     if (!each.lack.empty()) {
@@ -42,7 +52,19 @@ std::vector<Target> survey_devices(std::vector<Driver> drivers,
       warn(fmt::format("driver {} adds no device", each.driver.file));
     }
   }
-  return select_targets(reports, selection, required);
+  if (!has_executables) return select_targets(reports, selection, required);
+
+  // The host must not hide that the plugins have no device.
+  if (has_plugins && selection.devices.empty()) select_targets(reports, selection, {});
+  reports.push_back({.targets = {host_target(environment)}});
+  std::vector<Target> targets = select_targets(reports, selection, required);
+  if (!targets.back().is_host()) {
+    const std::string host = device_name(reports.back().targets.front().device.id);
+    if (!has_plugins)
+      throw Error("--device or --backend leaves out {}, where executables run", host);
+    note(fmt::format("leaving out the executables, as their device {} is not selected", host));
+  }
+  return targets;
 }
 
 std::vector<Listing> survey_cases(const Selection& selection, const Environment& environment,
@@ -55,7 +77,7 @@ std::vector<Listing> survey_cases(const Selection& selection, const Environment&
   } catch (const Error&) {
     if (catalogue.faults.empty()) throw;
     throw Error("no selected case is left, as {} could not be listed{}",
-                counted(catalogue.faults.size(), "plugin"),
+                counted(catalogue.faults.size(), "source"),
                 selection.params.empty() ? "" : "; check the values of --param");
   }
 }

@@ -17,11 +17,13 @@ namespace kerf {
 std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
                                 const Environment& environment);
 
-// Both add to `faults`, and throw Error if nothing is left.
+// Both add to `faults`, and throw Error if nothing is left. If executables are among `listings`,
+// the host is the last target; if nothing else is, no driver is needed.
 std::vector<Target> survey_devices(std::vector<Driver> drivers,
                                    const std::vector<std::string>& required,
                                    const Selection& selection, const Environment& environment,
-                                   Nanoseconds timeout, std::vector<Fault>& faults);
+                                   Nanoseconds timeout, std::vector<Fault>& faults,
+                                   std::span<const Listing> listings = {});
 std::vector<Listing> survey_cases(const Selection& selection, const Environment& environment,
                                   Nanoseconds timeout, std::vector<Fault>& faults);
 
