@@ -104,7 +104,8 @@ char decimal_mark_of(const BenchmarkTable& table, char separator) {
       const auto& cell = std::get<std::string>(value);
       const auto by_point = parse_local_number(cell, '.');
       const auto by_comma = parse_local_number(cell, ',');
-      if (by_point == by_comma) continue;
+      // A spreadsheet may leave 1.5e+06 as text, so that tells nothing of the rest.
+      if (by_point == by_comma || cell.find_first_of("eE") != cell.npos) continue;
       const auto where = [&] { return fmt::format("'{}' in line {}", cell, row.line); };
       if (!by_point || !by_comma) {
         std::string& proof = proofs[by_point ? '.' : ','];
@@ -131,7 +132,9 @@ void read_numbers(BenchmarkTable& table, char decimal_mark) {
   for (BenchmarkRow& row : table.rows) {
     for (const auto& [column, value] : row.fields.all()) {
       if (is_text_column(column)) continue;
-      const auto number = parse_local_number(std::get<std::string>(value), decimal_mark);
+      const auto& cell = std::get<std::string>(value);
+      auto number = parse_local_number(cell, decimal_mark);
+      if (!number) number = parse_local_number(cell, decimal_mark == '.' ? ',' : '.');
       if (number) row.fields.set(column, *number);
     }
   }
@@ -155,8 +158,7 @@ void add_flags(Fields& fields, const CsvHeader& header) {
 
 }  // namespace
 
-std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text,
-                                                 std::optional<DateOrder> order) {
+std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text) {
   const std::string_view whole = text;
   std::string_view console;
   std::optional<CsvHeader> header;
@@ -168,7 +170,7 @@ std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text,
     text.remove_prefix(std::min(next.size() + 1, text.size()));
     header = header_in(next);
   }
-  BenchmarkTable table = read_benchmark_console(console, order);
+  BenchmarkTable table = read_benchmark_console(console);
   while (!text.empty()) {
     const char* start = text.data();
     try {

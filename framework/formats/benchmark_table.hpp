@@ -9,7 +9,6 @@
 #include <variant>
 #include <vector>
 
-#include "formats/dates.hpp"
 #include "formats/machine_name.hpp"
 
 namespace kerf {
@@ -58,10 +57,9 @@ struct BenchmarkTable {
 // Each gives nothing if the text is not in its format, and throws Error if it is, but is damaged.
 // The text is valid UTF-8 whose lines end in \n.
 std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);
-std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text,
-                                                 std::optional<DateOrder> order);
+std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
 
 // A table with no rows, but the context that the lines before a CSV header tell.
-BenchmarkTable read_benchmark_console(std::string_view text, std::optional<DateOrder> order);
+BenchmarkTable read_benchmark_console(std::string_view text);
 
 }  // namespace kerf

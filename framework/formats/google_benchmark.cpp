@@ -1,21 +1,14 @@
 #include "formats/google_benchmark.hpp"
 
-#include <cmath>
-#include <map>
 #include <set>
 
 #include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/order_statistics.hpp"
-#include "core/spelling.hpp"
 #include "core/text.hpp"
-#include "formats/benchmark_aggregates.hpp"
+#include "formats/benchmark_launches.hpp"
 #include "formats/benchmark_table.hpp"
 
 namespace kerf {
 namespace {
-
-using BenchmarkRows = std::vector<const BenchmarkRow*>;
 
 std::string with_plain_line_ends(std::string_view text) {
   std::string out;
@@ -26,127 +19,22 @@ std::string with_plain_line_ends(std::string_view text) {
   return out;
 }
 
-// Nothing unless it is a time that sums and ratios can be taken of.
-std::optional<double> nanoseconds_in(const Fields& row, const char* field) {
-  static const std::map<std::string, double> units{{"", 1},     {"ns", 1},   {"us", 1e3},
-                                                   {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
-  const auto unit = units.find(lower_case(row.text("time_unit")));
-  if (unit == units.end()) {
-    throw Error("its time_unit is {}, and not ns, us, ms or s",
-                shortened(row.text("time_unit"), 60));
-  }
-  const double ns = row.number(field).value_or(-1) * unit->second;
-  return ns >= 0 && ns < 1e18 ? std::optional(ns) : std::nullopt;
-}
-
-std::vector<Metric> counters_of(const BenchmarkRows& rows) {
-  static const std::set<std::string> not_counters{"family_index", "per_family_instance_index",
-                                                  "repetitions",  "repetition_index",
-                                                  "threads",      "iterations",
-                                                  "real_time",    cpu_time_metric};
-  std::map<std::string, std::vector<double>> values;
-  for (const BenchmarkRow* row : rows) {
-    for (const auto& [name, value] : row->fields.all()) {
-      if (!std::holds_alternative<double>(value) || not_counters.contains(name) || name.empty() ||
-          name.starts_with(own_field_prefix) || std::abs(std::get<double>(value)) > 1e300) {
-        continue;
-      }
-      // A policy means kerf's own times by these two.
-      const bool taken = name == "time" || name == "enqueue";
-      values[taken ? "counter:" + name : name].push_back(std::get<double>(value));
+void add_date(BenchmarkFile& file, const std::string& text, std::optional<DateOrder> order) {
+  // Old versions on Windows write 01/31/31 23:59:59, as the C locale has it.
+  if (!order && text.size() == 17 && text[2] == '/' && text[5] == '/' && text[8] == ' ') {
+    order = DateOrder::month_first;
+    if (parse_date(text, order) != parse_date(text, DateOrder::day_first)) {
+      file.warnings.push_back(
+          fmt::format("its date '{}' is read with the month first, as the library writes it; "
+                      "--date-order changes that",
+                      text));
     }
-    if (const auto ns = nanoseconds_in(row->fields, cpu_time_metric))
-      values[cpu_time_metric].push_back(*ns);
   }
-  std::vector<Metric> metrics;
-  for (const auto& [name, each] : values) {
-    const bool is_rate = name.ends_with("_per_second");
-    metrics.push_back({name, name == cpu_time_metric ? "ns" : "",
-                       is_rate ? Better::higher : Better::lower, median(each)});
+  file.date = parse_date(text, order);
+  if (!file.date) {
+    throw Error("its date '{}' is in no known form; write it as 2031-01-31T23:59:59+01:00",
+                shortened(text, 60));
   }
-  return metrics;
-}
-
-Clock clock_of(const std::string& name, const Fields& row) {
-  if (row.has("kerf_clock")) return parse_enum<Clock>(row.text("kerf_clock"));
-  // Manual time is how that library is handed a device's event time.
-  return (name + "/").find("/manual_time/") != name.npos ? Clock::device : Clock::wall;
-}
-
-void add_repetition(ImportedLaunch& launch, const Fields& row) {
-  const auto ns = nanoseconds_in(row, "real_time");
-  if (!ns) {
-    throw Error(
-        "its real_time is {}, and not a number of zero or more",
-        row.has("real_time") ? "'" + shortened(row.text("real_time"), 60) + "'" : "absent or NaN");
-  }
-  const Clock clock = launch.outcome.clock = clock_of(launch.case_name, row);
-  Times& sample = launch.samples.emplace_back();
-  (clock == Clock::device ? sample.device_ns
-   : clock == Clock::span ? sample.span_ns
-                          : sample.wall_ns) = ns;
-  if (launch.samples.size() > limits::samples_in_launch) {
-    throw Error("it is above the limit of {} repetitions", limits::samples_in_launch);
-  }
-}
-
-ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
-  const Fields& first = rows.front()->fields;
-  ImportedLaunch launch{.case_name = name, .device = first.text("kerf_device")};
-  LaunchOutcome& outcome = launch.outcome;
-  for (const BenchmarkRow* row : rows) {
-    if (row->fields.text("error_occurred") == "true") {
-      outcome = {.status = Status::failed, .message = row->fields.text("error_message")};
-      return launch;
-    }
-    if (row->fields.text("skipped") == "true")
-      outcome = {.status = Status::skipped, .message = row->fields.text("skip_message")};
-  }
-  if (outcome.status != Status::ok) return launch;
-  std::set<std::string> instances;
-  for (const BenchmarkRow* row : rows) {
-    try {
-      add_repetition(launch, row->fields);
-    } catch (const Error& error) {
-      throw Error("line {}: benchmark {}: {}", row->line, name, error.what());
-    }
-    instances.insert(row->fields.text("family_index") + "/" +
-                     row->fields.text("per_family_instance_index"));
-  }
-  outcome.metrics = counters_of(rows);
-  if (first.has("label")) outcome.context["label"] = first.text("label");
-  if (instances.size() > 1) {
-    outcome.warnings.emplace_back(
-        "several benchmarks have this name, and their times are pooled; rename all but one");
-  }
-  if (first.number("real_time") == 0.0) {
-    outcome.warnings.emplace_back("its time is zero, so its loop probably never ran");
-  }
-  return launch;
-}
-
-std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows) {
-  const std::vector<RowRole> roles = roles_of(rows);
-  std::vector<std::string> names;
-  std::map<std::string, std::map<std::string, BenchmarkRows>> by_name;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    const auto& [name, aggregate] = roles[at];
-    if (name.empty()) throw Error("line {}: a benchmark has no name", rows[at].line);
-    if (name.size() > limits::name_bytes) {
-      throw Error("line {}: the name '{}' is above the limit of {} bytes", rows[at].line,
-                  shortened(name, 60), limits::name_bytes);
-    }
-    if (!aggregate.empty() && aggregate != "median" && aggregate != "mean") continue;
-    if (!by_name.contains(name)) names.push_back(name);
-    by_name[name][aggregate].push_back(&rows[at]);
-  }
-  std::vector<ImportedLaunch> launches;
-  for (const std::string& name : names) {
-    const auto& kinds = by_name.at(name);
-    const char* best = kinds.contains("") ? "" : kinds.contains("median") ? "median" : "mean";
-    launches.push_back(launch_from(name, kinds.at(best)));
-  }
-  return launches;
 }
 
 // Without what differs from one run to the next, and so would explain nothing.
@@ -168,22 +56,18 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                                                     std::optional<DateOrder> order) {
   const std::string plain = valid_utf8(with_plain_line_ends(text));
   auto table = read_benchmark_json(plain);
-  if (!table) table = read_benchmark_csv(plain, order);
+  if (!table) table = read_benchmark_csv(plain);
   if (!table) return std::nullopt;
   const Fields& context = table->context;
   const std::string executable = context.text("executable");
   BenchmarkFile file{
-      .date = parse_date(context.text("date"), order),
       .executable = executable.substr(executable.find_last_of("/\\") + 1),
       .machine = {context.text("host_name"), context.text("num_cpus"), table->caches},
       .context = lasting_context(context),
       .launches = launches_in(table->rows),
       .cut_off = table->cut_off,
       .warnings = table->warnings};
-  if (context.has("date") && !file.date) {
-    throw Error("its date '{}' is in no known form; write it as 2031-01-31T23:59:59+01:00",
-                shortened(context.text("date"), 60));
-  }
+  if (context.has("date")) add_date(file, context.text("date"), order);
   return file;
 }
 

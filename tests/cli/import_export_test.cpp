@@ -1,0 +1,140 @@
+// kerf import and kerf export, on files and databases.
+#include <fmt/core.h>
+
+#include "support/sandbox.hpp"
+
+namespace kerf::test {
+namespace {
+
+class Imports : public Sandbox {
+ protected:
+  static std::string document(int day, const std::string& host = "bench", double time = 1.5) {
+    const Json context{{"date", fmt::format("2021-03-{:02}T12:00:00+02:00", day)},
+                       {"host_name", host},
+                       {"num_cpus", 8},
+                       {"mhz_per_cpu", 1000 + day}};
+    return Json{
+        {"context", context},
+        {"benchmarks", {{{"name", "a"}, {"real_time", time}}, {{"name", "b"}, {"real_time", 2}}}}}
+        .dump(2);
+  }
+
+  Words devices() const { return sql("SELECT name FROM devices ORDER BY id"); }
+};
+
+TEST_F(Imports, AFolderGivesItsRunsByDateAndLeavesOutOtherFiles) {
+  std::filesystem::create_directories(path("old é/deeper"));
+  write("old é/a.json", document(3));
+  write("old é/deeper/b.JSON", document(1));
+  write("old é/package.json", R"({"name": "x"})");
+  write("old é/empty.json", R"({"benchmarks": []})");
+  write("old é/c.csv", "name,real_time\n\"a\",1\n");
+  std::filesystem::last_write_time(
+      path("old é/c.csv"), std::filesystem::file_time_type::clock::now() - std::chrono::hours(72));
+  const Outcome outcome = kerf_json({"import", "old é"}, {{"GITHUB_REF_NAME", "change"}});
+  EXPECT_THAT(outcome.column("runs", "started_at"),
+              ElementsAre("2021-03-01T10:00:00.000Z", "2021-03-03T10:00:00.000Z", testing::_));
+  EXPECT_THAT(
+      sql("SELECT round(julianday('now') - julianday(started_at)), branch FROM runs WHERE id = 3"),
+      ElementsAre("3.0|"));
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("package.json: it is not"), HasSubstr("empty.json: it holds no")));
+}
+
+TEST_F(Imports, TheSameDataAreStoredOnceHoweverTheyWereSaved) {
+  write("plain.json", document(1));
+  std::string wide = "\xff\xfe";
+  for (const char letter : "a banner\r\n" + Json::parse(document(1)).dump()) wide += {letter, '\0'};
+  write("wide.json", wide);
+  ASSERT_EQ(kerf({"import", "plain.json"}).code, 0);
+  const Outcome again = kerf_json({"import", "wide.json", "plain.json"});
+  EXPECT_EQ(again.code, 0);
+  EXPECT_THAT(again.err, HasSubstr("wide.json is already stored as run 1"));
+  EXPECT_THAT(again.column("runs", "id"), ElementsAre("1"));
+  EXPECT_EQ(kerf_json({"import", "wide.json", "--db", "other.db"}).column("runs", "key"),
+            again.column("runs", "key"));
+
+  write("later.json", document(2));
+  write("slower.json", document(1, "bench", 1.75));
+  kerf({"import", "later.json", "slower.json"});
+  kerf({"import", "plain.json", "--testbed", "beta"});
+  EXPECT_THAT(sql("SELECT count(*) FROM runs"), ElementsAre("4"));
+}
+
+TEST_F(Imports, AFileGivenTwiceIsOneLaunch) {
+  write("a.json", document(1));
+  kerf({"import", "--as-launches", "a.json", "./a.json"});
+  EXPECT_THAT(sql("SELECT max(number) FROM launches"), ElementsAre("1"));
+}
+
+TEST_F(Imports, AMachineKeepsItsDeviceAndAnotherGetsItsOwn) {
+  int day = 0;
+  const auto add = [&](const char* host) {
+    write("night.json", document(++day, host));
+    return kerf({"import", "night.json"});
+  };
+  for (const char* host : {"3f9c01a7be22", "90d4c7e1ab05", "alpha", "alpha.lan"}) add(host);
+  EXPECT_THAT(add("beta").err, HasSubstr("give --device 'alpha (8 CPUs)'"));
+  EXPECT_THAT(devices(), ElementsAre("8 CPUs", "alpha (8 CPUs)", "beta (8 CPUs)"));
+}
+
+TEST_F(Imports, ACutFileWarnsAndAFailedImportLeavesNoDatabase) {
+  const std::string whole = document(1);
+  write("cut.json", whole.substr(0, whole.find(R"("b")")));
+  write("early.json", whole.substr(0, whole.find(R"("a")")));
+  write("bad.csv", "name,real_time\n\"a\",1\n\"b\",soon\n");
+  EXPECT_TRUE(refused(kerf({"import", "early.json"}), "before its first whole row"));
+  EXPECT_TRUE(refused(kerf({"import", "cut.json", "bad.csv"}), "bad.csv: line 3: benchmark b"));
+  EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
+  EXPECT_THAT(kerf({"import", "cut.json"}).err, HasSubstr("cut off"));
+  EXPECT_THAT(kerf_json({"show"}).column("results", "case"), ElementsAre("a"));
+}
+
+TEST_F(Imports, AnExportOfSeveralDevicesComesBackAsItWas) {
+  const std::string executable = program_folder() / "executables/ordinary";
+  const Outcome measured = run({plugin("in_c"), executable, "--filter",
+                                "counter/threads:64$|spin|bad/fail|odd<", "--launches", "3"});
+  const Outcome exported = kerf({"export"});
+  const Words names = exported.column("benchmarks", "name");
+  const std::string first =
+      "c/counter/threads:64/device:" + measured.column("results", "device").at(0);
+  EXPECT_THAT(Words(names.begin(), names.begin() + 5),
+              ElementsAre(first, first, first, first + "_mean", first + "_median"));
+  EXPECT_EQ(exported.list("benchmarks")[1]["real_time"],
+            measured.list("results")[0]["launch_times_ns"][1]);
+  EXPECT_EQ(exported.list("benchmarks")[4]["real_time"], measured.list("results")[0]["time_ns"]);
+  EXPECT_EQ(kerf({"export", "--device", "pocl"}).column("benchmarks", "name").at(0),
+            "c/counter/threads:64");
+
+  for (const std::string file : {"out.json", "out.csv"}) {
+    ASSERT_EQ(kerf({"export", "--out", file}).code, 0);
+    ASSERT_EQ(kerf({"import", file, "--db", file + ".db"}).code, 0);
+    const Outcome back = kerf_json({"show", "--db", file + ".db"});
+    for (const char* key : {"case", "device", "status", "time_ns"})
+      EXPECT_EQ(back.column("results", key), measured.column("results", key)) << file;
+    EXPECT_EQ(back.result("c/counter/threads:64")["clock"],
+              measured.result("c/counter/threads:64")["clock"]);
+  }
+  EXPECT_THAT(read("out.csv"),
+              testing::StartsWith("name,iterations,real_time,cpu_time,time_unit,"));
+  EXPECT_TRUE(refused(kerf({"export", "--out", "kerf.db"}), "the database itself"));
+}
+
+TEST_F(Imports, NoTextOfAnExportedCsvCanBeAFormula) {
+  write("sly.json", R"json({"benchmarks": [
+      {"name": "=1+1", "real_time": 1, "@SUM(A1)": 2, "label": "+1;=2"},
+      {"name": "-2", "error_occurred": true, "error_message": "\t=cmd"},
+      {"name": "s", "skipped": true, "skip_message": " =x"}]})json");
+  kerf({"import", "sly.json", "--device", "@box"});
+  kerf({"export", "--out", "sly.csv"});
+  for (const char* cell : {R"("'=1+1")", R"x("'@SUM(A1)")x", R"("'+1;'=2")", R"("'-2")",
+                           R"("\x09=cmd")", R"("' =x")", R"("'@box")"}) {
+    EXPECT_THAT(read("sly.csv"), HasSubstr(cell));
+  }
+  kerf({"import", "sly.csv", "--db", "back.db"});
+  EXPECT_THAT(sql("SELECT case_name, device, status FROM result_view", "back.db"),
+              ElementsAre("=1+1|@box|ok", "-2|@box|failed", "s|@box|skipped"));
+}
+
+}  // namespace
+}  // namespace kerf::test
