@@ -13,11 +13,6 @@
 
 namespace kerf {
 
-namespace limits {
-inline constexpr std::size_t import_rows = 1'000'000;
-inline constexpr std::size_t import_depth = 64;
-}  // namespace limits
-
 // The fields of `kerf export` that the library does not have start so, and are no counters.
 inline constexpr std::string_view own_field_prefix = "kerf_";
 
