@@ -17,6 +17,8 @@ inline constexpr std::size_t message_bytes = std::size_t{64} << 20;  // from a w
 inline constexpr std::size_t policy_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t policy_rules = 10'000;
 inline constexpr std::size_t import_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t import_rows = 1'000'000;
+inline constexpr std::size_t import_depth = 64;
 
 // Longer texts are cut, not refused.
 inline constexpr std::size_t error_text_bytes = std::size_t{16} << 10;

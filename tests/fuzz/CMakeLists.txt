@@ -15,3 +15,4 @@ function(kerf_add_fuzzer name)
 endfunction()
 
 kerf_add_fuzzer(messages kerf_wire)
+kerf_add_fuzzer(imports kerf_formats)

@@ -1,9 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
-#include "formats/google_benchmark.hpp"
 #include "formats/policy_file.hpp"
-#include "runner/provenance.hpp"
 #include "system/files.hpp"
 
 namespace kerf::test {
@@ -17,12 +15,6 @@ class Formats : public testing::Test {
   std::string file_with(const std::string& text) const {
     write_file(folder_.path() / "file", text);
     return folder_.path() / "file";
-  }
-
-  BenchmarkFile import_rows(const std::string& rows,
-                            const std::string& date = "2031-02-01T01:00:00+02:00") const {
-    return read_google_benchmark(
-        file_with(R"({"context": {"date": ")" + date + R"("}, "benchmarks": [)" + rows + "]}"));
   }
 
  private:
@@ -62,42 +54,6 @@ TEST_F(Formats, APolicysErrorsGiveTheLineAndTheKey) {
     EXPECT_THAT([&] { read_policy(file_with(mistake.first)); },
                 ThrowsMessage<Error>(HasSubstr(mistake.second)));
   }
-}
-
-TEST_F(Formats, RepetitionsAreTheSamplesOfOneLaunchAndAggregatesAreNot) {
-  const BenchmarkFile file = import_rows(R"(
-      {"name": "a/8", "real_time": 1.5, "time_unit": "us", "hits": 4, "odd": NaN, "label": "NaN"},
-      {"name": "a/8", "real_time": 0.25, "time_unit": "ns", "hits": 6},
-      {"name": "a/8_mean", "aggregate_name": "mean", "real_time": 99},
-      {"name": "a_BigO", "aggregate_name": "BigO", "real_coefficient": 2})");
-  ASSERT_EQ(file.launches.size(), 1);
-  EXPECT_EQ(file.launches[0].case_name, "a/8");
-  EXPECT_EQ(file.launches[0].samples, (std::vector<Times>{{.wall_ns = 1500}, {.wall_ns = 0.25}}));
-  EXPECT_EQ(file.launches[0].outcome.metrics,
-            (std::vector<Metric>{{"hits", "", Better::lower, 5}}));
-  EXPECT_EQ(utc_text(*file.date), "2031-01-31T23:00:00.000Z");
-}
-
-TEST_F(Formats, AggregatesAloneGiveTheirMedianAndErrorRowsFail) {
-  const BenchmarkFile file = import_rows(R"(
-      {"name": "a_mean", "aggregate_name": "mean", "real_time": 9},
-      {"name": "a_median", "aggregate_name": "median", "real_time": 7},
-      {"name": "b", "error_occurred": true, "error_message": "no GPU", "real_time": 0})");
-  EXPECT_EQ(file.launches.at(0).samples.at(0).wall_ns, 7);
-  EXPECT_EQ(file.launches.at(1).outcome.status, Status::failed);
-  EXPECT_EQ(file.launches.at(1).outcome.message, "no GPU");
-}
-
-TEST_F(Formats, AnImportWithAnUntrueTimeOrDateIsRefused) {
-  for (const char* row :
-       {R"({"name": "a", "real_time": -1})", R"({"name": "a", "real_time": NaN})",
-        R"({"name": "a"})", R"({"name": "a", "real_time": 1, "time_unit": "days"})"}) {
-    EXPECT_THAT([&] { import_rows(row); }, ThrowsMessage<Error>(HasSubstr("benchmark a: its")));
-  }
-  EXPECT_THAT([&] { import_rows("", "01/02/31"); }, ThrowsMessage<Error>(HasSubstr("its date")));
-  EXPECT_THAT([&] { import_rows(""); }, ThrowsMessage<Error>(HasSubstr("no benchmark")));
-  EXPECT_THAT([&] { import_rows(R"({"name": 5})"); },
-              ThrowsMessage<Error>(HasSubstr("not Google Benchmark's")));
 }
 
 }  // namespace

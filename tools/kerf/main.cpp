@@ -25,7 +25,8 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       {"history", "Show when each case changed", make_history()},
       {"accept", "Record an intended change, a removed case or a rename", make_accept()},
       {"noise", "Compare a build with itself, to learn what this machine can see", make_noise()},
-      {"import", "Store Google Benchmark's JSON files as runs", make_import()},
+      {"import", "Store Google Benchmark's JSON or CSV files as runs", make_import()},
+      {"export", "Write a run as Google Benchmark's JSON, or as CSV", make_export()},
       {"doctor", "Check the drivers, their timers and the machine", make_doctor()},
   };
   Subcommand* chosen = parse_command_line(subcommands, argc, argv);
