@@ -16,3 +16,4 @@ endfunction()
 
 kerf_add_fuzzer(messages kerf_wire)
 kerf_add_fuzzer(translation kerf_compile)
+kerf_add_fuzzer(imports kerf_formats)
