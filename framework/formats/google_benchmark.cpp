@@ -62,7 +62,7 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
   const std::string executable = context.text("executable");
   BenchmarkFile file{
       .executable = executable.substr(executable.find_last_of("/\\") + 1),
-      .machine = {context.text("host_name"), context.text("num_cpus"), table->caches},
+      .machine = {context.text("num_cpus"), table->caches},
       .context = lasting_context(context),
       .launches = launches_in(table->rows),
       .cut_off = table->cut_off,

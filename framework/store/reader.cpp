@@ -130,15 +130,6 @@ std::optional<RunId> find_run_by_key(Database& database, const std::string& key)
   return run;
 }
 
-std::vector<std::string> read_device_names(Database& database) {
-  std::vector<std::string> names;
-  database.read([&] {
-    for (const auto& entry : read_names(database, "SELECT id, name FROM devices"))
-      names.push_back(entry.second);
-  });
-  return names;
-}
-
 std::map<RunId, StatusCounts> count_results(Database& database) {
   std::map<RunId, StatusCounts> counts;
   database.read([&] {

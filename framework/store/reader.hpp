@@ -17,8 +17,6 @@ std::vector<Run> read_runs(Database& database);
 
 std::optional<RunId> find_run_by_key(Database& database, const std::string& key);
 
-std::vector<std::string> read_device_names(Database& database);
-
 // How many results of each status every run has.
 std::map<RunId, StatusCounts> count_results(Database& database);
 

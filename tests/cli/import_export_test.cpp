@@ -67,15 +67,13 @@ TEST_F(Imports, AFileGivenTwiceIsOneLaunch) {
   EXPECT_THAT(sql("SELECT max(number) FROM launches"), ElementsAre("1"));
 }
 
-TEST_F(Imports, AMachineKeepsItsDeviceAndAnotherGetsItsOwn) {
-  int day = 0;
-  const auto add = [&](const char* host) {
-    write("night.json", document(++day, host));
-    return kerf({"import", "night.json"});
-  };
-  for (const char* host : {"3f9c01a7be22", "90d4c7e1ab05", "alpha", "alpha.lan"}) add(host);
-  EXPECT_THAT(add("beta").err, HasSubstr("give --device 'alpha (8 CPUs)'"));
-  EXPECT_THAT(devices(), ElementsAre("8 CPUs", "alpha (8 CPUs)", "beta (8 CPUs)"));
+TEST_F(Imports, AMachineKeepsItsDeviceWhateverItsHostNameAndClockRate) {
+  write("1.json", document(1, "3f9c01a7be22"));
+  write("2.json", document(2, "alpha"));
+  write("3.json", R"({"context": {"num_cpus": 4}, "benchmarks": [{"name": "a", "real_time": 1}]})");
+  kerf({"import", "1.json", "2.json", "3.json"});
+  kerf({"import", "1.json", "--device", "box"});
+  EXPECT_THAT(devices(), ElementsAre("8 CPUs", "4 CPUs", "box"));
 }
 
 TEST_F(Imports, ACutFileWarnsAndAFailedImportLeavesNoDatabase) {

@@ -264,9 +264,9 @@ TEST_F(Nightly, APolicySetsThresholdsMutesCasesAndGatesOtherMetrics) {
 TEST_F(Nightly, ADeviceThatSlowsAsAWholeIsSaidOnceWithWhatElseChanged) {
   Levels levels;
   for (int index = 0; index < 8; ++index) levels[fmt::format("case{}", index)] = 100;
-  for (int day = 0; day < 3; ++day) night(levels, {"--device", "box"}, {{"host_name", "old-box"}});
+  for (int day = 0; day < 3; ++day) night(levels, {}, {{"host_name", "old-box"}});
   for (auto& level : levels) level.second *= 1.5;
-  night(levels, {"--device", "box"}, {{"host_name", "new-box"}});
+  night(levels, {}, {{"host_name", "new-box"}});
   EXPECT_THAT(compare().column("comparisons", "verdict"), Each("regression"));
   EXPECT_THAT(kerf({"compare"}).out, AllOf(HasSubstr("8 of 8 cases"), Not(HasSubstr("case0")),
                                            HasSubstr("also changed: host old-box → new-box")));

@@ -205,14 +205,8 @@ TEST(Dates, AnAmbiguousOneNeedsAnOrder) {
   EXPECT_EQ(parse_date("01/02/31", DateOrder::month_first), parse_date("2031-01-02", {}));
 }
 
-TEST(MachineNames, OnlyAHostNameThatLastsIsPartOfOne) {
-  for (const char* host :
-       {"3f9c01a7be22", "fv-az123-456", "runner-x8k2-project-7-concurrent-0",
-        "bench-7d9f8b6c5-xkzqp", "ip-172-31-0-9.ec2.internal", "job-48213", ""}) {
-    EXPECT_EQ(machine_name({host, "4"}), "4 CPUs") << host;
-  }
-  for (const std::string host : {"gpu01", "node017", "dgx-a100-2", "pop-os", "DESKTOP-4F2K9Q1"})
-    EXPECT_EQ(machine_name({host + ".example.org", "4"}), host + " (4 CPUs)");
+TEST(MachineNames, TheyTellTheHardwareThatIsKnown) {
+  EXPECT_EQ(machine_name({"1", {{1, 32768}, {2, 1310720}}}), "1 CPU, L2 1.25 MiB");
   EXPECT_EQ(machine_name({}), "imported");
 }
 

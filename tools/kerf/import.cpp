@@ -25,27 +25,12 @@ void add_once(std::vector<std::string>& texts, const std::string& text) {
   if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
 }
 
-// A host name that changes in a way that machine_name does not know would start a history each
-// night.
-void note_twin_device(const std::vector<std::string>& known, const Machine& machine,
-                      const std::string& name) {
-  const std::string hardware = hardware_text(machine);
-  if (name != machine_name(machine) || std::count(known.begin(), known.end(), name) > 0) return;
-  const auto twin = std::find_if(known.rbegin(), known.rend(), [&](const std::string& other) {
-    return !hardware.empty() && (other == hardware || other.ends_with(" (" + hardware + ")"));
-  });
-  if (twin == known.rend()) return;
-  note(fmt::format(
-      "{} starts a history of its own; if it is the same machine as {}, give --device {}", name,
-      *twin, shell_word(*twin)));
-}
-
 class Import final : public Subcommand {
   void declare(CommandLine& line) override {
     line.arguments("FILE", "Google Benchmark's JSON or CSV, or a folder of them; one run a file",
                    into(paths_));
     line.flag("--as-launches", "Make the files the launches of one run", as_launches_);
-    line.option("--device", "NAME", "What they ran on (default: the file's host and hardware)",
+    line.option("--device", "NAME", "What they ran on (default: the hardware that the file names)",
                 [this](const std::string& text) {
                   if (trimmed(text).empty()) throw Error("it is empty");
                   device_ = valid_utf8(text);
@@ -64,7 +49,6 @@ class Import final : public Subcommand {
     for (ImportFile& file : files) assign_devices(file.content);
 
     Database database = database_.open(Access::create);
-    const std::vector<std::string> known = read_device_names(database);
     std::vector<RunId> ids;
     std::vector<std::string> notes;  // nothing may be printed while the database is held
     database.write([&] {             // all or nothing
@@ -83,8 +67,6 @@ class Import final : public Subcommand {
       }
     });
     std::for_each(notes.begin(), notes.end(), note);
-    const BenchmarkFile& last = files.back().content;
-    note_twin_device(known, last.machine, last.launches.front().device);
     print_runs(database, ids);
     return ExitStatus::fine;
   }
