@@ -61,7 +61,7 @@ kerf_status buffer_create(kerf_state* state, std::uint64_t bytes, std::uint32_t 
     const std::uint64_t guard = state->settings.guard_zones && !timed ? guard_bytes : 0;
     check_fits(*state, bytes, 2 * guard);
     state->buffers.push_back({state, state->queue.allocate(bytes + 2 * guard), bytes, guard,
-                              ++state->buffers_made, (flags & KERF_BUFFER_OUTPUT) != 0});
+                              ++state->buffers_made, has_flag(flags, KERF_BUFFER_OUTPUT)});
     kerf_buffer& buffer = state->buffers.back();
     if (!timed) poison(buffer);
     const std::byte value = guard_value(buffer);

@@ -51,7 +51,7 @@ kerf_status image_create(kerf_state* state, const kerf_image_info* given, kerf_i
     const ImageLayout layout = read_layout(info);
     const std::uint64_t bytes = bytes_of(layout, state->queue.capabilities());
     state->images.push_back({state, state->queue.allocate_image(layout), bytes,
-                             (info.flags & KERF_BUFFER_OUTPUT) != 0});
+                             has_flag(info.flags, KERF_BUFFER_OUTPUT)});
     if (state->phase != Phase::run) poison(state->images.back());
     *made = &state->images.back();
   });

@@ -55,6 +55,7 @@ SamplerMode read_sampler(const kerf_sampler* given) {
 Argument read_argument(const Signature& signature, std::size_t index, const kerf_arg& arg) {
   if (arg.kind == KERF_ARG_LOCAL) return {.kind = ArgumentKind::local, .bytes = arg.bytes};
   if (arg.kind == KERF_ARG_BYTES && arg.data != nullptr) {
+    if (arg.hint > KERF_HINT_REAL) throw Error("the hint {} is unknown", arg.hint);
     return {.number = arg.hint == KERF_HINT_INTEGER ? NumberKind::integer
                       : arg.hint == KERF_HINT_REAL  ? NumberKind::real
                                                     : NumberKind::unknown,

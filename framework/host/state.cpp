@@ -99,6 +99,7 @@ kerf_status set_amount(kerf_state* state, std::optional<double>& amount, double 
 kerf_status set_counter(kerf_state* state, const char* name, double value, const char* unit,
                         std::uint32_t better) {
   return serve(state, [&] {
+    if (better > KERF_BETTER_HIGHER) throw Error("the direction {} is unknown", better);
     const Metric metric{valid_utf8(read_name(name, "a counter's name")),
                         shortened(unit == nullptr ? "" : unit, limits::name_bytes),
                         better == KERF_BETTER_HIGHER ? Better::higher : Better::lower, value};

@@ -120,9 +120,10 @@ kerf_status serve_command(kerf_state* state, const Label& label, std::uint32_t f
       throw Error(
           "a bracket is for native calls; kerf times its own commands, so put them outside");
     }
+    const bool waits = has_flag(flags, KERF_TRANSFER_WAIT);
     state->stopwatch.note_command(label);
     enqueue(state->queue);
-    if ((flags & KERF_TRANSFER_WAIT) != 0) state->stopwatch.wait(state->queue);
+    if (waits) state->stopwatch.wait(state->queue);
   });
 }
 

@@ -28,6 +28,12 @@ TEST_F(Plugins, OneInPlainCRunsAndAShorterStructReadsAsZeros) {
   EXPECT_THAT(outcome.column("results", "verified"), ElementsAre("true", "true", "false"));
 }
 
+TEST_F(Plugins, AFlagThatTheAbiDoesNotNameIsRefused) {
+  EXPECT_THAT(
+      run({plugin("in_c"), "--filter", "flag"}, {{"UNKNOWN_FLAG", "1"}}).message("c/unknown_flag"),
+      HasSubstr("the flags 0x8 are unknown"));
+}
+
 TEST_F(Plugins, TheFirstExampleBuildsWithOneCommandAndIsWrongWithoutItsReset) {
   const std::string source = source_file("examples/counter.cpp");
   build("counter", source);

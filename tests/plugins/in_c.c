@@ -59,6 +59,12 @@ static kerf_status setup(const kerf_host* host, kerf_state* state, void* user) {
   return host->measure(state, &measurement);
 }
 
+static kerf_status setup_unknown_flag(const kerf_host* host, kerf_state* state, void* user) {
+  kerf_buffer* buffer = NULL;
+  (void)user;
+  return host->buffer_create(state, 4, KERF_BUFFER_OUTPUT | 8, &buffer);
+}
+
 static kerf_status register_cases(const kerf_host* host, kerf_registry* registry) {
   static int shorter;
   const char* const names[] = {"threads"};
@@ -66,6 +72,9 @@ static kerf_status register_cases(const kerf_host* host, kerf_registry* registry
   kerf_family* family = NULL;
   TRY(host->family_create(registry, "c/counter", setup, NULL, &family));
   TRY(host->family_add_axis(family, names, 1, values, 2));
+  if (getenv("UNKNOWN_FLAG") != NULL) {
+    TRY(host->family_create(registry, "c/unknown_flag", setup_unknown_flag, NULL, &family));
+  }
   TRY(host->family_create(registry, "c/shorter_struct", setup, &shorter, &family));
   return host->family_add_axis(family, names, 1, values, 1);
 }

@@ -2,6 +2,7 @@
  *
  * Growth: a struct that begins with `size` only grows at its end. Whoever fills one in sets `size`
  * to its own sizeof, and the reader treats the fields beyond that as zero.
+ * A flag or a constant that this file does not name is refused, so that it can get a meaning later.
  * Ownership: the host copies every string and array before the call returns, unless the function
  * says otherwise. Handles belong to the host, which frees what is left when the launch ends.
  * Threads: call the host only from the thread on which it called the plugin.
