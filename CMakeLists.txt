@@ -1,5 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
-project(kerf VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Benchmarks GPU kernels and flags regressions")
+project(kerf VERSION 0.1.0 LANGUAGES NONE DESCRIPTION "Benchmarks GPU kernels and flags regressions")
+
+include(cmake/Embed.cmake)
+include(cmake/AddPlugin.cmake)
+
+# Inside another project, as through FetchContent, kerf is its SDK alone: it enables no language,
+# finds no library, sets no flag and installs nothing.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(framework/sdk)
+  return()
+endif()
+
+enable_language(C CXX)
 
 option(KERF_BUILD_TESTS "Build the tests and benchmarks" ON)
 option(KERF_WERROR "Treat compiler warnings as errors" OFF)
@@ -8,16 +20,20 @@ option(KERF_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
-include(cmake/Embed.cmake)
-include(cmake/AddPlugin.cmake)
 include(cmake/Nvcc.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(plugins)
 add_subdirectory(tools)
 
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
+
 if(KERF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
+  if(NOT KERF_SANITIZE)
+    add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/tools/test_package.sh ${PROJECT_BINARY_DIR})
+  endif()
 endif()

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "completions.hpp"
 #include "console.hpp"
 #include "core/error.hpp"
+#include "man_page.hpp"
 #include "runner/provenance.hpp"
 
 namespace kerf {
@@ -21,6 +23,14 @@ CLI::Option* add(CLI::App& app, const char* name, const char* help, Reader read)
     return true;
   };
   return app.add_option(name, read_all, help);
+}
+
+std::string generate(const std::string& kind, const Outline& program) {
+  if (kind == "man") return man_page(program, kerf_version());
+  if (kind == "bash") return bash_completions(program);
+  if (kind == "zsh") return zsh_completions(program);
+  if (kind == "fish") return fish_completions(program);
+  throw Error("--generate: '{}' is not one of: man, bash, zsh, fish", kind);
 }
 
 }  // namespace
@@ -42,27 +52,33 @@ Reader into(std::vector<std::string>& values) {
 
 void CommandLine::flag(const char* name, const char* help, bool& value) {
   app_->add_flag(name, value, std::string(help))->group(section_);
+  outline_->options.push_back({name, "", help, section_});
 }
 
 void CommandLine::option(const char* name, const char* placeholder, const char* help, Reader read) {
   add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->take_last();
+  outline_->options.push_back({name, placeholder, help, section_});
 }
 
 void CommandLine::repeated(const char* name, const char* placeholder, const char* help,
                            Reader read) {
   add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->take_all();
+  outline_->options.push_back({name, placeholder, help, section_, true});
 }
 
 void CommandLine::pair(const char* name, const char* placeholder, const char* help, Reader read) {
   add(*app_, name, help, std::move(read))->option_text(placeholder)->group(section_)->expected(2);
+  outline_->options.push_back({name, placeholder, help, section_});
 }
 
 void CommandLine::argument(const char* name, const char* help, Reader read) {
   add(*app_, name, help, std::move(read));
+  outline_->arguments.push_back({.placeholder = name, .help = help});
 }
 
 void CommandLine::arguments(const char* name, const char* help, Reader read) {
   add(*app_, name, help, std::move(read))->expected(1, -1)->allow_extra_args()->take_all();
+  outline_->arguments.push_back({.placeholder = name, .help = help, .repeats = true});
 }
 
 Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int argc,
@@ -73,9 +89,17 @@ Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int
       "Exit status: 0 fine, 1 a regression, 2 kerf could not do the job, 3 a case is broken or has "
       "vanished.");
   app.require_subcommand(0, 1);
+  Outline program{app.get_name(), app.get_description()};
+  std::optional<std::string> wanted;
+  CommandLine(app, program)
+      .option("--generate", "man|bash|zsh|fish", "Print the man page, or a shell's completions",
+              into(wanted));
+  program.options.push_back({"--version", "", "Print the version"});
   for (const NamedSubcommand& each : subcommands) {
-    CommandLine line(*app.add_subcommand(each.name, each.summary));
+    Outline outline{each.name, each.summary};
+    CommandLine line(*app.add_subcommand(each.name, each.summary), outline);
     each.command->declare(line);
+    program.subcommands.push_back(std::move(outline));
   }
   const std::string first = argc > 1 ? argv[1] : "";
   const auto chosen = std::find_if(subcommands.begin(), subcommands.end(),
@@ -91,8 +115,13 @@ Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int
     return nullptr;
   } catch (const CLI::ParseError& error) {
     if (known) throw Error("{}; see `kerf {} --help`", error.what(), first);
+    if (first.starts_with("--generate")) throw Error("{}; see `kerf --help`", error.what());
   }
   if (known) return chosen->command.get();
+  if (wanted) {
+    print(generate(*wanted, program));
+    return nullptr;
+  }
   if (first.empty()) throw Error("a subcommand is needed, such as `kerf run`; see `kerf --help`");
   throw Error("'{}' is no subcommand, and options follow the subcommand; see `kerf --help`", first);
 }

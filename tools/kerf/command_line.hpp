@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "outline.hpp"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }
@@ -25,7 +27,7 @@ Reader into(std::vector<std::string>& values);
 
 class CommandLine {
  public:
-  explicit CommandLine(CLI::App& app) : app_(&app) {}
+  CommandLine(CLI::App& app, Outline& outline) : app_(&app), outline_(&outline) {}
 
   // Heads the options that follow in --help.
   void section(const char* title) { section_ = title; }
@@ -41,6 +43,7 @@ class CommandLine {
 
  private:
   CLI::App* app_;
+  Outline* outline_;
   const char* section_ = "Options";
 };
 
@@ -57,7 +60,8 @@ struct NamedSubcommand {
   std::unique_ptr<Subcommand> command;
 };
 
-// The subcommand to execute, or null if help or the version was printed. Throws Error on bad usage.
+// The subcommand to execute, or null if all that was asked for, such as help, has been printed.
+// Throws Error on bad usage.
 Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int argc,
                                const char* const* argv);
 

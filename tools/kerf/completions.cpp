@@ -1,0 +1,157 @@
+#include "completions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+// Separated by spaces; none unless the placeholder is lower-case words between bars.
+std::string choices_of(const Parameter& parameter) {
+  const std::string& text = parameter.placeholder;
+  const bool plain = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-|") == text.npos;
+  return plain ? join(split(text, '|'), " ") : "";
+}
+
+bool takes_file(const Parameter& parameter) {
+  const auto words = {"FILE", "FOLDER", "DIR", "SOURCE", "DB"};
+  return std::any_of(words.begin(), words.end(), [&](const char* word) {
+    return parameter.placeholder.find(word) != std::string::npos;
+  });
+}
+
+bool has_file_arguments(const Outline& command) {
+  return std::any_of(command.arguments.begin(), command.arguments.end(), takes_file);
+}
+
+std::vector<Parameter> options_and_help(const Outline& command) {
+  std::vector<Parameter> options = command.options;
+  options.push_back({"--help", "", "Print the options"});
+  return options;
+}
+
+std::string with_backslashes(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+// One branch of a `case`, which sets `words` or `files`.
+std::string bash_branch(const std::string& pattern, const Outline& command) {
+  std::string text = fmt::format("    {})\n      case $previous in\n", pattern);
+  std::vector<std::string> names;
+  for (const Parameter& option : options_and_help(command)) {
+    const std::vector<std::string> own = split(option.names, ',');
+    names.push_back(join(own, " "));
+    if (option.placeholder.empty()) continue;
+    text += fmt::format("        {}) {} ;;\n", join(own, " | "),
+                        takes_file(option) ? "files=1" : "words='" + choices_of(option) + "'");
+  }
+  for (const Outline& each : command.subcommands) names.push_back(each.name);
+  const char* test = has_file_arguments(command) ? "[[ $word != -* ]] && files=1 || " : "";
+  return text +
+         fmt::format("        *) {}words='{}' ;;\n      esac\n      ;;\n", test, join(names, " "));
+}
+
+std::string zsh_action(const Parameter& parameter) {
+  const std::string choices = choices_of(parameter);
+  return fmt::format(":{}:{}", with_backslashes(parameter.placeholder, ":\\"),
+                     takes_file(parameter) ? "_files"
+                     : choices.empty()     ? " "
+                                           : "(" + choices + ")");
+}
+
+// The specifications that _arguments takes, a line for each.
+std::string zsh_specifications(const Outline& command, const std::string& indent) {
+  std::string text;
+  const auto add = [&](const Parameter& parameter, const std::string& specification) {
+    text += " \\\n" + indent + shell_word((parameter.repeats ? "*" : "") + specification);
+  };
+  for (const Parameter& option : options_and_help(command)) {
+    std::string actions;
+    for (const std::string& word : split(option.placeholder, ' '))
+      actions += zsh_action({.placeholder = word});
+    for (const std::string& name : split(option.names, ',')) {
+      const char* joint = actions.empty() ? "" : name.starts_with("--") ? "=" : "+";
+      add(option,
+          fmt::format("{}{}[{}]{}", name, joint, with_backslashes(option.help, "[]:\\"), actions));
+    }
+  }
+  for (const Parameter& argument : command.arguments) add(argument, zsh_action(argument));
+  return text;
+}
+
+std::string fish_word(std::string_view text) { return "'" + with_backslashes(text, "'\\") + "'"; }
+
+std::string fish_lines(const std::string& condition, const Outline& command) {
+  const std::string start = "complete -c kerf -n " + fish_word(condition);
+  std::string text = has_file_arguments(command) ? "" : start + " -f\n";
+  for (const Outline& each : command.subcommands)
+    text += fmt::format("{} -a {} -d {}\n", start, each.name, fish_word(each.summary));
+  for (const Parameter& option : options_and_help(command)) {
+    text += start;
+    for (const std::string& name : split(option.names, ','))
+      text += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
+    if (!option.placeholder.empty())
+      text += takes_file(option) ? " -r -F" : " -x -a " + fish_word(choices_of(option));
+    text += fmt::format(" -d {}\n", fish_word(option.help));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string bash_completions(const Outline& program) {
+  std::string text = R"(# bash completion for kerf
+_kerf() {
+  local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words='' files=''
+  # bash breaks --option=value into three words.
+  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
+  [[ $word == = ]] && word=''
+  case ${COMP_WORDS[1]}:$COMP_CWORD in
+)" + bash_branch("*:1 | -*", program);
+  for (const Outline& command : program.subcommands)
+    text += bash_branch(command.name + ":*", command);
+  return text + R"(  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+  [[ -z $files ]] || compopt -o default
+}
+complete -F _kerf kerf
+)";
+}
+
+std::string zsh_completions(const Outline& program) {
+  std::string text =
+      "#compdef kerf\n\nlocal context state state_descr line\n"
+      "local -A opt_args\nlocal -a subcommands=(\n";
+  for (const Outline& command : program.subcommands)
+    text += fmt::format("  {}\n", shell_word(command.name + ":" + command.summary));
+  text += ")\n_arguments" + zsh_specifications(program, "  ") +
+          " \\\n  ':subcommand:{_describe subcommand subcommands}' \\\n"
+          "  '*::option:->options' && return\n[[ $state == options ]] && case $words[1] in\n";
+  for (const Outline& command : program.subcommands) {
+    text += fmt::format("  {})\n    _arguments{}\n    ;;\n", command.name,
+                        zsh_specifications(command, "      "));
+  }
+  return text + "esac\n";
+}
+
+std::string fish_completions(const Outline& program) {
+  std::string text = R"(# fish completion for kerf
+function __kerf_subcommand_is
+    set -l words (commandline -opc)
+    test "$words[2]" = $argv[1]
+end
+)" + fish_lines("__fish_use_subcommand", program);
+  for (const Outline& command : program.subcommands)
+    text += fish_lines("__kerf_subcommand_is " + command.name, command);
+  return text;
+}
+
+}  // namespace kerf

@@ -1,0 +1,25 @@
+// The command line as it was declared. The man page and the completions are written from this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kerf {
+
+struct Parameter {
+  std::string names;        // "--db" or "-I,--include"; none for a positional argument
+  std::string placeholder;  // "FILE", "OLD NEW", or choices as "text|json"; none for a flag
+  std::string help;
+  std::string section;
+  bool repeats = false;
+};
+
+struct Outline {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> arguments;
+  std::vector<Parameter> options;
+  std::vector<Outline> subcommands;
+};
+
+}  // namespace kerf
