@@ -35,7 +35,7 @@ CREATE TABLE runs (
 -- What a run asked for, spelled like its command line: source, filter, device, backend, tag,
 -- param, cache, large and shard. It tells a case that has vanished from one that was left out.
 CREATE TABLE run_options (
-  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   position INTEGER NOT NULL,
   name     TEXT NOT NULL,
   value    TEXT NOT NULL,
@@ -44,15 +44,15 @@ CREATE TABLE run_options (
 
 -- Where a complete run's time went. Devices that were measured at the same time are added up.
 CREATE TABLE run_times (
-  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   activity TEXT NOT NULL,  -- start_up, compiling, setup, measuring, verifying or storing
   time_ns  INTEGER NOT NULL,
   PRIMARY KEY (run_id, activity)
 ) STRICT, WITHOUT ROWID;
 
--- Plugins and drivers that could not be listed, so that their results are absent.
+-- Why results are absent: plugins and drivers that could not be listed, and missing shards.
 CREATE TABLE run_faults (
-  run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   position  INTEGER NOT NULL,
   subject   TEXT NOT NULL,
   status    TEXT NOT NULL,     -- failed, crashed or timeout
@@ -60,6 +60,28 @@ CREATE TABLE run_faults (
   fails_run INTEGER NOT NULL,  -- 0 for a driver that was installed, but not asked for
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
+
+-- The runs that `kerf merge` has joined into one, each as it was. The last three columns hold its
+-- rows of the three tables above, as JSON arrays, less run_id and position.
+CREATE TABLE run_parts (
+  run_id      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
+  part        INTEGER NOT NULL,  -- from 1
+  started_at  TEXT NOT NULL,
+  complete    INTEGER NOT NULL,
+  label       TEXT,
+  commit_hash TEXT,
+  branch      TEXT,
+  context_id  INTEGER NOT NULL REFERENCES contexts,
+  options     TEXT NOT NULL,
+  times       TEXT NOT NULL,
+  faults      TEXT NOT NULL,
+  PRIMARY KEY (run_id, part)
+) STRICT, WITHOUT ROWID;
+
+-- The incomplete runs that `kerf merge` wrote. Any other may still be going in this very file.
+CREATE TABLE incomplete_copies (
+  run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE
+) STRICT;
 
 -- A device's identity, which no driver upgrade changes.
 CREATE TABLE devices (
@@ -105,7 +127,7 @@ CREATE TABLE case_tags (
 -- One case on one device under one driver in one run.
 CREATE TABLE results (
   id         INTEGER PRIMARY KEY,
-  run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   case_id    INTEGER NOT NULL REFERENCES cases,
   device_id  INTEGER NOT NULL REFERENCES devices,
   driver_id  INTEGER NOT NULL REFERENCES drivers,
@@ -129,6 +151,12 @@ CREATE TABLE results (
 
 CREATE INDEX results_by_series ON results (case_id, device_id, run_id);
 
+-- Which of its run's run_parts measured a result. Other runs' results have no row.
+CREATE TABLE result_parts (
+  result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+  part      INTEGER NOT NULL
+) STRICT;
+
 -- One turn of a case in a worker process. Launches, not samples, are the unit of evidence.
 CREATE TABLE launches (
   result_id    INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
@@ -146,6 +174,7 @@ CREATE TABLE launches (
 ) STRICT, WITHOUT ROWID;
 
 -- One iteration. device_ns and span_ns are NULL where the event stamps were untrue.
+-- `kerf prune` drops those of older results.
 CREATE TABLE samples (
   result_id  INTEGER NOT NULL,
   launch     INTEGER NOT NULL,
@@ -168,6 +197,7 @@ CREATE TABLE metrics (
   UNIQUE (name, unit, better)
 ) STRICT;
 
+-- Of an old result, `kerf prune` leaves one row a metric: the median, under the last launch.
 CREATE TABLE launch_metrics (
   result_id INTEGER NOT NULL,
   launch    INTEGER NOT NULL,
@@ -182,11 +212,13 @@ CREATE TABLE acceptances (
   id          INTEGER PRIMARY KEY,
   case_name   TEXT NOT NULL,
   device_name TEXT NOT NULL,
-  run_id      INTEGER NOT NULL REFERENCES runs,  -- its testbed is the series'
+  run_id      INTEGER NOT NULL REFERENCES runs ON UPDATE CASCADE,  -- its testbed is the series'
   restarts    INTEGER NOT NULL,  -- 1: the baseline starts afresh here; 0: they were only noise
   reason      TEXT NOT NULL,
   accepted_at TEXT NOT NULL
 ) STRICT;
+
+CREATE INDEX acceptances_by_series ON acceptances (case_name, device_name);
 
 -- `kerf accept --rename`: results under the old name are history of the new one.
 CREATE TABLE renames (
@@ -230,9 +262,12 @@ SELECT case_name, device, testbed, run_id, started_at, commit_hash, branch, driv
 FROM result_view
 WHERE status = 'ok' AND complete AND in_history;
 
--- A result's own context together with its run's.
+-- A result's own context together with its run's. Its own wins, as a shard's host does.
 CREATE VIEW context_view AS
 SELECT results.id AS result_id, context_entries.key, value
 FROM results
 JOIN runs ON runs.id = run_id
-JOIN context_entries ON context_entries.context_id IN (results.context_id, runs.context_id);
+JOIN context_entries ON context_entries.context_id IN (results.context_id, runs.context_id)
+WHERE context_entries.context_id = results.context_id
+   OR NOT EXISTS (SELECT * FROM context_entries AS own
+                  WHERE own.context_id = results.context_id AND own.key = context_entries.key);

@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "store/failure.hpp"
 
 namespace kerf {
 namespace {
@@ -19,32 +21,6 @@ namespace {
 using Steady = std::chrono::steady_clock;
 
 constexpr std::int64_t application_id = 0x6b657266;
-
-std::string cause_of(const SQLite::Exception& error) {
-  if (error.getExtendedErrorCode() == SQLITE_READONLY_ROLLBACK) {
-    return "a write to it was cut off, and undoing that needs write access; run any kerf command "
-           "on "
-           "it as a user who has that, with its -journal file beside it";
-  }
-  switch (error.getErrorCode() & 0xff) {
-    case SQLITE_NOTADB:
-      return "it is not a kerf database, nor any SQLite file; choose another with --db";
-    case SQLITE_FULL:
-      return "the disk is full";
-    case SQLITE_IOERR:
-      return "reading or writing it failed; the disk may be full or failing, or a quota reached";
-    case SQLITE_READONLY:
-      return "it or its folder is read-only, and this command writes to both";
-    case SQLITE_CANTOPEN:
-      return "it cannot be opened; check that its folder exists, and that neither is read-only";
-    case SQLITE_BUSY:
-      return "another process keeps it locked";
-    case SQLITE_CORRUPT:
-      return "it is damaged; `sqlite3 FILE .recover` may save what is left";
-    default:
-      return error.what();
-  }
-}
 
 }  // namespace
 
@@ -179,8 +155,24 @@ void Database::explaining(const std::function<void()>& body) {
   try {
     body();
   } catch (const SQLite::Exception& error) {
-    throw Error("database {}: {}", path_, cause_of(error));
+    throw explained(path_, error);
   }
+}
+
+void Database::outside_transaction(const char* sql) {
+  explaining([&] { connection_->handle.exec(sql); });
+}
+
+std::int64_t Database::insert(const char* table, const Row& row) {
+  auto& statements = connection_->statements;
+  auto found = statements.find(table);
+  if (found == statements.end()) {
+    const std::string marks = join(std::vector<std::string>(row.size(), "?"), ", ");
+    const std::string sql = fmt::format("INSERT INTO {} VALUES ({})", table, marks);
+    found = statements.try_emplace(table, connection_->handle, sql).first;
+  }
+  Query(path_, found->second, row).next();
+  return connection_->handle.getLastInsertRowid();
 }
 
 SQLite::Statement& Database::statement(const char* sql) {

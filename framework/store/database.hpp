@@ -36,11 +36,11 @@ class Database {
   void read(const std::function<void()>& body);
   void write(const std::function<void()>& body);
 
-  // These three are for the store's own files, inside a transaction. `sql` is a literal: it is
+  // These four are for the store's own files, inside a transaction. `sql` is a literal: it is
   // prepared once, and found again by its address.
   template <class... Values>
   Query query(const char* sql, const Values&... values) {
-    return Query(statement(sql), values...);
+    return Query(path_, statement(sql), values...);
   }
   template <class... Values>
   void execute(const char* sql, const Values&... values) {
@@ -54,6 +54,11 @@ class Database {
     query(sql, values...).next(found);
     return found;
   }
+  // Returns the new row's id. `table` is a literal too.
+  std::int64_t insert(const char* table, const Row& row);
+
+  // For VACUUM and pragmas, which allow no transaction around them.
+  void outside_transaction(const char* sql);
 
   const std::string& path() const { return path_; }
 

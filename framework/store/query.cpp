@@ -4,6 +4,7 @@
 #include <SQLiteCpp/Statement.h>
 
 #include "core/text.hpp"
+#include "store/failure.hpp"
 
 namespace kerf {
 
@@ -11,13 +12,21 @@ Query::~Query() { statement_.tryReset(); }
 
 bool Query::step() {
   column_ = 0;
-  return statement_.executeStep();
+  try {
+    return statement_.executeStep();
+  } catch (const SQLite::Exception& error) {
+    throw explained(file_, error);
+  }
 }
 
 void Query::bind(std::nullopt_t /*null*/) { statement_.bind(parameter_++); }
 void Query::bind(std::int64_t value) { statement_.bind(parameter_++, value); }
 void Query::bind(double value) { statement_.bind(parameter_++, value); }
 void Query::bind(const std::string& value) { statement_.bind(parameter_++, valid_utf8(value)); }
+
+void Query::bind(const Row& row) {
+  for (const Cell& cell : row) std::visit([this](const auto& value) { bind(value); }, cell);
+}
 
 bool Query::skip_null() {
   const bool null = statement_.isColumnNull(column_);
@@ -28,5 +37,16 @@ bool Query::skip_null() {
 void Query::read(std::int64_t& value) { value = statement_.getColumn(column_++).getInt64(); }
 void Query::read(double& value) { value = statement_.getColumn(column_++).getDouble(); }
 void Query::read(std::string& value) { value = statement_.getColumn(column_++).getString(); }
+
+void Query::read(Row& row) {
+  row.clear();
+  while (column_ < statement_.getColumnCount()) {
+    const SQLite::Column column = statement_.getColumn(column_++);
+    row.push_back(column.isNull()      ? Cell()
+                  : column.isInteger() ? Cell(column.getInt64())
+                  : column.isFloat()   ? Cell(column.getDouble())
+                                       : Cell(column.getString()));
+  }
+}
 
 }  // namespace kerf

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include "core/spelling.hpp"
 
@@ -15,11 +17,16 @@ class Statement;
 
 namespace kerf {
 
+// Columns of any type, for copying. As an argument it stands for all the remaining ones.
+using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using Row = std::vector<Cell>;
+
 // Resets the statement when it goes, as an unfinished SELECT would block every writer's commit.
 class Query {
  public:
   template <class... Values>
-  explicit Query(SQLite::Statement& statement, const Values&... values) : statement_(statement) {
+  Query(const std::string& file, SQLite::Statement& statement, const Values&... values)
+      : file_(file), statement_(statement) {
     (bind(values), ...);
   }
   Query(const Query&) = delete;
@@ -41,6 +48,8 @@ class Query {
   void bind(std::int64_t value);
   void bind(double value);
   void bind(const std::string& value);
+  void bind(std::monostate /*null*/) { bind(std::nullopt); }
+  void bind(const Row& row);
   void bind(std::integral auto value) { bind(static_cast<std::int64_t>(value)); }
   void bind(Spelled auto value) { bind(to_string(value)); }
   template <class T>
@@ -52,6 +61,7 @@ class Query {
   void read(std::int64_t& value);
   void read(double& value);
   void read(std::string& value);
+  void read(Row& row);
   template <std::integral T>
   void read(T& value) {
     std::int64_t number = 0;
@@ -70,6 +80,7 @@ class Query {
     if (!skip_null()) read(value.emplace());
   }
 
+  const std::string& file_;  // for errors, as a merge has two files open
   SQLite::Statement& statement_;
   int parameter_ = 1;
   int column_ = 0;

@@ -1,0 +1,55 @@
+# Include this in .gitlab-ci.yml, and add a nightly pipeline schedule. It needs a runner with a GPU
+# and with kerf installed, and plugins in benchmarks/, such as `kerf new benchmarks` makes. Set tags
+# and DEVICE.
+
+kerf-nightly:
+  tags: [gpu]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
+  # Two at once would each save a database that lacks the other's run.
+  resource_group: kerf-nightly
+  variables:
+    DEVICE: nvidia
+    GIT_DEPTH: "0" # kerf orders history by commit
+  cache:
+    key: kerf-db
+    paths: [kerf.db]
+    when: always # a red night is saved too, or its regression would not stand
+  script:
+    # To accept the last night's regressions and removed cases, run a pipeline with ACCEPT set to why.
+    - test -z "$ACCEPT" || kerf accept --reason "$ACCEPT"
+    - cmake -S benchmarks -B build
+    - cmake --build build --parallel
+    - kerf run build --require-device "$DEVICE" --label "night-$CI_JOB_ID" --compare
+  after_script:
+    - kerf prune --yes
+    - kerf report --run "night-$CI_JOB_ID" --out kerf.html
+    - kerf compare --run "night-$CI_JOB_ID" --format junit > kerf.xml || test -s kerf.xml
+  artifacts:
+    when: always
+    expire_in: 30 days
+    paths: [kerf.html, kerf.db] # a cache may be lost, so this is the backup
+    reports:
+      junit: kerf.xml
+
+kerf-merge-request:
+  tags: [gpu]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  interruptible: true
+  variables:
+    DEVICE: nvidia
+    GIT_DEPTH: "0"
+  script:
+    - cmake -S benchmarks -B build
+    - cmake --build build --parallel
+    - mkdir base
+    - git archive "$CI_MERGE_REQUEST_DIFF_BASE_SHA" | tar -x -C base
+    - test -d base/benchmarks || { echo "The base has no benchmarks to compare with."; exit 0; }
+    - cmake -S base/benchmarks -B base/build
+    - cmake --build base/build --parallel
+    - kerf ab base/build build --require-device "$DEVICE" --format junit > kerf.xml
+  artifacts:
+    when: always
+    reports:
+      junit: kerf.xml

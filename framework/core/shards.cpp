@@ -1,0 +1,40 @@
+#include "core/shards.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace kerf {
+
+bool expects_other_shards(const Run& run) {
+  const bool made_up =
+      run.key.size() == 32 && run.key.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return run.selection.shard.count > 1 && !made_up;
+}
+
+std::vector<Fault> shard_faults(std::span<const Run> shards) {
+  constexpr std::size_t most_named = 32;
+  std::map<int, bool> unfinished;
+  for (const Run& run : shards) unfinished[run.selection.shard.number] |= !run.complete;
+  const int count = shards.front().selection.shard.count;
+  std::vector<Fault> faults;
+  for (int index = 0; index < count; ++index) {
+    const auto found = unfinished.find(index + 1);
+    if (found != unfinished.end() && !found->second) continue;
+    Fault& fault = faults.emplace_back(Fault{fmt::format("shard {}/{}", index + 1, count)});
+    fault.message =
+        found == unfinished.end()
+            ? fmt::format("it is missing; run it with --run-key '{}', and merge its database",
+                          shards.front().key)
+            : "it is unfinished; merge its database again when it has finished, or run it again";
+    if (faults.size() == most_named && index + 1 < count) {
+      fault.message += "; the shards after it are not listed";
+      break;
+    }
+  }
+  return faults;
+}
+
+bool is_shard_fault(const Fault& fault) { return fault.subject.starts_with("shard "); }
+
+}  // namespace kerf

@@ -1,0 +1,19 @@
+// What the shards of one key lack to be a whole run.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/run.hpp"
+
+namespace kerf {
+
+// A shard with no --run-key has a key that kerf made up, which no other can share.
+bool expects_other_shards(const Run& run);
+
+// One for each shard that is missing or unfinished. `shards` has one run at least.
+std::vector<Fault> shard_faults(std::span<const Run> shards);
+
+bool is_shard_fault(const Fault& fault);
+
+}  // namespace kerf

@@ -1,0 +1,107 @@
+// The recipes in examples/ci, with their own steps, on a small project that changes between jobs.
+#include <fmt/core.h>
+
+#include "runners.hpp"
+
+namespace kerf::test {
+namespace {
+
+class Recipes : public Runners {
+ protected:
+  Recipes() {
+    std::filesystem::create_directory(path("origin"));
+    commit("git init -q -b main; echo text > README");
+  }
+
+  void commit(const std::string& change) const {
+    const Outcome outcome =
+        shell("origin", change +
+                            "\ngit add .\ngit -c user.name=test -c user.email=test@example.org "
+                            "-c commit.gpgsign=false commit -qm change");
+    EXPECT_EQ(outcome.code, 0) << outcome;
+  }
+
+  // In C, which compiles at once. The policy keeps this machine's noise out of the test.
+  void add_benchmarks() const {
+    commit("mkdir benchmarks; cp '" KERF_SOURCE_DIR R"(/tests/plugins/in_c.c' benchmarks
+           echo 'threshold: 100000%' > kerf.yaml
+           echo 'cmake_minimum_required(VERSION 3.25)
+                 project(benchmarks C)
+                 find_package(kerf REQUIRED)
+                 kerf_add_plugin(in_c in_c.c)' > benchmarks/CMakeLists.txt)");
+  }
+
+  void rename_a_case() const { commit("sed -i s,c/shorter_struct,c/other, benchmarks/in_c.c"); }
+
+  void expect_three_nights(const std::function<JobOutcome(const Environment&)>& night,
+                           const std::string& verdicts) {
+    add_benchmarks();
+    const JobOutcome first = night({});
+    EXPECT_EQ(first.code, 0) << first.log;
+    EXPECT_THAT(first.log, HasSubstr("no earlier run"));
+
+    rename_a_case();
+    const JobOutcome red = night({});
+    EXPECT_EQ(red.code, 3) << red.log;
+    EXPECT_THAT(artifact(verdicts), AllOf(HasSubstr("shorter"), HasSubstr("missing")));
+    EXPECT_THAT(artifact("kerf.html"), HasSubstr("<html"));
+
+    const JobOutcome accepted = night({{"ACCEPT", "it's \"gone\""}});
+    EXPECT_EQ(accepted.code, 0) << accepted.log;
+    EXPECT_THAT(sql("SELECT count(*) FROM runs", "artifacts/kerf.db"), ElementsAre("3"));
+  }
+
+  void expect_three_changes(const std::function<JobOutcome()>& job, const std::string& verdicts) {
+    add_benchmarks();
+    const JobOutcome first = job();
+    EXPECT_EQ(first.code, 0) << first.log;
+    EXPECT_THAT(first.log, HasSubstr("no benchmarks to compare with"));
+
+    commit("echo more >> README");
+    const JobOutcome harmless = job();
+    EXPECT_EQ(harmless.code, 0) << harmless.log;
+    EXPECT_NE(artifact(verdicts), "");
+
+    rename_a_case();
+    const JobOutcome red = job();
+    EXPECT_EQ(red.code, 3) << red.log;
+    EXPECT_THAT(artifact(verdicts), AllOf(HasSubstr("shorter"), HasSubstr("missing")));
+  }
+};
+
+TEST_F(Recipes, GitHubKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
+  expect_three_nights([&](const auto& set) { return github("github-nightly.yml", set); },
+                      "summary");
+}
+
+TEST_F(Recipes, GitLabKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
+  expect_three_nights([&](const auto& set) { return gitlab("kerf-nightly", set); }, "kerf.xml");
+}
+
+TEST_F(Recipes, GitHubJudgesAPullRequestAgainstItsBase) {
+  expect_three_changes([&] { return github("github-pull-request.yml"); }, "summary");
+}
+
+TEST_F(Recipes, GitLabJudgesAMergeRequestAgainstItsBase) {
+  expect_three_changes([&] { return gitlab("kerf-merge-request"); }, "kerf.xml");
+}
+
+TEST_F(Recipes, SlurmsGateFailsUntilEveryShardIsThere) {
+  const auto job = [&](const std::string& words, const char* task) {
+    return shell(
+        ".", fmt::format("mkdir -p nights/n; '{}/examples/ci/slurm/'{}", KERF_SOURCE_DIR, words),
+        {{"SLURM_ARRAY_TASK_ID", task}, {"PLUGIN", plugin("in_c")}});
+  };
+  EXPECT_EQ(job("shard.sh n 2 \"$PLUGIN\" --launches 1", "1").code, 0);
+  const Outcome early = job("gate.sh n", "");
+  EXPECT_EQ(early.code, 3) << early;
+  EXPECT_THAT(early.err, HasSubstr("shard 2/2: it is missing"));
+  EXPECT_EQ(job("shard.sh n 2 \"$PLUGIN\" --launches 1", "2").code, 0);
+  const Outcome whole = job("gate.sh n", "");
+  EXPECT_EQ(whole.code, 0) << whole;
+  EXPECT_THAT(sql("SELECT run_id, count(*) FROM results GROUP BY 1"), ElementsAre("1|3"));
+  EXPECT_THAT(read("nights/n/report.html"), HasSubstr("<html"));
+}
+
+}  // namespace
+}  // namespace kerf::test
