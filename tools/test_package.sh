@@ -14,8 +14,12 @@ unset CFLAGS CXXFLAGS CMAKE_BUILD_TYPE CMAKE_PREFIX_PATH DESTDIR
 
 step() { echo "== $* (at ${SECONDS}s)"; }
 
-# Passes if no line of the files has the text.
-lacks() { ! grep -rF -- "$@"; }
+# lacks TEXT FILE... passes if the files can be read, and none has the text.
+lacks() {
+  local status=0
+  grep -rF -- "$@" || status=$?
+  ((status == 1))
+}
 
 # Runs kerf on PoCL, and wants every result ok and verified.
 measure() {
@@ -118,9 +122,11 @@ diff <(files_in "$prefix") <(files_in root/usr)
 program=root/usr/bin/kerf measure --filter '^atomic/counter/threads:4096$'
 depends=$(dpkg-deb --field packages/kerf_*.deb Depends)
 echo "$depends"
-lacks -dev <<<"$depends"
-libraries=$(readelf -d root/usr/bin/* root/usr/lib/kerf/plugins/* | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p')
-for library in $(sort -u <<<"$libraries"); do
+[[ $depends != *-dev* ]]
+readelf -d root/usr/bin/* root/usr/lib/kerf/plugins/* |
+  sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | sort -u >libraries
+grep -q libOpenCL libraries
+while read -r library; do
   grep -qwFf <(dpkg-query --search "*/$library" | cut -d: -f1) <<<"$depends"
-done
+done <libraries
 step "all is well"

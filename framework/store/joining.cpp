@@ -14,14 +14,16 @@ using Members = std::vector<Part*>;
 
 bool may_join(const Part& part) {
   const Run& run = part.run;
-  return run.kind == RunKind::run && !part.may_be_live;
+  return run.kind == RunKind::run && !part.may_be_live &&
+         (run.complete || run.selection.shard.count > 1);
 }
 
 bool can_be_one_run(const Run& better, const Run& other) {
   const auto agree = [](const auto& left, const auto& right) {
     return !left || !right || left == right;
   };
-  const bool replaced = better.selection == other.selection && better.complete && !other.complete;
+  const bool replaced =
+      better.selection.shard == other.selection.shard && better.complete && !other.complete;
   return better.selection.shard.count == other.selection.shard.count && !replaced &&
          agree(better.commit, other.commit) && agree(better.branch, other.branch);
 }

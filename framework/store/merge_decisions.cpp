@@ -61,14 +61,14 @@ void merge_decisions(Database& source, Database& target, Copier& copier, const H
   for (Row flag; rows.next(result, part.first, part.second, acceptance, flag);) {
     const auto copy = copier.counterpart(result, holders.at(part));
     if (!copy) continue;
-    const auto lifted = acceptances.find(acceptance);
-    flag.push_back(lifted == acceptances.end() ? Cell() : Cell(lifted->second));
+    std::optional<std::int64_t> lifted_by;
+    if (acceptances.contains(acceptance)) lifted_by = acceptances.at(acceptance);
     // The first acceptance is the one that lifted it.
     target.execute(
         "INSERT INTO regressions VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET "
         "ratio = max(ratio, ?3), acceptance_id = (SELECT id FROM acceptances "
         "WHERE id IN (acceptance_id, ?4) ORDER BY accepted_at, reason)",
-        *copy, flag);
+        *copy, flag, lifted_by);
   }
   merge_renames(source, target);
 }

@@ -42,10 +42,10 @@ void Query::read(Row& row) {
   row.clear();
   while (column_ < statement_.getColumnCount()) {
     const SQLite::Column column = statement_.getColumn(column_++);
-    row.push_back(column.isNull()      ? Cell()
-                  : column.isInteger() ? Cell(column.getInt64())
-                  : column.isFloat()   ? Cell(column.getDouble())
-                                       : Cell(column.getString()));
+    Cell& cell = row.emplace_back();
+    if (column.isInteger()) cell = column.getInt64();
+    if (column.isFloat()) cell = column.getDouble();
+    if (column.isText()) cell = column.getString();
   }
 }
 
