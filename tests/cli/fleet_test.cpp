@@ -68,18 +68,16 @@ TEST_F(Fleet, ShardsBecomeOneRunAndAMissingOneFailsTheGateUntilItComes) {
 
 TEST_F(Fleet, AnUnfinishedShardIsCompletedWhenItIsMergedAgain) {
   run_shard("1/2", "1.db");
-  Words words = shard_words("2/2", "2.db");
-  words.insert(words.end(), {"--launches", "6"});
-  const auto running = start(quick("run", words), {{"CASES", cases}, {"TRACE", path("trace")}});
-  ASSERT_TRUE(eventually([&] { return exists(path("trace")); }));
-  // A reader holds the run up at its next write.
-  const Outcome early = execute({"sqlite3", "2.db", ".timeout 60000", "BEGIN",
-                                 "SELECT count(*) FROM runs", ".shell cp 2.db early.db"});
-  ASSERT_EQ(early.code, 0) << early;
+  run_shard("2/2", "2.db");
+  // As it stood before its last launch.
+  write("early.db", read("2.db"));
+  sql("UPDATE runs SET complete = 0", "early.db");
+  for (const std::string table : {"samples", "launch_metrics", "launches"})
+    sql("DELETE FROM " + table + " WHERE result_id = (SELECT max(id) FROM results)", "early.db");
+  sql("DELETE FROM results WHERE id = (SELECT max(id) FROM results)", "early.db");
   EXPECT_THAT(kerf({"merge", "1.db", "early.db"}).err, HasSubstr("shard 2/2: it is unfinished"));
   EXPECT_EQ(compare().code, 3);
 
-  ASSERT_EQ(running->finish().code, 0);
   EXPECT_EQ(kerf({"merge", "2.db", "early.db"}).err, "");
   EXPECT_THAT(sql("SELECT id, complete FROM runs"), ElementsAre("1|1"));
   const std::string launches = "SELECT count(*) FROM launches";

@@ -66,23 +66,24 @@ TEST_F(Generated, TheManPageHasEveryOptionUnderItsSubcommand) {
   EXPECT_TRUE(refused(kerf({"--generate", "tcsh"}), "not one of: man, bash"));
 }
 
-// bash and zsh complete only at a terminal. There, Ctrl-T prints what they would offer.
+// bash and zsh complete only at a terminal. There Tab inserts all that they offer, and a function
+// named kerf prints it.
 constexpr const char* at_terminal = R"zsh(
 zmodload zsh/zpty
 export TERM=dumb HISTFILE=/dev/null
 if [[ $1 == bash ]]; then
   zpty shell bash --norc --noprofile
-  zpty -w shell 'source ./_kerf; bind "\"\C-t\": insert-completions"; kerf() { printf "<%s>\n" "$@"; }'
+  zpty -w shell 'source ./_kerf; bind "TAB: insert-completions"'
 else
   zpty shell zsh -f
-  zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -uD; bindkey -e; kerf() { printf "<%s>\n" "$@"; }'
-  zpty -w shell 'zle -C all complete-word _generic; bindkey "^T" all; zstyle ":completion:all:*" insert true; zstyle ":completion:all::::" completer _all_matches _complete'
+  zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; bindkey -e'
+  zpty -w shell 'zstyle "*" completer _all_matches _complete; zstyle "*" insert true'
 fi
-zpty -w shell 'echo ready$((1))'
+zpty -w shell 'kerf() { printf "\n<%s>" "$@"; }; echo ready$((1))'
 zpty -r shell seen '*ready1*'
-zpty -w shell "$2"$'\C-t; echo done$((1))'
+zpty -w shell "$2"$'\t; echo; echo done$((1))'
 zpty -r shell seen '*done1*'
-print -l ${${${(M)${(f)${seen//$'\r'/$'\n'}}:#<*>}#<}%>}
+print -r -- "$seen" | sed -n 's/^<\(.*\)>\r*$/\1/p'
 )zsh";
 
 class Completions : public Generated, public testing::WithParamInterface<std::string> {

@@ -70,7 +70,7 @@ class Merging : public testing::Test {
       const Result result = read_results(database, run).at(0);
       const std::string when = day_of_2031(100 + files_ / 60, files_ % 60);
       database.write([&] {
-        store_flags(database, {{{result.id, "time"}, 2.0 + random_() % 2}});
+        store_flags(database, {{{result.id, "time"}, one_in(2) ? 2.0 : 3.0}});
         if (one_in(2)) {
           store_acceptance(
               database,
@@ -90,7 +90,7 @@ class Merging : public testing::Test {
       const int count = 1 + static_cast<int>(random_() % 3);
       int minute = 0;
       for (int number = 1; number <= count; ++number) {
-        for (unsigned attempts = random_() % 3; attempts > 0; --attempts)
+        for (auto attempts = random_() % 3; attempts > 0; --attempts)
           add_attempt(files, night, {number, count}, minute++);
       }
     }
