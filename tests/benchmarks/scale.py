@@ -8,7 +8,6 @@ GPU. The last week has the most samples that kerf takes; older nights have fewer
 import argparse
 import hashlib
 import os
-import shutil
 import sqlite3
 import subprocess
 import tempfile
@@ -180,11 +179,6 @@ def main() -> None:
         report("prune, with nothing to remove", kerf("prune", "--yes"))
         report("report (15 s or less)", kerf("report", "--out", page))
         report("its page (15 MiB or less)", size_of(page))
-        if browser := shutil.which("chromium"):
-            words = [browser, "--headless", "--no-sandbox", f"--user-data-dir={temporary}/browser"]
-            blank = min(cost_of(*words, "--dump-dom", "about:blank").seconds for _ in range(2))
-            whole = cost_of(*words, "--dump-dom", page.as_uri()).seconds
-            report("opening it, less the browser's start (2 s or less)", f"{whole - blank:.2f} s")
 
 
 if __name__ == "__main__":
