@@ -36,6 +36,7 @@ install(DIRECTORY schemas DESTINATION share/kerf OPTIONAL)
 # kerf_install_generated(KIND FILE FOLDER...) installs what `kerf --generate KIND` prints.
 function(kerf_install_generated kind name)
   set(file ${PROJECT_BINARY_DIR}/generated/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
   add_custom_command(OUTPUT ${file} COMMAND kerf --generate ${kind} > ${file} DEPENDS kerf VERBATIM)
   add_custom_target(kerf_generated_${kind} ALL DEPENDS ${file})
   foreach(folder IN LISTS ARGN)

@@ -44,13 +44,14 @@ class Pruner {
 
   void add(const SeriesKey& key, const std::vector<Entry>& entries) {
     std::map<std::pair<std::string, bool>, Visits> strands;
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-      const Run& run = archive_.run(entry->run);
+    for (const Entry& entry : entries) {
+      const Run& run = archive_.run(entry.run);
       Visits& visits = strands[{run.testbed, archive_.is_history(run)}];
       if (visits.empty() || visits.back().run != run.id) visits.push_back({run.id});
-      note_result(visits.back(), entry->result);
+      note_result(visits.back(), entry.result);
     }
-    for (const auto& [strand, visits] : strands) {
+    for (auto& [strand, visits] : strands) {
+      std::reverse(visits.begin(), visits.end());
       thin_out(visits);
       if (strand.second) hold_baseline(key, strand.first, visits);
     }

@@ -1,7 +1,7 @@
 #include "store/merge.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "store/joining.hpp"
 #include "store/merge_decisions.hpp"
@@ -84,10 +84,11 @@ class Merger {
         if (part.run.id < 0 && part.earlier_id > 0) claims[part.run.id].insert(part.earlier_id);
       }
     }
-    const std::vector<RunId> oldest_first = provisional_runs();
-    for (auto run = oldest_first.rbegin(); run != oldest_first.rend(); ++run) {
-      for (const RunId id : claims[*run])
-        target_.execute("UPDATE OR IGNORE runs SET id = ? WHERE id = ?", id, *run);
+    std::vector<RunId> newest_first = provisional_runs();
+    std::reverse(newest_first.begin(), newest_first.end());
+    for (const RunId run : newest_first) {
+      for (const RunId id : claims[run])
+        target_.execute("UPDATE OR IGNORE runs SET id = ? WHERE id = ?", id, run);
     }
     for (const RunId run : provisional_runs())
       target_.execute("UPDATE runs SET id = ? WHERE id = ?", ++last_id_, run);
@@ -110,13 +111,13 @@ class Merger {
 }  // namespace
 
 std::set<std::string> merge_databases(Database& target, std::span<const std::string> sources,
-                                      const OpenSource& open) {
+                                      OpenSource open) {
   std::set<std::string> changed;
   target.write([&] {
     Merger merger(target);
     for (const std::string& path : sources) {
-      const std::unique_ptr<Database> source = open(path);
-      source->read([&] { merger.add(*source); });
+      Database source = open(path);
+      source.read([&] { merger.add(source); });
     }
     changed = merger.finish();
   });

@@ -30,9 +30,8 @@ class Merging : public testing::Test {
 
   static std::set<std::string> merge(const std::string& target, const Files& sources) {
     Database database(target, Access::create);
-    return merge_databases(database, sources, [](const std::string& path) {
-      return std::make_unique<Database>(path, Access::read);
-    });
+    return merge_databases(database, sources,
+                           [](const std::string& path) { return Database(path, Access::read); });
   }
 
   bool one_in(unsigned count) { return random_() % count == 0; }
@@ -126,6 +125,7 @@ TEST_F(Merging, OrderDoesNotMatterNothingIsLostAndTwiceAddsNothing) {
   const std::string each_launch =
       "SELECT case_name, device, number, samples, device_ns FROM result_view JOIN launches USING "
       "(result_id)";
+  // MERGE_SEEDS in the environment looks further.
   const unsigned seeds = std::getenv("MERGE_SEEDS") ? std::atoi(std::getenv("MERGE_SEEDS")) : 15;
   for (unsigned seed = 1; seed <= seeds; ++seed) {
     SCOPED_TRACE(seed);

@@ -10,16 +10,16 @@ namespace kerf {
 namespace {
 
 // Separated by spaces; none unless the placeholder is lower-case words between bars.
-std::string choices_of(const Parameter& parameter) {
-  const std::string& text = parameter.placeholder;
+std::string choices_of(const OutlineItem& item) {
+  const std::string& text = item.placeholder;
   const bool plain = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-|") == text.npos;
   return plain ? join(split(text, '|'), " ") : "";
 }
 
-bool takes_file(const Parameter& parameter) {
+bool takes_file(const OutlineItem& item) {
   const auto words = {"FILE", "FOLDER", "DIR", "SOURCE", "DB"};
   return std::any_of(words.begin(), words.end(), [&](const char* word) {
-    return parameter.placeholder.find(word) != std::string::npos;
+    return item.placeholder.find(word) != std::string::npos;
   });
 }
 
@@ -27,8 +27,8 @@ bool has_file_arguments(const Outline& command) {
   return std::any_of(command.arguments.begin(), command.arguments.end(), takes_file);
 }
 
-std::vector<Parameter> options_and_help(const Outline& command) {
-  std::vector<Parameter> options = command.options;
+std::vector<OutlineItem> options_and_help(const Outline& command) {
+  std::vector<OutlineItem> options = command.options;
   options.push_back({"--help", "", "Print the options"});
   return options;
 }
@@ -46,7 +46,7 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
 std::string bash_branch(const std::string& pattern, const Outline& command) {
   std::string text = fmt::format("    {})\n      case $previous in\n", pattern);
   std::vector<std::string> names;
-  for (const Parameter& option : options_and_help(command)) {
+  for (const OutlineItem& option : options_and_help(command)) {
     const std::vector<std::string> own = split(option.names, ',');
     names.push_back(join(own, " "));
     if (option.placeholder.empty()) continue;
@@ -59,21 +59,21 @@ std::string bash_branch(const std::string& pattern, const Outline& command) {
          fmt::format("        *) {}words='{}' ;;\n      esac\n      ;;\n", test, join(names, " "));
 }
 
-std::string zsh_action(const Parameter& parameter) {
-  const std::string choices = choices_of(parameter);
-  return fmt::format(":{}:{}", with_backslashes(parameter.placeholder, ":\\"),
-                     takes_file(parameter) ? "_files"
-                     : choices.empty()     ? " "
-                                           : "(" + choices + ")");
+std::string zsh_action(const OutlineItem& item) {
+  const std::string choices = choices_of(item);
+  return fmt::format(":{}:{}", with_backslashes(item.placeholder, ":\\"),
+                     takes_file(item)  ? "_files"
+                     : choices.empty() ? " "
+                                       : "(" + choices + ")");
 }
 
 // The specifications that _arguments takes, a line for each.
 std::string zsh_specifications(const Outline& command, const std::string& indent) {
   std::string text;
-  const auto add = [&](const Parameter& parameter, const std::string& specification) {
-    text += " \\\n" + indent + shell_word((parameter.repeats ? "*" : "") + specification);
+  const auto add = [&](const OutlineItem& item, const std::string& specification) {
+    text += " \\\n" + indent + shell_word((item.repeats ? "*" : "") + specification);
   };
-  for (const Parameter& option : options_and_help(command)) {
+  for (const OutlineItem& option : options_and_help(command)) {
     std::string actions;
     for (const std::string& word : split(option.placeholder, ' '))
       actions += zsh_action({.placeholder = word});
@@ -83,7 +83,7 @@ std::string zsh_specifications(const Outline& command, const std::string& indent
           fmt::format("{}{}[{}]{}", name, joint, with_backslashes(option.help, "[]:\\"), actions));
     }
   }
-  for (const Parameter& argument : command.arguments) add(argument, zsh_action(argument));
+  for (const OutlineItem& argument : command.arguments) add(argument, zsh_action(argument));
   return text;
 }
 
@@ -94,7 +94,7 @@ std::string fish_lines(const std::string& condition, const Outline& command) {
   std::string text = has_file_arguments(command) ? "" : start + " -f\n";
   for (const Outline& each : command.subcommands)
     text += fmt::format("{} -a {} -d {}\n", start, each.name, fish_word(each.summary));
-  for (const Parameter& option : options_and_help(command)) {
+  for (const OutlineItem& option : options_and_help(command)) {
     text += start;
     for (const std::string& name : split(option.names, ','))
       text += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);

@@ -78,23 +78,23 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-std::string man_entry(const Parameter& parameter) {
+std::string man_entry(const OutlineItem& item) {
   std::vector<std::string> head;
-  if (!parameter.names.empty())
-    head.push_back("\\fB" + roff(join(split(parameter.names, ','), ", ")) + "\\fR");
-  if (!parameter.placeholder.empty()) head.push_back("\\fI" + roff(parameter.placeholder) + "\\fR");
-  return fmt::format(".TP\n{}{}\n{}\n", join(head, " "), parameter.repeats ? " ..." : "",
-                     roff(parameter.help));
+  if (!item.names.empty())
+    head.push_back("\\fB" + roff(join(split(item.names, ','), ", ")) + "\\fR");
+  if (!item.placeholder.empty()) head.push_back("\\fI" + roff(item.placeholder) + "\\fR");
+  return fmt::format(".TP\n{}{}\n{}\n", join(head, " "), item.repeats ? " ..." : "",
+                     roff(item.help));
 }
 
 std::string man_section(const Outline& command) {
   std::string text = ".SS kerf " + roff(command.name);
-  for (const Parameter& each : command.arguments)
+  for (const OutlineItem& each : command.arguments)
     text += fmt::format(" {}{}", roff(each.placeholder), each.repeats ? "..." : "");
   text += fmt::format("\n{}.\n", roff(command.summary));
-  for (const Parameter& each : command.arguments) text += man_entry(each);
+  for (const OutlineItem& each : command.arguments) text += man_entry(each);
   std::string section = "Options";
-  for (const Parameter& each : command.options) {
+  for (const OutlineItem& each : command.options) {
     if (each.section != section) text += fmt::format(".PP\n{}:\n", roff(each.section));
     section = each.section;
     text += man_entry(each);
@@ -107,7 +107,7 @@ std::string man_section(const Outline& command) {
 std::string man_page(const Outline& program, std::string_view version) {
   std::string text = fmt::format(".TH KERF 1 \"\" \"kerf {}\" \"User Commands\"\n", version) +
                      fmt::format(man_opening, roff(program.summary));
-  for (const Parameter& each : program.options) text += man_entry(each);
+  for (const OutlineItem& each : program.options) text += man_entry(each);
   text += ".SH SUBCOMMANDS\n";
   for (const Outline& command : program.subcommands) text += man_section(command);
   return text + man_closing;

@@ -17,11 +17,11 @@
 namespace kerf {
 namespace {
 
-std::unique_ptr<Database> open_source(const std::string& path) {
+Database open_source(const std::string& path) {
   std::error_code unknown;
   if (!std::filesystem::exists(path, unknown) && !unknown)
     throw Error("there is no database {}", path);
-  return std::unique_ptr<Database>(new Database(DatabaseOption{path}.open(Access::read)));
+  return DatabaseOption{path}.open(Access::read);
 }
 
 void warn_of_gaps(const Run& run) {

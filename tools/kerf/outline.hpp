@@ -6,7 +6,7 @@
 
 namespace kerf {
 
-struct Parameter {
+struct OutlineItem {
   std::string names;        // "--db" or "-I,--include"; none for a positional argument
   std::string placeholder;  // "FILE", "OLD NEW", or choices as "text|json"; none for a flag
   std::string help;
@@ -17,8 +17,8 @@ struct Parameter {
 struct Outline {
   std::string name;
   std::string summary;
-  std::vector<Parameter> arguments;
-  std::vector<Parameter> options;
+  std::vector<OutlineItem> arguments;
+  std::vector<OutlineItem> options;
   std::vector<Outline> subcommands;
 };
 
