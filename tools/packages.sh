@@ -10,6 +10,7 @@ build_packages=(
 )
 test_packages=(bsdutils git libclblast-dev libgmock-dev libgtest-dev librapidcheck-dev
   libvkfft-dev mesa-opencl-icd pocl-opencl-icd sqlite3 util-linux)
+test_packages+=(dpkg-dev file fish groff-base pkg-config zsh)
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-14 python3-venv shellcheck)
 

@@ -1,9 +1,11 @@
 #include "gate/acceptance.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/shards.hpp"
 #include "gate/nightly_gate.hpp"
 
 namespace kerf {
@@ -30,6 +32,9 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
   const Selector selector(which);
   const bool by_verdict = which.filter.empty() && !remark.only_noise;
   std::set<SeriesKey> troubled;
+  if (by_verdict && std::any_of(run.faults.begin(), run.faults.end(), is_shard_fault)) {
+    throw Error("run {} lacks a shard, whose cases would pass for removed; give a pattern", run.id);
+  }
   if (by_verdict) troubled = series_in_trouble(database, archive, run, policy);
   std::set<ResultId> flagged;
   for (const auto& flag : archive.decisions().flags) flagged.insert(flag.first.first);

@@ -9,6 +9,8 @@ namespace {
 
 using Id = std::int64_t;
 
+}  // namespace
+
 Id store_context(Database& database, const Context& context) {
   std::string all;
   for (const auto& [key, value] : context) {
@@ -23,6 +25,8 @@ Id store_context(Database& database, const Context& context) {
   }
   return id;
 }
+
+namespace {
 
 Id store_case(Database& database, const Case& definition) {
   auto id = database.number("SELECT id FROM cases WHERE name = ?", definition.name);

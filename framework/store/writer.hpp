@@ -9,6 +9,9 @@
 
 namespace kerf {
 
+// Inside a transaction. Returns the id of this set, which is stored once.
+std::int64_t store_context(Database& database, const Context& context);
+
 // The run is incomplete until finish_run.
 RunId begin_run(Database& database, const Run& run);
 

@@ -27,6 +27,9 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       {"noise", "Compare a build with itself, to learn what this machine can see", make_noise()},
       {"import", "Store Google Benchmark's JSON files as runs", make_import()},
       {"doctor", "Check the drivers, their timers and the machine", make_doctor()},
+      {"merge", "Join the databases of shards and machines", make_merge()},
+      {"prune", "Drop old samples or runs, after showing what would go", make_prune()},
+      {"new", "Start a plugin in a new folder", make_new()},
   };
   Subcommand* chosen = parse_command_line(subcommands, argc, argv);
   return chosen == nullptr ? ExitStatus::fine : chosen->execute();
