@@ -7,3 +7,6 @@ target_link_libraries(kerf PRIVATE kerf_formats kerf_gate kerf_report kerf_runne
 add_dependencies(kerf kerf-worker kerf_built_in_plugins)
 
 set_target_properties(kerf kerf-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_BIN_DIR})
+
+# What `kerf new` writes.
+kerf_embed(kerf kerf/template/CMakeLists.txt kerf/template/kernel.cl kerf/template/plugin.cpp)
