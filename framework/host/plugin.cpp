@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "core/limits.hpp"
+#include "core/suite_path.hpp"
+#include "core/text.hpp"
 #include "host/boundary.hpp"
 #include "host/state.hpp"
 
@@ -50,11 +52,23 @@ kerf_plugin load(const std::string& path) {
   return plugin;
 }
 
+void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
+  outcome.verified = outcome.verified && remarks.checked;
+  for (const std::string& warning : remarks.warnings)
+    outcome.warnings.push_back(valid_utf8(warning));
+  for (const auto& [key, value] : remarks.context) {
+    outcome.context[valid_utf8(key)] = shortened(value, limits::error_text_bytes);
+  }
+}
+
 }  // namespace
 
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides)
     : path_(path), host_(make_host(message_)), registry_{&host_} {
-  if (const kerf_status status = load(path).register_cases(&host_, &registry_); status != KERF_OK) {
+  if (is_suite_path(path)) {
+    suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
+  } else if (const kerf_status status = load(path).register_cases(&host_, &registry_);
+             status != KERF_OK) {
     throw Error("registering its cases failed: {}", error_from(&host_, status).what());
   }
   for (const kerf_family& family : registry_.families) {
@@ -78,7 +92,10 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
   if (found == entries_.end()) {
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
-  return launch_case(*found->second.family, found->second.params, path_, request);
+  if (suite_) suite_->remarks = {.once = request.settings.once};
+  LaunchOutcome outcome = launch_case(*found->second.family, found->second.params, path_, request);
+  if (suite_) add_remarks(suite_->remarks, outcome);
+  return outcome;
 }
 
 }  // namespace kerf

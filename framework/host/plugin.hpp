@@ -1,9 +1,10 @@
-// A loaded plugin: its cases, and the way to launch one.
+// A loaded plugin or suite file: its cases, and the way to launch one.
 #pragma once
 
 #include <kerf/abi.h>
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "core/launch.hpp"
 #include "host/registry.hpp"
 #include "host/workbench.hpp"
+#include "suite/cases.hpp"
 
 namespace kerf {
 
@@ -36,6 +38,7 @@ class Plugin {
   std::string message_;
   kerf_host host_;
   kerf_registry registry_;
+  std::unique_ptr<suite::LoadedSuite> suite_;  // null for a library
   std::vector<Case> cases_;
   std::map<std::string, Entry> entries_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/suite_path.hpp"
 #include "core/text.hpp"
 #include "system/files.hpp"
 
@@ -74,6 +75,7 @@ bool inspect(std::string_view file) {
 }  // namespace
 
 bool keeps_to_itself(const std::string& path) {
+  if (is_suite_path(path)) return true;
   try {
     return inspect(read_file(path, std::size_t{32} << 20));
   } catch (const Error&) {

@@ -1,4 +1,4 @@
-// From the SOURCE arguments of a command to the plugin files that they stand for.
+// From the SOURCE arguments of a command to the plugin and suite files that they stand for.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ struct PluginFile {
   std::string path;    // absolute
 };
 
-// Throws Error if a source is absent or a folder holds no plugin. A file named twice counts once.
+// Throws Error if a source is absent or a folder holds neither. A file named twice counts once.
 std::vector<PluginFile> find_plugins(const std::vector<std::string>& sources);
 
 }  // namespace kerf

@@ -1,0 +1,16 @@
+// Tells a YAML suite from the other kinds of SOURCE.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/text.hpp"
+
+namespace kerf {
+
+inline bool is_suite_path(std::string_view path) {
+  const std::string name = lower_case(path);
+  return name.ends_with(".yaml") || name.ends_with(".yml");
+}
+
+}  // namespace kerf

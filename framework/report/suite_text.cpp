@@ -1,0 +1,72 @@
+#include "report/suite_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/suite_context.hpp"
+#include "core/text.hpp"
+#include "report/best_settings.hpp"
+#include "report/table.hpp"
+
+namespace kerf {
+namespace {
+
+std::string setting_cell(const Result& result) {
+  std::vector<std::string> words;
+  for (const Param& param : setting_of(result)) words.push_back(param.name + "=" + param.value);
+  return join(words, " ");
+}
+
+std::string lead_cell(const BestSetting& best) {
+  constexpr std::size_t most_named = 3;
+  if (best.rivals.empty()) {
+    return fmt::format("clear: the next is {}", format_change(best.next_time_ns / best.time_ns));
+  }
+  std::vector<std::string> named;
+  for (const Result* rival :
+       std::span(best.rivals).first(std::min(best.rivals.size(), most_named))) {
+    named.push_back(setting_cell(*rival));
+  }
+  if (best.rivals.size() > most_named)
+    named.push_back(fmt::format("{} more", best.rivals.size() - most_named));
+  return "not told apart from " + join(named, ", ");
+}
+
+}  // namespace
+
+std::string outputs_text(std::span<const Result> results) {
+  std::vector<std::pair<std::string, std::vector<const Result*>>> distinct;
+  for (const Result& result : results) {
+    std::string lines;
+    for (const auto& [key, values] : result.context) {
+      if (!key.starts_with(output_key)) continue;
+      lines += indented(key.substr(output_key.size()) + " = " + values, "  ");
+    }
+    if (lines.empty()) continue;
+    auto same = std::find_if(distinct.begin(), distinct.end(),
+                             [&](const auto& each) { return each.first == lines; });
+    if (same == distinct.end()) same = distinct.insert(same, {lines, {}});
+    same->second.push_back(&result);
+  }
+  std::string text;
+  for (const auto& [lines, owners] : distinct) {
+    const std::string others =
+        owners.size() == 1 ? "" : ", and of " + counted(owners.size() - 1, "other");
+    text +=
+        fmt::format("\noutputs of {}{}\n{}", printable(subject(*owners.front())), others, lines);
+  }
+  return text;
+}
+
+std::string best_settings_text(std::span<const Result> results) {
+  const std::vector<BestSetting> all = best_settings(results);
+  Table table({"problem", "device", "best setting", ">median", "lead"});
+  for (const BestSetting& best : all) {
+    table.add({best.problem, device_name(best.fastest->device.id), setting_cell(*best.fastest),
+               time_cell(best.time_ns), lead_cell(best)});
+  }
+  return all.empty() ? "" : "\n" + table.text();
+}
+
+}  // namespace kerf

@@ -1,0 +1,247 @@
+#include "suite/launch.hpp"
+
+#include <kerf/expect.hpp>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/suite_context.hpp"
+#include "core/text.hpp"
+#include "suite/built_call.hpp"
+#include "suite/carry_over.hpp"
+#include "suite/checks.hpp"
+#include "suite/data_file.hpp"
+
+namespace kerf::suite {
+namespace {
+
+std::string as_file_name(const DeviceInfo& device) {
+  std::string name = fmt::format("{}-{}", device.backend, device.name);
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char each) { return std::isalnum(each) == 0; }, '-');
+  return name;
+}
+
+class CaseLaunch {
+ public:
+  CaseLaunch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks)
+      : state_(state),
+        benchmark_(benchmark),
+        scope_(scope),
+        remarks_(remarks),
+        instance_(instantiate(benchmark, scope)) {
+    for (const Operand& operand : instance_.operands) {
+      residents_.emplace_back(state, operand, scope, instance_.folder);
+    }
+    for (const Call& call : instance_.calls)
+      calls_.emplace_back(state, call, instance_, scope, residents_);
+  }
+
+  void measure() {
+    find_expectations();
+    choose_resets();
+    describe();
+    if (!benchmark_.bytes.empty()) state_.bytes(scope_.number(benchmark_.bytes));
+    if (!benchmark_.flops.empty()) state_.flops(scope_.number(benchmark_.flops));
+    Measurement measurement{.run = [this] { run(); },
+                            .verify = [this] { verify(); },
+                            .timing = static_cast<Timing>(benchmark_.timing)};
+    if (!resets_.empty()) measurement.reset = [this] { reset(); };
+    state_.measure(measurement);
+  }
+
+ private:
+  struct Expectation {
+    const Resident* resident;
+    Array values;
+    Allowed allowed;
+  };
+
+  std::string key(const std::string& what) const {
+    return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
+  }
+
+  void run() const {
+    for (const BuiltCall& call : calls_) call();
+  }
+
+  void reset() const {
+    for (const Resident* resident : resets_) resident->restore();
+  }
+
+  void restore_all() const {
+    for (const Resident& resident : residents_) {
+      if (resident.operand().is_memory()) resident.restore();
+    }
+  }
+
+  void find_expectations() {
+    bool has_run = false;
+    for (const Resident& resident : residents_) {
+      const Argument& argument = resident.argument();
+      if (!argument.expect) continue;
+      Array values =
+          argument.expect->method == Content::Method::reference
+              ? reference_values(resident, has_run)
+              : make_content(*argument.expect, resident.operand(), scope_, instance_.folder);
+      const auto given = [&](const Written& part) {
+        return part.empty() ? 0 : scope_.number(part);
+      };
+      const Allowed allowed = argument.relative.empty() && argument.absolute.empty()
+                                  ? usual_tolerance(resident.operand().type, values)
+                                  : Allowed{given(argument.relative), given(argument.absolute)};
+      expectations_.push_back({&resident, std::move(values), allowed});
+    }
+    if (has_run) restore_all();
+    remarks_.checked = !expectations_.empty();
+  }
+
+  Array reference_values(const Resident& resident, bool& has_run) const {
+    const auto position = &resident.operand() - instance_.operands.data();
+    const std::vector<char> bytes = state_.once(key(fmt::format("reference {}", position)), [&] {
+      if (!std::exchange(has_run, true)) {
+        BuiltCall(state_, *instance_.reference, instance_, scope_, residents_)();
+      }
+      const Array values = resident.read();
+      if (resident.is_poisoned() && values == resident.initial()) {
+        resident.argument().expect->place.refuse("the reference kernel does not write this array");
+      }
+      return std::vector<char>(values.bytes.begin(), values.bytes.end());
+    });
+    return {resident.operand().type, {bytes.begin(), bytes.end()}};
+  }
+
+  void add_reset(Resident& resident) {
+    resident.keep_copy();
+    resets_.push_back(&resident);
+  }
+
+  void choose_resets() {
+    for (Resident& resident : residents_) {
+      const bool always = resident.argument().reset == Argument::Reset::always;
+      if (always && resident.operand().is_memory()) add_reset(resident);
+    }
+    if (remarks_.once) return;
+    const auto carried = state_.once(key("carry-over"), [this] {
+      auto found = find_carry_over(residents_, scope_, [this] {
+        reset();
+        run();
+      });
+      restore_all();
+      return found;
+    });
+    for (const std::size_t position : carried) {
+      const Argument& argument = residents_[position].argument();
+      if (argument.reset == Argument::Reset::if_needed) {
+        add_reset(residents_[position]);
+        continue;
+      }
+      remarks_.warnings.push_back(argument.place.says(
+          fmt::format("the kernel changes its own input '{}', which has no reset, so later "
+                      "iterations work on other data; add `reset: true`, or `reset: false` if that "
+                      "is meant",
+                      argument.name)));
+    }
+  }
+
+  // What is not in the case's name, but can explain a change in its time.
+  void describe() const {
+    std::vector<std::string> grids;
+    for (const Call& call : instance_.calls) {
+      grids.push_back(spell_extent(call.global) + (call.local.empty() ? "" : " / ") +
+                      spell_extent(call.local));
+    }
+    std::vector<std::string> scalars;
+    std::vector<std::string> resets;
+    for (const Resident& resident : residents_) {
+      if (resident.operand().passing != Passing::scalar) continue;
+      scalars.push_back(resident.argument().name + "=" + spell_value(resident.initial(), 0));
+    }
+    for (const Resident* resident : resets_) resets.push_back(resident->argument().name);
+    const auto add = [&](const char* name, const std::string& text) {
+      if (!text.empty()) remarks_.context[name] = text;
+    };
+    add("grid", join(grids, "; "));
+    add("scalars", join(scalars, " "));
+    add("reset", join(resets, " "));
+    add(tuning_key, join(benchmark_.tuning, " "));
+  }
+
+  void verify() {
+    if (!std::exchange(has_verified_, true)) {
+      for (const Resident& resident : residents_) {
+        if (resident.operand().is_memory()) show(resident);
+        if (!resident.argument().save.empty()) save(resident);
+      }
+    }
+    for (const auto& [resident, values, allowed] : expectations_) {
+      const Array actual = resident->read();
+      const auto mismatch = find_mismatch(actual, values, allowed);
+      if (!mismatch) continue;
+      const bool has_gaps = resident->is_poisoned() && shares_a_value(actual, resident->initial());
+      expect(false, fmt::format("{}: {}{}", resident->argument().name, *mismatch,
+                                has_gaps ? "; the kernel reads it or leaves some of it unwritten, "
+                                           "so it needs a value to start from"
+                                         : ""));
+    }
+  }
+
+  void show(const Resident& resident) const {
+    constexpr std::size_t most_shown = 1024;
+    const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
+    if (count == 0) return;
+    const Array values = resident.read();
+    const Argument& argument = resident.argument();
+    if (values == resident.initial() && argument.value && !argument.expect) return;
+    remarks_.context[std::string(output_key) + argument.name] =
+        first_values(values, std::min(count, most_shown));
+  }
+
+  void save(const Resident& resident) const {
+    std::vector<Param> params = scope_.params();
+    params.push_back({"device", as_file_name(state_.device())});
+    const Written& name = resident.argument().save;
+    const Path path = Scope(params).text(name);
+    state_.once(key(fmt::format("saved {:x}", stable_hash(path.string()))), [&] {
+      if (is_read(path))
+        name.place.refuse(path.string() + " is also read; save under another name");
+      name.place.blame(
+          [&] { write_file(path, npy_file(resident.read(), resident.operand().shape)); });
+      return std::vector<char>();
+    });
+  }
+
+  bool is_read(const Path& path) const {
+    std::vector<Path> files;
+    for (const Step& step : benchmark_.steps) files.push_back(step.file);
+    for (const Argument& argument : benchmark_.arguments) {
+      for (const auto* content : {&argument.value, &argument.expect}) {
+        if (!*content || (*content)->file.empty()) continue;
+        files.push_back(data_path(**content, scope_, instance_.folder));
+      }
+    }
+    std::error_code absent;
+    return std::any_of(files.begin(), files.end(), [&](const Path& file) {
+      return std::filesystem::equivalent(file, path, absent);
+    });
+  }
+
+  const State& state_;
+  const Benchmark& benchmark_;
+  const Scope& scope_;
+  Remarks& remarks_;
+  Instance instance_;
+  std::deque<Resident> residents_;
+  std::vector<BuiltCall> calls_;
+  std::vector<Expectation> expectations_;
+  std::vector<const Resident*> resets_;
+  bool has_verified_ = false;
+};
+
+}  // namespace
+
+void launch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks) {
+  CaseLaunch(state, benchmark, scope, remarks).measure();
+}
+
+}  // namespace kerf::suite

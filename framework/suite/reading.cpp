@@ -1,0 +1,91 @@
+#include "suite/reading.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "formats/nearest.hpp"
+#include "suite/keys.hpp"
+
+namespace kerf::suite {
+
+yaml::Keys Reading::keys(const yaml::Node& map, const char* kind) {
+  // pyoclk's own examples have stray keys, so these can only warn.
+  return {map, key_sets().at(kind), &warnings};
+}
+
+void Reading::use_names(const std::string& expression) {
+  for (const std::string& name : names_in(expression)) {
+    if (std::find(axes.begin(), axes.end(), name) == axes.end()) {
+      throw Error("'{}' is no axis; {}", shortened(name, 60), spelling_hint(name, axes));
+    }
+    used.insert(name);
+  }
+}
+
+Written Reading::expression(const yaml::Node* node) {
+  if (node == nullptr) return {};
+  std::string text = trimmed(node->text());
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "false") text = word == "true" ? "1" : "0";
+  node->place.blame([&] { use_names(text); });
+  return {text, node->place};
+}
+
+Written Reading::pattern(const yaml::Node* node) {
+  if (node == nullptr || node->is_null() || (node->is_scalar() && node->scalar.empty())) return {};
+  const std::string& text = node->text();
+  // Without axes, braces can only be C's, as they are to pyoclk.
+  if (axes.empty()) return {text, node->place};
+  node->place.blame([&] {
+    with_braces_filled(text, [&](const std::string& inside) {
+      if (inside != "device" || node->place.key != "save") use_names(inside);
+      return inside;
+    });
+  });
+  return {text, node->place};
+}
+
+std::vector<Written> Reading::sizes(const yaml::Node* node) {
+  std::vector<Written> all;
+  for (const yaml::Node& item : items_of(node)) {
+    const bool is_word = extent_in(item.text()) || item.text() == "auto";
+    all.push_back(is_word ? Written{item.text(), item.place} : expression(&item));
+  }
+  return all;
+}
+
+Path locate(const Path& name, const Path& folder) {
+  std::error_code absent;
+  if (std::filesystem::exists(name, absent)) return name;
+  if (std::filesystem::exists(folder / name, absent)) return folder / name;
+  const bool has_backslash = name.string().find('\\') != std::string::npos;
+  throw Error("cannot find {}{}{}", shortened(name.string(), 400),
+              name.is_absolute() ? "" : " in the working folder, or beside the suite",
+              has_backslash ? "; separate folders with /" : "");
+}
+
+Path Reading::existing(const yaml::Node& node) {
+  const Path name = node.text();
+  Path found = node.place.blame([&] { return locate(name, folder); });
+  std::error_code absent;
+  if (std::filesystem::exists(folder / name, absent) &&
+      !std::filesystem::equivalent(found, folder / name, absent)) {
+    warnings.add(node.place, fmt::format("{} is taken from the working folder, though the suite "
+                                         "has another beside it",
+                                         name.string()));
+  }
+  return found;
+}
+
+std::span<const yaml::Node> items_of(const yaml::Node* node) {
+  if (node == nullptr || node->is_null()) return {};
+  return node->is_list() ? std::span(node->items) : std::span(node, 1);
+}
+
+std::vector<std::string> texts_of(const yaml::Node* node) {
+  std::vector<std::string> texts;
+  for (const yaml::Node& item : items_of(node)) texts.push_back(item.text());
+  return texts;
+}
+
+}  // namespace kerf::suite

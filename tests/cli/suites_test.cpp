@@ -1,0 +1,174 @@
+// YAML suites, in pyoclk's spellings and with kerf's own keys.
+#include "suite/keys.hpp"
+#include "support/sandbox.hpp"
+
+namespace kerf::test {
+namespace {
+
+class Suites : public Sandbox {
+ protected:
+  static std::string in_project(const std::string& name) { return Path(KERF_SOURCE_DIR) / name; }
+
+  // `kernels` are lines of a list.
+  Outcome run_suite(const std::string& source, const std::string& kernels) const {
+    write("k.cl", source);
+    write("s.yaml", "- kernel_file: k.cl\n  kernels:\n" + kernels);
+    return run({"s.yaml"});
+  }
+};
+
+TEST_F(Suites, EveryExampleRunsAndASweepShowsItsBestSetting) {
+  const Outcome outcome = run({in_project("examples/suites"), "--timeout", "5m"});
+  EXPECT_EQ(outcome.code, 0) << outcome;
+  EXPECT_THAT(outcome.err, Not(HasSubstr(".yaml:")));
+  EXPECT_EQ(outcome.list("results").size(), 13);
+  for (const Json& result : outcome.list("results")) {
+    EXPECT_EQ(result["status"], "ok") << result;
+    EXPECT_EQ(result["verified"], result["case"] != "vectors.saxpy.padded") << result;
+  }
+  const Json& saxpy = outcome.result("saxpy/n:4096/group:64");
+  EXPECT_DOUBLE_EQ(saxpy["gb_per_s"].get<double>(), 12 * 4096 / saxpy["time_ns"].get<double>());
+  EXPECT_THAT(outcome.column("best", "problem"),
+              ElementsAre("saxpy/n:4096", "saxpy/n:1048576", "sum_in_two_passes/n:16384",
+                          "transpose.tiled/width:512/height:256",
+                          "transpose.tiled/width:1024/height:1024"));
+  EXPECT_THAT(outcome.column("best", "clear"), testing::Each("false"));  // from one launch
+  EXPECT_THAT(kerf({"show"}).out, HasSubstr("not told apart from group="));
+  const std::string page = read_file(in_project("docs/suites.md"), 1 << 20);
+  const std::string example = read_file(in_project("examples/suites/saxpy.yaml"), 1 << 20);
+  EXPECT_THAT(page, HasSubstr(example.substr(example.find('\n'))));
+}
+
+TEST_F(Suites, TheSchemaHasTheReadersKeysAndAcceptsTheExamplesButNoMisspelling) {
+  const std::string schema = in_project("schemas/suite.schema.json");
+  const Json definitions = Json::parse(read_file(schema, 1 << 20))["definitions"];
+  const std::string page = read_file(in_project("docs/suites.md"), 1 << 20);
+  for (const auto& [kind, known] : suite::key_sets()) {
+    Words listed;
+    for (const auto& entry : definitions.at(kind).at("properties").items()) {
+      listed.push_back(entry.key());
+      EXPECT_TRUE(page.find(entry.key() + "`") != std::string::npos) << entry.key();
+    }
+    EXPECT_THAT(listed, testing::UnorderedElementsAreArray(known.keys)) << kind;
+  }
+  // Debian's own Python, which has Debian's modules.
+  Words validate{"/usr/bin/python3", "-c", R"(
+import json, sys, jsonschema, yaml
+for name in sys.argv[2:]:
+    jsonschema.validate(yaml.safe_load(open(name)), json.load(open(sys.argv[1]))))",
+                 schema, "emitted.yaml"};
+  kerf({"exec", in_project("examples/suites/sum.cl"), "--local", "32,64", "--emit-suite",
+        "emitted.yaml"});
+  for (const Path& file : files_in(in_project("examples/suites"), ".yaml"))
+    validate.push_back(file);
+  const Outcome sound = execute(validate);
+  EXPECT_EQ(sound.code, 0) << sound;
+  write("emitted.yaml", read("emitted.yaml") + "  timre: {}\n");
+  EXPECT_THAT(execute(validate).err, HasSubstr("'timre' was unexpected"));
+}
+
+TEST_F(Suites, PyoclksFilesKeepTheirNamesPaddingAndBothSpellings) {
+  std::filesystem::create_directory(path("bench"));
+  write("bench/k.cl", R"(kernel void k(global float* in, global int* out, unsigned long big) {
+    const int i = get_global_id(0);
+    if (i == 0) out[0] = get_global_size(0), out[1] = in[0] != in[1], out[2] = big == ULONG_MAX;
+    if (i == 0) in[63] = 1;
+  })");
+  const auto kernel = [](const char* name, const char* method, const char* local, int items) {
+    return "    - name: " + std::string(name) + "\n      global_work_size: [10]\n" +
+           "      local_work_size: " + local + "\n      args:\n" +
+           "        - {type: array, shape: [2, 5], value: {" + method + ": random}}\n" +
+           "        - {type: array, dtype: int32, shape: [3], expect: [" + std::to_string(items) +
+           ", 1, 1]}\n        - {type: unsigned long, shape: [9], " +
+           "value: {type: constant, value: 18446744073709551615}}\n";
+  };
+  write("bench/b.yaml",
+        "- suite_name: s\n  kernel_file: bench/k.cl\n  timer: {prefix: p, repeat: 3}\n"
+        "  kernels:\n" +
+            kernel("k", "generate", "[-1]", 12) + "      suffix: old\n" +
+            kernel("k/new", "method", "[16]", 16) + kernel("k/new", "method", "[0]", 12));
+  const Outcome outcome = run({"bench/b.yaml", "--check", "--launches", "2"});
+  EXPECT_THAT(outcome.column("results", "case"), ElementsAre("p.k.old", "p.k/new", "p.k/new#2"));
+  EXPECT_THAT(outcome.column("results", "status"), testing::Each("ok")) << outcome;
+  EXPECT_THAT(outcome.err,
+              HasSubstr("bench/b.yaml:11: 'type' is no key of a value, and is ignored"));
+  EXPECT_EQ(outcome.err.find("'type' is no key"), outcome.err.rfind("'type' is no key"));
+}
+
+TEST_F(Suites, AKernelThatChangesItsInputWithoutAResetGetsAWarning) {
+  const auto kernel = [](const std::string& name, const std::string& keys) {
+    return "  - {name: " + name +
+           ", global_work_size: [64], args: [{name: x, type: float*, shape: [64], " + keys +
+           "}]}\n";
+  };
+  const Outcome outcome = run_suite(
+      "#define X x[get_global_id(0)]\n"
+      "kernel void grow(global float* x) { X += 1; }\n"
+      "kernel void cap(global float* x) { X = min(X, 0.5f); }\n"
+      "kernel void fill(global float* x) { if (get_global_id(0) > 9) X = 7; }\n",
+      kernel("grow", "value: 1") + kernel("cap", "value: random") +
+          kernel("fill", "value: random") + kernel("grow/meant", "reset: false") +
+          kernel("grow/reset", "reset: true, expect: 1") +
+          kernel("grow/auto", "value: 1, reset: auto, expect: 2") +
+          kernel("grow/checked", "value: 1, expect: 2"));
+  for (const char* name : {"grow", "cap"}) {
+    EXPECT_THAT(outcome.message(name), HasSubstr("changes its own input 'x'"));
+  }
+  for (const char* name : {"fill", "grow/meant", "grow/reset", "grow/auto"}) {
+    EXPECT_EQ(outcome.status(name), "ok");
+    EXPECT_THAT(outcome.message(name), Not(HasSubstr("changes its own input")));
+  }
+  EXPECT_EQ(outcome.status("grow/checked"), "wrong");
+}
+
+TEST_F(Suites, AnOutputThatDiffersOrIsNeverWrittenIsWrong) {
+  const auto kernel = [](const std::string& name, const std::string& expected,
+                         const std::string& keys) {
+    return "  - {name: " + name +
+           ", global_work_size: [8], args: [{name: x, type: float*, shape: [8], " +
+           "expect: " + expected + "}]" + keys + "}\n";
+  };
+  const Outcome outcome = run_suite(
+      "kernel void one(global float* x) { x[get_global_id(0)] = 1; }\n"
+      "kernel void near(global float* x) { x[get_global_id(0)] = 1.001f; }\n"
+      "kernel void idle(global float* x) {}\n",
+      kernel("idle", "0", "") + kernel("near", "reference", ", reference: {name: one}") +
+          kernel("near/loose", "reference, tolerance: 0.01", ", reference: {name: one}") +
+          kernel("idle/both", "reference", ", reference: {name: idle}"));
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("wrong", "wrong", "ok", "failed"));
+  EXPECT_THAT(outcome.message("near"),
+              HasSubstr("x: 8 of 8 values differ; at index 0 got 1.001, expected 1"));
+  EXPECT_EQ(outcome.code, 3);
+}
+
+TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
+  const std::string suite =
+      "- kernel_file: k.cl\r\n  kernels:\r\n  - name: k\r\n    axes: {n: [4, 8]}\r\n"
+      "    global_work_size: [n]\r\n    args: [{type: int*, shape: [n], expect: 3}]\r\n";
+  const auto as_utf16 = [](const std::string& text) {
+    std::string wide = "\xff\xfe";
+    for (const char letter : text) wide += {letter, '\0'};
+    return wide;
+  };
+  std::filesystem::create_directory(path("é b"));
+  write("é b/kerf.yaml", "threshold: 5%");
+  write("é b/s.yml", as_utf16(suite));
+  write("é b/k.cl",
+        as_utf16(
+            "#include \"v.h\"\r\nkernel void k(global int* x) { x[get_global_id(0)] = V; }\r\n"));
+  const auto hash_with = [&](const std::string& header) {
+    write("é b/v.h", header);
+    const Outcome outcome = run({"é b", "--param", "n=12"});
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    return outcome.result("k/n:12")["context"]["source_hash"];
+  };
+  const Json plain = hash_with("#define V 3\n");
+  EXPECT_EQ(hash_with(as_utf16("#define V 3\r\n")), plain);
+  EXPECT_NE(hash_with("#define V (1 + 2)\n"), plain);
+  EXPECT_EQ(execute(quick("ab", {"é b", "é b", "--param", "n=4"})).list("results").size(), 2);
+  write("é b/s.yml", suite + "    bytes: m\r\n");
+  EXPECT_TRUE(refused(kerf({"list", "é b"}), "s.yml:7: bytes: 'm' is no axis"));
+}
+
+}  // namespace
+}  // namespace kerf::test

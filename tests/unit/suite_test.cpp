@@ -1,0 +1,242 @@
+#include <gmock/gmock.h>
+
+#include "formats/nearest.hpp"
+#include "property.hpp"
+#include "report/best_settings.hpp"
+#include "suite/checks.hpp"
+#include "suite/data_file.hpp"
+#include "suite/instance.hpp"
+#include "suite/signatures.hpp"
+#include "suite/suite_file.hpp"
+
+namespace kerf::suite {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using Mistakes = std::vector<std::pair<std::string, std::string>>;
+
+std::vector<Number> numbers_in(const Array& array) {
+  std::vector<Number> numbers;
+  for (std::size_t at = 0; at < array.size(); ++at) numbers.push_back(array.at(at));
+  return numbers;
+}
+
+TEST(SuiteArithmetic, HasPythonsPrecedenceAndKeepsEvery64BitInteger) {
+  const Scope scope({{"n", "10"}, {"g", "16x8"}});
+  for (const auto& [text, value] : std::vector<std::pair<std::string, Number>>{
+           {"1 + 2 * n", 21},
+           {"2**3**2", 512},
+           {"-2**2", -4},
+           {"2**-1", 0.5},
+           {"n - 3 - 2", 5},
+           {"1 << 4 + 1", 32},
+           {"n / 4", 2.5},
+           {"n // 4", 2},
+           {"-n % 4", 2},
+           {"round_up(n, 4)", 12},
+           {"max(n, g)", 128},
+           {"g[1]", 8},
+           {"n > 4 && !(n == 9)", 1},
+           {"0xff + 1_000", 1255},
+           {"1.5e+3f", 1500},
+           {"18446744073709551615 - 1", 18446744073709551614.0L}}) {
+    EXPECT_EQ(scope.number({text}), value) << text;
+  }
+  for (const auto& mistake : Mistakes{{"2^n", "a power is written **"},
+                                      {"1,5", "no decimal sign"},
+                                      {"(n", "')' is missing"},
+                                      {"n +", "ends too soon"},
+                                      {"ciel(n)", "did you mean 'ceil'"},
+                                      {"g[2]", "has no part 2"},
+                                      {"n / 4", "n / 4 = 2.5 is no whole number"},
+                                      {"n / 0", "inf is no whole number"},
+                                      {std::string(100'000, '('), "above the limit"}}) {
+    EXPECT_THAT([&] { scope.whole({mistake.first}, 1); },
+                ThrowsMessage<Error>(HasSubstr(mistake.second)));
+  }
+  EXPECT_EQ(scope.text({"-DN={n * 2} -DV={1,2} -DZ={0}"}), "-DN=20 -DV={1,2} -DZ={0}");
+}
+
+TEST(SuiteSpelling, GuessesOnlyWhatIsNear) {
+  const std::vector<std::string> keys{"shape", "type", "dtype", "global_work_size"};
+  EXPECT_EQ(nearest("shpae", keys), "shape");
+  EXPECT_EQ(nearest("Type", keys), "type");
+  EXPECT_EQ(nearest("global", keys), "global_work_size");
+  EXPECT_EQ(nearest("colour", keys), std::nullopt);
+}
+
+std::string npy_with(const std::string& dictionary, const std::string& data) {
+  return "\x93NUMPY" + std::string{1, 0, static_cast<char>(dictionary.size()), 0} + dictionary +
+         data;
+}
+
+Array from_npy(const std::string& file) {
+  return read_data(file, read_npy_header(file, file.size()).value());
+}
+
+TEST(SuiteData, AnArraySurvivesItsNpyFile) {
+  test::expect_always([](std::uint64_t seed) {
+    const DataType type = *numpy_type(*rc::gen::elementOf(numpy_names()));
+    const Dimensions shape{*rc::gen::inRange<std::size_t>(1, 5),
+                           *rc::gen::inRange<std::size_t>(1, 9)};
+    const Array array = random_array(type, count_of(shape, type), 0, 100, seed);
+    const std::string file = npy_file(array, shape);
+    RC_ASSERT(read_npy_header(file, file.size())->shape == shape);
+    RC_ASSERT(read_npy_header(file, file.size())->offset % 64 == 0U);
+    RC_ASSERT(from_npy(file) == array);
+  });
+}
+
+TEST(SuiteData, BigEndianAndColumnMajorFilesGiveTheirTrueValues) {
+  const std::string columns{0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0};
+  EXPECT_THAT(numbers_in(from_npy(npy_with(
+                  "{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 3L), }", columns))),
+              ElementsAre(1, 2, 3, 4, 5, 256));
+  const auto with = [](const std::string& type, const std::string& shape) {
+    return npy_with("{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + "}",
+                    "abcd");
+  };
+  EXPECT_EQ(from_npy(with("'<f4'", "()")).size(), 1);
+  for (const auto& mistake :
+       Mistakes{{with("'<f4'", "(2,)"), "cut short"},
+                {with("'|O'", "(1,)"), "no plain number"},
+                {with("[('x', '<f4')]", "(1,)"), "a record"},
+                {with("'<f4'", "(4294967296, 4294967296)"), "above the limit"},
+                {with("'<f4'", "(1,)").substr(0, 30), "header is cut short"}}) {
+    EXPECT_THAT([&] { from_npy(mistake.first); }, ThrowsMessage<Error>(HasSubstr(mistake.second)));
+  }
+}
+
+TEST(SuiteData, AValueThatItsTypeCannotHoldIsRefusedAndNaNFailsEveryCheck) {
+  const Array reals = repeated({}, 2, std::vector<Number>{1, 2.5});
+  EXPECT_THAT([&] { converted(reals, *opencl_type("int")); },
+              ThrowsMessage<Error>(HasSubstr("2.5 is no value of the type int32")));
+  EXPECT_THAT(numbers_in(converted(reals, *opencl_type("half"))), ElementsAre(1, 2.5));
+  const Array nan = repeated({}, 2, std::vector<Number>{*constant_in("nan")});
+  EXPECT_TRUE(find_mismatch(nan, nan, {1, 1}));
+  const Array tiny = repeated({}, 2, std::vector<Number>{1e-20L});
+  EXPECT_TRUE(
+      find_mismatch(repeated({}, 2, std::vector<Number>{0}), tiny, usual_tolerance({}, tiny)));
+  EXPECT_FALSE(find_mismatch(tiny, tiny, {}));
+}
+
+TEST(SuiteSignatures, ShowThroughMacrosTypedefsAndAttributes) {
+  const Signatures found = read_signatures({.text = R"(
+      typedef REAL real;
+      typedef global real* out_t;
+      typedef struct __attribute__((packed)) { int a; } pair;
+      float helper(float x) { return x; }
+      kernel void declared(int a);
+      __attribute__((reqd_work_group_size(2 * 4, 2, 1)))
+      __kernel void k(__global const float4* restrict in, out_t out, volatile global uint* hits,
+                      local unsigned char* scratch, pair p, unsigned long int n,
+                      read_only image2d_t image, sampler_t s, global int both[]) {
+        for (int i = 0; i < n; ++i) out[get_global_id(1)] = in[i].x + read_imageui(image, s, i).x;
+        atomic_inc(&hits[both[0]]);
+        both[1] = 0;
+      })",
+                                            .options = "-DREAL=double"});
+  ASSERT_EQ(found.kernels.size(), 1);
+  const KernelSignature& kernel = found.kernels[0];
+  std::vector<std::string> seen;
+  for (const Declared& each : kernel.parameters) {
+    seen.push_back(fmt::format("{} {} {}", each.name, each.type ? opencl_name(*each.type) : "?",
+                               "blvis"[static_cast<int>(each.kind)]));
+  }
+  EXPECT_THAT(seen, ElementsAre("in float4 b", "out double b", "hits uint b", "scratch uchar l",
+                                "p ? v", "n ulong v", "image uint4 i", "s ? s", "both int b"));
+  EXPECT_EQ(kernel.dimensions, 2);
+  EXPECT_THAT(kernel.group_size, ElementsAre(8, 2, 1));
+  EXPECT_EQ(kernel.parameters[1].use, Declared::Use::store);
+  EXPECT_EQ(kernel.parameters[2].use, Declared::Use::tally);
+  EXPECT_EQ(kernel.parameters[8].use, Declared::Use::read);
+  EXPECT_TRUE(kernel.parameters[5].counts_a_loop);
+}
+
+// The kernel's keys begin on line 4.
+SuiteFile suite_with(const std::string& keys) {
+  return read_suite_text("kernel_file: /dev/null\nkernels:\n- name: k\n" + keys, "s.yaml");
+}
+
+TEST(SuiteReader, ErrorsGiveFileLineKeyAndTheNearestSpelling) {
+  const std::string grid = "  global_work_size: [8]\n";
+  for (const auto& mistake : Mistakes{
+           {"  global_worksize: [8]\n  args: []",
+            "s.yaml:4: 'global_worksize' is no key of a kernel; did you mean 'global_work_size'?"},
+           {grid + "  args: [{type: flaot}]",
+            "s.yaml:5: type: 'flaot' is no type; did you mean 'float'?"},
+           {grid + "  args: [{type: array, dtype: flot32}]", "did you mean 'float32'?"},
+           {grid + "  args: [{type: int, value: {method: randon}}]",
+            "method: 'randon' is unknown; did"},
+           {grid + "  args: [{type: uchar, value: 256}]", "s.yaml:5: value: 256 is no value"},
+           {grid + "  args: [{type: array, expect: reference}]", "has no `reference`"},
+           {grid + "  args: []\n  reference: {name: r}", "s.yaml:6: reference: it checks nothing"},
+           {grid + "  args: [{type: array, value: absent.npy}]", "cannot find absent.npy"},
+           {"  axes: {size: [8]}\n  args: []\n  global_work_size: [szie]",
+            "s.yaml:6: global_work_size: 'szie' is no axis; did you mean 'size'?"},
+           {"  args: []\n  global_work_size: [0]",
+            "s.yaml:5: global_work_size: 0 is no whole number"},
+           {"  axes: {n: {from: 1, to: 2**40}}", "above the limit of 100000 values"},
+           {"  args: []\n  global_work_size:\xc2\xa0[8]", "s.yaml:5: it has a no-break space"}}) {
+    EXPECT_THAT([&] { suite_with(mistake.first); },
+                ThrowsMessage<Error>(HasSubstr(mistake.second)));
+  }
+}
+
+TEST(SuiteReader, AliasesAndMergeKeysWorkWithinTheirLimits) {
+  const SuiteFile file = suite_with(
+      "  global_work_size: [8]\n  args:\n  - &a {type: array, shape: [3], stray: 1}\n"
+      "  - {<<: *a, shape: [5]}");
+  const Instance instance = instantiate(file.benchmarks.at(0), Scope({}));
+  EXPECT_EQ(instance.operands.at(0).count, 3);
+  EXPECT_EQ(instance.operands.at(1).count, 5);
+  EXPECT_THAT(file.warnings, ElementsAre(HasSubstr("s.yaml:6: 'stray' is no key of an argument")));
+
+  std::string laughs = "a0: &a0 [x, x, x, x]\n";
+  for (int level = 1; level < 30; ++level) {
+    laughs += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+  }
+  for (const auto& mistake : Mistakes{{laughs, "with its aliases written out"},
+                                      {std::string(40, '[') + std::string(40, ']'), "32 levels"},
+                                      {",", "not valid YAML"},
+                                      {"", "holds no suite"}}) {
+    EXPECT_THAT([&] { read_suite_text(mistake.first, "s.yaml"); },
+                ThrowsMessage<Error>(HasSubstr(mistake.second)));
+  }
+}
+
+TEST(SuiteReader, SettingsAreTheAxesThatLeaveTheWorkAsItIs) {
+  const SuiteFile file = suite_with(R"(  axes: {n: [64], group: [8], UNROLL: [2], T: [float]}
+  definition: -DN={n} -DUNROLL={UNROLL} -DT={T}
+  global_work_size: [n]
+  local_work_size: [group]
+  args: [{type: "{T}*", shape: [n // group]}])");
+  EXPECT_THAT(file.benchmarks.at(0).tuning, ElementsAre("group", "UNROLL"));
+}
+
+Result tried_with(const std::string& group, const std::vector<double>& times) {
+  Result result{.definition = {.family = "k", .params = {{"n", "8"}, {"group", group}}},
+                .context = {{"tuning", "group"}}};
+  for (const double time : times) result.launches.push_back({.medians = {.device_ns = time}});
+  return result;
+}
+
+TEST(BestSettings, AWinnerIsClearOnlyIfEnoughLaunchesStayApart) {
+  std::vector<Result> results{tried_with("8", {20, 21, 22, 23}), tried_with("16", {10, 11, 12, 13}),
+                              tried_with("32", {1, 1, 1, 1})};
+  results[2].status = Status::wrong;
+  const BestSetting best = best_settings(results).at(0);
+  EXPECT_EQ(best.problem, "k/n:8");
+  EXPECT_EQ(best.fastest, &results[1]);
+  EXPECT_TRUE(best.rivals.empty());
+  for (const auto& times :
+       {std::vector<double>{12.5, 21, 22, 23}, std::vector<double>{20, 21, 22}}) {
+    results[0] = tried_with("8", times);
+    EXPECT_THAT(best_settings(results).at(0).rivals, ElementsAre(results.data()));
+  }
+}
+
+}  // namespace
+}  // namespace kerf::suite
