@@ -3,6 +3,7 @@
 #include <kerf/random.hpp>
 #include <kerf/types.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -27,11 +28,12 @@ auto with_lane(const DataType& type, const Work& work) {
   return has_sign ? work(std::int64_t{}) : work(std::uint64_t{});
 }
 
-template <class Lane>
-Lane narrowed(Number value, const DataType& type) {
+template <class Lane, class Wide>
+Lane narrowed(Wide value, const DataType& type) {
   if constexpr (std::is_integral_v<Lane>) {
-    if (value >= std::numeric_limits<Lane>::min() && value <= std::numeric_limits<Lane>::max() &&
-        static_cast<Lane>(value) == value) {
+    const Number exact = value;
+    if (exact >= std::numeric_limits<Lane>::min() && exact <= std::numeric_limits<Lane>::max() &&
+        static_cast<Lane>(exact) == exact) {
       return static_cast<Lane>(value);
     }
   } else {
@@ -100,13 +102,21 @@ Array random_array(const DataType& type, std::size_t count, Number low, Number h
   if (!(low <= high) || !std::isfinite(high - low)) {
     throw Error("[{}, {}] is no range from low to high", spell_number(low), spell_number(high));
   }
-  const bool is_integer = type.is_integer();
-  const Number first = is_integer ? std::ceil(low) : low;
-  const Number width = is_integer ? std::min(std::ceil(high) - first, 0x1p64L - 1) : high - low;
-  return generated(type, count * type.lanes, [&](std::size_t at) -> Number {
-    const std::uint64_t bits = sdk::detail::random_bits(seed, at);
-    if (!is_integer) return first + width * (bits >> 11) * 0x1p-53L;
-    return first + (width < 1 ? 0 : bits % static_cast<std::uint64_t>(width));
+  const std::size_t size = count * type.lanes;
+  if (!type.is_integer()) {
+    // In double, which is several times as quick as Number.
+    const auto first = static_cast<double>(low);
+    const auto last = static_cast<double>(high);
+    return generated(type, size, [&](std::size_t at) {
+      const double share = static_cast<double>(sdk::detail::random_bits(seed, at) >> 11) * 0x1p-53;
+      return first * (1 - share) + last * share;
+    });
+  }
+  const Number first = std::ceil(low);
+  const auto width =
+      static_cast<std::uint64_t>(std::clamp(std::ceil(high) - first, 1.0L, 0x1p64L - 1));
+  return generated(type, size, [&](std::size_t at) {
+    return first + sdk::detail::random_bits(seed, at) % width;
   });
 }
 

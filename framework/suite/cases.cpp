@@ -2,6 +2,7 @@
 
 #include <kerf/plugin.hpp>
 
+#include "suite/instance.hpp"
 #include "suite/launch.hpp"
 #include "suite/suite_file.hpp"
 

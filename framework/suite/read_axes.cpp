@@ -115,7 +115,9 @@ std::vector<std::string> tuning_axes(const Benchmark& benchmark) {
     if (argument.value) add_braced_names(of_work, argument.value->file);
     if (argument.type.text.starts_with("local ")) continue;
     const bool is_data = argument.value && argument.value->method != Content::Method::constant;
-    add_names(is_data ? of_work : of_scratch, argument.shape);
+    for (const Written& side : argument.shape) {
+      add_names(is_data || is_name(side.text) ? of_work : of_scratch, {side});
+    }
   }
   std::vector<std::string> tuning;
   for (const Sweep& sweep : benchmark.axes) {

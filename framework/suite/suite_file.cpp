@@ -20,7 +20,7 @@ struct Common {
   bool pad = true;
 };
 
-void try_first_case(const Benchmark& benchmark) {
+void try_first_case(const Benchmark& benchmark, yaml::Warnings& warnings) {
   std::vector<Param> params;
   for (const Sweep& sweep : benchmark.axes) {
     for (std::size_t at = 0; at < sweep.names.size(); ++at) {
@@ -32,6 +32,14 @@ void try_first_case(const Benchmark& benchmark) {
   const Instance instance = instantiate(benchmark, scope);
   for (const Call& call : instance.calls) {
     if (call.step->transform) plan_transform(call, instance, scope, {});
+  }
+  for (const Operand& operand : instance.operands) {
+    const auto& value = operand.argument->value;
+    if (value && value->method == Content::Method::random && value->values.size() < 2 &&
+        operand.is_memory() && operand.type.is_integer()) {
+      warnings.add(value->place,
+                   "random integers in [0, 1) are all 0; give a range as `value: [low, high]`");
+    }
   }
 }
 
@@ -78,7 +86,7 @@ class SuiteReader {
     for (const yaml::Node& item : items_of(keys.find("tune"))) {
       benchmark.tuning.push_back(reading_.axes[item.choice(reading_.axes)]);
     }
-    try_first_case(benchmark);
+    try_first_case(benchmark, reading_.warnings);
     benchmarks_.push_back(std::move(benchmark));
   }
 

@@ -55,13 +55,14 @@ std::string ExecData::type() const {
 std::optional<std::string> file_in(const std::string& value) {
   if (value.starts_with('@')) return value.substr(1);
   const auto pieces = listed_in(value);
-  if (pieces.empty() || suite::constant_in(pieces[0]) || value.starts_with("random:"))
+  if (pieces.empty() || suite::constant_in(pieces[0]) || value.starts_with("random:") ||
+      value == "random" || value == "index") {
     return std::nullopt;
+  }
   const std::string extension = Path(value).extension();
-  const bool has_extension = extension.size() > 1 && suite::is_name(extension.substr(1));
   std::error_code absent;
-  const bool is_file = has_extension || (value.find('/') != std::string::npos &&
-                                         std::filesystem::is_regular_file(value, absent));
+  const bool is_file = (extension.size() > 1 && suite::is_name(extension.substr(1))) ||
+                       std::filesystem::is_regular_file(value, absent);
   return is_file ? std::optional(value) : std::nullopt;
 }
 

@@ -54,7 +54,9 @@ suite::Signatures signatures_at(const ExecFlags& flags, const ExecKernel& kernel
 
 KernelSignature choose(const std::vector<KernelSignature>& kernels, const std::string& wanted,
                        const std::string& file) {
-  if (kernels.empty()) throw Error("{} defines no `kernel` function", file);
+  if (kernels.empty())
+    throw Error("{} defines no `kernel` function; does it need a -D, or is a bracket left open?",
+                file);
   std::vector<std::string> names;
   for (const KernelSignature& each : kernels) {
     if (wanted.empty() ? kernels.size() == 1 || each.name == Path(file).stem()

@@ -91,7 +91,7 @@ class SuiteWriter {
 
  private:
   void lack(const std::string& flag, const std::string& what) {
-    lacking_.push_back(fmt::format("  {:<24} for {}", flag, what));
+    lacking_.push_back(fmt::format("{:<24} for {}", flag, what));
   }
 
   YamlEntries argument(const ExecData& data) {
@@ -161,7 +161,7 @@ class SuiteWriter {
   std::string content(const std::string& text, const ExecData& data) const {
     if (const auto file = file_in(text))
       return flow_map({{"file", yaml::spelled(spell_path_(*file))}});
-    if (text != "random" && !text.starts_with("random:")) {
+    if (text.substr(0, text.find_first_of(":(")) != "random") {
       const std::vector<std::string> values = listed_in(text);
       return values.size() > 1 ? yaml_list(values) : yaml_or_nothing(text);
     }
