@@ -50,6 +50,7 @@ TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
   EXPECT_TRUE(refused(exec({"add.cl", "--arg", "ot=1"}), "did you mean 'out'?"));
   EXPECT_TRUE(refused(exec({"add.cl", "--arg", "n=2.5"}), "2.5"));
   EXPECT_TRUE(refused(exec({"add.cl", "--arg", "a=absent.npy"}), "absent.npy"));
+  EXPECT_TRUE(refused(exec({"add.cl", "--arg", "n=1000", "--local", "64"}), "--pad"));
   EXPECT_TRUE(refused(kerf({"run", "add.cl"}), "kerf exec add.cl"));
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
   EXPECT_THAT(output(exec({"k.cl", "--kernel", "first", "--type", "p=float2", "--arg", "gain=1.5",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -97,6 +98,16 @@ std::string fixed_extent(const Sizes& sizes, const char* flag) {
   return suite::spell_extent(values);
 }
 
+void check_divides(const Sizes& local, const Sizes& global) {
+  for (std::size_t at = 0; at < std::min(local.size(), global.size()); ++at) {
+    const auto group = suite::constant_in(local[at]);
+    const auto items = suite::constant_in(global[at]);
+    if (!group || !items || std::fmod(*items, *group) == 0) continue;
+    throw Error("--local: {} does not divide the global size {}; --pad rounds that up", local[at],
+                global[at]);
+  }
+}
+
 void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags) {
   const std::size_t dimensions = grid.sides.size();
   Sizes tried;
@@ -109,6 +120,7 @@ void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags)
     for (const std::string& each : is_one ? Sizes{text} : pieces) {
       grid.local = sizes_in(each);
       tried.push_back(each == "auto" ? each : fixed_extent(grid.local, "--local"));
+      if (grid.is_known && !flags.pad) check_divides(grid.local, grid.sides);
       if (each == "auto" || grid.local.size() == dimensions) continue;
       throw Error("--local: {} must have as many dimensions as the grid, {}", each,
                   join(grid.sides, "x"));

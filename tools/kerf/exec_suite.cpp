@@ -60,6 +60,7 @@ class SuiteWriter {
       throw Error("{}: kerf cannot infer all that the kernel {} needs; add\n{}", flags_.file, name,
                   join(lacking_, "\n"));
     }
+    if (guesses_shape_) assumptions_.push_back("--shape " + shell_word(join(grid_.shape, ",")));
     YamlEntries axes;
     for (const auto& [axis, values] : grid_.axes)
       axes.emplace_back(yaml::spelled(axis), yaml_list(values));
@@ -138,6 +139,7 @@ class SuiteWriter {
     }
     const bool has_file = file_in(given_for(flags_.values, declared.name)) ||
                           file_in(given_for(flags_.expected, declared.name));
+    guesses_shape_ = guesses_shape_ || (!has_file && !flags_.shapes.contains(""));
     return has_file ? "" : yaml_list(grid_.shape);
   }
 
@@ -188,6 +190,7 @@ class SuiteWriter {
   ExecFlags flags_;
   std::vector<ExecData> data_;
   ExecGrid grid_;
+  bool guesses_shape_ = false;
 };
 
 }  // namespace
