@@ -13,7 +13,6 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "formats/line_ends.hpp"
-#include "formats/nearest.hpp"
 
 namespace kerf::yaml {
 namespace {
@@ -198,37 +197,6 @@ std::string spelled(const std::string& text) {
   YAML::Emitter emitter;
   emitter << YAML::Flow << YAML::BeginSeq << text << YAML::EndSeq;
   return {emitter.c_str() + 1, emitter.size() - 2};
-}
-
-bool Node::truth() const {
-  bool value = false;
-  if (!YAML::convert<bool>::decode(YAML::Node(scalar), value)) {
-    place.refuse("it must be true or false");
-  }
-  return value;
-}
-
-std::string Place::says(std::string_view message) const {
-  return fmt::format("{}{}{}", file ? fmt::format("{}:{}: ", *file, line) : "",
-                     key.empty() ? "" : key + ": ", message);
-}
-
-const std::string& Node::text() const {
-  if (is_scalar() && !scalar.empty()) return scalar;
-  place.refuse(is_map() ? "it needs one value; put a text that begins with { in quotes"
-                        : "it needs one value");
-}
-
-const std::vector<Node>& Node::list() const {
-  if (!is_list() && !is_null()) place.refuse("it must be a list");
-  return items;
-}
-
-std::size_t Node::choice(const std::vector<std::string>& words) const {
-  const auto found = std::find(words.begin(), words.end(), text());
-  if (found != words.end()) return found - words.begin();
-  place.refuse(
-      fmt::format("'{}' is unknown; {}", shortened(scalar, 60), spelling_hint(scalar, words)));
 }
 
 }  // namespace kerf::yaml

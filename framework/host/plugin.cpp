@@ -54,6 +54,9 @@ kerf_plugin load(const std::string& path) {
 
 void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
   outcome.verified = outcome.verified && remarks.checked;
+  if (outcome.status == Status::wrong && !remarks.first_mismatch.empty()) {
+    outcome.message = shortened(remarks.first_mismatch, limits::error_text_bytes);
+  }
   for (const std::string& warning : remarks.warnings)
     outcome.warnings.push_back(valid_utf8(warning));
   for (const auto& [key, value] : remarks.context) {

@@ -12,8 +12,9 @@ namespace kerf::suite {
 
 // What a suite's case and the host tell each other of a launch, beyond what the C table carries.
 struct Remarks {
-  bool once = false;     // from the host: only one iteration may run
-  bool checked = false;  // its `verify` compares something
+  bool once = false;           // from the host: only one iteration may run
+  bool checked = false;        // its `verify` compares something
+  std::string first_mismatch;  // replaces the host's account, whose advice is for plugins
   std::vector<std::string> warnings;
   std::map<std::string, std::string> context;
 };

@@ -36,7 +36,6 @@ Layout read_dictionary(std::string text) {
                 shortened(name, 20));
   }
   layout.type = *type;
-  constexpr std::size_t most_dimensions = 64;
   for (const yaml::Node& side : keys.need("shape").list()) {
     // Python 2 ends a long integer with L.
     const auto size = parse_number<std::size_t>(side.text().substr(0, side.text().find('L')));

@@ -2,25 +2,15 @@
 
 #include <kerf/expect.hpp>
 
-#include <algorithm>
-#include <cctype>
-
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
 #include "suite/built_call.hpp"
 #include "suite/carry_over.hpp"
 #include "suite/checks.hpp"
-#include "suite/data_file.hpp"
+#include "suite/outputs.hpp"
 
 namespace kerf::suite {
 namespace {
-
-std::string as_file_name(const DeviceInfo& device) {
-  std::string name = fmt::format("{}-{}", device.backend, device.name);
-  std::replace_if(
-      name.begin(), name.end(), [](unsigned char each) { return std::isalnum(each) == 0; }, '-');
-  return name;
-}
 
 class CaseLaunch {
  public:
@@ -167,63 +157,37 @@ class CaseLaunch {
     add(tuning_key, join(benchmark_.tuning, " "));
   }
 
-  void verify() {
-    if (!std::exchange(has_verified_, true)) {
-      for (const Resident& resident : residents_) {
-        if (resident.operand().is_memory()) show(resident);
-        if (!resident.argument().save.empty()) save(resident);
+  void report_outputs() const {
+    const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
+    for (const Resident& resident : residents_) {
+      const Argument& argument = resident.argument();
+      if (const auto values = shown_values(resident, count)) {
+        remarks_.context[std::string(output_key) + argument.name] = *values;
       }
+      if (argument.save.empty()) continue;
+      state_.once(key(fmt::format("saved {}", &argument - benchmark_.arguments.data())), [&] {
+        save_output(resident, benchmark_, scope_, state_.device());
+        return std::vector<char>();
+      });
     }
+  }
+
+  void verify() {
+    const bool is_first = !std::exchange(has_verified_, true);
+    if (is_first) report_outputs();
     for (const auto& [resident, values, allowed] : expectations_) {
       const Array actual = resident->read();
       const auto mismatch = find_mismatch(actual, values, allowed);
       if (!mismatch) continue;
-      const bool has_gaps = resident->is_poisoned() && shares_a_value(actual, resident->initial());
-      expect(false, fmt::format("{}: {}{}", resident->argument().name, *mismatch,
-                                has_gaps ? "; the kernel reads it or leaves some of it unwritten, "
-                                           "so it needs a value to start from"
-                                         : ""));
-    }
-  }
-
-  void show(const Resident& resident) const {
-    constexpr std::size_t most_shown = 1024;
-    const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
-    if (count == 0) return;
-    const Array values = resident.read();
-    const Argument& argument = resident.argument();
-    if (values == resident.initial() && argument.value && !argument.expect) return;
-    remarks_.context[std::string(output_key) + argument.name] =
-        first_values(values, std::min(count, most_shown));
-  }
-
-  void save(const Resident& resident) const {
-    std::vector<Param> params = scope_.params();
-    params.push_back({"device", as_file_name(state_.device())});
-    const Written& name = resident.argument().save;
-    const Path path = Scope(params).text(name);
-    state_.once(key(fmt::format("saved {:x}", stable_hash(path.string()))), [&] {
-      if (is_read(path))
-        name.place.refuse(path.string() + " is also read; save under another name");
-      name.place.blame(
-          [&] { write_file(path, npy_file(resident.read(), resident.operand().shape)); });
-      return std::vector<char>();
-    });
-  }
-
-  bool is_read(const Path& path) const {
-    std::vector<Path> files;
-    for (const Step& step : benchmark_.steps) files.push_back(step.file);
-    for (const Argument& argument : benchmark_.arguments) {
-      for (const auto* content : {&argument.value, &argument.expect}) {
-        if (!*content || (*content)->file.empty()) continue;
-        files.push_back(data_path(**content, scope_, instance_.folder));
+      std::string message = fmt::format("{}: {}", resident->argument().name, *mismatch);
+      if (resident->is_poisoned() && shares_a_value(actual, resident->initial())) {
+        message +=
+            "; the kernel reads it or leaves some of it unwritten, so it needs a value to start "
+            "from";
       }
+      if (is_first) remarks_.first_mismatch = message;
+      expect(false, message);
     }
-    std::error_code absent;
-    return std::any_of(files.begin(), files.end(), [&](const Path& file) {
-      return std::filesystem::equivalent(file, path, absent);
-    });
   }
 
   const State& state_;

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "formats/nearest.hpp"
 #include "suite/keys.hpp"
+#include "suite/limits.hpp"
 
 namespace kerf::suite {
 
@@ -46,6 +47,9 @@ Written Reading::pattern(const yaml::Node* node) {
 }
 
 std::vector<Written> Reading::sizes(const yaml::Node* node) {
+  if (items_of(node).size() > most_dimensions) {
+    node->place.refuse(fmt::format("the dimensions are above the limit of {}", most_dimensions));
+  }
   std::vector<Written> all;
   for (const yaml::Node& item : items_of(node)) {
     const bool is_word = extent_in(item.text()) || item.text() == "auto";
@@ -68,8 +72,8 @@ Path Reading::existing(const yaml::Node& node) {
   const Path name = node.text();
   Path found = node.place.blame([&] { return locate(name, folder); });
   std::error_code absent;
-  if (std::filesystem::exists(folder / name, absent) &&
-      !std::filesystem::equivalent(found, folder / name, absent)) {
+  if (std::filesystem::canonical(folder / name, absent) != std::filesystem::canonical(found) &&
+      !absent) {
     warnings.add(node.place, fmt::format("{} is taken from the working folder, though the suite "
                                          "has another beside it",
                                          name.string()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "core/text.hpp"
 #include "formats/text_file.hpp"
 #include "suite/instance.hpp"
@@ -115,6 +116,10 @@ class SuiteReader {
     std::vector<std::string> parts{common.prefix, keys.need("name").text(), keys.text("suffix")};
     std::erase(parts, "");
     std::string name = join(parts, ".");
+    if (name.size() > limits::name_bytes) {
+      keys.need("name").place.refuse(
+          fmt::format("the result's name is above the limit of {} bytes", limits::name_bytes));
+    }
     const std::size_t number = ++uses_[name + '/' + join(reading_.axes, "/")];
     if (number == 1) return name;
     reading_.warnings.add(keys.need("name").place,

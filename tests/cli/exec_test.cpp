@@ -14,7 +14,7 @@ class Exec : public Sandbox {
   }
 
   Outcome exec(const Words& words) const {
-    return execute(quick("exec", words), {{"KERF_CACHE_DIR", path("cache")}});
+    return execute(quick("exec", words), {{"KERF_CACHE_DIR", program_folder() / "cache"}});
   }
 
   static std::string output(const Outcome& outcome, const std::string& name,

@@ -138,7 +138,32 @@ TEST_F(Suites, AnOutputThatDiffersOrIsNeverWrittenIsWrong) {
   EXPECT_THAT(outcome.column("results", "status"), ElementsAre("wrong", "wrong", "ok", "failed"));
   EXPECT_THAT(outcome.message("near"),
               HasSubstr("x: 8 of 8 values differ; at index 0 got 1.001, expected 1"));
+  EXPECT_THAT(outcome.message("idle"), testing::EndsWith("needs a value to start from"));
   EXPECT_EQ(outcome.code, 3);
+}
+
+TEST_F(Suites, AStepTakesItsOwnFileAndArgumentsAndATransformAnyFactor) {
+  write("scale.cl",
+        "kernel void pass(KERF_SIGNATURE, float shift) {\n"
+        "  KERF_STORE(o, get_global_id(0), KERF_LOAD(i, get_global_id(0)) + shift);\n}");
+  const Outcome outcome =
+      run_suite("kernel void fill(global float* x, int v) { x[get_global_id(0)] = v; }", R"(
+  - name: both
+    global_work_size: [4]
+    args:
+    - {name: i, type: float*, shape: [4]}
+    - {name: out, type: double*, shape: [4], expect: 8}
+    steps:
+    - {name: fill, args: [i, {type: int, value: 3}]}
+    - name: pass
+      kernel_file: scale.cl
+      args: [i, out, {name: by, type: double, value: 2}, {type: float, value: 1}]
+      transform:
+        inputs: i
+        outputs: o
+        types: {o: float32}
+        connect: [{to: o, use: scale, outputs: out, scalars: by}])");
+  EXPECT_EQ(outcome.status("both"), "ok") << outcome;
 }
 
 TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {

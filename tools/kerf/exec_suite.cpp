@@ -28,7 +28,8 @@ using YamlEntries = std::vector<std::pair<std::string, std::string>>;
 std::string yaml_map(const YamlEntries& entries, std::string_view separator) {
   std::vector<std::string> lines;
   for (const auto& [key, value] : entries) {
-    if (!value.empty()) lines.push_back(key + (value.starts_with('\n') ? ":" : ": ") + value);
+    if (!value.empty())
+      lines.push_back(fmt::format("{}:{}{}", key, value[0] == '\n' ? "" : " ", value));
   }
   return join(lines, separator);
 }
