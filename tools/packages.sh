@@ -9,7 +9,7 @@ build_packages=(
   libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
 )
 test_packages=(bsdutils git libclblast-dev libgmock-dev libgtest-dev librapidcheck-dev
-  libvkfft-dev mesa-opencl-icd pocl-opencl-icd sqlite3 util-linux)
+  libvkfft-dev mesa-opencl-icd pocl-opencl-icd python3-jsonschema python3-yaml sqlite3 util-linux)
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-14 python3-venv shellcheck)
 

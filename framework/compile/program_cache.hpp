@@ -21,6 +21,8 @@ class ProgramCache {
   std::optional<std::string> load(std::string_view key) const;
   void store(std::string_view key, std::string_view bytes) const;
 
+  const Path& folder() const { return folder_; }
+
  private:
   Path folder_;  // empty if there is none
 };

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/spelling.hpp"
+#include "report/best_settings.hpp"
 #include "report/text.hpp"
 
 namespace kerf {
@@ -109,6 +110,17 @@ Json of_result(const Run& run, const Result& result) {
           {"context", result.context},
           {"output", result.output},
           {"debug_command", can_rerun ? Json(once_command(run, result)) : Json()}};
+}
+
+Json of_best(const BestSetting& best) {
+  const auto name_of = [](const Result* result) { return result->definition.name; };
+  return {{"problem", best.problem},
+          {"device", device_name(best.fastest->device.id)},
+          {"case", name_of(best.fastest)},
+          {"setting", of_params(setting_of(*best.fastest))},
+          {"time_ns", best.time_ns},
+          {"clear", best.rivals.empty()},
+          {"rivals", array_of(best.rivals, name_of)}};
 }
 
 Json of_comparison(const Comparison& each) {
@@ -240,6 +252,7 @@ std::string run_json(const RunDocument& document) {
   if (document.results) {
     object["results"] = array_of(
         *document.results, [&](const Result& result) { return of_result(*document.run, result); });
+    object["best"] = array_of(best_settings(*document.results), of_best);
   }
   if (document.comparisons) object["comparisons"] = array_of(*document.comparisons, of_comparison);
   return dump(object);

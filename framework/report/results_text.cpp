@@ -8,6 +8,7 @@
 #include "core/quantity.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
+#include "report/suite_text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 
@@ -86,6 +87,7 @@ std::string results_text(const Run& run, std::span<const Result> results) {
         device.driver_version.empty() ? "" : ", driver " + device.driver_version;
     text += fmt::format("\n{}\n{}", printable(device_name(device.id) + driver), table.text());
   }
+  text += outputs_text(results) + best_settings_text(results);
   return text + broken_text(run, results) + time_spent_text(run.spent);
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/suite_path.hpp"
 #include "runner/plugin_file.hpp"
 #include "runner/worker.hpp"
 #include "system/files.hpp"
@@ -90,7 +91,10 @@ Catalogue list_cases(const std::vector<PluginFile>& plugins,
                                     Worker({environment}).ask_for<CaseList>(order, allowance).cases,
                                     keeps_to_itself(plugin.path)});
     } catch (const WorkerFault& fault) {
-      catalogue.faults.push_back(fault_of("plugin " + plugin.path, fault, true));
+      catalogue.faults.push_back(fault_of(is_suite_path(plugin.path)
+                                              ? "suite " + Path(plugin.path).filename().string()
+                                              : "plugin " + plugin.path,
+                                          fault, true));
       continue;
     }
     for (const Case& definition : catalogue.listings.back().cases) {

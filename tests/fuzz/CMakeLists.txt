@@ -15,3 +15,7 @@ function(kerf_add_fuzzer name)
 endfunction()
 
 kerf_add_fuzzer(messages kerf_wire)
+kerf_add_fuzzer(expression kerf_suite)
+kerf_add_fuzzer(npy kerf_suite)
+kerf_add_fuzzer(signatures kerf_suite)
+kerf_add_fuzzer(suite kerf_suite)

@@ -53,10 +53,10 @@ TEST_F(Formats, APolicysErrorsGiveTheLineAndTheKey) {
       {"rules:\n  - case: a", "file:2: a rule needs `threshold` or `mute`"},
       {"rules:\n  - case:\n    mute: true", "file:2: case: it needs one value"},
       {"rules:\n  - mute: perhaps", "file:2: mute: it must be true or false"},
-      {"rules: &loop [*loop]", "a rule must be a map"},
+      {"rules: &loop [*loop]", "an alias is inside the node that it names"},
       {"rules: {", "not valid YAML"},
       {"rules:\n\t- mute: true", "indented with a tab"},
-      {"rules: " + std::string(100'000, '['), "not valid YAML"},
+      {"rules: " + std::string(100'000, '['), "the nesting is above the limit"},
       {std::string(2 << 20, '#'), "above the limit"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { read_policy(file_with(mistake.first)); },

@@ -17,6 +17,7 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       {"devices", "List the devices", make_devices()},
       {"list", "List the cases", make_list()},
       {"run", "Measure cases and store the run", make_run()},
+      {"exec", "Time a kernel file at once, and store the run", make_exec()},
       {"runs", "List the stored runs", make_runs()},
       {"show", "Show a stored run", make_show()},
       {"compare", "Judge the newest run against its history, or one run against another",

@@ -159,7 +159,8 @@ void declare_device(CommandLine& line, Selection& selection) {
 }
 
 void declare_sources(CommandLine& line, Selection& selection) {
-  line.arguments("SOURCE", "Plugins, or folders of them (default: the built-in plugins)",
+  line.arguments("SOURCE",
+                 "Plugins, YAML suites, or folders of them (default: the built-in plugins)",
                  into(selection.sources));
 }
 

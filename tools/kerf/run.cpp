@@ -10,6 +10,7 @@
 #include "recorder.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "run_preface.hpp"
 #include "runner/lanes.hpp"
 #include "subcommands.hpp"
 #include "survey.hpp"
@@ -23,8 +24,12 @@ using Steady = std::chrono::steady_clock;
 constexpr std::size_t confirming_launches = 10;
 
 class RunCommand final : public Subcommand {
+ public:
+  explicit RunCommand(std::unique_ptr<RunPreface> preface) : preface_(std::move(preface)) {}
+
+ private:
   void declare(CommandLine& line) override {
-    declare_sources(line, run_.selection);
+    preface_->declare(line, run_.selection);
     format_.declare(line);
     line.flag("--compare", "Then judge the run against its history, measuring suspects again first",
               compare_);
@@ -62,6 +67,7 @@ class RunCommand final : public Subcommand {
     if (!once && !measuring_.measure.wrapper.empty()) throw Error("--wrap needs --once");
     const Policy policy = compare_ ? policy_.load() : Policy();
     measuring_.check();
+    if (!preface_->choose_cases(run_.selection)) return ExitStatus::fine;
     make_jobs();
     if (once) {
       measure(nullptr, policy);
@@ -89,6 +95,7 @@ class RunCommand final : public Subcommand {
         survey_devices(drivers, drivers_.required, selection, environment, timeout, run_.faults);
     plan_ = make_plan(targets_, listings_, selection);
     selection = plan_.selection;
+    preface_->rehearse(plan_, measuring_);
     // Guard zones move every buffer, which can change a time.
     run_.in_history = !no_history_ && !measuring_.measure.launch.guard_zones;
     note_too_large(plan_);
@@ -173,6 +180,7 @@ class RunCommand final : public Subcommand {
     return status;
   }
 
+  std::unique_ptr<RunPreface> preface_;
   FormatOption format_;
   DatabaseOption database_;
   DriverOptions drivers_;
@@ -194,6 +202,10 @@ class RunCommand final : public Subcommand {
 
 }  // namespace
 
-std::unique_ptr<Subcommand> make_run() { return std::make_unique<RunCommand>(); }
+std::unique_ptr<Subcommand> make_run_with(std::unique_ptr<RunPreface> preface) {
+  return std::make_unique<RunCommand>(std::move(preface));
+}
+
+std::unique_ptr<Subcommand> make_run() { return make_run_with(std::make_unique<RunPreface>()); }
 
 }  // namespace kerf

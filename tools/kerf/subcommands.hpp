@@ -12,6 +12,7 @@ std::unique_ptr<Subcommand> make_accept();
 std::unique_ptr<Subcommand> make_compare();
 std::unique_ptr<Subcommand> make_devices();
 std::unique_ptr<Subcommand> make_doctor();
+std::unique_ptr<Subcommand> make_exec();
 std::unique_ptr<Subcommand> make_history();
 std::unique_ptr<Subcommand> make_import();
 std::unique_ptr<Subcommand> make_list();

@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "suite_warnings.hpp"
 
 namespace kerf {
 namespace {
@@ -50,6 +51,7 @@ std::vector<Listing> survey_cases(const Selection& selection, const Environment&
   Catalogue catalogue = list_cases(find_plugins(selection.sources), selection.params,
                                    worker_environment(environment), timeout);
   for (const Fault& fault : catalogue.faults) report(fault, faults);
+  warn_of_suites(catalogue.listings);
   try {
     return select_cases(std::move(catalogue.listings), selection);
   } catch (const Error&) {
