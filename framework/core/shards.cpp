@@ -7,9 +7,7 @@
 namespace kerf {
 
 bool expects_other_shards(const Run& run) {
-  const bool made_up =
-      run.key.size() == 32 && run.key.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return run.selection.shard.count > 1 && !made_up;
+  return run.selection.shard.count > 1 && !run.key.starts_with(own_key_prefix);
 }
 
 std::vector<Fault> shard_faults(std::span<const Run> shards) {

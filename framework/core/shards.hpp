@@ -2,11 +2,14 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/run.hpp"
 
 namespace kerf {
+
+inline constexpr std::string_view own_key_prefix = "made-up-";
 
 // A shard with no --run-key has a key that kerf made up, which no other can share.
 bool expects_other_shards(const Run& run);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/suite_path.hpp"
 #include "formats/benchmark_subjects.hpp"
 #include "formats/machine_name.hpp"
 #include "runner/plugin_file.hpp"
@@ -44,6 +45,18 @@ DriverReport finish_probe(Worker& worker, const Driver& driver, const Environmen
                  driver.origin == Driver::Origin::asked_for);
   }
   return report;
+}
+
+Fault listing_fault(const PluginFile& file, bool executable, const WorkerFault& cause) {
+  if (is_suite_path(file.path)) {
+    return fault_of("suite " + Path(file.path).filename().string(), cause, true);
+  }
+  Fault fault = fault_of((executable ? "executable " : "plugin ") + file.path, cause, true);
+  if (fault.message.starts_with("it cannot be loaded as a plugin") && !file.path.ends_with(".so")) {
+    fault.message +=
+        "\nnor is it a Google Benchmark executable; for a file of results, see `kerf import`";
+  }
+  return fault;
 }
 
 Listing list_file(const PluginFile& file, bool executable,
@@ -112,13 +125,7 @@ Catalogue list_cases(const std::vector<PluginFile>& plugins,
       catalogue.listings.push_back(
           list_file(plugin, executable, overrides, environment, start_up_time(timeout)));
     } catch (const WorkerFault& fault) {
-      Fault& added = catalogue.faults.emplace_back(
-          fault_of((executable ? "executable " : "plugin ") + plugin.path, fault, true));
-      if (added.message.starts_with("it cannot be loaded as a plugin") &&
-          !plugin.path.ends_with(".so")) {
-        added.message +=
-            "\nnor is it a Google Benchmark executable; for a file of results, see `kerf import`";
-      }
+      catalogue.faults.push_back(listing_fault(plugin, executable, fault));
       continue;
     }
     for (const Case& definition : catalogue.listings.back().cases) {

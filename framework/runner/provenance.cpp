@@ -9,6 +9,7 @@
 #include <random>
 #include <thread>
 
+#include "core/shards.hpp"
 #include "core/text.hpp"
 #include "runner/machine_noise.hpp"
 #include "system/files.hpp"
@@ -71,7 +72,8 @@ std::string_view kerf_version() { return KERF_VERSION; }
 
 std::string new_run_key() {
   std::random_device entropy;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", entropy(), entropy(), entropy(), entropy());
+  return fmt::format("{}{:08x}{:08x}{:08x}{:08x}", own_key_prefix, entropy(), entropy(), entropy(),
+                     entropy());
 }
 
 std::string utc_text(std::chrono::system_clock::time_point time) {
