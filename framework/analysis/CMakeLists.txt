@@ -3,10 +3,12 @@ add_library(kerf_analysis STATIC
   climate.cpp
   distributions.cpp
   estimate.cpp
+  geometric_means.cpp
   launches.cpp
   levels.cpp
   margins.cpp
   nightly.cpp
+  noise_bands.cpp
   paired.cpp
   profile.cpp
   references.cpp

@@ -1,3 +1,3 @@
-add_library(kerf_gate STATIC acceptance.cpp judging.cpp nightly_gate.cpp paired_gate.cpp run_pair.cpp
-                             run_reference.cpp series.cpp series_history.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(kerf_gate STATIC ${sources})
 target_link_libraries(kerf_gate PUBLIC kerf_core kerf_analysis kerf_store)

@@ -128,14 +128,17 @@ Settled settle_by_status(const Result* base, const Result& fresh, const Policy& 
     comparison.verdict = Verdict::added;
     if (base != nullptr) comparison.message = "its base is " + to_string(base->status);
   }
-  if (was_ok) comparison.base = time_on(base->clock, medians_of(*base));
+  if (was_ok) {
+    comparison.base = time_on(base->clock, medians_of(*base));
+    comparison.base_result = base->id;
+  }
   return {true, comparison};
 }
 
 Comparison missing_comparison(const Result& base, const std::string& message,
                               const Policy& policy) {
   Comparison comparison = start_comparison(base, time_metric, policy);
-  comparison.result = 0;
+  comparison.base_result = std::exchange(comparison.result, 0);
   comparison.base = std::exchange(comparison.value, std::nullopt);
   comparison.verdict = Verdict::missing;
   comparison.message = message;
@@ -178,23 +181,11 @@ std::vector<ContextChange> context_changes(const Run& base_run, const Result& ba
 
 void explain(Comparison& comparison, const Run& base_run, const Result& base, const Run& fresh_run,
              const Result& fresh) {
+  comparison.base_result = base.id;
   comparison.changes = context_changes(base_run, base, fresh_run, fresh);
   if (comparison.metric == time_metric) {
     comparison.moved = moved_metrics(median_metrics(base), median_metrics(fresh));
   }
-}
-
-const Result* counterpart(const std::vector<const Result*>& candidates, const Result& fresh,
-                          const std::vector<const Result*>& rivals) {
-  std::vector<const Result*> unclaimed;
-  for (const Result* candidate : candidates) {
-    const auto same_version = [&](const Result* other) {
-      return other->device.driver_version == candidate->device.driver_version;
-    };
-    if (same_version(&fresh)) return candidate;
-    if (std::none_of(rivals.begin(), rivals.end(), same_version)) unclaimed.push_back(candidate);
-  }
-  return unclaimed.size() == 1 ? unclaimed.front() : nullptr;
 }
 
 int Groups::of(const Comparison& comparison) {

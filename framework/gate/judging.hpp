@@ -56,15 +56,9 @@ bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run
 std::vector<ContextChange> context_changes(const Run& base_run, const Result& base,
                                            const Run& fresh_run, const Result& fresh);
 
-// Sets what else differs between the two results.
+// Sets the base result, and what else differs between the two results.
 void explain(Comparison& comparison, const Run& base_run, const Result& base, const Run& fresh_run,
              const Result& fresh);
-
-// A run may hold one device under several driver versions. Of `candidates`, picks the one to hold
-// `fresh` against: that of the same version, or else the only one whose version is none of the
-// `rivals'` (the results of fresh's own run). Null if there is none.
-const Result* counterpart(const std::vector<const Result*>& candidates, const Result& fresh,
-                          const std::vector<const Result*>& rivals);
 
 // Numbers the sets of comparisons that share a device, a driver and a metric.
 class Groups {

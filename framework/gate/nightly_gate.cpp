@@ -8,7 +8,9 @@
 #include "analysis/baseline.hpp"
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
+#include "gate/counterpart.hpp"
 #include "gate/judging.hpp"
+#include "store/figure_table.hpp"
 
 namespace kerf {
 namespace {
@@ -16,17 +18,22 @@ namespace {
 // An earlier result, with the figures alone.
 struct Past {
   RunId run;
-  Result figures;
+  const Figures* figures;
 };
 
 // Gathers, for each result of a run, what the statistics need.
 class Docket {
  public:
   Docket(Database& database, const Archive& archive, const Run& run, const Policy& policy)
-      : database_(database), archive_(archive), run_(run), policy_(policy) {
+      : database_(database),
+        archive_(archive),
+        run_(run),
+        policy_(policy),
+        figures_(database, FigureTable::Enqueue::wanted) {
     database.read([&] {
       results_ = read_results(database, run.id);
       tonight_ = by_series(results_, archive.decisions().renames);
+      load_usual_baselines();
       for (const Result& result : results_) add(result);
       add_vanished();
     });
@@ -60,6 +67,29 @@ class Docket {
     return entries;
   }
 
+  void load_usual_baselines() {
+    std::vector<ResultId> results;
+    for (const auto& [key, own] : tonight_) {
+      const std::vector<Entry>& entries = baselines_[key] = baseline_entries(key);
+      for (std::size_t at = 0; at < std::min(entries.size(), history_nights * own.size()); ++at)
+        results.push_back(entries[at].result);
+    }
+    figures_.load(std::move(results));
+  }
+
+  std::vector<double> past_values(const Figures& figures, const std::string& metric) {
+    if (metric == time_metric) return figures.times;
+    if (metric == enqueue_metric) return figures.enqueue_times;
+    return launch_values(whole(figures), metric);
+  }
+
+  // Of the series in hand.
+  const Result& whole(const Figures& figures) {
+    const auto [entry, added] = wholes_.try_emplace(figures.id);
+    if (added) entry->second = read_result(database_, figures.id);
+    return entry->second;
+  }
+
   bool is_flagged(ResultId result, const std::string& metric) const {
     return archive_.decisions().flags.contains({result, metric});
   }
@@ -68,27 +98,25 @@ class Docket {
   // since the newest flag do not count towards it: they may be as slow, and only muted or unjudged.
   std::vector<Past> read_past(const Result& result, const SeriesKey& key,
                               const std::vector<std::string>& metrics) {
-    const std::vector<Entry> entries = baseline_entries(key);
+    const std::vector<Entry>& entries = baselines_.at(key);
     const auto has_flag = [&](ResultId id) {
       return std::any_of(metrics.begin(), metrics.end(),
                          [&](const std::string& metric) { return is_flagged(id, metric); });
     };
     const auto newest_flag = std::find_if(entries.begin(), entries.end(),
                                           [&](const Entry& each) { return has_flag(each.result); });
+    const std::vector<const Result*>& rivals = tonight_.at(key);
+    std::vector<const Figures*> candidates;
     std::vector<Past> past;
     std::size_t clean = 0;
     for (auto entry = entries.begin(); entry != entries.end() && clean < history_nights;) {
       const RunId run = entry->run;
-      std::vector<Result> night;
-      for (; entry != entries.end() && entry->run == run; ++entry) {
-        night.push_back(read_figures(database_, entry->result, metrics.size() > 2));
-      }
-      std::vector<const Result*> candidates;
-      candidates.reserve(night.size());
-      for (const Result& each : night) candidates.push_back(&each);
-      const Result* earlier = counterpart(candidates, result, tonight_.at(key));
-      if (earlier == nullptr || earlier->status != Status::ok) continue;
-      past.push_back({run, *earlier});
+      candidates.clear();
+      for (; entry != entries.end() && entry->run == run; ++entry)
+        candidates.push_back(&figures_.at(entry->result));
+      const Figures* earlier = counterpart(candidates, result, rivals);
+      if (earlier == nullptr || !earlier->ok) continue;
+      past.push_back({run, earlier});
       if (!has_flag(earlier->id) && (newest_flag == entries.end() || entry > newest_flag)) ++clean;
     }
     return past;
@@ -98,8 +126,9 @@ class Docket {
     const SeriesKey key = series_key(result, archive_.decisions().renames);
     const auto metrics = judged_metrics(policy_, result);
     const std::vector<Past> past = read_past(result, key, metrics);
+    wholes_.clear();
     Settled status =
-        settle_by_status(past.empty() ? nullptr : &past.front().figures, result, policy_);
+        settle_by_status(past.empty() ? nullptr : &whole(*past.front().figures), result, policy_);
     if (!status.settled) {
       for (const std::string& metric : metrics) add_track(result, metric, past);
     } else if (status.comparison) {
@@ -120,10 +149,10 @@ class Docket {
     if (track.tonight.empty()) return;
     std::vector<EarlierNight> nights;
     for (const Past& night : past) {
-      if (metric == time_metric && night.figures.clock != result.clock) continue;
-      std::vector<double> values = launch_values(night.figures, metric);
+      if (metric == time_metric && night.figures->clock != result.clock) continue;
+      std::vector<double> values = past_values(*night.figures, metric);
       if (!values.empty())
-        nights.push_back({{night.run, std::move(values)}, is_flagged(night.figures.id, metric)});
+        nights.push_back({{night.run, std::move(values)}, is_flagged(night.figures->id, metric)});
     }
     std::reverse(nights.begin(), nights.end());
     Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
@@ -132,8 +161,7 @@ class Docket {
     const Past& before = *std::find_if(past.begin(), past.end(), [&](const Past& night) {
       return track.history.empty() || night.run == track.history.back().run;
     });
-    explain(comparison, archive_.run(before.run), read_result(database_, before.figures.id), run_,
-            result);
+    explain(comparison, archive_.run(before.run), whole(*before.figures), run_, result);
     comparison.evidence = track.history.size();
     if (!track.history.empty()) {
       std::vector<double> levels;
@@ -142,8 +170,8 @@ class Docket {
       track.threshold = comparison.threshold;
       tracks.push_back(std::move(track));
       owners.emplace_back(comparisons.size(), &result);
-    } else if (metric == time_metric && before.figures.clock != result.clock) {
-      refuse_clocks(comparison, before.figures.clock, result.clock);
+    } else if (metric == time_metric && before.figures->clock != result.clock) {
+      refuse_clocks(comparison, before.figures->clock, result.clock);
     } else {
       comparison.verdict = Verdict::added;
     }
@@ -194,6 +222,9 @@ class Docket {
   const Archive& archive_;
   const Run& run_;
   const Policy& policy_;
+  FigureTable figures_;
+  std::map<SeriesKey, std::vector<Entry>> baselines_;
+  std::map<ResultId, Result> wholes_;
   std::vector<Result> results_;
   std::map<SeriesKey, std::vector<const Result*>> tonight_;
   std::map<std::pair<RunId, std::string>, bool> shares_a_case_;

@@ -7,6 +7,7 @@
 
 #include "analysis/two_runs.hpp"
 #include "core/order_statistics.hpp"
+#include "gate/counterpart.hpp"
 #include "gate/judging.hpp"
 #include "gate/series.hpp"
 

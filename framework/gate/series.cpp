@@ -56,6 +56,10 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
       [&](const auto& left, const auto& right) { return standing(left) < standing(right); });
 }
 
+bool is_history(const Run& run, const std::optional<std::string>& main) {
+  return run.complete && run.in_history && (!run.branch || run.branch == main);
+}
+
 Archive::Archive(Database& database, const std::optional<std::string>& given_main_branch) {
   std::vector<SeriesIndex> index;
   database.read([&] {
@@ -79,10 +83,6 @@ Archive::Archive(Database& database, const std::optional<std::string>& given_mai
     accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
                       accepted_.size());
   }
-}
-
-bool Archive::is_history(const Run& run) const {
-  return run.complete && run.in_history && (!run.branch || run.branch == main_branch_);
 }
 
 std::vector<const Acceptance*> Archive::acceptances(const SeriesKey& key,

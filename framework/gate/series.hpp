@@ -31,6 +31,9 @@ std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Resu
 std::optional<std::string> main_branch(const std::vector<Run>& runs,
                                        const std::optional<std::string>& given);
 
+// Complete, not a trial, and on the main branch or none.
+bool is_history(const Run& run, const std::optional<std::string>& main);
+
 // All that a database knows of its series, short of their figures.
 class Archive {
  public:
@@ -40,8 +43,7 @@ class Archive {
   const Run& run(RunId id) const { return runs_[position(id)]; }
   std::size_t position(RunId id) const { return positions_.at(id); }  // by date
 
-  // Complete, not a trial, and on the main branch or none.
-  bool is_history(const Run& run) const;
+  bool is_history(const Run& run) const { return kerf::is_history(run, main_branch_); }
   bool is_history_of(const Run& earlier, const Run& run) const {
     return earlier.testbed == run.testbed && is_history(earlier) &&
            position(earlier.id) < position(run.id);

@@ -1,18 +1,22 @@
 #include "gate/series_history.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
+#include "analysis/noise_bands.hpp"
 #include "analysis/steps.hpp"
 #include "core/order_statistics.hpp"
+#include "gate/counterpart.hpp"
 #include "gate/judging.hpp"
+#include "store/figure_table.hpp"
 
 namespace kerf {
 namespace {
 
 struct Stored {
   const Run* run;
-  Result figures;
+  const Figures* figures;
 };
 
 std::optional<std::size_t> rank_of(const Run& run, const CommitRanks& ranks) {
@@ -22,66 +26,81 @@ std::optional<std::size_t> rank_of(const Run& run, const CommitRanks& ranks) {
   return found->second;
 }
 
-void order_by_commit(std::vector<Stored>& nights, const CommitRanks& ranks) {
-  const auto rank = [&](const Stored& night) { return rank_of(*night.run, ranks); };
+using RunRanks = std::unordered_map<RunId, std::size_t>;
+
+void order_by_commit(std::vector<Stored>& nights, const RunRanks& ranks) {
   if (!std::all_of(nights.begin(), nights.end(),
-                   [&](const Stored& night) { return rank(night).has_value(); }))
+                   [&](const Stored& night) { return ranks.contains(night.run->id); }))
     return;
   std::stable_sort(nights.begin(), nights.end(), [&](const Stored& left, const Stored& right) {
-    return rank(left) < rank(right);
+    return ranks.at(left.run->id) < ranks.at(right.run->id);
   });
 }
 
-// Nights that can be held against each other: one clock, and one driver version in each run. Where
-// a run has a device under two versions, each continues the strand that it is the counterpart of.
-std::vector<std::vector<const Stored*>> strands_of(const std::vector<Stored>& nights) {
-  std::vector<std::vector<const Stored*>> strands;
-  std::map<const Run*, std::vector<const Result*>> rivals;
-  for (const Stored& night : nights) rivals[night.run].push_back(&night.figures);
-  for (const Stored& night : nights) {
-    std::vector<const Result*> ends;
-    for (const auto& strand : strands) {
-      const Stored& end = *strand.back();
-      if (end.figures.clock == night.figures.clock && end.run != night.run)
-        ends.push_back(&end.figures);
+// Where a run has a device under two versions, each continues the strand that it is the counterpart
+// of. The nights of one run are neighbours.
+std::vector<Strand> strands_of(const std::vector<Stored>& nights) {
+  std::vector<Strand> strands;
+  std::vector<const Figures*> rivals;
+  std::vector<const Figures*> ends;
+  for (std::size_t at = 0; at < nights.size(); ++at) {
+    const Stored& night = nights[at];
+    if (at == 0 || nights[at - 1].run != night.run) {
+      rivals.clear();
+      for (std::size_t next = at; next < nights.size() && nights[next].run == night.run; ++next)
+        rivals.push_back(nights[next].figures);
     }
-    const Result* end = counterpart(ends, night.figures, rivals[night.run]);
-    const auto strand = std::find_if(strands.begin(), strands.end(), [&](const auto& each) {
-      return &each.back()->figures == end;
+    ends.clear();
+    for (const Strand& strand : strands) {
+      const Stored& end = nights[strand.points.back()];
+      if (end.figures->clock == night.figures->clock && end.run != night.run)
+        ends.push_back(end.figures);
+    }
+    const Figures* end = counterpart(ends, *night.figures, rivals);
+    const auto found = std::find_if(strands.begin(), strands.end(), [&](const Strand& each) {
+      return nights[each.points.back()].figures == end;
     });
-    (strand == strands.end() ? strands.emplace_back() : *strand).push_back(&night);
+    Strand& strand = found == strands.end() ? strands.emplace_back() : *found;
+    if (end == nullptr || end->driver_version != night.figures->driver_version)
+      strand.drivers.push_back({strand.points.size(), std::string(night.figures->driver_version)});
+    strand.points.push_back(at);
   }
   return strands;
 }
 
-void add_changes(Database& database, const std::vector<const Stored*>& strand,
+void add_changes(Database& database, const std::vector<Stored>& nights, Strand& strand,
                  SeriesHistory& history) {
   std::vector<std::vector<double>> launches;
-  launches.reserve(strand.size());
-  for (const Stored* night : strand) launches.push_back(launch_times(night->figures));
+  std::vector<double> medians;
+  for (const std::size_t point : strand.points) {
+    launches.push_back(nights[point].figures->times);
+    medians.push_back(history.points[point].time_ns);
+  }
+  const auto night = [&](std::size_t index) { return nights[strand.points.at(index)]; };
   const Changes changes = find_changes(launches);
   for (const Step& step : changes.steps) {
-    const Stored& before = *strand.at(step.index - 1);
-    const Stored& after = *strand.at(step.index);
+    const Stored before = night(step.index - 1);
+    const Stored after = night(step.index);
     history.changes.push_back(
         {after.run->id, step.ratio, before.run->commit, after.run->commit,
-         context_changes(*before.run, read_result(database, before.figures.id), *after.run,
-                         read_result(database, after.figures.id))});
+         context_changes(*before.run, read_result(database, before.figures->id), *after.run,
+                         read_result(database, after.figures->id))});
   }
-  if (const auto& drift = changes.drift) {
-    history.drift = {strand.at(drift->first)->run->id, strand.at(drift->last)->run->id,
-                     drift->ratio};
-  }
+  if (const auto& drift = changes.drift)
+    history.drift = {night(drift->first).run->id, night(drift->last).run->id, drift->ratio};
+  strand.bands = noise_bands(medians, changes);
 }
 
 SeriesHistory describe(Database& database, const Archive& archive, const SeriesKey& key,
                        const std::vector<Stored>& nights) {
   SeriesHistory history{key.first, key.second, nights.front().run->testbed};
+  history.points.reserve(nights.size());
   for (const auto& [run, figures] : nights) {
-    history.points.push_back(
-        {run->id, run->started_at, run->commit, figures.clock, median(launch_times(figures))});
+    history.points.push_back({run->id, run->started_at, run->commit, figures->clock,
+                              median(figures->times), figures->id});
   }
-  for (const auto& strand : strands_of(nights)) add_changes(database, strand, history);
+  history.strands = strands_of(nights);
+  for (Strand& strand : history.strands) add_changes(database, nights, strand, history);
   for (const Acceptance* acceptance : archive.acceptances(key, history.testbed)) {
     history.accepted.push_back({acceptance->run, acceptance->reason});
   }
@@ -94,25 +113,38 @@ std::vector<SeriesHistory> read_histories(Database& database, const Archive& arc
                                           const Selection& which,
                                           const std::optional<std::string>& testbed,
                                           const CommitRanks& ranks) {
+  RunRanks run_ranks;
+  for (const Run& run : archive.runs()) {
+    if (const auto rank = rank_of(run, ranks)) run_ranks.emplace(run.id, *rank);
+  }
   const Selector selector(which);
+  std::map<SeriesKey, std::vector<Entry>> wanted;
+  std::vector<ResultId> results;
+  for (const auto& [key, entries] : archive.series()) {
+    if (!selector.wants(Case{key.first}) ||
+        !selector.wants(read_result(database, entries.back().result).device))
+      continue;
+    std::vector<Entry>& kept = wanted[key];
+    for (const Entry& entry : entries) {
+      const Run& run = archive.run(entry.run);
+      if (!archive.is_history(run) || (testbed && run.testbed != *testbed)) continue;
+      kept.push_back(entry);
+      results.push_back(entry.result);
+    }
+  }
+  FigureTable table(database, FigureTable::Enqueue::left_out);
+  table.load(std::move(results));
+
   std::vector<SeriesHistory> histories;
-  for (const auto& series : archive.series()) {
-    if (!selector.wants(Case{series.first.first})) continue;
+  for (const auto& [key, entries] : wanted) {
     std::map<std::string, std::vector<Stored>> testbeds;
-    // A transaction for each series, so that a writer never waits long.
-    database.read([&] {
-      if (!selector.wants(read_result(database, series.second.back().result).device)) return;
-      for (const Entry& entry : series.second) {
-        const Run& run = archive.run(entry.run);
-        if (!archive.is_history(run) || (testbed && run.testbed != *testbed)) continue;
-        Result figures = read_figures(database, entry.result, false);
-        if (!launch_times(figures).empty())
-          testbeds[run.testbed].push_back({&run, std::move(figures)});
-      }
-    });
+    for (const Entry& entry : entries) {
+      const Stored night{&archive.run(entry.run), &table.at(entry.result)};
+      if (!night.figures->times.empty()) testbeds[night.run->testbed].push_back(night);
+    }
     for (auto& [name, nights] : testbeds) {
-      order_by_commit(nights, ranks);
-      histories.push_back(describe(database, archive, series.first, nights));
+      order_by_commit(nights, run_ranks);
+      histories.push_back(describe(database, archive, key, nights));
     }
   }
   return histories;

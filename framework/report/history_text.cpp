@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
+#include "report/verdict_wording.hpp"
 
 namespace kerf {
 namespace {

@@ -1,48 +1,16 @@
 #include "report/json.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "core/spelling.hpp"
+#include "report/json_values.hpp"
 #include "report/text.hpp"
 
 namespace kerf {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-// ASCII alone, so that the document is inert in a terminal and safe in any locale.
-std::string dump(const Json& document) {
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class Range, class Convert>
-Json array_of(const Range& range, const Convert& convert) {
-  Json array = Json::array();
-  for (const auto& element : range) array.push_back(convert(element));
-  return array;
-}
-
 std::string dump_list(const char* key, Json list) {
   Json document = Json::object();
   document[key] = std::move(list);
   return dump(document);
-}
-
-Json of_params(const std::vector<Param>& params) {
-  Json object = Json::object();
-  for (const Param& param : params) object[param.name] = param.value;
-  return object;
-}
-
-Json of_changes(const std::vector<ContextChange>& changes) {
-  return array_of(changes, [](const ContextChange& change) {
-    return Json{{"key", change.key}, {"before", change.before}, {"after", change.after}};
-  });
 }
 
 Json of_time_spent(const TimeSpent& spent) {
@@ -111,33 +79,6 @@ Json of_result(const Run& run, const Result& result) {
           {"debug_command", can_rerun ? Json(once_command(run, result)) : Json()}};
 }
 
-Json of_comparison(const Comparison& each) {
-  return {{"case", each.case_name},
-          {"device", each.device_name},
-          {"metric", each.metric},
-          {"verdict", to_string(each.verdict)},
-          {"ratio", or_null(each.ratio)},
-          {"ratio_low", or_null(each.ratio_low)},
-          {"ratio_high", or_null(each.ratio_high)},
-          {"base", or_null(each.base)},
-          {"new", or_null(each.value)},
-          {"unit", each.unit},
-          {"threshold", each.threshold},
-          {"detectable", or_null(each.detectable)},
-          {"basis", each.basis.empty() ? Json() : Json(each.basis)},
-          {"evidence", each.evidence},
-          {"muted", each.muted},
-          {"driver_version", each.driver_version},
-          {"message", each.message},
-          {"context_changes", of_changes(each.changes)},
-          {"metric_changes", array_of(each.moved, [](const MetricChange& moved) {
-             return Json{{"name", moved.name},
-                         {"unit", moved.unit},
-                         {"before", moved.before},
-                         {"after", moved.after}};
-           })}};
-}
-
 Json of_series(const SeriesHistory& series) {
   const auto of_point = [](const SeriesPoint& point) {
     return Json{{"run", point.run},
@@ -146,27 +87,9 @@ Json of_series(const SeriesHistory& series) {
                 {"started_at", point.started_at},
                 {"commit", or_null(point.commit)}};
   };
-  const auto of_step = [](const SeriesChange& change) {
-    return Json{{"run", change.run},
-                {"ratio", change.ratio},
-                {"commit_before", or_null(change.commit_before)},
-                {"commit_after", or_null(change.commit_after)},
-                {"context_changes", of_changes(change.context)}};
-  };
-  const auto of_accepted = [](const AcceptedChange& accepted) {
-    return Json{{"run", accepted.run}, {"reason", accepted.reason}};
-  };
-  const auto& drift = series.drift;
-  return {{"case", series.case_name},
-          {"device", series.device_name},
-          {"testbed", series.testbed},
-          {"points", array_of(series.points, of_point)},
-          {"changes", array_of(series.changes, of_step)},
-          {"drift", drift ? Json{{"first_run", drift->first_run},
-                                 {"last_run", drift->last_run},
-                                 {"ratio", drift->ratio}}
-                          : Json()},
-          {"accepted", array_of(series.accepted, of_accepted)}};
+  Json object = of_series_without_points(series);
+  object["points"] = array_of(series.points, of_point);
+  return object;
 }
 
 }  // namespace
@@ -229,8 +152,12 @@ std::string noise_json(const NoiseReport& report) {
                 })}});
 }
 
-std::string history_json(std::span<const SeriesHistory> histories) {
-  return dump_list("series", array_of(histories, of_series));
+void write_history_json(std::span<const SeriesHistory> histories,
+                        const std::function<void(const std::string&)>& write) {
+  write("{\n  \"series\": [");
+  for (const SeriesHistory& series : histories)
+    write((&series == histories.data() ? "\n    " : ",\n    ") + dump_line(of_series(series)));
+  write("\n  ]\n}\n");
 }
 
 std::string run_json(const RunDocument& document) {

@@ -2,8 +2,8 @@
 // lists the keys.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -13,6 +13,7 @@
 #include "core/comparison.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
+#include "report/run_document.hpp"
 
 namespace kerf {
 
@@ -21,16 +22,10 @@ std::string cases_json(std::span<const Case> cases);
 std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts);
 std::string advice_json(std::span<const Advice> advice);
 std::string noise_json(const NoiseReport& report);
-std::string history_json(std::span<const SeriesHistory> histories);
 
-// A run with its results, its verdicts, or both.
-struct RunDocument {
-  const Run* run = nullptr;
-  const Run* base = nullptr;
-  std::optional<std::span<const Result>> results;
-  std::optional<std::span<const Comparison>> comparisons;
-};
-std::string run_json(const RunDocument& document);
+// In pieces, a series on each line: a year of a large suite is too much to hold as one document.
+void write_history_json(std::span<const SeriesHistory> histories,
+                        const std::function<void(const std::string&)>& write);
 
 // {"LIST": [{"FIRST": ..., "SECOND": ...}]}
 std::string pairs_json(const char* list, const char* first, const char* second,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/device_title.hpp"
 #include "core/metrics.hpp"
 #include "core/quantity.hpp"
 #include "core/spelling.hpp"
@@ -57,35 +58,36 @@ std::vector<std::string> row_of(const Run& run, const Result& result) {
           note_cell(run, result)};
 }
 
-std::string details_of(const Run& run, const Result& result) {
-  std::string text = fmt::format("\n{}: {}\n{}", printable(subject(result)),
-                                 to_string(result.status), indented(result.message, "  "));
-  if (!result.output.empty())
-    text += "  its output ended with:\n" + indented(result.output, "  | ");
-  if (run.kind != RunKind::imported) text += indented(once_command(run, result), "  to debug it: ");
-  return text;
-}
-
 }  // namespace
 
-std::string results_text(const Run& run, std::span<const Result> results) {
+std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
+                                                         std::span<const Result> results) {
   std::vector<Device> devices;
   for (const Result& result : results) {
     if (std::count(devices.begin(), devices.end(), result.device) == 0)
       devices.push_back(result.device);
   }
-  std::string text =
-      run.id == 0 ? "one cold iteration of each case, not stored\n" : run_title(run) + "\n";
+  std::vector<std::pair<std::string, Table>> tables;
   for (const Device& device : devices) {
     Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
                  ">of peak", ">GFLOP/s", "note"});
     for (const Result& result : results) {
       if (result.device == device) table.add(row_of(run, result));
     }
-    const std::string driver =
-        device.driver_version.empty() ? "" : ", driver " + device.driver_version;
-    text += fmt::format("\n{}\n{}", printable(device_name(device.id) + driver), table.text());
+    tables.emplace_back(device_title(device_name(device.id), device.driver_version),
+                        std::move(table));
   }
+  return tables;
+}
+
+std::string results_heading(const Run& run) {
+  return run.id == 0 ? "one cold iteration of each case, not stored" : run_title(run);
+}
+
+std::string results_text(const Run& run, std::span<const Result> results) {
+  std::string text = results_heading(run) + "\n";
+  for (const auto& [title, table] : result_tables(run, results))
+    text += fmt::format("\n{}\n{}", printable(title), table.text());
   return text + broken_text(run, results) + time_spent_text(run.spent);
 }
 
@@ -111,10 +113,19 @@ std::string time_spent_text(const TimeSpent& spent) {
   return fmt::format("\ntime spent: {}\n", join(parts, ", "));
 }
 
+std::string broken_details(const Run& run, const Result& result) {
+  std::string text = fmt::format("{}: {}\n{}", printable(subject(result)), to_string(result.status),
+                                 indented(result.message, "  "));
+  if (!result.output.empty())
+    text += "  its output ended with:\n" + indented(result.output, "  | ");
+  if (run.kind != RunKind::imported) text += indented(once_command(run, result), "  to debug it: ");
+  return text;
+}
+
 std::string broken_text(const Run& run, std::span<const Result> results) {
   std::string text;
   for (const Result& result : results) {
-    if (is_broken(result.status)) text += details_of(run, result);
+    if (is_broken(result.status)) text += "\n" + broken_details(run, result);
   }
   for (const Fault& fault : run.faults) {
     if (!fault.fails_run) continue;

@@ -23,22 +23,29 @@ void Table::add(const std::vector<std::string>& cells) {
   row.resize(to_the_right_.size());
 }
 
-std::string Table::text() const {
-  std::vector<std::size_t> widths(to_the_right_.size());
-  for (std::size_t column = 0; column < widths.size(); ++column) {
-    std::size_t& width = widths[column];
+std::vector<Table::Column> Table::columns() const {
+  std::vector<Column> columns;
+  for (std::size_t index = 0; index < to_the_right_.size(); ++index) {
+    std::size_t width = 0;
     for (auto row = rows_.begin() + 1; row != rows_.end(); ++row) {
-      width = std::max(width, count_characters((*row)[column]));
+      width = std::max(width, count_characters((*row)[index]));
     }
-    if (width > 0) width = std::max(width, count_characters(rows_.front()[column]));
+    if (width == 0) continue;
+    columns.push_back(
+        {index, std::max(width, count_characters(rows_.front()[index])), to_the_right_[index]});
   }
+  return columns;
+}
+
+std::string Table::text() const {
+  const std::vector<Column> shown = columns();
   std::string text;
   for (const auto& row : rows_) {
     std::string line;
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      if (widths[column] == 0) continue;
-      const std::string padding(widths[column] - count_characters(row[column]), ' ');
-      line += to_the_right_[column] ? padding + row[column] : row[column] + padding;
+    for (const Column& column : shown) {
+      const std::string& cell = row[column.index];
+      const std::string padding(column.width - count_characters(cell), ' ');
+      line += column.to_the_right ? padding + cell : cell + padding;
       line += "  ";
     }
     line.erase(line.find_last_not_of(' ') + 1);
@@ -55,6 +62,8 @@ std::string indented(std::string_view text, std::string_view prefix) {
   }
   return out;
 }
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 std::string time_cell(const std::optional<double>& nanoseconds) {
   return nanoseconds ? format_time(*nanoseconds) : "";

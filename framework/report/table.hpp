@@ -1,6 +1,7 @@
 // Aligned columns for a terminal. Whatever a cell holds stays inert text.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,17 @@ class Table {
   // A column with nothing under its heading is left out.
   std::string text() const;
 
+  struct Column {
+    std::size_t index;
+    std::size_t width;
+    bool to_the_right;
+  };
+  // Those with something under their heading.
+  std::vector<Column> columns() const;
+
+  // The headings first.
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+
  private:
   std::vector<bool> to_the_right_;
   std::vector<std::vector<std::string>> rows_;
@@ -25,6 +37,8 @@ class Table {
 
 // Each line of `text`, made printable, behind `prefix`.
 std::string indented(std::string_view text, std::string_view prefix);
+
+std::string first_line(const std::string& text);
 
 // Empty for no value.
 std::string time_cell(const std::optional<double>& nanoseconds);

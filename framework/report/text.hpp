@@ -5,12 +5,14 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/advice.hpp"
 #include "core/comparison.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
+#include "report/table.hpp"
 
 namespace kerf {
 
@@ -23,14 +25,24 @@ std::string noise_text(const NoiseReport& report);
 // "run 7 (nightly, main, 3f2a9c01de, 2031-01-31 23:59 UTC)", with no line end.
 std::string run_title(const Run& run);
 
+// The message, the last output and the command to debug it.
+std::string broken_details(const Run& run, const Result& result);
+
 // All that is known of each broken result, and of each fault that fails the run.
 std::string broken_text(const Run& run, std::span<const Result> results);
 
-// A table for each device, then the above.
+// A table for each device, with its title.
+std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
+                                                         std::span<const Result> results);
+
+// A heading, those tables, and what is broken.
 std::string results_text(const Run& run, std::span<const Result> results);
 
 // A row for each metric of each result.
 std::string metrics_text(std::span<const Result> results);
+
+// What the results are of, with no line end.
+std::string results_heading(const Run& run);
 
 // Nothing if it is unknown.
 std::string time_spent_text(const TimeSpent& spent);
@@ -44,9 +56,6 @@ std::string once_command(const Run& run, const Result& result);
 // Worst first. Without `every_row`, metrics other than time show only where they changed, and a
 // device that slowed down as a whole takes one row.
 std::string comparisons_text(std::span<const Comparison> comparisons, bool every_row);
-
-// "driver_version 3.1 → 7.1; host a → b", with no line end.
-std::string changes_text(std::span<const ContextChange> changes);
 
 std::string history_text(std::span<const SeriesHistory> histories);
 

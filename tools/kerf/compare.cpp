@@ -1,77 +1,85 @@
 // kerf compare
 #include "console.hpp"
 #include "core/error.hpp"
-#include "gate/run_pair.hpp"
-#include "gate/run_reference.hpp"
+#include "core/spelling.hpp"
+#include "gate/matrices.hpp"
 #include "options.hpp"
-#include "report/json.hpp"
+#include "report/matrix_formats.hpp"
 #include "report/text.hpp"
+#include "run_choice.hpp"
 #include "subcommands.hpp"
-#include "verdicts.hpp"
 
 namespace kerf {
 namespace {
 
 class Compare final : public Subcommand {
   void declare(CommandLine& line) override {
-    line.argument("BASE", "The run to compare with (default: the recent history)", into(base_));
-    line.argument("NEW", "The run to judge (default: latest)", into(fresh_));
-    line.option("--run", "RUN", "The run to judge against its history (default: latest)",
-                into(fresh_));
-    line.option("--testbed", "NAME", "Look only at the runs of this testbed", into(testbed_));
+    runs_.declare(line);
     database_.declare(line);
     format_.declare(line);
     line.flag("--all", "Give every case and metric a row of its own", every_row_);
     policy_.declare(line);
+    line.section("Matrices");
+    line.option("--by", "device|driver", "Print cases against devices, or against driver versions",
+                [this](const std::string& text) { by_ = parse_enum<MatrixKind>(text); });
+    line.option("--reference", "TEXT", "The device or version that the others are divided by",
+                into(reference_));
+    declare_filter(line, which_);
+    declare_device(line, which_);
   }
 
   ExitStatus execute() override {
+    if (!by_ && (reference_ || which_ != Selection())) {
+      throw Error("--reference, --filter and --device shape a matrix, and so need --by");
+    }
+    if (by_ && format_.kind == RunFormatOption::Kind::junit) {
+      throw Error(
+          "nothing in a matrix passes or fails; --by takes --format text, json or markdown");
+    }
     const Policy policy = policy_.load();
     Database database = database_.open(Access::read);
-    const std::vector<Run> runs = comparable_runs(read_runs(database), testbed_);
-    Run fresh = find_run(runs, fresh_);
-    const Run* base = base_.empty() ? nullptr : &find_run(runs, base_.front());
+    return by_ ? print_matrices(database, policy) : print_verdicts(database, policy);
+  }
 
-    std::vector<Comparison> comparisons;
-    std::string heading;
-    if (base == nullptr) {
-      const Archive archive(database, policy.main_branch);
-      fresh.faults.clear();
-      for (const Run& shard : with_other_shards(runs, archive.run(fresh.id))) {
-        warn_if_incomplete(shard);
-        const std::vector<Comparison> own = gate_night(database, archive, shard, policy);
-        heading += night_heading(archive, shard, own);
-        comparisons.insert(comparisons.end(), own.begin(), own.end());
-        fresh.faults.insert(fresh.faults.end(), shard.faults.begin(), shard.faults.end());
-      }
-    } else {
-      warn_if_incomplete(fresh);
-      warn_if_incomplete(*base);
-      if (base->id == fresh.id) warn(fmt::format("run {} is compared with itself", fresh.id));
-      comparisons = compare_runs({*base, read_results(database, base->id)},
-                                 {fresh, read_results(database, fresh.id)},
-                                 read_decisions(database).renames, policy);
-      heading = fmt::format("{} against {}\n", run_title(fresh), run_title(*base));
-    }
-    warn_of_idle_rules(policy, comparisons);
-    for (const Fault& fault : fresh.faults)
-      warn(fmt::format("in run {}, {}: {}", fresh.id, fault.subject, fault.message));
-    print(format_.json ? run_json({.run = &fresh, .base = base, .comparisons = comparisons})
-                       : heading + comparisons_text(comparisons, every_row_));
-    const ExitStatus status = exit_status(fresh, comparisons);
-    if (status == ExitStatus::fine && comparisons.empty() && fresh.selection.shard.count == 1) {
-      throw Error("run {} has no measured case to judge", fresh.id);
+  ExitStatus print_verdicts(Database& database, const Policy& policy) const {
+    const auto [run, base, heading, comparisons] = runs_.judge(database, policy, Flagging::record);
+    print(format_.render(
+        {&run, base ? &*base : nullptr, std::nullopt, comparisons, heading, every_row_},
+        heading + comparisons_text(comparisons, every_row_)));
+    const ExitStatus status = exit_status(run, comparisons);
+    if (status == ExitStatus::fine && comparisons.empty() && run.selection.shard.count == 1) {
+      throw Error("run {} has no measured case to judge", run.id);
     }
     return status;
   }
 
-  std::vector<std::string> base_;  // none or one: an empty BASE is a mistake, and not the history
-  std::string fresh_ = "latest";
-  std::optional<std::string> testbed_;
+  ExitStatus print_matrices(Database& database, const Policy& policy) const {
+    const MatrixSource source = runs_.matrix_source(database, policy);
+    warn_if_incomplete(source.runs.back());
+    const auto matrices = build_matrices(database, source, {*by_, which_, reference_}, policy);
+    if (matrices.empty()) {
+      throw Error("there is no result to put into a matrix{}",
+                  which_ == Selection() ? "" : "; check --filter and --device");
+    }
+    if (matrices.front().columns.size() == 1) {
+      warn(*by_ == MatrixKind::device
+               ? "there is only one device; `kerf run --icd FILE` adds a driver's devices"
+               : "no device has results under two driver versions");
+    }
+    print(format_.kind == RunFormatOption::Kind::json       ? matrices_json(matrices)
+          : format_.kind == RunFormatOption::Kind::markdown ? matrices_markdown(matrices)
+                                                            : matrices_text(matrices));
+    return ExitStatus::fine;
+  }
+
+  RunChoice runs_;
   bool every_row_ = false;
   DatabaseOption database_;
-  FormatOption format_;
+  RunFormatOption format_;
   PolicyOptions policy_;
+  std::optional<MatrixKind> by_;
+  std::optional<std::string> reference_;
+  Selection which_;
 };
 
 }  // namespace

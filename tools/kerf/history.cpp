@@ -29,7 +29,7 @@ class History final : public Subcommand {
     if (histories.empty() && (!which_.filter.empty() || !which_.devices.empty() || testbed_)) {
       throw Error("no series with a history matches; `kerf history` alone shows them all");
     }
-    print(format_.json ? history_json(histories) : history_text(histories));
+    format_.json ? write_history_json(histories, print) : print(history_text(histories));
     return ExitStatus::fine;
   }
 

@@ -37,6 +37,17 @@ void FormatOption::declare(CommandLine& line) {
   });
 }
 
+void RunFormatOption::declare(CommandLine& line) {
+  line.option("--format", "text|json|markdown|junit", "How to print the results",
+              [this](const std::string& text) { kind = parse_enum<Kind>(text); });
+}
+
+std::string RunFormatOption::render(const RunDocument& document, const std::string& text) const {
+  if (kind == Kind::json) return run_json(document);
+  if (kind == Kind::markdown) return run_markdown(document);
+  return kind == Kind::junit ? run_junit(document) : text;
+}
+
 void DatabaseOption::declare(CommandLine& line) {
   line.option("--db", "FILE", "The results database (default: kerf.db)", into(path));
 }

@@ -1,15 +1,18 @@
 // The groups of options that several subcommands share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "command_line.hpp"
 #include "core/policy.hpp"
 #include "core/run.hpp"
 #include "core/selection.hpp"
+#include "report/run_document.hpp"
 #include "runner/station.hpp"
 #include "store/database.hpp"
 
@@ -19,6 +22,20 @@ struct FormatOption {
   bool json = false;
   void declare(CommandLine& line);
 };
+
+// For the commands that print a run or verdicts, which CI shows in formats of its own.
+struct RunFormatOption {
+  enum class Kind { text, json, markdown, junit };
+  Kind kind = Kind::text;
+  void declare(CommandLine& line);
+
+  // `text` is what the command prints for people.
+  std::string render(const RunDocument& document, const std::string& text) const;
+};
+
+constexpr auto spellings(RunFormatOption::Kind /*tag*/) {
+  return std::to_array<std::string_view>({"text", "json", "markdown", "junit"});
+}
 
 struct DatabaseOption {
   std::string path = "kerf.db";

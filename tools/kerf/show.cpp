@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "gate/run_reference.hpp"
 #include "options.hpp"
-#include "report/json.hpp"
 #include "report/text.hpp"
 #include "store/reader.hpp"
 #include "subcommands.hpp"
@@ -37,15 +36,14 @@ class Show final : public Subcommand {
       throw Error("no result of run {} matches --filter and --device", run.id);
     warn_if_incomplete(run);
     for (const std::string& warning : result_warnings(results)) warn(warning);
-    print(format_.json ? run_json({.run = &run, .results = results})
-          : metrics_   ? metrics_text(results)
-                       : results_text(run, results));
+    print(format_.render({.run = &run, .results = results},
+                         metrics_ ? metrics_text(results) : results_text(run, results)));
     return ExitStatus::fine;
   }
 
   std::string reference_ = "latest";
   DatabaseOption database_;
-  FormatOption format_;
+  RunFormatOption format_;
   Selection which_;
   bool metrics_ = false;
 };

@@ -16,7 +16,7 @@
 namespace kerf {
 
 std::vector<Comparison> gate_night(Database& database, const Archive& archive, const Run& run,
-                                   const Policy& policy) {
+                                   const Policy& policy, Flagging flagging) {
   const auto& runs = archive.runs();
   if (archive.branch() && std::none_of(runs.begin(), runs.end(), [&](const Run& each) {
         return each.branch == archive.branch();
@@ -25,7 +25,7 @@ std::vector<Comparison> gate_night(Database& database, const Archive& archive, c
                      *archive.branch()));
   }
   NightVerdicts verdicts = judge_against_history(database, archive, run, policy);
-  if (!verdicts.flags.empty()) {
+  if (flagging == Flagging::record && !verdicts.flags.empty()) {
     try {
       Database writable = DatabaseOption{database.path()}.open(Access::update);
       store_flags(writable, verdicts.flags);

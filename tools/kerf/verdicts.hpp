@@ -14,9 +14,12 @@
 
 namespace kerf {
 
-// Judges `run` against its history, and records what is flagged if the file can be written.
+// Whether regressions are recorded, and so kept out of later baselines.
+enum class Flagging { record, only_look };
+
+// Judges `run` against its history. A file that cannot be written costs only a warning.
 std::vector<Comparison> gate_night(Database& database, const Archive& archive, const Run& run,
-                                   const Policy& policy);
+                                   const Policy& policy, Flagging flagging = Flagging::record);
 
 // A heading that says what `run` was held against, and how short that history is.
 std::string night_heading(const Archive& archive, const Run& run,

@@ -1,0 +1,16 @@
+// The page of `kerf report`. Its markup, style and scripts are the files in page/.
+#pragma once
+
+#include <string>
+
+#include "core/overview.hpp"
+
+namespace kerf {
+
+// One HTML document that refers to no other file.
+std::string report_page(const Overview& overview);
+
+// The JSON in it, which page/data.js unpacks.
+std::string page_data(const Overview& overview);
+
+}  // namespace kerf

@@ -1,0 +1,149 @@
+// Packs an overview for the page, where a year of 2,000 series has about six bytes a point.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <utility>
+
+#include "core/quantity.hpp"
+#include "core/spelling.hpp"
+#include "report/json_values.hpp"
+#include "report/page.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
+#include "report/verdict_wording.hpp"
+
+namespace kerf {
+namespace {
+
+// Drops the members that say nothing, and the digits that the page never shows.
+void compact(Json& value) {
+  if (value.is_number_float()) {
+    value = or_null(parse_number<double>(fmt::format("{:.6g}", value.get<double>())));
+  } else if (value.is_array()) {
+    for (Json& element : value) compact(element);
+  } else if (value.is_object()) {
+    for (auto member = value.begin(); member != value.end();) {
+      compact(*member);
+      const bool is_void = member->empty() || *member == false || *member == "";
+      member = is_void ? value.erase(member) : std::next(member);
+    }
+  }
+}
+
+// Whole multiples of a unit that leaves the smallest time four digits.
+Json of_times(const std::vector<double>& times) {
+  if (times.empty()) return {};
+  double least = 0;
+  for (const double time : times) {
+    if (time > 0 && (least == 0 || time < least)) least = time;
+  }
+  const double most = *std::max_element(times.begin(), times.end());
+  const double unit =
+      least > 0 ? std::pow(10, std::floor(std::log10(std::max(least, most / 1e12))) - 3) : 1;
+  return {{"unit", unit},
+          {"counts", array_of(times, [&](double time) { return std::llround(time / unit); })}};
+}
+
+Json of_strand(const SeriesHistory& series, const Strand& strand) {
+  const auto of_driver = [](const DriverSpell& spell) {
+    return Json{{"first", spell.first}, {"version", spell.version}};
+  };
+  const auto of_band = [](const NoiseBand& band) {
+    return Json::array({band.first, band.last, band.first_level, band.last_level, band.factor});
+  };
+  const bool is_all = strand.points.size() == series.points.size();
+  return {{"clock", to_string(series.points[strand.points.front()].clock)},
+          {"points", is_all ? Json() : Json(strand.points)},
+          {"drivers", array_of(strand.drivers, of_driver)},
+          {"bands", array_of(strand.bands, of_band)}};
+}
+
+Json of_course(const SeriesHistory& series) {
+  const auto& points = series.points;
+  Json object = of_series_without_points(series);
+  for (std::size_t step = 0; step < series.changes.size(); ++step) {
+    Json& change = object["changes"][step];
+    change.erase("context_changes");
+    change["also"] = changes_text(series.changes[step].context);
+    change["commit_before"] = short_commit(series.changes[step].commit_before);
+    change["commit_after"] = short_commit(series.changes[step].commit_after);
+  }
+  std::vector<double> times;
+  Json run_steps = Json::array();
+  RunId previous = 0;
+  for (const SeriesPoint& point : points) {
+    times.push_back(point.time_ns);
+    run_steps.push_back(point.run - std::exchange(previous, point.run));
+  }
+  object["times"] = of_times(times);
+  object["run_steps"] = std::move(run_steps);
+  object["strands"] =
+      array_of(series.strands, [&](const Strand& strand) { return of_strand(series, strand); });
+  object["result"] = points.back().result;
+  if (points.size() > 1) object["base_result"] = points[points.size() - 2].result;
+  return object;
+}
+
+Json of_sampled(const std::pair<const ResultId, SampledResult>& entry) {
+  const SampledResult& result = entry.second;
+  return {{"id", entry.first},
+          {"run", result.run},
+          {"clock", to_string(result.clock)},
+          {"message", result.message},
+          {"output", result.output},
+          {"launches", array_of(result.launches, [](const SampledLaunch& launch) {
+             return Json::array({launch.median_ns, launch.taken, launch.confirmation ? 1 : 0,
+                                 of_times(launch.samples_ns)});
+           })}};
+}
+
+void add_verdicts_to(Json& data, std::span<const Comparison> comparisons) {
+  const ComparisonRows rows = worst_first(comparisons);
+  Json shared = Json::array();
+  std::map<const Comparison*, std::string> notes;
+  for (const auto& [title, own] : by_device(rows)) {
+    const std::vector<ContextChange> changes = shared_changes(own);
+    if (!changes.empty()) shared.push_back({{"device", title}, {"text", changes_text(changes)}});
+    for (const Comparison* each : own) notes[each] = remarks_cell(*each, changes);
+  }
+  data["also_changed"] = std::move(shared);
+  data["tally"] = tally_of(comparisons);
+  data["comparisons"] = array_of(rows, [&](const Comparison* each) {
+    Json object = of_comparison(*each);
+    for (const char* told : {"message", "context_changes", "metric_changes", "detectable", "basis"})
+      object.erase(told);
+    object.update({{"note", notes.at(each)},
+                   {"stands_out", stands_out(*each)},
+                   {"result", each->result},
+                   {"base_result", each->base_result}});
+    return object;
+  });
+}
+
+}  // namespace
+
+std::string page_data(const Overview& overview) {
+  Json data{{"kerf_version", overview.kerf_version},
+            {"run", overview.run.id},
+            {"testbed", overview.run.testbed},
+            {"heading", overview.heading}};
+  data["faults"] = array_of(overview.run.faults, [](const Fault& fault) {
+    return Json{{"subject", fault.subject},
+                {"status", to_string(fault.status)},
+                {"message", fault.message}};
+  });
+  data["runs"] = array_of(overview.runs, [](const Run& run) {
+    return Json{{"id", run.id}, {"title", run_title(run)}, {"started_at", run.started_at}};
+  });
+  add_verdicts_to(data, overview.comparisons);
+  data["series"] = array_of(overview.histories, of_course);
+  data["sampled"] = array_of(overview.sampled, of_sampled);
+  data["matrices"] = array_of(overview.matrices, of_matrix);
+  compact(data);
+  return dump_line(data);
+}
+
+}  // namespace kerf

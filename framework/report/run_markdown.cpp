@@ -1,0 +1,121 @@
+// A run's verdicts or results as Markdown, the worst first.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/device_title.hpp"
+#include "core/spelling.hpp"
+#include "core/text.hpp"
+#include "report/markdown.hpp"
+#include "report/run_document.hpp"
+#include "report/text.hpp"
+#include "report/verdict_wording.hpp"
+
+namespace kerf {
+namespace {
+
+// Their shapes differ as well as their colours.
+std::string marked_verdict(const Comparison& each) {
+  const char* mark = each.is_lost()                         ? "❌ "
+                     : each.is_red()                        ? "🔺 "
+                     : each.verdict == Verdict::improvement ? "✅ "
+                                                            : "";
+  return mark + verdict_cell(each);
+}
+
+// A plugin or driver that did not load has no row, and fails the run all the same.
+std::string faults_tally(const Run& run) {
+  const auto count = std::count_if(run.faults.begin(), run.faults.end(),
+                                   [](const Fault& fault) { return fault.fails_run; });
+  return count == 0 ? "" : fmt::format("{} did not load, ", count);
+}
+
+void add_faults(Markdown& page, const Run& run) {
+  Table table({"did not load", "status", "message"});
+  for (const Fault& fault : run.faults) {
+    if (fault.fails_run)
+      table.add({fault.subject, to_string(fault.status), first_line(fault.message)});
+  }
+  page.table(table);
+}
+
+void add_broken_details(Markdown& page, const RunDocument& document) {
+  constexpr std::size_t most = 10;  // so that they leave room for the other cases
+  std::size_t shown = 0;
+  for (const Result& result : document.results.value_or(std::span<const Result>())) {
+    if (is_broken(result.status) && shown++ < most)
+      page.verbatim(broken_details(*document.run, result));
+  }
+}
+
+void add_verdicts(Markdown& page, const RunDocument& document) {
+  page.paragraph("### kerf: " + faults_tally(*document.run) + tally_of(*document.comparisons));
+  for (const std::string& line : split(trimmed(document.heading), '\n'))
+    page.paragraph(markdown_text(line));
+  add_faults(page, *document.run);
+
+  const ComparisonRows rows = worst_first(*document.comparisons);
+  std::map<std::string, std::vector<ContextChange>> shared;
+  const auto devices = by_device(rows);
+  for (const auto& [title, own] : devices) {
+    const auto& changes = shared[title] = shared_changes(own);
+    if (changes.empty() && devices.size() > 1) continue;
+    page.paragraph(fmt::format(
+        "On {}{}", markdown_text(title),
+        changes.empty() ? "" : ", also changed: " + markdown_text(changes_text(changes))));
+  }
+
+  Table changed(
+      {"verdict", "case", "device", "metric", ">base", ">new", ">change", "interval", "note"});
+  Table others = changed;
+  for (const Comparison* each : rows) {
+    if (!document.every_row && !stands_out(*each)) continue;
+    const std::string title = device_title(each->device_name, each->driver_version);
+    const bool is_news = each->has_changed() || each->verdict == Verdict::broken ||
+                         each->verdict == Verdict::missing;
+    (is_news ? changed : others)
+        .add({marked_verdict(*each), each->case_name, devices.size() > 1 ? title : "", each->metric,
+              value_cell(*each, each->base), value_cell(*each, each->value), change_cell(*each),
+              interval_cell(*each), remarks_cell(*each, shared.at(title))});
+  }
+  page.table(changed);
+  add_broken_details(page, document);
+  if (const std::size_t count = others.rows().size() - 1; count > 0)
+    page.folded(counted(count, "case") + " with no change found", others);
+}
+
+void add_results(Markdown& page, const RunDocument& document) {
+  const Run& run = *document.run;
+  StatusCounts counts;
+  Table broken({"status", "case", "device", "side", "message"});
+  for (const Result& result : *document.results) {
+    ++counts[result.status];
+    if (!is_broken(result.status)) continue;
+    broken.add({"❌ " + to_string(result.status), result.definition.name,
+                device_name(result.device.id), to_string(result.side), first_line(result.message)});
+  }
+  std::vector<std::string> tally;
+  for (const auto& [status, count] : counts)
+    tally.insert(tally.begin(), fmt::format("{} {}", count, to_string(status)));
+  page.paragraph("### kerf: " + faults_tally(run) +
+                 (tally.empty() ? "no result" : join(tally, ", ")));
+  page.paragraph(markdown_text(results_heading(run)));
+  add_faults(page, run);
+  page.table(broken);
+  add_broken_details(page, document);
+  for (const auto& [title, table] : result_tables(run, *document.results)) {
+    page.paragraph("On " + markdown_text(title));
+    page.table(table);
+  }
+}
+
+}  // namespace
+
+std::string run_markdown(const RunDocument& document) {
+  Markdown page;
+  document.comparisons ? add_verdicts(page, document) : add_results(page, document);
+  return page.text();
+}
+
+}  // namespace kerf

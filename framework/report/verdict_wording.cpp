@@ -1,0 +1,129 @@
+#include "report/verdict_wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
+#include "core/device_title.hpp"
+#include "core/spelling.hpp"
+#include "core/text.hpp"
+#include "report/table.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      Verdict::regression,
+                                   Verdict::improvement, Verdict::inconclusive, Verdict::added,
+                                   Verdict::unchanged};
+
+}  // namespace
+
+bool stands_out(const Comparison& each) { return each.metric == time_metric || each.has_changed(); }
+
+ComparisonRows worst_first(std::span<const Comparison> comparisons) {
+  const auto rank = [](const Comparison* each) {
+    // Where higher is better, a regression has a ratio below 1.
+    return std::tuple(!each->is_red() && !each->is_lost(),
+                      std::find(verdict_order.begin(), verdict_order.end(), each->verdict),
+                      each->has_changed() ? -std::abs(std::log(*each->ratio)) : 0.0);
+  };
+  ComparisonRows rows;
+  for (const Comparison& each : comparisons) rows.push_back(&each);
+  std::stable_sort(rows.begin(), rows.end(), [&](const Comparison* left, const Comparison* right) {
+    return rank(left) < rank(right);
+  });
+  return rows;
+}
+
+std::map<std::string, ComparisonRows> by_device(const ComparisonRows& rows) {
+  std::map<std::string, ComparisonRows> devices;
+  for (const Comparison* each : rows)
+    devices[device_title(each->device_name, each->driver_version)].push_back(each);
+  return devices;
+}
+
+std::vector<ContextChange> shared_changes(const ComparisonRows& rows) {
+  std::optional<std::vector<ContextChange>> shared;
+  for (const Comparison* each : rows) {
+    if (!each->ratio && each->changes.empty()) continue;
+    if (!shared) shared = each->changes;
+    std::erase_if(*shared, [&](const ContextChange& change) {
+      return std::count(each->changes.begin(), each->changes.end(), change) == 0;
+    });
+  }
+  return shared.value_or(std::vector<ContextChange>());
+}
+
+std::string changes_text(std::span<const ContextChange> changes) {
+  const auto shown = [](const std::string& value) {
+    return value.empty() ? "(unset)" : shortened(value, 60);
+  };
+  std::vector<std::string> parts;
+  for (const ContextChange& change : changes) {
+    parts.push_back(
+        change.key == "source_hash"
+            ? "the kernel source (source_hash)"
+            : fmt::format("{} {} → {}", change.key, shown(change.before), shown(change.after)));
+  }
+  return join(parts, "; ");
+}
+
+std::string value_cell(const Comparison& each, const std::optional<double>& value) {
+  return value ? format_value(*value, each.unit) : "";
+}
+
+std::string change_cell(const Comparison& each) {
+  return each.ratio ? format_change(*each.ratio) : "";
+}
+
+std::string interval_cell(const Comparison& each) {
+  if (!each.ratio_low) return "";
+  return fmt::format("{} to {}", format_change(*each.ratio_low), format_change(*each.ratio_high));
+}
+
+std::string verdict_cell(const Comparison& each) {
+  return to_string(each.verdict) + (each.muted ? " (muted)" : "");
+}
+
+std::string remarks_cell(const Comparison& each, const std::vector<ContextChange>& shared) {
+  std::vector<ContextChange> own = each.changes;
+  std::erase_if(
+      own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
+  std::vector<std::string> notes{first_line(each.message)};
+  if (each.verdict == Verdict::inconclusive && each.ratio) {
+    notes.push_back(each.detectable ? fmt::format("would show {}", format_change(*each.detectable))
+                                    : "too few launches to tell");
+  }
+  notes.push_back(changes_text(own));
+  for (const MetricChange& moved : each.moved) {
+    if (!moved.exact && !each.has_changed()) continue;  // with no change to explain, it is noise
+    notes.push_back(fmt::format("{} {} → {}", moved.name, format_value(moved.before, moved.unit),
+                                format_value(moved.after, moved.unit)));
+  }
+  std::erase(notes, "");
+  return join(notes, "; ");
+}
+
+std::string tally_of(std::span<const Comparison> comparisons) {
+  std::vector<std::string> tally;
+  for (const Verdict verdict : verdict_order) {
+    const auto count =
+        std::count_if(comparisons.begin(), comparisons.end(), [&](const Comparison& each) {
+          return each.verdict == verdict && stands_out(each) && !each.muted;
+        });
+    const bool is_noun = verdict == Verdict::regression || verdict == Verdict::improvement;
+    if (count == 0) continue;
+    tally.push_back(is_noun ? counted(count, to_string(verdict))
+                            : fmt::format("{} {}", count, to_string(verdict)));
+  }
+  const auto muted =
+      std::count_if(comparisons.begin(), comparisons.end(),
+                    [](const Comparison& each) { return each.muted && stands_out(each); });
+  if (muted > 0) tally.push_back(fmt::format("{} muted", muted));
+  return tally.empty() ? "nothing to compare" : join(tally, ", ");
+}
+
+}  // namespace kerf

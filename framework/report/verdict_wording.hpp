@@ -1,0 +1,41 @@
+// The order and the words of verdicts, which every format shares.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+
+namespace kerf {
+
+using ComparisonRows = std::vector<const Comparison*>;
+
+// The rows that a table shows unasked, and that its tally counts.
+bool stands_out(const Comparison& each);
+
+// Broken and missing cases, then regressions and improvements by their size, then the rest.
+ComparisonRows worst_first(std::span<const Comparison> comparisons);
+
+// By device_title, each in the given order.
+std::map<std::string, ComparisonRows> by_device(const ComparisonRows& rows);
+
+// What changed for every case of a device, and so is said once.
+std::vector<ContextChange> shared_changes(const ComparisonRows& rows);
+
+// "driver_version 3.1 → 7.1; host a → b"
+std::string changes_text(std::span<const ContextChange> changes);
+
+// Each is empty where there is nothing to say.
+std::string value_cell(const Comparison& each, const std::optional<double>& value);
+std::string change_cell(const Comparison& each);
+std::string interval_cell(const Comparison& each);
+std::string verdict_cell(const Comparison& each);
+std::string remarks_cell(const Comparison& each, const std::vector<ContextChange>& shared);
+
+// "1 regression, 12 unchanged"
+std::string tally_of(std::span<const Comparison> comparisons);
+
+}  // namespace kerf
