@@ -36,11 +36,12 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
 
   std::vector<SeriesKey> accepted;
   database.write([&] {
-    for (const auto& [key, all] : archive.series()) {
+    for (const auto& series : archive.series()) {
+      const SeriesKey& key = series.first;
       if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
       std::optional<Entry> last;
       std::vector<ResultId> settled;
-      for (const Entry& entry : all) {
+      for (const Entry& entry : archive.entries(database, key)) {
         if (entry.run != run.id && !archive.is_history_of(archive.run(entry.run), run)) continue;
         last = entry;
         if (flagged.contains(entry.result)) settled.push_back(entry.result);

@@ -53,12 +53,12 @@ class Docket {
     return last;
   }
 
-  // Newest first.
-  std::vector<Entry> baseline_entries(const SeriesKey& key) const {
+  // Those of `all` that are history, newest first.
+  std::vector<Entry> baseline_entries(const SeriesKey& key, const std::vector<Entry>& all) const {
     const Acceptance* accepted = acceptance_of(key);
     const std::size_t first = accepted != nullptr ? archive_.position(accepted->run) : 0;
     std::vector<Entry> entries;
-    for (const Entry& entry : archive_.series().at(key)) {
+    for (const Entry& entry : all) {
       if (archive_.position(entry.run) >= first &&
           archive_.is_history_of(archive_.run(entry.run), run_))
         entries.push_back(entry);
@@ -67,10 +67,14 @@ class Docket {
     return entries;
   }
 
+  // Most series need no more than these, so the gate does not slow down as the history grows.
   void load_usual_baselines() {
+    constexpr std::size_t spare_nights = 10;  // tonight, trial runs and other branches
     std::vector<ResultId> results;
     for (const auto& [key, own] : tonight_) {
-      const std::vector<Entry>& entries = baselines_[key] = baseline_entries(key);
+      const std::vector<Entry>& entries = recent_[key] = baseline_entries(
+          key,
+          archive_.recent_entries(database_, key, (history_nights + spare_nights) * own.size()));
       for (std::size_t at = 0; at < std::min(entries.size(), history_nights * own.size()); ++at)
         results.push_back(entries[at].result);
     }
@@ -98,7 +102,15 @@ class Docket {
   // since the newest flag do not count towards it: they may be as slow, and only muted or unjudged.
   std::vector<Past> read_past(const Result& result, const SeriesKey& key,
                               const std::vector<std::string>& metrics) {
-    const std::vector<Entry>& entries = baselines_.at(key);
+    auto [past, is_full] = past_among(recent_.at(key), result, key, metrics);
+    if (is_full) return std::move(past);
+    return past_among(baseline_entries(key, archive_.entries(database_, key)), result, key, metrics)
+        .first;
+  }
+
+  std::pair<std::vector<Past>, bool> past_among(const std::vector<Entry>& entries,
+                                                const Result& result, const SeriesKey& key,
+                                                const std::vector<std::string>& metrics) {
     const auto has_flag = [&](ResultId id) {
       return std::any_of(metrics.begin(), metrics.end(),
                          [&](const std::string& metric) { return is_flagged(id, metric); });
@@ -119,7 +131,7 @@ class Docket {
       past.push_back({run, earlier});
       if (!has_flag(earlier->id) && (newest_flag == entries.end() || entry > newest_flag)) ++clean;
     }
-    return past;
+    return {std::move(past), clean == history_nights};
   }
 
   void add(const Result& result) {
@@ -195,25 +207,36 @@ class Docket {
     return known->second;
   }
 
+  // Its newest result in the history that was not skipped.
+  std::optional<Entry> last_seen(const SeriesKey& key) {
+    constexpr std::size_t usually_enough = 10;
+    for (const bool all : {false, true}) {
+      for (const Entry& entry :
+           baseline_entries(key, all ? archive_.entries(database_, key)
+                                     : archive_.recent_entries(database_, key, usually_enough))) {
+        if (read_figures(database_, entry.result, false).status != Status::skipped) return entry;
+      }
+    }
+    return std::nullopt;
+  }
+
   void add_vanished() {
     const Selector selector(run_.selection);
-    for (const auto& [key, all] : archive_.series()) {
-      if (tonight_.contains(key)) continue;
-      for (const Entry& entry : baseline_entries(key)) {
-        if (read_figures(database_, entry.result, false).status == Status::skipped) continue;
-        Result last = read_result(database_, entry.result);
-        last.definition.name = key.first;
-        const Run& earlier = archive_.run(entry.run);
-        if (should_have_run(selector, run_, earlier, last) &&
-            is_tonights_source(earlier, last.source)) {
-          comparisons.push_back(missing_comparison(
-              last,
-              fmt::format(
-                  "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
-                  entry.run),
-              policy_));
-        }
-        break;
+    for (const auto& series : archive_.series()) {
+      const SeriesKey& key = series.first;
+      const auto entry = tonight_.contains(key) ? std::nullopt : last_seen(key);
+      if (!entry) continue;
+      Result last = read_result(database_, entry->result);
+      last.definition.name = key.first;
+      const Run& earlier = archive_.run(entry->run);
+      if (should_have_run(selector, run_, earlier, last) &&
+          is_tonights_source(earlier, last.source)) {
+        comparisons.push_back(missing_comparison(
+            last,
+            fmt::format(
+                "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
+                entry->run),
+            policy_));
       }
     }
   }
@@ -223,7 +246,7 @@ class Docket {
   const Run& run_;
   const Policy& policy_;
   FigureTable figures_;
-  std::map<SeriesKey, std::vector<Entry>> baselines_;
+  std::map<SeriesKey, std::vector<Entry>> recent_;
   std::map<ResultId, Result> wholes_;
   std::vector<Result> results_;
   std::map<SeriesKey, std::vector<const Result*>> tonight_;

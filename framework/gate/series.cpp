@@ -1,6 +1,7 @@
 #include "gate/series.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kerf {
 
@@ -61,28 +62,56 @@ bool is_history(const Run& run, const std::optional<std::string>& main) {
 }
 
 Archive::Archive(Database& database, const std::optional<std::string>& given_main_branch) {
-  std::vector<SeriesIndex> index;
+  std::vector<StoredSeries> stored;
   database.read([&] {
     runs_ = read_runs(database);
     decisions_ = read_decisions(database);
-    index = read_series_index(database);
+    stored = read_stored_series(database);
   });
   main_branch_ = main_branch(runs_, given_main_branch);
   for (const Run& each : runs_) positions_.emplace(each.id, positions_.size());
-  for (const SeriesIndex& each : index) {
-    auto& entries = series_[{current_name(each.case_name, decisions_.renames), each.device_name}];
-    entries.insert(entries.end(), each.entries.begin(), each.entries.end());
-    const auto earlier = [&](const Entry& left, const Entry& right) {
-      return position(left.run) < position(right.run);
-    };
-    if (!std::is_sorted(entries.begin(), entries.end(), earlier)) {
-      std::stable_sort(entries.begin(), entries.end(), earlier);
-    }
-  }
+  newest_up_to_.insert(positions_.begin(), positions_.end());
+  std::size_t newest = 0;
+  for (auto& entry : newest_up_to_) entry.second = newest = std::max(newest, entry.second);
+  for (const StoredSeries& each : stored)
+    series_[{current_name(each.case_name, decisions_.renames), each.device_name}].push_back(each);
   for (const Acceptance& each : decisions_.acceptances) {
     accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
                       accepted_.size());
   }
+}
+
+std::vector<Entry> Archive::by_date(std::vector<Entry> entries) const {
+  std::erase_if(entries, [&](const Entry& entry) { return !positions_.contains(entry.run); });
+  const auto earlier = [&](const Entry& left, const Entry& right) {
+    return position(left.run) < position(right.run);
+  };
+  if (!std::is_sorted(entries.begin(), entries.end(), earlier))
+    std::stable_sort(entries.begin(), entries.end(), earlier);
+  return entries;
+}
+
+std::vector<Entry> Archive::entries(Database& database, const SeriesKey& key) const {
+  std::vector<Entry> all;
+  for (const StoredSeries& stored : series_.at(key)) {
+    const std::vector<Entry> own = read_entries(database, stored, std::nullopt);
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return by_date(std::move(all));
+}
+
+std::vector<Entry> Archive::recent_entries(Database& database, const SeriesKey& key,
+                                           std::size_t count) const {
+  const std::vector<StoredSeries>& names = series_.at(key);
+  if (names.size() > 1 || names.front().flagged) return entries(database, key);
+  std::vector<Entry> read = read_entries(database, names.front(), count);
+  if (read.size() < count) return by_date(std::move(read));
+  // Ids need not follow dates, so only what is newer than every run that may be unread is certain.
+  const auto unread = newest_up_to_.find(read.front().run);
+  if (unread == newest_up_to_.end()) return {};
+  read = by_date(std::move(read));
+  std::erase_if(read, [&](const Entry& entry) { return position(entry.run) <= unread->second; });
+  return read;
 }
 
 std::vector<const Acceptance*> Archive::acceptances(const SeriesKey& key,

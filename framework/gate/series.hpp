@@ -14,6 +14,7 @@
 #include "store/database.hpp"
 #include "store/decisions.hpp"
 #include "store/reader.hpp"
+#include "store/series_entries.hpp"
 
 namespace kerf {
 
@@ -34,7 +35,7 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
 // Complete, not a trial, and on the main branch or none.
 bool is_history(const Run& run, const std::optional<std::string>& main);
 
-// All that a database knows of its series, short of their figures.
+// All that a database knows of its series, short of their results.
 class Archive {
  public:
   Archive(Database& database, const std::optional<std::string>& given_main_branch);
@@ -50,8 +51,16 @@ class Archive {
   }
   const std::optional<std::string>& branch() const { return main_branch_; }
 
-  // Each series' entries, oldest first.
-  const std::map<SeriesKey, std::vector<Entry>>& series() const { return series_; }
+  // With what is stored under each of its names.
+  const std::map<SeriesKey, std::vector<StoredSeries>>& series() const { return series_; }
+
+  // Oldest first. Runs that began after the archive was read are left out.
+  std::vector<Entry> entries(Database& database, const SeriesKey& key) const;
+
+  // The end of the above, from reading about `count` entries: it may be shorter, or even empty. A
+  // series with a flag comes whole, as a flag counts however old it is.
+  std::vector<Entry> recent_entries(Database& database, const SeriesKey& key,
+                                    std::size_t count) const;
 
   // Oldest run first.
   std::vector<const Acceptance*> acceptances(const SeriesKey& key,
@@ -60,11 +69,14 @@ class Archive {
   const Decisions& decisions() const { return decisions_; }
 
  private:
+  std::vector<Entry> by_date(std::vector<Entry> entries) const;
+
   std::vector<Run> runs_;
   std::unordered_map<RunId, std::size_t> positions_;
   std::optional<std::string> main_branch_;
   Decisions decisions_;
-  std::map<SeriesKey, std::vector<Entry>> series_;
+  std::map<RunId, std::size_t> newest_up_to_;  // the last position among the runs up to an id
+  std::map<SeriesKey, std::vector<StoredSeries>> series_;
   std::multimap<SeriesKey, std::size_t> accepted_;  // positions in decisions_.acceptances
 };
 

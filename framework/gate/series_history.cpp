@@ -120,9 +120,11 @@ std::vector<SeriesHistory> read_histories(Database& database, const Archive& arc
   const Selector selector(which);
   std::map<SeriesKey, std::vector<Entry>> wanted;
   std::vector<ResultId> results;
-  for (const auto& [key, entries] : archive.series()) {
-    if (!selector.wants(Case{key.first}) ||
-        !selector.wants(read_result(database, entries.back().result).device))
+  for (const auto& series : archive.series()) {
+    const SeriesKey& key = series.first;
+    if (!selector.wants(Case{key.first})) continue;
+    const std::vector<Entry> entries = archive.entries(database, key);
+    if (entries.empty() || !selector.wants(read_result(database, entries.back().result).device))
       continue;
     std::vector<Entry>& kept = wanted[key];
     for (const Entry& entry : entries) {

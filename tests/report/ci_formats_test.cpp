@@ -91,7 +91,7 @@ TEST_F(CiFormats, NamesAndMessagesStayText) {
     save({command}, "junit");
     EXPECT_THAT(xpath("//testcase/@name"), HasSubstr(shown));
     EXPECT_THAT(xpath("//testcase/@classname"), HasSubstr(shown));
-    EXPECT_THAT(xpath("//error"), HasSubstr(shown));
+    EXPECT_THAT(xpath("//error[@type != 'missing']"), HasSubstr(shown));
   }
 }
 

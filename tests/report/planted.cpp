@@ -39,7 +39,7 @@ Result planted_result(const Plant& plant) {
 }  // namespace
 
 void Planted::plant(const std::vector<Plant>& plants, kerf::Run run) {
-  run.started_at = utc_text(std::chrono::sys_days(std::chrono::days(22'000 + ++days_)));
+  run.started_at = utc_text(std::chrono::sys_days(std::chrono::days(22'000 + ++day)));
   if (run.key.empty()) run.key = run.started_at;
   run.selection.sources = {"planted.so"};
   Database database(path("kerf.db"), Access::create);

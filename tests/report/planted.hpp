@@ -29,13 +29,14 @@ inline const std::string hostile_text =
 
 class Planted : public Sandbox {
  protected:
-  // A day after the last run. Each result has five launches within 0.3% of its time, of seven
-  // samples each, and moves 1,000 bytes.
+  // The run is a day after the last one. Each result has five launches within 0.3% of its time, of
+  // seven samples each, and moves 1,000 bytes.
   void plant(const std::vector<Plant>& plants, kerf::Run run = {});
+
+  int day = 0;  // of the last run
 
  private:
   std::mt19937 random_{1};
-  int days_ = 0;
 };
 
 }  // namespace kerf::test

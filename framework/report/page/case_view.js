@@ -51,7 +51,7 @@ function caseView(params) {
   const sweep = sweepLinkOf(subject.name);
   const said = timed.map(({ result }) => sampledResults.get(result)).flatMap((result) => [result?.message, result?.output]);
   return [
-    html("h1", {}, subject.name),
+    html("h1", {}, breakable(subject.name)),
     html("div", { class: "controls" },
       places.size === 1 ? html("span", { class: "faint" }, subjectPlace(subject))
         : chooser("On", [...places.keys()], subjectPlace(subject), (place) => linkToSubject(places.get(place))),

@@ -41,8 +41,8 @@ function valueAxis(values, format, { fromZero = false } = {}) {
   }
   const margin = Math.max(0.1 * high - (high - low), 0) / 2;
   return {
-    suggestedMin: fromZero ? 0 : low - margin, suggestedMax: high + margin,
-    ticks: { maxTicksLimit: 7, callback: (value) => format(value) },
+    suggestedMin: fromZero ? 0 : Math.max(low - margin, 0), suggestedMax: high + margin,
+    ticks: { maxTicksLimit: 7, callback: (value) => (value === 0 ? "0" : format(value)) },
   };
 }
 

@@ -12,6 +12,7 @@ function eventMarkers(events, lanes) {
   function afterDatasetsDraw({ ctx, chartArea, scales, width }) {
     const taken = lanes.map(() => 0);
     ctx.save();
+    ctx.lineWidth = 1.2;
     ctx.font = `600 12px ${Chart.defaults.font.family}`;
     for (const event of events) {
       const { dash, label, ink } = eventStyles[event.kind];
@@ -79,7 +80,7 @@ function historyChart(series, judged, lastRuns) {
 
   const lines = strands.map((strand, at) => ({
     ...lineStyle(at), label: strandName(strand, strands), data: dataOf(strand.points),
-    pointRadius: order.length - first > 120 ? 1 : 3, borderWidth: 1.2,
+    pointRadius: order.length - first > 120 ? 0 : 3, borderWidth: 1.2,
   }));
   const ring = {
     label: "this run", data: dataOf(judged), pointRadius: 7, pointHoverRadius: 8, pointBorderWidth: 2,

@@ -7,7 +7,7 @@ const columnName = ({ by }, { device, driver_version: version }) =>
 function caseLink(name, device) {
   const known = subjectsByName.get(name) ?? [];
   const subject = known.find((each) => each.device === device) ?? known[0];
-  return subject ? html("a", { href: linkToSubject(subject) }, name) : name;
+  return subject ? html("a", { href: linkToSubject(subject) }, breakable(name)) : breakable(name);
 }
 
 function absentCell(cell) {
@@ -32,7 +32,10 @@ function matrixCell(cell) {
   const { ratio, ratio_low: low, ratio_high: high, note } = cell;
   const time = formatValue(cell.time_ns, "ns");
   if (ratio === undefined) return [html("span", {}, time), html("small", {}, note)];
-  return [ratioLabel(ratio, low, high), html("small", {}, present([time, ratioRange(low, high)]).join(" · ")), html("small", {}, note)];
+  return [
+    html("span", { class: "faint wide" }, `${time} · `), ratioLabel(ratio, low, high),
+    html("small", { class: "word" }, ratioRange(low, high)), html("small", {}, note),
+  ];
 }
 
 function meanCard(matrix, column, at) {
@@ -51,7 +54,7 @@ function matrixSection(matrix) {
   return [
     html("p", { class: "faint" }, columns.length === 1 ? "There is only one device, and so no ratio."
       : `Times over the reference's, with their intervals: ▼ is faster, and ▲ slower. ${means}`),
-    html("div", { class: "cards" }, columns.map((column, at) => meanCard(matrix, column, at))),
+    html("div", { class: "cards means" }, columns.map((column, at) => meanCard(matrix, column, at))),
     html("div", { class: "matrix" }, searchableTable({
       rows,
       textOf: (row) => present([row.case, row.cells.map((cell) => [cell?.status, cell?.note])]).join(" "),

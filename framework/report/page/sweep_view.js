@@ -3,7 +3,11 @@
 const paramOf = (row, name) => new Map(Object.entries(row.params ?? {})).get(name) ?? "";
 const paramNames = (rows) => [...new Set(rows.flatMap((row) => Object.keys(row.params ?? {})))];
 const valuesOf = (rows, name) => [...new Set(rows.map((row) => paramOf(row, name)))];
-const sweptParams = (rows) => paramNames(rows).filter((name) => present(valuesOf(rows, name)).length > 1);
+const isNumeric = (texts) => texts.every((text) => Number.isFinite(Number(text)));
+
+// Numbers lead, as they give the more telling chart.
+const sweptParams = (rows) => paramNames(rows).filter((name) => present(valuesOf(rows, name)).length > 1)
+  .sort((left, right) => isNumeric(valuesOf(rows, right)) - isNumeric(valuesOf(rows, left)));
 
 const sweptFamilies = (matrix) =>
   new Map([...groupBy(matrix.rows, (row) => row.family)].filter(([, rows]) => sweptParams(rows).length > 0));
@@ -14,28 +18,32 @@ function sweepLinkOf(name) {
   return family !== undefined && sweptFamilies(matrix).has(family) && linkTo("parameters", { family });
 }
 
-// By the values of the other parameters. One that steps together with `param` does not part them.
+// By the values of the other parameters, the longest first. One that steps together with `param`
+// does not part them.
 function slicesOf(rows, param) {
   const along = rows.filter((row) => paramOf(row, param));
   const atEachValue = [...groupBy(along, (row) => paramOf(row, param)).values()];
   const free = paramNames(along).filter((name) => atEachValue.some((same) => valuesOf(same, name).length > 1));
-  return groupBy(along, (row) =>
-    free.filter((name) => paramOf(row, name)).map((name) => `${name}:${paramOf(row, name)}`).join(", ") || "nothing else");
+  const nameOf = (row) => free.map((name) => `${name}:${paramOf(row, name) || "(none)"}`).join(", ");
+  const slices = [...groupBy(along, nameOf)].filter(([name, own]) => name && own.length > 1)
+    .sort(([, left], [, right]) => right.length - left.length);
+  return new Map([...slices, ["any values", along]]);
 }
 
 // Numbers keep their distances, and words their order.
 function parameterAxis(rows, param) {
   const texts = rows.map((row) => paramOf(row, param));
-  const isNumeric = texts.every((text) => Number.isFinite(Number(text)));
-  const places = texts.map((text, at) => (isNumeric ? Number(text) : at));
+  const values = valuesOf(rows, param);
+  const hasNumbers = isNumeric(values);
+  const places = texts.map((text) => (hasNumbers ? Number(text) : values.indexOf(text)));
   const [low, high] = extent(places);
-  const isLogarithmic = isNumeric && low > 0 && high >= 8 * low;
+  const isLogarithmic = hasNumbers && low > 0 && high >= 8 * low;
   const margin = (high - low) / 20 || 1;
   const axis = {
     ...(isLogarithmic ? { type: "logarithmic", min: low / 1.2, max: high * 1.2 } : { min: low - margin, max: high + margin }),
     title: { display: true, text: param },
     ticks: { callback: (x) => texts[places.indexOf(x)] },
-    afterBuildTicks: (scale) => (scale.ticks = [...places].sort((left, right) => left - right).map((value) => ({ value }))),
+    afterBuildTicks: (scale) => (scale.ticks = [...new Set(places)].sort((left, right) => left - right).map((value) => ({ value }))),
   };
   return { places, axis };
 }
@@ -49,7 +57,7 @@ const sweptFigures = [
 function sweepChart({ key, title, format }, lines, rows, param) {
   const { places, axis } = parameterAxis(rows, param);
   const datasets = lines.map(({ column, name }) => ({
-    ...lineStyle(column), label: name,
+    ...lineStyle(column), label: name, showLine: new Set(places).size === rows.length,
     data: rows.flatMap((row, at) => {
       const { [key]: y, note } = row.cells[column] ?? {};
       return y === undefined ? [] : { x: places[at], y, tip: present([format(y), row.case, name, note]) };
@@ -64,7 +72,7 @@ function sweepChart({ key, title, format }, lines, rows, param) {
 function sweepCell(cell) {
   if (cell?.status !== "ok") return absentCell(cell);
   const rates = sweptFigures.slice(1).filter(({ key }) => key in cell).map(({ key, title }) => `${formatNumber(cell[key])} ${title}`);
-  return [html("span", {}, formatValue(cell.time_ns, "ns")), html("small", {}, present([rates, cell.note]).join(", "))];
+  return [html("span", {}, formatValue(cell.time_ns, "ns")), rates.map((rate) => html("small", { class: "word" }, rate)), html("small", {}, cell.note)];
 }
 
 function sweepView(params) {
@@ -94,7 +102,7 @@ function sweepView(params) {
     html("div", { class: "matrix" }, plainTable([
       { title: "Case", classes: "name", cell: (row) => caseLink(row.case, matrix.columns[0].device) },
       ...lines.map(({ column, name }) =>
-        ({ title: `${lineStyle(column).mark} ${name}`, classes: "cell", cell: (row) => sweepCell(row.cells[column]) })),
+        ({ title: [lineStyle(column).mark, html("span", { class: "wide" }, ` ${name}`)], classes: "cell", cell: (row) => sweepCell(row.cells[column]) })),
     ], rows)),
   ];
 }

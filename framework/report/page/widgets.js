@@ -15,11 +15,14 @@ function chooser(label, options, current, linkOf) {
   return html("label", {}, label, select);
 }
 
+// A long name breaks after a slash, and not inside a number.
+const breakable = (name) => name.split(/(?<=\/)/).map((part) => [part, html("wbr")]);
+
 const nameColumn = (subjectOfRow, noteOf = () => "") => ({
   key: "case", title: "Case", classes: "name",
   value: (row) => subjectOfRow(row).name,
   cell: (row) => [
-    html("a", { href: linkToSubject(subjectOfRow(row)) }, subjectOfRow(row).name),
+    html("a", { href: linkToSubject(subjectOfRow(row)) }, breakable(subjectOfRow(row).name)),
     html("small", {}, subjectPlace(subjectOfRow(row))),
     html("small", {}, noteOf(row)),
   ],
