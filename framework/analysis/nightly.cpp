@@ -76,13 +76,11 @@ void judge_group(std::span<const Track> tracks, const std::vector<std::size_t>& 
   }
 }
 
-std::vector<Judgement> judge_as_given(std::span<const Track> tracks) {
-  std::vector<std::optional<Profile>> profiles;
-  profiles.reserve(tracks.size());
+std::vector<Judgement> judge_profiles(std::span<const Track> tracks,
+                                      const std::vector<std::optional<Profile>>& profiles) {
   std::map<int, std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < tracks.size(); ++i) {
-    profiles.push_back(profile_of(tracks[i]));
-    if (profiles.back()) groups[tracks[i].group].push_back(i);
+    if (profiles[i]) groups[tracks[i].group].push_back(i);
   }
   std::vector<Judgement> judgements(tracks.size());
   for (const auto& [group, members] : groups) {
@@ -96,17 +94,21 @@ std::vector<Judgement> judge_as_given(std::span<const Track> tracks) {
 
 // A night is also a regression if it is one against the highest level that its history has held.
 std::vector<Judgement> judge_all(std::span<const Track> tracks) {
-  std::vector<Judgement> judgements = judge_as_given(tracks);
-  std::vector<Track> raised;
+  std::vector<std::optional<Profile>> profiles;
+  profiles.reserve(tracks.size());
+  for (const Track& track : tracks) profiles.push_back(profile_of(track));
+  std::vector<Judgement> judgements = judge_profiles(tracks, profiles);
   std::vector<std::size_t> layered;
   for (std::size_t i = 0; i < tracks.size(); ++i) {
     auto history = on_highest_level(tracks[i].history);
     if (!history) continue;
-    if (raised.empty()) raised.assign(tracks.begin(), tracks.end());
-    raised[i].history = std::move(*history);
+    Track raised = tracks[i];
+    raised.history = std::move(*history);
+    profiles[i] = profile_of(raised);
     layered.push_back(i);
   }
-  const std::vector<Judgement> second = judge_as_given(raised);
+  if (layered.empty()) return judgements;
+  const std::vector<Judgement> second = judge_profiles(tracks, profiles);
   for (const std::size_t i : layered) {
     if (judgements[i].finding.verdict == Verdict::regression) continue;
     if (second[i].finding.verdict == Verdict::regression) judgements[i] = second[i];

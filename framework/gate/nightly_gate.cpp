@@ -8,18 +8,11 @@
 #include "analysis/baseline.hpp"
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
-#include "gate/counterpart.hpp"
 #include "gate/judging.hpp"
-#include "store/figure_table.hpp"
+#include "gate/past_nights.hpp"
 
 namespace kerf {
 namespace {
-
-// An earlier result, with the figures alone.
-struct Past {
-  RunId run;
-  const Figures* figures;
-};
 
 // Gathers, for each result of a run, what the statistics need.
 class Docket {
@@ -29,11 +22,11 @@ class Docket {
         archive_(archive),
         run_(run),
         policy_(policy),
-        figures_(database, FigureTable::Enqueue::wanted) {
+        past_(database, archive, run) {
     database.read([&] {
       results_ = read_results(database, run.id);
       tonight_ = by_series(results_, archive.decisions().renames);
-      load_usual_baselines();
+      past_.load(tonight_);
       for (const Result& result : results_) add(result);
       add_vanished();
     });
@@ -44,107 +37,16 @@ class Docket {
   std::vector<std::pair<std::size_t, const Result*>> owners;  // each track's comparison and result
 
  private:
-  // The last acceptance that restarted the baseline, with this run or an earlier one.
-  const Acceptance* acceptance_of(const SeriesKey& key) const {
-    const Acceptance* last = nullptr;
-    for (const Acceptance* each : archive_.acceptances(key, run_.testbed)) {
-      if (each->restarts && archive_.position(each->run) <= archive_.position(run_.id)) last = each;
-    }
-    return last;
-  }
-
-  // Those of `all` that are history, newest first.
-  std::vector<Entry> baseline_entries(const SeriesKey& key, const std::vector<Entry>& all) const {
-    const Acceptance* accepted = acceptance_of(key);
-    const std::size_t first = accepted != nullptr ? archive_.position(accepted->run) : 0;
-    std::vector<Entry> entries;
-    for (const Entry& entry : all) {
-      if (archive_.position(entry.run) >= first &&
-          archive_.is_history_of(archive_.run(entry.run), run_))
-        entries.push_back(entry);
-    }
-    std::reverse(entries.begin(), entries.end());
-    return entries;
-  }
-
-  // Most series need no more than these, so the gate does not slow down as the history grows.
-  void load_usual_baselines() {
-    constexpr std::size_t spare_nights = 10;  // tonight, trial runs and other branches
-    std::vector<ResultId> results;
-    for (const auto& [key, own] : tonight_) {
-      const std::vector<Entry>& entries = recent_[key] = baseline_entries(
-          key,
-          archive_.recent_entries(database_, key, (history_nights + spare_nights) * own.size()));
-      for (std::size_t at = 0; at < std::min(entries.size(), history_nights * own.size()); ++at)
-        results.push_back(entries[at].result);
-    }
-    figures_.load(std::move(results));
-  }
-
-  std::vector<double> past_values(const Figures& figures, const std::string& metric) {
-    if (metric == time_metric) return figures.times;
-    if (metric == enqueue_metric) return figures.enqueue_times;
-    return launch_values(whole(figures), metric);
-  }
-
-  // Of the series in hand.
-  const Result& whole(const Figures& figures) {
-    const auto [entry, added] = wholes_.try_emplace(figures.id);
-    if (added) entry->second = read_result(database_, figures.id);
-    return entry->second;
-  }
-
-  bool is_flagged(ResultId result, const std::string& metric) const {
-    return archive_.decisions().flags.contains({result, metric});
-  }
-
-  // The ok results of earlier nights, newest first, until each metric has a full baseline. Nights
-  // since the newest flag do not count towards it: they may be as slow, and only muted or unjudged.
-  std::vector<Past> read_past(const Result& result, const SeriesKey& key,
-                              const std::vector<std::string>& metrics) {
-    auto [past, is_full] = past_among(recent_.at(key), result, key, metrics);
-    if (is_full) return std::move(past);
-    return past_among(baseline_entries(key, archive_.entries(database_, key)), result, key, metrics)
-        .first;
-  }
-
-  std::pair<std::vector<Past>, bool> past_among(const std::vector<Entry>& entries,
-                                                const Result& result, const SeriesKey& key,
-                                                const std::vector<std::string>& metrics) {
-    const auto has_flag = [&](ResultId id) {
-      return std::any_of(metrics.begin(), metrics.end(),
-                         [&](const std::string& metric) { return is_flagged(id, metric); });
-    };
-    const auto newest_flag = std::find_if(entries.begin(), entries.end(),
-                                          [&](const Entry& each) { return has_flag(each.result); });
-    const std::vector<const Result*>& rivals = tonight_.at(key);
-    std::vector<const Figures*> candidates;
-    std::vector<Past> past;
-    std::size_t clean = 0;
-    for (auto entry = entries.begin(); entry != entries.end() && clean < history_nights;) {
-      const RunId run = entry->run;
-      candidates.clear();
-      for (; entry != entries.end() && entry->run == run; ++entry)
-        candidates.push_back(&figures_.at(entry->result));
-      const Figures* earlier = counterpart(candidates, result, rivals);
-      if (earlier == nullptr || !earlier->ok) continue;
-      past.push_back({run, earlier});
-      if (!has_flag(earlier->id) && (newest_flag == entries.end() || entry > newest_flag)) ++clean;
-    }
-    return {std::move(past), clean == history_nights};
-  }
-
   void add(const Result& result) {
     const SeriesKey key = series_key(result, archive_.decisions().renames);
     const auto metrics = judged_metrics(policy_, result);
-    const std::vector<Past> past = read_past(result, key, metrics);
-    wholes_.clear();
-    Settled status =
-        settle_by_status(past.empty() ? nullptr : &whole(*past.front().figures), result, policy_);
+    const std::vector<Past> past = past_.nights_before(result, key, tonight_.at(key), metrics);
+    Settled status = settle_by_status(past.empty() ? nullptr : &past_.whole(*past.front().figures),
+                                      result, policy_);
     if (!status.settled) {
       for (const std::string& metric : metrics) add_track(result, metric, past);
     } else if (status.comparison) {
-      const Acceptance* accepted = acceptance_of(key);
+      const Acceptance* accepted = past_.acceptance_of(key);
       if (accepted != nullptr && status.comparison->verdict == Verdict::added) {
         status.comparison->message = "its baseline starts here, as accepted: " + accepted->reason;
       }
@@ -160,11 +62,13 @@ class Docket {
                 .unseen_noise = unseen_noise(run_, result, metric)};
     if (track.tonight.empty()) return;
     std::vector<EarlierNight> nights;
+    nights.reserve(past.size());
     for (const Past& night : past) {
       if (metric == time_metric && night.figures->clock != result.clock) continue;
-      std::vector<double> values = past_values(*night.figures, metric);
+      std::vector<double> values = past_.values(*night.figures, metric);
       if (!values.empty())
-        nights.push_back({{night.run, std::move(values)}, is_flagged(night.figures->id, metric)});
+        nights.push_back(
+            {{night.run, std::move(values)}, past_.is_flagged(night.figures->id, metric)});
     }
     std::reverse(nights.begin(), nights.end());
     Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
@@ -173,12 +77,14 @@ class Docket {
     const Past& before = *std::find_if(past.begin(), past.end(), [&](const Past& night) {
       return track.history.empty() || night.run == track.history.back().run;
     });
-    explain(comparison, archive_.run(before.run), whole(*before.figures), run_, result);
+    explain(comparison, archive_.run(before.run), past_.whole(*before.figures), run_, result);
     comparison.evidence = track.history.size();
     if (!track.history.empty()) {
-      std::vector<double> levels;
-      for (const Night& night : track.history) levels.push_back(median(night.launches));
-      widen_for_shared_cores(comparison, result, median(levels), policy_);
+      if (metric == enqueue_metric) {
+        std::vector<double> levels;
+        for (const Night& night : track.history) levels.push_back(median(night.launches));
+        widen_for_shared_cores(comparison, result, median(levels), policy_);
+      }
       track.threshold = comparison.threshold;
       tracks.push_back(std::move(track));
       owners.emplace_back(comparisons.size(), &result);
@@ -207,24 +113,11 @@ class Docket {
     return known->second;
   }
 
-  // Its newest result in the history that was not skipped.
-  std::optional<Entry> last_seen(const SeriesKey& key) {
-    constexpr std::size_t usually_enough = 10;
-    for (const bool all : {false, true}) {
-      for (const Entry& entry :
-           baseline_entries(key, all ? archive_.entries(database_, key)
-                                     : archive_.recent_entries(database_, key, usually_enough))) {
-        if (read_figures(database_, entry.result, false).status != Status::skipped) return entry;
-      }
-    }
-    return std::nullopt;
-  }
-
   void add_vanished() {
     const Selector selector(run_.selection);
     for (const auto& series : archive_.series()) {
       const SeriesKey& key = series.first;
-      const auto entry = tonight_.contains(key) ? std::nullopt : last_seen(key);
+      const auto entry = tonight_.contains(key) ? std::nullopt : past_.last_seen(key);
       if (!entry) continue;
       Result last = read_result(database_, entry->result);
       last.definition.name = key.first;
@@ -245,9 +138,7 @@ class Docket {
   const Archive& archive_;
   const Run& run_;
   const Policy& policy_;
-  FigureTable figures_;
-  std::map<SeriesKey, std::vector<Entry>> recent_;
-  std::map<ResultId, Result> wholes_;
+  PastNights past_;
   std::vector<Result> results_;
   std::map<SeriesKey, std::vector<const Result*>> tonight_;
   std::map<std::pair<RunId, std::string>, bool> shares_a_case_;

@@ -117,7 +117,7 @@ std::string run_junit(const RunDocument& document) {
   std::vector<JunitTest> tests = list.tests();
   for (const Fault& fault : run.faults) {
     if (!fault.fails_run) continue;
-    tests.push_back({"plugins and drivers", fault.subject, JunitTest::Outcome::error,
+    tests.push_back({"faults of the run", fault.subject, JunitTest::Outcome::error,
                      to_string(fault.status), first_line(fault.message), fault.message});
   }
   return junit_xml(tests);

@@ -24,15 +24,15 @@ std::string marked_verdict(const Comparison& each) {
   return mark + verdict_cell(each);
 }
 
-// A plugin or driver that did not load has no row, and fails the run all the same.
+// A plugin that did not load, say, has no verdict and fails the run all the same.
 std::string faults_tally(const Run& run) {
   const auto count = std::count_if(run.faults.begin(), run.faults.end(),
                                    [](const Fault& fault) { return fault.fails_run; });
-  return count == 0 ? "" : fmt::format("{} did not load, ", count);
+  return count == 0 ? "" : counted(count, "fault") + ", ";
 }
 
 void add_faults(Markdown& page, const Run& run) {
-  Table table({"did not load", "status", "message"});
+  Table table({"fault", "status", "message"});
   for (const Fault& fault : run.faults) {
     if (fault.fails_run)
       table.add({fault.subject, to_string(fault.status), first_line(fault.message)});

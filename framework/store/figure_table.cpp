@@ -1,8 +1,10 @@
 #include "store/figure_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -36,33 +38,52 @@ const Figures& FigureTable::at(ResultId id) {
 }
 
 void FigureTable::load_range(ResultId first, ResultId last) {
-  Query results = database_.query(
+  Query rows = database_.query(
       "SELECT id, status = 'ok', clock, driver_id FROM results WHERE id BETWEEN ? AND ? ORDER BY "
       "id",
       first, last);
-  Query launches = database_.query(
-      "SELECT result_id, CASE clock WHEN 'device' THEN device_ns WHEN 'span' THEN span_ns "
-      "ELSE launches.wall_ns END, launches.enqueue_ns FROM results JOIN launches ON result_id = id "
-      "WHERE id BETWEEN ? AND ? AND status = 'ok' ORDER BY id, number",
-      first, last);
+  std::vector<Figures*> alike;
+  Figures read;
+  for (std::int64_t driver = 0; rows.next(read.id, read.ok, read.clock, driver);) {
+    read.driver_version = version_of(driver);
+    if (!alike.empty() && alike.back()->clock != read.clock)
+      load_launches(std::exchange(alike, {}));
+    alike.push_back(&figures_.emplace_back(read));
+    by_id_.emplace(read.id, alike.back());
+  }
+  if (!alike.empty()) load_launches(alike);
+}
+
+// With no join, which would cost a search for each result.
+void FigureTable::load_launches(const std::vector<Figures*>& alike) {
+  constexpr std::array by_clock{
+      "SELECT result_id, device_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
+      "BY 1, number",
+      "SELECT result_id, span_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
+      "BY 1, number",
+      "SELECT result_id, wall_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
+      "BY 1, number"};
+  Query rows = database_.query(by_clock.at(static_cast<std::size_t>(alike.front()->clock)),
+                               alike.front()->id, alike.back()->id);
   ResultId owner = 0;
   std::optional<double> time;
   std::optional<double> enqueue;
-  const auto next_launch = [&] {
-    return enqueue_ == Enqueue::wanted ? launches.next(owner, time, enqueue)
-                                       : launches.next(owner, time);
+  const auto next = [&] {
+    return enqueue_ == Enqueue::wanted ? rows.next(owner, time, enqueue) : rows.next(owner, time);
   };
-  bool has_launch = next_launch();
-  Figures read;  // its vectors keep their room, and each copy takes only what it needs
-  for (std::int64_t driver = 0; results.next(read.id, read.ok, read.clock, driver);) {
-    read.driver_version = version_of(driver);
-    read.times.clear();
-    read.enqueue_times.clear();
-    for (; has_launch && owner == read.id; has_launch = next_launch()) {
-      if (time) read.times.push_back(*time);
-      if (enqueue) read.enqueue_times.push_back(*enqueue);
+  bool has_row = next();
+  std::vector<double> times;  // these keep their room, and each copy takes only what it needs
+  std::vector<double> enqueue_times;
+  for (Figures* figures : alike) {
+    times.clear();
+    enqueue_times.clear();
+    for (; has_row && owner <= figures->id; has_row = next()) {
+      if (owner != figures->id || !figures->ok) continue;
+      if (time) times.push_back(*time);
+      if (enqueue) enqueue_times.push_back(*enqueue);
     }
-    by_id_.emplace(read.id, &figures_.emplace_back(read));
+    figures->times = times;
+    figures->enqueue_times = enqueue_times;
   }
 }
 

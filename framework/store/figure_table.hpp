@@ -37,6 +37,7 @@ class FigureTable {
 
  private:
   void load_range(ResultId first, ResultId last);
+  void load_launches(const std::vector<Figures*>& alike);  // neighbours with one clock
   std::string_view version_of(std::int64_t driver);
 
   Database& database_;

@@ -117,7 +117,7 @@ TEST_F(CiFormats, JunitTellsTwoDriversOfOneDeviceApartAndHasAPluginThatDidNotLoa
   EXPECT_EQ(xpath("count(//testsuite[contains(@name, ', driver ')])"), "2");
   EXPECT_EQ(xpath("//testcase[error]/@name"), "plugin b.so");
   save({"compare"}, "markdown");
-  EXPECT_THAT(xpath("//h3"), HasSubstr("1 did not load"));
+  EXPECT_THAT(xpath("//h3"), HasSubstr("1 fault"));
 }
 
 TEST_F(CiFormats, RunAndAbPrintThemToo) {

@@ -31,6 +31,19 @@ TEST_F(LongHistory, ManyTrialRunsHideNeitherTheBaselineNorAVanishedCase) {
   EXPECT_EQ(kerf_json({"compare"}).verdict("gone"), "missing");
 }
 
+TEST_F(LongHistory, NeighboursWithOtherClocksOrNoLaunchesKeepTheirOwnTimes) {
+  plant({{"a", 100},
+         {.name = "b", .status = Status::crashed},
+         {.name = "c", .time_ns = 200, .clock = Clock::span},
+         {.name = "d", .time_ns = 300, .clock = Clock::wall},
+         {"e", 400}});
+  const Outcome history = kerf_json({"history"});
+  EXPECT_THAT(history.column("series", "case"), ElementsAre("a", "c", "d", "e"));
+  double expected = 0;
+  for (const Json& series : history.list("series"))
+    EXPECT_NEAR(series["points"][0]["time_ns"].get<double>(), expected += 100, 2);
+}
+
 TEST_F(LongHistory, AFlagCountsHoweverOldItIs) {
   nights(5, 100);
   nights(1, 200);

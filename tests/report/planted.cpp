@@ -53,7 +53,8 @@ void Planted::plant(const std::vector<Plant>& plants, kerf::Run run) {
         std::vector<Times> samples;
         for (int sample = -3; sample <= 3; ++sample) {
           const double time = each.time_ns * luck * (1 + 0.01 * sample);
-          samples.push_back({time, time, each.clock == Clock::wall ? time : time + 50, 10});
+          const auto on = [&](Clock clock) { return clock == each.clock ? time : time + 50; };
+          samples.push_back({on(Clock::device), on(Clock::span), on(Clock::wall), 10});
         }
         result.launches.push_back(summarise(samples, {}));
         store_result(database, id, result, samples);
