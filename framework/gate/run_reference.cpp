@@ -51,11 +51,16 @@ std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run)
 }
 
 std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed) {
-  std::erase_if(runs, [&](const Run& run) {
+  const auto left_out = std::erase_if(runs, [&](const Run& run) {
     return run.kind == RunKind::ab || (testbed && run.testbed != *testbed);
   });
   if (runs.empty() && testbed)
     throw Error("no run has the testbed '{}'; see `kerf runs`", *testbed);
+  if (runs.empty() && left_out > 0) {
+    throw Error(
+        "there is no stored run to use but those of `kerf ab`, which prints its own verdicts; "
+        "`kerf run` makes one");
+  }
   return runs;
 }
 

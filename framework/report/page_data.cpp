@@ -27,7 +27,8 @@ void compact(Json& value) {
   } else if (value.is_object()) {
     for (auto member = value.begin(); member != value.end();) {
       compact(*member);
-      const bool is_void = member->empty() || *member == false || *member == "";
+      const bool is_void = member->is_string() ? member->get_ref<const std::string&>().empty()
+                                               : member->empty() || *member == false;
       member = is_void ? value.erase(member) : std::next(member);
     }
   }

@@ -12,13 +12,15 @@ namespace {
 using ReportCommand = Planted;
 
 TEST_F(ReportCommand, WritesOnePageAndChangesNothingEvenOnARedNight) {
+  plant({{"a"}}, {.kind = RunKind::ab, .in_history = false});
+  EXPECT_TRUE(refused(kerf({"report"}), "but those of `kerf ab`"));
   plant({{"a", 100}, {"other", 100}});
   plant({{"a", 200}, {"other", 100}});
   const std::string before = read("kerf.db");
   EXPECT_EQ(kerf({"report", "--out", "page.html"}).code, 0);
   EXPECT_THAT(read("page.html"),
               AllOf(HasSubstr("1 regression, 1 unchanged"), HasSubstr("Chart.js Contributors")));
-  EXPECT_EQ(kerf({"report", "2", "1", "--filter", "^a"}).code, 0);
+  EXPECT_EQ(kerf({"report", "3", "2", "--filter", "^a"}).code, 0);
   EXPECT_THAT(read("kerf.html"),
               AllOf(HasSubstr("\"1 improvement\""), Not(HasSubstr("\"other\""))));
   EXPECT_TRUE(refused(kerf({"report", "--out", "./kerf.db"}), "the database itself"));

@@ -4,49 +4,97 @@ const stepsListed = 8;
 
 function notices() {
   return [
-    report.faults.map(({ subject, status, message }) => html("div", { class: "notice" },
-      html("span", { class: "bad" }, `✖ ${subject}: ${status}`), html("small", {}, message))),
-    report.also_changed.length > 0 && html("div", { class: "notice" }, report.also_changed.map(({ device, text }) =>
-      html("p", {}, `Also changed: ${text}`, html("small", {}, `for every case on ${device}`)))),
+    report.faults.map(({ subject, status, message }) =>
+      html(
+        "div",
+        { class: "notice" },
+        html("span", { class: "bad" }, `✖ ${subject}: ${status}`),
+        html("small", {}, message),
+      ),
+    ),
+    report.also_changed.length > 0 &&
+      html(
+        "div",
+        { class: "notice" },
+        report.also_changed.map(({ device, text }) =>
+          html("p", {}, `Also changed: ${text}`, html("small", {}, `for every case on ${device}`)),
+        ),
+      ),
   ];
 }
 
 function latestSteps() {
   const steps = [...subjects.values()].flatMap((subject) =>
-    (subject.series?.changes ?? []).map((change) => ({ ...change, subject })));
-  steps.sort((left, right) => runs.get(right.run).position - runs.get(left.run).position || right.ratio - left.ratio);
-  return steps.length > 0 && [
-    html("h2", {}, "Latest steps in the history"),
-    plainTable([
-      nameColumn((step) => step.subject, ({ also }) => also && `also changed: ${also}`),
-      { title: "Step", classes: "number", cell: ({ ratio }) => stepLabel(ratio) },
-      { title: "Since", classes: "number", cell: ({ run }) => [`run ${run}`, html("small", {}, runs.get(run).started_at.slice(0, 10))] },
-      { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
-    ], steps.slice(0, stepsListed)),
-    steps.length > stepsListed && html("p", {}, html("a", { href: linkTo("cases", { sort: "-since" }) }, "All cases, by their last step")),
-  ];
+    (subject.series?.changes ?? []).map((change) => ({ ...change, subject })),
+  );
+  steps.sort(
+    (left, right) =>
+      runs.get(right.run).position - runs.get(left.run).position || right.ratio - left.ratio,
+  );
+  return (
+    steps.length > 0 && [
+      html("h2", {}, "Latest steps in the history"),
+      plainTable(
+        [
+          nameColumn(
+            (step) => step.subject,
+            ({ also }) => also && `also changed: ${also}`,
+          ),
+          { title: "Step", classes: "number", cell: ({ ratio }) => stepLabel(ratio) },
+          {
+            title: "Since",
+            classes: "number",
+            cell: ({ run }) => [
+              `run ${run}`,
+              html("small", {}, runs.get(run).started_at.slice(0, 10)),
+            ],
+          },
+          { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
+        ],
+        steps.slice(0, stepsListed),
+      ),
+      steps.length > stepsListed &&
+        html(
+          "p",
+          {},
+          html("a", { href: linkTo("cases", { sort: "-since" }) }, "All cases, by their last step"),
+        ),
+    ]
+  );
 }
 
 function changesView(params) {
   const all = report.comparisons.filter((each) => each.stands_out);
   const changed = all.filter(({ verdict }) => verdictStyles[verdict].isNews);
+  const isCalm =
+    changed.length === 0 && report.faults.length === 0 && all.some(({ ratio }) => ratio);
   const showsAll = changed.length === 0 || params.show === "all";
-  const hasTwoDrivers = ({ subject }) => new Set(subject.comparisons.map((each) => each.driver_version)).size > 1;
-  const noteOf = (each) => present([hasTwoDrivers(each) && `driver ${each.driver_version}`, each.note]).join("; ");
+  const hasTwoDrivers = ({ subject }) =>
+    new Set(subject.comparisons.map((each) => each.driver_version)).size > 1;
+  const noteOf = (each) =>
+    present([hasTwoDrivers(each) && `driver ${each.driver_version}`, each.note]).join("; ");
   return [
-    html("h1", {}, changed.length === 0 && all.length > 0 ? `No change found: ${report.tally}` : report.tally),
-    report.heading.trim().split("\n").map((line) => html("p", { class: "faint" }, line)),
+    html("h1", {}, isCalm ? `No change found: ${report.tally}` : report.tally),
+    report.heading
+      .trim()
+      .split("\n")
+      .map((line) => html("p", { class: "faint" }, line)),
     notices(),
-    all.length > 0 && searchableTable({
-      rows: showsAll ? all : changed,
-      textOf: (each) => [each.case, each.device, each.verdict, each.metric, noteOf(each)].join(" "),
-      controls: changed.length > 0 && [chip("Changed", { show: "" }, !showsAll), chip("All", { show: "all" }, showsAll)],
-      columns: [
-        nameColumn((each) => each.subject, noteOf),
-        ...verdictColumns,
-        { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
-      ],
-    }),
+    all.length > 0 &&
+      searchableTable({
+        rows: showsAll ? all : changed,
+        textOf: (each) =>
+          [each.case, each.device, each.verdict, each.metric, noteOf(each)].join(" "),
+        controls: changed.length > 0 && [
+          chip("Changed", { show: "" }, !showsAll),
+          chip("All", { show: "all" }, showsAll),
+        ],
+        columns: [
+          nameColumn((each) => each.subject, noteOf),
+          ...verdictColumns,
+          { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
+        ],
+      }),
     latestSteps(),
   ];
 }

@@ -1,7 +1,13 @@
 // Unpacks what page_data.cpp wrote. There, a member that is null, false or empty is left out.
 
 const report = {
-  comparisons: [], series: [], sampled: [], matrices: [], faults: [], also_changed: [], testbed: "",
+  comparisons: [],
+  series: [],
+  sampled: [],
+  matrices: [],
+  faults: [],
+  also_changed: [],
+  testbed: "",
   ...JSON.parse(document.getElementById("data").textContent),
 };
 
@@ -43,7 +49,10 @@ const unpackTimes = (packed) => packed?.counts.map((count) => count * packed.uni
 
 function pointsOf(series) {
   let run = 0;
-  return unpackTimes(series.times).map((time, at) => ({ run: (run += series.run_steps[at]), time }));
+  return unpackTimes(series.times).map((time, at) => ({
+    run: (run += series.run_steps[at]),
+    time,
+  }));
 }
 
 function strandsOf(series) {
@@ -51,21 +60,39 @@ function strandsOf(series) {
   return series.strands.map((strand) => ({
     ...strand,
     points: strand.points?.map((at) => points[at]) ?? points,
-    bands: (strand.bands ?? []).map(([first, last, firstLevel, lastLevel, factor]) =>
-      ({ first, last, firstLevel, lastLevel, factor })),
+    bands: (strand.bands ?? []).map(([first, last, firstLevel, lastLevel, factor]) => ({
+      first,
+      last,
+      firstLevel,
+      lastLevel,
+      factor,
+    })),
   }));
 }
 
-const launchesOf = (result) => (result?.launches ?? []).map(([median, taken, again, samples]) =>
-  ({ median, taken, again: again === 1, samples: unpackTimes(samples) }));
+const launchesOf = (result) =>
+  (result?.launches ?? []).map(([median, taken, again, samples]) => ({
+    median,
+    taken,
+    again: again === 1,
+    samples: unpackTimes(samples),
+  }));
 
 // Steps, accepted changes and driver changes, oldest first.
 function eventsOf(series) {
   const events = [
     ...series.changes.map((change) => ({ kind: "step", ...change })),
     ...series.accepted.map((accepted) => ({ kind: "accepted", ...accepted })),
-    ...strandsOf(series).flatMap(({ drivers, points }) => drivers.slice(1).map((driver, at) =>
-      ({ kind: "driver", run: points[driver.first].run, from: drivers[at].version, to: driver.version }))),
+    ...strandsOf(series).flatMap(({ drivers, points }) =>
+      drivers
+        .slice(1)
+        .map((driver, at) => ({
+          kind: "driver",
+          run: points[driver.first].run,
+          from: drivers[at].version,
+          to: driver.version,
+        })),
+    ),
   ];
   return events.sort((left, right) => runs.get(left.run).position - runs.get(right.run).position);
 }

@@ -1,7 +1,11 @@
 // A series over time, with its noise band and its events.
 
 const eventStyles = {
-  step: { dash: [], label: ({ ratio }) => `${arrowOf(ratio)} ${formatChange(ratio)}`, ink: ({ ratio }) => toneOf(ratio) },
+  step: {
+    dash: [],
+    label: ({ ratio }) => `${arrowOf(ratio)} ${formatChange(ratio)}`,
+    ink: ({ ratio }) => toneOf(ratio),
+  },
   accepted: { dash: [2, 3], label: () => "✓ accepted", ink: () => "ink" },
   driver: { dash: [7, 4], label: ({ to = "" }) => `◆ ${to.slice(0, 16)}`, ink: () => "line3" },
 };
@@ -27,8 +31,13 @@ function eventMarkers(events, lanes) {
       const next = events.find((other) => other.kind === event.kind && other.x > event.x);
       const full = ctx.measureText(label(event)).width;
       const start = Math.min(x - 5, width - full);
-      const fits = start >= taken[lane] && (!next || start + full + 8 < scales.x.getPixelForValue(next.x));
-      ctx.fillText(fits ? label(event) : label(event)[0], fits ? start : x - 5, 12 + lane * laneHeight);
+      const fits =
+        start >= taken[lane] && (!next || start + full + 8 < scales.x.getPixelForValue(next.x));
+      ctx.fillText(
+        fits ? label(event) : label(event)[0],
+        fits ? start : x - 5,
+        12 + lane * laneHeight,
+      );
       taken[lane] = fits ? start + full : x + 8;
     }
     ctx.restore();
@@ -37,11 +46,12 @@ function eventMarkers(events, lanes) {
 }
 
 function bandDatasets({ points, bands }, xOf) {
-  const edge = (power) => bands.flatMap(({ first, last, firstLevel, lastLevel, factor }) => [
-    { x: xOf(points[first].run) - 0.5, y: firstLevel * factor ** power },
-    { x: xOf(points[last].run) + 0.5, y: lastLevel * factor ** power },
-    { x: xOf(points[last].run) + 0.5, y: null },
-  ]);
+  const edge = (power) =>
+    bands.flatMap(({ first, last, firstLevel, lastLevel, factor }) => [
+      { x: xOf(points[first].run) - 0.5, y: firstLevel * factor ** power },
+      { x: xOf(points[last].run) + 0.5, y: lastLevel * factor ** power },
+      { x: xOf(points[last].run) + 0.5, y: null },
+    ]);
   const unseen = { showLine: true, borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, order: 1 };
   return [
     { ...unseen, label: "noise band", data: edge(1), fill: "+1", backgroundColor: colour("band") },
@@ -50,7 +60,8 @@ function bandDatasets({ points, bands }, xOf) {
 }
 
 function strandName({ drivers, clock }, strands) {
-  if (strands.length === 1) return clock === "device" ? "median of a run" : `median of a run, ${clock} time`;
+  if (strands.length === 1)
+    return clock === "device" ? "median of a run" : `median of a run, ${clock} time`;
   return deviceTitle(`${clock} time`, drivers.at(-1).version);
 }
 
@@ -58,9 +69,13 @@ function runAxis(order, first) {
   const dateOf = (x) => runs.get(order[x]).started_at;
   const isShort = Date.parse(dateOf(order.length - 1)) - Date.parse(dateOf(first)) < 3 * 86_400_000;
   return {
-    min: first - 0.5, max: order.length - 0.5,
+    min: first - 0.5,
+    max: order.length - 0.5,
     ticks: {
-      precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 24,
+      precision: 0,
+      includeBounds: false,
+      maxRotation: 0,
+      autoSkipPadding: 24,
       callback: (x) => (order[x] ? (isShort ? `run ${order[x]}` : dateOf(x).slice(0, 10)) : ""),
     },
   };
@@ -69,34 +84,65 @@ function runAxis(order, first) {
 // `judged` is the {run, time} of the report's own run, which need not be part of the history.
 function historyChart(series, judged, lastRuns) {
   const strands = strandsOf(series);
-  const order = [...new Set([...pointsOf(series).map(({ run }) => run), ...judged.map(({ run }) => run)])];
+  const order = [
+    ...new Set([...pointsOf(series).map(({ run }) => run), ...judged.map(({ run }) => run)]),
+  ];
   const places = new Map(order.map((run, x) => [run, x]));
   // An accepted run may have no point of its own.
-  const xOf = (run) => places.get(run) ??
+  const xOf = (run) =>
+    places.get(run) ??
     order.filter((other) => runs.get(other).position < runs.get(run).position).length;
   const first = Math.max(order.length - lastRuns, 0);
-  const dataOf = (points) => points.map(({ run, time }) =>
-    ({ x: xOf(run), y: time, tip: [formatTime(time), runs.get(run).title] })).filter(({ x }) => x >= first);
+  const dataOf = (points) =>
+    points
+      .map(({ run, time }) => ({
+        x: xOf(run),
+        y: time,
+        tip: [formatTime(time), runs.get(run).title],
+      }))
+      .filter(({ x }) => x >= first);
 
   const lines = strands.map((strand, at) => ({
-    ...lineStyle(at), label: strandName(strand, strands), data: dataOf(strand.points),
-    pointRadius: order.length - first > 120 ? 0 : 3, borderWidth: 1.2,
+    ...lineStyle(at),
+    label: strandName(strand, strands),
+    data: dataOf(strand.points),
+    pointRadius: order.length - first > 120 ? 0 : 3,
+    borderWidth: 1.2,
   }));
   const ring = {
-    label: "this run", data: dataOf(judged), pointRadius: 7, pointHoverRadius: 8, pointBorderWidth: 2,
-    borderColor: colour("ink"), backgroundColor: "transparent", clip: false,
+    label: "this run",
+    data: dataOf(judged),
+    pointRadius: 7,
+    pointHoverRadius: 8,
+    pointBorderWidth: 2,
+    borderColor: colour("ink"),
+    backgroundColor: "transparent",
+    clip: false,
   };
   const bands = strands.flatMap((strand) => bandDatasets(strand, xOf));
   const datasets = [...lines, ring, ...bands];
-  const events = eventsOf(series).map((event) => ({ ...event, x: xOf(event.run) - 0.5 }))
-    .filter(({ x }) => x > first - 1).sort((left, right) => left.x - right.x);
-  const lanes = Object.keys(eventStyles).filter((kind) => events.some((event) => event.kind === kind));
-  const inView = datasets.flatMap(({ data }) => data).filter(({ x, y }) => x >= first && y !== null);
+  const events = eventsOf(series)
+    .map((event) => ({ ...event, x: xOf(event.run) - 0.5 }))
+    .filter(({ x }) => x > first - 1)
+    .sort((left, right) => left.x - right.x);
+  const lanes = Object.keys(eventStyles).filter((kind) =>
+    events.some((event) => event.kind === kind),
+  );
+  const inView = datasets
+    .flatMap(({ data }) => data)
+    .filter(({ x, y }) => x >= first && y !== null);
   return [
     chart({
       description: `The time of ${series.case} over ${counted(order.length - first, "run")}`,
-      datasets, x: runAxis(order, first), y: valueAxis(inView.map(({ y }) => y), formatTime),
-      plugins: [eventMarkers(events, lanes)], padding: { top: 4 + lanes.length * laneHeight, right: 8 }, mode: "x",
+      datasets,
+      x: runAxis(order, first),
+      y: valueAxis(
+        inView.map(({ y }) => y),
+        formatTime,
+      ),
+      plugins: [eventMarkers(events, lanes)],
+      padding: { top: 4 + lanes.length * laneHeight, right: 8 },
+      mode: "x",
     }),
     chartKey([
       ...lines.map((line) => [line.mark, line.borderColor, line.label]),

@@ -1,8 +1,9 @@
 // Cases against devices, or against the driver versions of one device.
 
-const matrixName = ({ by, columns }) => (by === "device" ? "devices" : `drivers of ${columns[0].device}`);
+const matrixName = ({ by, columns }) =>
+  by === "device" ? "devices" : `drivers of ${columns[0].device}`;
 const columnName = ({ by }, { device, driver_version: version }) =>
-  (by === "device" ? deviceTitle(device, version) : `driver ${version ?? "unknown"}`);
+  by === "device" ? deviceTitle(device, version) : `driver ${version ?? "unknown"}`;
 
 function caseLink(name, device) {
   const known = subjectsByName.get(name) ?? [];
@@ -22,10 +23,16 @@ function absentCell(cell) {
 // It has an arrow only if its interval leaves no doubt of the direction.
 function ratioLabel(ratio, low, high) {
   const isClear = low > 1 || high < 1;
-  return html("span", { class: isClear && toneOf(ratio) }, isClear && `${arrowOf(ratio)} `, `${formatNumber(ratio)}×`);
+  return html(
+    "span",
+    { class: isClear && toneOf(ratio) },
+    isClear && `${arrowOf(ratio)} `,
+    `${formatNumber(ratio)}×`,
+  );
 }
 
-const ratioRange = (low, high) => low !== undefined && `${formatNumber(low)} to ${formatNumber(high)}`;
+const ratioRange = (low, high) =>
+  low !== undefined && `${formatNumber(low)} to ${formatNumber(high)}`;
 
 function matrixCell(cell) {
   if (cell?.status !== "ok") return absentCell(cell);
@@ -33,57 +40,112 @@ function matrixCell(cell) {
   const time = formatValue(cell.time_ns, "ns");
   if (ratio === undefined) return [html("span", {}, time), html("small", {}, note)];
   return [
-    html("span", { class: "faint wide" }, `${time} · `), ratioLabel(ratio, low, high),
-    html("small", { class: "word" }, ratioRange(low, high)), html("small", {}, note),
+    html("span", { class: "faint wide" }, `${time} · `),
+    ratioLabel(ratio, low, high),
+    html("small", { class: "word" }, ratioRange(low, high)),
+    html("small", {}, note),
   ];
 }
 
 function meanCard(matrix, column, at) {
   const { mean, mean_low: low, mean_high: high, context_changes: changes = [] } = column;
-  return html("div", { class: "card" },
-    html("div", { class: "figure" }, at === 0 ? "reference" : mean === undefined ? "no mean" : ratioLabel(mean, low, high)),
+  return html(
+    "div",
+    { class: "card" },
+    html(
+      "div",
+      { class: "figure" },
+      at === 0 ? "reference" : mean === undefined ? "no mean" : ratioLabel(mean, low, high),
+    ),
     `${at + 1}. ${columnName(matrix, column)}`,
-    html("small", {}, present([ratioRange(low, high), column.code_changed && "the code changed too"]).join(", ")),
-    changes.length > 0 && html("small", {}, `also changed: ${changes.map(({ key }) => key).join(", ")}`));
+    html(
+      "small",
+      {},
+      present([ratioRange(low, high), column.code_changed && "the code changed too"]).join(", "),
+    ),
+    changes.length > 0 &&
+      html("small", {}, `also changed: ${changes.map(({ key }) => key).join(", ")}`),
+  );
 }
 
 function matrixSection(matrix) {
   const { columns, rows, shared_cases: shared } = matrix;
-  const means = shared > 0 ? `The geometric means are over the ${shared} of ${counted(rows.length, "case")} that all ran.`
-    : "No case has a ratio in every column, so there is no mean.";
+  const means =
+    shared > 0
+      ? `The geometric means are over the ${shared} of ${counted(rows.length, "case")} that all ran.`
+      : "No case has a ratio in every column, so there is no mean.";
   return [
-    html("p", { class: "faint" }, columns.length === 1 ? "There is only one device, and so no ratio."
-      : `Times over the reference's, with their intervals: ▼ is faster, and ▲ slower. ${means}`),
-    html("div", { class: "cards means" }, columns.map((column, at) => meanCard(matrix, column, at))),
-    html("div", { class: "matrix" }, searchableTable({
-      rows,
-      textOf: (row) => present([row.case, row.cells.map((cell) => [cell?.status, cell?.note])]).join(" "),
-      columns: [
-        { key: "case", title: "Case", classes: "name", value: (row) => row.case, cell: (row) => caseLink(row.case, columns[0].device) },
-        ...columns.map((column, at) => ({
-          key: `${at + 1}`, classes: "cell",
-          title: [`${at + 1}`, html("span", { class: "wide" }, `. ${columnName(matrix, column)}`)],
-          value: (row) => row.cells[at]?.[at === 0 ? "time_ns" : "ratio"],
-          cell: (row) => matrixCell(row.cells[at]),
-        })),
-      ],
-    })),
+    html(
+      "p",
+      { class: "faint" },
+      columns.length === 1
+        ? "There is only one device, and so no ratio."
+        : `Times over the reference's, with their intervals: ▼ is faster, and ▲ slower. ${means}`,
+    ),
+    html(
+      "div",
+      { class: "cards means" },
+      columns.map((column, at) => meanCard(matrix, column, at)),
+    ),
+    html(
+      "div",
+      { class: "matrix" },
+      searchableTable({
+        rows,
+        textOf: (row) =>
+          present([row.case, row.cells.map((cell) => [cell?.status, cell?.note])]).join(" "),
+        columns: [
+          {
+            key: "case",
+            title: "Case",
+            classes: "name",
+            value: (row) => row.case,
+            cell: (row) => caseLink(row.case, columns[0].device),
+          },
+          ...columns.map((column, at) => ({
+            key: `${at + 1}`,
+            classes: "cell",
+            title: [
+              `${at + 1}`,
+              html("span", { class: "wide" }, `. ${columnName(matrix, column)}`),
+            ],
+            value: (row) => row.cells[at]?.[at === 0 ? "time_ns" : "ratio"],
+            cell: (row) => matrixCell(row.cells[at]),
+          })),
+        ],
+      }),
+    ),
   ];
 }
 
 function devicesView() {
   const matrix = report.matrices.find(({ by }) => by === "device");
-  return [html("h1", {}, "Devices"), matrix ? matrixSection(matrix) : html("p", { class: "faint" }, "There is no result.")];
+  return [
+    html("h1", {}, "Devices"),
+    matrix ? matrixSection(matrix) : html("p", { class: "faint" }, "There is no result."),
+  ];
 }
 
 function driversView(params) {
-  const matrices = new Map(report.matrices.filter(({ by }) => by === "driver").map((each) => [each.columns[0].device, each]));
+  const matrices = new Map(
+    report.matrices
+      .filter(({ by }) => by === "driver")
+      .map((each) => [each.columns[0].device, each]),
+  );
   const device = pickFrom(matrices, params.device);
   return [
     html("h1", {}, "Driver versions"),
-    matrices.size === 0 ? html("p", { class: "faint" }, "No device has results under two driver versions.") : [
-      html("div", { class: "controls" }, chooser("Of", [...matrices.keys()], device, (name) => linkTo("drivers", { device: name }))),
-      matrixSection(matrices.get(device)),
-    ],
+    matrices.size === 0
+      ? html("p", { class: "faint" }, "No device has results under two driver versions.")
+      : [
+          html(
+            "div",
+            { class: "controls" },
+            chooser("Of", [...matrices.keys()], device, (name) =>
+              linkTo("drivers", { device: name }),
+            ),
+          ),
+          matrixSection(matrices.get(device)),
+        ],
   ];
 }

@@ -6,16 +6,24 @@ const valuesOf = (rows, name) => [...new Set(rows.map((row) => paramOf(row, name
 const isNumeric = (texts) => texts.every((text) => Number.isFinite(Number(text)));
 
 // Numbers lead, as they give the more telling chart.
-const sweptParams = (rows) => paramNames(rows).filter((name) => present(valuesOf(rows, name)).length > 1)
-  .sort((left, right) => isNumeric(valuesOf(rows, right)) - isNumeric(valuesOf(rows, left)));
+const sweptParams = (rows) =>
+  paramNames(rows)
+    .filter((name) => present(valuesOf(rows, name)).length > 1)
+    .sort((left, right) => isNumeric(valuesOf(rows, right)) - isNumeric(valuesOf(rows, left)));
 
 const sweptFamilies = (matrix) =>
-  new Map([...groupBy(matrix.rows, (row) => row.family)].filter(([, rows]) => sweptParams(rows).length > 0));
+  new Map(
+    [...groupBy(matrix.rows, (row) => row.family)].filter(
+      ([, rows]) => sweptParams(rows).length > 0,
+    ),
+  );
 
 function sweepLinkOf(name) {
   const [matrix] = report.matrices;
   const family = matrix?.rows.find((row) => row.case === name)?.family;
-  return family !== undefined && sweptFamilies(matrix).has(family) && linkTo("parameters", { family });
+  return (
+    family !== undefined && sweptFamilies(matrix).has(family) && linkTo("parameters", { family })
+  );
 }
 
 // By the values of the other parameters, the longest first. One that steps together with `param`
@@ -23,9 +31,13 @@ function sweepLinkOf(name) {
 function slicesOf(rows, param) {
   const along = rows.filter((row) => paramOf(row, param));
   const atEachValue = [...groupBy(along, (row) => paramOf(row, param)).values()];
-  const free = paramNames(along).filter((name) => atEachValue.some((same) => valuesOf(same, name).length > 1));
-  const nameOf = (row) => free.map((name) => `${name}:${paramOf(row, name) || "(none)"}`).join(", ");
-  const slices = [...groupBy(along, nameOf)].filter(([name, own]) => name && own.length > 1)
+  const free = paramNames(along).filter((name) =>
+    atEachValue.some((same) => valuesOf(same, name).length > 1),
+  );
+  const nameOf = (row) =>
+    free.map((name) => `${name}:${paramOf(row, name) || "(none)"}`).join(", ");
+  const slices = [...groupBy(along, nameOf)]
+    .filter(([name, own]) => name && own.length > 1)
     .sort(([, left], [, right]) => right.length - left.length);
   return new Map([...slices, ["any values", along]]);
 }
@@ -40,10 +52,15 @@ function parameterAxis(rows, param) {
   const isLogarithmic = hasNumbers && low > 0 && high >= 8 * low;
   const margin = (high - low) / 20 || 1;
   const axis = {
-    ...(isLogarithmic ? { type: "logarithmic", min: low / 1.2, max: high * 1.2 } : { min: low - margin, max: high + margin }),
+    ...(isLogarithmic
+      ? { type: "logarithmic", min: low / 1.2, max: high * 1.2 }
+      : { min: low - margin, max: high + margin }),
     title: { display: true, text: param },
     ticks: { callback: (x) => texts[places.indexOf(x)] },
-    afterBuildTicks: (scale) => (scale.ticks = [...new Set(places)].sort((left, right) => left - right).map((value) => ({ value }))),
+    afterBuildTicks: (scale) =>
+      (scale.ticks = [...new Set(places)]
+        .sort((left, right) => left - right)
+        .map((value) => ({ value }))),
   };
   return { places, axis };
 }
@@ -57,22 +74,46 @@ const sweptFigures = [
 function sweepChart({ key, title, format }, lines, rows, param) {
   const { places, axis } = parameterAxis(rows, param);
   const datasets = lines.map(({ column, name }) => ({
-    ...lineStyle(column), label: name, showLine: new Set(places).size === rows.length,
-    data: rows.flatMap((row, at) => {
-      const { [key]: y, note } = row.cells[column] ?? {};
-      return y === undefined ? [] : { x: places[at], y, tip: present([format(y), row.case, name, note]) };
-    }).sort((left, right) => left.x - right.x),
+    ...lineStyle(column),
+    label: name,
+    showLine: new Set(places).size === rows.length,
+    data: rows
+      .flatMap((row, at) => {
+        const { [key]: y, note } = row.cells[column] ?? {};
+        return y === undefined
+          ? []
+          : { x: places[at], y, tip: present([format(y), row.case, name, note]) };
+      })
+      .sort((left, right) => left.x - right.x),
   }));
   const values = datasets.flatMap(({ data }) => data.map(({ y }) => y));
-  return values.length > 0 && html("div", {}, html("h2", {}, title), chart({
-    description: `${title} against ${param}`, datasets, x: axis, y: valueAxis(values, format, { fromZero: true }),
-  }));
+  return (
+    values.length > 0 &&
+    html(
+      "div",
+      {},
+      html("h2", {}, title),
+      chart({
+        description: `${title} against ${param}`,
+        datasets,
+        x: axis,
+        y: valueAxis(values, format, { fromZero: true }),
+      }),
+    )
+  );
 }
 
 function sweepCell(cell) {
   if (cell?.status !== "ok") return absentCell(cell);
-  const rates = sweptFigures.slice(1).filter(({ key }) => key in cell).map(({ key, title }) => `${formatNumber(cell[key])} ${title}`);
-  return [html("span", {}, formatValue(cell.time_ns, "ns")), rates.map((rate) => html("small", { class: "word" }, rate)), html("small", {}, cell.note)];
+  const rates = sweptFigures
+    .slice(1)
+    .filter(({ key }) => key in cell)
+    .map(({ key, title }) => `${formatNumber(cell[key])} ${title}`);
+  return [
+    html("span", {}, formatValue(cell.time_ns, "ns")),
+    rates.map((rate) => html("small", { class: "word" }, rate)),
+    html("small", {}, cell.note),
+  ];
 }
 
 function sweepView(params) {
@@ -81,7 +122,10 @@ function sweepView(params) {
   const matrix = matrices.get(across);
   const families = matrix ? sweptFamilies(matrix) : new Map();
   if (families.size === 0) {
-    return [html("h1", {}, "Parameters"), html("p", { class: "faint" }, "No case here has a parameter with several values.")];
+    return [
+      html("h1", {}, "Parameters"),
+      html("p", { class: "faint" }, "No case here has a parameter with several values."),
+    ];
   }
   const family = pickFrom(families, params.family);
   const swept = new Set(sweptParams(families.get(family)));
@@ -89,20 +133,52 @@ function sweepView(params) {
   const slices = slicesOf(families.get(family), param);
   const slice = pickFrom(slices, params.with);
   const rows = slices.get(slice);
-  const lines = matrix.columns.map((each, column) => ({ column, name: columnName(matrix, each) }))
+  const lines = matrix.columns
+    .map((each, column) => ({ column, name: columnName(matrix, each) }))
     .filter(({ column }) => rows.some((row) => row.cells[column]));
-  const choice = (label, options, key, current) => (options.size > 1 || key === "family") &&
+  const choice = (label, options, key, current) =>
+    (options.size > 1 || key === "family") &&
     chooser(label, [...options.keys()], current, (option) => linkWith({ [key]: option }));
   return [
     html("h1", {}, `${family} against ${param}`),
-    html("div", { class: "controls" }, choice("Family", families, "family", family), choice("Against", swept, "param", param),
-      choice("With", slices, "with", slice), choice("Across", matrices, "across", across)),
-    chartKey(lines.map(({ column, name }) => [lineStyle(column).mark, lineStyle(column).borderColor, name])),
-    html("div", { class: "charts" }, sweptFigures.map((figure) => sweepChart(figure, lines, rows, param))),
-    html("div", { class: "matrix" }, plainTable([
-      { title: "Case", classes: "name", cell: (row) => caseLink(row.case, matrix.columns[0].device) },
-      ...lines.map(({ column, name }) =>
-        ({ title: [lineStyle(column).mark, html("span", { class: "wide" }, ` ${name}`)], classes: "cell", cell: (row) => sweepCell(row.cells[column]) })),
-    ], rows)),
+    html(
+      "div",
+      { class: "controls" },
+      choice("Family", families, "family", family),
+      choice("Against", swept, "param", param),
+      choice("With", slices, "with", slice),
+      choice("Across", matrices, "across", across),
+    ),
+    chartKey(
+      lines.map(({ column, name }) => [
+        lineStyle(column).mark,
+        lineStyle(column).borderColor,
+        name,
+      ]),
+    ),
+    html(
+      "div",
+      { class: "charts" },
+      sweptFigures.map((figure) => sweepChart(figure, lines, rows, param)),
+    ),
+    html(
+      "div",
+      { class: "matrix" },
+      plainTable(
+        [
+          {
+            title: "Case",
+            classes: "name",
+            cell: (row) => caseLink(row.case, matrix.columns[0].device),
+          },
+          ...lines.map(({ column, name }) => ({
+            title: [lineStyle(column).mark, html("span", { class: "wide" }, ` ${name}`)],
+            classes: "cell",
+            cell: (row) => sweepCell(row.cells[column]),
+          })),
+        ],
+        rows,
+      ),
+    ),
   ];
 }

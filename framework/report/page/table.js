@@ -4,13 +4,28 @@ const rowsInPage = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
 const tableRow = (columns, row) =>
-  html("tr", {}, columns.map((column) => html("td", { class: column.classes }, column.cell(row))));
+  html(
+    "tr",
+    {},
+    columns.map((column) => html("td", { class: column.classes }, column.cell(row))),
+  );
 
 function plainTable(columns, rows) {
   const headings = columns.map((column) => html("th", { class: column.classes }, column.title));
-  return html("div", { class: "scroll" }, html("table", {},
-    html("thead", {}, html("tr", {}, headings)),
-    html("tbody", {}, rows.map((row) => tableRow(columns, row)))));
+  return html(
+    "div",
+    { class: "scroll" },
+    html(
+      "table",
+      {},
+      html("thead", {}, html("tr", {}, headings)),
+      html(
+        "tbody",
+        {},
+        rows.map((row) => tableRow(columns, row)),
+      ),
+    ),
+  );
 }
 
 // `sort` is a column's key, behind a minus for descending. Rows with no value come last either way.
@@ -18,10 +33,14 @@ function sortedRows(rows, columns, sort) {
   const column = columns.find(({ key }) => key && (sort === key || sort === `-${key}`));
   if (!column) return rows;
   const direction = sort === column.key ? 1 : -1;
-  return rows.map((row) => [column.value(row), row]).sort(([left], [right]) => {
-    if (left === undefined || right === undefined) return (left === undefined) - (right === undefined);
-    return direction * (typeof left === "string" ? collator.compare(left, right) : left - right);
-  }).map(([, row]) => row);
+  return rows
+    .map((row) => [column.value(row), row])
+    .sort(([left], [right]) => {
+      if (left === undefined || right === undefined)
+        return (left === undefined) - (right === undefined);
+      return direction * (typeof left === "string" ? collator.compare(left, right) : left - right);
+    })
+    .map(([, row]) => row);
 }
 
 // Searched by the words in `textOf(row)`, and drawn a page at a time: there may be thousands.
@@ -41,8 +60,13 @@ function searchableTable({ columns, rows, textOf, controls = [] }) {
   function draw() {
     const words = query.toLowerCase().split(/\s+/);
     const matches = (text) => words.every((word) => text.includes(word));
-    found = sortedRows(rows.filter((row) => matches(textOf(row).toLowerCase())), columns, sort);
-    count.textContent = (found.length < rows.length ? `${found.length} of ` : "") + counted(rows.length, "row");
+    found = sortedRows(
+      rows.filter((row) => matches(textOf(row).toLowerCase())),
+      columns,
+      sort,
+    );
+    count.textContent =
+      (found.length < rows.length ? `${found.length} of ` : "") + counted(rows.length, "row");
     columns.forEach(({ key }, at) => {
       if (sort.replace(/^-/, "") !== key) headings[at].removeAttribute("aria-sort");
       else headings[at].setAttribute("aria-sort", sort === key ? "ascending" : "descending");
@@ -57,16 +81,30 @@ function searchableTable({ columns, rows, textOf, controls = [] }) {
     draw();
   }
 
-  const headings = columns.map(({ key, title, classes }) => html("th", { class: classes },
-    key ? html("button", { click: () => change(query, sort === key ? `-${key}` : key) }, title) : title));
+  const headings = columns.map(({ key, title, classes }) =>
+    html(
+      "th",
+      { class: classes },
+      key
+        ? html("button", { click: () => change(query, sort === key ? `-${key}` : key) }, title)
+        : title,
+    ),
+  );
   const search = html("input", {
-    type: "search", placeholder: "Search", "aria-label": "Search", value: query,
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search",
+    value: query,
     input: () => change(search.value, sort),
   });
   draw();
   return [
     html("div", { class: "controls" }, search, controls, count),
-    html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body)),
+    html(
+      "div",
+      { class: "scroll" },
+      html("table", {}, html("thead", {}, html("tr", {}, headings)), body),
+    ),
     more,
   ];
 }

@@ -5,13 +5,20 @@ const subjectPlace = ({ device, testbed }) => (testbed ? `${device}, testbed ${t
 // The address is read on the click, as a search may have changed it since the drawing.
 function chip(text, changes, isCurrent) {
   const click = (event) => (event.currentTarget.href = linkWith(changes));
-  return html("a", { class: "chip", href: linkWith(changes), "aria-current": isCurrent && "true", click }, text);
+  return html(
+    "a",
+    { class: "chip", href: linkWith(changes), "aria-current": isCurrent && "true", click },
+    text,
+  );
 }
 
 // `options` are texts, and `linkOf` gives the address of one.
 function chooser(label, options, current, linkOf) {
-  const select = html("select", { change: () => (location.hash = linkOf(options[select.selectedIndex])) },
-    options.map((option) => html("option", { selected: option === current && "" }, option)));
+  const select = html(
+    "select",
+    { change: () => (location.hash = linkOf(options[select.selectedIndex])) },
+    options.map((option) => html("option", { selected: option === current && "" }, option)),
+  );
   return html("label", {}, label, select);
 }
 
@@ -19,7 +26,9 @@ function chooser(label, options, current, linkOf) {
 const breakable = (name) => name.split(/(?<=\/)/).map((part) => [part, html("wbr")]);
 
 const nameColumn = (subjectOfRow, noteOf = () => "") => ({
-  key: "case", title: "Case", classes: "name",
+  key: "case",
+  title: "Case",
+  classes: "name",
   value: (row) => subjectOfRow(row).name,
   cell: (row) => [
     html("a", { href: linkToSubject(subjectOfRow(row)) }, breakable(subjectOfRow(row).name)),
@@ -28,11 +37,17 @@ const nameColumn = (subjectOfRow, noteOf = () => "") => ({
   ],
 });
 
-const stepLabel = (ratio) => html("span", { class: toneOf(ratio) }, `${arrowOf(ratio)} ${formatChange(ratio)}`);
+const stepLabel = (ratio) =>
+  html("span", { class: toneOf(ratio) }, `${arrowOf(ratio)} ${formatChange(ratio)}`);
 
 function verdictLabel({ verdict, muted }) {
   const { mark, tone } = verdictStyles[verdict];
-  return html("span", { class: muted ? "faint" : tone }, `${mark} ${verdict}`, muted && html("small", {}, "muted"));
+  return html(
+    "span",
+    { class: `word ${muted ? "faint" : tone}` },
+    `${mark} ${verdict}`,
+    muted && html("small", {}, "muted"),
+  );
 }
 
 // The last 60 nights of the newest strand, at least 10% from floor to ceiling so that flat looks flat.
@@ -40,7 +55,9 @@ function sparkline(series) {
   if (!series) return "";
   const [width, height] = [110, 24];
   const position = ({ points }) => runs.get(points.at(-1).run).position;
-  const newest = strandsOf(series).reduce((left, right) => (position(right) > position(left) ? right : left));
+  const newest = strandsOf(series).reduce((left, right) =>
+    position(right) > position(left) ? right : left,
+  );
   const times = newest.points.slice(-60).map(({ time }) => time);
   const [low, high] = [Math.min(...times), Math.max(...times)];
   const range = Math.max(high - low, low / 10) || 1;
@@ -49,41 +66,67 @@ function sparkline(series) {
     (0.5 - (time - (low + high) / 2) / range) * height,
   ]);
   const [cx, cy] = places.at(-1);
-  return svg("svg", { class: "spark", width, height, "aria-hidden": "true" },
-    svg("polyline", { points: places.join(" ") }), svg("circle", { cx, cy, r: 2.5 }));
+  return svg(
+    "svg",
+    { class: "spark", width, height, "aria-hidden": "true" },
+    svg("polyline", { points: places.join(" ") }),
+    svg("circle", { cx, cy, r: 2.5 }),
+  );
 }
 
 // The interval against the threshold. The scale is even near no change, and reaches tenfold.
-function intervalBar({ ratio, ratio_low: low = ratio, ratio_high: high = ratio, threshold, verdict }) {
+function intervalBar({
+  ratio,
+  ratio_low: low = ratio,
+  ratio_high: high = ratio,
+  threshold,
+  verdict,
+}) {
   if (ratio === undefined) return "";
-  const half = 55;
+  const half = 65;
   const stretch = (value) => Math.asinh(Math.log(value) / 0.1);
   const x = (value) => half * (1 + Math.min(Math.max(stretch(value) / stretch(10), -1), 1));
   const edge = x(1 / (1 + threshold));
-  return svg("svg", { class: `range ${verdictStyles[verdict].tone}`, width: 2 * half, height: 18, "aria-hidden": "true" },
+  return svg(
+    "svg",
+    {
+      class: `range ${verdictStyles[verdict].tone}`,
+      width: 2 * half,
+      height: 18,
+      "aria-hidden": "true",
+    },
     svg("rect", { x: edge, y: 0, width: 2 * (half - edge), height: 18 }),
-    svg("line", { class: "zero", x1: half, x2: half, y1: 0, y2: 18 }),
-    svg("line", { x1: x(low), x2: x(high), y1: 9, y2: 9 }),
-    svg("circle", { cx: x(ratio), cy: 9, r: 3.5 }));
+    svg("line", { x1: half, x2: half, y1: 0, y2: 18 }),
+    svg("path", { d: `M${x(low)} 3v12m0 -6H${x(high)}m0 -6v12` }),
+    svg("circle", { cx: x(ratio), cy: 9, r: 2.5 }),
+  );
 }
 
 const verdictColumns = [
   {
-    key: "verdict", title: "Verdict", classes: "word",
+    key: "verdict",
+    title: "Verdict",
+    classes: "word",
     value: ({ verdict }) => Object.keys(verdictStyles).indexOf(verdict),
     cell: (each) => [verdictLabel(each), each.metric !== "time" && html("small", {}, each.metric)],
   },
   {
-    key: "change", title: "Change", classes: "number",
+    key: "change",
+    title: "Change",
+    classes: "number",
     value: ({ ratio }) => ratio,
-    cell: ({ ratio, ratio_low: low, ratio_high: high }) => ratio !== undefined && [
-      formatChange(ratio),
-      low !== undefined && html("small", { class: "wide" }, `${formatChange(low)} to ${formatChange(high)}`),
-    ],
+    cell: ({ ratio, ratio_low: low, ratio_high: high }) =>
+      ratio !== undefined && [
+        formatChange(ratio),
+        low !== undefined &&
+          html("small", { class: "wide" }, `${formatChange(low)} to ${formatChange(high)}`),
+      ],
   },
   { title: "Interval", classes: "wide", cell: intervalBar },
   {
-    key: "new", title: "New", classes: "number wide",
+    key: "new",
+    title: "New",
+    classes: "number wide",
     value: (each) => each.new,
     cell: (each) => [
       formatValue(each.new, each.unit),
