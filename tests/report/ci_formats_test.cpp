@@ -58,6 +58,7 @@ TEST_F(CiFormats, MarkdownPutsTheWorstFirstAcrossDevicesAndFoldsTheRest) {
 
 TEST_F(CiFormats, MarkdownStaysWithinAGitHubCommentAndSaysWhatItLeftOut) {
   std::vector<Plant> plants;
+  plants.reserve(150);
   for (int each = 0; each < 150; ++each)
     plants.push_back({std::string(480, 'x') + std::to_string(each)});
   plant(plants);

@@ -193,6 +193,7 @@ TEST_F(Page, ShowsAFirstMeasuredRunAndDrawsALongListInParts) {
   EXPECT_THAT(texts("h2"), ElementsAre("Time", "GB/s", "GFLOP/s"));
 
   std::vector<Plant> many;
+  many.reserve(120);
   for (int each = 0; each < 120; ++each) many.push_back({fmt::format("many/n:{}", each)});
   plant(many);
   report("#cases?q=many");
