@@ -5,11 +5,14 @@
 
 build_packages=(
   cmake g++ ninja-build
-  libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libsqlite3-dev libsqlitecpp-dev
-  libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libjs-chart.js libsqlite3-dev
+  libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
 )
 test_packages=(bsdutils git libclblast-dev libgmock-dev libgtest-dev librapidcheck-dev
   libvkfft-dev mesa-opencl-icd pocl-opencl-icd sqlite3 util-linux)
+test_packages+=(cmark-gfm libxml2-utils)
+# Ubuntu has Chromium only as a snap, so there the tests of the report's page are skipped.
+if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium); fi
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-14 python3-venv shellcheck)
 

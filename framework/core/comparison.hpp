@@ -10,6 +10,7 @@
 #include "core/metrics.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
+#include "core/strand.hpp"
 #include "core/verdict.hpp"
 
 namespace kerf {
@@ -30,7 +31,8 @@ struct Comparison {
   std::string case_name;
   std::string device_name;
   std::string driver_version;
-  ResultId result = 0;  // the new one, if there is one
+  ResultId result = 0;       // the new one, if there is one
+  ResultId base_result = 0;  // the newest of those that it is held against
   std::string metric = time_metric;
   std::string unit = "ns";
   Verdict verdict = Verdict::inconclusive;
@@ -63,6 +65,7 @@ struct SeriesPoint {
   std::optional<std::string> commit;
   Clock clock = Clock::device;
   double time_ns = 0;
+  ResultId result = 0;
 };
 
 struct SeriesChange {
@@ -92,6 +95,7 @@ struct SeriesHistory {
   std::vector<SeriesChange> changes;
   std::optional<SeriesDrift> drift;
   std::vector<AcceptedChange> accepted;
+  std::vector<Strand> strands;
 };
 
 // What `kerf noise` saw of one case on one device.

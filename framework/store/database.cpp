@@ -99,7 +99,9 @@ Database::~Database() = default;
 void Database::open(Access access, const Format& format) {
   // Even a reader opens for writing where it may: only so can SQLite undo a write that was cut off.
   // The absolute path keeps names such as ":memory:" and "file:x" from meaning something special.
-  const int flags = SQLITE_OPEN_READWRITE | (access == Access::create ? SQLITE_OPEN_CREATE : 0);
+  // One thread at a time uses a Database, so SQLite need not lock for every column that is read.
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                    (access == Access::create ? SQLITE_OPEN_CREATE : 0);
   connection_ =
       std::make_unique<Connection>(std::filesystem::absolute(path_), flags, keep_waiting_);
   int version = 0;

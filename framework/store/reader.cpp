@@ -93,14 +93,6 @@ void read_metrics(Database& database, Result& result) {
   }
 }
 
-std::map<Id, std::string> read_names(Database& database, const char* sql) {
-  std::map<Id, std::string> names;
-  Id id = 0;
-  std::string name;
-  for (Query rows = database.query(sql); rows.next(id, name);) names.emplace(id, name);
-  return names;
-}
-
 }  // namespace
 
 std::vector<Run> read_runs(Database& database) {
@@ -183,26 +175,6 @@ std::vector<Result> read_results(Database& database, RunId run) {
     for (ResultId id = 0; rows.next(id);) results.push_back(read_result(database, id));
   });
   return results;
-}
-
-std::vector<SeriesIndex> read_series_index(Database& database) {
-  std::vector<SeriesIndex> index;
-  database.read([&] {
-    auto cases = read_names(database, "SELECT id, name FROM cases");
-    auto devices = read_names(database, "SELECT id, name FROM devices");
-    Query rows = database.query(
-        "SELECT case_id, device_id, id, run_id FROM results ORDER BY case_id, device_id, run_id");
-    std::pair<Id, Id> series;
-    std::pair<Id, Id> previous;
-    for (Entry entry{}; rows.next(series.first, series.second, entry.result, entry.run);) {
-      if (index.empty() || series != previous) {
-        index.push_back({cases[series.first], devices[series.second], {}});
-      }
-      previous = series;
-      index.back().entries.push_back(entry);
-    }
-  });
-  return index;
 }
 
 }  // namespace kerf

@@ -25,18 +25,4 @@ Result read_result(Database& database, ResultId id);
 // Quicker: only the status, the clock, the driver's version and the launches.
 Result read_figures(Database& database, ResultId id, bool with_metrics);
 
-struct Entry {
-  ResultId result;
-  RunId run;
-};
-
-// Where the results of one case on one device are, in every testbed and kind of run.
-struct SeriesIndex {
-  std::string case_name;
-  std::string device_name;
-  std::vector<Entry> entries;
-};
-
-std::vector<SeriesIndex> read_series_index(Database& database);
-
 }  // namespace kerf

@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "store/reader.hpp"
+#include "store/series_entries.hpp"
 #include "store/writer.hpp"
 #include "system/files.hpp"
 
@@ -147,7 +148,7 @@ TEST_F(Store, AReaderHoldsNoLockBetweenItsCalls) {
   store_a_run();
   Database reader(path(), Access::read);
   read_results(reader, 1);
-  read_series_index(reader);
+  read_entries(reader, read_stored_series(reader).at(0), 1);
   Database writer(path(), Access::update, [](auto) { return false; });
   EXPECT_EQ(begin_run(writer, {}), 2);
 }

@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "match.hpp"
 #include "recorder.hpp"
-#include "report/json.hpp"
 #include "report/text.hpp"
 #include "subcommands.hpp"
 #include "survey.hpp"
@@ -65,10 +64,10 @@ class Ab final : public Subcommand {
     recorder.finish(spent);
 
     for (const std::string& warning : result_warnings(results)) warn(warning);
-    print(format_.json
-              ? run_json({.run = &run_, .results = results, .comparisons = comparisons})
-              : run_title(run_) + ": side b against side a\n" +
-                    comparisons_text(comparisons, every_row_) + broken_text(run_, results));
+    const std::string heading = run_title(run_) + ": side b against side a\n";
+    print(format_.render(
+        {&run_, nullptr, results, comparisons, heading, every_row_},
+        heading + comparisons_text(comparisons, every_row_) + broken_text(run_, results)));
     warn_of_idle_rules(match.policy(), comparisons);
     const ExitStatus status = exit_status(run_, comparisons);
     if (status == ExitStatus::fine) refuse_if_all_skipped(results, options_.drivers.required);
@@ -78,7 +77,7 @@ class Ab final : public Subcommand {
   std::array<SideOptions, 2> sides_;
   MatchOptions options_;
   DatabaseOption database_;
-  FormatOption format_;
+  RunFormatOption format_;
   bool every_row_ = false;
   Run run_;
 };

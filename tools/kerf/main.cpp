@@ -23,6 +23,7 @@ ExitStatus dispatch(int argc, const char* const* argv) {
        make_compare()},
       {"ab", "Measure two builds or two drivers in turns, and judge the second", make_ab()},
       {"history", "Show when each case changed", make_history()},
+      {"report", "Write the verdicts, the history and the matrices as one web page", make_report()},
       {"accept", "Record an intended change, a removed case or a rename", make_accept()},
       {"noise", "Compare a build with itself, to learn what this machine can see", make_noise()},
       {"import", "Store Google Benchmark's JSON files as runs", make_import()},

@@ -8,7 +8,6 @@
 #include "gate/nightly_gate.hpp"
 #include "options.hpp"
 #include "recorder.hpp"
-#include "report/json.hpp"
 #include "report/text.hpp"
 #include "runner/lanes.hpp"
 #include "subcommands.hpp"
@@ -157,10 +156,9 @@ class RunCommand final : public Subcommand {
       }
     }
     for (const std::string& warning : result_warnings(results_)) warn(warning);
-    if (format_.json)
-      return print(run_json({.run = &run_, .results = results_, .comparisons = comparisons}));
-    print(results_text(run_, results_));
-    if (comparisons) print("\n" + heading_ + comparisons_text(*comparisons, false));
+    std::string text = results_text(run_, results_);
+    if (comparisons) text += "\n" + heading_ + comparisons_text(*comparisons, false);
+    print(format_.render({&run_, nullptr, results_, comparisons, heading_}, text));
   }
 
   ExitStatus conclude(const std::optional<std::vector<Comparison>>& comparisons) {
@@ -173,7 +171,7 @@ class RunCommand final : public Subcommand {
     return status;
   }
 
-  FormatOption format_;
+  RunFormatOption format_;
   DatabaseOption database_;
   DriverOptions drivers_;
   MeasuringOptions measuring_;

@@ -16,6 +16,7 @@ std::unique_ptr<Subcommand> make_history();
 std::unique_ptr<Subcommand> make_import();
 std::unique_ptr<Subcommand> make_list();
 std::unique_ptr<Subcommand> make_noise();
+std::unique_ptr<Subcommand> make_report();
 std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_runs();
 std::unique_ptr<Subcommand> make_show();
