@@ -9,24 +9,24 @@
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
 #include "gate/judging.hpp"
+#include "gate/past_nights.hpp"
 
 namespace kerf {
 namespace {
-
-// An earlier result, with the figures alone.
-struct Past {
-  RunId run;
-  Result figures;
-};
 
 // Gathers, for each result of a run, what the statistics need.
 class Docket {
  public:
   Docket(Database& database, const Archive& archive, const Run& run, const Policy& policy)
-      : database_(database), archive_(archive), run_(run), policy_(policy) {
+      : database_(database),
+        archive_(archive),
+        run_(run),
+        policy_(policy),
+        past_(database, archive, run) {
     database.read([&] {
       results_ = read_results(database, run.id);
       tonight_ = by_series(results_, archive.decisions().renames);
+      past_.load(tonight_);
       for (const Result& result : results_) add(result);
       add_vanished();
     });
@@ -37,73 +37,16 @@ class Docket {
   std::vector<std::pair<std::size_t, const Result*>> owners;  // each track's comparison and result
 
  private:
-  // The last acceptance that restarted the baseline, with this run or an earlier one.
-  const Acceptance* acceptance_of(const SeriesKey& key) const {
-    const Acceptance* last = nullptr;
-    for (const Acceptance* each : archive_.acceptances(key, run_.testbed)) {
-      if (each->restarts && archive_.position(each->run) <= archive_.position(run_.id)) last = each;
-    }
-    return last;
-  }
-
-  // Newest first.
-  std::vector<Entry> baseline_entries(const SeriesKey& key) const {
-    const Acceptance* accepted = acceptance_of(key);
-    const std::size_t first = accepted != nullptr ? archive_.position(accepted->run) : 0;
-    std::vector<Entry> entries;
-    for (const Entry& entry : archive_.series().at(key)) {
-      if (archive_.position(entry.run) >= first &&
-          archive_.is_history_of(archive_.run(entry.run), run_))
-        entries.push_back(entry);
-    }
-    std::reverse(entries.begin(), entries.end());
-    return entries;
-  }
-
-  bool is_flagged(ResultId result, const std::string& metric) const {
-    return archive_.decisions().flags.contains({result, metric});
-  }
-
-  // The ok results of earlier nights, newest first, until each metric has a full baseline. Nights
-  // since the newest flag do not count towards it: they may be as slow, and only muted or unjudged.
-  std::vector<Past> read_past(const Result& result, const SeriesKey& key,
-                              const std::vector<std::string>& metrics) {
-    const std::vector<Entry> entries = baseline_entries(key);
-    const auto has_flag = [&](ResultId id) {
-      return std::any_of(metrics.begin(), metrics.end(),
-                         [&](const std::string& metric) { return is_flagged(id, metric); });
-    };
-    const auto newest_flag = std::find_if(entries.begin(), entries.end(),
-                                          [&](const Entry& each) { return has_flag(each.result); });
-    std::vector<Past> past;
-    std::size_t clean = 0;
-    for (auto entry = entries.begin(); entry != entries.end() && clean < history_nights;) {
-      const RunId run = entry->run;
-      std::vector<Result> night;
-      for (; entry != entries.end() && entry->run == run; ++entry) {
-        night.push_back(read_figures(database_, entry->result, metrics.size() > 2));
-      }
-      std::vector<const Result*> candidates;
-      candidates.reserve(night.size());
-      for (const Result& each : night) candidates.push_back(&each);
-      const Result* earlier = counterpart(candidates, result, tonight_.at(key));
-      if (earlier == nullptr || earlier->status != Status::ok) continue;
-      past.push_back({run, *earlier});
-      if (!has_flag(earlier->id) && (newest_flag == entries.end() || entry > newest_flag)) ++clean;
-    }
-    return past;
-  }
-
   void add(const Result& result) {
     const SeriesKey key = series_key(result, archive_.decisions().renames);
     const auto metrics = judged_metrics(policy_, result);
-    const std::vector<Past> past = read_past(result, key, metrics);
-    Settled status =
-        settle_by_status(past.empty() ? nullptr : &past.front().figures, result, policy_);
+    const std::vector<Past> past = past_.nights_before(result, key, tonight_.at(key), metrics);
+    Settled status = settle_by_status(past.empty() ? nullptr : &past_.whole(*past.front().figures),
+                                      result, policy_);
     if (!status.settled) {
       for (const std::string& metric : metrics) add_track(result, metric, past);
     } else if (status.comparison) {
-      const Acceptance* accepted = acceptance_of(key);
+      const Acceptance* accepted = past_.acceptance_of(key);
       if (accepted != nullptr && status.comparison->verdict == Verdict::added) {
         status.comparison->message = "its baseline starts here, as accepted: " + accepted->reason;
       }
@@ -119,11 +62,13 @@ class Docket {
                 .unseen_noise = unseen_noise(run_, result, metric)};
     if (track.tonight.empty()) return;
     std::vector<EarlierNight> nights;
+    nights.reserve(past.size());
     for (const Past& night : past) {
-      if (metric == time_metric && night.figures.clock != result.clock) continue;
-      std::vector<double> values = launch_values(night.figures, metric);
+      if (metric == time_metric && night.figures->clock != result.clock) continue;
+      std::vector<double> values = past_.values(*night.figures, metric);
       if (!values.empty())
-        nights.push_back({{night.run, std::move(values)}, is_flagged(night.figures.id, metric)});
+        nights.push_back(
+            {{night.run, std::move(values)}, past_.is_flagged(night.figures->id, metric)});
     }
     std::reverse(nights.begin(), nights.end());
     Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
@@ -132,18 +77,19 @@ class Docket {
     const Past& before = *std::find_if(past.begin(), past.end(), [&](const Past& night) {
       return track.history.empty() || night.run == track.history.back().run;
     });
-    explain(comparison, archive_.run(before.run), read_result(database_, before.figures.id), run_,
-            result);
+    explain(comparison, archive_.run(before.run), past_.whole(*before.figures), run_, result);
     comparison.evidence = track.history.size();
     if (!track.history.empty()) {
-      std::vector<double> levels;
-      for (const Night& night : track.history) levels.push_back(median(night.launches));
-      widen_for_shared_cores(comparison, result, median(levels), policy_);
+      if (metric == enqueue_metric) {
+        std::vector<double> levels;
+        for (const Night& night : track.history) levels.push_back(median(night.launches));
+        widen_for_shared_cores(comparison, result, median(levels), policy_);
+      }
       track.threshold = comparison.threshold;
       tracks.push_back(std::move(track));
       owners.emplace_back(comparisons.size(), &result);
-    } else if (metric == time_metric && before.figures.clock != result.clock) {
-      refuse_clocks(comparison, before.figures.clock, result.clock);
+    } else if (metric == time_metric && before.figures->clock != result.clock) {
+      refuse_clocks(comparison, before.figures->clock, result.clock);
     } else {
       comparison.verdict = Verdict::added;
     }
@@ -169,23 +115,21 @@ class Docket {
 
   void add_vanished() {
     const Selector selector(run_.selection);
-    for (const auto& [key, all] : archive_.series()) {
-      if (tonight_.contains(key)) continue;
-      for (const Entry& entry : baseline_entries(key)) {
-        if (read_figures(database_, entry.result, false).status == Status::skipped) continue;
-        Result last = read_result(database_, entry.result);
-        last.definition.name = key.first;
-        const Run& earlier = archive_.run(entry.run);
-        if (should_have_run(selector, run_, earlier, last) &&
-            is_tonights_source(earlier, last.source)) {
-          comparisons.push_back(missing_comparison(
-              last,
-              fmt::format(
-                  "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
-                  entry.run),
-              policy_));
-        }
-        break;
+    for (const auto& series : archive_.series()) {
+      const SeriesKey& key = series.first;
+      const auto entry = tonight_.contains(key) ? std::nullopt : past_.last_seen(key);
+      if (!entry) continue;
+      Result last = read_result(database_, entry->result);
+      last.definition.name = key.first;
+      const Run& earlier = archive_.run(entry->run);
+      if (should_have_run(selector, run_, earlier, last) &&
+          is_tonights_source(earlier, last.source)) {
+        comparisons.push_back(missing_comparison(
+            last,
+            fmt::format(
+                "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
+                entry->run),
+            policy_));
       }
     }
   }
@@ -194,6 +138,7 @@ class Docket {
   const Archive& archive_;
   const Run& run_;
   const Policy& policy_;
+  PastNights past_;
   std::vector<Result> results_;
   std::map<SeriesKey, std::vector<const Result*>> tonight_;
   std::map<std::pair<RunId, std::string>, bool> shares_a_case_;

@@ -125,7 +125,9 @@ class Pruner {
 
 PrunePlan plan_pruning(Database& database, const Archive& archive, const Retention& retention) {
   Pruner pruner(database, archive, retention);
-  for (const auto& [key, entries] : archive.series()) pruner.add(key, entries);
+  for (const auto& series : archive.series()) {
+    pruner.add(series.first, archive.entries(database, series.first));
+  }
   PrunePlan plan = pruner.plan();
   plan.samples = narrow_down(database, plan.removal);
   return plan;

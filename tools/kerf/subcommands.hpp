@@ -21,6 +21,7 @@ std::unique_ptr<Subcommand> make_merge();
 std::unique_ptr<Subcommand> make_new();
 std::unique_ptr<Subcommand> make_noise();
 std::unique_ptr<Subcommand> make_prune();
+std::unique_ptr<Subcommand> make_report();
 std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_runs();
 std::unique_ptr<Subcommand> make_show();
