@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kerf VERSION 0.1.0 LANGUAGES NONE DESCRIPTION "Benchmarks GPU kernels and flags regressions")
+project(kerf VERSION 1.0.0 LANGUAGES NONE DESCRIPTION "Benchmarks GPU kernels and flags regressions")
 
 include(cmake/Embed.cmake)
 include(cmake/AddPlugin.cmake)

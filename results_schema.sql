@@ -1,8 +1,8 @@
 -- kerf's database, format version 1. This file is its one definition: kerf embeds it.
 --
 -- PRAGMA application_id is 0x6b657266 ("kerf") and PRAGMA user_version is the format version.
--- Times are in nanoseconds, dates in UTC, and all text is valid UTF-8. For most questions, start
--- from the views at the end.
+-- Times are in nanoseconds, dates in UTC, and all text is valid UTF-8. Programs should read the
+-- views at the end: those keep their names and columns in every version, and the tables may change.
 
 -- A set of keys and values that explain a change. Equal sets are stored once.
 CREATE TABLE contexts (
@@ -261,6 +261,32 @@ SELECT case_name, device, testbed, run_id, started_at, commit_hash, branch, driv
        time_ns, enqueue_ns
 FROM result_view
 WHERE status = 'ok' AND complete AND in_history;
+
+-- The rest go with result_view by `USING (result_id)`.
+
+CREATE VIEW param_view AS
+SELECT results.id AS result_id, name AS param, value
+FROM results
+JOIN case_params USING (case_id);
+
+CREATE VIEW launch_view AS
+SELECT result_id, number AS launch, samples, rejected, throttled, confirmation,
+       CASE clock WHEN 'device' THEN device_ns WHEN 'span' THEN span_ns ELSE launches.wall_ns END
+         AS launch_time_ns,
+       device_ns AS launch_device_ns, span_ns AS launch_span_ns,
+       launches.wall_ns AS launch_wall_ns, launches.enqueue_ns AS launch_enqueue_ns
+FROM launches
+JOIN results ON results.id = result_id;
+
+CREATE VIEW sample_view AS
+SELECT result_id, launch, number AS sample, throttled, device_ns AS sample_device_ns,
+       span_ns AS sample_span_ns, wall_ns AS sample_wall_ns, enqueue_ns AS sample_enqueue_ns
+FROM samples;
+
+CREATE VIEW metric_view AS
+SELECT result_id, launch, name AS metric, unit, better, value
+FROM launch_metrics
+JOIN metrics ON metrics.id = metric_id;
 
 -- A result's own context together with its run's. Its own wins, as a shard's host does.
 CREATE VIEW context_view AS

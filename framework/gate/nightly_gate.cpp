@@ -8,6 +8,7 @@
 #include "analysis/baseline.hpp"
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
+#include "core/shards.hpp"
 #include "gate/judging.hpp"
 #include "gate/past_nights.hpp"
 
@@ -124,12 +125,11 @@ class Docket {
       const Run& earlier = archive_.run(entry->run);
       if (should_have_run(selector, run_, earlier, last) &&
           is_tonights_source(earlier, last.source)) {
+        const char* advice = std::any_of(run_.faults.begin(), run_.faults.end(), is_shard_fault)
+                                 ? "this run lacks a shard"
+                                 : "see `kerf accept`, with --rename if it has a new name";
         comparisons.push_back(missing_comparison(
-            last,
-            fmt::format(
-                "last seen in run {}; see `kerf accept`, with --rename if it has a new name",
-                entry->run),
-            policy_));
+            last, fmt::format("last seen in run {}; {}", entry->run, advice), policy_));
       }
     }
   }

@@ -39,12 +39,10 @@ def read_database(path: Path) -> list[Night]:
     nights: dict[int, Night] = defaultdict(lambda: defaultdict(list))
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         for run, name, time in database.execute(
-            """SELECT run_id, case_name || ' on ' || device,
-                      CASE clock WHEN 'device' THEN l.device_ns WHEN 'span' THEN l.span_ns
-                                 ELSE l.wall_ns END
-               FROM result_view JOIN launches AS l USING (result_id)
+            """SELECT run_id, case_name || ' on ' || device, launch_time_ns
+               FROM result_view JOIN launch_view USING (result_id)
                WHERE status = 'ok' AND complete AND in_history AND NOT confirmation
-               ORDER BY started_at, number"""
+               ORDER BY started_at, launch"""
         ):
             nights[run][name].append(time)
     return list(nights.values())

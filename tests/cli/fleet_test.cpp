@@ -66,6 +66,15 @@ TEST_F(Fleet, ShardsBecomeOneRunAndAMissingOneFailsTheGateUntilItComes) {
   EXPECT_EQ(compare().verdict("b"), "missing");
 }
 
+TEST_F(Fleet, AKeyOfAnyFormJoinsShardsAndCompareWarnsOfOneThatItsFileLacks) {
+  const std::string digest = "d41d8cd98f00b204e9800998ecf8427e";
+  run_shard("2/2", "kerf.db", digest);
+  EXPECT_THAT(compare().err, HasSubstr("shard 1/2 is not judged"));
+  EXPECT_EQ(compare().code, 0);
+  run_shard("1/2", "kerf.db", digest);
+  EXPECT_EQ(compare().err, "");
+}
+
 TEST_F(Fleet, AnUnfinishedShardIsCompletedWhenItIsMergedAgain) {
   run_shard("1/2", "1.db");
   run_shard("2/2", "2.db");

@@ -4,11 +4,23 @@
 
 #include "console.hpp"
 #include "core/error.hpp"
+#include "core/shards.hpp"
 #include "gate/run_pair.hpp"
 #include "gate/run_reference.hpp"
 #include "report/text.hpp"
 
 namespace kerf {
+namespace {
+
+// Only a warning, as this file may be one shard's own. After `kerf merge`, it is the run's fault.
+void warn_of_other_shards(std::span<const Run> shards) {
+  if (!expects_other_shards(shards.front())) return;
+  for (const Fault& fault : shard_faults(shards)) {
+    warn(fmt::format("{} is not judged: {}", fault.subject, fault.message));
+  }
+}
+
+}  // namespace
 
 void RunChoice::declare(CommandLine& line) {
   const Reader into_fresh = [this](const std::string& text) { fresh_ = text; };
@@ -35,7 +47,9 @@ JudgedRun RunChoice::judge(Database& database, const Policy& policy, Flagging fl
   } else {
     const Archive archive(database, policy.main_branch);
     fresh.faults.clear();
-    for (const Run& shard : with_other_shards(runs, archive.run(fresh.id))) {
+    const std::vector<Run> shards = with_other_shards(runs, archive.run(fresh.id));
+    warn_of_other_shards(shards);
+    for (const Run& shard : shards) {
       warn_if_incomplete(shard);
       const std::vector<Comparison> own = gate_night(database, archive, shard, policy, flagging);
       judged.heading += night_heading(archive, shard, own);
