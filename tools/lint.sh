@@ -16,9 +16,9 @@ tracked '*.sh' .ci/run | xargs -0 shellcheck
 echo "ruff and mypy"
 [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
 build/venv/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9 mypy==1.11.2
-build/venv/bin/ruff format --check tests/benchmarks
-build/venv/bin/ruff check tests/benchmarks
-build/venv/bin/mypy --strict tests/benchmarks
+build/venv/bin/ruff format --check tests
+build/venv/bin/ruff check tests
+build/venv/bin/mypy --strict tests
 
 echo "clang-tidy"
 # Most of its time goes to the libraries' headers, so it reads a dozen files as one.

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times the tuned kernels beside cuFFT, CUB, VkFFT, the driver's copy and clpeak.
 
 It prints one table for each device. A ratio is kerf's time over the best peer's, on the better back

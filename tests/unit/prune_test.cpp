@@ -57,7 +57,10 @@ class Pruning : public testing::Test {
   }
 
   std::string history() {
-    return history_json(read_histories(database_, Archive(database_, std::nullopt), {}, {}, {}));
+    std::string json;
+    write_history_json(read_histories(database_, Archive(database_, std::nullopt), {}, {}, {}),
+                       [&](const std::string& piece) { json += piece; });
+    return json;
   }
 
   PrunePlan prune(const Retention& retention) {
