@@ -270,7 +270,8 @@ FROM results
 JOIN case_params USING (case_id);
 
 CREATE VIEW launch_view AS
-SELECT result_id, number AS launch, samples, rejected, throttled, confirmation,
+SELECT result_id, number AS launch, samples, rejected AS rejected_samples,
+       throttled AS throttled_samples, confirmation,
        CASE clock WHEN 'device' THEN device_ns WHEN 'span' THEN span_ns ELSE launches.wall_ns END
          AS launch_time_ns,
        device_ns AS launch_device_ns, span_ns AS launch_span_ns,

@@ -57,4 +57,13 @@ std::string comparisons_text(std::span<const Comparison> comparisons, bool every
   return text + fmt::format("\n{}\n", tally_of(comparisons));
 }
 
+std::string failing_faults_text(const Run& run) {
+  std::vector<std::string> subjects;
+  for (const Fault& fault : run.faults) {
+    if (fault.fails_run) subjects.push_back(printable(fault.subject));
+  }
+  return subjects.empty() ? ""
+                          : fmt::format("the run fails, as it lacks {}\n", join(subjects, ", "));
+}
+
 }  // namespace kerf

@@ -38,7 +38,8 @@ Json of_run(const Run& run) {
           {"faults", array_of(run.faults, [](const Fault& fault) {
              return Json{{"subject", fault.subject},
                          {"status", to_string(fault.status)},
-                         {"message", fault.message}};
+                         {"message", fault.message},
+                         {"fails_run", fault.fails_run}};
            })}};
 }
 

@@ -82,7 +82,7 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
 }
 
 std::string results_heading(const Run& run) {
-  return run.id == 0 ? "one cold iteration of each case, not stored" : run_title(run);
+  return run.id == 0 ? "one iteration of each case, not stored" : run_title(run);
 }
 
 std::string results_text(const Run& run, std::span<const Result> results) {
@@ -108,6 +108,7 @@ std::string time_spent_text(const TimeSpent& spent) {
   if (spent == TimeSpent{}) return {};
   std::vector<std::string> parts;
   for (const auto& [name, time] : each_activity) {
+    if (spent.*time == Nanoseconds{}) continue;
     std::string part = fmt::format("{} {}", name, format_time(spent.*time));
     std::replace(part.begin(), part.end(), '_', '-');
     parts.push_back(part);

@@ -56,6 +56,7 @@ std::string once_command(const Run& run, const Result& result);
 // Worst first. Without `every_row`, metrics other than time show only where they changed, and a
 // device that slowed down as a whole takes one row.
 std::string comparisons_text(std::span<const Comparison> comparisons, bool every_row);
+std::string failing_faults_text(const Run& run);  // a line, or nothing
 
 std::string history_text(std::span<const SeriesHistory> histories);
 

@@ -19,6 +19,9 @@ constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      
                                    Verdict::improvement, Verdict::inconclusive, Verdict::added,
                                    Verdict::unchanged};
 
+// Two or three launches can give a bound of 10^20, which says nothing.
+bool is_telling(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
+
 }  // namespace
 
 bool stands_out(const Comparison& each) { return each.metric == time_metric || each.has_changed(); }
@@ -63,10 +66,12 @@ std::string changes_text(std::span<const ContextChange> changes) {
   };
   std::vector<std::string> parts;
   for (const ContextChange& change : changes) {
-    parts.push_back(
-        change.key == "source_hash"
-            ? "the kernel source (source_hash)"
-            : fmt::format("{} {} → {}", change.key, shown(change.before), shown(change.after)));
+    if (change.key == "source_hash") {
+      parts.insert(parts.begin(), "the kernel source (source_hash)");
+    } else {
+      parts.push_back(
+          fmt::format("{} {} → {}", change.key, shown(change.before), shown(change.after)));
+    }
   }
   return join(parts, "; ");
 }
@@ -81,6 +86,7 @@ std::string change_cell(const Comparison& each) {
 
 std::string interval_cell(const Comparison& each) {
   if (!each.ratio_low) return "";
+  if (!is_telling(*each.ratio_high / *each.ratio_low)) return "very wide";
   return fmt::format("{} to {}", format_change(*each.ratio_low), format_change(*each.ratio_high));
 }
 
@@ -94,8 +100,9 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
       own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
   std::vector<std::string> notes{first_line(each.message)};
   if (each.verdict == Verdict::inconclusive && each.ratio) {
-    notes.push_back(each.detectable ? fmt::format("would show {}", format_change(*each.detectable))
-                                    : "too few launches to tell");
+    notes.push_back(each.detectable && is_telling(*each.detectable)
+                        ? fmt::format("would show {}", format_change(*each.detectable))
+                        : "too few launches to tell");
   }
   notes.push_back(changes_text(own));
   for (const MetricChange& moved : each.moved) {

@@ -46,7 +46,10 @@ std::vector<PluginFile> find_plugins(const std::vector<std::string>& sources) {
       throw Error("the folder {} holds no plugin (*.so) and no suite (*.yaml)", given.string());
     }
     if (!is_folder && path.extension() == ".cl") {
-      throw Error("{} is a kernel file; time it with `kerf exec {}`", source, shell_word(source));
+      throw Error(
+          "{} is a kernel file; time it with `kerf exec {}`, whose --emit-suite writes a suite for "
+          "the other commands",
+          source, shell_word(source));
     }
     for (const Path& file : files) {
       if (seen.insert(std::filesystem::weakly_canonical(file, failure)).second) {

@@ -77,5 +77,11 @@ TEST_F(Ab, NoiseReportsItsTrialsAndWhatEachCaseCanRevealAndStoresNothing) {
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
 }
 
+TEST_F(Ab, TwoPairsGiveNoAbsurdFigures) {
+  const Outcome outcome = execute(quick(
+      "ab", {plugin("adjustable"), "--env-b", "WORK=3000", "--launches", "2", "--format", "text"}));
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("one"), Not(testing::ContainsRegex("[0-9]{9}×"))));
+}
+
 }  // namespace
 }  // namespace kerf::test

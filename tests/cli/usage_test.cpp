@@ -7,8 +7,9 @@ namespace {
 using Usage = Sandbox;
 
 TEST_F(Usage, EverySubcommandHasHelpThatNamesJson) {
-  for (const char* name : {"devices", "list", "run", "runs", "show", "compare", "ab", "history",
-                           "accept", "noise", "import", "doctor"}) {
+  for (const char* name :
+       {"devices", "list", "run", "runs", "show", "compare", "ab", "history", "accept", "noise",
+        "import", "doctor", "exec", "export", "merge", "prune"}) {
     EXPECT_THAT(kerf({"--help"}).out, HasSubstr(name));
     const Outcome help = kerf({name, "--help"});
     EXPECT_EQ(help.code, 0) << help;
@@ -35,6 +36,8 @@ TEST_F(Usage, MistakesExitWithTwoAndNameTheirCause) {
       {{"run", "--filter", "atomic/counter", "--param", "threads=x"},
        "check the values of --param"},
       {{"run", "--once", "--compare"}, "nothing for --compare"},
+      {{"run", "--threshold", "1%"}, "judge nothing without --compare"},
+      {{"run", "--once=0"}, "once"},
       {{"run", "absent.so"}, "cannot find absent.so"},
       {{"run", "vendors"}, "holds no plugin"},
       {{"run", sound, "--icd", "absent.icd"}, "cannot read absent.icd"},
@@ -49,6 +52,21 @@ TEST_F(Usage, MistakesExitWithTwoAndNameTheirCause) {
       {{"accept"}, "--reason is required"}};
   for (const auto& [words, cause] : mistakes) EXPECT_TRUE(refused(kerf(words), cause));
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
+}
+
+TEST_F(Usage, SeveralFiltersKeepWhatAnyOfThemMatches) {
+  const Outcome listed = kerf_json(
+      {"list", plugin("adjustable"), "--filter", "^a", "--filter", "c$"}, {{"CASES", "a b c"}});
+  EXPECT_THAT(listed.column("cases", "case"), ElementsAre("a", "c"));
+}
+
+TEST_F(Usage, CompareSaysWhenTwoRunsHaveNothingInCommonOrOneLacksAPlugin) {
+  write("empty.so", "");
+  run({plugin("adjustable"), "--filter", "a"}, {{"CASES", "a b"}});
+  run({plugin("adjustable"), "empty.so", "--filter", "b"}, {{"CASES", "a b"}});
+  const Outcome outcome = kerf({"compare", "1", "2"});
+  EXPECT_THAT(outcome.err, HasSubstr("runs 1 and 2 have no measured case in common"));
+  EXPECT_THAT(outcome.out, HasSubstr("the run fails, as it lacks plugin "));
 }
 
 TEST_F(Usage, DevicesAreKeptByNameOrDriverInAnyLetterCase) {

@@ -51,7 +51,7 @@ Reader into(std::vector<std::string>& values) {
 }
 
 void CommandLine::flag(const char* name, const char* help, bool& value) {
-  app_->add_flag(name, value, std::string(help))->group(section_);
+  app_->add_flag(name, value, std::string(help))->group(section_)->disable_flag_override();
   outline_->options.push_back({name, "", help, section_});
 }
 

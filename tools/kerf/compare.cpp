@@ -1,4 +1,6 @@
 // kerf compare
+#include <algorithm>
+
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/spelling.hpp"
@@ -45,7 +47,13 @@ class Compare final : public Subcommand {
     const auto [run, base, heading, comparisons] = runs_.judge(database, policy, Flagging::record);
     print(format_.render(
         {&run, base ? &*base : nullptr, std::nullopt, comparisons, heading, every_row_},
-        heading + comparisons_text(comparisons, every_row_)));
+        heading + comparisons_text(comparisons, every_row_) + failing_faults_text(run)));
+    const auto is_unpaired = [](const Comparison& each) {
+      return each.verdict == Verdict::added || each.verdict == Verdict::missing;
+    };
+    if (base && std::all_of(comparisons.begin(), comparisons.end(), is_unpaired)) {
+      warn(fmt::format("runs {} and {} have no measured case in common", base->id, run.id));
+    }
     const ExitStatus status = exit_status(run, comparisons);
     if (status == ExitStatus::fine && comparisons.empty() && run.selection.shard.count == 1) {
       throw Error("run {} has no measured case to judge", run.id);

@@ -13,7 +13,8 @@ namespace {
 
 class History final : public Subcommand {
   void declare(CommandLine& line) override {
-    line.argument("REGEX", "Keep the cases whose name has a match", into(which_.filter));
+    line.argument("REGEX", "Keep the cases whose name has a match", into_filter(which_));
+    declare_filter(line, which_);
     declare_device(line, which_);
     line.option("--testbed", "NAME", "Keep the series of this testbed", into(testbed_));
     database_.declare(line);

@@ -156,12 +156,16 @@ void declare_case_options(CommandLine& line, Selection& selection) {
               [&](const std::string& text) { selection.cache = parse_enum<CacheMode>(text); });
 }
 
+Reader into_filter(Selection& selection) {
+  return [&selection](const std::string& text) {
+    compile_filter(text);
+    selection.filter += (selection.filter.empty() ? "" : "|") + text;
+  };
+}
+
 void declare_filter(CommandLine& line, Selection& selection) {
-  line.option("--filter", "REGEX", "Keep the cases whose name, with its parameters, has a match",
-              [&](const std::string& text) {
-                compile_filter(text);
-                selection.filter = text;
-              });
+  line.repeated("--filter", "REGEX", "Keep the cases whose name, with its parameters, has a match",
+                into_filter(selection));
 }
 
 void declare_device(CommandLine& line, Selection& selection) {

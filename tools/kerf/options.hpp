@@ -53,6 +53,8 @@ struct PolicyOptions {
   void declare(CommandLine& line);
   void declare_file_and_branch(CommandLine& line);
 
+  bool any_given() const { return file || threshold || enqueue_threshold || main_branch; }
+
   // The file given, or else kerf.yaml if it is there, under the options.
   Policy load() const;
 };
@@ -89,6 +91,8 @@ void declare_icd(CommandLine& line, std::vector<std::string>& icds);
 void declare_concurrent(CommandLine& line, bool& concurrent);
 void declare_timeout(CommandLine& line, Nanoseconds& timeout);
 
+// Several patterns keep what any of them matches.
+Reader into_filter(Selection& selection);
 Reader into_backends(std::vector<std::string>& backends);
 std::size_t parse_count(const std::string& text, std::size_t most);
 

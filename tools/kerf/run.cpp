@@ -63,6 +63,8 @@ class RunCommand final : public Subcommand {
       throw Error("--wrap has one terminal, so it cannot be used with --jobs");
     if (once && compare_)
       throw Error("--once stores nothing, so there is nothing for --compare to judge");
+    if (!compare_ && policy_.any_given())
+      throw Error("thresholds, --policy and --main-branch judge nothing without --compare");
     if (!once && !measuring_.measure.wrapper.empty()) throw Error("--wrap needs --once");
     const Policy policy = compare_ ? policy_.load() : Policy();
     measuring_.check();
@@ -96,7 +98,8 @@ class RunCommand final : public Subcommand {
     selection = plan_.selection;
     preface_->rehearse(plan_, measuring_);
     // Guard zones move every buffer, which can change a time.
-    run_.in_history = !no_history_ && !measuring_.measure.launch.guard_zones;
+    const LaunchSettings& launch = measuring_.measure.launch;
+    run_.in_history = !no_history_ && !launch.guard_zones && !launch.once;
     note_too_large(plan_);
     if (plan_.jobs.empty()) note("this shard has no case");
   }
