@@ -60,13 +60,12 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
   if (!table) return std::nullopt;
   const Fields& context = table->context;
   const std::string executable = context.text("executable");
-  BenchmarkFile file{
-      .executable = executable.substr(executable.find_last_of("/\\") + 1),
-      .machine = {context.text("num_cpus"), table->caches},
-      .context = lasting_context(context),
-      .launches = launches_in(table->rows),
-      .cut_off = table->cut_off,
-      .warnings = table->warnings};
+  BenchmarkFile file{.executable = executable.substr(executable.find_last_of("/\\") + 1),
+                     .machine = {context.text("num_cpus"), table->caches},
+                     .context = lasting_context(context),
+                     .launches = launches_in(table->rows),
+                     .cut_off = table->cut_off,
+                     .warnings = table->warnings};
   if (context.has("date")) add_date(file, context.text("date"), order);
   return file;
 }

@@ -8,8 +8,8 @@ namespace kerf {
 
 using CacheSizes = std::map<int, double>;  // bytes, by level
 
-// Either part may be empty. The clock rate is no part, as the library reports the present one; nor is
-// the host's name, which a container or a CI service makes up anew each night.
+// Either part may be empty. The clock rate is no part, as the library reports the present one; nor
+// is the host's name, which a container or a CI service makes up anew each night.
 struct Machine {
   std::string cpu_count;
   CacheSizes caches;

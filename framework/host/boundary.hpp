@@ -61,7 +61,8 @@ Table read_table(const Table* given, const char* what) {
   return table;
 }
 
-// Whether the one flag that a call knows is set. Any other is refused, so that it can get a meaning.
+// Whether the one flag that a call knows is set. Any other is refused, so that it can get a
+// meaning.
 inline bool has_flag(std::uint64_t flags, std::uint64_t known) {
   if ((flags & ~known) != 0) throw Error("the flags {:#x} are unknown", flags & ~known);
   return flags != 0;

@@ -67,7 +67,9 @@ def import_night(day: int, label: str, times: dict[str, float]) -> None:
 
 def fill_database() -> None:
     Path("broken.yaml").write_text("- kernels: 1")
-    kerf(f"run c.so cpp.so suite.yaml broken.yaml --cache both --filter c/|counter|twice {OWN} {DB}")
+    kerf(
+        f"run c.so cpp.so suite.yaml broken.yaml --cache both --filter c/|counter|twice {OWN} {DB}"
+    )
     kerf(f"ab c.so c.so --filter group:4 {OWN} {DB}")
     for shard, key in (("1/2", "whole"), ("2/2", "whole"), ("1/1", "cut")):
         kerf(f"run c.so --shard {shard} --run-key {key} {OWN} --db {key}.db")
@@ -104,7 +106,12 @@ def flags() -> dict[str, list[str]]:
 def command(line: str) -> dict[str, object]:
     done = kerf(f"{line} --format json")
     output = json.loads(done.stdout or "{}")
-    return {"words": line.split(), "status": done.returncode, "exact": line in EXACT, "output": output}
+    return {
+        "words": line.split(),
+        "status": done.returncode,
+        "exact": line in EXACT,
+        "output": output,
+    }
 
 
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
