@@ -8,6 +8,7 @@ GPU. The last week has the most samples that kerf takes; older nights have fewer
 import argparse
 import hashlib
 import os
+import shutil
 import sqlite3
 import subprocess
 import tempfile
@@ -140,6 +141,24 @@ def cost_of(*command: object) -> Cost:
     return Cost(time.monotonic() - start, usage.ru_maxrss / 1024, digest.hexdigest())
 
 
+def opening_time(page: Path) -> str:
+    """Until its scripts have built the first view; a blank page gives the browser's own start."""
+    if not shutil.which("chromium"):
+        return "not measured: there is no chromium"
+
+    def seconds(address: str) -> float:
+        with tempfile.TemporaryDirectory() as profile:
+            flags = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={profile}"]
+            offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+            command = ["chromium", *flags, *offline, f"--screenshot={profile}/seen.png", address]
+            start = time.monotonic()
+            subprocess.run(command, capture_output=True, check=True)
+            return time.monotonic() - start
+
+    blank, whole = (min(seconds(each) for _ in range(3)) for each in ("data:,", page.as_uri()))
+    return f"{whole - blank:.2f} s, after {blank:.2f} s for the browser's start"
+
+
 def size_of(file: Path) -> str:
     return f"{file.stat().st_size / (1 << 20):.1f} MiB"
 
@@ -179,6 +198,7 @@ def main() -> None:
         report("prune, with nothing to remove", kerf("prune", "--yes"))
         report("report (15 s or less)", kerf("report", "--out", page))
         report("its page (15 MiB or less)", size_of(page))
+        report("opening it (2 s or less)", opening_time(page))
 
 
 if __name__ == "__main__":
