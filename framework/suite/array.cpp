@@ -89,8 +89,7 @@ Array counting(const DataType& type, std::size_t count) {
 }
 
 Array converted(Array from, const DataType& type) {
-  if (from.type.lane_bytes != type.lane_bytes ||
-      (from.type.kind != type.kind && (from.type.is_integer() || type.is_integer()))) {
+  if (!from.type.has_lanes_of(type)) {
     return generated(type, from.size(), [&](std::size_t at) { return from.at(at); });
   }
   from.type = type;

@@ -15,11 +15,16 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected) {
                                 ? actual.lane_bytes
                                 : std::min(actual.lane_bytes, expected.type.lane_bytes);
   const Number share = bytes == 2 ? 2e-3L : bytes == 4 ? 1e-5L : 1e-12L;
-  Number sum = 0;
+  constexpr Number least_sentinel = 1e19L;  // its square is near the end of single precision
+  std::vector<double> sizes;
   for (std::size_t at = 0; at < expected.size(); ++at) {
-    if (const Number value = expected.at(at); std::isfinite(value)) sum += std::abs(value);
+    const Number size = std::abs(expected.at(at));
+    if (size > 0 && size < least_sentinel) sizes.push_back(static_cast<double>(size));
   }
-  return {share, share * sum / expected.size()};
+  if (sizes.empty()) return {share, 0};
+  const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
+  std::nth_element(sizes.begin(), median, sizes.end());
+  return {share, share * *median};
 }
 
 std::optional<std::string> find_mismatch(const Array& actual, const Array& expected,

@@ -16,7 +16,8 @@ struct Allowed {
 };
 
 // Nothing for integers. For reals, a share that suits their precision, of each value and of the
-// mean size of all, since a sum that cancels keeps the error of its terms.
+// median size of all, since a sum that cancels keeps the error of its terms. Zeros and sentinels
+// such as FLT_MAX say nothing of those terms, and are left out.
 Allowed usual_tolerance(const DataType& actual, const Array& expected);
 
 // None if all values pass.

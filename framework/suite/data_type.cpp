@@ -82,6 +82,11 @@ std::optional<DataType> opencl_type(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_ambiguous(std::string_view name) {
+  const auto vector = opencl_type(name);
+  return vector && vector->lanes > 1 && numpy_type(name);
+}
+
 std::vector<std::string> numpy_names() {
   std::vector<std::string> names;
   names.reserve(named_types.size());
@@ -108,6 +113,12 @@ std::string opencl_name(const DataType& type) {
   const bool is_vector = std::has_single_bit(type.lanes) && type.lanes <= 16;
   return is_vector ? fmt::format("{}{}", lane, type.lanes)
                    : fmt::format("{}[{}]", lane, type.lanes);
+}
+
+std::string unambiguous_name(const DataType& type) {
+  std::string name = opencl_name(type);
+  if (!is_ambiguous(name)) return name;
+  return fmt::format("{}[{}]", opencl_name({type.kind, type.lane_bytes}), type.lanes);
 }
 
 }  // namespace kerf::suite

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "suite/data_file.hpp"
+#include "suite/declarations.hpp"
 #include "suite/reading.hpp"
 
 namespace kerf::suite {
@@ -63,7 +63,7 @@ std::vector<Number> numbers_of(const Content& content, const Scope& scope) {
   return numbers;
 }
 
-Array constant_content(const std::vector<Number>& numbers, const Operand& operand) {
+std::vector<Number> pattern_of(const std::vector<Number>& numbers, const Operand& operand) {
   std::vector<Number> pattern;
   for (const Number number : numbers.empty() ? std::vector<Number>{0} : numbers) {
     pattern.push_back(number);
@@ -74,7 +74,7 @@ Array constant_content(const std::vector<Number>& numbers, const Operand& operan
   if (size % pattern.size() != 0) {
     throw Error("a list of {} values does not repeat evenly over {}", numbers.size(), size);
   }
-  return repeated(operand.type, operand.count, pattern);
+  return pattern;
 }
 
 // As pyoclk has it, a lone number is no range, and only a scalar can be as large as `high`.
@@ -85,7 +85,18 @@ Array random_content(std::vector<Number> range, const Operand& operand, std::uin
   return random_array(operand.type, operand.count, range[0], range[1] + (is_count ? 1 : 0), seed);
 }
 
-// A file of the wrong size shows in its header, and a value of the wrong type in one element.
+// The values that the operand's type must be able to hold.
+std::vector<Number> extremes_of(Content::Method method, const std::vector<Number>& numbers,
+                                const Operand& operand) {
+  if (method == Content::Method::constant) return pattern_of(numbers, operand);
+  if (method == Content::Method::index)
+    return {static_cast<Number>(operand.count * operand.type.lanes - 1)};
+  if (numbers.size() != 2 || !operand.is_memory()) return {0};
+  if (!operand.type.is_integer()) return numbers;
+  return {std::ceil(numbers[0]), std::max(std::ceil(numbers[0]), std::ceil(numbers[1]) - 1)};
+}
+
+// Makes no whole array: a file of the wrong size shows in its header.
 void check_content(const Content& content, Operand operand, const Scope& scope,
                    const Path& folder) {
   if (content.method == Content::Method::file) {
@@ -97,12 +108,19 @@ void check_content(const Content& content, Operand operand, const Scope& scope,
     content.place.refuse(fmt::format("{} has {} values, and '{}' has {}", path.string(), has,
                                      operand.argument->name, wanted));
   }
-  if (content.values.size() > 1 && content.method == Content::Method::constant &&
-      operand.count > content.values.size()) {
-    return;
-  }
-  operand.count = std::min(operand.count, std::max<std::size_t>(content.values.size(), 1));
-  if (content.method != Content::Method::reference) make_content(content, operand, scope, folder);
+  if (content.method == Content::Method::reference) return;
+  const std::vector<Number> numbers = numbers_of(content, scope);
+  content.place.blame(
+      [&] { repeated(operand.type, 0, extremes_of(content.method, numbers, operand)); });
+  operand.count = 1;
+  if (content.method == Content::Method::random) make_content(content, operand, scope, folder);
+}
+
+void check_amount(const Written& amount, const Scope& scope) {
+  if (amount.empty()) return;
+  const Number value = scope.number(amount);
+  if (value >= 0 && std::isfinite(static_cast<double>(value))) return;
+  amount.place.refuse(fmt::format("{} is no finite number from 0 up", spell_number(value)));
 }
 
 }  // namespace
@@ -115,8 +133,9 @@ bool is_wanted(const Benchmark& benchmark, const Scope& scope) {
 Instance instantiate(const Benchmark& benchmark, const Scope& scope) {
   Instance instance{.folder = benchmark.folder};
   for (const Argument& argument : benchmark.arguments) {
+    const auto declared = [&] { return declared_type(benchmark, instance.operands.size(), scope); };
     Operand& operand =
-        instance.operands.emplace_back(make_operand(argument, scope, benchmark.folder));
+        instance.operands.emplace_back(make_operand(argument, scope, benchmark.folder, declared));
     operand.seed = instance.operands.size();
     if (argument.value) check_content(*argument.value, operand, scope, benchmark.folder);
     if (argument.expect) check_content(*argument.expect, operand, scope, benchmark.folder);
@@ -129,6 +148,17 @@ Instance instantiate(const Benchmark& benchmark, const Scope& scope) {
   for (const Step& step : benchmark.steps) instance.calls.push_back(call_of(step));
   if (benchmark.reference) instance.reference = call_of(*benchmark.reference);
   return instance;
+}
+
+Instance checked_instance(const Benchmark& benchmark, const Scope& scope) {
+  if (!benchmark.show.empty()) scope.whole(benchmark.show, 0);
+  check_amount(benchmark.bytes, scope);
+  check_amount(benchmark.flops, scope);
+  for (const Argument& argument : benchmark.arguments) {
+    check_amount(argument.relative, scope);
+    check_amount(argument.absolute, scope);
+  }
+  return instantiate(benchmark, scope);
 }
 
 Path data_path(const Content& content, const Scope& scope, const Path& folder) {
@@ -145,8 +175,9 @@ Array make_content(const Content& content, const Operand& operand, const Scope& 
   return content.place.blame([&] {
     if (is_file) return read_array(path, operand.type);
     if (content.method == Content::Method::index) return counting(operand.type, operand.count);
-    return content.method == Content::Method::random ? random_content(numbers, operand, seed)
-                                                     : constant_content(numbers, operand);
+    return content.method == Content::Method::random
+               ? random_content(numbers, operand, seed)
+               : repeated(operand.type, operand.count, pattern_of(numbers, operand));
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,7 +46,12 @@ struct Instance {
 // These throw Error with the place of the mistake.
 bool is_wanted(const Benchmark& benchmark, const Scope& scope);
 Instance instantiate(const Benchmark& benchmark, const Scope& scope);
-Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder);
+// `declared` gives the parameter's type. It is asked only about an ambiguous name.
+using DeclaredType = std::function<std::optional<DataType>()>;
+Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
+                     const DeclaredType& declared);
+// Also works out the numbers that only a launch needs.
+Instance checked_instance(const Benchmark& benchmark, const Scope& scope);
 Path data_path(const Content& content, const Scope& scope, const Path& folder);
 
 // The operand's `count` elements. Those of a .npy file keep the file's type.

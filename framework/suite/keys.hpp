@@ -4,10 +4,15 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "formats/yaml_keys.hpp"
 
 namespace kerf::suite {
+
+inline constexpr std::string_view pyoclk_keys =
+    "suite_name kernel_file kernels timer prefix warmup repeat name suffix definition "
+    "global_work_size local_work_size args type dtype shape value method generate";
 
 inline const std::map<std::string, yaml::KeySet>& key_sets() {
   static const std::map<std::string, yaml::KeySet> sets{

@@ -48,6 +48,12 @@ struct Argument {
   bool linear = false;
   std::size_t edge = 0;  // a KERF_EDGE
   yaml::Place place;
+
+  // The value, if that is a file; or else the expected one, if that is; or else null.
+  const Content* file() const {
+    if (value && value->method == Content::Method::file) return &*value;
+    return expect && expect->method == Content::Method::file ? &*expect : nullptr;
+  }
 };
 
 struct Connection {
@@ -97,12 +103,15 @@ struct Benchmark {
   Written show;
   std::size_t timing = 0;  // a KERF_TIMING
   bool pad = true;
-  Path folder;  // of the suite file
+  bool may_expect_pad = true;  // it says `pad`, or has nothing that pyoclk lacks
+  Path folder;                 // of the suite file
 };
 
 struct SuiteFile {
   std::vector<Benchmark> benchmarks;
   std::vector<std::string> warnings;
+  // From a kernel file or header folder in the working folder to its namesake beside the suite.
+  std::map<Path, Path> hidden;
 };
 
 }  // namespace kerf::suite

@@ -1,7 +1,7 @@
 // Works out how an argument is passed, its type and its shape.
 #include "core/text.hpp"
 #include "formats/nearest.hpp"
-#include "suite/data_file.hpp"
+#include "suite/declarations.hpp"
 #include "suite/instance.hpp"
 
 namespace kerf::suite {
@@ -62,42 +62,59 @@ void set_channels(Operand& operand, std::size_t dimensions, const std::optional<
   operand.type.lanes = channels;
 }
 
-// True if the type is left to `dtype`.
-bool read_passing(Operand& operand, std::string type) {
-  const yaml::Place& place = operand.argument->type.place;
+// The name of the elements' type; none if they have none, or it is left to `dtype`.
+std::optional<std::string> read_passing(Operand& operand, std::string type) {
   if (image_dimensions(type) > 0) operand.passing = Passing::image;
-  if (image_dimensions(type) > 0 || type == "array") return true;
+  if (image_dimensions(type) > 0 || type == "array") return std::nullopt;
   if (type == "sampler" || type == "sampler_t") {
     operand.passing = Passing::sampler;
-    return false;
+    return std::nullopt;
   }
   operand.passing = type.starts_with("local ") ? Passing::local
                     : type.ends_with('*')      ? Passing::buffer
                                                : Passing::scalar;
   if (type.ends_with('*')) type.pop_back();
-  operand.type = element_type(type.substr(operand.passing == Passing::local ? 6 : 0), place);
-  return false;
+  return trimmed(type.substr(operand.passing == Passing::local ? 6 : 0));
+}
+
+std::optional<Path> first_file(const Argument& argument, const Scope& scope, const Path& folder) {
+  const Content* content = argument.file();
+  return content == nullptr ? std::nullopt : std::optional(data_path(*content, scope, folder));
 }
 
 }  // namespace
 
-Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder) {
+Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
+                     const DeclaredType& declared) {
   Operand operand{.argument = &argument};
   const std::string type = trimmed(scope.text(argument.type));
-  const bool takes_dtype = read_passing(operand, type);
+  const std::optional<std::string> element = read_passing(operand, type);
+  const std::optional<Path> path = first_file(argument, scope, folder);
+  const yaml::Place& place = argument.type.place;
+  if (element) {
+    operand.type = is_ambiguous(*element)
+                       ? place.blame([&] { return meant_type(*element, declared(), path); })
+                       : element_type(*element, place);
+  }
   if (!operand.is_memory() && (argument.expect || !argument.save.empty())) {
     argument.place.refuse("only an array or an image can be checked or saved");
   }
   if (operand.passing == Passing::scalar || operand.passing == Passing::sampler) return operand;
-  if (takes_dtype && !argument.dtype.empty()) operand.type = named_dtype(argument.dtype, scope);
+  if (!argument.dtype.empty()) {
+    const DataType named = named_dtype(argument.dtype, scope);
+    if (!element) operand.type = named;
+    if (!named.has_lanes_of(operand.type)) {
+      argument.dtype.place.refuse(
+          fmt::format("{} contradicts the type {}; leave it out, or write `type: array`",
+                      numpy_name(named), type));
+    }
+  }
 
   std::optional<Layout> file;
-  for (const auto* content : {&argument.value, &argument.expect}) {
-    if (file || !*content || (*content)->method != Content::Method::file) continue;
-    const Path path = data_path(**content, scope, folder);
-    file = (*content)->place.blame([&] { return read_layout(path, operand.type); });
-    if (takes_dtype && argument.dtype.empty() && content == &argument.value)
-      operand.type = file->type;
+  if (path) {
+    file = argument.file()->place.blame([&] { return read_layout(*path, operand.type); });
+    const bool is_input = argument.value && argument.file() == &*argument.value;
+    if (!element && argument.dtype.empty() && is_input) operand.type = file->type;
   }
   const std::size_t dimensions = image_dimensions(type);
   if (dimensions > 0) set_channels(operand, dimensions, file, scope);

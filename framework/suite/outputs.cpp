@@ -1,5 +1,7 @@
 #include "suite/outputs.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -31,6 +33,17 @@ bool is_read_by(const Benchmark& benchmark, const Scope& scope, const Path& path
   });
 }
 
+Path save_path(const Written& name, const Benchmark& benchmark, const Scope& scope,
+               const std::string& device) {
+  std::vector<Param> params = scope.params();
+  params.push_back({"device", device});
+  Path path = Scope(params).text(name);
+  if (is_read_by(benchmark, scope, path)) {
+    name.place.refuse(path.string() + " is also read; save under another name");
+  }
+  return path;
+}
+
 }  // namespace
 
 std::optional<std::string> shown_values(const Resident& resident, std::size_t count) {
@@ -42,15 +55,28 @@ std::optional<std::string> shown_values(const Resident& resident, std::size_t co
   return first_values(values, std::min(count, most_shown));
 }
 
+void check_saving(const Benchmark& benchmark, const Scope& scope) {
+  for (const Argument& argument : benchmark.arguments) {
+    if (argument.save.empty()) continue;
+    const Path path = save_path(argument.save, benchmark, scope, "DEVICE");
+    const Path folder = path.has_parent_path() ? path.parent_path() : ".";
+    if (folder.string().find("DEVICE") != std::string::npos) continue;
+    const auto refuse = [&](const std::string& cause) {
+      argument.save.place.refuse(fmt::format("cannot write {}: {}", path.string(), cause));
+    };
+    std::error_code absent;
+    if (!std::filesystem::is_directory(folder, absent))
+      refuse("there is no folder " + folder.string());
+    if (std::filesystem::is_directory(path, absent)) refuse("it is a folder");
+    if (access((std::filesystem::exists(path, absent) ? path : folder).c_str(), W_OK) != 0)
+      refuse("it is read-only");
+  }
+}
+
 void save_output(const Resident& resident, const Benchmark& benchmark, const Scope& scope,
                  const DeviceInfo& device) {
-  std::vector<Param> params = scope.params();
-  params.push_back({"device", as_file_name(device)});
   const Written& name = resident.argument().save;
-  const Path path = Scope(params).text(name);
-  if (is_read_by(benchmark, scope, path)) {
-    name.place.refuse(path.string() + " is also read; save under another name");
-  }
+  const Path path = save_path(name, benchmark, scope, as_file_name(device));
   name.place.blame([&] { write_file(path, npy_file(resident.read(), resident.operand().shape)); });
 }
 

@@ -16,4 +16,7 @@ std::optional<std::string> shown_values(const Resident& resident, std::size_t co
 void save_output(const Resident& resident, const Benchmark& benchmark, const Scope& scope,
                  const DeviceInfo& device);
 
+// Throws Error if an output of this case could not be saved.
+void check_saving(const Benchmark& benchmark, const Scope& scope);
+
 }  // namespace kerf::suite

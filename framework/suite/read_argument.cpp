@@ -63,6 +63,7 @@ Argument read_argument(const yaml::Node& node, std::size_t position, Reading& re
   if (argument.name.empty()) argument.name = fmt::format("arg#{}", position);
   argument.type = reading.pattern(&keys.need("type"));
   if (argument.type.empty()) keys.need("type").place.refuse("it needs one value");
+  if (argument.type.text.ends_with('*')) reading.is_pyoclks = false;
   argument.dtype = reading.pattern(keys.find("dtype"));
   argument.shape = reading.sizes(keys.find("shape"));
   if (const yaml::Node* value = keys.find("value"); value != nullptr && !value->is_null()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/tokens.hpp"
 #include "core/text.hpp"
 #include "formats/nearest.hpp"
 #include "suite/keys.hpp"
@@ -10,8 +11,13 @@
 namespace kerf::suite {
 
 yaml::Keys Reading::keys(const yaml::Node& map, const char* kind) {
+  const yaml::KeySet& known = key_sets().at(kind);
   // pyoclk's own examples have stray keys, so these can only warn.
-  return {map, key_sets().at(kind), &warnings};
+  const yaml::Keys found(map, known, &warnings);
+  for (const std::string& key : known.keys) {
+    if (found.find(key) != nullptr && !compile::is_among(key, pyoclk_keys)) is_pyoclks = false;
+  }
+  return found;
 }
 
 void Reading::use_names(const std::string& expression) {
@@ -68,17 +74,18 @@ Path locate(const Path& name, const Path& folder) {
               has_backslash ? "; separate folders with /" : "");
 }
 
+std::optional<Path> hidden_namesake(const Path& name, const Path& folder) {
+  std::error_code absent;
+  const bool is_other = std::filesystem::exists(name, absent) &&
+                        std::filesystem::exists(folder / name, absent) &&
+                        !std::filesystem::equivalent(name, folder / name, absent);
+  return is_other ? std::optional(folder / name) : std::nullopt;
+}
+
 Path Reading::existing(const yaml::Node& node) {
   const Path name = node.text();
-  Path found = node.place.blame([&] { return locate(name, folder); });
-  std::error_code absent;
-  if (std::filesystem::canonical(folder / name, absent) != std::filesystem::canonical(found) &&
-      !absent) {
-    warnings.add(node.place, fmt::format("{} is taken from the working folder, though the suite "
-                                         "has another beside it",
-                                         name.string()));
-  }
-  return found;
+  if (const auto other = hidden_namesake(name, folder)) hidden[name] = *other;
+  return node.place.blame([&] { return locate(name, folder); });
 }
 
 std::span<const yaml::Node> items_of(const yaml::Node* node) {

@@ -19,6 +19,8 @@ struct Reading {
   std::size_t axis_values = 0;    // so far
   std::vector<std::string> axes;  // of the kernel that is being read
   std::set<std::string> used;     // of those
+  bool is_pyoclks = true;         // its keys and its suite's, so far
+  std::map<Path, Path> hidden;    // as in SuiteFile
 
   yaml::Keys keys(const yaml::Node& map, const char* kind);
 
@@ -27,7 +29,7 @@ struct Reading {
   Written pattern(const yaml::Node* node);
   std::vector<Written> sizes(const yaml::Node* node);
 
-  // A file or folder that must be there. It warns if the name could mean two.
+  // A file or folder that must be there.
   Path existing(const yaml::Node& node);
 
  private:
@@ -36,6 +38,9 @@ struct Reading {
 
 // In the working folder, as pyoclk has it; or else in `folder`.
 Path locate(const Path& name, const Path& folder);
+
+// The other one in `folder`, if locate() takes `name` from the working folder.
+std::optional<Path> hidden_namesake(const Path& name, const Path& folder);
 
 // A list's items; or any other node as the only one. None for a null node or pointer.
 std::span<const yaml::Node> items_of(const yaml::Node* node);

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "suite/expression.hpp"
+#include "suite/indexing.hpp"
 #include "suite/limits.hpp"
 
 namespace kerf::suite {
@@ -160,6 +161,7 @@ std::optional<KernelSignature> read_kernel(Span head, Span body, const Typedefs&
       }
     }
     read_body(body, kernel);
+    read_indexing(body, kernel);
     return kernel;
   }
   return std::nullopt;
@@ -185,6 +187,7 @@ Signatures read_signatures(ProgramSource source) {
   Signatures found{.prints = std::any_of(all.begin(), all.end(),
                                          [](const Token& token) { return token.is("printf"); })};
   Typedefs typedefs;
+  std::size_t in_functions = 1;
   for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
     const Span head = all.subspan(start, at - start);
     if (all[at].is(";")) {
@@ -195,13 +198,18 @@ Signatures read_signatures(ProgramSource source) {
     } else if (compile::opens(all[at])) {
       const std::size_t end = closing(all, at);
       if (all[at].is("{") && has_at(all, at - 1, ")") && !has_at(head, 0, "typedef")) {
-        auto kernel = read_kernel(head, all.subspan(at, end - at), typedefs);
+        const Span body = all.subspan(at, end - at);
+        auto kernel = read_kernel(head, body, typedefs);
+        std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
+        most = std::max(most, dimensions_asked(body));
         if (kernel) found.kernels.push_back(std::move(*kernel));
         start = end + 1;
       }
       at = end;
     }
   }
+  for (KernelSignature& kernel : found.kernels)
+    kernel.most_dimensions = std::max(kernel.most_dimensions, in_functions);
   return found;
 }
 

@@ -26,12 +26,15 @@ struct Declared {
   bool is_read_only = false;
   Use use = Use::read;
   bool counts_a_loop = false;  // as in `for (...; i < n; ++i)`
+  // A bit for each dimension whose global id seems to index it; all, if it is handed on.
+  unsigned indexed_by = 0;
 };
 
 struct KernelSignature {
   std::string name;
   std::vector<Declared> parameters;
   std::size_t dimensions = 1;           // of the grid, as far as it asks for its position
+  std::size_t most_dimensions = 1;      // that it may tell apart, also through the file's functions
   std::vector<std::size_t> group_size;  // of reqd_work_group_size
 };
 

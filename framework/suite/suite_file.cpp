@@ -19,6 +19,8 @@ struct Common {
   Step files;
   std::vector<Sweep> axes;
   bool pad = true;
+  bool says_pad = false;
+  bool is_pyoclks = true;
 };
 
 void try_first_case(const Benchmark& benchmark, yaml::Warnings& warnings) {
@@ -30,7 +32,7 @@ void try_first_case(const Benchmark& benchmark, yaml::Warnings& warnings) {
   }
   const Scope scope(params);
   if (!is_wanted(benchmark, scope)) return;
-  const Instance instance = instantiate(benchmark, scope);
+  const Instance instance = checked_instance(benchmark, scope);
   for (const Call& call : instance.calls) {
     if (call.step->transform) plan_transform(call, instance, scope, {});
   }
@@ -49,9 +51,12 @@ class SuiteReader {
   explicit SuiteReader(const std::string& path) { reading_.folder = Path(path).parent_path(); }
 
   void read_suite(const yaml::Node& node) {
+    reading_.is_pyoclks = true;
     const yaml::Keys keys = reading_.keys(node, "suite");
     Common common{.axes = read_axes(keys.find("axes"), {}, reading_),
-                  .pad = keys.truth("pad", true)};
+                  .pad = keys.truth("pad", true),
+                  .says_pad = keys.find("pad") != nullptr,
+                  .is_pyoclks = reading_.is_pyoclks};
     common.files.file = reading_.existing(keys.need("kernel_file"));
     for (const yaml::Node& item : items_of(keys.find("include"))) {
       common.files.include.push_back(reading_.existing(item));
@@ -62,10 +67,11 @@ class SuiteReader {
     for (const yaml::Node& item : keys.need("kernels").list()) read_kernel(item, common);
   }
 
-  SuiteFile take() { return {std::move(benchmarks_), reading_.warnings.texts()}; }
+  SuiteFile take() { return {std::move(benchmarks_), reading_.warnings.texts(), reading_.hidden}; }
 
  private:
   void read_kernel(const yaml::Node& node, const Common& common) {
+    reading_.is_pyoclks = common.is_pyoclks;
     const yaml::Keys keys = reading_.keys(node, "kernel");
     Benchmark benchmark{.axes = read_axes(keys.find("axes"), common.axes, reading_),
                         .tags = texts_of(keys.find("tags")),
@@ -87,6 +93,7 @@ class SuiteReader {
     for (const yaml::Node& item : items_of(keys.find("tune"))) {
       benchmark.tuning.push_back(reading_.axes[item.choice(reading_.axes)]);
     }
+    benchmark.may_expect_pad = common.says_pad || reading_.is_pyoclks;
     try_first_case(benchmark, reading_.warnings);
     benchmarks_.push_back(std::move(benchmark));
   }

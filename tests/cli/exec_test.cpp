@@ -1,4 +1,5 @@
 // kerf exec: from a kernel file alone to a stored result.
+#include "support/npy.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
@@ -130,6 +131,74 @@ TEST_F(Exec, ASweptTypeFollowsItsDefineAndTheEmittedSuiteGivesTheSameCases) {
   const Outcome emitted = run({"suites/k.yaml"});
   EXPECT_EQ(emitted.column("results", "case"), direct.column("results", "case"));
   EXPECT_EQ(output(emitted, "out", 3), output(direct, "out", 3));
+}
+
+TEST_F(Exec, AMistakeInAnyFlagOrCaseIsRefusedAndStoresNothing) {
+  write("bytes.cl", "kernel void k(global uchar* x) { x[get_global_id(0)] += 1; }");
+  write("half.npy", npy_of("<f4", std::vector(64, 0.5F)));
+  for (auto [words, cause] : std::vector<std::pair<Words, std::string>>{
+           {{"--show", "-1"}, "show: -1 is no whole number"},
+           {{"--bytes", "-4"}, "bytes: -4 is no"},
+           {{"--flops", "1/0"}, "flops: inf is no"},
+           {{"--expect", "1", "--atol", "-1"}, "absolute: -1 is no"},
+           {{"--arg", "x=1,2,3"}, "does not repeat evenly"},
+           {{"--arg", "x=1,256"}, "256 is no value"},
+           {{"--arg", "x=random:0:258"}, "257 is no value"},
+           {{"--arg", "x=index", "--shape", "300"}, "299 is no value"},
+           {{"--arg", "x=half.npy"}, "half.npy: 0.5 is no value"},
+           {{"--axis", "v=1,256", "--arg", "x=v"}, "256 is no value"},
+           {{"--save", "nodir/y.npy"}, "there is no folder nodir"}}) {
+    words.insert(words.begin(), {"bytes.cl", "--global", "64"});
+    EXPECT_TRUE(refused(exec(words), cause));
+  }
+  EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
+}
+
+TEST_F(Exec, AFileSmallerThanTheGridGetsAWarningUnlessTheKernelStaysInside) {
+  write("x.bin", std::string(256, '\0'));
+  const Words words{"add.cl", "--global", "128", "--arg", "a=x.bin"};
+  const Outcome outcome = exec(words);
+  EXPECT_THAT(outcome.err, HasSubstr("the file of 'a' has 64 elements, and the grid has 128"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr(".yaml")));
+  EXPECT_THAT(exec({"add.cl", "--global", "128", "--arg", "a=x.bin", "--arg", "n=64"}).err,
+              Not(HasSubstr("the file of")));
+}
+
+TEST_F(Exec, CommasMakeAGridOnlyOfDimensionsThatTheKernelTellsApart) {
+  const auto grid = [&](const char* file, const char* global) {
+    return exec({file, "--global", global, "--shape", "64", "--emit-suite", "-"});
+  };
+  write("one.cl", "kernel void k(global int* x) { x[get_global_id(0)] = 1; }");
+  write("two.cl",
+        "int row() { return get_global_id(1); }\nkernel void k(global int* x) { x[row()] = 1; }");
+  EXPECT_TRUE(refused(grid("one.cl", "16,32"), "--axis n=16,32 --global n"));
+  EXPECT_TRUE(refused(grid("two.cl", "2,4,8"), "--axis"));
+  EXPECT_THAT(grid("one.cl", "16,1").out, HasSubstr("16x1"));
+  EXPECT_THAT(grid("one.cl", "16x32").out, HasSubstr("16x32"));
+  EXPECT_THAT(grid("two.cl", "16,32").out, HasSubstr("16x32"));
+}
+
+TEST_F(Exec, ATypeWithTwoMeaningsFollowsTheSignatureOrIsRefused) {
+  write("k.cl", "kernel void k(global T* x) {}");
+  const auto with = [&](const std::string& declared, const std::string& given) {
+    return exec({"k.cl", "-DT=" + declared, "--type", "x=" + given, "--emit-suite", "-"});
+  };
+  EXPECT_THAT(with("uint8", "uint8").out, HasSubstr("uint[8]*"));
+  EXPECT_THAT(with("uchar", "uint8").out, HasSubstr("uchar*"));
+  EXPECT_THAT(with("void", "float[16]").out, HasSubstr("float[16]*"));
+  EXPECT_TRUE(refused(with("void", "float16"), "write 'half' or 'float[16]'"));
+}
+
+TEST_F(Exec, AFileThatIsNoKernelIsNamedForWhatItIs) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"\x1b[32mkernel\x1b[0m void k() {}", "colour codes"},
+           {"<!DOCTYPE html>", "web page"},
+           {"__global__ void k() {}", "CUDA"},
+           {"a,b\n1,2\n", "does not look like OpenCL C"},
+           {"\n", "empty"}}) {
+    write("k.cl", text);
+    EXPECT_TRUE(refused(exec({"k.cl"}), cause));
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // YAML suites, in pyoclk's spellings and with kerf's own keys.
 #include "suite/keys.hpp"
+#include "support/npy.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
@@ -14,6 +15,14 @@ class Suites : public Sandbox {
     write("k.cl", source);
     write("s.yaml", "- kernel_file: k.cl\n  kernels:\n" + kernels);
     return run({"s.yaml"});
+  }
+
+  // Of a kernel `k`, with these further keys.
+  Outcome list_suite(const std::string& source, const std::string& keys,
+                     const std::string& suite_keys = "") const {
+    write("k.cl", source);
+    write("s.yaml", "{kernel_file: k.cl, " + suite_keys + "kernels: [{name: k, " + keys + "}]}");
+    return kerf({"list", "s.yaml"});
   }
 };
 
@@ -193,6 +202,105 @@ TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
   EXPECT_EQ(execute(quick("ab", {"é b", "é b", "--param", "n=4"})).list("results").size(), 2);
   write("é b/s.yml", suite + "    bytes: m\r\n");
   EXPECT_TRUE(refused(kerf({"list", "é b"}), "s.yml:7: bytes: 'm' is no axis"));
+}
+
+TEST_F(Suites, AFileThatHidesTheSuitesOwnGetsAWarningAndStopsAb) {
+  const std::map<std::string, std::string> files{
+      {"k.cl",
+       "#include \"v.h\"\n#include <w.h>\n#include <u.h>\nkernel void k(global char* x) {}"},
+      {"v.h", "// v"},
+      {"inc/w.h", "// w"},
+      {"opt/u.h", "// u"},
+      {"x4.bin", "abcd"},
+      {"x8.bin", "abcdefgh"},
+      {"b.yaml",
+       "{kernel_file: k.cl, include: [inc], kernels: [{name: k, axes: {n: [4, 8]}, definition: "
+       "-Iopt, global_work_size: [n], args: [{type: char*, value: {file: 'x{n}.bin'}}]}]}"}};
+  for (const char* folder : {"inc", "opt", "old/inc", "old/opt"})
+    std::filesystem::create_directories(path(folder));
+  for (const auto& [name, text] : files) {
+    write(name, text);
+    write("old/" + name, text);
+  }
+  const Outcome same = execute(quick("ab", {"old/b.yaml", "b.yaml", "--param", "n=4"}));
+  EXPECT_EQ(same.list("results").size(), 2) << same;
+  EXPECT_THAT(same.err, Not(HasSubstr("working folder")));
+  for (const std::string name : {"k.cl", "v.h", "inc/w.h", "opt/u.h", "x8.bin"}) {
+    write("old/" + name, files.at(name) + " ");
+    const std::string said = Path(name).filename().string() + " is taken from the working folder";
+    EXPECT_THAT(kerf({"list", "old/b.yaml"}).err, HasSubstr(said));
+    EXPECT_TRUE(refused(execute(quick("ab", {"old/b.yaml", "b.yaml"})), "run kerf from a folder"));
+    write("old/" + name, files.at(name));
+  }
+}
+
+TEST_F(Suites, AnArrayIsHeldAgainstItsParametersType) {
+  write("x.npy", npy_of("<f8", std::vector<double>(16)));
+  const auto with = [&](const std::string& keys) {
+    return list_suite("kernel void k(global float4* x) {}",
+                      "global_work_size: [4], args: [{name: x, value: x.npy, " + keys + "}]");
+  };
+  const Outcome doubted = with("type: array");
+  EXPECT_EQ(doubted.code, 0);
+  EXPECT_THAT(doubted.err, HasSubstr("'x' holds float64, but the kernel takes its bytes as"));
+  EXPECT_THAT(with("type: array, dtype: complex64").err, Not(HasSubstr("s.yaml")));
+  EXPECT_THAT(with("type: float4*, dtype: float32").err, Not(HasSubstr("s.yaml")));
+  EXPECT_TRUE(refused(with("type: float*, dtype: int32"), "int32 contradicts the type float*"));
+  EXPECT_THAT(list_suite("", "global_work_size: [4], args: [{type: int, dtype: float32}]").err,
+              HasSubstr("float32 contradicts the type int, and is ignored"));
+}
+
+TEST_F(Suites, AnArrayThatSeemsTooSmallForTheGridGetsAWarning) {
+  write("x.npy", npy_of("<i4", std::vector<int>(8)));
+  const auto with = [&](const std::string& use, const std::string& keys) {
+    return list_suite(
+               "kernel void k(global int* x) { int i = get_global_id(0), j = "
+               "get_global_id(1); " +
+                   use + "; }",
+               "global_work_size: [8, 4], args: [{name: x, type: int*" + keys + "}]")
+        .err;
+  };
+  for (const char* use : {"x[j * 8 + i] = 1", "vstore2(1, i, x)"})
+    EXPECT_THAT(with(use, ", value: x.npy"), HasSubstr("the file of 'x' has 8 elements")) << use;
+  for (const char* use : {"x[i] = 1", "x[(i + j) % 8] = 1", "atomic_inc(x)", "*x = x[x[i] + j]"})
+    EXPECT_THAT(with(use, ", value: x.npy"), Not(HasSubstr("s.yaml"))) << use;
+  EXPECT_THAT(with("*x = 1", ""), HasSubstr("'x' has no `shape`"));
+  EXPECT_THAT(with("x[i] = 1", ", expect: 1"), HasSubstr("'x' has no `shape`"));
+  EXPECT_THAT(with("*x = 1", ", expect: 1"), Not(HasSubstr("s.yaml")));
+  EXPECT_THAT(with("*x = 1", ", shape: [1]"), Not(HasSubstr("s.yaml")));
+  EXPECT_THAT(with("*x = 1", ", shape: [1], save: no/x.npy"), HasSubstr("there is no folder no"));
+}
+
+TEST_F(Suites, PaddingThatWasNotAskedForGetsAWarningUnlessTheFileIsPyoclks) {
+  const auto with = [&](const std::string& keys, const std::string& suite_keys = "") {
+    return list_suite("kernel void k() {}", "args: [], global_work_size: " + keys, suite_keys).err;
+  };
+  EXPECT_THAT(with("[1, 1, 1], bytes: 4"), HasSubstr("1x1x1 is rounded up to 4x4x4"));
+  EXPECT_THAT(with("[n]", "axes: {n: [4, 6]}, "), HasSubstr("6 is rounded up to 8"));
+  for (const std::string& said :
+       {with("[1, 1, 1]"), with("[4], bytes: 4"), with("[1], bytes: 4", "pad: true, ")})
+    EXPECT_THAT(said, Not(HasSubstr("s.yaml")));
+}
+
+TEST_F(Suites, ATypeWithTwoMeaningsFollowsTheSignatureOrTheFile) {
+  write("x.npy", npy_of("|u1", std::vector<char>(8)));
+  const auto kernel = [](const std::string& name, const std::string& keys) {
+    return "  - {name: " + name + ", global_work_size: [4], show: 1, args: [{name: x, " +
+           "type: uint8*, " + keys + "}]}\n";
+  };
+  const std::string source =
+      "kernel void number(global uchar* x) {}\nkernel void vector(global uint8* x) {}\n"
+      "kernel void open(global void* x) {}\n";
+  const Outcome outcome =
+      run_suite(source, kernel("number", "shape: [4]") + kernel("vector", "shape: [4]") +
+                            kernel("open", "value: x.npy, expect: x.npy"));
+  const auto shown = [&](const char* name) {
+    return outcome.result(name)["context"].value("output:x", outcome.err);
+  };
+  EXPECT_THAT(shown("number"), HasSubstr("(4 of uchar)"));
+  EXPECT_THAT(shown("vector"), HasSubstr("(4 of uint8)"));
+  EXPECT_THAT(shown("open"), HasSubstr("(8 of uchar)"));
+  EXPECT_TRUE(refused(run_suite(source, kernel("open", "shape: [4]")), "'uchar' or 'uint[8]'"));
 }
 
 }  // namespace

@@ -122,6 +122,17 @@ TEST(SuiteData, AValueThatItsTypeCannotHoldIsRefusedAndNaNFailsEveryCheck) {
   EXPECT_FALSE(find_mismatch(tiny, tiny, {}));
 }
 
+TEST(SuiteData, ASentinelDoesNotWidenTheUsualToleranceOfOtherValues) {
+  const auto passes = [](const std::vector<Number>& got, const std::vector<Number>& wanted) {
+    const Array expected = repeated({}, 4, wanted);
+    return !find_mismatch(repeated({}, 4, got), expected, usual_tolerance({}, expected));
+  };
+  EXPECT_FALSE(passes({1e30, -7, -7, -7}, {1e30, 1, 2, 3}));
+  EXPECT_FALSE(passes({1e9, 1, 2, 4}, {1e9, 1, 2, 3}));
+  EXPECT_FALSE(passes({1e30, 1e30, 1e30, 7}, {1e30, 1e30, 1e30, 0}));
+  EXPECT_TRUE(passes({1e-6, 0, 0, 3}, {0, 0, 0, 3}));
+}
+
 TEST(SuiteSignatures, ShowThroughMacrosTypedefsAndAttributes) {
   const Signatures found = read_signatures({.text = R"(
       typedef REAL real;

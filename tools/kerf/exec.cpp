@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "compile/program_cache.hpp"
 #include "console.hpp"
@@ -14,7 +15,10 @@
 #include "runner/lanes.hpp"
 #include "runner/machine_lock.hpp"
 #include "subcommands.hpp"
+#include "suite/instance.hpp"
+#include "suite/outputs.hpp"
 #include "suite/suite_file.hpp"
+#include "suite_warnings.hpp"
 
 namespace kerf {
 namespace {
@@ -38,6 +42,31 @@ void select_only(const suite::Benchmark& benchmark, Selection& selection) {
   if (selection.filter.empty()) selection.filter = pattern + "(/cache:cold)?$";
 }
 
+// A mistake in the flags must show before a run is begun, whichever case of a sweep has it.
+void check_cases(const suite::Benchmark& benchmark) {
+  constexpr std::size_t most_checked = 1000;
+  std::set<std::string> converted;
+  for (std::size_t number = 0; number < most_checked; ++number) {
+    std::vector<Param> params;
+    std::size_t rest = number;
+    for (const suite::Sweep& sweep : benchmark.axes) {
+      params.push_back({sweep.names.front(), sweep.rows[rest % sweep.rows.size()].front()});
+      rest /= sweep.rows.size();
+    }
+    if (rest > 0) return;
+    const suite::Scope scope(params);
+    for (const suite::Operand& operand : suite::checked_instance(benchmark, scope).operands) {
+      const auto& value = operand.argument->value;
+      if (!value || value->file.empty()) continue;
+      const std::string path = scope.text(value->file);
+      if (!converted.insert(path + suite::numpy_name(operand.type)).second) continue;
+      suite::Array values = suite::make_content(*value, operand, scope, {});
+      yaml::Place{.key = path}.blame([&] { suite::converted(std::move(values), operand.type); });
+    }
+    suite::check_saving(benchmark, scope);
+  }
+}
+
 class ExecPreface final : public RunPreface {
   void declare(CommandLine& line, Selection& /*selection*/) override { flags_.declare(line); }
 
@@ -54,8 +83,10 @@ class ExecPreface final : public RunPreface {
       emit();
       return false;
     }
+    check_cases(checked.benchmarks.front());
     prints_ = made.prints;
     selection.sources = {keep(made.yaml)};
+    treat_as_generated(selection.sources.front());
     select_only(checked.benchmarks.front(), selection);
     return true;
   }

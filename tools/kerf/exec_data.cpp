@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/nearest.hpp"
-#include "suite/data_file.hpp"
+#include "suite/declarations.hpp"
 #include "suite/instance.hpp"
 
 namespace kerf {
@@ -11,14 +11,20 @@ namespace {
 
 using suite::DataType;
 
-// `uint8` and `float16` are NumPy's here, and not vectors; but `float` and `int` are OpenCL's.
+// Not `float` and `int`, which are OpenCL's here.
 std::optional<DataType> sized_numpy_type(const std::string& name) {
   const auto type = suite::numpy_type(name);
   return type && suite::numpy_name(*type) == name ? type : std::nullopt;
 }
 
-DataType given_type(std::string name) {
+DataType given_type(std::string name, const suite::Declared& declared,
+                    const std::optional<Path>& file) {
   std::erase(name, '*');
+  // No image has eight channels.
+  if (suite::is_ambiguous(name) && declared.kind != ArgumentKind::image) {
+    return yaml::Place{.key = "--type"}.blame(
+        [&] { return suite::meant_type(name, declared.type, file); });
+  }
   if (const auto type = sized_numpy_type(name)) return *type;
   if (const auto type = suite::opencl_type(name)) return *type;
   throw Error("--type: '{}' is no type; {}", name, spelling_hint(name, suite::opencl_names()));
@@ -38,7 +44,8 @@ suite::Dimensions shape_of_file(const ExecData& data, const std::string& file) {
       .dtype = {data.dtype},
       .value = suite::Content{.method = suite::Content::Method::file, .file = {file}},
       .channels = {data.channels}};
-  return suite::make_operand(argument, suite::Scope({}), {}).shape;
+  return suite::make_operand(argument, suite::Scope({}), {}, [&] { return data.declared.type; })
+      .shape;
 }
 
 }  // namespace
@@ -80,7 +87,7 @@ ExecData find_data(const suite::Declared& declared, const ExecKernel& kernel,
   if (!file) file = file_in(given_for(flags.expected, declared.name));
   // A name with an axis in it stands for several files.
   if (!data.is_array() || (file && file->find('{') != std::string::npos)) file.reset();
-  std::optional<DataType> type = given.empty() ? declared.type : given_type(given);
+  std::optional<DataType> type = given.empty() ? declared.type : given_type(given, declared, file);
   if (file) {
     const suite::Layout layout = suite::read_layout(*file, {DataType::Kind::natural, 1});
     const bool is_npy = layout.offset > 0;
@@ -91,7 +98,7 @@ ExecData find_data(const suite::Declared& declared, const ExecKernel& kernel,
     if (is_complex) type->kind = DataType::Kind::complex;
   }
   if (!type) return data;
-  data.element = suite::opencl_name(*type);
+  data.element = suite::unambiguous_name(*type);
   data.is_integer = type->is_integer();
   if (declared.kind == ArgumentKind::image) {
     settle_image(data, *type, !given.empty(), !given.empty() && !sized_numpy_type(given));

@@ -108,6 +108,19 @@ void check_divides(const Sizes& local, const Sizes& global) {
   }
 }
 
+// Elsewhere, commas make a sweep.
+void check_commas(const std::string& global, const suite::KernelSignature& kernel) {
+  const Sizes sides = listed_in(global);
+  for (std::size_t at = kernel.most_dimensions; at < sides.size(); ++at) {
+    if (suite::constant_in(sides[at]) == 1) continue;
+    throw Error(
+        "--global: {0} is one grid of {1} dimensions, but {2} asks for its position in only {3}; "
+        "to sweep the size, write --axis n={0} --global n; for such a grid, write sizes as in "
+        "640x480",
+        global, sides.size(), kernel.name, kernel.most_dimensions);
+  }
+}
+
 void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags) {
   const std::size_t dimensions = grid.sides.size();
   Sizes tried;
@@ -164,6 +177,7 @@ std::string ExecGrid::size_named(const ExecData& data) const {
 ExecGrid find_grid(const ExecKernel& kernel, std::span<const ExecData> data, const ExecFlags& flags,
                    std::vector<std::string>& assumptions) {
   const std::size_t dimensions = kernel.signature.dimensions;
+  check_commas(flags.global, kernel.signature);
   ExecGrid grid{.axes = kernel.axes,
                 .sides = flags.global.empty() ? guess_global(data, flags, dimensions)
                                               : sizes_in(flags.global)};

@@ -5,7 +5,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/nearest.hpp"
+#include "formats/text_file.hpp"
 #include "suite/kernel_file.hpp"
+#include "suite/limits.hpp"
 #include "suite/scope.hpp"
 
 namespace kerf {
@@ -52,11 +54,21 @@ suite::Signatures signatures_at(const ExecFlags& flags, const ExecKernel& kernel
       suite::read_kernel_file(flags.file, {flags.includes.begin(), flags.includes.end()}, options));
 }
 
+const char* why_no_kernel(const std::string& file) {
+  const std::string text = trimmed(read_text_file(file, suite::most_kernel_bytes));
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  if (text.empty()) return "it is empty";
+  if (has("\x1b[")) return "it has a terminal's colour codes, so save it again without them";
+  if (text.starts_with('<')) return "it looks like a web page, so download the raw file";
+  if (has("__global__")) return "it looks like CUDA, and kerf exec takes OpenCL C";
+  if (!has("{") || (!has("kernel") && !has("#"))) return "it does not look like OpenCL C";
+  return "does it need a -D, or is a bracket left open?";
+}
+
 KernelSignature choose(const std::vector<KernelSignature>& kernels, const std::string& wanted,
                        const std::string& file) {
   if (kernels.empty())
-    throw Error("{} defines no `kernel` function; does it need a -D, or is a bracket left open?",
-                file);
+    throw Error("{} defines no `kernel` function; {}", file, why_no_kernel(file));
   std::vector<std::string> names;
   for (const KernelSignature& each : kernels) {
     if (wanted.empty() ? kernels.size() == 1 || each.name == Path(file).stem()

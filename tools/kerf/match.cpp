@@ -9,6 +9,7 @@
 #include "gate/paired_gate.hpp"
 #include "runner/pairs.hpp"
 #include "runner/rounds.hpp"
+#include "suite_warnings.hpp"
 #include "survey.hpp"
 
 namespace kerf {
@@ -157,6 +158,8 @@ Match::Match(const std::array<SideOptions, 2>& sides, const MatchOptions& option
                                   options.drivers.required, selection, environment, timeout,
                                   run.faults, team.listings);
   }
+  refuse_shadowed_files(teams_[0].listings, teams_[1].listings);
+  refuse_shadowed_files(teams_[1].listings, teams_[0].listings);
   selection.backends.clear();  // each side's targets are chosen
   pair_up(teams_[0].targets, teams_[1].targets);
   for (const int index : {0, 1}) {

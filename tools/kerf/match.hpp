@@ -39,7 +39,7 @@ struct MatchOutcome {
 class Match {
  public:
   // Finds both sides' cases and devices, and sets the run's faults and selection. Throws Error if
-  // they have no device in common.
+  // they have no device in common, or if the working folder hides a file of one side's suite.
   Match(const std::array<SideOptions, 2>& sides, const MatchOptions& options, Run& run);
 
   const Policy& policy() const { return policy_; }

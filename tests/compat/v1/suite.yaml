@@ -2,6 +2,7 @@
 - suite_name: in pyoclk's spellings
   kernel_file: kernels.cl
   include: [headers]
+  pad: true
   timer: {prefix: old, warmup: 1, repeat: 2}
   kernels:
     - name: add/label
