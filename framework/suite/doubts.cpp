@@ -25,6 +25,19 @@ bool is_told_count(const Call& call, const Instance& instance, const Scope& scop
   });
 }
 
+// The fewest elements that its indices seem to need.
+std::size_t reach_of(const Declared& declared, const std::vector<std::size_t>& grid) {
+  std::size_t most = 1;
+  for (const unsigned ids : declared.indexed_by) {
+    std::size_t reach = 1;
+    for (std::size_t side = 0; side < grid.size(); ++side) {
+      if ((ids >> side & 1U) != 0) reach *= grid[side];
+    }
+    most = std::max(most, reach);
+  }
+  return most;
+}
+
 class Doubter {
  public:
   void look_at(const Benchmark& benchmark, const Scope& scope) {
@@ -72,10 +85,7 @@ class Doubter {
       if (operand.passing != Passing::buffer) continue;
       const Declared* declared = kernel == nullptr ? nullptr : &kernel->parameters[at];
       if (declared != nullptr) look_at_type(operand, *declared);
-      std::size_t reach = 1;
-      for (std::size_t side = 0; side < grid.size(); ++side) {
-        if (declared == nullptr || (declared->indexed_by >> side & 1U) != 0) reach *= grid[side];
-      }
+      const std::size_t reach = declared == nullptr ? call.items_asked : reach_of(*declared, grid);
       const bool is_short =
           operand.count < reach && !is_told_count(call, instance, scope, operand.count);
       look_at_size(operand, call.items_asked, is_short);

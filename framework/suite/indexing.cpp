@@ -65,9 +65,9 @@ void read_indexing(Body body, KernelSignature& kernel) {
           body[at - 1].is("*") || spells(body, at + 1, "->") ||
           (at > 1 && body[at - 2].text.starts_with("atom") && spells(body, at + 1, ", )"));
       if (spells(body, at + 1, "[")) {
-        parameter.indexed_by |= ids_in(body, at + 2, variables);
+        parameter.indexed_by.insert(ids_in(body, at + 2, variables));
       } else if (!takes_first) {
-        parameter.indexed_by = every_id;
+        parameter.indexed_by.insert(every_id);
       }
     }
   }

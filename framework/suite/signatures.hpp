@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,8 @@ struct Declared {
   bool is_read_only = false;
   Use use = Use::read;
   bool counts_a_loop = false;  // as in `for (...; i < n; ++i)`
-  // A bit for each dimension whose global id seems to index it; all, if it is handed on.
-  unsigned indexed_by = 0;
+  // For each index, a bit for each global id that it seems to grow with; all, if it is handed on.
+  std::set<unsigned> indexed_by;
 };
 
 struct KernelSignature {
