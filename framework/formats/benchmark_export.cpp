@@ -42,6 +42,19 @@ std::vector<std::string> export_names(std::span<const Result> results) {
   return names;
 }
 
+// Pruning leaves only the result's median of the library's own figure.
+std::optional<double> cpu_time_of(const Result& result, const Launch& launch) {
+  if (launch.medians.enqueue_ns) return launch.medians.enqueue_ns;
+  const auto among = [](const std::vector<Metric>& metrics) -> std::optional<double> {
+    for (const Metric& metric : metrics) {
+      if (metric.name == cpu_time_metric) return metric.value;
+    }
+    return std::nullopt;
+  };
+  const auto own = among(launch.metrics);
+  return own ? own : among(median_metrics(result));
+}
+
 // Adds to `row` one launch, or the medians of all. A counter never displaces another field.
 void add_figures(ExportRow& row, const Result& result, const Launch& launch) {
   const bool ok = result.status == Status::ok;
@@ -53,20 +66,18 @@ void add_figures(ExportRow& row, const Result& result, const Launch& launch) {
   }
   row.update({{"iterations", launch.samples},
               {"real_time", time.value_or(0)},
-              {"cpu_time", launch.medians.enqueue_ns.value_or(time.value_or(0))},
+              {"cpu_time", time ? cpu_time_of(result, launch).value_or(*time) : 0},
               {"time_unit", "ns"},
               {"kerf_device", device_name(result.device.id)},
               {"kerf_status", to_string(result.status)},
               {"kerf_clock", to_string(result.clock)}});
+  if (!result.device.driver_version.empty())
+    row["kerf_driver_version"] = result.device.driver_version;
   if (launch.medians.wall_ns) row["kerf_wall_ns"] = *launch.medians.wall_ns;
   if (result.context.contains("label")) row["label"] = result.context.at("label");
   if (const auto rate = per_nanosecond(result.bytes, time)) row["bytes_per_second"] = *rate * 1e9;
   if (const auto rate = per_nanosecond(result.flops, time)) row["flops_per_second"] = *rate * 1e9;
-  for (const Metric& metric : launch.metrics) {
-    if (metric.name == cpu_time_metric && !launch.medians.enqueue_ns)
-      row[cpu_time_metric] = metric.value;
-    row.emplace(metric.name, metric.value);
-  }
+  for (const Metric& metric : launch.metrics) row.emplace(metric.name, metric.value);
 }
 
 double mean_of(const std::vector<double>& values) {
@@ -115,12 +126,22 @@ std::vector<ExportRow> rows_for(const Result& result, const std::string& name, s
   return rows;
 }
 
+// In words that no spreadsheet translates.
+ExportRow origin_of(const Run& run) {
+  ExportRow origin{{"kerf_in_history", run.in_history ? "yes" : "no"}};
+  if (run.commit) origin["kerf_commit"] = *run.commit;
+  if (run.branch) origin["kerf_branch"] = *run.branch;
+  if (!run.testbed.empty()) origin["kerf_testbed"] = run.testbed;
+  return origin;
+}
+
 ExportRow context_for(const Run& run) {
   // The library's dates have no fractions, and some readers insist on its list of caches.
   ExportRow context{{"date", run.started_at.substr(0, 19) + "+00:00"},
                     {"executable", join(run.selection.sources, " ")},
                     {"caches", ExportRow::array()},
                     {"json_schema_version", 1}};
+  context.update(origin_of(run));
   for (const auto& [key, value] : run.context) {
     const auto count = key == "cpu_count" ? parse_number<int>(value) : std::nullopt;
     const bool flag = key.ends_with("_enabled") && (value == "true" || value == "false");
@@ -168,7 +189,7 @@ std::string benchmark_json(const Run& run, std::span<const Result> results) {
   return document.dump(2, ' ', true, ExportRow::error_handler_t::replace) + "\n";
 }
 
-std::string benchmark_csv(std::span<const Result> results) {
+std::string benchmark_csv(const Run& run, std::span<const Result> results) {
   std::vector<std::string> columns = split(
       "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,"
       "error_occurred,error_message,kerf_device,kerf_status,kerf_clock,kerf_wall_ns,kerf_launches,"
@@ -178,7 +199,8 @@ std::string benchmark_csv(std::span<const Result> results) {
   const std::vector<std::string> names = export_names(results);
   std::vector<ExportRow> rows;
   for (std::size_t index = 0; index < results.size(); ++index) {
-    for (const auto& field : rows.emplace_back(csv_row_for(results[index], names[index])).items()) {
+    rows.emplace_back(csv_row_for(results[index], names[index])).update(origin_of(run));
+    for (const auto& field : rows.back().items()) {
       if (std::count(columns.begin(), columns.end(), field.key()) > 0) continue;
       text += "," + csv_cell(columns.emplace_back(field.key()));
     }

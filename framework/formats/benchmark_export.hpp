@@ -17,6 +17,6 @@ std::string device_suffix(const std::string& device);
 std::string benchmark_json(const Run& run, std::span<const Result> results);
 
 // Each result is a row.
-std::string benchmark_csv(std::span<const Result> results);
+std::string benchmark_csv(const Run& run, std::span<const Result> results);
 
 }  // namespace kerf

@@ -84,7 +84,9 @@ void add_repetition(ImportedLaunch& launch, const Fields& row) {
 
 ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
   const Fields& first = rows.front()->fields;
-  ImportedLaunch launch{.case_name = name, .device = first.text("kerf_device")};
+  ImportedLaunch launch{.case_name = name,
+                        .device = first.text("kerf_device"),
+                        .driver_version = first.text("kerf_driver_version")};
   LaunchOutcome& outcome = launch.outcome;
   for (const BenchmarkRow* row : rows) {
     if (row->fields.text("error_occurred") == "true") {

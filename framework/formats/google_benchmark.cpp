@@ -39,8 +39,9 @@ void add_date(BenchmarkFile& file, const std::string& text, std::optional<DateOr
 
 // Without what differs from one run to the next, and so would explain nothing.
 Context lasting_context(const Fields& fields) {
-  static const std::set<std::string> passing{"date", "executable", "mhz_per_cpu",
-                                             "json_schema_version"};
+  static const std::set<std::string> passing{
+      "date",        "executable",  "mhz_per_cpu",  "json_schema_version",
+      "kerf_commit", "kerf_branch", "kerf_testbed", "kerf_in_history"};
   Context context;
   for (const auto& entry : fields.all()) {
     const std::string& key = entry.first;
@@ -48,6 +49,18 @@ Context lasting_context(const Fields& fields) {
     context[key == "host_name" ? "host" : key == "num_cpus" ? "cpu_count" : key] = fields.text(key);
   }
   return context;
+}
+
+// A CSV has no context, and tells it in each row.
+std::optional<RunOrigin> origin_in(const BenchmarkTable& table) {
+  const bool in_rows = !table.context.has("kerf_in_history") && !table.rows.empty();
+  const Fields& fields = in_rows ? table.rows.front().fields : table.context;
+  if (!fields.has("kerf_in_history")) return std::nullopt;
+  const auto told = [&](const char* name) {
+    return fields.has(name) ? std::optional(fields.text(name)) : std::nullopt;
+  };
+  return RunOrigin{told("kerf_commit"), told("kerf_branch"), fields.text("kerf_testbed"),
+                   fields.text("kerf_in_history") == "yes"};
 }
 
 }  // namespace
@@ -60,13 +73,13 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
   if (!table) return std::nullopt;
   const Fields& context = table->context;
   const std::string executable = context.text("executable");
-  BenchmarkFile file{
-      .executable = executable.substr(executable.find_last_of("/\\") + 1),
-      .machine = {context.text("num_cpus"), table->caches},
-      .context = lasting_context(context),
-      .launches = launches_in(table->rows),
-      .cut_off = table->cut_off,
-      .warnings = table->warnings};
+  BenchmarkFile file{.executable = executable.substr(executable.find_last_of("/\\") + 1),
+                     .machine = {context.text("num_cpus"), table->caches},
+                     .context = lasting_context(context),
+                     .origin = origin_in(*table),
+                     .launches = launches_in(table->rows),
+                     .cut_off = table->cut_off,
+                     .warnings = table->warnings};
   if (context.has("date")) add_date(file, context.text("date"), order);
   return file;
 }

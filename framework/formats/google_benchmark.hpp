@@ -20,7 +20,16 @@ struct ImportedLaunch {
   std::string case_name;
   LaunchOutcome outcome;
   std::vector<Times> samples;
-  std::string device;  // only `kerf export` names one
+  std::string device;          // only `kerf export` names one
+  std::string driver_version;  // likewise
+};
+
+// What `kerf export` tells of its run, which decides the history that the run belongs to.
+struct RunOrigin {
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
+  std::string testbed;
+  bool in_history = true;
 };
 
 struct BenchmarkFile {
@@ -28,6 +37,7 @@ struct BenchmarkFile {
   std::string executable;  // without its folder
   Machine machine;
   Context context;  // host, cpu_count, library_version, the user's own keys
+  std::optional<RunOrigin> origin;
   std::vector<ImportedLaunch> launches;
   bool cut_off = false;
   std::vector<std::string> warnings;

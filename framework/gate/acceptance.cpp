@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/shards.hpp"
+#include "gate/attempts.hpp"
 #include "gate/nightly_gate.hpp"
 
 namespace kerf {
@@ -24,6 +25,23 @@ std::set<SeriesKey> series_in_trouble(Database& database, const Archive& archive
   return keys;
 }
 
+bool lacks_a_shard(const Run& run) {
+  return (is_shard(run) && !run.complete) ||
+         std::any_of(run.faults.begin(), run.faults.end(), is_shard_fault);
+}
+
+// The shard that measured a series; for one that has vanished the first, so that it holds for all.
+const Run& shard_of(const std::vector<Entry>& entries, const std::vector<Run>& shards,
+                    const Archive& archive) {
+  for (const Run& shard : shards) {
+    const auto is_its = [&](const Entry& entry) { return entry.run == shard.id; };
+    if (std::any_of(entries.begin(), entries.end(), is_its)) return shard;
+  }
+  return *std::min_element(shards.begin(), shards.end(), [&](const Run& left, const Run& right) {
+    return archive.position(left.id) < archive.position(right.id);
+  });
+}
+
 }  // namespace
 
 std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive, const Run& run,
@@ -32,10 +50,13 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
   const Selector selector(which);
   const bool by_verdict = which.filter.empty() && !remark.only_noise;
   std::set<SeriesKey> troubled;
-  if (by_verdict && std::any_of(run.faults.begin(), run.faults.end(), is_shard_fault)) {
+  const std::vector<Run> shards = with_other_shards(archive.runs(), run);
+  if (by_verdict && std::any_of(shards.begin(), shards.end(), lacks_a_shard)) {
     throw Error("run {} lacks a shard, whose cases would pass for removed; give a pattern", run.id);
   }
-  if (by_verdict) troubled = series_in_trouble(database, archive, run, policy);
+  for (const Run& shard : shards) {
+    if (by_verdict) troubled.merge(series_in_trouble(database, archive, shard, policy));
+  }
   std::set<ResultId> flagged;
   for (const auto& flag : archive.decisions().flags) flagged.insert(flag.first.first);
 
@@ -44,22 +65,25 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
     for (const auto& series : archive.series()) {
       const SeriesKey& key = series.first;
       if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
+      const std::vector<Entry> entries = archive.entries(database, key);
+      const Run& shard = shard_of(entries, shards, archive);
       std::optional<Entry> last;
       std::vector<ResultId> settled;
-      for (const Entry& entry : archive.entries(database, key)) {
-        if (entry.run != run.id && !archive.is_history_of(archive.run(entry.run), run)) continue;
+      for (const Entry& entry : entries) {
+        if (entry.run != shard.id && !archive.is_history_of(archive.run(entry.run), shard))
+          continue;
         last = entry;
         if (flagged.contains(entry.result)) settled.push_back(entry.result);
       }
       if (!last) continue;
       const Result result = read_result(database, last->result);
-      const bool gives_no_baseline = last->run == run.id && is_broken(result.status);
+      const bool gives_no_baseline = last->run == shard.id && is_broken(result.status);
       if (!selector.wants(result.device) ||
           (remark.only_noise ? settled.empty() : gives_no_baseline))
         continue;
       store_acceptance(
           database,
-          {key.first, key.second, run.id, !remark.only_noise, remark.reason, remark.made_at},
+          {key.first, key.second, shard.id, !remark.only_noise, remark.reason, remark.made_at},
           settled);
       accepted.push_back(key);
     }

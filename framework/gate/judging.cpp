@@ -161,8 +161,9 @@ bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run
     if (!again && find_param(base.definition.params, change.name) != nullptr) return false;
   }
   const auto& devices = fresh.selection.devices;
-  if (fresh.kind == RunKind::imported && devices != std::vector{device_name(base.device.id)}) {
-    return false;  // an import names its one device in full
+  if (fresh.kind == RunKind::imported &&
+      std::count(devices.begin(), devices.end(), device_name(base.device.id)) == 0) {
+    return false;  // an import names its devices in full
   }
   return fresh_selector.covers(base.definition, base.device);
 }

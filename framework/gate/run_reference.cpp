@@ -2,22 +2,36 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "gate/attempts.hpp"
 
 namespace kerf {
+namespace {
+
+const Run& run_before_latest(const std::vector<Run>& runs, std::size_t back) {
+  std::vector<const Run*> nights;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    const auto holds_it = [&](const Run* night) {
+      return (is_shard(*run) || is_shard(*night)) && are_one_night(*run, *night);
+    };
+    if (std::any_of(nights.begin(), nights.end(), holds_it)) continue;
+    if (nights.size() == back) return *run;
+    nights.push_back(&*run);
+  }
+  throw Error("there is no run latest~{}, with only {}", back, counted(nights.size(), "run"));
+}
+
+}  // namespace
 
 const Run& find_run(const std::vector<Run>& runs, const std::string& reference) {
   if (runs.empty()) throw Error("there is no stored run to use; `kerf run` makes one");
-  if (reference == "latest") return runs.back();
+  if (reference == "latest") return standing_for(runs, runs.back());
   if (reference.starts_with("latest~")) {
     const auto back = parse_number<std::size_t>(reference.substr(7));
-    if (back && *back < runs.size()) return runs[runs.size() - 1 - *back];
-    if (back)
-      throw Error("there is no run {}, with only {}", reference, counted(runs.size(), "run"));
+    if (back) return standing_for(runs, run_before_latest(runs, *back));
   }
   const auto id = parse_number<RunId>(reference);
   const std::initializer_list<std::function<bool(const Run&)>> ways{
@@ -29,25 +43,11 @@ const Run& find_run(const std::vector<Run>& runs, const std::string& reference) 
       }};
   for (const auto& is_meant : ways) {
     const auto found = std::find_if(runs.rbegin(), runs.rend(), is_meant);
-    if (found != runs.rend()) return *found;
+    if (found != runs.rend()) return found->id == id ? *found : standing_for(runs, *found);
   }
   throw Error(
       "no run that this command can use has the id, label, commit or branch '{}'; see `kerf runs`",
       reference);
-}
-
-std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run) {
-  std::map<int, const Run*> newest;
-  for (const Run& each : runs) {
-    const Shard& shard = each.selection.shard;
-    if (each.key == run.key && shard.count == run.selection.shard.count)
-      newest[shard.number] = &each;
-  }
-  newest[run.selection.shard.number] = &run;
-  std::vector<Run> shards;
-  shards.reserve(newest.size());
-  for (const auto& entry : newest) shards.push_back(*entry.second);
-  return shards;
 }
 
 std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed) {

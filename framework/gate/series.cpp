@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gate/attempts.hpp"
+
 namespace kerf {
 
 std::string current_name(std::string case_name, const Renames& renames) {
@@ -69,6 +71,7 @@ Archive::Archive(Database& database, const std::optional<std::string>& given_mai
     stored = read_stored_series(database);
   });
   main_branch_ = main_branch(runs_, given_main_branch);
+  replaced_ = replaced_attempts(runs_);
   for (const Run& each : runs_) positions_.emplace(each.id, positions_.size());
   newest_up_to_.insert(positions_.begin(), positions_.end());
   std::size_t newest = 0;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -44,9 +45,11 @@ class Archive {
   const Run& run(RunId id) const { return runs_[position(id)]; }
   std::size_t position(RunId id) const { return positions_.at(id); }  // by date
 
-  bool is_history(const Run& run) const { return kerf::is_history(run, main_branch_); }
+  bool is_history(const Run& run) const {
+    return kerf::is_history(run, main_branch_) && !replaced_.contains(run.id);
+  }
   bool is_history_of(const Run& earlier, const Run& run) const {
-    return earlier.testbed == run.testbed && is_history(earlier) &&
+    return earlier.key != run.key && earlier.testbed == run.testbed && is_history(earlier) &&
            position(earlier.id) < position(run.id);
   }
   const std::optional<std::string>& branch() const { return main_branch_; }
@@ -74,6 +77,7 @@ class Archive {
   std::vector<Run> runs_;
   std::unordered_map<RunId, std::size_t> positions_;
   std::optional<std::string> main_branch_;
+  std::set<RunId> replaced_;
   Decisions decisions_;
   std::map<RunId, std::size_t> newest_up_to_;  // the last position among the runs up to an id
   std::map<SeriesKey, std::vector<StoredSeries>> series_;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/error.hpp"
+#include "store/reader.hpp"
 
 namespace kerf {
 
@@ -33,7 +33,7 @@ const Figures& FigureTable::at(ResultId id) {
     database_.read([&] { load_range(id, id); });
     found = by_id_.find(id);
   }
-  if (found == by_id_.end()) throw Error("database {}: result {} is gone", database_.path(), id);
+  if (found == by_id_.end()) throw result_is_gone(database_, id);
   return *found->second;
 }
 
@@ -45,7 +45,7 @@ void FigureTable::load_range(ResultId first, ResultId last) {
   std::vector<Figures*> alike;
   Figures read;
   for (std::int64_t driver = 0; rows.next(read.id, read.ok, read.clock, driver);) {
-    read.driver_version = version_of(driver);
+    read.driver_version = versions_[driver];
     if (!alike.empty() && alike.back()->clock != read.clock)
       load_launches(std::exchange(alike, {}));
     alike.push_back(&figures_.emplace_back(read));
@@ -85,13 +85,6 @@ void FigureTable::load_launches(const std::vector<Figures*>& alike) {
     figures->times = times;
     figures->enqueue_times = enqueue_times;
   }
-}
-
-std::string_view FigureTable::version_of(std::int64_t driver) {
-  const auto [entry, added] = versions_.try_emplace(driver);
-  if (added)
-    database_.query("SELECT version FROM drivers WHERE id = ?", driver).next(entry->second);
-  return entry->second;
 }
 
 }  // namespace kerf

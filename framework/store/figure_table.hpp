@@ -1,16 +1,14 @@
 // The launch medians of many results, read in few scans.
 #pragma once
 
-#include <cstdint>
 #include <deque>
-#include <map>
-#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "core/result.hpp"
 #include "store/database.hpp"
+#include "store/texts_by_id.hpp"
 
 namespace kerf {
 
@@ -38,11 +36,10 @@ class FigureTable {
  private:
   void load_range(ResultId first, ResultId last);
   void load_launches(const std::vector<Figures*>& alike);  // neighbours with one clock
-  std::string_view version_of(std::int64_t driver);
 
   Database& database_;
   Enqueue enqueue_;
-  std::map<std::int64_t, std::string> versions_;
+  TextsById versions_{database_, "SELECT version FROM drivers WHERE id = ?"};
   std::deque<Figures> figures_;
   std::unordered_map<ResultId, const Figures*> by_id_;
 };

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/add_absent.hpp"
 #include "core/shards.hpp"
 
 namespace kerf {
@@ -56,13 +57,6 @@ Members choose_members(Database& database, Members candidates) {
     return left->run.selection.shard.number < right->run.selection.shard.number;
   });
   return members;
-}
-
-template <class T>
-void add_absent(std::vector<T>& all, const std::vector<T>& more) {
-  for (const T& each : more) {
-    if (std::find(all.begin(), all.end(), each) == all.end()) all.push_back(each);
-  }
 }
 
 // The gate must miss whatever any of the parts asked for. An empty list asks for all.

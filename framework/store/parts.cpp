@@ -48,7 +48,7 @@ void add_joined_parts(Database& database, const Run& whole, std::vector<Part>& p
   for (std::string options, times, faults;
        rows.next(part.number, run.started_at, run.complete, run.label, run.commit, run.branch,
                  context, options, times, faults);) {
-    run.context = stored_context(database, context);
+    run.context = read_context(database, context);
     run.selection = selection_in(database, options);
     run.spent = times_in(database, times);
     run.faults = faults_in(database, faults);
@@ -66,7 +66,7 @@ void keep_own_context(Database& database, const Run& part, const Run& whole) {
   for (std::int64_t context = 0, result = 0; rows.next(context, result);)
     users[context].push_back(result);
   for (const auto& [id, results] : users) {
-    Context context = stored_context(database, id);
+    Context context = read_context(database, id);
     context.insert(own.begin(), own.end());
     const std::int64_t wider = store_context(database, context);
     for (const ResultId result : results)
@@ -75,13 +75,6 @@ void keep_own_context(Database& database, const Run& part, const Run& whole) {
 }
 
 }  // namespace
-
-Context stored_context(Database& database, std::int64_t id) {
-  Context context;
-  Query rows = database.query("SELECT key, value FROM context_entries WHERE context_id = ?", id);
-  for (std::string key, value; rows.next(key, value);) context.emplace(key, value);
-  return context;
-}
 
 std::vector<Part> read_parts(Database& database) {
   std::vector<Part> parts;

@@ -27,8 +27,6 @@ std::vector<Part> read_parts(Database& database);
 
 std::vector<ResultId> results_of(Database& database, const Part& part);
 
-Context stored_context(Database& database, std::int64_t id);
-
 // Stores a run with no results under a provisional id, which is below zero.
 RunId add_provisional_run(Database& database, const Run& run);
 

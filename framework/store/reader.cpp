@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/error.hpp"
-
 namespace kerf {
 namespace {
 
@@ -16,15 +14,6 @@ std::vector<Param> read_pairs(Database& database, const char* sql, Id id) {
   for (Query rows = database.query(sql, id); rows.next(pair.name, pair.value);)
     pairs.push_back(pair);
   return pairs;
-}
-
-Context read_context(Database& database, Id id) {
-  Context context;
-  for (const Param& entry :
-       read_pairs(database, "SELECT key, value FROM context_entries WHERE context_id = ?", id)) {
-    context.emplace(entry.name, entry.value);
-  }
-  return context;
 }
 
 Case read_case(Database& database, Id id) {
@@ -95,6 +84,17 @@ void read_metrics(Database& database, Result& result) {
 
 }  // namespace
 
+Context read_context(Database& database, std::int64_t id) {
+  Context context;
+  Query rows = database.query("SELECT key, value FROM context_entries WHERE context_id = ?", id);
+  for (std::string key, value; rows.next(key, value);) context.emplace(key, value);
+  return context;
+}
+
+Error result_is_gone(const Database& database, ResultId id) {
+  return Error("database {}: result {} is gone", database.path(), id);
+}
+
 std::vector<Run> read_runs(Database& database) {
   std::vector<Run> runs;
   database.read([&] {
@@ -142,7 +142,7 @@ Result read_figures(Database& database, ResultId id, bool with_metrics) {
                                "JOIN drivers ON drivers.id = driver_id WHERE results.id = ?",
                                id)
                            .next(result.status, result.clock, result.device.driver_version);
-    if (!found) throw Error("database {}: result {} is gone", database.path(), id);
+    if (!found) throw result_is_gone(database, id);
     result.launches = read_launches(database, id);
     if (with_metrics) read_metrics(database, result);
   });

@@ -1,11 +1,13 @@
 // Reads runs and results back.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
 #include "store/database.hpp"
@@ -27,5 +29,11 @@ Result read_result(Database& database, ResultId id);
 
 // Quicker: only the status, the clock, the driver's version and the launches.
 Result read_figures(Database& database, ResultId id, bool with_metrics);
+
+// Needs an open transaction.
+Context read_context(Database& database, std::int64_t id);
+
+// Another process has pruned or merged it away since its id was read.
+Error result_is_gone(const Database& database, ResultId id);
 
 }  // namespace kerf

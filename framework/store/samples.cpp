@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/error.hpp"
+#include "store/reader.hpp"
 
 namespace kerf {
 
@@ -13,7 +13,7 @@ SampledResult read_sampled(Database& database, ResultId id) {
   database.read([&] {
     if (!database.query("SELECT run_id, clock, message, output FROM results WHERE id = ?", id)
              .next(result.run, result.clock, result.message, result.output)) {
-      throw Error("database {}: result {} is gone", database.path(), id);
+      throw result_is_gone(database, id);
     }
     Query launches = database.query(
         "SELECT number, samples, confirmation, device_ns, span_ns, wall_ns FROM launches "

@@ -6,27 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include "store/texts_by_id.hpp"
+
 namespace kerf {
-namespace {
-
-// The text that a query gives for each id, asked once.
-class TextsById {
- public:
-  TextsById(Database& database, const char* sql) : database_(database), sql_(sql) {}
-
-  const std::string& operator[](std::int64_t id) {
-    const auto [entry, added] = texts_.try_emplace(id);
-    if (added) database_.query(sql_, id).next(entry->second);
-    return entry->second;
-  }
-
- private:
-  Database& database_;
-  const char* sql_;
-  std::map<std::int64_t, std::string> texts_;
-};
-
-}  // namespace
 
 std::vector<Sighting> read_sightings(Database& database, std::span<const Run> runs) {
   TextsById cases(database, "SELECT name FROM cases WHERE id = ?");

@@ -93,9 +93,11 @@ TEST_F(Recipes, SlurmsGateFailsUntilEveryShardIsThere) {
         {{"SLURM_ARRAY_TASK_ID", task}, {"PLUGIN", plugin("in_c")}});
   };
   EXPECT_EQ(job("shard.sh n 2 \"$PLUGIN\" --launches 1", "1").code, 0);
+  write("nights/n/shard-2.db", "what a full disk left of it");
   const Outcome early = job("gate.sh n", "");
   EXPECT_EQ(early.code, 3) << early;
   EXPECT_THAT(early.err, HasSubstr("shard 2/2: it is missing"));
+  std::filesystem::remove(path("nights/n/shard-2.db"));
   EXPECT_EQ(job("shard.sh n 2 \"$PLUGIN\" --launches 1", "2").code, 0);
   const Outcome whole = job("gate.sh n", "");
   EXPECT_EQ(whole.code, 0) << whole;

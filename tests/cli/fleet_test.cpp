@@ -69,7 +69,7 @@ TEST_F(Fleet, ShardsBecomeOneRunAndAMissingOneFailsTheGateUntilItComes) {
 TEST_F(Fleet, AKeyOfAnyFormJoinsShardsAndCompareWarnsOfOneThatItsFileLacks) {
   const std::string digest = "d41d8cd98f00b204e9800998ecf8427e";
   run_shard("2/2", "kerf.db", digest);
-  EXPECT_THAT(compare().err, HasSubstr("shard 1/2 is not judged"));
+  EXPECT_THAT(compare().err, HasSubstr("shard 1/2 is left out"));
   EXPECT_EQ(compare().code, 0);
   run_shard("1/2", "kerf.db", digest);
   EXPECT_EQ(compare().err, "");
@@ -139,6 +139,7 @@ TEST_F(Fleet, PruneShowsWhatWouldGoAndRemovesItOnlyWhenToldTo) {
   EXPECT_THAT(sql("SELECT DISTINCT result_id FROM samples"), ElementsAre("3"));
 
   sql("UPDATE runs SET started_at = '2001-01-01T00:00:00.000Z', in_history = id - 1 WHERE id < 3");
+  EXPECT_EQ(kerf_json({"prune", "--keep-days", "30"}).json["run_ids"], Json::array({1}));
   EXPECT_THAT(kerf({"prune", "--keep-days", "30", "--yes"}).out,
               AllOf(HasSubstr("run 1 (2001"), HasSubstr("1 older run")));
   EXPECT_THAT(sql("SELECT id FROM runs"), ElementsAre("2", "3"));

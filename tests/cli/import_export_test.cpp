@@ -118,6 +118,39 @@ TEST_F(Imports, AnExportOfSeveralDevicesComesBackAsItWas) {
   EXPECT_TRUE(refused(kerf({"export", "--out", "kerf.db"}), "the database itself"));
 }
 
+TEST_F(Imports, AnExportKeepsItsPlaceInTheHistoryUnlessOptionsGiveAnother) {
+  run({plugin("adjustable"), "--branch", "trial", "--commit", "0123", "--testbed", "beta",
+       "--no-history"});
+  const std::string origin =
+      "SELECT branch, commit_hash, testbed, in_history, version FROM runs, drivers";
+  for (const std::string file : {"out.json", "out.csv"}) {
+    kerf({"export", "--out", file});
+    kerf({"import", file, "--db", file + ".db"});
+    EXPECT_EQ(sql(origin, file + ".db"), sql(origin)) << file;
+  }
+  kerf({"import", "out.json", "--db", "other.db", "--branch", "b", "--commit", "c", "--testbed",
+        "t"});
+  EXPECT_THAT(sql(origin, "other.db"), ElementsAre(testing::StartsWith("b|c|t|0|")));
+}
+
+TEST_F(Imports, ALaunchThatLostItsCpuTimeToPruningIsExportedWithTheMedian) {
+  for (const std::string launch : {"1", "2"}) {
+    write(launch + ".json",
+          R"({"benchmarks": [{"name": "a", "real_time": 9, "cpu_time": )" + launch + "}]}");
+  }
+  kerf({"import", "--as-launches", "1.json", "2.json"});
+  sql("DELETE FROM launch_metrics WHERE launch = 1");
+  EXPECT_EQ(kerf({"export"}).list("benchmarks")[0]["cpu_time"], 2);
+}
+
+TEST_F(Imports, AFileOfSeveralDevicesMissesAVanishedCase) {
+  const std::string kept = "name,real_time,kerf_device\na,1,left\nb,1,right\n";
+  write("1.csv", kept + "c,1,right\n");
+  write("2.csv", kept);
+  kerf({"import", "1.csv", "2.csv"});
+  EXPECT_EQ(kerf_json({"compare"}).verdict("c"), "missing");
+}
+
 TEST_F(Imports, NoTextOfAnExportedCsvCanBeAFormula) {
   write("sly.json", R"json({"benchmarks": [
       {"name": "=1+1", "real_time": 1, "@SUM(A1)": 2, "label": "+1;=2"},

@@ -6,10 +6,11 @@
 #include "formats/benchmark_export.hpp"
 #include "gate/run_reference.hpp"
 #include "options.hpp"
+#include "out_file.hpp"
 #include "store/reader.hpp"
 #include "subcommands.hpp"
 #include "system/files.hpp"
-#include "verdicts.hpp"
+#include "whole_run.hpp"
 
 namespace kerf {
 namespace {
@@ -35,27 +36,22 @@ class Export final : public Subcommand {
   }
 
   ExitStatus execute() override {
-    std::error_code absent;
-    if (out_ && std::filesystem::equivalent(*out_, database_.path, absent))
-      throw Error("--out {} is the database itself", *out_);
+    if (out_) refuse_to_overwrite(database_, *out_);
     Database database = database_.open(Access::read);
     const std::vector<Run> runs = read_runs(database);
-    const Run& run = find_run(runs, reference_);
+    const WholeRun whole = whole_run(runs, find_run(runs, reference_));
+    const Run& run = whole.run;
+    warn_of_faults(run);
     const Selector selector(which_);
-    std::vector<Result> results;
-    for (const Run& shard : with_other_shards(runs, run)) {
-      warn_if_incomplete(shard);
-      for (Result& result : read_results(database, shard.id)) {
-        if (selector.wants(result.definition) && selector.wants(result.device) &&
-            result.side == side_.value_or(result.side)) {
-          results.push_back(std::move(result));
-        }
-      }
-    }
+    std::vector<Result> results = read_results(database, whole);
+    std::erase_if(results, [&](const Result& result) {
+      return !selector.wants(result.definition) || !selector.wants(result.device) ||
+             result.side != side_.value_or(result.side);
+    });
     if (results.empty())
       throw Error("run {} has no result that matches --filter, --device and --side", run.id);
     const bool csv = as_csv_.value_or(out_ && lower_case(*out_).ends_with(".csv"));
-    const std::string text = csv ? benchmark_csv(results) : benchmark_json(run, results);
+    const std::string text = csv ? benchmark_csv(run, results) : benchmark_json(run, results);
     out_ ? write_file(*out_, text) : print(text);
     return ExitStatus::fine;
   }

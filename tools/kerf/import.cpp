@@ -3,6 +3,7 @@
 #include <map>
 
 #include "console.hpp"
+#include "core/add_absent.hpp"
 #include "core/error.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
@@ -20,10 +21,6 @@
 
 namespace kerf {
 namespace {
-
-void add_once(std::vector<std::string>& texts, const std::string& text) {
-  if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
-}
 
 class Import final : public Subcommand {
   void declare(CommandLine& line) override {
@@ -55,7 +52,7 @@ class Import final : public Subcommand {
       const std::size_t step = as_launches_ ? files.size() : 1;
       for (std::size_t first = 0; first < files.size(); first += step) {
         const auto group = std::span(files).subspan(first, step);
-        const std::string key = import_key(group, model_.testbed);
+        const std::string key = import_key(group, testbed_of(group));
         const auto stored = find_run_by_key(database, key);
         if (stored) {
           notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
@@ -82,6 +79,11 @@ class Import final : public Subcommand {
     }
   }
 
+  std::string testbed_of(std::span<const ImportFile> files) const {
+    const auto& origin = files.front().content.origin;
+    return model_.testbed.empty() && origin ? origin->testbed : model_.testbed;
+  }
+
   Run run_of(std::span<const ImportFile> files, const std::string& key) const {
     Run run = model_;
     run.kind = RunKind::imported;
@@ -89,12 +91,19 @@ class Import final : public Subcommand {
     run.started_at = utc_text(files.front().date);
     run.in_history = !no_history_;
     run.context = files.front().content.context;
-    if (is_fresh(files.front().date)) add_commit(run, current_environment());
+    run.testbed = testbed_of(files);
+    if (const auto& origin = files.front().content.origin) {
+      if (!run.commit) run.commit = origin->commit;
+      if (!run.branch) run.branch = origin->branch;
+    } else if (is_fresh(files.front().date)) {
+      add_commit(run, current_environment());
+    }
     for (const ImportFile& file : files) {
+      if (file.content.origin && !file.content.origin->in_history) run.in_history = false;
       if (file.content.cut_off) run.context["file_cut_off"] = "yes";
-      add_once(run.selection.sources, file.content.executable);
+      add_absent(run.selection.sources, {file.content.executable});
       for (const ImportedLaunch& launch : file.content.launches)
-        add_once(run.selection.devices, launch.device);
+        add_absent(run.selection.devices, {launch.device});
     }
     return run;
   }
@@ -104,9 +113,10 @@ class Import final : public Subcommand {
     std::map<std::pair<std::string, std::string>, Result> results;
     for (const ImportFile& file : files) {
       for (const ImportedLaunch& launch : file.content.launches) {
-        const Result blank{.definition = benchmark_case(launch.case_name),
-                           .device = named_device(launch.device, DeviceType::other),
-                           .source = file.content.executable};
+        Result blank{.definition = benchmark_case(launch.case_name),
+                     .device = named_device(launch.device, DeviceType::other),
+                     .source = file.content.executable};
+        blank.device.driver_version = launch.driver_version;
         Result& result =
             results.try_emplace({launch.case_name, launch.device}, blank).first->second;
         if (result.status != Status::ok) continue;

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "gate/retention.hpp"
 #include "options.hpp"
+#include "report/prune_json.hpp"
 #include "report/text.hpp"
 #include "runner/provenance.hpp"
 #include "subcommands.hpp"
@@ -80,7 +81,10 @@ class Prune final : public Subcommand {
     if (agreed) prune(database, plan.removal);
     if (!agreed && has_work) note("nothing was removed; --yes removes it");
     if (format_.json) {
-      print(plan_json(plan, agreed, before));
+      const Removal& removal = plan.removal;
+      print(
+          prune_json({agreed, removal.runs, plan.needed_runs, plan.samples,
+                      removal.samples_of.size(), removal.metrics_of.size(), before, file_bytes()}));
     } else if (agreed) {
       print(fmt::format("the database had {}, and has {}\n",
                         format_bytes(static_cast<double>(before)),
@@ -108,26 +112,6 @@ class Prune final : public Subcommand {
   }
 
   std::uintmax_t file_bytes() const { return std::filesystem::file_size(database_.path); }
-
-  // It holds numbers alone.
-  std::string plan_json(const PrunePlan& plan, bool removed, std::uintmax_t before) const {
-    std::vector<std::string> runs;
-    for (const RunId run : plan.removal.runs) runs.push_back(std::to_string(run));
-    return fmt::format(R"({{
-  "removed": {},
-  "runs": [{}],
-  "needed_runs": {},
-  "samples": {},
-  "results_losing_samples": {},
-  "results_losing_launch_metrics": {},
-  "bytes_before": {},
-  "bytes_after": {}
-}}
-)",
-                       removed, join(runs, ", "), plan.needed_runs, plan.samples,
-                       plan.removal.samples_of.size(), plan.removal.metrics_of.size(), before,
-                       file_bytes());
-  }
 
   Retention retention_;
   bool yes_ = false;

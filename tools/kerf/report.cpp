@@ -1,5 +1,4 @@
 // kerf report
-#include <filesystem>
 #include <utility>
 
 #include "console.hpp"
@@ -8,6 +7,7 @@
 #include "gate/sampling.hpp"
 #include "gate/series_history.hpp"
 #include "options.hpp"
+#include "out_file.hpp"
 #include "report/page.hpp"
 #include "run_choice.hpp"
 #include "runner/provenance.hpp"
@@ -31,9 +31,7 @@ class Report final : public Subcommand {
   }
 
   ExitStatus execute() override {
-    std::error_code absent;
-    if (std::filesystem::equivalent(out_, database_.path, absent))
-      throw Error("--out {} is the database itself; name a file such as kerf.html", out_);
+    refuse_to_overwrite(database_, out_);
     const std::string page = report_page(gather());
     write_file(out_, page);
     note(fmt::format("wrote {} ({})", out_, format_bytes(static_cast<double>(page.size()))));

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gate/attempts.hpp"
 #include "gate/nightly_gate.hpp"
 #include "options.hpp"
 #include "report/text.hpp"
@@ -23,6 +24,14 @@ std::vector<Comparison> gate_night(Database& database, const Archive& archive, c
       })) {
     warn(fmt::format("no run is on the main branch '{}'; check --main-branch and the policy",
                      *archive.branch()));
+  }
+  if (std::any_of(runs.begin(), runs.end(), [&](const Run& each) {
+        return are_one_night(each, run) && each.commit && run.commit && each.commit != run.commit;
+      })) {
+    warn(
+        fmt::format("another commit has the key '{}' too, and so is no history of run {}; give "
+                    "each night its own --run-key",
+                    run.key, run.id));
   }
   NightVerdicts verdicts = judge_against_history(database, archive, run, policy);
   if (flagging == Flagging::record && !verdicts.flags.empty()) {
