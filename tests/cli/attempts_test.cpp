@@ -33,7 +33,8 @@ class Attempts : public Sandbox {
             "UPDATE runs SET key = 'made-up-{0}', started_at = '2031-01-01T00:{0:02}:00.000Z'",
             ++minute_),
         "next.db");
-    sql("UPDATE runs SET key = 'made-up-id' || id");  // so that this merge joins nothing
+    // So that this merge joins nothing.
+    if (minute_ > 1) sql("UPDATE runs SET key = 'made-up-id' || id");
     ASSERT_EQ(kerf({"merge", "next.db"}).code, 0);
     const std::string newest = " WHERE id = (SELECT max(id) FROM runs)";
     sql(fmt::format("UPDATE runs SET label = '{}'", night) + newest);
