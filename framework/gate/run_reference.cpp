@@ -13,13 +13,14 @@ namespace {
 
 const Run& run_before_latest(const std::vector<Run>& runs, std::size_t back) {
   std::vector<const Run*> nights;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+  for (std::size_t left = runs.size(); left > 0; --left) {
+    const Run& run = runs[left - 1];
     const auto holds_it = [&](const Run* night) {
-      return (is_shard(*run) || is_shard(*night)) && are_one_night(*run, *night);
+      return (is_shard(run) || is_shard(*night)) && are_one_night(run, *night);
     };
     if (std::any_of(nights.begin(), nights.end(), holds_it)) continue;
-    if (nights.size() == back) return *run;
-    nights.push_back(&*run);
+    if (nights.size() == back) return run;
+    nights.push_back(&run);
   }
   throw Error("there is no run latest~{}, with only {}", back, counted(nights.size(), "run"));
 }
