@@ -15,7 +15,7 @@ namespace {
 class Accept final : public Subcommand {
   void declare(CommandLine& line) override {
     line.argument("REGEX", "The cases to accept (default: those that regressed or vanished)",
-                  into(which_.filter));
+                  into_filter(which_));
     line.option("--reason", "TEXT", "Why the change is intended (required)", into(reason_));
     line.option("--run", "RUN",
                 "The first run of the new baseline (default: the newest on the main branch)",
