@@ -36,7 +36,7 @@ struct DeviceId {
 struct Card {
   std::string pci;   // leads, so that equal cards are ordered by their slots
   std::string uuid;  // parts the slices of one card
-  auto operator<=>(const Card&) const = default;
+  auto operator<=>(const Card&) const = default;  // NOLINT(modernize-use-nullptr): no pointer
   bool is_known() const { return !pci.empty() || !uuid.empty(); }
 };
 

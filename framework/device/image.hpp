@@ -38,7 +38,8 @@ struct SamplerMode {
   EdgeMode edge = EdgeMode::clamp;
   bool linear = false;
   bool normalized = false;
-  auto operator<=>(const SamplerMode&) const = default;
+  auto operator<=>(const SamplerMode&) const =
+      default;  // NOLINT(modernize-use-nullptr): no pointer
 };
 
 }  // namespace kerf

@@ -61,8 +61,8 @@ class TableBuilder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool end_object() override {
-    if (in_row()) table_.add(std::move(item_));
     if (in_cache()) add_cache(item_.fields);
+    if (in_row()) table_.add(std::move(item_));
     path_.pop_back();
     return true;
   }

@@ -89,7 +89,8 @@ std::optional<std::size_t> find_reference(const Lineups& lineups, MatrixKind kin
     const Device& device = lineups[index].device;
     const std::string& version = device.driver_version;
     const std::string name = device_name(device.id);
-    if (text == name || text == version || text == device_title(name, version))
+    if (text == name || text == version || text == device_title(name, version) ||
+        (kind == MatrixKind::device && text == device.id.backend))
       whole.push_back(index);
     if (kind == MatrixKind::driver ? contains_ignoring_case(version, text) : matches(device, text))
       partial.push_back(index);

@@ -4,10 +4,38 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "core/text.hpp"
 
 namespace kerf::suite {
+namespace {
+
+template <class Real>
+bool all_near(const Array& actual, const Array& expected, const Allowed& allowed) {
+  const auto relative = static_cast<double>(allowed.relative);
+  const auto absolute = static_cast<double>(allowed.absolute);
+  bool near = true;
+  for (std::size_t at = 0; at < actual.bytes.size(); at += sizeof(Real)) {
+    Real got = 0;
+    Real wanted = 0;
+    std::memcpy(&got, actual.bytes.data() + at, sizeof got);
+    std::memcpy(&wanted, expected.bytes.data() + at, sizeof wanted);
+    const double error = std::abs(double{got} - wanted);
+    near &= std::isfinite(error) && error <= absolute + relative * std::abs(wanted);
+  }
+  return near;
+}
+
+// The usual pass, at the speed of memory. False if it takes a closer look.
+bool plainly_agree(const Array& actual, const Array& expected, const Allowed& allowed) {
+  if (!actual.type.has_lanes_of(expected.type)) return false;
+  if (actual.type.is_integer()) return actual.bytes == expected.bytes;
+  if (actual.type.lane_bytes == 4) return all_near<float>(actual, expected, allowed);
+  return actual.type.lane_bytes == 8 && all_near<double>(actual, expected, allowed);
+}
+
+}  // namespace
 
 Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   if (actual.is_integer()) return {};
@@ -32,6 +60,7 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
   if (actual.size() != expected.size()) {
     return fmt::format("it has {} values, and {} are expected", actual.size(), expected.size());
   }
+  if (plainly_agree(actual, expected, allowed)) return std::nullopt;
   std::size_t differing = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < actual.size(); ++at) {

@@ -78,12 +78,19 @@ class CaseLaunch {
         return part.empty() ? 0 : scope_.number(part);
       };
       const Allowed allowed = argument.relative.empty() && argument.absolute.empty()
-                                  ? usual_tolerance(resident.operand().type, values)
+                                  ? default_tolerance(resident, values)
                                   : Allowed{given(argument.relative), given(argument.absolute)};
       expectations_.push_back({&resident, std::move(values), allowed});
     }
     if (has_run) restore_all();
     remarks_.checked = !expectations_.empty();
+  }
+
+  // It sorts the values, which is worth doing only once a run.
+  Allowed default_tolerance(const Resident& resident, const Array& values) const {
+    const auto position = &resident.operand() - instance_.operands.data();
+    const auto find = [&] { return std::vector{usual_tolerance(resident.operand().type, values)}; };
+    return state_.once(key(fmt::format("tolerance {}", position)), find).front();
   }
 
   Array reference_values(const Resident& resident, bool& has_run) const {

@@ -47,6 +47,11 @@ TEST_F(Matrices, GiveRatiosWithIntervalsAndTheMeanOfTheCasesThatAllRan) {
   EXPECT_THAT(by("device", {"--format", "json"}).comparison("a")["ratio"], IsAbout(2));
 }
 
+TEST_F(Matrices, ABackEndNamesItsColumnThoughAnotherHasThatWordToo) {
+  plant({{.name = "a", .device = "CUDA Card"}, {.name = "a", .backend = "cuda"}});
+  EXPECT_EQ(matrix("device", {"--reference", "cuda"})["columns"][0]["device"], "One [cuda/test]");
+}
+
 TEST_F(Matrices, TheReferenceCanBeChosenAndAWrongOneListsTheChoices) {
   plant({{"a", 100, "Card"}, {"a", 400, "Big Card"}, {"a", 200, "Other"}});
   EXPECT_THAT(cell(matrix("device", {"--reference", "oth"}), 0, 1)["ratio"], IsAbout(2));

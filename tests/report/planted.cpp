@@ -11,7 +11,7 @@ namespace {
 
 Result planted_result(const Plant& plant) {
   Result result{.definition = {plant.name},
-                .device = {{"opencl", "test", plant.device},
+                .device = {{plant.backend, "test", plant.device},
                            DeviceType::gpu,
                            plant.device,
                            "Test",

@@ -19,6 +19,7 @@ struct Plant {
   Status status = Status::ok;
   Clock clock = Clock::device;
   std::string message;
+  std::string backend = "opencl";
 };
 
 // Markup of every kind that kerf writes, and bytes that some of them cannot hold.
