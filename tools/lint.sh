@@ -25,8 +25,9 @@ echo "clang-tidy"
 joined=build-lint/UnifiedSource
 cmake --preset lint >/dev/null
 (cd build && find . -name '*_embedded' -exec cp -r --parents -t "../$joined" {} +)
+cp tests/.clang-tidy $joined/tests/ # it looks for its settings beside the joined file
 # The commands are GCC's, and Clang does not know all of its warnings.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p $joined --quiet \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error 2>&1 |
-  { grep -v 'warnings\? generated\.$' || true; }
+  { grep --line-buffered -v 'warnings\? generated\.$' || true; }

@@ -38,8 +38,8 @@ struct SamplerMode {
   EdgeMode edge = EdgeMode::clamp;
   bool linear = false;
   bool normalized = false;
-  auto operator<=>(const SamplerMode&) const =
-      default;  // NOLINT(modernize-use-nullptr): no pointer
+  // NOLINTNEXTLINE(modernize-use-nullptr): there is no pointer
+  auto operator<=>(const SamplerMode&) const = default;
 };
 
 }  // namespace kerf
