@@ -192,13 +192,13 @@ def main() -> None:
         report("compare (1 s or less)", kerf("compare"))
         report("compare, with a tenth of the nights (half that or more)", kerf("compare", db=tenth))
         report("history (10 s or less)", kerf("history"))
+        report("report (15 s or less)", kerf("report", "--out", page))
+        report("its page (15 MiB or less)", size_of(page))
+        report("opening it (2 s or less)", opening_time(page))
         report("prune", kerf("prune", "--yes"))
         report("the database after that (1024 MiB or less)", size_of(year))
         report("compare and history answer as before", answers() == before)
         report("prune, with nothing to remove", kerf("prune", "--yes"))
-        report("report (15 s or less)", kerf("report", "--out", page))
-        report("its page (15 MiB or less)", size_of(page))
-        report("opening it (2 s or less)", opening_time(page))
 
 
 if __name__ == "__main__":

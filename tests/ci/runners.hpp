@@ -17,7 +17,7 @@ class Runners : public Sandbox {
  protected:
   // `settings` stand for the variables that a user sets or is asked for.
   JobOutcome github(const std::string& file, const Environment& settings = {});
-  JobOutcome gitlab(const std::string& job, const Environment& settings = {});
+  JobOutcome gitlab(const std::string& name, const Environment& settings = {});
 
   // With kerf on PATH.
   Outcome shell(const std::string& folder, const std::string& script,

@@ -9,11 +9,13 @@
 #define EXPORTED extern "C" __attribute__((visibility("default"))) int
 #define ACCEPTED(name) \
   EXPORTED name() { return 0; }
+// NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type
 #define GIVES(name, Type, value) \
   EXPORTED name(Type* result) {  \
     *result = (value);           \
     return 0;                    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace {
 
