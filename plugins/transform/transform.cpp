@@ -133,7 +133,9 @@ void setup_sum_of_squares(kerf::State& state) {
   auto partials = state.output<float>(groups);
   auto total = state.output<float>(1);
 
-  const std::string options = "-DGROUP_LIMIT=" + std::to_string(group_limit);
+  const bool alone = tunes_for_cpu(state);
+  const std::string options =
+      "-DGROUP_LIMIT=" + std::to_string(group_limit) + (alone ? " -DALONE" : "");
   const auto first = build(state,
                            sum_groups(n, groups)
                                .connect("terms", tr::squared_magnitude(), {.inputs = {"points"}})
@@ -141,7 +143,7 @@ void setup_sum_of_squares(kerf::State& state) {
                            options);
   const auto second =
       build(state, sum_groups(groups, 1).set_type("sums", tr::type_of<float>), options);
-  const std::size_t group = std::min(group_for(first), group_for(second));
+  const std::size_t group = alone ? 1 : std::min(group_for(first), group_for(second));
 
   const auto run = [&] {
     first({.global = groups * group, .local = group}, points, partials, n);

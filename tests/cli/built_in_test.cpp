@@ -78,6 +78,7 @@ TEST_P(TunedShape, CopiesReadsAndSumsAnyLength) {
   expect_ok(check_tuned("^memory/tuned_copy", {"bytes=1,15,65536,65537,200004"}), 5);
   expect_ok(check_tuned("^memory/read", {"bytes=16,65536,65552"}), 3);
   expect_ok(check_tuned("^reduce/tuned_sum", {"n=1,8191,16384,16387,3000017"}), 5);
+  expect_ok(check_tuned("^transform/sum_of_squares", {"n=1,8193,3000017"}), 6);
 }
 
 // One, two and three stages in a pass, and two passes. The batch fills no group.
