@@ -102,7 +102,8 @@ class Merging : public testing::Test {
     std::string target = fresh_file();
     merge(target, {});
     for (auto first = files.begin(); first != files.end();) {
-      const auto last = first + std::min<std::ptrdiff_t>(1 + static_cast<int>(random_() % 4), files.end() - first);
+      const auto last = first + std::min<std::ptrdiff_t>(1 + static_cast<int>(random_() % 4),
+                                                         files.end() - first);
       Files batch(first, last);
       if (one_in(2)) {
         const std::string hub = fresh_file();
