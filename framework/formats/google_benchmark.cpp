@@ -6,18 +6,10 @@
 #include "core/text.hpp"
 #include "formats/benchmark_launches.hpp"
 #include "formats/benchmark_table.hpp"
+#include "formats/line_ends.hpp"
 
 namespace kerf {
 namespace {
-
-std::string with_plain_line_ends(std::string_view text) {
-  std::string out;
-  out.reserve(text.size());
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text.substr(at, 2) != "\r\n") out += text[at] == '\r' ? '\n' : text[at];
-  }
-  return out;
-}
 
 void add_date(BenchmarkFile& file, const std::string& text, std::optional<DateOrder> order) {
   // Old versions on Windows write 01/31/31 23:59:59, as the C locale has it.
@@ -67,7 +59,7 @@ std::optional<RunOrigin> origin_in(const BenchmarkTable& table) {
 
 std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                                                     std::optional<DateOrder> order) {
-  const std::string plain = valid_utf8(with_plain_line_ends(text));
+  const std::string plain = valid_utf8(with_line_feeds(text));
   auto table = read_benchmark_json(plain);
   if (!table) table = read_benchmark_csv(plain);
   if (!table) return std::nullopt;

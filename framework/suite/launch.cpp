@@ -51,6 +51,10 @@ class CaseLaunch {
     return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
   }
 
+  std::string key(const char* what, const Resident& resident) const {
+    return key(fmt::format("{} {}", what, &resident.operand() - instance_.operands.data()));
+  }
+
   void run() const {
     for (const BuiltCall& call : calls_) call();
   }
@@ -88,14 +92,12 @@ class CaseLaunch {
 
   // It sorts the values, which is worth doing only once a run.
   Allowed default_tolerance(const Resident& resident, const Array& values) const {
-    const auto position = &resident.operand() - instance_.operands.data();
     const auto find = [&] { return std::vector{usual_tolerance(resident.operand().type, values)}; };
-    return state_.once(key(fmt::format("tolerance {}", position)), find).front();
+    return state_.once(key("tolerance", resident), find).front();
   }
 
   Array reference_values(const Resident& resident, bool& has_run) const {
-    const auto position = &resident.operand() - instance_.operands.data();
-    const std::vector<char> bytes = state_.once(key(fmt::format("reference {}", position)), [&] {
+    const std::vector<char> bytes = state_.once(key("reference", resident), [&] {
       if (!std::exchange(has_run, true)) {
         BuiltCall(state_, *instance_.reference, instance_, scope_, residents_)();
       }
@@ -172,7 +174,7 @@ class CaseLaunch {
         remarks_.context[std::string(output_key) + argument.name] = *values;
       }
       if (argument.save.empty()) continue;
-      state_.once(key(fmt::format("saved {}", &argument - benchmark_.arguments.data())), [&] {
+      state_.once(key("saved", resident), [&] {
         save_output(resident, benchmark_, scope_, state_.device());
         return std::vector<char>();
       });
