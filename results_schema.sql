@@ -1,4 +1,4 @@
--- kerf's database, format version 1. This file is its one definition: kerf embeds it.
+-- kerf's database, format version 2. This file is its one definition: kerf embeds it.
 --
 -- PRAGMA application_id is 0x6b657266 ("kerf") and PRAGMA user_version is the format version.
 -- Times are in nanoseconds, dates in UTC, and all text is valid UTF-8. Programs should read the
@@ -58,6 +58,7 @@ CREATE TABLE run_faults (
   status    TEXT NOT NULL,     -- failed, crashed or timeout
   message   TEXT NOT NULL,
   fails_run INTEGER NOT NULL,  -- 0 for a driver that was installed, but not asked for
+  failure   TEXT NOT NULL DEFAULT 'other',  -- its type, such as shard_absent or library_absent
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
 

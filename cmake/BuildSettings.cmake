@@ -15,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(KERF_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(KERF_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/kerf/plugins)
 
+# The framework is also linked into shared objects, such as a language's extension module.
+add_compile_options(-fPIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
+
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -32,3 +35,19 @@ endif()
 if(KERF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# Most of a file's time goes to the standard library's headers. A unity build reads them once a
+# target. Any other build reads them once in all, for the targets that are given to this function.
+if(NOT CMAKE_UNITY_BUILD)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(kerf_standard_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_precompile_headers(kerf_standard_headers PRIVATE <algorithm> <chrono> <filesystem>
+                            <functional> <map> <memory> <set> <span> <string> <variant> <vector>)
+endif()
+function(kerf_use_standard_headers)
+  if(NOT CMAKE_UNITY_BUILD)
+    foreach(target IN LISTS ARGN)
+      target_precompile_headers(${target} REUSE_FROM kerf_standard_headers)
+    endforeach()
+  endif()
+endfunction()

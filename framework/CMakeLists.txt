@@ -1,15 +1,14 @@
-add_subdirectory(sdk)
-add_subdirectory(core)
-add_subdirectory(system)
-add_subdirectory(compile)
-add_subdirectory(device)
-add_subdirectory(measure)
-add_subdirectory(suite)
-add_subdirectory(host)
-add_subdirectory(wire)
-add_subdirectory(runner)
-add_subdirectory(store)
-add_subdirectory(analysis)
-add_subdirectory(gate)
-add_subdirectory(formats)
-add_subdirectory(report)
+# kerf_add_library(NAME ARGUMENTS...) makes kerf_NAME of all sources in and below the present folder.
+# The arguments are those of target_link_libraries.
+function(kerf_add_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(kerf_${name} STATIC ${sources})
+  target_link_libraries(kerf_${name} ${ARGN})
+  kerf_use_standard_headers(kerf_${name})
+endfunction()
+
+# Each depends only on those before it.
+foreach(folder sdk core system git yaml gbench compile device measure suite/parse suite/run
+               plugin_host wire runner sources store analysis history gate views report session)
+  add_subdirectory(${folder})
+endforeach()

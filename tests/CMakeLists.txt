@@ -13,6 +13,9 @@ function(kerf_add_test name)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Optimising the tests' own code would double the build's time, and prove nothing more.
   target_compile_options(${target} PRIVATE -O0)
+  if(NOT CMAKE_UNITY_BUILD)
+    target_precompile_headers(${target} PRIVATE <filesystem> <gmock/gmock.h> <nlohmann/json.hpp>)
+  endif()
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR})
   if(NOT arg_UNLISTED)
     gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -21,7 +21,7 @@ build/venv/bin/ruff check tests
 build/venv/bin/mypy --strict tests
 
 echo "clang-tidy"
-# Most of its time goes to the libraries' headers, so it reads a dozen files as one.
+# Most of its time goes to the libraries' headers, so it reads each target's files as one.
 joined=build-lint/UnifiedSource
 cmake --preset lint >/dev/null
 (cd build && find . -name '*_embedded' -exec cp -r --parents -t "../$joined" {} +)

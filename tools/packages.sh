@@ -4,13 +4,14 @@
 # shellcheck disable=SC2034
 
 build_packages=(
-  cmake g++ ninja-build
-  libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libjs-chart.js libsqlite3-dev
-  libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  cmake g++ ninja-build pkg-config
+  libbenchmark-dev libboost-dev libcli11-dev libelf-dev libfmt-dev libjs-chart.js libpcre2-dev
+  libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev ocl-icd-opencl-dev
+  opencl-clhpp-headers
 )
 test_packages=(
   bsdutils cmark-gfm dpkg-dev file fish git groff-base libclblast-dev libgmock-dev libgtest-dev
-  librapidcheck-dev libvkfft-dev libxml2-utils mesa-opencl-icd pkg-config pocl-opencl-icd
+  librapidcheck-dev libvkfft-dev libxml2-utils mesa-opencl-icd pocl-opencl-icd
   python3-jsonschema python3-yaml sqlite3 util-linux zsh
 )
 # Ubuntu has Chromium only as a snap, so there the tests of the report's page are skipped.

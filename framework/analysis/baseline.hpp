@@ -15,7 +15,7 @@ struct EarlierNight {
 
 struct Baseline {
   std::vector<Night> history;      // the newest `history_nights` at most
-  std::optional<double> standing;  // as in Track
+  std::optional<double> standing;  // as in MetricSeries
 };
 
 // `nights` are oldest first. A flagged regression stands until three nights in a row are nearer to

@@ -13,9 +13,6 @@ struct Interval {
   double high;
 };
 
-// What the noise was learned from.
-enum class Basis { launches, history, pairs };
-
 // A regression has a ratio beyond the threshold and an interval above 1; an improvement mirrors
 // it. Unchanged means that the whole interval lies within the threshold.
 struct Finding {

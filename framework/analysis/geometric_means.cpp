@@ -29,15 +29,14 @@ GeometricMeans geometric_means(std::span<const RatioColumn> columns) {
   GeometricMeans result{{}, RatioColumn(columns.size())};
   std::vector<std::size_t> used;
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (std::any_of(columns[column].begin(), columns[column].end(),
-                    [](const auto& ratio) { return ratio.has_value(); })) {
+    if (std::ranges::any_of(columns[column], [](const auto& ratio) { return ratio.has_value(); })) {
       used.push_back(column);
     }
   }
   if (used.empty()) return result;
   for (std::size_t row = 0; row < columns.front().size(); ++row) {
-    if (std::all_of(used.begin(), used.end(),
-                    [&](std::size_t column) { return columns[column][row].has_value(); })) {
+    if (std::ranges::all_of(used,
+                            [&](std::size_t column) { return columns[column][row].has_value(); })) {
       result.rows.push_back(row);
     }
   }

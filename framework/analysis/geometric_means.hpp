@@ -23,7 +23,7 @@ struct GeometricMeans {
   RatioColumn means;              // one entry a column, over those rows
 };
 
-// The cases of a column share its machine's spells, so their errors do not average out. A mean's
+// The cases of a column share its machine's periods, so their errors do not average out. A mean's
 // interval is therefore the mean of their bounds, which holds whenever all of theirs do.
 GeometricMeans geometric_means(std::span<const RatioColumn> columns);
 

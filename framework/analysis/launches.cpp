@@ -48,8 +48,8 @@ Spread pool(const Spread& a, const Spread& b) {
 std::optional<Launches> summarise_launches(std::span<const double> launches) {
   std::vector<double> values;
   values.reserve(launches.size());
-  std::copy_if(launches.begin(), launches.end(), std::back_inserter(values),
-               [](double value) { return std::isfinite(value); });
+  std::ranges::copy_if(launches, std::back_inserter(values),
+                       [](double value) { return std::isfinite(value); });
   if (values.empty()) return std::nullopt;
   std::sort(values.begin(), values.end());
   if (at_share(values, 0.5) <= 0) return std::nullopt;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "analysis/climate.hpp"
+#include "analysis/device_noise.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/references.hpp"
 
@@ -13,12 +13,12 @@ namespace kerf {
 // On the log scale, in the direction in which tonight differs.
 struct Margins {
   double error;      // the standard error of the difference
-  double alone;      // for a track that was singled out beforehand
-  double among_all;  // for a track that is one of many
+  double alone;      // for a series that was singled out beforehand
+  double among_all;  // for a series that is one of many
 };
 
-// `tracks` counts all that are judged together. Nothing if too little is known of the noise.
+// `series` counts all that are judged together. Nothing if too little is known of the noise.
 std::optional<Margins> margins_of(const Profile& profile, const Forecast& forecast,
-                                  const Climate& climate, std::size_t tracks);
+                                  const DeviceNoise& device_noise, std::size_t all_series);
 
 }  // namespace kerf

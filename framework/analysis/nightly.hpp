@@ -11,7 +11,7 @@
 
 namespace kerf {
 
-// Long enough that a slow spell of 20 nights is a minority of it.
+// Long enough that a slow period of 20 nights is a minority of it.
 inline constexpr std::size_t history_nights = 60;
 
 // With fewer earlier nights than this, the spread of launches stands in for part of the noise.
@@ -23,8 +23,8 @@ struct Night {
 };
 
 // One metric of one case on one device.
-struct Track {
-  // Tracks of one device and metric; only these serve as each other's references.
+struct MetricSeries {
+  // Series of one device and metric; only these serve as each other's references.
   int group;
   // Oldest first, since the last accepted change, without the nights flagged as a regression.
   std::vector<Night> history;
@@ -38,11 +38,11 @@ struct Track {
   double unseen_noise = 0;
 };
 
-// One finding a track, in order. False alarms are controlled over the whole span. References are
-// sought among a track's neighbours in its group, so keep related cases together.
-std::vector<Finding> judge_night(std::span<const Track> tracks);
+// One finding a series, in order. False alarms are controlled over the whole span. References are
+// sought among a series's neighbours in its group, so keep related cases together.
+std::vector<Finding> judge_night(std::span<const MetricSeries> all_series);
 
-// The tracks worth measuring again, in rising order: the suspects and their references.
-std::vector<std::size_t> tracks_to_confirm(std::span<const Track> tracks);
+// The series worth measuring again, in rising order: the suspects and their references.
+std::vector<std::size_t> series_to_confirm(std::span<const MetricSeries> all_series);
 
 }  // namespace kerf

@@ -40,8 +40,8 @@ Estimate trimmed_mean(std::vector<double> values, double tail) {
 
 Finding judge(const PairedRatios& pairs, double tail) {
   std::vector<double> values;
-  std::copy_if(pairs.log_ratios.begin(), pairs.log_ratios.end(), std::back_inserter(values),
-               [](double value) { return std::isfinite(value); });
+  std::ranges::copy_if(pairs.log_ratios, std::back_inserter(values),
+                       [](double value) { return std::isfinite(value); });
   if (values.size() < 2) return undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs);
   Estimate estimate = trimmed_mean(values, tail);
   // A few pairs can all have the same luck, and then agree closely on a change that is not there.
@@ -51,11 +51,11 @@ Finding judge(const PairedRatios& pairs, double tail) {
 
 }  // namespace
 
-std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases) {
+std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls) {
   std::vector<Finding> findings;
   findings.reserve(cases.size());
   for (const PairedRatios& pairs : cases) {
-    const double chances = independent_looks * static_cast<double>(cases.size());
+    const double chances = independent_looks * static_cast<double>(cases.size() * calls);
     findings.push_back(judge(pairs, paired_false_alarms / chances));
   }
   return findings;

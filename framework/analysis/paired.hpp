@@ -21,6 +21,7 @@ struct PairedRatios {
 
 // One finding a case, in order. It may be asked again after every added pair, and a case stopped
 // as soon as it is not inconclusive. Pass the stopped cases too: they share the false alarms.
-std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases);
+// If they are judged in several calls, `calls` is the number of those.
+std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls = 1);
 
 }  // namespace kerf

@@ -13,11 +13,11 @@ namespace {
 constexpr double odd_score = 3;
 
 // The suspicion arose from the first launches, so they cannot outvote the ones that check it.
-std::optional<Launches> tonight_of(const Track& track) {
-  std::vector<double> all = track.tonight;
-  all.insert(all.end(), track.confirmation.begin(), track.confirmation.end());
+std::optional<Launches> tonight_of(const MetricSeries& series) {
+  std::vector<double> all = series.tonight;
+  all.insert(all.end(), series.confirmation.begin(), series.confirmation.end());
   const auto together = summarise_launches(all);
-  const auto again = summarise_launches(track.confirmation);
+  const auto again = summarise_launches(series.confirmation);
   return together && again && again->level < together->level ? again : together;
 }
 
@@ -53,8 +53,8 @@ Band band_of(std::span<const double> levels) {
   return band;
 }
 
-std::optional<Profile> profile_of(const Track& track) {
-  const auto tonight = tonight_of(track);
+std::optional<Profile> profile_of(const MetricSeries& series) {
+  const auto tonight = tonight_of(series);
   if (!tonight) return std::nullopt;
   Profile profile;
   profile.tonight = *tonight;
@@ -63,7 +63,7 @@ std::optional<Profile> profile_of(const Track& track) {
   std::vector<double> medians;
   std::vector<double> counts;
   std::vector<double> excesses;
-  for (const Night& night : track.history) {
+  for (const Night& night : series.history) {
     const auto launches = summarise_launches(night.launches);
     if (!launches) continue;
     profile.runs.push_back(night.run);

@@ -1,4 +1,4 @@
-// A track reduced to what the gate needs: one level a night, and the band that they lie in.
+// A series reduced to what the gate needs: one level a night, and the band that they lie in.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,6 @@ struct Profile {
 };
 
 // Nothing unless tonight and at least one earlier night have a level.
-std::optional<Profile> profile_of(const Track& track);
+std::optional<Profile> profile_of(const MetricSeries& series);
 
 }  // namespace kerf

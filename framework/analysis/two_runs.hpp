@@ -14,7 +14,7 @@ struct LaunchSets {
   std::vector<double> fresh;
   double threshold;
   int group = 0;            // sets of one device and metric, which tell each other how noisy it is
-  double unseen_noise = 0;  // as in Track
+  double unseen_noise = 0;  // as in MetricSeries
 };
 
 // One finding a set, in order. False alarms are controlled over the whole span.

@@ -1,6 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(kerf_compile STATIC ${sources})
-target_link_libraries(kerf_compile PUBLIC kerf_core kerf_system PRIVATE ${CMAKE_DL_LIBS})
+kerf_add_library(compile PUBLIC kerf_core kerf_system PRIVATE ${CMAKE_DL_LIBS})
 
 set(prelude conversions.cuh functions.cuh maths.cuh predefined.h scalars.cuh sub_group.h vectors.cuh
             work_items.cuh)

@@ -69,7 +69,7 @@ Plan plan_cuda(const ProgramSource& source, const std::vector<Path>& toolkit) {
   const auto names_standard = [](const std::string& word) {
     return word.starts_with("--std") || word.starts_with("-std");
   };
-  if (std::none_of(job.options.begin(), job.options.end(), names_standard)) {
+  if (std::ranges::none_of(job.options, names_standard)) {
     job.options.emplace_back("--std=c++17");
   }
   job.options.insert(job.options.end(), {"-default-device", "-DKERF_CUDA=1"});

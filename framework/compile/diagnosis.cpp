@@ -27,8 +27,8 @@ constexpr std::string_view other_prefixes =
 bool is_other_built_in(const std::string& name) {
   const std::vector<std::string> prefixes = split(other_prefixes, ' ');
   return is_among(name, other_names) ||
-         std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const std::string& prefix) { return name.starts_with(prefix); });
+         std::ranges::any_of(prefixes,
+                             [&](const std::string& prefix) { return name.starts_with(prefix); });
 }
 
 struct Diagnostic {

@@ -45,7 +45,7 @@ class Inliner {
   void write(const SourceFile& file) {
     const std::vector<Line> lines = read_lines(file.text, file.name);
     // A guard, since only the compiler knows which inclusion is the first that counts.
-    const bool once = std::any_of(lines.begin(), lines.end(), is_pragma_once);
+    const bool once = std::ranges::any_of(lines, is_pragma_once);
     if (once) {
       text_ +=
           fmt::format("#ifndef KERF_ONCE_{0:x}\n#define KERF_ONCE_{0:x}\n", stable_hash(file.name));

@@ -19,7 +19,7 @@ std::size_t parameters_after(const Tokens& tokens, std::size_t at) {
 }
 
 bool is_local(std::span<const Token> parameter, const Token* name, const Names& names) {
-  return std::any_of(parameter.begin(), parameter.end(), [&](const Token& token) {
+  return std::ranges::any_of(parameter, [&](const Token& token) {
     return token.is("local") || (&token != name && names.local_pointers.contains(token.text));
   });
 }
@@ -52,8 +52,8 @@ ParameterList rewrite_parameters(std::span<const Token> list, const Names& names
 bool declares_variables(const Tokens& tokens, std::size_t local) {
   const auto pieces = split_at_commas(rest_of_declaration(tokens, local));
   const auto points = [](auto piece) { return read_declarator(piece).is_pointer; };
-  if (std::all_of(pieces.begin(), pieces.end(), points)) return false;
-  if (std::none_of(pieces.begin(), pieces.end(), points)) return true;
+  if (std::ranges::all_of(pieces, points)) return false;
+  if (std::ranges::none_of(pieces, points)) return true;
   not_portable(tokens[local], "one `local` declaration of both pointers and variables");
 }
 

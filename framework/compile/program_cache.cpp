@@ -83,13 +83,10 @@ void ProgramCache::store(std::string_view key, std::string_view bytes) const {
   if (folder_.empty() || entry.size() > most_entry_bytes) return;
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
-  const Path draft = folder_ / fmt::format("draft-{}-{}", gettid(), file_name(key));
   try {
-    write_file(draft, entry);
-    fs::rename(draft, folder_ / file_name(key));
+    replace_file(folder_ / file_name(key), entry);
     trim(folder_);
-  } catch (const std::runtime_error&) {
-    fs::remove(draft, ignored);
+  } catch (const std::runtime_error&) {  // a cache that cannot be written only costs time
   }
 }
 

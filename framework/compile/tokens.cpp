@@ -80,8 +80,7 @@ Token first_token(std::string_view text) {
     return token(TokenKind::number, number_length(text));
   }
   if (is_name_character(text[0])) {
-    return token(TokenKind::name,
-                 std::find_if_not(text.begin(), text.end(), is_name_character) - text.begin());
+    return token(TokenKind::name, std::ranges::find_if_not(text, is_name_character) - text.begin());
   }
   const std::size_t quoted = text[0] == '"' || text[0] == '\'' ? quoted_length(text) : 0;
   return quoted > 0 ? token(TokenKind::quoted, quoted)

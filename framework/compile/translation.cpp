@@ -55,7 +55,7 @@ std::vector<std::string> options_for(const Tokens& tokens) {
                                    "--diag-suppress=83"};
   // Only where it is needed, as NVRTC 11 has no C++20.
   options.emplace_back(designates_fields(tokens) ? "--std=c++20" : "--std=c++17");
-  if (std::any_of(tokens.begin(), tokens.end(), forbids_contraction)) {
+  if (std::ranges::any_of(tokens, forbids_contraction)) {
     options.emplace_back("--fmad=false");
   }
   return options;

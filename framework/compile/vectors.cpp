@@ -32,7 +32,7 @@ const Token* literal_type(std::span<const Token> tokens, std::size_t open, const
   if (split_at_commas(values).size() > 1) return type;
   const auto is_name = [](const Token& token) { return token.kind == TokenKind::name; };
   const bool second_cast =
-      names.begins_type(tokens[at + 2]) && std::all_of(values.begin(), values.end(), is_name);
+      names.begins_type(tokens[at + 2]) && std::ranges::all_of(values, is_name);
   return vector && !second_cast ? type : nullptr;
 }
 

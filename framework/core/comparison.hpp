@@ -1,4 +1,4 @@
-// The outcome of comparing results, and of looking back over a series.
+// The outcome of comparing results.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,6 @@
 #include "core/metrics.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
-#include "core/strand.hpp"
 #include "core/verdict.hpp"
 
 namespace kerf {
@@ -44,8 +43,8 @@ struct Comparison {
   std::optional<double> ratio_low;
   std::optional<double> ratio_high;
   std::optional<double> detectable;  // the smallest worsening that would probably have been flagged
-  std::string basis;                 // what the noise was learned from: launches, history or pairs
-  std::size_t evidence = 0;          // how many earlier nights, or pairs
+  std::optional<Basis> basis;
+  std::size_t evidence = 0;  // how many earlier nights, or pairs
   std::string message;
   std::vector<ContextChange> changes;
   std::vector<MetricChange> moved;  // beside the time
@@ -57,45 +56,6 @@ struct Comparison {
   bool is_lost() const {
     return (verdict == Verdict::missing || verdict == Verdict::broken) && !muted;
   }
-};
-
-struct SeriesPoint {
-  RunId run = 0;
-  std::string started_at;
-  std::optional<std::string> commit;
-  Clock clock = Clock::device;
-  double time_ns = 0;
-  ResultId result = 0;
-};
-
-struct SeriesChange {
-  RunId run = 0;  // the first after the change
-  double ratio = 1;
-  std::optional<std::string> commit_before;
-  std::optional<std::string> commit_after;
-  std::vector<ContextChange> context;
-};
-
-struct SeriesDrift {
-  RunId first_run = 0;
-  RunId last_run = 0;
-  double ratio = 1;
-};
-
-struct AcceptedChange {
-  RunId run = 0;
-  std::string reason;
-};
-
-struct SeriesHistory {
-  std::string case_name;
-  std::string device_name;
-  std::string testbed;
-  std::vector<SeriesPoint> points;
-  std::vector<SeriesChange> changes;
-  std::optional<SeriesDrift> drift;
-  std::vector<AcceptedChange> accepted;
-  std::vector<Strand> strands;
 };
 
 // What `kerf noise` saw of one case on one device.
@@ -111,6 +71,7 @@ struct NoiseReport {
   std::size_t trials = 0;
   std::size_t red_trials = 0;
   std::vector<CaseNoise> cases;
+  bool broken = false;  // a case or a source was
 };
 
 }  // namespace kerf

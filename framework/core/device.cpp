@@ -61,7 +61,7 @@ bool is_same_card(const Card& left, const Card& right) {
 std::string device_name(const DeviceId& id) {
   if (id.backend == import_backend) return id.model;
   const std::string ordinal = id.ordinal > 1 ? fmt::format(" #{}", id.ordinal) : "";
-  return fmt::format("{}{} [{}/{}]", id.model, ordinal, id.backend, id.family);
+  return fmt::format("{}{} [{}/{}]", id.model, ordinal, id.backend, id.driver_family);
 }
 
 std::string driver_family(std::string_view platform_name) {

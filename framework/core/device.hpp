@@ -25,8 +25,8 @@ inline constexpr const char* import_backend = "import";
 
 // Holds nothing that an upgrade or a new order of devices changes.
 struct DeviceId {
-  std::string backend;  // opencl, cuda
-  std::string family;   // of the driver: pocl, nvidia
+  std::string backend;        // opencl, cuda
+  std::string driver_family;  // pocl, nvidia
   std::string model;
   int ordinal = 1;  // among devices that are equal in the rest
   bool operator==(const DeviceId&) const = default;

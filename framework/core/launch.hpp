@@ -74,6 +74,16 @@ struct Slice {
   bool operator==(const Slice&) const = default;
 };
 
+struct MeasureOptions {
+  std::chrono::nanoseconds timeout = std::chrono::seconds(60);  // for each launch
+  LaunchSettings launch;                                        // the runner fills in the timer
+  Slice slice;
+  bool fixed_sample_time = false;  // the user chose it, so no launch ends sooner
+  bool drop_throttled = false;
+  bool isolate = false;              // a worker for each launch
+  std::vector<std::string> wrapper;  // a command to start workers under, such as `gdb --args`
+};
+
 struct LaunchOutcome {
   Status status = Status::ok;
   std::string message;  // why it is not ok
@@ -86,6 +96,7 @@ struct LaunchOutcome {
   Context context;
   std::size_t card_processes = 0;  // kerf's own too; 0 if unknown
   TimeSpent spent;
+  Failure failure = Failure::other;
   bool operator==(const LaunchOutcome&) const = default;
 };
 

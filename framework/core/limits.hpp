@@ -1,4 +1,4 @@
-// The sizes beyond which kerf refuses its input. docs/limits.md lists them for users.
+// The sizes beyond which kerf refuses its input. docs/commands.md lists them for users.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@ namespace kerf::limits {
 inline constexpr std::size_t cases_in_plugin = 100'000;
 inline constexpr std::size_t points_in_product = 1'000'000;  // before constraints
 inline constexpr std::size_t name_bytes = 512;
+inline constexpr std::size_t regex_steps = 1'000'000;  // of one pattern on one name
 inline constexpr std::size_t counters_in_case = 256;
 inline constexpr std::size_t kernels_in_case = 256;  // more may run, but get no metrics
 inline constexpr std::size_t commands_in_callback = 1'000'000;

@@ -40,7 +40,7 @@ std::vector<std::string> judged_metrics(const Policy& policy, const Result& resu
   std::vector<std::string> metrics{time_metric, enqueue_metric};
   if (result.launches.empty()) return metrics;
   for (const Metric& metric : result.launches.back().metrics) {
-    if (std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
+    if (std::ranges::any_of(policy.rules, [&](const Rule& rule) {
           return names_metric(rule.metric, metric.name) &&
                  applies(rule, result.definition.name, result.device);
         })) {

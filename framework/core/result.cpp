@@ -25,9 +25,8 @@ Times medians_of(std::span<const Times> samples) {
 
 Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bool drop_throttled) {
   // Only kerf's own samples have an enqueue time; imported ones never had stamps to reject.
-  const auto rejected = std::count_if(samples.begin(), samples.end(), [](const Times& sample) {
-    return sample.enqueue_ns && !sample.device_ns;
-  });
+  const auto rejected = std::ranges::count_if(
+      samples, [](const Times& sample) { return sample.enqueue_ns && !sample.device_ns; });
   std::vector<Times> free(samples.begin(), samples.end());
   const std::size_t throttled =
       std::erase_if(free, [](const Times& each) { return each.throttled; });
@@ -107,7 +106,7 @@ std::optional<double> share_of_peak(const Result& result) {
 }
 
 void add_warning(Result& result, const std::string& warning) {
-  if (result.message.find(warning) != std::string::npos) return;
+  if (("\n" + result.message + "\n").find("\n" + warning + "\n") != std::string::npos) return;
   if (!result.message.empty()) result.message += '\n';
   result.message += warning;
 }
@@ -117,8 +116,8 @@ std::string subject(const Result& result) {
 }
 
 bool any_broken(std::span<const Result> results) {
-  return std::any_of(results.begin(), results.end(),
-                     [](const Result& result) { return is_broken(result.status); });
+  return std::ranges::any_of(results,
+                             [](const Result& result) { return is_broken(result.status); });
 }
 
 }  // namespace kerf

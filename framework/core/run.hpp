@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,8 +29,11 @@ struct Fault {
   Status status = Status::failed;
   std::string message;
   bool fails_run = true;  // false for a driver that is only installed, and was not asked for
+  Failure failure = Failure::other;
   bool operator==(const Fault&) const = default;
 };
+
+bool any_fails_run(const std::vector<Fault>& faults);
 
 struct Run {
   RunId id = 0;     // 0 until it is stored
@@ -48,5 +52,10 @@ struct Run {
   TimeSpent spent;  // once it is complete
   bool operator==(const Run&) const = default;
 };
+
+// As Run::started_at spells it.
+std::string utc_text(std::chrono::system_clock::time_point time);
+
+std::string_view kerf_version();
 
 }  // namespace kerf

@@ -1,7 +1,10 @@
 #include "core/selection.hpp"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 #include <algorithm>
-#include <regex>
+#include <memory>
 #include <utility>
 
 #include "core/error.hpp"
@@ -22,6 +25,10 @@ Shard parse_shard(std::string_view text) {
   throw Error("'{}' is not of the form K/N with K from 1 to N", text);
 }
 
+std::string to_string(const Shard& shard) {
+  return fmt::format("{}/{}", shard.number, shard.count);
+}
+
 bool wants_backend(const Selection& selection, const std::string& backend) {
   const auto& wanted = selection.backends;
   return wanted.empty() || std::find(wanted.begin(), wanted.end(), backend) != wanted.end();
@@ -37,9 +44,7 @@ std::vector<Param> to_options(const Selection& selection) {
   for (const auto& backend : selection.backends) options.push_back({"backend", backend});
   if (selection.cache != CacheMode::both) options.push_back({"cache", to_string(selection.cache)});
   if (selection.large) options.push_back({"large", ""});
-  if (const Shard& shard = selection.shard; shard.count > 1) {
-    options.push_back({"shard", fmt::format("{}/{}", shard.number, shard.count)});
-  }
+  if (selection.shard.count > 1) options.push_back({"shard", to_string(selection.shard)});
   return options;
 }
 
@@ -60,17 +65,35 @@ Selection from_options(const std::vector<Param>& options) {
 }
 
 NameFilter compile_filter(const std::string& pattern) {
-  // std::regex recurses on the pattern, so a huge one would overflow the stack.
   constexpr std::size_t longest = 8 * limits::name_bytes;
+  constexpr std::uint32_t as_ecmascript =
+      PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_DOLLAR_ENDONLY | PCRE2_MATCH_UNSET_BACKREF;
   if (pattern.empty()) return [](const std::string&) { return true; };
   if (pattern.size() > longest) throw Error("a pattern is above the limit of {} bytes", longest);
-  try {
-    return [regex = std::regex(pattern, std::regex::nosubs)](const std::string& name) {
-      return std::regex_search(name, regex);
-    };
-  } catch (const std::regex_error& error) {
-    throw Error("'{}' is not a regular expression: {}", pattern, error.what());
+  const auto bytes = [](const std::string& text) {
+    return reinterpret_cast<PCRE2_SPTR>(text.c_str());
+  };
+  const std::string bounded = fmt::format("(*LIMIT_MATCH={}){}", limits::regex_steps, pattern);
+  int cause = 0;
+  PCRE2_SIZE offset = 0;
+  const std::shared_ptr<pcre2_code> code(
+      pcre2_compile(bytes(bounded), bounded.size(), as_ecmascript, &cause, &offset, nullptr),
+      pcre2_code_free);
+  if (!code) {
+    std::array<PCRE2_UCHAR, 256> reason{};
+    pcre2_get_error_message(cause, reason.data(), reason.size());
+    throw Error("'{}' is not a regular expression: {}", pattern,
+                reinterpret_cast<const char*>(reason.data()));
   }
+  return [=](const std::string& name) {
+    const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
+        pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+    const int found = pcre2_match(code.get(), bytes(name), name.size(), 0, 0, match.get(), nullptr);
+    if (found >= PCRE2_ERROR_NOMATCH) return found >= 0;
+    throw Error(
+        "the pattern '{}' takes too long on '{}'; avoid a repeat inside a repeat, as in (a+)+",
+        pattern, name);
+  };
 }
 
 std::string exact_pattern(std::string_view name) {
@@ -102,15 +125,14 @@ bool Selector::wants(const Case& definition) const {
   }
   const auto& tags = selection_.tags;
   const auto is_on_case = [&](const std::string& tag) { return has_tag(definition, tag); };
-  return (tags.empty() || std::any_of(tags.begin(), tags.end(), is_on_case)) &&
-         filter_(definition.name);
+  return (tags.empty() || std::ranges::any_of(tags, is_on_case)) && filter_(definition.name);
 }
 
 bool Selector::wants(const Device& device) const {
   if (!wants_backend(selection_, device.id.backend)) return false;
   const auto& texts = selection_.devices;
-  return texts.empty() || std::any_of(texts.begin(), texts.end(),
-                                      [&](const auto& text) { return matches(device, text); });
+  return texts.empty() ||
+         std::ranges::any_of(texts, [&](const auto& text) { return matches(device, text); });
 }
 
 bool Selector::in_shard(const Case& definition) const {

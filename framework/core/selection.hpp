@@ -20,6 +20,7 @@ struct Shard {
 };
 
 Shard parse_shard(std::string_view text);
+std::string to_string(const Shard& shard);  // "2/4"
 
 // The SOURCE that stands for the plugins that come with kerf.
 inline constexpr std::string_view built_in_source = "built-in";
@@ -49,7 +50,8 @@ bool wants_backend(const Selection& selection, const std::string& backend);
 std::vector<Param> to_options(const Selection& selection);
 Selection from_options(const std::vector<Param>& options);
 
-// Tells whether a name contains a match of an ECMAScript regular expression.
+// Tells whether a name contains a match of an ECMAScript regular expression. It throws Error for a
+// pattern that would take too long on that name.
 using NameFilter = std::function<bool(const std::string&)>;
 NameFilter compile_filter(const std::string& pattern);
 

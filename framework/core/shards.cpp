@@ -19,7 +19,7 @@ std::vector<Fault> shard_faults(std::span<const Run> shards) {
   for (int index = 0; index < count; ++index) {
     const auto found = unfinished.find(index + 1);
     if (found != unfinished.end() && !found->second) continue;
-    Fault& fault = faults.emplace_back(Fault{fmt::format("shard {}/{}", index + 1, count)});
+    Fault& fault = faults.emplace_back(absent_shard({index + 1, count}, ""));
     fault.message =
         found == unfinished.end()
             ? fmt::format("it is missing; run it with --run-key '{}', and merge its database",
@@ -33,6 +33,10 @@ std::vector<Fault> shard_faults(std::span<const Run> shards) {
   return faults;
 }
 
-bool is_shard_fault(const Fault& fault) { return fault.subject.starts_with("shard "); }
+Fault absent_shard(const Shard& shard, std::string message) {
+  return {.subject = "shard " + to_string(shard),
+          .message = std::move(message),
+          .failure = Failure::shard_absent};
+}
 
 }  // namespace kerf

@@ -17,6 +17,7 @@ bool expects_other_shards(const Run& run);
 // One for each shard that is missing or unfinished. `shards` has one run at least.
 std::vector<Fault> shard_faults(std::span<const Run> shards);
 
-bool is_shard_fault(const Fault& fault);
+Fault absent_shard(const Shard& shard, std::string message);
+inline bool is_shard_fault(const Fault& fault) { return fault.failure == Failure::shard_absent; }
 
 }  // namespace kerf

@@ -20,8 +20,22 @@ constexpr bool is_broken(Status status) {
   return status != Status::ok && status != Status::skipped;
 }
 
-// How the message of a skip begins if the driver has found no memory.
-inline constexpr std::string_view short_of_memory = "too little device memory";
+// The failures that kerf reacts to in a way of their own. A message only explains one to people.
+enum class Failure {
+  other,
+  no_device_memory,
+  write_outside_buffer,
+  not_a_library,
+  library_absent,
+  dependency_absent,  // the library is there, but one that it needs is not
+  shard_absent
+};
+
+constexpr auto spellings(Failure /*tag*/) {
+  return std::to_array<std::string_view>({"other", "no_device_memory", "write_outside_buffer",
+                                          "not_a_library", "library_absent", "dependency_absent",
+                                          "shard_absent"});
+}
 
 using StatusCounts = std::map<Status, std::size_t>;
 

@@ -1,43 +1,24 @@
 #include "core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace kerf {
 namespace {
 
-struct CodePoint {
-  char32_t value;
-  std::size_t bytes;  // 0 if the text does not begin with valid UTF-8
-};
-
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
-CodePoint first_code_point(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  if (lead < 0xc2 || lead > 0xf4) return {0, 0};
-  const std::size_t bytes = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < bytes) return {0, 0};
-  char32_t value = lead & (0x7fU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!is_continuation(byte)) return {0, 0};
-    value = value << 6 | (static_cast<unsigned char>(byte) & 0x3fU);
-  }
-  const bool overlong = (bytes == 3 && value < 0x800) || (bytes == 4 && value < 0x10000);
-  const bool surrogate = value >= 0xd800 && value <= 0xdfff;
-  if (overlong || surrogate || value > 0x10ffff) return {0, 0};
-  return {value, bytes};
-}
+using Utf8 = boost::locale::utf::utf_traits<char>;
 
 std::string spell_out(std::string_view text, bool (*unwanted)(char32_t)) {
   std::string out;
   out.reserve(text.size());
   while (!text.empty()) {
-    const CodePoint point = first_code_point(text);
-    const std::string_view piece = text.substr(0, std::max<std::size_t>(point.bytes, 1));
-    if (point.bytes != 0 && !unwanted(point.value)) {
+    const char* next = text.data();
+    const char32_t point = Utf8::decode(next, text.data() + text.size());
+    const bool is_valid = boost::locale::utf::is_valid_codepoint(point);
+    const std::string_view piece = text.substr(0, is_valid ? next - text.data() : 1);
+    if (is_valid && !unwanted(point)) {
       out += piece;
     } else {
       for (const char byte : piece) {
@@ -67,8 +48,14 @@ std::string shortened(std::string_view text, std::size_t bytes) {
   return valid_utf8(text.substr(0, bytes)) + (text.size() > bytes ? " [...]" : "");
 }
 
+bool keep_end(std::string& text, std::size_t bytes) {
+  const bool longer = text.size() > bytes;
+  if (longer) text.erase(0, text.size() - bytes);
+  return longer;
+}
+
 std::size_t count_characters(std::string_view utf8) {
-  return utf8.size() - std::count_if(utf8.begin(), utf8.end(), is_continuation);
+  return std::ranges::count_if(utf8, Utf8::is_lead);
 }
 
 std::string trimmed(std::string_view text) {
@@ -102,12 +89,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string out;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) out += separator;
-    out += piece;
-  }
-  return out;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -18,6 +18,9 @@ std::string printable(std::string_view text);
 // Valid UTF-8 from at most the first `bytes` bytes, with a mark if something was cut.
 std::string shortened(std::string_view text, std::size_t bytes);
 
+// Drops all but the last `bytes` bytes. True if that cut something off.
+bool keep_end(std::string& text, std::size_t bytes);
+
 std::size_t count_characters(std::string_view utf8);
 
 // Drops white space and NULs from both ends.

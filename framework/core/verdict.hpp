@@ -13,4 +13,14 @@ constexpr auto spellings(Verdict /*tag*/) {
       {"regression", "improvement", "unchanged", "inconclusive", "new", "missing", "broken"});
 }
 
+// What a command comes to. The values are the exit statuses.
+enum class Conclusion { fine = 0, regression = 1, broken = 3 };
+
+// What the noise was learned from.
+enum class Basis { launches, history, pairs };
+
+constexpr auto spellings(Basis /*tag*/) {
+  return std::to_array<std::string_view>({"launches", "history", "pairs"});
+}
+
 }  // namespace kerf

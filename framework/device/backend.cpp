@@ -1,6 +1,5 @@
 #include "device/backend.hpp"
 
-#include "core/error.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/opencl/platforms.hpp"
 

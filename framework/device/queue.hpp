@@ -108,7 +108,8 @@ class Queue : public Handle {
   virtual void write(Address to, std::uint64_t bytes, const void* from) = 0;
   virtual void read(Address from, std::uint64_t bytes, void* to) = 0;
   virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
-  virtual void launch(Kernel& kernel, const Shape& shape, std::span<const Argument> arguments) = 0;
+  virtual void enqueue_kernel(Kernel& kernel, const Shape& shape,
+                              std::span<const Argument> arguments) = 0;
   virtual void write_image(Memory& to, const void* from) = 0;
   virtual void read_image(Memory& from, void* to) = 0;
 

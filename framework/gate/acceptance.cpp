@@ -6,72 +6,70 @@
 
 #include "core/error.hpp"
 #include "core/shards.hpp"
-#include "gate/attempts.hpp"
 #include "gate/nightly_gate.hpp"
+#include "history/attempts.hpp"
 
 namespace kerf {
 namespace {
 
-std::set<SeriesKey> series_in_trouble(Database& database, const Archive& archive, const Run& run,
+std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& index, const Run& run,
                                       const Policy& policy) {
   std::set<SeriesKey> keys;
-  for (const Comparison& each : judge_against_history(database, archive, run, policy).comparisons) {
+  for (const Comparison& each : judge_against_history(database, index, run, policy).comparisons) {
     // A flag counts too: it may have been raised under a stricter threshold than today's.
     if (each.verdict == Verdict::regression || each.verdict == Verdict::missing ||
-        archive.decisions().flags.contains({each.result, each.metric})) {
-      keys.emplace(current_name(each.case_name, archive.decisions().renames), each.device_name);
+        index.decisions().flags.contains({each.result, each.metric})) {
+      keys.emplace(current_name(each.case_name, index.decisions().renames), each.device_name);
     }
   }
   return keys;
 }
 
 bool lacks_a_shard(const Run& run) {
-  return (is_shard(run) && !run.complete) ||
-         std::any_of(run.faults.begin(), run.faults.end(), is_shard_fault);
+  return (is_shard(run) && !run.complete) || std::ranges::any_of(run.faults, is_shard_fault);
 }
 
 // The shard that measured a series; for one that has vanished the first, so that it holds for all.
 const Run& shard_of(const std::vector<Entry>& entries, const std::vector<Run>& shards,
-                    const Archive& archive) {
+                    const HistoryIndex& index) {
   for (const Run& shard : shards) {
     const auto is_its = [&](const Entry& entry) { return entry.run == shard.id; };
-    if (std::any_of(entries.begin(), entries.end(), is_its)) return shard;
+    if (std::ranges::any_of(entries, is_its)) return shard;
   }
   return *std::min_element(shards.begin(), shards.end(), [&](const Run& left, const Run& right) {
-    return archive.position(left.id) < archive.position(right.id);
+    return index.position(left.id) < index.position(right.id);
   });
 }
 
 }  // namespace
 
-std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive, const Run& run,
+std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& index, const Run& run,
                                       const Selection& which, const Policy& policy,
-                                      const Remark& remark) {
+                                      const AcceptanceNote& remark) {
   const Selector selector(which);
   const bool by_verdict = which.filter.empty() && !remark.only_noise;
   std::set<SeriesKey> troubled;
-  const std::vector<Run> shards = with_other_shards(archive.runs(), run);
-  if (by_verdict && std::any_of(shards.begin(), shards.end(), lacks_a_shard)) {
+  const std::vector<Run> shards = with_other_shards(index.runs(), run);
+  if (by_verdict && std::ranges::any_of(shards, lacks_a_shard)) {
     throw Error("run {} lacks a shard, whose cases would pass for removed; give a pattern", run.id);
   }
   for (const Run& shard : shards) {
-    if (by_verdict) troubled.merge(series_in_trouble(database, archive, shard, policy));
+    if (by_verdict) troubled.merge(series_in_trouble(database, index, shard, policy));
   }
   std::set<ResultId> flagged;
-  for (const auto& flag : archive.decisions().flags) flagged.insert(flag.first.first);
+  for (const auto& flag : index.decisions().flags) flagged.insert(flag.first.first);
 
   std::vector<SeriesKey> accepted;
   database.write([&] {
-    for (const auto& series : archive.series()) {
+    for (const auto& series : index.series()) {
       const SeriesKey& key = series.first;
       if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
-      const std::vector<Entry> entries = archive.entries(database, key);
-      const Run& shard = shard_of(entries, shards, archive);
+      const std::vector<Entry> entries = index.entries(database, key);
+      const Run& shard = shard_of(entries, shards, index);
       std::optional<Entry> last;
       std::vector<ResultId> settled;
       for (const Entry& entry : entries) {
-        if (entry.run != shard.id && !archive.is_history_of(archive.run(entry.run), shard))
-          continue;
+        if (entry.run != shard.id && !index.is_history_of(index.run(entry.run), shard)) continue;
         last = entry;
         if (flagged.contains(entry.result)) settled.push_back(entry.result);
       }
@@ -101,13 +99,13 @@ std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive
 }
 
 std::vector<std::pair<std::string, std::string>> accept_rename(Database& database,
-                                                               const Archive& archive,
+                                                               const HistoryIndex& index,
                                                                const std::string& from,
                                                                const std::string& to,
-                                                               const Remark& remark) {
+                                                               const AcceptanceNote& remark) {
   if (to.empty() || from == to) throw Error("--rename needs a new name that differs from the old");
   std::set<std::string> names;
-  for (const auto& series : archive.series()) {
+  for (const auto& series : index.series()) {
     const std::string& name = series.first.first;
     const bool is_new_already = to.starts_with(from + "/") && (name + "/").starts_with(to + "/");
     if ((name + "/").starts_with(from + "/") && !is_new_already) names.insert(name);

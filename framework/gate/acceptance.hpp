@@ -8,12 +8,12 @@
 #include "core/policy.hpp"
 #include "core/run.hpp"
 #include "core/selection.hpp"
-#include "gate/series.hpp"
+#include "history/series.hpp"
 #include "store/database.hpp"
 
 namespace kerf {
 
-struct Remark {
+struct AcceptanceNote {
   std::string reason;
   std::string made_at;
   bool only_noise = false;  // the flagged nights join the baseline, which otherwise stays as it is
@@ -23,16 +23,16 @@ struct Remark {
 // a filter in `which`, they are all that match and are not broken in that run; with none, those
 // that the gate finds regressed or missing in it. For noise, they are those with a flag up to that
 // run. Throws Error if there is none.
-std::vector<SeriesKey> accept_changes(Database& database, const Archive& archive, const Run& run,
+std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& index, const Run& run,
                                       const Selection& which, const Policy& policy,
-                                      const Remark& remark);
+                                      const AcceptanceNote& remark);
 
 // Renames the case `from`, or else each case whose name continues it after a slash. Returns the old
 // and new names, and throws Error if there is none.
 std::vector<std::pair<std::string, std::string>> accept_rename(Database& database,
-                                                               const Archive& archive,
+                                                               const HistoryIndex& index,
                                                                const std::string& from,
                                                                const std::string& to,
-                                                               const Remark& remark);
+                                                               const AcceptanceNote& remark);
 
 }  // namespace kerf

@@ -9,7 +9,7 @@
 #include "core/comparison.hpp"
 #include "core/policy.hpp"
 #include "core/run.hpp"
-#include "gate/series.hpp"
+#include "history/series.hpp"
 #include "store/database.hpp"
 #include "store/decisions.hpp"
 
@@ -21,13 +21,13 @@ struct NightVerdicts {
   Flags flags;
 };
 
-NightVerdicts judge_against_history(Database& database, const Archive& archive, const Run& run,
+NightVerdicts judge_against_history(Database& database, const HistoryIndex& index, const Run& run,
                                     const Policy& policy);
 
 // The results worth measuring again before a verdict: suspects, and the cases they are held
 // against. Each is given by its subject and its driver's version.
 using Suspects = std::set<std::pair<std::string, std::string>>;
-Suspects results_to_confirm(Database& database, const Archive& archive, const Run& run,
+Suspects results_to_confirm(Database& database, const HistoryIndex& index, const Run& run,
                             const Policy& policy);
 
 }  // namespace kerf

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "analysis/paired.hpp"
+#include "core/launch_values.hpp"
 #include "core/order_statistics.hpp"
 #include "core/spelling.hpp"
-#include "gate/judging.hpp"
+#include "gate/pipeline.hpp"
 
 namespace kerf {
 namespace {
@@ -32,61 +32,36 @@ std::vector<double> log_ratios(const Sides& sides, const std::string& metric) {
   return logs;
 }
 
-// What is to be said of a case that is not ok on both sides.
-Settled settle(const Sides& sides, const Policy& policy) {
-  if (sides.b != nullptr) {
-    Settled status = settle_by_status(sides.a, *sides.b, policy);
-    if (sides.a != nullptr && is_broken(sides.a->status) && sides.b->status == Status::ok) {
-      // A change that mends a case must be able to pass.
-      status.comparison->message =
-          fmt::format("side a is {}: {}", to_string(sides.a->status), sides.a->message);
-    }
-    return status;
-  }
-  if (sides.a->status == Status::skipped) return {.settled = true};
-  return {true, missing_comparison(*sides.a, "only side a has it", policy)};
-}
-
 }  // namespace
 
-std::vector<std::vector<Comparison>> judge_sides(std::span<const Sides> cases,
-                                                 const Policy& policy) {
-  std::vector<std::vector<Comparison>> judged(cases.size());
+std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const Policy& policy) {
+  VerdictPipeline pipeline(policy);
+  if (sides.b == nullptr) {
+    if (sides.a->status != Status::skipped) pipeline.add_missing(*sides.a, "only side a has it");
+    return pipeline.conclude({});
+  }
   std::vector<PairedRatios> series;
-  std::vector<std::pair<std::size_t, std::size_t>> owners;  // of each series: case, comparison
-  for (std::size_t index = 0; index < cases.size(); ++index) {
-    const Sides& sides = cases[index];
-    if (const Settled status = settle(sides, policy); status.settled) {
-      if (status.comparison) judged[index].push_back(*status.comparison);
-      continue;
-    }
-    for (const std::string& metric : judged_metrics(policy, *sides.b)) {
-      const std::vector<double> base = launch_values(*sides.a, metric);
-      if (base.empty() || launch_values(*sides.b, metric).empty()) continue;
-      Comparison& comparison =
-          judged[index].emplace_back(start_comparison(*sides.b, metric, policy));
-      explain(comparison, {}, *sides.a, {}, *sides.b);
-      if (metric == time_metric && sides.a->clock != sides.b->clock) {
-        refuse_clocks(comparison, sides.a->clock, sides.b->clock);
-        continue;
-      }
-      series.push_back({log_ratios(sides, metric), median(base), comparison.threshold});
-      comparison.evidence = series.back().log_ratios.size();
-      owners.emplace_back(index, judged[index].size() - 1);
-    }
-  }
-  const std::vector<Finding> findings = judge_pairs(series);
-  for (std::size_t index = 0; index < findings.size(); ++index) {
-    const auto [owner, position] = owners[index];
-    conclude(judged[owner][position], *cases[owner].b, findings[index]);
-  }
-  return judged;
+  const auto gather = [&](Comparison& comparison) {
+    const std::vector<double> base = launch_values(*sides.a, comparison.metric);
+    if (base.empty()) return Evidence::leave_out;
+    if (!hold_against(comparison, {{}, *sides.a}, {{}, *sides.b})) return Evidence::none;
+    series.push_back({log_ratios(sides, comparison.metric), median(base), comparison.threshold});
+    comparison.evidence = series.back().log_ratios.size();
+    return Evidence::queued;
+  };
+  Comparison* settled = pipeline.add(sides.a, *sides.b, judged_metrics(policy, *sides.b), gather);
+  // A change that mends a case must be able to pass.
+  if (settled != nullptr && sides.a != nullptr && is_broken(sides.a->status) &&
+      sides.b->status == Status::ok)
+    settled->message =
+        fmt::format("side a is {}: {}", to_string(sides.a->status), sides.a->message);
+  return pipeline.conclude(judge_pairs(series, cases));
 }
 
 bool is_open(const std::vector<Comparison>& comparisons) {
   // The enqueue time holds a case open only while it looks worse: it is often too noisy
   // ever to be called unchanged, and every comparison would run to the end of its budget.
-  return std::any_of(comparisons.begin(), comparisons.end(), [](const Comparison& each) {
+  return std::ranges::any_of(comparisons, [](const Comparison& each) {
     if (each.verdict != Verdict::inconclusive || !each.ratio || each.muted) return false;
     return each.metric != enqueue_metric || *each.ratio > 1 + each.threshold;
   });

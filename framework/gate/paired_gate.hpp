@@ -17,9 +17,9 @@ struct Sides {
   std::span<const Times> ratios;  // b over a, for each pair of launches
 };
 
-// The comparisons of each element, in order. It may be asked again after every added pair.
-std::vector<std::vector<Comparison>> judge_sides(std::span<const Sides> cases,
-                                                 const Policy& policy);
+// It may be asked again after every added pair. `cases` counts all that are paired together, and
+// so share the chance of a false alarm.
+std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const Policy& policy);
 
 // Whether more pairs could still change the exit status or settle the case's time.
 bool is_open(const std::vector<Comparison>& comparisons);

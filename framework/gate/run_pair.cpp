@@ -7,9 +7,10 @@
 
 #include "analysis/two_runs.hpp"
 #include "core/order_statistics.hpp"
-#include "gate/counterpart.hpp"
 #include "gate/judging.hpp"
-#include "gate/series.hpp"
+#include "gate/pipeline.hpp"
+#include "history/counterpart.hpp"
+#include "history/series.hpp"
 
 namespace kerf {
 
@@ -19,50 +20,34 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
   auto bases = by_series(base.results, renames);
   auto rivals = by_series(fresh.results, renames);
   std::set<const Result*> matched;
-  std::vector<Comparison> comparisons;
+  VerdictPipeline pipeline(policy);
   std::vector<LaunchSets> sets;
-  std::vector<std::pair<std::size_t, const Result*>> owners;  // of each set
   Groups groups;
-
   for (const Result& result : fresh.results) {
     const SeriesKey key = series_key(result, renames);
     const Result* earlier = counterpart(bases[key], result, rivals[key]);
     matched.insert(earlier);
-    if (const Settled status = settle_by_status(earlier, result, policy); status.settled) {
-      if (status.comparison) comparisons.push_back(*status.comparison);
-      continue;
-    }
-    for (const std::string& metric : judged_metrics(policy, result)) {
+    pipeline.add(earlier, result, judged_metrics(policy, result), [&](Comparison& comparison) {
+      const std::string& metric = comparison.metric;
       std::vector<double> before = launch_values(*earlier, metric);
-      std::vector<double> after = launch_values(result, metric);
-      if (before.empty() || after.empty()) continue;
-      Comparison& comparison = comparisons.emplace_back(start_comparison(result, metric, policy));
-      explain(comparison, base.run, *earlier, fresh.run, result);
-      if (metric == time_metric && earlier->clock != result.clock) {
-        refuse_clocks(comparison, earlier->clock, result.clock);
-        continue;
-      }
+      if (before.empty()) return Evidence::leave_out;
+      if (!hold_against(comparison, {base.run, *earlier}, {fresh.run, result}))
+        return Evidence::none;
       widen_for_shared_cores(comparison, result, median(before), policy);
-      sets.push_back({std::move(before), std::move(after), comparison.threshold,
+      sets.push_back({std::move(before), launch_values(result, metric), comparison.threshold,
                       groups.of(comparison), unseen_noise(fresh.run, result, metric)});
-      owners.emplace_back(comparisons.size() - 1, &result);
-    }
+      return Evidence::queued;
+    });
   }
-  const std::vector<Finding> findings = compare_launches(sets);
-  for (std::size_t index = 0; index < findings.size(); ++index) {
-    conclude(comparisons[owners[index].first], *owners[index].second, findings[index]);
-  }
-
   const Selector selector(fresh.run.selection);
   for (const Result& result : base.results) {
     if (!matched.contains(&result) && result.status != Status::skipped &&
         should_have_run(selector, fresh.run, base.run, result)) {
-      comparisons.push_back(missing_comparison(
-          result, fmt::format("it is in run {}, but not in run {}", base.run.id, fresh.run.id),
-          policy));
+      pipeline.add_missing(
+          result, fmt::format("it is in run {}, but not in run {}", base.run.id, fresh.run.id));
     }
   }
-  return comparisons;
+  return pipeline.conclude(compare_launches(sets));
 }
 
 }  // namespace kerf

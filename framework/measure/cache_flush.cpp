@@ -37,7 +37,7 @@ void CacheFlush::run() {
       std::bit_floor(std::min(most_in_group, kernel_->signature().max_group_size));
   const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {zeros_.get()}},
                              Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
-  queue_.launch(*kernel_, {1, {bytes_ / bytes_in_item, 1, 1}, {local, 0, 0}}, arguments);
+  queue_.enqueue_kernel(*kernel_, {1, {bytes_ / bytes_in_item, 1, 1}, {local, 0, 0}}, arguments);
   queue_.drain();
 }
 

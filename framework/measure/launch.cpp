@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
-#include <utility>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/order_statistics.hpp"
 #include "core/quantity.hpp"
 #include "core/result.hpp"
-#include "measure/iterator.hpp"
+#include "measure/iteration_timer.hpp"
 #include "measure/stray_work.hpp"
 #include "measure/throttle_watch.hpp"
 #include "measure/timed_loop.hpp"
@@ -29,27 +27,27 @@ constexpr std::size_t fewest_to_judge = 8;
 class Launcher {
  public:
   Launcher(const Instruments& instruments, const Workload& workload, const LaunchSettings& settings,
-           const Conductor& conductor, LaunchOutcome& outcome)
+           const LaunchCallbacks& callbacks, LaunchOutcome& outcome)
       : instruments_(instruments),
         workload_(workload),
         settings_(settings),
-        conductor_(conductor),
+        callbacks_(callbacks),
         outcome_(outcome),
-        iterator_(instruments, workload, settings, conductor) {}
+        iteration_timer_(instruments, workload, settings, callbacks) {}
 
   void measure() {
-    const Times first = iterator_.iterate(settings_.once ? &shares_ : nullptr);
-    const std::size_t first_commands = iterator_.fewest_commands();
+    const Times first = iteration_timer_.iterate(settings_.once ? &shares_ : nullptr);
+    const std::size_t first_commands = iteration_timer_.fewest_commands();
     verify("after the first iteration", workload_.reset
                                             ? ""
                                             : "; a new buffer holds poison and not zeros, so if "
                                               "`run` needs a starting state, set it in `reset`");
     if (settings_.once) {
       samples_ = {first};
-      if (conductor_.exchange({})) conductor_.exchange(samples_);
+      if (callbacks_.exchange({})) callbacks_.exchange(samples_);
     } else {
       warm_up();
-      for (auto slice = conductor_.exchange({}); slice;) slice = conductor_.exchange(take(*slice));
+      for (auto slice = callbacks_.exchange({}); slice;) slice = callbacks_.exchange(take(*slice));
       read_card();
       run_last_iteration();
     }
@@ -58,31 +56,31 @@ class Launcher {
 
  private:
   void verify(const char* when, const char* advice) {
-    conductor_.enter(Phase::verify);
+    callbacks_.enter(Phase::verify);
     workload_.check_guards();
     try {
-      if (workload_.verify) iterator_.call_untimed(workload_.verify);
+      if (workload_.verify) iteration_timer_.call_untimed(workload_.verify);
     } catch (const CaseError& error) {
       if (error.status() != Status::wrong) throw;
-      throw CaseError(Status::wrong, "{}: {}{}", when, error.what(), advice);
+      throw CaseError(Status::wrong, error.failure(), "{}: {}{}", when, error.what(), advice);
     }
   }
 
   void warm_up() {
     const auto end = Steady::now() + workload_.warm_up.value_or(settings_.warm_up);
-    std::vector<Times> warm{iterator_.iterate()};
+    std::vector<Times> warm{iteration_timer_.iterate()};
     // Span and wall time are meant to show the host's pace.
     if (workload_.clock == Clock::device && settings_.timer.trusted) {
-      iterator_.holdback().begin(*warm.front().enqueue_ns);
+      iteration_timer_.holdback().begin(*warm.front().enqueue_ns);
     }
-    while (Steady::now() < end) warm.push_back(iterator_.iterate());
+    while (Steady::now() < end) warm.push_back(iteration_timer_.iterate());
     // Several runs in one sample can outlast a coarse tick.
     const Times typical = medians_of(warm);
-    if (iterator_.can_batch() && is_coarse(typical)) {
+    if (iteration_timer_.can_batch() && is_coarse(typical)) {
       const double each_ns = *typical.device_ns > 0 ? *typical.device_ns : *typical.wall_ns;
       const double wanted = std::min(2 * fewest_ticks * settings_.timer.tick_ns / each_ns, 1024.0);
-      iterator_.set_batch(std::bit_ceil(static_cast<std::size_t>(wanted)));
-      iterator_.iterate();
+      iteration_timer_.set_batch(std::bit_ceil(static_cast<std::size_t>(wanted)));
+      iteration_timer_.iterate();
     }
     workload_.begin_sampling();
   }
@@ -103,7 +101,7 @@ class Launcher {
       const std::size_t count = next_count(slice, slice.time - elapsed, taken.size());
       if (count == 0) break;
       run_timed_loop(count, [&] {
-        const Times times = iterator_.iterate(&shares_);
+        const Times times = iteration_timer_.iterate(&shares_);
         taken.push_back(times);
         watch.after_sample(taken);
         return headlines.emplace_back(time_on(workload_.clock, times).value_or(*times.wall_ns));
@@ -116,7 +114,7 @@ class Launcher {
 
   // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
   std::size_t next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const {
-    const auto fitting = left / std::max(2 * iterator_.latest_cost(), Nanoseconds(1));
+    const auto fitting = left / std::max(2 * iteration_timer_.latest_cost(), Nanoseconds(1));
     std::size_t count = std::clamp<std::int64_t>(fitting, 0, limits::samples_in_launch);
     if (slice.precision > 0) count = std::min(count, std::max(taken / 4, fewest_to_judge / 2));
     if (taken < slice.fewest_samples) count = std::max(count, slice.fewest_samples - taken);
@@ -131,8 +129,8 @@ class Launcher {
   }
 
   void run_last_iteration() {
-    iterator_.call_untimed(workload_.poison_outputs);
-    iterator_.iterate();
+    iteration_timer_.call_untimed(workload_.poison_outputs);
+    iteration_timer_.iterate();
     verify("right after the first iteration, but not after the last",
            "; state seems to carry over between iterations, so restore it in `reset`");
   }
@@ -145,22 +143,22 @@ class Launcher {
     std::vector<std::string>& warnings = outcome_.warnings;
     outcome_.verified = static_cast<bool>(workload_.verify);
     // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
-    if (iterator_.fewest_commands() < first_commands) {
+    if (iteration_timer_.fewest_commands() < first_commands) {
       warnings.push_back(fmt::format(
           "the first iteration issued {} commands and a later one only {}: if state carries over "
           "between iterations, restore it in `reset`",
-          first_commands, iterator_.fewest_commands()));
+          first_commands, iteration_timer_.fewest_commands()));
     }
-    if (iterator_.holdback().has_given_up()) {
+    if (iteration_timer_.holdback().has_given_up()) {
       outcome_.context["held_back"] = "no";
       warnings.emplace_back(
           "`run` waits for the device in a way that kerf cannot see, so its queue is not held "
           "back, "
           "and the device time includes some of the host's; wait with `finish`, if at all");
     }
-    if (iterator_.batch() > 1)
-      outcome_.context["runs_in_sample"] = std::to_string(iterator_.batch());
-    if (const auto bytes = static_cast<double>(iterator_.flushed_bytes()); bytes > 0) {
+    if (iteration_timer_.batch() > 1)
+      outcome_.context["runs_in_sample"] = std::to_string(iteration_timer_.batch());
+    if (const auto bytes = static_cast<double>(iteration_timer_.flushed_bytes()); bytes > 0) {
       outcome_.context["cache_flush"] = format_bytes(bytes);
     }
     add_metrics(shares_.metrics());
@@ -169,7 +167,7 @@ class Launcher {
 
   bool is_coarse(const Times& typical) const {
     return workload_.clock != Clock::wall && typical.device_ns &&
-           *typical.device_ns * static_cast<double>(iterator_.batch()) <
+           *typical.device_ns * static_cast<double>(iteration_timer_.batch()) <
                fewest_ticks * settings_.timer.tick_ns;
   }
 
@@ -187,8 +185,8 @@ class Launcher {
       return on_wall("most samples had zero, reversed, wrapped or overlapping event stamps");
     }
     if (workload_.has_native_handles() && !settings_.once) {
-      const StrayWork stray = find_stray_work(instruments_.queue, iterator_.holdback().limit(),
-                                              shares_, launch.medians);
+      const StrayWork stray = find_stray_work(
+          instruments_.queue, iteration_timer_.holdback().limit(), shares_, launch.medians);
       if (stray.only_in_wall_time) return on_wall(stray.warning);
       if (!stray.warning.empty()) warnings.push_back(stray.warning);
     }
@@ -206,9 +204,9 @@ class Launcher {
   const Instruments& instruments_;
   const Workload& workload_;
   const LaunchSettings& settings_;
-  const Conductor& conductor_;
+  const LaunchCallbacks& callbacks_;
   LaunchOutcome& outcome_;
-  Iterator iterator_;
+  IterationTimer iteration_timer_;
   Shares shares_;
   std::vector<Times> samples_;
 };
@@ -216,9 +214,9 @@ class Launcher {
 }  // namespace
 
 void measure_launch(const Instruments& instruments, const Workload& workload,
-                    const LaunchSettings& settings, const Conductor& conductor,
+                    const LaunchSettings& settings, const LaunchCallbacks& callbacks,
                     LaunchOutcome& outcome) {
-  Launcher(instruments, workload, settings, conductor, outcome).measure();
+  Launcher(instruments, workload, settings, callbacks, outcome).measure();
 }
 
 }  // namespace kerf

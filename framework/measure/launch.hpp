@@ -15,7 +15,7 @@
 namespace kerf {
 
 // The runner, as a launch sees it.
-struct Conductor {
+struct LaunchCallbacks {
   std::function<void(Phase)> enter;
   // Hands over the samples of the last slice (none, the first time) and waits for the next order.
   // Nothing means that the launch is to finish.
@@ -45,7 +45,7 @@ struct Instruments {
 // Sets the clock and `verified` in `outcome`, adds to its warnings, metrics and context, and throws
 // CaseError if the case stops.
 void measure_launch(const Instruments& instruments, const Workload& workload,
-                    const LaunchSettings& settings, const Conductor& conductor,
+                    const LaunchSettings& settings, const LaunchCallbacks& callbacks,
                     LaunchOutcome& outcome);
 
 }  // namespace kerf

@@ -32,7 +32,7 @@ class Probe {
     const std::size_t local = std::min<std::size_t>(64, kernel_->signature().max_group_size);
     const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
     const HostTimes host = Stopwatch().time(queue_, std::nullopt, [&] {
-      queue_.launch(*kernel_, {1, {groups * local, 1, 1}, {local, 0, 0}}, arguments);
+      queue_.enqueue_kernel(*kernel_, {1, {groups * local, 1, 1}, {local, 0, 0}}, arguments);
     });
     const Stamps stamps = queue_.collect().front();
     // CUDA gives a float, which no longer holds whole nanoseconds in a long time.
@@ -65,10 +65,9 @@ class Probe {
 
   // A timer that runs fast can meet a stretched wall time once, by chance, but not most times.
   bool is_mostly_possible() const {
-    const auto possible =
-        std::count_if(readings_.begin(), readings_.end(), [&](const Reading& each) {
-          return read_stamps({&each.stamps, 1}, each.wall_ns, tick_ns()).has_value();
-        });
+    const auto possible = std::ranges::count_if(readings_, [&](const Reading& each) {
+      return read_stamps({&each.stamps, 1}, each.wall_ns, tick_ns()).has_value();
+    });
     return 4 * possible >= 3 * std::ssize(readings_);
   }
 

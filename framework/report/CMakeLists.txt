@@ -1,6 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(kerf_report STATIC ${sources})
-target_link_libraries(kerf_report PUBLIC kerf_core PRIVATE nlohmann_json::nlohmann_json)
+kerf_add_library(report PUBLIC kerf_views PRIVATE nlohmann_json::nlohmann_json)
 
 find_file(KERF_CHART_JS NAMES chart.min.js PATHS /usr/share/javascript/chart.js
           DOC "Chart.js 3 as one script, which every report embeds")

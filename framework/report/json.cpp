@@ -1,9 +1,9 @@
 #include "report/json.hpp"
 
 #include "core/spelling.hpp"
-#include "report/best_settings.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
+#include "views/best_settings.hpp"
 
 namespace kerf {
 namespace {

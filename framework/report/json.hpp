@@ -1,5 +1,5 @@
-// Everything that kerf prints for programs. Each function returns one JSON document; docs/json.md
-// lists the keys.
+// Everything that kerf prints for programs. Each function returns one JSON document;
+// docs/database.md lists the keys.
 #pragma once
 
 #include <functional>
@@ -14,6 +14,7 @@
 #include "core/result.hpp"
 #include "core/run.hpp"
 #include "report/run_document.hpp"
+#include "views/series_history.hpp"
 
 namespace kerf {
 

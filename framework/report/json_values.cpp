@@ -37,7 +37,7 @@ Json of_comparison(const Comparison& each) {
           {"unit", each.unit},
           {"threshold", each.threshold},
           {"detectable", or_null(each.detectable)},
-          {"basis", each.basis.empty() ? Json() : Json(each.basis)},
+          {"basis", each.basis ? Json(to_string(*each.basis)) : Json()},
           {"evidence", each.evidence},
           {"muted", each.muted},
           {"driver_version", each.driver_version},

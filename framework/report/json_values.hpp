@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "core/comparison.hpp"
-#include "core/matrix.hpp"
+#include "views/matrix.hpp"
+#include "views/series_history.hpp"
 
 namespace kerf {
 

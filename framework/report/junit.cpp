@@ -40,8 +40,8 @@ std::string xml_lines(std::string_view text) {
 
 std::string counts_of(const JunitTests& tests) {
   const auto count = [&](JunitTest::Outcome outcome) {
-    return std::count_if(tests.begin(), tests.end(),
-                         [&](const JunitTest* test) { return test->outcome == outcome; });
+    return std::ranges::count_if(tests,
+                                 [&](const JunitTest* test) { return test->outcome == outcome; });
   };
   return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests.size(),
                      count(JunitTest::Outcome::failure), count(JunitTest::Outcome::error),

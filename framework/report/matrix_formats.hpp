@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/matrix.hpp"
+#include "views/matrix.hpp"
 
 namespace kerf {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/overview.hpp"
+#include "views/overview.hpp"
 
 namespace kerf {
 

@@ -48,18 +48,18 @@ Json of_times(const std::vector<double>& times) {
           {"counts", array_of(times, [&](double time) { return std::llround(time / unit); })}};
 }
 
-Json of_strand(const SeriesHistory& series, const Strand& strand) {
-  const auto of_driver = [](const DriverSpell& spell) {
+Json of_line(const SeriesHistory& series, const PlotLine& line) {
+  const auto of_driver = [](const DriverPeriod& spell) {
     return Json{{"first", spell.first}, {"version", spell.version}};
   };
   const auto of_band = [](const NoiseBand& band) {
     return Json::array({band.first, band.last, band.first_level, band.last_level, band.factor});
   };
-  const bool is_all = strand.points.size() == series.points.size();
-  return {{"clock", to_string(series.points[strand.points.front()].clock)},
-          {"points", is_all ? Json() : Json(strand.points)},
-          {"drivers", array_of(strand.drivers, of_driver)},
-          {"bands", array_of(strand.bands, of_band)}};
+  const bool is_all = line.points.size() == series.points.size();
+  return {{"clock", to_string(series.points[line.points.front()].clock)},
+          {"points", is_all ? Json() : Json(line.points)},
+          {"drivers", array_of(line.drivers, of_driver)},
+          {"bands", array_of(line.bands, of_band)}};
 }
 
 Json of_course(const SeriesHistory& series) {
@@ -82,7 +82,7 @@ Json of_course(const SeriesHistory& series) {
   object["times"] = of_times(times);
   object["run_steps"] = std::move(run_steps);
   object["strands"] =
-      array_of(series.strands, [&](const Strand& strand) { return of_strand(series, strand); });
+      array_of(series.lines, [&](const PlotLine& line) { return of_line(series, line); });
   object["result"] = points.back().result;
   if (points.size() > 1) object["base_result"] = points[points.size() - 2].result;
   return object;

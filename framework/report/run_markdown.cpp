@@ -26,8 +26,8 @@ std::string marked_verdict(const Comparison& each) {
 
 // A plugin that did not load, say, has no verdict and fails the run all the same.
 std::string faults_tally(const Run& run) {
-  const auto count = std::count_if(run.faults.begin(), run.faults.end(),
-                                   [](const Fault& fault) { return fault.fails_run; });
+  const auto count =
+      std::ranges::count_if(run.faults, [](const Fault& fault) { return fault.fails_run; });
   return count == 0 ? "" : counted(count, "fault") + ", ";
 }
 

@@ -6,8 +6,8 @@
 
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
-#include "report/best_settings.hpp"
 #include "report/table.hpp"
+#include "views/best_settings.hpp"
 
 namespace kerf {
 namespace {
@@ -44,8 +44,8 @@ std::string outputs_text(std::span<const Result> results) {
       lines += indented(key.substr(output_key.size()) + " = " + values, "  ");
     }
     if (lines.empty()) continue;
-    auto same = std::find_if(distinct.begin(), distinct.end(),
-                             [&](const auto& each) { return each.first == lines; });
+    auto same =
+        std::ranges::find_if(distinct, [&](const auto& each) { return each.first == lines; });
     if (same == distinct.end()) same = distinct.insert(same, {lines, {}});
     same->second.push_back(&result);
   }

@@ -1,7 +1,6 @@
 // Everything that kerf prints for people. Each function returns whole lines.
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <span>
 #include <string>
@@ -13,6 +12,7 @@
 #include "core/result.hpp"
 #include "core/run.hpp"
 #include "report/table.hpp"
+#include "views/series_history.hpp"
 
 namespace kerf {
 

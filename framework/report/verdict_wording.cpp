@@ -117,18 +117,16 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
 std::string tally_of(std::span<const Comparison> comparisons) {
   std::vector<std::string> tally;
   for (const Verdict verdict : verdict_order) {
-    const auto count =
-        std::count_if(comparisons.begin(), comparisons.end(), [&](const Comparison& each) {
-          return each.verdict == verdict && stands_out(each) && !each.muted;
-        });
+    const auto count = std::ranges::count_if(comparisons, [&](const Comparison& each) {
+      return each.verdict == verdict && stands_out(each) && !each.muted;
+    });
     const bool is_noun = verdict == Verdict::regression || verdict == Verdict::improvement;
     if (count == 0) continue;
     tally.push_back(is_noun ? counted(count, to_string(verdict))
                             : fmt::format("{} {}", count, to_string(verdict)));
   }
-  const auto muted =
-      std::count_if(comparisons.begin(), comparisons.end(),
-                    [](const Comparison& each) { return each.muted && stands_out(each); });
+  const auto muted = std::ranges::count_if(
+      comparisons, [](const Comparison& each) { return each.muted && stands_out(each); });
   if (muted > 0) tally.push_back(fmt::format("{} muted", muted));
   return tally.empty() ? "nothing to compare" : join(tally, ", ");
 }

@@ -1,20 +1,16 @@
-// Asks a worker of its own for each driver's devices and each plugin's cases, so that one that
-// crashes or hangs costs only itself.
+// Asks a worker of its own for each driver's devices, so that one that crashes or hangs costs only
+// itself.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
 #include "core/device.hpp"
 #include "core/quantity.hpp"
 #include "core/run.hpp"
 #include "runner/drivers.hpp"
-#include "runner/executable.hpp"
-#include "runner/sources.hpp"
-#include "system/environment.hpp"
-#include "wire/messages.hpp"
+#include "runner/worker.hpp"
 
 namespace kerf {
 
@@ -24,12 +20,10 @@ struct Target {
   Environment environment;
   Device device;
 
-  // This machine as a whole, on which Google Benchmark executables run, and nothing else.
-  bool is_host() const { return device.id.backend == import_backend; }
+  bool is_host = false;  // this machine as a whole, for the cases that need no device
 };
 
-// Named as an import from this machine is, or by KERF_MACHINE, so that both have one history.
-Target host_target(const Environment& environment);
+Fault fault_of(std::string subject, const WorkerFault& fault, bool fails_run);
 
 struct DriverReport {
   Driver driver;
@@ -45,27 +39,9 @@ struct DriverReport {
 };
 
 // A device that an earlier driver has listed under the same version is left out.
-std::vector<DriverReport> probe_drivers(const std::vector<Driver>& drivers,
+std::vector<DriverReport> probe_drivers(const StartWorker& start,
+                                        const std::vector<Driver>& drivers,
                                         const Environment& environment, Nanoseconds timeout);
-
-struct Listing {
-  std::string source;
-  ListCases plugin;
-  std::string version;  // of the file, when it was listed
-  std::vector<Case> cases;
-  bool can_share_worker = false;         // with other plugins that can
-  std::optional<Executable> executable;  // if the file is that, and no plugin
-};
-
-struct Catalogue {
-  std::vector<Listing> listings;
-  std::vector<Fault> faults;
-};
-
-// Throws Error if two plugins have a case of the same name.
-Catalogue list_cases(const std::vector<PluginFile>& plugins,
-                     const std::vector<ParamOverride>& overrides, const Environment& environment,
-                     Nanoseconds timeout);
 
 // Starting a driver or loading a plugin gets `timeout`, but a few seconds at least.
 Nanoseconds start_up_time(Nanoseconds timeout);

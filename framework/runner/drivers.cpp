@@ -54,10 +54,18 @@ std::vector<Driver> installed_drivers(const Environment& environment) {
   const auto is_nvidia = [](const Driver& driver) {
     return driver.library.find("libnvidia-opencl") != std::string::npos;
   };
-  if (std::none_of(drivers.begin(), drivers.end(), is_nvidia)) {
+  if (std::ranges::none_of(drivers, is_nvidia)) {
     drivers.push_back({opencl_backend, "libnvidia-opencl.so.1", "", Driver::Origin::guessed});
   }
   drivers.push_back({cuda_backend, cuda_library, "", Driver::Origin::guessed});
+  return drivers;
+}
+
+std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
+                                const Environment& environment) {
+  std::vector<Driver> drivers = installed_drivers(environment);
+  auto next = drivers.begin();
+  for (const std::string& icd : icds) next = drivers.insert(next, driver_from(icd)) + 1;
   return drivers;
 }
 

@@ -28,6 +28,10 @@ Driver driver_from(const std::string& file);
 // Those that the ICD loader would load, by its own variables, and NVIDIA's two in any case.
 std::vector<Driver> installed_drivers(const Environment& environment);
 
+// Those of --icd first, then the installed ones.
+std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
+                                const Environment& environment);
+
 // kerf's defaults, under what the user has set.
 Environment worker_environment(Environment environment);
 

@@ -1,5 +1,4 @@
-#include "runner/lanes.hpp"
-
+// Measures separate GPUs at the same time, each in a thread of its own.
 #include <algorithm>
 #include <exception>
 #include <map>
@@ -7,39 +6,43 @@
 #include <numeric>
 #include <thread>
 
-#include "runner/rounds.hpp"
+#include "runner/scheduler.hpp"
 
 namespace kerf {
 namespace {
 
-using Lane = std::vector<Job*>;
+using Lane = std::vector<JobGroup*>;
 
-// The first lane runs alone. Making every station here also keeps the threads from doing so.
-std::vector<Lane> divide(Stations& stations, const std::vector<Job*>& jobs, std::size_t threads) {
-  std::map<const Site*, std::size_t> cards;
+// The first lane runs alone. Making every pool here also keeps the threads from doing so.
+std::vector<Lane> divide(WorkerPools& pools, std::vector<JobGroup>& groups, std::size_t threads) {
+  std::map<const PhysicalDevice*, std::size_t> cards;
   std::vector<Lane> lanes(1);
-  for (Job* job : jobs) {
-    const Device& device = job->target->device;
-    const Site& site = stations.at(*job->target).site();
+  Lane all;
+  for (JobGroup& group : groups) {
+    const PhysicalDevice* physical = nullptr;
+    for (const Job* job : group.jobs) physical = &pools.at(*job->target).physical_device();
+    const Device& device = group.jobs.back()->target->device;
     std::size_t lane = 0;
     if (device.type == DeviceType::gpu && device.card.is_known()) {
-      lane = 1 + cards.emplace(&site, cards.size()).first->second % threads;
+      lane = 1 + cards.emplace(physical, cards.size()).first->second % threads;
     }
     if (lane == lanes.size()) lanes.emplace_back();
-    lanes[lane].push_back(job);
+    lanes[lane].push_back(&group);
+    all.push_back(&group);
   }
-  return lanes.size() > 2 ? lanes : std::vector<Lane>{jobs};
+  return lanes.size() > 2 ? lanes : std::vector<Lane>{all};
 }
 
 // Lets the lanes take turns at the observer, and stops them all once one has failed.
-class Junction {
+class LockedObserver {
  public:
-  Junction(const Observer& observer, const std::vector<Lane>& lanes, std::size_t launches)
+  LockedObserver(const Observer& observer, const std::vector<Lane>& lanes, std::size_t launches)
       : observer_(observer) {
     for (const Lane& lane : lanes) left_.push_back(lane.size() * launches);
   }
 
-  void drive(Stations& stations, std::size_t number, const Lane& lane, const Schedule& schedule) {
+  void measure_lane(WorkerPools& pools, std::size_t number, const Lane& lane,
+                    const Schedule& schedule) {
     const auto starting = [&](const Result& next, std::size_t left) {
       const std::scoped_lock lock(mutex_);
       throw_if_failed();
@@ -52,7 +55,7 @@ class Junction {
     };
     std::exception_ptr failure;
     try {
-      Rounds(stations, {starting, changed}, schedule).measure(lane);
+      measure_in_rounds(pools, {.starting = starting, .changed = changed}, lane, schedule);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -72,32 +75,32 @@ class Junction {
   std::exception_ptr failure_;
 };
 
-// The lone lane's part of the time, by its number of jobs beside the longest other lane's.
+// The lone lane's part of the time, by its number of groups beside the longest other lane's.
 Schedule first_part(Schedule schedule, const std::vector<Lane>& lanes) {
   if (!schedule.deadline || lanes.size() == 1) return schedule;
   std::int64_t longest = 0;
   for (std::size_t lane = 1; lane < lanes.size(); ++lane)
     longest = std::max(longest, std::ssize(lanes[lane]));
-  const auto left = *schedule.deadline - std::chrono::steady_clock::now();
+  const auto left = *schedule.deadline - schedule.now();
   *schedule.deadline -= left / (longest + std::ssize(lanes[0])) * longest;
   return schedule;
 }
 
 }  // namespace
 
-void measure_in_lanes(Stations& stations, const Observer& observer, const std::vector<Job*>& jobs,
+void measure_in_lanes(WorkerPools& pools, const Observer& observer, std::vector<JobGroup>& groups,
                       const Schedule& schedule, std::size_t threads) {
-  const std::vector<Lane> lanes = divide(stations, jobs, threads);
-  Junction junction(observer, lanes, schedule.launches);
-  junction.drive(stations, 0, lanes[0], first_part(schedule, lanes));
+  const std::vector<Lane> lanes = divide(pools, groups, threads);
+  LockedObserver locked(observer, lanes, schedule.launches);
+  locked.measure_lane(pools, 0, lanes[0], first_part(schedule, lanes));
   {
     std::vector<std::jthread> running;
     for (std::size_t number = 1; number < lanes.size(); ++number) {
       running.emplace_back(
-          [&, number] { junction.drive(stations, number, lanes[number], schedule); });
+          [&, number] { locked.measure_lane(pools, number, lanes[number], schedule); });
     }
   }
-  junction.throw_if_failed();
+  locked.throw_if_failed();
 }
 
 }  // namespace kerf

@@ -9,14 +9,12 @@
 #include <chrono>
 #include <thread>
 
-#include "system/interrupt.hpp"
-
 namespace kerf {
 
-Descriptor lock_machine(const Environment& environment,
-                        const std::function<void(const std::string&)>& notice) {
+Descriptor lock_machine(const Caller& caller) {
   // Not under TMPDIR, which differs from job to job.
-  const std::string path = variable(environment, "KERF_LOCK_FILE").value_or("/tmp/kerf.lock");
+  const std::string path =
+      variable(caller.environment, "KERF_LOCK_FILE").value_or("/tmp/kerf.lock");
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   Descriptor file(open(path.c_str(), flags | O_CREAT | O_EXCL, 0644));
   if (file.is_open()) {
@@ -27,13 +25,15 @@ Descriptor lock_machine(const Environment& environment,
   for (bool told = false; !file.is_open() || flock(file.get(), LOCK_EX | LOCK_NB) != 0;
        told = true) {
     if (!file.is_open() || errno != EWOULDBLOCK) {
-      notice(fmt::format(
+      caller.observer.note(fmt::format(
           "cannot lock {} ({}), so another kerf may measure at the same time; set KERF_LOCK_FILE",
           path, system_error_text()));
       return {};
     }
-    if (!told) notice("waiting for another kerf to finish measuring; --concurrent would not wait");
-    throw_if_interrupted();
+    if (!told)
+      caller.observer.note(
+          "waiting for another kerf to finish measuring; --concurrent would not wait");
+    caller.cancellation.check();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   return file;

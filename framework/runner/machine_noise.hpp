@@ -1,7 +1,6 @@
 // Looks for what makes a machine's times noisy.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "core/advice.hpp"

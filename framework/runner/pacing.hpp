@@ -1,8 +1,6 @@
 // Decides where measuring time is worth spending: how long a launch samples, and who gets more.
 #pragma once
 
-#include <chrono>
-#include <cstddef>
 #include <optional>
 
 #include "core/launch.hpp"
@@ -10,15 +8,6 @@
 #include "core/result.hpp"
 
 namespace kerf {
-
-using Deadline = std::optional<std::chrono::steady_clock::time_point>;
-
-struct Schedule {
-  std::size_t launches = 5;  // that each job gets
-  bool exact = true;         // and no more, and no fewer even past the deadline
-  Deadline deadline;
-  bool confirmation = false;
-};
 
 // More samples cannot narrow what varies from launch to launch, so the error of a launch's median
 // need only be small beside that. `share` is this launch's part of the time left, if that is

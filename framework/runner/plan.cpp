@@ -12,9 +12,8 @@ namespace {
 
 template <class Test>
 bool any_case(const std::vector<Listing>& listings, const Test& test) {
-  return std::any_of(listings.begin(), listings.end(), [&](const Listing& listing) {
-    return std::any_of(listing.cases.begin(), listing.cases.end(), test);
-  });
+  return std::ranges::any_of(
+      listings, [&](const Listing& listing) { return std::ranges::any_of(listing.cases, test); });
 }
 
 void require_match(const std::vector<Target>& targets, const char* option,
@@ -36,8 +35,8 @@ void add_cold_cases(Listing& listing) {
 }
 
 Context target_context(const Target& target) {
-  if (target.is_host()) return {};
-  Context context = driver_variables(target.environment, target.device.id.family);
+  if (target.is_host) return {};
+  Context context = driver_variables(target.environment, target.device.id.driver_family);
   const Card& card = target.device.card;
   if (card.is_known()) context["card"] = trimmed(card.pci + " " + card.uuid);
   context["driver_library"] = target.driver.library;
@@ -47,10 +46,10 @@ Context target_context(const Target& target) {
 
 }  // namespace
 
-bool can_share_worker(const Job& left, const Job& right) {
-  return left.target == right.target &&
-         (left.listing == right.listing ||
-          (left.listing->can_share_worker && right.listing->can_share_worker));
+std::vector<JobGroup> Plan::groups() {
+  std::vector<JobGroup> groups;
+  for (Job& job : jobs) groups.push_back({{&job}});
+  return groups;
 }
 
 std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
@@ -61,8 +60,8 @@ std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
     targets.insert(targets.end(), driver.targets.begin(), driver.targets.end());
   }
   for (const std::string& backend : selection.backends) {
-    if (std::none_of(targets.begin(), targets.end(),
-                     [&](const Target& target) { return target.device.id.backend == backend; })) {
+    if (std::ranges::none_of(
+            targets, [&](const Target& target) { return target.device.id.backend == backend; })) {
       throw Error("--backend {} has no device; `kerf doctor` says why, and what to do", backend);
     }
   }
@@ -82,7 +81,7 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
   std::stable_partition(listings.begin(), listings.end(),
                         [](const Listing& listing) { return listing.can_share_worker; });
   for (Listing& listing : listings) {
-    if (selection.cache != CacheMode::warm && !listing.executable) add_cold_cases(listing);
+    if (selection.cache != CacheMode::warm && listing.needs_device) add_cold_cases(listing);
     std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
   }
   if (!any_case(listings, always)) {
@@ -114,8 +113,8 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
   for (const Target& target : targets) {
     Context context = target_context(target);
     for (const Listing& listing : listings) {
-      if (listing.executable.has_value() != target.is_host()) continue;
-      context["plugin"] = Path(listing.plugin.plugin).filename();
+      if (listing.needs_device == target.is_host) continue;
+      context["plugin"] = Path(listing.path).filename();
       for (const Case& definition : listing.cases) {
         if (!selector.in_shard(definition)) continue;
         if (selector.too_large(definition, target.device)) {

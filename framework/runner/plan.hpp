@@ -7,25 +7,17 @@
 
 #include "core/result.hpp"
 #include "core/selection.hpp"
-#include "runner/discovery.hpp"
+#include "runner/job.hpp"
 
 namespace kerf {
-
-// One case on one target. The target and the listing must outlive it.
-struct Job {
-  const Target* target;
-  const Listing* listing;
-  Result result;
-  bool alone = false;  // each launch gets a worker of its own
-  Nanoseconds cost{};  // of its latest launch, less what the next will find cached
-};
-
-bool can_share_worker(const Job& left, const Job& right);
 
 struct Plan {
   std::vector<Job> jobs;      // those that can share a worker are adjacent
   std::size_t too_large = 0;  // left out on CPUs
   Selection selection;        // with `large` set if only large cases were asked for
+
+  // Each job in a group of its own.
+  std::vector<JobGroup> groups();
 };
 
 // These two throw Error if the selection matches nothing, and say what there is.

@@ -1,6 +1,8 @@
-// One worker process, as kerf supervises it.
+// A worker as the runner sees it: it takes orders and replies. A test can script one.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -8,38 +10,37 @@
 #include <vector>
 
 #include "core/quantity.hpp"
-#include "core/status.hpp"
-#include "system/descriptor.hpp"
-#include "system/environment.hpp"
-#include "system/process.hpp"
-#include "wire/frames.hpp"
+#include "system/caller.hpp"
 #include "wire/messages.hpp"
-#include "wire/phase_page.hpp"
 
 namespace kerf {
 
 struct WorkerOptions {
   Environment environment;
-  // Its output goes straight to kerf's stderr, and is not kept.
+  // Its output goes straight to the caller's stderr, and is not kept.
   bool show_output = false;
   // A command to start it under, such as `gdb --args`. It then gets the terminal too.
   std::vector<std::string> wrapper;
-  int shelf = -1;  // the descriptor of what launches keep for later ones
+  int run_cache = -1;  // the descriptor of what launches keep for later ones
 };
 
 // A worker died, hung, refused an order or sent nonsense. It takes no further order.
-class WorkerFault : public std::runtime_error {
- public:
-  WorkerFault(Status ending, const std::string& message, std::string last_output, bool unkillable)
-      : std::runtime_error(message),
+struct WorkerFault : std::runtime_error {
+  WorkerFault(Status ending, const std::string& message, std::string last_output = {},
+              const std::string& advice = {})
+      : std::runtime_error(message + advice),
         status(ending),
-        output(std::move(last_output)),
-        stuck(unkillable) {}
+        brief(message),
+        output(std::move(last_output)) {}
 
   Status status;
+  std::string brief;  // the message without its advice
   std::string output;
-  bool stuck;  // it outlived SIGKILL, and may still hold the device
+  Failure failure = Failure::other;
+  bool stuck = false;  // it outlived SIGKILL, and may still hold the device
 };
+
+inline constexpr const char* timeout_advice = "; if it needs longer, raise --timeout";
 
 // The time that a worker may take over several orders. Only waits for that worker count.
 struct Allowance {
@@ -49,16 +50,27 @@ struct Allowance {
 
 class Worker {
  public:
-  explicit Worker(const WorkerOptions& options);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { retire(); }
+  virtual ~Worker() = default;
 
   // Sends an order and returns at once, so that several workers can be busy together.
-  void post(const Order& order);
+  virtual void post(const Order& order) = 0;
 
-  // Never returns a Refusal. Throws WorkerFault or Interrupted, and has then killed the worker.
-  Reply await(Allowance& allowance);
+  // Never returns a Refusal. Throws WorkerFault or Cancelled, and has then killed the worker.
+  virtual Reply await(Allowance& allowance) = 0;
+
+  // Kills it, and throws WorkerFault.
+  virtual void reject(const std::string& what_it_sent) = 0;
+
+  // The end of what it has printed since the last call.
+  virtual std::string take_output() = 0;
+
+  virtual bool has_ended() = 0;
+
+  // Tells it to exit, and does not wait.
+  virtual void dismiss() = 0;
+
+  // Lets it exit, or else kills it. False if it is stuck.
+  virtual bool retire() = 0;
 
   template <class Expected>
   Expected await_a(Allowance& allowance) {
@@ -72,37 +84,11 @@ class Worker {
     post(order);
     return await_a<Expected>(allowance);
   }
-
-  [[noreturn]] void reject(const std::string& what_it_sent);
-
-  // The end of what it has printed since the last call.
-  std::string take_output();
-
-  bool has_ended() { return process_.wait({}).has_value(); }
-
-  // Tells it to exit, and does not wait.
-  void dismiss() { socket_.close(); }
-
-  // Lets it exit, or else kills it. False if it is stuck.
-  bool retire();
-
- private:
-  Worker(const WorkerOptions& options, Link socket, Link output);
-
-  // Waits a short while for something to happen, and takes in what has arrived.
-  void pump();
-  void send_some();
-  bool read_output();
-  [[noreturn]] void fail(Status status, const std::string& message);
-
-  PhasePage phase_;
-  Descriptor socket_;
-  Descriptor output_;
-  bool wrapped_;
-  Process process_;
-  FrameReader frames_;
-  std::string unsent_;
-  std::string tail_;
 };
+
+using StartWorker = std::function<std::unique_ptr<Worker>(const WorkerOptions&)>;
+
+// Starts each worker as a kerf-worker process. `caller` must outlive them.
+StartWorker worker_processes(const Caller& caller);
 
 }  // namespace kerf

@@ -47,9 +47,7 @@ Members choose_members(Database& database, Members candidates) {
     }
     const auto is_taken = [&](const Row& each) { return taken.contains(each); };
     const auto fits = [&](const Part* member) { return can_be_one_run(member->run, part->run); };
-    if (std::any_of(series.begin(), series.end(), is_taken) ||
-        !std::all_of(members.begin(), members.end(), fits))
-      continue;
+    if (std::ranges::any_of(series, is_taken) || !std::ranges::all_of(members, fits)) continue;
     taken.insert(series.begin(), series.end());
     members.push_back(part);
   }
@@ -96,13 +94,12 @@ Run joined_run(const Members& members) {
 
 bool join_group(Database& database, std::vector<Part>& parts, const Members& candidates) {
   const auto is_joined = [](const Part* part) { return part->number > 0; };
-  if (std::all_of(candidates.begin(), candidates.end(), is_joined)) return false;
+  if (std::ranges::all_of(candidates, is_joined)) return false;
   if (candidates.size() == 1 && !expects_other_shards(candidates.front()->run)) return false;
   Members members = choose_members(database, candidates);
   if (members.size() == 1 && !expects_other_shards(members.front()->run)) members.clear();
-  const auto joined = std::count_if(candidates.begin(), candidates.end(), is_joined);
-  if (std::all_of(members.begin(), members.end(), is_joined) && std::ssize(members) == joined)
-    return false;
+  const auto joined = std::ranges::count_if(candidates, is_joined);
+  if (std::ranges::all_of(members, is_joined) && std::ssize(members) == joined) return false;
   for (const Part* part : candidates) {
     if (is_joined(part)) take_apart(database, part->run.id, parts);
   }

@@ -111,7 +111,7 @@ class Merger {
 }  // namespace
 
 std::set<std::string> merge_databases(Database& target, std::span<const std::string> sources,
-                                      OpenSource open) {
+                                      const OpenSource& open) {
   std::set<std::string> changed;
   target.write([&] {
     Merger merger(target);

@@ -10,11 +10,11 @@
 namespace kerf {
 
 // Sources are opened one at a time, as a fleet may have more than a process can hold open.
-using OpenSource = Database (*)(const std::string& path);
+using OpenSource = std::function<Database(const std::string& path)>;
 
 // All of it is one transaction. Runs that are there keep their ids, and new ones get theirs by
 // date. Returns the keys of the runs that were added, completed or joined.
 std::set<std::string> merge_databases(Database& target, std::span<const std::string> sources,
-                                      OpenSource open);
+                                      const OpenSource& open);
 
 }  // namespace kerf

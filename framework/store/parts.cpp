@@ -30,9 +30,11 @@ std::vector<Fault> faults_in(Database& database, const std::string& json) {
   std::vector<Fault> faults;
   Query rows = database.query(
       "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
-      "json_extract(value, '$[2]'), json_extract(value, '$[3]') FROM json_each(?)",
+      "json_extract(value, '$[2]'), json_extract(value, '$[3]'), "
+      "coalesce(json_extract(value, '$[4]'), 'other') FROM json_each(?)",
       json);
-  for (Fault each; rows.next(each.subject, each.status, each.message, each.fails_run);)
+  for (Fault each;
+       rows.next(each.subject, each.status, each.message, each.fails_run, each.failure);)
     faults.push_back(each);
   return faults;
 }
@@ -144,7 +146,7 @@ void put_together(Database& database, const Run& whole, std::span<Part* const> m
         "SELECT ?1, ?2, started_at, complete, label, commit_hash, branch, context_id, "
         "(SELECT json_group_array(json_array(name, value)) FROM run_options WHERE run_id = ?3), "
         "(SELECT json_group_array(json_array(activity, time_ns)) FROM run_times WHERE run_id = ?3),"
-        "(SELECT json_group_array(json_array(subject, status, message, fails_run)) "
+        "(SELECT json_group_array(json_array(subject, status, message, fails_run, failure)) "
         " FROM run_faults WHERE run_id = ?3) FROM runs WHERE id = ?3",
         id, ++number, own);
     keep_own_context(database, member->run, whole);

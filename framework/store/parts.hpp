@@ -3,10 +3,7 @@
 // All of this needs an open transaction.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/result.hpp"

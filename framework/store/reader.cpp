@@ -1,8 +1,5 @@
 #include "store/reader.hpp"
 
-#include <cstdint>
-#include <utility>
-
 namespace kerf {
 namespace {
 
@@ -33,10 +30,12 @@ Case read_case(Database& database, Id id) {
 std::vector<Fault> read_faults(Database& database, RunId run) {
   std::vector<Fault> faults;
   Query rows = database.query(
-      "SELECT subject, status, message, fails_run FROM run_faults WHERE run_id = ? ORDER BY "
+      "SELECT subject, status, message, fails_run, failure FROM run_faults WHERE run_id = ? ORDER "
+      "BY "
       "position",
       run);
-  for (Fault fault; rows.next(fault.subject, fault.status, fault.message, fault.fails_run);) {
+  for (Fault fault;
+       rows.next(fault.subject, fault.status, fault.message, fault.fails_run, fault.failure);) {
     faults.push_back(fault);
   }
   return faults;
@@ -166,8 +165,8 @@ Result read_result(Database& database, ResultId id) {
             id)
         .next(definition, context, result.side, result.source, result.message, result.output,
               result.verified, result.bytes, result.flops, device.memory.peak_gb_per_s,
-              device.id.backend, device.id.family, device.id.model, device.id.ordinal, device.type,
-              device.reported_name, device.driver_name);
+              device.id.backend, device.id.driver_family, device.id.model, device.id.ordinal,
+              device.type, device.reported_name, device.driver_name);
     result.definition = read_case(database, definition);
     result.context = read_context(database, context);
   });

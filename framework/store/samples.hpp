@@ -1,7 +1,8 @@
 // Reads a result's samples back.
 #pragma once
 
-#include "core/overview.hpp"
+#include "core/result.hpp"
+#include "core/sampled_result.hpp"
 #include "store/database.hpp"
 
 namespace kerf {

@@ -55,7 +55,7 @@ Id store_device(Database& database, const Device& device) {
       "backend = excluded.backend, family = excluded.family, model = excluded.model, "
       "ordinal = excluded.ordinal, type = excluded.type "
       "WHERE backend = 'import' AND (excluded.backend != 'import' OR excluded.type != 'other')",
-      name, id.backend, id.family, id.model, id.ordinal, device.type);
+      name, id.backend, id.driver_family, id.model, id.ordinal, device.type);
   return *database.number("SELECT id FROM devices WHERE name = ?", name);
 }
 
@@ -105,8 +105,8 @@ RunId begin_run(Database& database, const Run& run) {
     }
     position = 0;
     for (const Fault& fault : run.faults) {
-      database.execute("INSERT INTO run_faults VALUES (?, ?, ?, ?, ?, ?)", id, ++position,
-                       fault.subject, fault.status, fault.message, fault.fails_run);
+      database.execute("INSERT INTO run_faults VALUES (?, ?, ?, ?, ?, ?, ?)", id, ++position,
+                       fault.subject, fault.status, fault.message, fault.fails_run, fault.failure);
     }
   });
   return id;

@@ -1,3 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(kerf_system STATIC ${sources})
-target_link_libraries(kerf_system PUBLIC kerf_core PRIVATE ${CMAKE_DL_LIBS})
+kerf_add_library(system PUBLIC kerf_core Threads::Threads PRIVATE ${CMAKE_DL_LIBS})

@@ -31,6 +31,14 @@ Link make_socket_pair() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+bool read_some(Descriptor& from, std::string& text) {
+  std::array<char, 65536> block;
+  const ssize_t count = read(from.get(), block.data(), block.size());
+  if (count > 0) text.append(block.data(), count);
+  if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) from.close();
+  return count > 0;
+}
+
 std::string system_error_text() { return std::generic_category().message(errno); }
 
 }  // namespace kerf

@@ -33,6 +33,9 @@ struct Link {
 Link make_pipe();
 Link make_socket_pair();
 
+// Appends what one read gives, and closes `from` at its end. False if that was nothing.
+bool read_some(Descriptor& from, std::string& text);
+
 // The text for the current errno.
 std::string system_error_text();
 

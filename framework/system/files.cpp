@@ -13,7 +13,6 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "system/descriptor.hpp"
 #include "system/environment.hpp"
 
 namespace kerf {
@@ -55,6 +54,19 @@ void write_file(const Path& path, std::string_view text) {
   file << text;
   file.close();
   if (!file) throw Error("cannot write {}: {}", path.string(), system_error_text());
+}
+
+void replace_file(const Path& path, std::string_view text) {
+  const Path draft =
+      path.parent_path() / fmt::format("draft-{}-{}", gettid(), path.filename().string());
+  try {
+    write_file(draft, text);
+    if (rename(draft.c_str(), path.c_str()) != 0)
+      throw Error("cannot write {}: {}", path.string(), system_error_text());
+  } catch (const Error&) {
+    unlink(draft.c_str());
+    throw;
+  }
 }
 
 std::vector<Path> files_in(const Path& folder, std::string_view extension) {

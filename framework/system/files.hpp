@@ -22,6 +22,9 @@ std::optional<std::string> read_if_present(const Path& path);
 
 void write_file(const Path& path, std::string_view text);
 
+// A reader sees the old file or the new one, and never a part.
+void replace_file(const Path& path, std::string_view text);
+
 // A folder's entries with this extension, sorted; none if it cannot be read.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);
 

@@ -11,7 +11,14 @@ namespace kerf {
 
 Library::Library(std::string name)
     : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-  if (handle_ == nullptr) throw Error("{}", dlerror());
+  if (handle_ != nullptr) return;
+  // The dynamic linker gives its reason as text alone.
+  const std::string reason = dlerror();
+  const std::size_t absent = reason.find(": cannot open shared object");
+  throw Error(absent == std::string::npos         ? Failure::not_a_library
+              : reason.substr(0, absent) == name_ ? Failure::library_absent
+                                                  : Failure::dependency_absent,
+              reason);
 }
 
 std::string Library::path() const {

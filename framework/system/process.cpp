@@ -1,21 +1,20 @@
 #include "system/process.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <condition_variable>
 #include <csignal>
 #include <cstring>
-#include <thread>
+#include <future>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "system/descriptor.hpp"
-#include "system/files.hpp"
-#include "system/interrupt.hpp"
 
 namespace kerf {
 namespace {
@@ -56,8 +55,13 @@ std::string describe(const Exit& exit) {
   return fmt::format("died of signal {} (SIG{}, {})", exit.signal, name, sigdescr_np(exit.signal));
 }
 
-Process::Process(const Command& command) : own_group_(command.own_group) {
-  std::signal(SIGCHLD, SIG_DFL);  // if our parent left it ignored, no exit could be collected
+Process::Process(const Command& command)
+    : own_group_(command.own_group), cancellation_(command.cancellation) {
+  struct sigaction on_exit {};
+  sigaction(SIGCHLD, nullptr, &on_exit);
+  if (on_exit.sa_handler == SIG_IGN)
+    throw Error("SIGCHLD is ignored, so the exit of {} could not be seen",
+                command.arguments.front());
   std::vector<std::string> variables;
   for (const auto& [name, value] : command.environment) {
     variables.push_back(fmt::format("{}={}", name, value));
@@ -71,14 +75,22 @@ Process::Process(const Command& command) : own_group_(command.own_group) {
   failure.theirs =
       Descriptor(fcntl(failure.theirs.get(), F_DUPFD_CLOEXEC, descriptors.rbegin()->first + 1));
 
-  const pid_t parent = getpid();
-  id_ = fork();
-  if (id_ == 0) {
-    become(command, descriptors, parent, argument_pointers.data(), variable_pointers.data());
-    const int cause = errno;
-    _exit(write(failure.theirs.get(), &cause, sizeof cause) < 0 ? 126 : 127);
-  }
-  int cause = errno;
+  std::promise<int> forked;
+  std::future<int> fork_error = forked.get_future();
+  parent_ = std::jthread(
+      [&, forked = std::move(forked), parent = getpid()](const std::stop_token& stop) mutable {
+        id_ = fork();
+        if (id_ == 0) {
+          become(command, descriptors, parent, argument_pointers.data(), variable_pointers.data());
+          const int cause = errno;
+          _exit(write(failure.theirs.get(), &cause, sizeof cause) < 0 ? 126 : 127);
+        }
+        forked.set_value(errno);
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait(lock, stop, [] { return false; });
+      });
+  int cause = fork_error.get();
   failure.theirs.close();
   if (id_ > 0 && read(failure.ours.get(), &cause, sizeof cause) <= 0) return;
   if (id_ > 0) waitpid(id_, nullptr, 0);
@@ -111,22 +123,10 @@ bool Process::kill() {
   // Freeing many gigabytes of device memory takes seconds, but an interrupt cannot wait for that.
   for (int turn = 0; turn < 20; ++turn) {
     if (wait(500ms)) return true;
-    if (was_interrupted()) break;
+    if (cancellation_.is_requested()) break;
   }
   abandoned_ = true;
   return false;
-}
-
-std::optional<std::string> output_of(const std::vector<std::string>& arguments) {
-  const Descriptor printed(memfd_create("output", MFD_CLOEXEC));
-  try {
-    Process process({arguments, current_environment(), {{STDOUT_FILENO, printed.get()}}});
-    const auto exit = process.wait(5s);
-    if (!exit || exit->code != 0 || exit->signal != 0) return std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  return read_if_present(fmt::format("/proc/self/fd/{}", printed.get()));
 }
 
 }  // namespace kerf

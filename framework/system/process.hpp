@@ -7,9 +7,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
-#include "system/environment.hpp"
+#include "system/caller.hpp"
 
 namespace kerf {
 
@@ -21,6 +22,7 @@ struct Command {
   // A group of its own keeps Ctrl-C from the child, and lets its own children be killed with it.
   bool own_group = true;
   std::string folder;  // where it starts, if not here
+  Cancellation cancellation;
 };
 
 struct Exit {
@@ -33,7 +35,7 @@ std::string describe(const Exit& exit);
 
 class Process {
  public:
-  // Throws Error if the program cannot be started. The child gets SIGKILL when the calling thread
+  // Throws Error if the program cannot be started. The child gets SIGKILL when this process
   // ends, however it ends.
   explicit Process(const Command& command);
   Process(const Process&) = delete;
@@ -53,9 +55,9 @@ class Process {
   bool own_group_;
   bool abandoned_ = false;
   std::optional<Exit> exit_;
+  Cancellation cancellation_;
+  // The system kills a child with the thread that forked it, so that thread is ours, and waits.
+  std::jthread parent_;
 };
-
-// What a short command prints, trimmed; nothing if it is absent, fails or takes seconds.
-std::optional<std::string> output_of(const std::vector<std::string>& arguments);
 
 }  // namespace kerf

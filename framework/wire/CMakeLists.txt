@@ -1,2 +1,1 @@
-add_library(kerf_wire STATIC frames.cpp messages.cpp phase_page.cpp)
-target_link_libraries(kerf_wire PUBLIC kerf_core kerf_system PRIVATE nlohmann_json::nlohmann_json)
+kerf_add_library(wire PUBLIC kerf_system PRIVATE nlohmann_json::nlohmann_json)

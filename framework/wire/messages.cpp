@@ -38,7 +38,7 @@ KERF_FIELDS(Metric, name, unit, better, value)
 KERF_FIELDS(LaunchSettings, timer, warm_up, cold_cache_bytes, guard_zones, once)
 KERF_FIELDS(Slice, time, fewest_samples, most_samples, precision)
 KERF_FIELDS(LaunchOutcome, status, text, warnings, clock, verified, bytes, flops, metrics, context,
-            card_processes, spent)
+            card_processes, spent, failure)
 KERF_FIELDS(ListDevices, backend, library)
 KERF_FIELDS(ListCases, plugin, overrides)
 KERF_FIELDS(OpenDevice, library, id)
@@ -46,7 +46,7 @@ KERF_FIELDS(Prepare, source, case_name, settings)
 KERF_FIELDS(DeviceList, devices, lack)
 KERF_FIELDS(CaseList, cases)
 KERF_FIELDS(Samples, samples)
-KERF_FIELDS(Refusal, text)
+KERF_FIELDS(Refusal, text, failure)
 #undef KERF_FIELDS
 
 template <class T>

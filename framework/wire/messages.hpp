@@ -19,11 +19,11 @@
 
 namespace kerf {
 
-// A worker finds the socket, the phase page and the shelf at these descriptors; 1 and 2 are the
+// A worker finds the socket, the phase page and the run cache at these descriptors; 1 and 2 are the
 // plugin's.
 inline constexpr int worker_socket = 3;
 inline constexpr int worker_phase_page = 4;
-inline constexpr int worker_shelf = 5;  // only in a worker that opens a device
+inline constexpr int worker_run_cache = 5;  // only in a worker that opens a device
 
 struct ListDevices {
   std::string backend;
@@ -82,6 +82,7 @@ struct Samples {
 
 struct Refusal {
   std::string message;
+  Failure failure = Failure::other;
   bool operator==(const Refusal&) const = default;
 };
 

@@ -8,7 +8,7 @@
 namespace kerf::test {
 namespace {
 
-constexpr Weather shared{.launch = 0.06, .night = 0.03, .mood = 0.06, .odd_launches = 0.03};
+constexpr Weather shared{.launch = 0.06, .night = 0.03, .shift = 0.06, .odd_launches = 0.03};
 constexpr Weather quiet{.launch = 0.003, .night = 0.005};
 
 // Of 60 nights, each after the shortest history that counts as long, which is the hardest.

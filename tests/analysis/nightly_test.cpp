@@ -7,13 +7,13 @@
 namespace kerf::test {
 namespace {
 
-constexpr Weather moody{.launch = 0.02, .night = 0.01, .mood = 0.12};
+constexpr Weather moody{.launch = 0.02, .night = 0.01, .shift = 0.12};
 
-// An ordinary night after `nights` of history, with none of tonight's mood.
+// An ordinary night after `nights` of history, with none of tonight's state.
 Machine after(int nights, std::size_t cases, const Weather& weather = {}) {
   Machine machine(cases, weather, 1);
   machine.live(nights);
-  machine.weather.mood = 0;
+  machine.weather.shift = 0;
   machine.measure();
   return machine;
 }
@@ -35,13 +35,13 @@ TEST(Nightly, ALargeSlowdownIsFlaggedAgainstAnyLengthOfHistory) {
 
 TEST(Nightly, NoiseBetweenNightsWidensTheIntervalThoughLaunchesAgree) {
   Machine machine = after(30, 1, {.launch = 0.001, .night = 0.1});
-  machine.tracks[0].tonight = {115, 115, 115, 115, 115};
+  machine.all_series[0].tonight = {115, 115, 115, 115, 115};
   EXPECT_EQ(machine.judge()[0].verdict, Verdict::inconclusive);
 }
 
 TEST(Nightly, AnUnacceptedImprovementExcusesTheOldLevelAndNothingAboveIt) {
   Machine machine = after(60, 1, {.launch = 0.003, .night = 0.005});
-  for (Night& night : std::span(machine.tracks[0].history).last(20)) {
+  for (Night& night : std::span(machine.all_series[0].history).last(20)) {
     for (double& launch : night.launches) launch /= 2;
   }
   EXPECT_FALSE(is_red(machine.judge()[0]));
@@ -51,35 +51,35 @@ TEST(Nightly, AnUnacceptedImprovementExcusesTheOldLevelAndNothingAboveIt) {
 
 TEST(Nightly, HistorySuppliesTheNoiseForSingleLaunches) {
   Machine machine = after(20, 1);
-  for (Night& night : machine.tracks[0].history) night.launches.resize(1);
-  machine.tracks[0].tonight = {150};
+  for (Night& night : machine.all_series[0].history) night.launches.resize(1);
+  machine.all_series[0].tonight = {150};
   EXPECT_TRUE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, FewerLaunchesThanUsualWidenTheInterval) {
   Machine machine = after(30, 1, {.launch = 0.1, .night = 0});
-  machine.tracks[0].tonight = {125, 125, 125, 125, 125};
+  machine.all_series[0].tonight = {125, 125, 125, 125, 125};
   EXPECT_TRUE(is_red(machine.judge()[0]));
-  machine.tracks[0].tonight = {125};
+  machine.all_series[0].tonight = {125};
   EXPECT_FALSE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, OneOrdinaryLaunchShowsThatTheOthersWereOdd) {
   Machine machine = after(20, 1);
-  machine.tracks[0].tonight = {170, 172, 100, 169, 171};
+  machine.all_series[0].tonight = {170, 172, 100, 169, 171};
   EXPECT_FALSE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, ALuckyLaunchDoesNotHideASlowdown) {
   Machine machine = after(20, 1);
-  machine.tracks[0].tonight = {150, 152, 60, 149, 151};
+  machine.all_series[0].tonight = {150, 152, 60, 149, 151};
   EXPECT_TRUE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, OddNightsInTheHistoryDoNotHideASlowdown) {
   Machine machine = after(20, 1);
-  machine.tracks[0].history[3].launches = {40, 40, 40, 40, 40};
-  machine.tracks[0].history[9].launches = {250, 250, 250, 250, 250};
+  machine.all_series[0].history[3].launches = {40, 40, 40, 40, 40};
+  machine.all_series[0].history[9].launches = {250, 250, 250, 250, 250};
   machine.slow_down(0, 1.3);
   EXPECT_TRUE(is_red(machine.judge()[0]));
 }
@@ -88,13 +88,13 @@ TEST(Nightly, ReferencesRevealASlowdownSmallerThanTheMood) {
   Machine machine = after(30, 8, moody);
   machine.slow_down(0, 1.25);
   EXPECT_TRUE(is_red(machine.judge()[0]));
-  machine.tracks[0].group = 1;
+  machine.all_series[0].group = 1;
   EXPECT_FALSE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, ReferencesAreMatchedByRunNotByPosition) {
   Machine machine = after(30, 8, moody);
-  machine.tracks[0].history.erase(machine.tracks[0].history.begin() + 1);
+  machine.all_series[0].history.erase(machine.all_series[0].history.begin() + 1);
   machine.slow_down(0, 1.25);
   EXPECT_TRUE(is_red(machine.judge()[0]));
 }
@@ -107,14 +107,14 @@ TEST(Nightly, TwoCasesThatSlowTogetherDoNotHideEachOther) {
 }
 
 TEST(Nightly, AWholeDeviceSlowingIsFlaggedThoughItsReferencesSlowToo) {
-  Machine machine = after(30, 12, {.mood = 0.05});
+  Machine machine = after(30, 12, {.shift = 0.05});
   machine.measure(1.5);
   EXPECT_EQ(count_red(machine.judge()), 12);
 }
 
 TEST(Nightly, ReferencesThatImproveAccuseNobody) {
   Machine machine = after(30, 4, moody);
-  machine.tracks[0].tonight = times({1, 1, 1, 1, 1}, machine.judge()[0].base);
+  machine.all_series[0].tonight = times({1, 1, 1, 1, 1}, machine.judge()[0].base);
   for (std::size_t i = 1; i < 4; ++i) machine.slow_down(i, 0.78);
   EXPECT_EQ(count_red(machine.judge()), 0);
 }
@@ -141,7 +141,7 @@ TEST(Nightly, HeavyTailsAcrossTheDeviceRaiseTheBar) {
   machine.slow_down(0, 1.15);
   EXPECT_TRUE(is_red(machine.judge()[0]));
   for (std::size_t night = 0; night < 20; ++night) {
-    auto& launches = machine.tracks[30 + night].history[night].launches;
+    auto& launches = machine.all_series[30 + night].history[night].launches;
     launches = times(launches, 1.15);
   }
   EXPECT_FALSE(is_red(machine.judge()[0]));
@@ -149,20 +149,20 @@ TEST(Nightly, HeavyTailsAcrossTheDeviceRaiseTheBar) {
 
 TEST(Nightly, AStandingRegressionNeedsLessEvidenceAndEndsWhenItIsGone) {
   Machine machine = after(30, 50, {.launch = 0.02, .night = 0.1});
-  Track& track = machine.tracks[0];
-  track.tonight = times({1, 1, 1, 1, 1}, 1.4 * machine.judge()[0].base);
+  MetricSeries& series = machine.all_series[0];
+  series.tonight = times({1, 1, 1, 1, 1}, 1.4 * machine.judge()[0].base);
   EXPECT_FALSE(is_red(machine.judge()[0]));
-  track.standing = 1.6;
+  series.standing = 1.6;
   EXPECT_TRUE(is_red(machine.judge()[0]));
-  track.standing = 3;
+  series.standing = 3;
   EXPECT_FALSE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, SuspectsAreConfirmedWithTheirReferences) {
   Machine machine = after(30, 8, moody);
-  EXPECT_TRUE(tracks_to_confirm(machine.tracks).empty());
+  EXPECT_TRUE(series_to_confirm(machine.all_series).empty());
   machine.slow_down(7, 1.5);
-  const auto chosen = tracks_to_confirm(machine.tracks);
+  const auto chosen = series_to_confirm(machine.all_series);
   ASSERT_EQ(chosen.size(), 4U);
   EXPECT_EQ(chosen.back(), 7U);
 }
@@ -170,19 +170,19 @@ TEST(Nightly, SuspectsAreConfirmedWithTheirReferences) {
 TEST(Nightly, ConfirmationClearsOrUpholdsASuspect) {
   Machine machine = after(20, 1);
   machine.slow_down(0, 2.5);
-  machine.tracks[0].confirmation = {100, 101, 99};
+  machine.all_series[0].confirmation = {100, 101, 99};
   EXPECT_FALSE(is_red(machine.judge()[0]));
-  machine.tracks[0].confirmation = {250, 251, 249};
+  machine.all_series[0].confirmation = {250, 251, 249};
   EXPECT_TRUE(is_red(machine.judge()[0]));
 }
 
 TEST(Nightly, TiesZerosAndGapsGiveSoundFindings) {
   Machine machine = after(20, 10, {.launch = 0, .night = 0});
-  machine.tracks[0].history.clear();
-  machine.tracks[1].tonight.clear();
-  machine.tracks[2].tonight = {0, 0, 0};
-  machine.tracks[3].history[4].launches.clear();
-  for (Night& night : machine.tracks[4].history) night.launches = {0};
+  machine.all_series[0].history.clear();
+  machine.all_series[1].tonight.clear();
+  machine.all_series[2].tonight = {0, 0, 0};
+  machine.all_series[3].history[4].launches.clear();
+  for (Night& night : machine.all_series[4].history) night.launches = {0};
   machine.slow_down(5, 1.1);
   const auto findings = machine.judge();
   for (const Finding& finding : findings) EXPECT_TRUE(is_sound(finding, 0.05));
@@ -191,19 +191,19 @@ TEST(Nightly, TiesZerosAndGapsGiveSoundFindings) {
   EXPECT_EQ(count_red(findings), 1);
 }
 
-TEST(Nightly, ATrackWithAStandingRegressionIsNobodysReference) {
+TEST(Nightly, ASeriesWithAStandingRegressionIsNobodysReference) {
   Machine machine = after(30, 7, moody);
   for (std::size_t i = 1; i < 4; ++i) {
-    machine.tracks[i].history = machine.tracks[0].history;
-    machine.tracks[i].standing = 2;
+    machine.all_series[i].history = machine.all_series[0].history;
+    machine.all_series[i].standing = 2;
   }
   machine.slow_down(0, 1.5);
-  EXPECT_EQ(tracks_to_confirm(machine.tracks), (std::vector<std::size_t>{0, 4, 5, 6}));
+  EXPECT_EQ(series_to_confirm(machine.all_series), (std::vector<std::size_t>{0, 4, 5, 6}));
 }
 
 TEST(Nightly, AChangeThatPassesTheThresholdOnlyWithTheMoodIsNotFlagged) {
   Machine machine = after(30, 8, moody);
-  machine.tracks[0].threshold = 0.5;
+  machine.all_series[0].threshold = 0.5;
   machine.measure(1.2);
   machine.slow_down(0, 1.4);
   const Finding finding = machine.judge()[0];

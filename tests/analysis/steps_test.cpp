@@ -124,10 +124,10 @@ TEST(Steps, NoiseThatLingersIsRarelyTakenForSteps) {
   std::size_t steps = 0;
   for (int series = 0; series < 20; ++series) {
     Nights nights(120);
-    double mood = 0;
+    double shift = 0;
     for (auto& night : nights) {
-      mood = 0.6 * mood + noise.normal(0.05);
-      night = noise.launches(100 * std::exp(mood), 0.01);
+      shift = 0.6 * shift + noise.normal(0.05);
+      night = noise.launches(100 * std::exp(shift), 0.01);
     }
     steps += find_changes(nights).steps.size();
   }

@@ -37,7 +37,7 @@ METRICS = [
 
 def add_names(db: sqlite3.Connection, options: argparse.Namespace) -> None:
     db.executescript((ROOT / "results_schema.sql").read_text())
-    db.executescript(f"PRAGMA application_id = {0x6B657266}; PRAGMA user_version = 1")
+    db.executescript(f"PRAGMA application_id = {0x6B657266}; PRAGMA user_version = 2")
     db.execute("CREATE TEMP TABLE usual (id, value)")
     for number, (name, unit, better, value) in enumerate(METRICS, 1):
         db.execute("INSERT INTO metrics VALUES (?, ?, ?, ?)", (number, name, unit, better))

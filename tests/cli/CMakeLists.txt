@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-kerf_add_test(cli SOURCES ${sources} LIBRARIES kerf_test_support)
+kerf_add_test(cli SOURCES ${sources} LIBRARIES kerf_session kerf_test_support)
 target_compile_definitions(kerf_cli_tests PRIVATE KERF_COMPILER="${CMAKE_CXX_COMPILER}")
 add_dependencies(kerf_cli_tests kerf_examples)

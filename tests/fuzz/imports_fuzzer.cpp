@@ -8,8 +8,8 @@
 #include "core/error.hpp"
 #include "core/result.hpp"
 #include "core/text.hpp"
-#include "formats/benchmark_subjects.hpp"
-#include "formats/google_benchmark.hpp"
+#include "gbench/file.hpp"
+#include "gbench/subjects.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "suite/data_file.hpp"
+#include "suite/parse/data_file.hpp"
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include <chrono>
 
+#include "core/run.hpp"
 #include "core/text.hpp"
-#include "runner/provenance.hpp"
 #include "store/writer.hpp"
 
 namespace kerf::test {

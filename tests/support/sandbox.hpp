@@ -93,6 +93,7 @@ class Sandbox : public testing::Test {
   // Rows, with their columns joined by '|'.
   Words sql(const std::string& statement, const std::string& file = "kerf.db") const;
 
+  const Environment& environment() const { return environment_; }
   Path path(const std::string& name) const { return folder_.path() / name; }
   void write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;

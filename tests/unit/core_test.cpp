@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "property.hpp"
 #include "runner/machine_noise.hpp"
-#include "system/process.hpp"
+#include "system/supervision.hpp"
 
 namespace kerf::test {
 namespace {
@@ -37,7 +37,8 @@ TEST(Text, PrintableTextHasNoControlCharacterAndIsStable) {
 
 TEST(Text, AShellReadsAQuotedWordBackAsItWas) {
   for (const std::string word : {"plain", "", "'", "it's $(true) `x` \"y\"; *", "a\\b"}) {
-    EXPECT_EQ(output_of({"sh", "-c", "printf '<%s>' " + shell_word(word)}), "<" + word + ">");
+    EXPECT_EQ(supervise({{"sh", "-c", "printf '<%s>' " + shell_word(word)}}, 1min, 1000).out,
+              "<" + word + ">");
   }
 }
 

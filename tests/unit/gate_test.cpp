@@ -2,8 +2,8 @@
 
 #include "core/error.hpp"
 #include "gate/run_pair.hpp"
-#include "gate/run_reference.hpp"
-#include "gate/series.hpp"
+#include "history/run_reference.hpp"
+#include "history/series.hpp"
 
 namespace kerf::test {
 namespace {

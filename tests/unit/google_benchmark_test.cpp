@@ -1,4 +1,4 @@
-#include "formats/google_benchmark.hpp"
+#include "gbench/file.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,11 +6,11 @@
 
 #include "core/error.hpp"
 #include "core/result.hpp"
+#include "core/run.hpp"
 #include "core/text.hpp"
-#include "formats/benchmark_subjects.hpp"
-#include "formats/csv.hpp"
+#include "gbench/csv.hpp"
+#include "gbench/subjects.hpp"
 #include "property.hpp"
-#include "runner/provenance.hpp"
 
 namespace kerf::test {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "core/error.hpp"
 #include "device/signature.hpp"
-#include "host/family.hpp"
 #include "measure/launch.hpp"
 #include "measure/stamps.hpp"
 #include "measure/timed_loop.hpp"
+#include "plugin_host/family.hpp"
 
 namespace kerf::test {
 namespace {
@@ -103,8 +103,8 @@ class ScriptedQueue final : public Queue {
   void write(Address /*to*/, std::uint64_t /*bytes*/, const void* /*from*/) override {}
   void read(Address /*from*/, std::uint64_t /*bytes*/, void* /*to*/) override {}
   void copy(Address /*to*/, Address /*from*/, std::uint64_t /*bytes*/) override {}
-  void launch(Kernel& /*kernel*/, const Shape& /*shape*/,
-              std::span<const Argument> /*arguments*/) override {}
+  void enqueue_kernel(Kernel& /*kernel*/, const Shape& /*shape*/,
+                      std::span<const Argument> /*arguments*/) override {}
   void write_image(Memory& /*to*/, const void* /*from*/) override {}
   void read_image(Memory& /*from*/, void* /*to*/) override {}
   NativeHandles lend() override { return {}; }

@@ -7,12 +7,12 @@
 #include "core/metrics.hpp"
 #include "core/order_statistics.hpp"
 #include "device/cuda/grid.hpp"
-#include "host/shelf.hpp"
 #include "measure/holdback.hpp"
 #include "measure/shares.hpp"
+#include "plugin_host/run_cache.hpp"
 #include "runner/pacing.hpp"
-#include "runner/plugin_file.hpp"
-#include "runner/station.hpp"
+#include "runner/worker_pool.hpp"
+#include "sources/plugin/sharing.hpp"
 #include "system/files.hpp"
 
 namespace kerf::test {
@@ -122,34 +122,33 @@ TEST(CudaGrid, AChosenBlockDividesTheGridAndTooManyBlocksAreSkipped) {
   EXPECT_THROW(cuda::to_blocks(kernel, {2, {1, 65536, 1}, {1, 1, 0}}, most), CaseError);
 }
 
-TEST(Stations, ViewsAndSlicesOfOneCardShareASiteAndUnknownCardsDoNot) {
+TEST(WorkerPools, ViewsAndSlicesOfOneCardAreOnePhysicalDeviceAndUnknownCardsDoNot) {
   const auto on = [](const char* pci, const char* uuid) {
     return Target{.device = {.card = {pci, uuid}}};
   };
   const std::array targets{on("1", "a"), on("", "a"), on("1", "slice"),
                            on("2", "b"), on("", ""),  on("", "")};
-  const MeasureOptions options;
-  Stations stations(options);
-  for (const Target& target : targets) stations.at(target);
+  WorkerPools pools({}, {});
+  for (const Target& target : targets) pools.at(target);
   std::vector<std::size_t> neighbours;
   neighbours.reserve(targets.size());
   for (const Target& target : targets)
-    neighbours.push_back(stations.at(target).site().stations.size());
+    neighbours.push_back(pools.at(target).physical_device().pools.size());
   EXPECT_THAT(neighbours, ElementsAre(3, 3, 3, 1, 1, 1));
 }
 
-TEST(Shelf, AnEntryThatACrashCutShortIsAbsentAndHidesNoOther) {
+TEST(RunCache, AnEntryThatACrashCutShortIsAbsentAndHidesNoOther) {
   Descriptor file = make_scratch_file();
   const int number = file.get();
-  const Shelf shelf(std::move(file));
-  shelf.keep("first", "abc", 3);
+  const RunCache run_cache(std::move(file));
+  run_cache.keep("first", "abc", 3);
   ASSERT_EQ(pwrite(number, "second, with no head", 20, lseek(number, 0, SEEK_END) + 16), 20);
-  EXPECT_FALSE(shelf.find("second"));
-  shelf.keep("third", "x", 1);
+  EXPECT_FALSE(run_cache.find("second"));
+  run_cache.keep("third", "x", 1);
   std::string text(3, ' ');
-  shelf.read(shelf.find("first").value(), text.data());
+  run_cache.read(run_cache.find("first").value(), text.data());
   EXPECT_EQ(text, "abc");
-  EXPECT_EQ(shelf.find("third").value().bytes, 1);
+  EXPECT_EQ(run_cache.find("third").value().bytes, 1);
 }
 
 TEST(PluginFile, OneThatNeedsOtherLibrariesOrIsDamagedSharesNoWorker) {
@@ -157,12 +156,12 @@ TEST(PluginFile, OneThatNeedsOtherLibrariesOrIsDamagedSharesNoWorker) {
   const TemporaryFolder folder;
   const auto shares = [&](const std::string& bytes) {
     write_file(folder.path() / "p.so", bytes);
-    return keeps_to_itself(folder.path() / "p.so");
+    return can_share_process(folder.path() / "p.so");
   };
   EXPECT_TRUE(shares(sound));
   for (std::size_t size = 0; size < sound.size(); size += 997)
     EXPECT_FALSE(shares(sound.substr(0, size)));
-  EXPECT_FALSE(keeps_to_itself(program_folder() / "../bin/kerf-worker"));
+  EXPECT_FALSE(can_share_process(program_folder() / "../bin/kerf-worker"));
 }
 
 }  // namespace

@@ -5,10 +5,10 @@
 
 #include "fleet.hpp"
 #include "gate/nightly_gate.hpp"
-#include "gate/retention.hpp"
-#include "gate/series_history.hpp"
+#include "history/retention.hpp"
 #include "report/json.hpp"
 #include "system/files.hpp"
+#include "views/read_histories.hpp"
 
 namespace kerf::test {
 namespace {
@@ -50,21 +50,21 @@ class Pruning : public testing::Test {
   }
 
   std::string verdicts() {
-    const Archive archive(database_, std::nullopt);
-    const kerf::Run& run = archive.runs().back();
-    const auto comparisons = judge_against_history(database_, archive, run, policy_).comparisons;
+    const HistoryIndex index(database_, std::nullopt);
+    const kerf::Run& run = index.runs().back();
+    const auto comparisons = judge_against_history(database_, index, run, policy_).comparisons;
     return run_json({.run = &run, .comparisons = comparisons});
   }
 
   std::string history() {
     std::string json;
-    write_history_json(read_histories(database_, Archive(database_, std::nullopt), {}, {}, {}),
+    write_history_json(read_histories(database_, HistoryIndex(database_, std::nullopt), {}, {}, {}),
                        [&](const std::string& piece) { json += piece; });
     return json;
   }
 
   PrunePlan prune(const Retention& retention) {
-    PrunePlan plan = plan_pruning(database_, Archive(database_, std::nullopt), retention);
+    PrunePlan plan = plan_pruning(database_, HistoryIndex(database_, std::nullopt), retention);
     carry_out(database_, plan.removal);
     compact(database_);
     return plan;

@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "formats/nearest.hpp"
+#include "core/nearest.hpp"
 #include "property.hpp"
-#include "report/best_settings.hpp"
-#include "suite/checks.hpp"
-#include "suite/data_file.hpp"
-#include "suite/instance.hpp"
-#include "suite/signatures.hpp"
-#include "suite/suite_file.hpp"
+#include "suite/parse/data_file.hpp"
+#include "suite/parse/instance.hpp"
+#include "suite/parse/signatures.hpp"
+#include "suite/parse/suite_file.hpp"
+#include "suite/run/checks.hpp"
+#include "views/best_settings.hpp"
 
 namespace kerf::suite {
 namespace {

@@ -24,7 +24,7 @@ int main() {
     return 2;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // again, in case a debugger stands between kerf and us
-  for (const int own : {kerf::worker_socket, kerf::worker_phase_page, kerf::worker_shelf}) {
+  for (const int own : {kerf::worker_socket, kerf::worker_phase_page, kerf::worker_run_cache}) {
     fcntl(own, F_SETFD, FD_CLOEXEC);
   }
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // a crash must not take the last words with it

@@ -14,9 +14,9 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "device/backend.hpp"
-#include "host/plugin.hpp"
 #include "measure/timer_check.hpp"
 #include "phase_clock.hpp"
+#include "plugin_host/plugin.hpp"
 #include "wire/frames.hpp"
 #include "wire/messages.hpp"
 
@@ -30,6 +30,8 @@ class Server {
       std::string reply;
       try {
         reply = frame(encode(std::visit([&](const auto& each) { return obey(each); }, *order)));
+      } catch (const Error& error) {
+        reply = refusal(error.what(), error.failure);
       } catch (const std::exception& error) {
         reply = refusal(error.what());
       } catch (...) {
@@ -40,8 +42,8 @@ class Server {
   }
 
  private:
-  static std::string refusal(const char* reason) {
-    return frame(encode(Refusal{shortened(reason, limits::error_text_bytes)}));
+  static std::string refusal(const char* reason, Failure failure = Failure::other) {
+    return frame(encode(Refusal{shortened(reason, limits::error_text_bytes), failure}));
   }
 
   std::optional<Order> receive() {
@@ -82,9 +84,9 @@ class Server {
     return *plugin;
   }
 
-  Workbench& bench() {
-    if (!bench_) throw Error("this worker has no open device");
-    return *bench_;
+  WorkerState& worker() {
+    if (!worker_) throw Error("this worker has no open device");
+    return *worker_;
   }
 
   Reply obey(const ListDevices& order) {
@@ -96,14 +98,16 @@ class Server {
 
   Reply obey(const OpenDevice& order) {
     auto queue = load_driver(order.id.backend, order.library).open(order.id);
-    auto monitor = order.id.family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;
-    bench_ = Workbench{std::move(queue), std::move(monitor), Shelf(Descriptor(worker_shelf))};
+    auto monitor =
+        order.id.driver_family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;
+    worker_ =
+        WorkerState{std::move(queue), std::move(monitor), RunCache(Descriptor(worker_run_cache))};
     return Opened{};
   }
 
   Reply obey(const CheckTimer& /*order*/) {
     phase_.enter(Phase::timer);
-    return check_timer(*bench().queue);
+    return check_timer(*worker().queue);
   }
 
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.
@@ -115,10 +119,10 @@ class Server {
       if (next && std::holds_alternative<Finish>(*next)) return std::nullopt;
       throw Error("the launch was cut off");
     };
-    const Conductor conductor{[&](Phase phase) { phase_.enter(phase); }, exchange};
+    const LaunchCallbacks callbacks{[&](Phase phase) { phase_.enter(phase); }, exchange};
     phase_.take();  // kerf has counted what came before
     LaunchOutcome outcome =
-        load_plugin(order.source).launch(order.case_name, {bench(), order.settings, conductor});
+        load_plugin(order.source).launch(order.case_name, {worker(), order.settings, callbacks});
     outcome.spent = phase_.take();
     return outcome;
   }
@@ -129,7 +133,7 @@ class Server {
   PhaseClock phase_;
   FrameReader frames_;
   std::unique_ptr<Backend> backend_;
-  std::optional<Workbench> bench_;
+  std::optional<WorkerState> worker_;
   std::map<std::string, std::unique_ptr<Plugin>> plugins_;
 };
 

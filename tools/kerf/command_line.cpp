@@ -1,14 +1,14 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
+#include <list>
 #include <utility>
 
 #include "completions.hpp"
 #include "console.hpp"
 #include "core/error.hpp"
+#include "core/run.hpp"
 #include "man_page.hpp"
-#include "runner/provenance.hpp"
 
 namespace kerf {
 namespace {
@@ -81,8 +81,7 @@ void CommandLine::arguments(const char* name, const char* help, Reader read) {
   outline_->arguments.push_back({.placeholder = name, .help = help, .repeats = true});
 }
 
-Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int argc,
-                               const char* const* argv) {
+Conclusion dispatch(std::span<const Subcommand> subcommands, int argc, const char* const* argv) {
   CLI::App app("kerf measures GPU kernels, stores their times, and says what got slower.", "kerf");
   app.set_version_flag("--version", fmt::format("kerf {}", kerf_version()));
   app.footer(
@@ -95,32 +94,32 @@ Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int
       .option("--generate", "man|bash|zsh|fish", "Print the man page, or a shell's completions",
               into(wanted));
   program.options.push_back({"--version", "", "Print the version"});
-  for (const NamedSubcommand& each : subcommands) {
+  const std::string first = argc > 1 ? argv[1] : "";
+  std::list<CommandLine> lines;
+  Action chosen;
+  for (const Subcommand& each : subcommands) {
     Outline outline{each.name, each.summary};
-    CommandLine line(*app.add_subcommand(each.name, each.summary), outline);
-    each.command->declare(line);
+    const Action action =
+        each.declare(lines.emplace_back(*app.add_subcommand(each.name, each.summary), outline));
+    if (each.name == first) chosen = action;
     program.subcommands.push_back(std::move(outline));
   }
-  const std::string first = argc > 1 ? argv[1] : "";
-  const auto chosen = std::find_if(subcommands.begin(), subcommands.end(),
-                                   [&](const NamedSubcommand& each) { return each.name == first; });
-  const bool known = chosen != subcommands.end();
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     print(app.help());
-    return nullptr;
+    return Conclusion::fine;
   } catch (const CLI::CallForVersion& version) {
     print(fmt::format("{}\n", version.what()));
-    return nullptr;
+    return Conclusion::fine;
   } catch (const CLI::ParseError& error) {
-    if (known) throw Error("{}; see `kerf {} --help`", error.what(), first);
+    if (chosen) throw Error("{}; see `kerf {} --help`", error.what(), first);
     if (first.starts_with("--generate")) throw Error("{}; see `kerf --help`", error.what());
   }
-  if (known) return chosen->command.get();
+  if (chosen) return chosen();
   if (wanted) {
     print(generate(*wanted, program));
-    return nullptr;
+    return Conclusion::fine;
   }
   if (first.empty()) throw Error("a subcommand is needed, such as `kerf run`; see `kerf --help`");
   throw Error("'{}' is no subcommand, and options follow the subcommand; see `kerf --help`", first);

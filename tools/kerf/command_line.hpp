@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/verdict.hpp"
 #include "outline.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -15,8 +16,6 @@ class App;
 }
 
 namespace kerf {
-
-enum class ExitStatus { fine = 0, regression = 1, error = 2, broken = 3 };
 
 // Gets the text of one value. It throws Error to refuse it, and the option's name is put in front.
 using Reader = std::function<void(const std::string&)>;
@@ -28,6 +27,14 @@ Reader into(std::vector<std::string>& values);
 class CommandLine {
  public:
   CommandLine(CLI::App& app, Outline& outline) : app_(&app), outline_(&outline) {}
+
+  // A place for options to be read into, which lasts until the subcommand has run.
+  template <class Value>
+  Value& keep() {
+    auto value = std::make_shared<Value>();
+    kept_.push_back(value);
+    return *value;
+  }
 
   // Heads the options that follow in --help.
   void section(const char* title) { section_ = title; }
@@ -44,25 +51,20 @@ class CommandLine {
  private:
   CLI::App* app_;
   Outline* outline_;
+  std::vector<std::shared_ptr<void>> kept_;
   const char* section_ = "Options";
 };
 
-class Subcommand {
- public:
-  virtual ~Subcommand() = default;
-  virtual void declare(CommandLine& line) = 0;
-  virtual ExitStatus execute() = 0;
-};
+// What a subcommand does, once its arguments have been read.
+using Action = std::function<Conclusion()>;
 
-struct NamedSubcommand {
+struct Subcommand {
   const char* name;
   const char* summary;
-  std::unique_ptr<Subcommand> command;
+  Action (*declare)(CommandLine& line);
 };
 
-// The subcommand to execute, or null if all that was asked for, such as help, has been printed.
-// Throws Error on bad usage.
-Subcommand* parse_command_line(std::span<const NamedSubcommand> subcommands, int argc,
-                               const char* const* argv);
+// Parses the command line, and prints help or runs the subcommand. Throws Error on bad usage.
+Conclusion dispatch(std::span<const Subcommand> subcommands, int argc, const char* const* argv);
 
 }  // namespace kerf

@@ -18,13 +18,12 @@ std::string choices_of(const OutlineItem& item) {
 
 bool takes_file(const OutlineItem& item) {
   const auto words = {"FILE", "FOLDER", "DIR", "SOURCE", "DB"};
-  return std::any_of(words.begin(), words.end(), [&](const char* word) {
-    return item.placeholder.find(word) != std::string::npos;
-  });
+  return std::ranges::any_of(
+      words, [&](const char* word) { return item.placeholder.find(word) != std::string::npos; });
 }
 
 bool has_file_arguments(const Outline& command) {
-  return std::any_of(command.arguments.begin(), command.arguments.end(), takes_file);
+  return std::ranges::any_of(command.arguments, takes_file);
 }
 
 std::vector<OutlineItem> options_and_help(const Outline& command) {

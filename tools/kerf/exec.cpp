@@ -1,160 +1,86 @@
-// kerf exec: writes a suite for a kernel file, and runs that as `kerf run` does.
-#include <unistd.h>
+// kerf exec
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <optional>
-#include <set>
-
-#include "compile/program_cache.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
-#include "core/suite_path.hpp"
 #include "core/text.hpp"
-#include "exec_suite.hpp"
-#include "run_preface.hpp"
-#include "runner/lanes.hpp"
-#include "runner/machine_lock.hpp"
+#include "foreground.hpp"
+#include "run.hpp"
 #include "subcommands.hpp"
-#include "suite/instance.hpp"
-#include "suite/outputs.hpp"
-#include "suite/suite_file.hpp"
-#include "suite_warnings.hpp"
 
 namespace kerf {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Only these cases are asked for, so those of another exec of the same kernel are not `missing`.
-void select_only(const suite::Benchmark& benchmark, Selection& selection) {
-  std::string pattern = exact_pattern(valid_utf8(benchmark.name));
-  pattern.pop_back();
-  for (const suite::Sweep& sweep : benchmark.axes) {
-    const std::string& name = sweep.names.front();
-    pattern += fmt::format("/{}:(?:(?!/\\w+:).)*", name);
-    if (std::any_of(selection.params.begin(), selection.params.end(),
-                    [&](const ParamOverride& change) { return change.name == name; })) {
-      continue;
-    }
-    ParamOverride& own = selection.params.emplace_back(ParamOverride{name});
-    for (const auto& row : sweep.rows) own.values.push_back(row.front());
-  }
-  if (selection.filter.empty()) selection.filter = pattern + "(/cache:cold)?$";
+Reader by_parameter(ByParameter& values, bool needs_name) {
+  return [&values, needs_name](const std::string& text) {
+    add_by_parameter(values, text, needs_name);
+  };
 }
 
-// A mistake in the flags must show before a run is begun, whichever case of a sweep has it.
-void check_cases(const suite::Benchmark& benchmark) {
-  constexpr std::size_t most_checked = 1000;
-  std::set<std::string> converted;
-  for (std::size_t number = 0; number < most_checked; ++number) {
-    std::vector<Param> params;
-    std::size_t rest = number;
-    for (const suite::Sweep& sweep : benchmark.axes) {
-      params.push_back({sweep.names.front(), sweep.rows[rest % sweep.rows.size()].front()});
-      rest /= sweep.rows.size();
-    }
-    if (rest > 0) return;
-    const suite::Scope scope(params);
-    for (const suite::Operand& operand : suite::checked_instance(benchmark, scope).operands) {
-      const auto& value = operand.argument->value;
-      if (!value || value->file.empty()) continue;
-      const std::string path = scope.text(value->file);
-      if (!converted.insert(path + suite::numpy_name(operand.type)).second) continue;
-      suite::Array values = suite::make_content(*value, operand, scope, {});
-      yaml::Place{.key = path}.blame([&] { suite::converted(std::move(values), operand.type); });
-    }
-    suite::check_saving(benchmark, scope);
-  }
+void declare_exec_flags(CommandLine& line, ExecFlags& flags, std::string& emit) {
+  line.argument("FILE", "A file of OpenCL C", into(flags.file));
+  line.section("Kernel");
+  line.option("--kernel", "NAME", "Which of the file's kernels to time", into(flags.kernel));
+  line.option("--global", "SIZE", "Work-items, such as 4096 or 1024x768 (default: from the data)",
+              into(flags.global));
+  line.repeated("--local", "SIZE,...", "The size of a work-group; several make a sweep",
+                into(flags.locals));
+  line.repeated("-D,--define", "NAME=V,...", "A define; several values make a sweep",
+                into(flags.defines));
+  line.repeated("-I,--include", "FOLDER", "Where to look for headers", into(flags.includes));
+  line.repeated("--build-options", "TEXT", "Further options for the compiler", into(flags.options));
+  line.repeated("--axis", "NAME=V,V", "A sweep over a name that sizes and values can use",
+                into(flags.axes));
+  line.flag("--pad", "Round the grid up to whole work-groups, and the buffers with it", flags.pad);
+  line.section("Arguments");
+  line.repeated("--arg", "NAME=VALUE",
+                "A number, a list, random, random:LOW:HIGH, index, or a .npy or raw file",
+                by_parameter(flags.values, true));
+  line.repeated("--shape", "[NAME=]SIZE", "An array's elements (default: one for each work-item)",
+                by_parameter(flags.shapes, false));
+  line.repeated("--type", "NAME=TYPE", "An element's type, such as float4, half or uint8",
+                by_parameter(flags.types, true));
+  line.repeated("--reset", "NAME", "Restore this array before each iteration (default: if needed)",
+                into(flags.resets));
+  line.option("--seed", "N", "Other random values", into(flags.seed));
+  line.section("Outputs");
+  line.option("--show", "N", "Show so many values of each output (default: 8)", into(flags.show));
+  line.repeated("--save", "[NAME=]FILE", "Save an output as .npy",
+                by_parameter(flags.saved, false));
+  line.repeated("--expect", "[NAME=]VALUE", "Check an output against a file, a number or a list",
+                by_parameter(flags.expected, false));
+  line.option("--rtol", "NUMBER", "The relative tolerance of --expect", into(flags.relative));
+  line.option("--atol", "NUMBER", "Its absolute tolerance", into(flags.absolute));
+  line.option("--bytes", "NUMBER", "What one call reads and writes, such as '12*global'",
+              into(flags.bytes));
+  line.option("--flops", "NUMBER", "What one call computes", into(flags.flops));
+  line.option("--prefix", "TEXT", "Begins the cases' names (default: the file's name)",
+              into(flags.prefix));
+  line.option("--emit-suite", "FILE", "Measure nothing, and write the equivalent YAML; - is stdout",
+              into(emit));
+  line.section("Options");
 }
-
-class ExecPreface final : public RunPreface {
-  void declare(CommandLine& line, Selection& /*selection*/) override { flags_.declare(line); }
-
-  bool choose_cases(Selection& selection) override {
-    if (flags_.file.empty()) throw Error("a kernel file is needed, as in `kerf exec add.cl`");
-    if (is_suite_path(flags_.file))
-      throw Error("{} is a suite; run it with `kerf run`", flags_.file);
-    const ExecSuite made = write_suite(flags_, [](const std::string& path) {
-      return fs::absolute(path).lexically_normal().string();
-    });
-    const suite::SuiteFile checked = suite::read_suite_text(made.yaml, {});
-    if (!made.assumptions.empty()) note("assuming " + join(made.assumptions, " "));
-    if (!flags_.emit.empty()) {
-      emit();
-      return false;
-    }
-    check_cases(checked.benchmarks.front());
-    prints_ = made.prints;
-    selection.sources = {keep(made.yaml)};
-    treat_as_generated(selection.sources.front());
-    select_only(checked.benchmarks.front(), selection);
-    return true;
-  }
-
-  // With paths from the suite's own folder, so that the two can move together.
-  void emit() const {
-    const bool to_stdout = flags_.emit == "-";
-    if (!to_stdout && !is_suite_path(flags_.emit)) {
-      throw Error("--emit-suite: {} must end in .yaml or .yml", flags_.emit);
-    }
-    const Path folder = to_stdout ? fs::current_path() : fs::absolute(flags_.emit).parent_path();
-    const std::string yaml =
-        write_suite(flags_, [&](const std::string& path) {
-          return Path(path).is_absolute() ? path : fs::proximate(path, folder).string();
-        }).yaml;
-    if (to_stdout) return print(yaml);
-    write_file(flags_.emit, yaml);
-    note(fmt::format("wrote it; time it with `kerf run {}`", shell_word(flags_.emit)));
-  }
-
-  // Named after its content: one command always has one source, two at once do not disturb each
-  // other, and the command that debugs a broken case still works afterwards.
-  std::string keep(const std::string& yaml) {
-    const Path cache = ProgramCache(current_environment()).folder();
-    Path folder = cache / "exec";
-    std::error_code failure;
-    if (!cache.empty()) fs::create_directories(folder, failure);
-    if (cache.empty() || access(folder.c_str(), W_OK) != 0) folder = scratch_.emplace().path();
-    const Path path = folder / fmt::format("{:016x}.yaml", stable_hash(yaml));
-    if (read_if_present(path) != trimmed(yaml)) {
-      const Path draft = fmt::format("{}.{}", path.string(), getpid());
-      write_file(draft, yaml);
-      fs::rename(draft, path);
-    }
-    return path;
-  }
-
-  // One iteration of each case, which alone shows the kernel's printf. It has guard zones, since
-  // the arrays' sizes may be guesses.
-  void rehearse(const Plan& plan, MeasuringOptions& measuring) override {
-    if (measuring.measure.launch.once) return;
-    MeasureOptions options = measuring.measure;
-    options.launch.once = options.launch.guard_zones = true;
-    std::vector<Job> copies = plan.jobs;
-    std::vector<Job*> jobs;
-    jobs.reserve(copies.size());
-    for (Job& job : copies) jobs.push_back(&job);
-    const Descriptor lock =
-        measuring.concurrent ? Descriptor() : lock_machine(current_environment(), note);
-    Stations stations(options);
-    measure_in_lanes(stations, {[](auto&&...) {}, [](auto&&...) {}}, jobs, {.launches = 1}, 1);
-    if (prints_)
-      warn("the kernel's printf is shown once, but runs, and is timed, in every iteration");
-    if (std::any_of(copies.begin(), copies.end(), [](const Job& job) {
-          return job.result.message.starts_with("a write outside buffer");
-        })) {
-      note("the kernel writes outside an array; give its size with --shape NAME=SIZE");
-      measuring.measure.launch.guard_zones = true;
-    }
-  }
-
-  ExecFlags flags_;
-  std::optional<TemporaryFolder> scratch_;
-  bool prints_ = false;
-};
 
 }  // namespace
 
-std::unique_ptr<Subcommand> make_exec() { return make_run_with(std::make_unique<ExecPreface>()); }
+Action declare_exec(CommandLine& line) {
+  auto& flags = line.keep<ExecFlags>();
+  auto& emit = line.keep<std::string>();
+  auto& command = line.keep<RunCommand>();
+  declare_exec_flags(line, flags, emit);
+  command.declare(line);
+  return [&] {
+    if (emit.empty()) {
+      const session::Outcome outcome = session::exec(Foreground(), flags, command.options);
+      return command.conclude(outcome);
+    }
+    if (emit == "-") {
+      print(session::emit_suite(this_process(), flags, std::nullopt));
+    } else {
+      session::emit_suite(this_process(), flags, emit);
+      note(fmt::format("wrote it; time it with `kerf run {}`", shell_word(emit)));
+    }
+    return Conclusion::fine;
+  };
+}
 
 }  // namespace kerf

@@ -1,15 +1,13 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <utility>
 
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
-#include "formats/policy_file.hpp"
-#include "system/interrupt.hpp"
+#include "report/run_document.hpp"
+#include "report/text.hpp"
 
 namespace kerf {
 
@@ -42,95 +40,84 @@ void RunFormatOption::declare(CommandLine& line) {
               [this](const std::string& text) { kind = parse_enum<Kind>(text); });
 }
 
-std::string RunFormatOption::render(const RunDocument& document, const std::string& text) const {
-  if (kind == Kind::json) return run_json(document);
-  if (kind == Kind::markdown) return run_markdown(document);
-  return kind == Kind::junit ? run_junit(document) : text;
+void RunFormatOption::print(const session::Outcome& outcome, const std::string& text) const {
+  const RunDocument document{&outcome.run,    outcome.base ? &*outcome.base : nullptr,
+                             outcome.results, outcome.comparisons,
+                             outcome.heading, every_row};
+  for (const std::string& warning :
+       result_warnings(document.results.value_or(std::span<const Result>())))
+    warn(warning);
+  kerf::print(kind == Kind::json       ? run_json(document)
+              : kind == Kind::markdown ? run_markdown(document)
+              : kind == Kind::junit    ? run_junit(document)
+                                       : text);
 }
 
-void DatabaseOption::declare(CommandLine& line) {
+void declare_every_row(CommandLine& line, RunFormatOption& format) {
+  line.flag("--all", "Give every case and metric a row of its own", format.every_row);
+}
+
+void declare_database(CommandLine& line, std::string& path) {
   line.option("--db", "FILE", "The results database (default: kerf.db)", into(path));
 }
 
-Database DatabaseOption::open(Access access) const {
-  return {path, access, [name = path, told = false](Nanoseconds waited) mutable {
-            if (waited > std::chrono::seconds(3) && !std::exchange(told, true)) {
-              note(fmt::format("waiting for another process to let go of {}", name));
-            }
-            return !was_interrupted();
-          }};
-}
-
-void PolicyOptions::declare(CommandLine& line) {
+void declare_policy(CommandLine& line, session::PolicyOptions& policy) {
   line.section("Verdicts");
   line.option("--threshold", "PERCENT", "The smallest change in time that counts (default: 5%)",
-              [this](const std::string& text) { threshold = parse_percentage(text); });
+              [&](const std::string& text) { policy.threshold = parse_percentage(text); });
   line.option("--enqueue-threshold", "PERCENT", "The same for the enqueue time (default: 50%)",
-              [this](const std::string& text) { enqueue_threshold = parse_percentage(text); });
-  declare_file_and_branch(line);
+              [&](const std::string& text) { policy.enqueue_threshold = parse_percentage(text); });
+  declare_policy_file(line, policy);
 }
 
-void PolicyOptions::declare_file_and_branch(CommandLine& line) {
+void declare_policy_file(CommandLine& line, session::PolicyOptions& policy) {
   line.option("--policy", "FILE",
-              "Thresholds and mutes by case (default: kerf.yaml, if it is there)", into(file));
+              "Thresholds and mutes by case (default: kerf.yaml, if it is there)",
+              into(policy.file));
   line.option("--main-branch", "NAME", "The branch whose runs are history (default: detected)",
-              into(main_branch));
+              into(policy.main_branch));
 }
 
-Policy PolicyOptions::load() const {
-  std::error_code absent;
-  const bool has_file = file || std::filesystem::exists("kerf.yaml", absent);
-  Policy policy = has_file ? read_policy(file.value_or("kerf.yaml")) : Policy();
-  policy.threshold = threshold.value_or(policy.threshold);
-  if (enqueue_threshold) policy.enqueue_threshold = enqueue_threshold;
-  if (main_branch) policy.main_branch = main_branch;
-  return policy;
-}
-
-void DriverOptions::declare(CommandLine& line, Selection& selection) {
+void declare_drivers(CommandLine& line, session::DriverOptions& drivers, Selection& selection) {
   line.section("Devices");
   declare_device(line, selection);
   line.repeated("--backend", "opencl|cuda", "Keep the devices of this back end",
                 into_backends(selection.backends));
   line.repeated("--require-device", "TEXT", "Exit with 2 unless such a device is among them",
-                [this](const std::string& text) {
+                [&](const std::string& text) {
                   if (text.empty()) throw Error("it is empty, which any device would satisfy");
-                  required.push_back(text);
+                  drivers.required.push_back(text);
                 });
-  declare_icd(line, icds);
+  declare_icd(line, drivers.icds);
 }
 
-void MeasuringOptions::declare(CommandLine& line, const char* launches_help) {
+void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
+                       const char* launches_help) {
+  declare_drivers(line, options.drivers, options.selection);
+  MeasureOptions& measure = options.measure;
   line.section("Measuring");
-  line.option("--launches", "N", launches_help, [this](const std::string& text) {
-    launches = parse_count(text, limits::launches_of_case);
+  line.option("--launches", "N", launches_help, [&](const std::string& text) {
+    options.launches = parse_count(text, limits::launches_of_case);
   });
   declare_timeout(line, measure.timeout);
   line.option("--sample-time", "TIME",
               "How long a launch takes samples (default: until more would not help, 50ms at most)",
-              [this](const std::string& text) {
+              [&](const std::string& text) {
                 measure.slice.time = parse_duration(text);
                 measure.fixed_sample_time = true;
               });
   line.option("--max-samples", "N", "The most samples in a launch (default: 200)",
-              [this](const std::string& text) {
+              [&](const std::string& text) {
                 measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
               });
   line.option("--warm-up", "TIME", "How long a launch runs before its first sample (default: 10ms)",
-              [this](const std::string& text) { measure.launch.warm_up = parse_duration(text); });
+              [&](const std::string& text) { measure.launch.warm_up = parse_duration(text); });
   line.flag("--drop-throttled", "Leave out the samples taken while the GPU held its clocks down",
             measure.drop_throttled);
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",
             measure.launch.guard_zones);
   line.flag("--isolate", "Give every launch a worker of its own", measure.isolate);
-  declare_concurrent(line, concurrent);
-}
-
-void MeasuringOptions::check() const {
-  if (measure.launch.warm_up >= measure.timeout) {
-    throw Error("a warm-up of {} does not fit into the --timeout of {}",
-                format_time(measure.launch.warm_up), format_time(measure.timeout));
-  }
+  declare_concurrent(line, options.concurrent);
 }
 
 void declare_concurrent(CommandLine& line, bool& concurrent) {
@@ -141,16 +128,16 @@ void declare_case_options(CommandLine& line, Selection& selection) {
   line.section("Cases");
   declare_filter(line, selection);
   line.repeated("--tag", "TAG", "Keep the cases with this tag", into(selection.tags));
-  line.repeated(
-      "--param", "NAME=V,V", "Replace the values of an axis", [&](const std::string& text) {
-        const ParamOverride change = parse_override(text);
-        if (std::any_of(selection.params.begin(), selection.params.end(),
-                        [&](const ParamOverride& other) { return other.name == change.name; })) {
-          throw Error("'{0}' is given twice; write {0}=V,V", change.name);
-        }
-        selection.params.push_back(change);
-      });
-  selection.cache = CacheMode::warm;
+  line.repeated("--param", "NAME=V,V", "Replace the values of an axis",
+                [&](const std::string& text) {
+                  const ParamOverride change = parse_override(text);
+                  if (std::ranges::any_of(selection.params, [&](const ParamOverride& other) {
+                        return other.name == change.name;
+                      })) {
+                    throw Error("'{0}' is given twice; write {0}=V,V", change.name);
+                  }
+                  selection.params.push_back(change);
+                });
   line.option("--cache", "warm|cold|both",
               "Cold flushes the cache before each iteration, and adds /cache:cold to the name",
               [&](const std::string& text) { selection.cache = parse_enum<CacheMode>(text); });
@@ -189,12 +176,14 @@ void declare_large(CommandLine& line, Selection& selection) {
   line.flag("--large", "Run the cases tagged `large` on CPU devices too", selection.large);
 }
 
-void declare_run_labels(CommandLine& line, Run& run) {
+void declare_storing(CommandLine& line, session::StoreOptions& store) {
   line.section("Storing");
-  line.option("--label", "TEXT", "A name for the run", into(run.label));
-  line.option("--commit", "HASH", "The commit that was measured", into(run.commit));
-  line.option("--branch", "NAME", "Its branch", into(run.branch));
-  line.option("--testbed", "NAME", "Keeps unlike set-ups in separate histories", into(run.testbed));
+  line.option("--label", "TEXT", "A name for the run", into(store.label));
+  line.option("--commit", "HASH", "The commit that was measured", into(store.commit));
+  line.option("--branch", "NAME", "Its branch", into(store.branch));
+  line.option("--testbed", "NAME", "Keeps unlike set-ups in separate histories",
+              into(store.testbed));
+  declare_database(line, store.database);
 }
 
 void declare_icd(CommandLine& line, std::vector<std::string>& icds) {

@@ -3,18 +3,12 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "command_line.hpp"
-#include "core/policy.hpp"
-#include "core/run.hpp"
-#include "core/selection.hpp"
-#include "report/run_document.hpp"
-#include "runner/station.hpp"
-#include "store/database.hpp"
+#include "session/measuring.hpp"
 
 namespace kerf {
 
@@ -27,53 +21,26 @@ struct FormatOption {
 struct RunFormatOption {
   enum class Kind { text, json, markdown, junit };
   Kind kind = Kind::text;
+  bool every_row = false;
   void declare(CommandLine& line);
 
   // `text` is what the command prints for people.
-  std::string render(const RunDocument& document, const std::string& text) const;
+  void print(const session::Outcome& outcome, const std::string& text) const;
 };
 
 constexpr auto spellings(RunFormatOption::Kind /*tag*/) {
   return std::to_array<std::string_view>({"text", "json", "markdown", "junit"});
 }
 
-struct DatabaseOption {
-  std::string path = "kerf.db";
-  void declare(CommandLine& line);
+void declare_every_row(CommandLine& line, RunFormatOption& format);
+void declare_database(CommandLine& line, std::string& path);
+void declare_policy(CommandLine& line, session::PolicyOptions& policy);
+void declare_policy_file(CommandLine& line, session::PolicyOptions& policy);
+void declare_drivers(CommandLine& line, session::DriverOptions& drivers, Selection& selection);
 
-  // While another process holds the file, it says so and waits until it is interrupted.
-  Database open(Access access) const;
-};
-
-struct PolicyOptions {
-  std::optional<std::string> file;
-  std::optional<double> threshold;
-  std::optional<double> enqueue_threshold;
-  std::optional<std::string> main_branch;
-  void declare(CommandLine& line);
-  void declare_file_and_branch(CommandLine& line);
-
-  bool any_given() const { return file || threshold || enqueue_threshold || main_branch; }
-
-  // The file given, or else kerf.yaml if it is there, under the options.
-  Policy load() const;
-};
-
-struct DriverOptions {
-  std::vector<std::string> icds;
-  std::vector<std::string> required;
-  void declare(CommandLine& line, Selection& selection);
-};
-
-struct MeasuringOptions {
-  MeasureOptions measure;
-  std::optional<std::size_t> launches;
-  bool concurrent = false;
-  void declare(CommandLine& line, const char* launches_help);
-
-  // Throws Error for a combination under which every case would be blamed.
-  void check() const;
-};
+// The sections Devices and Measuring.
+void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
+                       const char* launches_help);
 
 // --filter, --tag, --param and --cache.
 void declare_case_options(CommandLine& line, Selection& selection);
@@ -84,8 +51,8 @@ void declare_sources(CommandLine& line, Selection& selection);
 void declare_shard(CommandLine& line, Selection& selection);
 void declare_large(CommandLine& line, Selection& selection);
 
-// --label, --commit, --branch and --testbed.
-void declare_run_labels(CommandLine& line, Run& run);
+// --label, --commit, --branch, --testbed and --db.
+void declare_storing(CommandLine& line, session::StoreOptions& store);
 
 void declare_icd(CommandLine& line, std::vector<std::string>& icds);
 void declare_concurrent(CommandLine& line, bool& concurrent);

@@ -1,29 +1,27 @@
-// One function, and one file, for each subcommand.
+// Each of these declares one subcommand's arguments, and returns what calls the library and prints.
 #pragma once
-
-#include <memory>
 
 #include "command_line.hpp"
 
 namespace kerf {
 
-std::unique_ptr<Subcommand> make_ab();
-std::unique_ptr<Subcommand> make_accept();
-std::unique_ptr<Subcommand> make_compare();
-std::unique_ptr<Subcommand> make_devices();
-std::unique_ptr<Subcommand> make_doctor();
-std::unique_ptr<Subcommand> make_export();
-std::unique_ptr<Subcommand> make_exec();
-std::unique_ptr<Subcommand> make_history();
-std::unique_ptr<Subcommand> make_import();
-std::unique_ptr<Subcommand> make_list();
-std::unique_ptr<Subcommand> make_merge();
-std::unique_ptr<Subcommand> make_new();
-std::unique_ptr<Subcommand> make_noise();
-std::unique_ptr<Subcommand> make_prune();
-std::unique_ptr<Subcommand> make_report();
-std::unique_ptr<Subcommand> make_run();
-std::unique_ptr<Subcommand> make_runs();
-std::unique_ptr<Subcommand> make_show();
+Action declare_ab(CommandLine& line);
+Action declare_accept(CommandLine& line);
+Action declare_compare(CommandLine& line);
+Action declare_devices(CommandLine& line);
+Action declare_doctor(CommandLine& line);
+Action declare_exec(CommandLine& line);
+Action declare_export(CommandLine& line);
+Action declare_history(CommandLine& line);
+Action declare_import(CommandLine& line);
+Action declare_list(CommandLine& line);
+Action declare_merge(CommandLine& line);
+Action declare_new(CommandLine& line);
+Action declare_noise(CommandLine& line);
+Action declare_prune(CommandLine& line);
+Action declare_report(CommandLine& line);
+Action declare_run(CommandLine& line);
+Action declare_runs(CommandLine& line);
+Action declare_show(CommandLine& line);
 
 }  // namespace kerf

@@ -50,7 +50,8 @@ void Api::fail(Code code, std::string_view action) const {
   const std::string cause =
       known ? fmt::format("{} ({})", name, text) : fmt::format("CUDA error {}", code);
   if (code == out_of_memory) {
-    throw CaseError(Status::skipped, "{}: {} failed with {}", short_of_memory, action, cause);
+    throw CaseError(Status::skipped, Failure::no_device_memory,
+                    "too little device memory: {} failed with {}", action, cause);
   }
   throw CaseError(Status::failed, "{} failed with {}", action, cause);
 }

@@ -3,9 +3,7 @@
 
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "compile/cuda_compiler.hpp"
 #include "device/cuda/api.hpp"

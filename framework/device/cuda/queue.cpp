@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
@@ -121,7 +120,8 @@ class CudaQueue final : public Queue {
     command("a copy", [&] { return api_.copy(pointer_to(to), pointer_to(from), bytes, stream_); });
   }
 
-  void launch(Kernel& kernel, const Shape& shape, std::span<const Argument> arguments) override {
+  void enqueue_kernel(Kernel& kernel, const Shape& shape,
+                      std::span<const Argument> arguments) override {
     Function& function = static_cast<CudaKernel&>(kernel).function();
     const Signature& signature = function.signature;
     const auto [count, size] = to_blocks(signature, shape, most_groups_);

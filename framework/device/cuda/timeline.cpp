@@ -36,16 +36,16 @@ void* Timeline::record() {
 
 void Timeline::begin_command(bool may_wait) {
   if (may_wait) {
-    open_gate();
+    release_hold();
   } else if (hold_limit_ && !closed_) {
-    close_gate();
+    begin_hold();
   }
   start_ = record();
 }
 
 void Timeline::end_command() {
   adopt(start_, record());
-  if (++commands_in_hold_ == most_commands_in_hold) open_gate();
+  if (++commands_in_hold_ == most_commands_in_hold) release_hold();
 }
 
 void Timeline::adopt(void* start, void* end) {
@@ -55,10 +55,10 @@ void Timeline::adopt(void* start, void* end) {
 
 void Timeline::hold(std::chrono::nanoseconds limit) {
   hold_limit_ = limit;
-  close_gate();
+  begin_hold();
 }
 
-void Timeline::close_gate() {
+void Timeline::begin_hold() {
   auto limit_ns = static_cast<std::uint64_t>(hold_limit_->count());
   ++ticket_;
   std::array<void*, 3> arguments{&flags_on_device_, &ticket_, &limit_ns};
@@ -68,7 +68,7 @@ void Timeline::close_gate() {
   commands_in_hold_ = 0;
 }
 
-void Timeline::open_gate() {
+void Timeline::release_hold() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
   flags_->ticket = ticket_;
   closed_ = false;
@@ -77,7 +77,7 @@ void Timeline::open_gate() {
 // For the whole context, so that work on any other stream is in the wall time too.
 void Timeline::wait() {
   hold_limit_.reset();
-  open_gate();
+  release_hold();
   api_.check(api_.synchronize(), "waiting for the device");
 }
 

@@ -41,8 +41,8 @@ class Timeline {
   };
 
   void* record();
-  void close_gate();
-  void open_gate();
+  void begin_hold();
+  void release_hold();
   std::int64_t between(void* earlier, void* later) const;
 
   const Api& api_;

@@ -61,8 +61,8 @@ std::string error_name(cl_int code) {
 void fail(cl_int code, std::string_view action) {
   // Drivers allocate at first use, so any command may be the one that finds memory short.
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-    throw CaseError(Status::skipped, "{}: {} failed with {}", short_of_memory, action,
-                    error_name(code));
+    throw CaseError(Status::skipped, Failure::no_device_memory,
+                    "too little device memory: {} failed with {}", action, error_name(code));
   }
   throw CaseError(Status::failed, "{} failed with {}", action, error_name(code));
 }

@@ -15,6 +15,7 @@
 #include "device/opencl/api.hpp"
 #include "device/opencl/queue.hpp"
 #include "system/files.hpp"
+#include "system/library.hpp"
 
 namespace kerf::opencl {
 namespace {
@@ -26,11 +27,9 @@ std::string reported(const std::string& text) { return valid_utf8(trimmed(text.c
 // Asks the library itself, since the loader neither says why a driver did not load nor which
 // platform is whose.
 std::vector<cl_platform_id> own_platforms(const std::string& library) {
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) throw Error("{}", dlerror());
-  using Lookup = void* (*)(const char*);
+  void* (*lookup)(const char*) = nullptr;
+  Library(library).find("clGetExtensionFunctionAddress", lookup);
   using List = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
-  const auto lookup = reinterpret_cast<Lookup>(dlsym(handle, "clGetExtensionFunctionAddress"));
   const auto list = reinterpret_cast<List>(lookup ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
   if (list == nullptr)
     throw Error("{} is not an OpenCL driver: it has no ICD entry point", library);
@@ -88,7 +87,7 @@ Card card_of(const cl::Device& device) {
 // No GPU driver is held to its word on the cache: they tell of an inner one, or of none.
 MemorySystem memory_of(const cl::Device& handle, const Device& device) {
   constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
-  if (device.id.family == nvidia_family) {
+  if (device.id.driver_family == nvidia_family) {
     if (const auto memory = cuda::memory_of(device.card)) return *memory;
   }
   const std::uint64_t least =

@@ -97,7 +97,7 @@ class ClProgram final : public Program {
 // Clang-based compilers name the extension, or say of the type that it "requires" support.
 bool blames_fp64(const std::string& log) {
   const auto lines = split(log, '\n');
-  return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
+  return std::ranges::any_of(lines, [](const std::string& line) {
     const auto has = [&](const char* part) { return contains_ignoring_case(line, part); };
     return has("error") && (has("fp64") || (has("double") && (has("requires") || has("support"))));
   });
@@ -150,7 +150,7 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
 
   Build build = attempt(context, handle, text, "-cl-kernel-arg-info " + first.option + options);
   // With that option, NVIDIA's compiler fails on a kernel that has no parameter.
-  if (build.code != CL_SUCCESS && device.id.family == nvidia_family) {
+  if (build.code != CL_SUCCESS && device.id.driver_family == nvidia_family) {
     build = attempt(context, handle, text, first.option + options);
   }
   auto& [program, code, took, log] = build;

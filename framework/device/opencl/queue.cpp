@@ -102,7 +102,8 @@ class ClQueue final : public Queue {
     timeline_.keep(std::move(event));
   }
 
-  void launch(Kernel& kernel, const Shape& shape, std::span<const Argument> arguments) override {
+  void enqueue_kernel(Kernel& kernel, const Shape& shape,
+                      std::span<const Argument> arguments) override {
     cl::Kernel& handle = static_cast<ClKernel&>(kernel).handle();
     for (cl_uint index = 0; index < arguments.size(); ++index) {
       const Argument& argument = arguments[index];

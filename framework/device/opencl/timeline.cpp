@@ -56,7 +56,7 @@ cl::Event Timeline::enqueue_empty(cl_kernel empty, const cl::Event& after) {
 
 void Timeline::begin_bracket(cl_kernel empty) {
   const auto limit = std::exchange(hold_limit_, std::nullopt);
-  opening_ = enqueue_empty(empty, limit ? gate_.close(context_, *limit) : cl::Event());
+  opening_ = enqueue_empty(empty, limit ? hold_.begin(context_, *limit) : cl::Event());
 }
 
 void Timeline::end_bracket(cl_kernel empty) {
@@ -65,7 +65,7 @@ void Timeline::end_bracket(cl_kernel empty) {
 
 void Timeline::wait() {
   hold_limit_.reset();
-  gate_.open();
+  hold_.release();
   check(queue_.finish(), "waiting for the device");
   for (const cl::Event& event : std::exchange(elsewhere_, {})) {
     check(event.wait(), "waiting for an event of another queue");

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "device/opencl/api.hpp"
-#include "device/opencl/gate.hpp"
+#include "device/opencl/queue_hold.hpp"
 #include "device/queue.hpp"
 
 namespace kerf::opencl {
@@ -28,7 +28,7 @@ class Timeline {
   void hold(std::chrono::nanoseconds limit) { hold_limit_ = limit; }
   void begin_bracket(cl_kernel empty);
   void end_bracket(cl_kernel empty);
-  bool take_lapse() { return gate_.take_lapse(); }
+  bool take_lapse() { return hold_.take_lapse(); }
 
   void wait();
   std::span<const Stamps> collect();
@@ -49,7 +49,7 @@ class Timeline {
   std::vector<Stamps> stamps_;
   cl::Event opening_;
   std::optional<std::chrono::nanoseconds> hold_limit_;
-  Gate gate_;  // last, as a user event must be completed before the rest is released
+  QueueHold hold_;  // last, as a user event must be completed before the rest is released
 };
 
 }  // namespace kerf::opencl

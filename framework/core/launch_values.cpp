@@ -1,0 +1,49 @@
+#include "core/launch_values.hpp"
+
+#include <algorithm>
+
+#include "core/comparison.hpp"
+
+namespace kerf {
+namespace {
+
+const Metric* find_metric(const Launch& launch, const std::string& name) {
+  const auto found = std::ranges::find_if(
+      launch.metrics, [&](const Metric& metric) { return metric.name == name; });
+  return found == launch.metrics.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Metric* find_metric(const Result& result, const std::string& name) {
+  return result.launches.empty() ? nullptr : find_metric(result.launches.back(), name);
+}
+
+std::optional<double> value_of(const Result& result, const Launch& launch,
+                               const std::string& name) {
+  if (name == time_metric) return time_on(result.clock, launch.medians);
+  if (name == enqueue_metric) return launch.medians.enqueue_ns;
+  const Metric* metric = find_metric(launch, name);
+  if (metric == nullptr) return std::nullopt;
+  return metric->value;
+}
+
+std::vector<double> launch_values(const Result& result, const std::string& metric,
+                                  WhichLaunches which) {
+  std::vector<double> values;
+  if (result.status != Status::ok) return values;
+  const Metric* counter = find_metric(result, metric);
+  const bool turned = counter != nullptr && counter->better == Better::higher;
+  for (const Launch& launch : result.launches) {
+    if (which != WhichLaunches::all && launch.confirmation != (which == WhichLaunches::confirming))
+      continue;
+    auto value = value_of(result, launch, metric);
+    if (!value) continue;
+    // A counter that leaves zero, or a rate that reaches it, has changed more than any other.
+    if (counter != nullptr) value = std::max(*value, least_count);
+    values.push_back(turned ? 1 / *value : *value);
+  }
+  return values;
+}
+
+}  // namespace kerf

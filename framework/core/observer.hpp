@@ -1,0 +1,25 @@
+// What the library tells as it goes. It prints nothing itself.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "core/result.hpp"
+
+namespace kerf {
+
+// One thread at a time calls these, though not always the caller's.
+struct Observer {
+  std::function<void(const std::string&)> note = [](const std::string&) {};
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+  // Before a launch. `left` counts it, and the others as far as they are planned.
+  std::function<void(const Result& next, std::size_t left)> starting = [](const Result&,
+                                                                          std::size_t) {};
+  // After one. If there are samples, they are those of the result's last launch.
+  std::function<void(const Result&, std::span<const Times> samples)> changed =
+      [](const Result&, std::span<const Times>) {};
+};
+
+}  // namespace kerf

@@ -1,0 +1,51 @@
+// Reads the JSON and the CSV that Google Benchmark writes, old and new.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "gbench/dates.hpp"
+#include "gbench/machine_name.hpp"
+
+namespace kerf {
+
+// The library's own second clock, which is kept as a metric of this name.
+inline constexpr const char* cpu_time_metric = "cpu_time";
+
+// One benchmark's repetitions, which are the samples of one launch.
+struct ImportedLaunch {
+  std::string case_name;
+  LaunchOutcome outcome;
+  std::vector<Times> samples;
+  std::string device;          // only `kerf export` names one
+  std::string driver_version;  // likewise
+};
+
+// What `kerf export` tells of its run, which decides the history that the run belongs to.
+struct RunOrigin {
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
+  std::string testbed;
+  bool in_history = true;
+};
+
+struct BenchmarkFile {
+  std::optional<Date> date;
+  std::string executable;  // without its folder
+  Machine machine;
+  Context context;  // host, cpu_count, library_version, the user's own keys
+  std::optional<RunOrigin> origin;
+  std::vector<ImportedLaunch> launches;
+  bool cut_off = false;
+  std::vector<std::string> warnings;
+};
+
+// Nothing if the text is something else altogether. Throws Error, with the line where there is one,
+// if it is damaged, ambiguous or above a limit.
+std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
+                                                    std::optional<DateOrder> order = {});
+
+}  // namespace kerf

@@ -1,0 +1,14 @@
+// Turns Google Benchmark's rows into one launch for each benchmark.
+#pragma once
+
+#include <vector>
+
+#include "gbench/file.hpp"
+#include "gbench/table.hpp"
+
+namespace kerf {
+
+// In the order of their first rows. Throws Error, with the line, for a row with no name or time.
+std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows);
+
+}  // namespace kerf

@@ -1,0 +1,1 @@
+kerf_add_library(git PUBLIC kerf_system)

@@ -1,0 +1,105 @@
+#include "plugin_host/plugin.hpp"
+
+#include <dlfcn.h>
+
+#include <utility>
+
+#include "core/limits.hpp"
+#include "core/suite_path.hpp"
+#include "core/text.hpp"
+#include "plugin_host/state.hpp"
+
+namespace kerf {
+namespace {
+
+kerf_host make_host(LastError& error) {
+  kerf_host host{.size = sizeof(kerf_host), .host_data = &error};
+  host.message = [](const kerf_host* self) { return last_error(self).message.c_str(); };
+  host.set_message = [](const kerf_host* self, const char* text) {
+    last_error(self).message = text == nullptr ? "" : text;
+  };
+  serve_registry(host);
+  serve_state(host);
+  serve_buffers(host);
+  serve_images(host);
+  serve_programs(host);
+  serve_kernels(host);
+  serve_native(host);
+  return host;
+}
+
+kerf_plugin load(const std::string& path) {
+  // RTLD_NOW, so that a missing symbol shows here and not in the middle of a case.
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr)
+    throw Error(Failure::not_a_library,
+                fmt::format("it cannot be loaded as a plugin: {}", dlerror()));
+  const auto entry =
+      reinterpret_cast<decltype(&kerf_plugin_entry)>(dlsym(library, "kerf_plugin_entry"));
+  if (entry == nullptr) {
+    throw Error(
+        "it is not a kerf plugin: it exports no kerf_plugin_entry, which KERF_PLUGIN defines");
+  }
+  const kerf_plugin plugin = read_table(entry(), "the result of kerf_plugin_entry");
+  if (plugin.abi_version > KERF_ABI_VERSION) {
+    throw Error(
+        "it is built for a newer plugin ABI, version {}, and this kerf knows up to {}; upgrade "
+        "kerf, "
+        "or rebuild the plugin with this kerf's headers",
+        plugin.abi_version, KERF_ABI_VERSION);
+  }
+  if (plugin.abi_version == 0) throw Error("its abi_version is 0; set it to KERF_ABI_VERSION");
+  if (plugin.register_cases == nullptr) throw Error("its register_cases is NULL");
+  return plugin;
+}
+
+void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
+  outcome.verified = outcome.verified && remarks.checked;
+  if (outcome.status == Status::wrong && !remarks.first_mismatch.empty()) {
+    outcome.message = shortened(remarks.first_mismatch, limits::error_text_bytes);
+  }
+  for (const std::string& warning : remarks.warnings)
+    outcome.warnings.push_back(valid_utf8(warning));
+  for (const auto& [key, value] : remarks.context) {
+    outcome.context[valid_utf8(key)] = shortened(value, limits::error_text_bytes);
+  }
+}
+
+}  // namespace
+
+Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides)
+    : path_(path), host_(make_host(last_error_)), registry_{&host_} {
+  if (is_suite_path(path)) {
+    suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
+  } else if (const kerf_status status = load(path).register_cases(&host_, &registry_);
+             status != KERF_OK) {
+    throw Error("registering its cases failed: {}", error_from(&host_, status).what());
+  }
+  for (const kerf_family& family : registry_.families) {
+    for (Point& point : expand(family.family, overrides)) {
+      const std::string& name = point.definition.name;
+      if (entries_.emplace(name, Entry{&family, std::move(point.params)}).second) {
+        cases_.push_back(std::move(point.definition));
+      } else if (!is_overridden(family.family, overrides)) {
+        // An override may well make one case of two that differed only in that parameter.
+        throw Error("it registers the case {} twice; rename one", name);
+      }
+    }
+    if (cases_.size() > limits::cases_in_plugin) {
+      throw Error("its cases are above the limit of {} in one plugin", limits::cases_in_plugin);
+    }
+  }
+}
+
+LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& request) const {
+  const auto found = entries_.find(case_name);
+  if (found == entries_.end()) {
+    throw Error("the plugin no longer has this case; it must register the same ones every time");
+  }
+  if (suite_) suite_->remarks = {.once = request.settings.once};
+  LaunchOutcome outcome = launch_case(*found->second.family, found->second.params, path_, request);
+  if (suite_) add_remarks(suite_->remarks, outcome);
+  return outcome;
+}
+
+}  // namespace kerf

@@ -1,0 +1,62 @@
+#include "runner/attempt.hpp"
+
+#include <utility>
+
+#include "core/spelling.hpp"
+
+namespace kerf {
+
+void Attempt::end_by(const WorkerFault& fault) {
+  outcome = {.status = fault.status, .message = fault.what(), .failure = fault.failure};
+  brief = fault.brief;
+  output = fault.output;
+}
+
+void note_retry(Attempt& second, const LaunchOutcome& first) {
+  if (!is_broken(first.status)) return;
+  second.outcome.warnings.push_back(
+      fmt::format("it works alone, so another case spoilt its worker, or it fails only now and "
+                  "then; in a shared worker it ended as {}: {}",
+                  to_string(first.status), first.message));
+}
+
+bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
+  const LaunchOutcome& outcome = attempt.outcome;
+  const bool first = result.launches.empty();
+  for (const auto& [key, value] : outcome.context) {
+    const std::string before = std::exchange(result.context[key], value);
+    if (key == "source_hash" && !first && before != value)
+      add_warning(result, "its kernel source differs from launch to launch");
+  }
+  if (outcome.status == Status::skipped && !first) {
+    add_warning(result, "a launch was skipped: " + outcome.message);
+    return false;
+  }
+  if (outcome.status != Status::ok) {
+    result.status = outcome.status;
+    result.message =
+        first ? outcome.message
+              : fmt::format("in launch {}: {}", result.launches.size() + 1, outcome.message);
+    if (is_broken(outcome.status)) result.output = attempt.output;
+    return false;
+  }
+  // Once one launch has had to fall back on the wall clock, all are read by it.
+  if (first || outcome.clock == Clock::wall) result.clock = outcome.clock;
+  result.verified = outcome.verified;
+  result.bytes = outcome.bytes;
+  result.flops = outcome.flops;
+  for (const std::string& warning : outcome.warnings) add_warning(result, warning);
+  const Launch& launch =
+      result.launches.emplace_back(summarise(attempt.samples, outcome.metrics, drop_throttled));
+  if (drop_throttled) result.context["throttled_samples"] = "dropped";
+  if (drop_throttled && launch.throttled > 0 &&
+      launch.samples - launch.throttled < fewest_unthrottled) {
+    add_warning(result, "nearly all samples of a launch were throttled, so they are kept");
+  }
+  if (launch.rejected > 0 && result.clock != Clock::wall) {
+    add_warning(result, "samples with zero, reversed, wrapped or overlapping stamps are left out");
+  }
+  return true;
+}
+
+}  // namespace kerf

@@ -1,0 +1,29 @@
+// How one launch ended, and how that enters its job's result.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/quantity.hpp"
+#include "core/result.hpp"
+#include "runner/worker.hpp"
+
+namespace kerf {
+
+struct Attempt {
+  LaunchOutcome outcome;
+  std::vector<Times> samples;
+  std::string output;
+  Nanoseconds cost{};  // the time that kerf waited for it
+  std::string brief;   // of the fault that ended it, if one did
+
+  void end_by(const WorkerFault& fault);
+};
+
+// Adds a warning to the second try, if the first was broken.
+void note_retry(Attempt& second, const LaunchOutcome& first);
+
+// True if the attempt added a launch.
+bool absorb(Result& result, const Attempt& attempt, bool drop_throttled = false);
+
+}  // namespace kerf

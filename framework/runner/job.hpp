@@ -1,0 +1,76 @@
+// What the scheduler measures: cases from a listed file, on a target, launch by launch.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "runner/attempt.hpp"
+#include "runner/worker_pool.hpp"
+
+namespace kerf {
+
+struct Job;
+
+// Whatever goes wrong with the process or the device becomes the outcome; only Cancelled is thrown.
+class ActiveLaunch {
+ public:
+  virtual ~ActiveLaunch() = default;
+
+  // If not, it takes one slice only.
+  virtual bool can_pause() const = 0;
+
+  // The new samples, valid until the next call; none once the case has stopped.
+  virtual std::span<const Times> take(const Slice& slice) = 0;
+
+  virtual Attempt finish() = 0;
+};
+
+struct LaunchStart {
+  const Job& job;
+  WorkerPool& pool;
+  std::unique_ptr<Worker>& worker;  // null, or left by the launch before
+  Nanoseconds timeout;
+};
+using StartLaunch = std::function<std::unique_ptr<ActiveLaunch>(const LaunchStart&)>;
+
+// Sets a case up in a worker and warms it. The worker is opened if need be, and retired if the case
+// breaks.
+StartLaunch start_in_worker(const ListCases& source);
+
+// One file's cases, whatever its kind.
+struct Listing {
+  std::string source;   // the SOURCE argument
+  std::string path;     // absolute
+  std::string version;  // of the file, when it was listed
+  std::vector<Case> cases;
+  StartLaunch start;
+  bool needs_device = true;       // else its cases run on the host
+  bool can_share_worker = false;  // with other files that can
+};
+
+// A result must never mix two builds. Throws WorkerFault unless the file is the one that was
+// listed.
+void require_same_build(const Listing& listing);
+
+// One case on one target. The target and the listing must outlive it.
+struct Job {
+  const Target* target;
+  const Listing* listing;
+  Result result;
+  Failure failure = Failure::other;  // of its latest launch
+  bool alone = false;                // each launch gets a worker of its own
+  Nanoseconds cost{};                // of its latest launch, less what the next will find cached
+};
+
+// The jobs that are launched together: one alone, or one case on each side of a comparison.
+struct JobGroup {
+  std::vector<Job*> jobs;
+  // With several jobs: for each launch, the last one's times over the first one's.
+  std::vector<Times> ratios;
+};
+
+}  // namespace kerf

@@ -1,0 +1,44 @@
+// Measures groups of jobs in rounds: one launch of each, then the next, so that a slow spell of the
+// machine touches one launch of many cases and not every launch of one.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/observer.hpp"
+#include "runner/job.hpp"
+
+namespace kerf {
+
+using Instant = std::chrono::steady_clock::time_point;
+using Deadline = std::optional<Instant>;
+
+struct Schedule {
+  std::size_t launches = 5;  // that each group gets
+  bool exact = true;         // and no fewer, even past the deadline
+  Deadline deadline;
+  bool confirmation = false;  // marks the launches as made to confirm a slowdown
+
+  // The stopping rule: after those launches, a group gets one more for as long as this says so.
+  std::function<bool(const JobGroup&)> wants_more;
+  // With no deadline, what the further launches may take, after the first ones took so long.
+  std::function<Nanoseconds(Nanoseconds)> time_for_more;
+
+  std::function<Instant()> now = std::chrono::steady_clock::now;
+  unsigned seed = 1;  // of the order of groups, and of the sides in one
+};
+
+// Adds launches to each group whose jobs are all still ok. All groups have the same number of jobs.
+// Those that can share workers must be adjacent: in each round they do.
+void measure_in_rounds(WorkerPools& pools, const Observer& observer,
+                       const std::vector<JobGroup*>& groups, const Schedule& schedule);
+
+// The same, on up to `threads` cards at once. The views of one card take turns. A CPU shares its
+// cores with every worker, and a GPU that does not tell its card may be any other, so those are
+// measured first, with nothing beside them.
+void measure_in_lanes(WorkerPools& pools, const Observer& observer, std::vector<JobGroup>& groups,
+                      const Schedule& schedule, std::size_t threads = 1);
+
+}  // namespace kerf

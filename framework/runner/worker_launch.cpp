@@ -1,0 +1,107 @@
+// One launch in a worker, order by order.
+#include <algorithm>
+#include <utility>
+
+#include "core/metrics.hpp"
+#include "runner/job.hpp"
+#include "system/files.hpp"
+
+namespace kerf {
+namespace {
+
+class WorkerLaunch final : public ActiveLaunch {
+ public:
+  WorkerLaunch(const LaunchStart& start, const ListCases& source);
+
+  bool can_pause() const override { return true; }
+  std::span<const Times> take(const Slice& slice) override;
+  Attempt finish() override;
+
+ private:
+  void order(const Order& order);
+  void stop(const WorkerFault& fault) {
+    attempt_.end_by(fault);
+    stopped_ = true;
+  }
+
+  WorkerPool& pool_;
+  std::unique_ptr<Worker>& worker_;
+  Allowance allowance_;
+  Attempt attempt_;
+  bool stopped_ = false;
+};
+
+WorkerLaunch::WorkerLaunch(const LaunchStart& start, const ListCases& source)
+    : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
+  const Job& job = start.job;
+  LaunchSettings settings = pool_.options().launch;
+  if (is_cold(job.result.definition))
+    settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
+  try {
+    settings.timer = pool_.timer();
+    if (!worker_) worker_ = pool_.open_worker();
+    worker_->take_output();  // what earlier cases printed is not this one's
+    order(Prepare{source, registered_name(job.result.definition), settings});
+    require_same_build(*job.listing);  // now that the worker has loaded it
+  } catch (const WorkerFault& fault) {
+    stop(fault);
+  }
+}
+
+std::span<const Times> WorkerLaunch::take(const Slice& slice) {
+  const std::size_t before = attempt_.samples.size();
+  if (!stopped_) order(slice);
+  return std::span(attempt_.samples).subspan(before);
+}
+
+Attempt WorkerLaunch::finish() {
+  if (!stopped_) order(Finish{});
+  LaunchOutcome& outcome = attempt_.outcome;
+  if (outcome.card_processes > 0) {
+    const std::size_t others =
+        outcome.card_processes - std::min(outcome.card_processes, pool_.physical_device().workers);
+    outcome.metrics.push_back(own::gpu_other_processes.of(static_cast<double>(others)));
+    if (others > 0) outcome.warnings.emplace_back("other processes are using this card");
+  }
+  if (outcome.spent == TimeSpent{}) outcome.spent.measuring = allowance_.used;  // it never told
+  pool_.spent += outcome.spent;
+  attempt_.cost = allowance_.used;
+  if (is_broken(outcome.status)) pool_.retire(worker_);
+  return std::move(attempt_);
+}
+
+void WorkerLaunch::order(const Order& order) {
+  try {
+    worker_->post(order);
+    Reply reply = worker_->await(allowance_);
+    const bool finishing = std::holds_alternative<Finish>(order);
+    auto* outcome = std::get_if<LaunchOutcome>(&reply);
+    const auto* taken = std::get_if<Samples>(&reply);
+    if (outcome != nullptr && (finishing || outcome->status != Status::ok)) {
+      attempt_.outcome = std::move(*outcome);
+      attempt_.output = worker_->take_output();
+      stopped_ = true;
+    } else if (taken != nullptr && !finishing) {
+      attempt_.samples.insert(attempt_.samples.end(), taken->samples.begin(), taken->samples.end());
+    } else {
+      worker_->reject("an answer to another order");
+    }
+  } catch (const WorkerFault& fault) {
+    stop(fault);
+  }
+}
+
+}  // namespace
+
+StartLaunch start_in_worker(const ListCases& source) {
+  return
+      [source](const LaunchStart& start) { return std::make_unique<WorkerLaunch>(start, source); };
+}
+
+void require_same_build(const Listing& listing) {
+  const std::string& path = listing.path;
+  if (file_version(path) == listing.version) return;
+  throw WorkerFault(Status::failed, path + " was rebuilt or removed during the run; run again");
+}
+
+}  // namespace kerf

@@ -1,0 +1,148 @@
+#include "runner/worker_pool.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "system/files.hpp"
+
+namespace kerf {
+namespace {
+
+// An idle context holds about half a gigabyte of the card's memory.
+std::size_t most_workers(const Device& device) {
+  constexpr std::uint64_t memory_for_each = std::uint64_t{8} << 30;
+  return device.type == DeviceType::gpu ? device.memory.bytes / memory_for_each : 0;
+}
+
+}  // namespace
+
+WorkerPool::WorkerPool(const Target& target, const MeasureOptions& options,
+                       const StartWorker& start, PhysicalDevice& physical_device)
+    : target_(&target),
+      options_(&options),
+      start_(start),
+      physical_(&physical_device),
+      run_cache_(make_scratch_file()) {
+  physical_device.pools.push_back(this);
+}
+
+std::unique_ptr<Worker> WorkerPool::open_worker() {
+  if (options_->launch.once) return open({target_->environment, true, options_->wrapper});
+  if (spares_.empty()) start_spares();
+  while (!spares_.empty() && !given_up_) {
+    auto worker = std::move(spares_.back());
+    spares_.pop_back();
+    if (!worker->has_ended()) return worker;
+    retire(worker);
+  }
+  return open({target_->environment});
+}
+
+void WorkerPool::start_spares() {
+  constexpr std::size_t most_together = 5;
+  const std::size_t most = most_workers(target_->device);
+  const std::size_t count =
+      std::min({expected_, most_together, most - std::min(most, physical_->workers)});
+  if (count < 2 || !physical_->takes_spares || given_up_) return;
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<std::unique_ptr<Worker>> starting;
+  while (starting.size() < count) {
+    starting.push_back(
+        start_({.environment = target_->environment, .run_cache = run_cache_.get()}));
+    starting.back()->post(OpenDevice{target_->driver.library, target_->device.id});
+  }
+  Allowance allowance{start_up_time(options_->timeout)};
+  for (auto& worker : starting) {
+    try {
+      worker->await_a<Opened>(allowance);
+      spares_.push_back(std::move(worker));
+      ++physical_->workers;
+    } catch (const WorkerFault& fault) {  // the card may admit one process only
+      physical_->takes_spares = false;
+      if (fault.stuck) give_up(fault.status, fault.what(), fault.output);
+    }
+  }
+  spent.start_up += start_cost_ = std::chrono::steady_clock::now() - start;
+}
+
+// Two failures in a row show that the driver is at fault, and spare each later case the same wait.
+std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
+  const ScopedTimer timer(spent.start_up);
+  options.run_cache = run_cache_.get();
+  for (bool retried = !options.wrapper.empty(); !given_up_; retried = true) {
+    try {
+      auto worker = start_(options);
+      Allowance allowance{start_up_time(options_->timeout)};
+      worker->ask_for<Opened>(OpenDevice{target_->driver.library, target_->device.id}, allowance);
+      start_cost_ = allowance.used;
+      ++physical_->workers;
+      return worker;
+    } catch (const WorkerFault& fault) {
+      if (retried || fault.stuck) give_up(fault.status, fault.what(), fault.output);
+    }
+  }
+  throw WorkerFault(*given_up_);
+}
+
+const TimerQuality& WorkerPool::timer() {
+  if (timer_) return *timer_;
+  const bool once = options_->launch.once;
+  auto worker = once ? open({target_->environment}) : open_worker();
+  Allowance allowance{start_up_time(options_->timeout)};
+  try {
+    timer_ = worker->ask_for<TimerQuality>(CheckTimer{}, allowance);
+    if (!once) spares_.push_back(std::move(worker));
+  } catch (const WorkerFault& fault) {
+    timer_ = {.remark = fmt::format("its check did not finish ({})", fault.what())};
+  }
+  spent.start_up += allowance.used;
+  retire(worker);
+  return *timer_;
+}
+
+void WorkerPool::retire(std::unique_ptr<Worker>& worker) {
+  if (!worker) return;
+  const ScopedTimer timer(spent.start_up);
+  if (!worker->retire()) give_up(Status::failed, "a worker on it cannot be killed", "");
+  worker.reset();
+  --physical_->workers;
+}
+
+void WorkerPool::retire_spares() {
+  for (const auto& worker : spares_) worker->dismiss();
+  for (auto& worker : spares_) retire(worker);
+  spares_.clear();
+}
+
+bool WorkerPool::retire_idle_workers() {
+  const std::size_t before = physical_->workers;
+  physical_->takes_spares = false;
+  for (WorkerPool* pool : physical_->pools) pool->retire_spares();
+  return physical_->workers < before;
+}
+
+void WorkerPool::give_up(Status status, const std::string& reason, const std::string& output) {
+  given_up_.emplace(status, "the device is given up for this run: " + reason, output);
+}
+
+WorkerPool& WorkerPools::at(const Target& target) {
+  if (const auto known = pools_.find(&target); known != pools_.end()) return known->second;
+  const auto neighbour = std::ranges::find_if(physical_device_of_, [&](const auto& each) {
+    return is_same_card(each.first->device.card, target.device.card);
+  });
+  PhysicalDevice& physical = neighbour != physical_device_of_.end()
+                                 ? *neighbour->second
+                                 : physical_devices_.emplace_back();
+  physical_device_of_[&target] = &physical;
+  return pools_.try_emplace(&target, target, options_, start_, physical).first->second;
+}
+
+TimeSpent WorkerPools::spent() const {
+  TimeSpent sum;
+  for (const auto& entry : pools_) sum += entry.second.spent;
+  return sum;
+}
+
+}  // namespace kerf

@@ -1,0 +1,96 @@
+// A target in use: it hands out workers with the device open, and knows the device's timer and
+// whether the device has been given up.
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "core/quantity.hpp"
+#include "runner/discovery.hpp"
+#include "runner/worker.hpp"
+#include "system/descriptor.hpp"
+
+namespace kerf {
+
+class WorkerPool;
+
+// The pools on one card, which are used by one thread.
+struct PhysicalDevice {
+  std::vector<WorkerPool*> pools;
+  std::size_t workers = 0;  // that have the card open
+  bool takes_spares = true;
+};
+
+class WorkerPool {
+ public:
+  WorkerPool(const Target& target, const MeasureOptions& options, const StartWorker& start,
+             PhysicalDevice& physical_device);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+
+  // How many workers will be asked for. A GPU opens for several in little more time than for one,
+  // so they start together, while nothing is being measured, and then wait idle as spares.
+  void expect(std::size_t workers) { expected_ = workers; }
+
+  // Both throw the WorkerFault for which the device is given up. The timer is checked once.
+  std::unique_ptr<Worker> open_worker();
+  const TimerQuality& timer();
+
+  // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.
+  // `worker` may be null, and is null afterwards.
+  void retire(std::unique_ptr<Worker>& worker);
+  void retire_spares();
+
+  // For the rest of the run, no worker waits on this card: a case may need their memory, or a fault
+  // may have spoilt them. True if any did.
+  bool retire_idle_workers();
+
+  bool is_given_up() const { return given_up_.has_value(); }
+  const MeasureOptions& options() const { return *options_; }
+  const PhysicalDevice& physical_device() const { return *physical_; }
+  Nanoseconds start_cost() const { return start_cost_; }  // of its latest start of workers
+
+  TimeSpent spent;
+
+ private:
+  void start_spares();
+  std::unique_ptr<Worker> open(WorkerOptions options);
+  void give_up(Status status, const std::string& reason, const std::string& output);
+
+  const Target* target_;
+  const MeasureOptions* options_;
+  const StartWorker& start_;
+  PhysicalDevice* physical_;
+  Descriptor run_cache_;
+  std::size_t expected_ = 1;
+  std::vector<std::unique_ptr<Worker>> spares_;
+  Nanoseconds start_cost_{};
+  std::optional<TimerQuality> timer_;
+  std::optional<WorkerFault> given_up_;
+};
+
+// One pool for each target, made at its first use.
+class WorkerPools {
+ public:
+  WorkerPools(MeasureOptions options, StartWorker start)
+      : options_(std::move(options)), start_(std::move(start)) {}
+
+  const MeasureOptions& options() const { return options_; }
+
+  WorkerPool& at(const Target& target);
+  TimeSpent spent() const;
+
+ private:
+  MeasureOptions options_;
+  StartWorker start_;
+  std::list<PhysicalDevice> physical_devices_;
+  std::map<const Target*, PhysicalDevice*> physical_device_of_;
+  std::map<const Target*, WorkerPool> pools_;
+};
+
+}  // namespace kerf

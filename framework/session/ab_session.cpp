@@ -1,0 +1,153 @@
+#include "session/ab_session.hpp"
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+#include "analysis/paired.hpp"
+#include "core/error.hpp"
+#include "gate/paired_gate.hpp"
+#include "runner/scheduler.hpp"
+#include "session/inputs.hpp"
+#include "session/recorder.hpp"
+#include "sources/survey.hpp"
+
+namespace kerf::session {
+namespace {
+
+// Keeps the targets that have a counterpart: the same device, at best under the same driver. A lone
+// device on each side faces the other, whatever the two are.
+void pair_up_devices(std::vector<Target>& a, std::vector<Target>& b) {
+  if (a.size() == 1 && b.size() == 1) return;
+  std::vector<Target> paired_a;
+  std::vector<Target> paired_b;
+  for (const Target& target : b) {
+    auto found =
+        std::ranges::find_if(a, [&](const Target& each) { return each.device == target.device; });
+    if (found == a.end()) {
+      found = std::ranges::find_if(
+          a, [&](const Target& each) { return each.device.id == target.device.id; });
+    }
+    if (found == a.end()) continue;
+    paired_a.push_back(*found);
+    paired_b.push_back(target);
+    a.erase(found);
+  }
+  if (paired_a.empty()) {
+    throw Error(
+        "the two sides have no device in common; leave each side one, with --device, --backend-a "
+        "and -b, or --icd-a and -b");
+  }
+  a = std::move(paired_a);
+  b = std::move(paired_b);
+}
+
+// Beside devices, the host faces itself, even if only one side has executables: their cases are
+// then new or missing.
+void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
+  const bool on_a = a.back().is_host;
+  const bool on_b = b.back().is_host;
+  if (a.front().is_host || b.front().is_host || (!on_a && !on_b)) return pair_up_devices(a, b);
+  const std::array hosts{(on_a ? a : b).back(), (on_b ? b : a).back()};
+  if (on_a) a.pop_back();
+  if (on_b) b.pop_back();
+  pair_up_devices(a, b);
+  a.push_back(hosts[0]);
+  b.push_back(hosts[1]);
+}
+
+Sides sides_of(const JobGroup& group) {
+  const auto result = [&](Side side) -> const Result* {
+    const auto found =
+        std::ranges::find_if(group.jobs, [&](const Job* job) { return job->result.side == side; });
+    return found == group.jobs.end() ? nullptr : &(*found)->result;
+  };
+  return {result(Side::a), result(Side::b), group.ratios};
+}
+
+}  // namespace
+
+AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sides,
+                     const MeasuringOptions& options, Run& run)
+    : caller_(caller), options_(options), policy_(load_policy(options.policy)) {
+  check_measuring(options.measure);
+  Selection selection = run.selection = options.selection;
+  run.selection.sources = sides[0].sources;
+  run.selection.sources.insert(run.selection.sources.end(), sides[1].sources.begin(),
+                               sides[1].sources.end());
+  Survey survey(caller, options.measure.timeout, run.faults);
+  for (const int index : {0, 1}) {
+    const SideOptions& side = sides.at(index);
+    SidePlan& own = sides_.at(index);
+    survey.environment = side.variables;
+    survey.environment.insert(caller.environment.begin(), caller.environment.end());
+    selection.sources = side.sources;
+    selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
+    own.listings = survey.cases(selection);
+    own.targets = survey.devices(side.icd ? std::vector{driver_from(*side.icd)}
+                                          : all_drivers(options.drivers.icds, survey.environment),
+                                 options.drivers.required, selection, own.listings);
+  }
+  refuse_shadowed_files(sides_[0].listings, sides_[1].listings);
+  refuse_shadowed_files(sides_[1].listings, sides_[0].listings);
+  selection.backends.clear();  // each side's targets are chosen
+  pair_up(sides_[0].targets, sides_[1].targets);
+  for (const int index : {0, 1}) {
+    SidePlan& own = sides_.at(index);
+    own.plan = make_plan(own.targets, own.listings, selection);
+    for (Job& job : own.plan.jobs) {
+      job.result.side = index == 0 ? Side::a : Side::b;
+      for (const auto& [name, value] : sides.at(index).variables)
+        job.result.context["env." + name] = value;
+    }
+  }
+  note_too_large(caller, sides_[1].plan);
+}
+
+Outcome AbSession::measure(const Observer& observer) const {
+  std::array jobs{sides_[0].plan.jobs, sides_[1].plan.jobs};
+  std::vector<JobGroup> groups;
+  std::map<std::pair<std::ptrdiff_t, std::string>, std::size_t> positions;
+  for (const int side : {1, 0}) {
+    for (Job& job : jobs.at(side)) {
+      const auto [position, fresh] = positions.try_emplace(
+          {job.target - sides_.at(side).targets.data(), job.result.definition.name}, groups.size());
+      std::vector<Job*>& group = (fresh ? groups.emplace_back() : groups[position->second]).jobs;
+      group.insert(group.begin(), &job);
+    }
+  }
+  std::vector<JobGroup*> added;
+  std::vector<JobGroup*> paired;
+  for (JobGroup& group : groups) {
+    if (sides_of(group).b != nullptr) (group.jobs.size() == 1 ? added : paired).push_back(&group);
+  }
+  const auto judge = [&](const JobGroup& group) {
+    return judge_sides(sides_of(group), groups.size(), policy_);
+  };
+  const Nanoseconds budget = options_.budget.value_or(
+      std::chrono::seconds(4) * std::max<std::int64_t>(std::ssize(paired), 4));
+  const auto wants_more = [&](const JobGroup& group) {
+    return !options_.launches && group.jobs.back()->result.launches.size() < most_pairs &&
+           is_open(judge(group));
+  };
+  WorkerPools pools(options_.measure, worker_processes(caller_));
+  // A new case has nothing to be held against, but it must still work.
+  measure_in_rounds(pools, observer, added, {.launches = 1});
+  measure_in_rounds(pools, observer, paired,
+                    {.launches = options_.launches.value_or(fewest_pairs),
+                     .wants_more = wants_more,
+                     .time_for_more = [&](Nanoseconds taken) { return budget - taken; },
+                     .seed = std::random_device()()});
+
+  Outcome outcome{.run = {.spent = pools.spent()},
+                  .results = std::vector<Result>(),
+                  .comparisons = std::vector<Comparison>()};
+  for (const JobGroup& group : groups) {
+    for (Comparison& each : judge(group)) outcome.comparisons->push_back(std::move(each));
+    if (sides_of(group).b == nullptr) continue;  // never measured
+    for (const Job* job : group.jobs) outcome.results->push_back(job->result);
+  }
+  return outcome;
+}
+
+}  // namespace kerf::session

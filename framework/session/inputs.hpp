@@ -1,0 +1,22 @@
+// From options to what they name. For this folder's own use.
+#pragma once
+
+#include "core/policy.hpp"
+#include "session/options.hpp"
+#include "store/database.hpp"
+
+namespace kerf::session {
+
+// While another process holds the file, it says so and waits until it is cancelled.
+Database open_database(const Caller& caller, const std::string& path, Access access);
+
+Policy load_policy(const PolicyOptions& options);
+
+// With the built-in plugins if it has no source.
+Selection with_sources(Selection selection);
+
+Run labelled_run(const StoreOptions& options);
+
+void refuse_to_overwrite(const std::string& database, const std::string& out);
+
+}  // namespace kerf::session

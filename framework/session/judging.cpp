@@ -1,0 +1,179 @@
+#include "session/judging.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "gate/acceptance.hpp"
+#include "gate/conclusion.hpp"
+#include "gate/run_pair.hpp"
+#include "git/checkout.hpp"
+#include "history/run_reference.hpp"
+#include "history/whole_run.hpp"
+#include "report/page.hpp"
+#include "report/text.hpp"
+#include "session/inputs.hpp"
+#include "session/night.hpp"
+#include "system/files.hpp"
+#include "views/matrices.hpp"
+#include "views/read_histories.hpp"
+#include "views/sampling.hpp"
+
+namespace kerf::session {
+namespace {
+
+Outcome judge(const Caller& caller, Database& database, const CompareOptions& options,
+              const Policy& policy, Flagging flagging) {
+  const Observer& observer = caller.observer;
+  const std::vector<Run> runs = comparable_runs(read_runs(database), options.testbed);
+  const WholeRun whole = whole_run(runs, find_run(runs, options.run.value_or("latest")), observer);
+  Outcome outcome{whole.run};
+  if (options.base) {
+    const WholeRun before = whole_run(runs, find_run(runs, *options.base), observer);
+    if (before.shards == whole.shards)
+      observer.warn(fmt::format("run {} is compared with itself", whole.run.id));
+    RunResults after{whole.run, read_results(database, whole)};
+    if (whole.shards.size() > 1) after.run.selection.shard = {};  // to miss a case of any shard
+    outcome.base = before.run;
+    outcome.comparisons = compare_runs({before.run, read_results(database, before)}, after,
+                                       read_decisions(database).renames, policy);
+    outcome.heading = fmt::format("{} against {}\n", run_title(whole.run), run_title(before.run));
+    warn_of_idle_rules(policy, *outcome.comparisons, observer);
+  } else {
+    judge_night(caller, database, whole.shards, policy, flagging, outcome);
+  }
+  warn_of_faults(whole.run, observer);
+  return outcome;
+}
+
+// The runs that were named, with their shards; or else all that are current.
+MatrixSource matrix_source(Database& database, const CompareOptions& options,
+                           const Policy& policy) {
+  std::vector<Run> runs = comparable_runs(read_runs(database), options.testbed);
+  const Run& fresh = find_run(runs, options.run.value_or("latest"));
+  if (!options.base && !options.run)
+    return read_matrix_source(database, current_runs(std::move(runs), policy.main_branch), false);
+  std::vector<Run> named;
+  if (options.base) named = with_other_shards(runs, find_run(runs, *options.base));
+  for (Run& shard : with_other_shards(runs, fresh)) named.push_back(std::move(shard));
+  return read_matrix_source(database, std::move(named), true);
+}
+
+MatrixRequest matrix_request(const CompareOptions& options, MatrixKind kind) {
+  return {kind, options.which,
+          kind == MatrixKind::device ? options.reference_device : options.reference_driver};
+}
+
+// All cases are judged together before this, so that a filter changes no verdict.
+void keep_wanted(Database& database, const Selection& which, std::vector<Comparison>& comparisons) {
+  const Renames renames = read_decisions(database).renames;
+  for (Comparison& each : comparisons) each.case_name = current_name(each.case_name, renames);
+  const Selector selector(which);
+  std::erase_if(comparisons, [&](const Comparison& each) {
+    const ResultId result = each.result != 0 ? each.result : each.base_result;
+    return !selector.wants(Case{each.case_name}) ||
+           (!which.devices.empty() && !selector.wants(read_result(database, result).device));
+  });
+}
+
+}  // namespace
+
+std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& options) {
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::read);
+  const HistoryIndex index(database, policy.main_branch);
+  auto histories =
+      read_histories(database, index, options.which, options.testbed, commit_ranks(caller));
+  if (histories.empty() && (options.which != Selection() || options.testbed))
+    throw Error("no series with a history matches; `kerf history` alone shows them all");
+  return histories;
+}
+
+Outcome compare(const Caller& caller, const CompareOptions& options) {
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::read);
+  Outcome outcome = judge(caller, database, options, policy, Flagging::record);
+  std::vector<Comparison>& comparisons = *outcome.comparisons;
+  const Run& run = outcome.run;
+  const auto is_unpaired = [](const Comparison& each) {
+    return each.verdict == Verdict::added || each.verdict == Verdict::missing;
+  };
+  if (outcome.base && std::ranges::all_of(comparisons, is_unpaired))
+    caller.observer.warn(
+        fmt::format("runs {} and {} have no measured case in common", outcome.base->id, run.id));
+  if (outcome.conclusion() == Conclusion::fine && comparisons.empty() && !is_shard(run))
+    outcome.error = std::make_exception_ptr(Error("run {} has no measured case to judge", run.id));
+  return outcome;
+}
+
+std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& options,
+                               MatrixKind kind) {
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::read);
+  const MatrixSource source = matrix_source(database, options, policy);
+  warn_if_incomplete(source.runs.back(), caller.observer);
+  auto matrices = build_matrices(database, source, matrix_request(options, kind), policy);
+  if (matrices.empty())
+    throw Error("there is no result to put into a matrix{}",
+                options.which == Selection() ? "" : "; check --filter and --device");
+  if (matrices.front().columns.size() == 1) {
+    caller.observer.warn(
+        kind == MatrixKind::device
+            ? "there is only one device; `kerf run --icd FILE` adds a driver's devices"
+            : "no device has results under two driver versions");
+  }
+  return matrices;
+}
+
+std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
+  refuse_to_overwrite(options.database, file);
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::read);
+  Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
+  keep_wanted(database, options.which, *judged.comparisons);
+  const HistoryIndex index(database, policy.main_branch);
+  Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
+                    std::move(*judged.comparisons)};
+  const MatrixSource source = matrix_source(database, options, policy);
+  for (const MatrixKind kind : {MatrixKind::device, MatrixKind::driver}) {
+    for (Matrix& matrix : build_matrices(database, source, matrix_request(options, kind), policy)) {
+      if (kind == MatrixKind::device || matrix.columns.size() > 1)
+        overview.matrices.push_back(std::move(matrix));
+    }
+  }
+  overview.histories =
+      read_histories(database, index, options.which, options.testbed, commit_ranks(caller));
+  if (overview.matrices.empty() && overview.histories.empty() && options.which != Selection())
+    throw Error("no result matches --filter and --device");
+  overview.sampled = sample_results(database, overview.comparisons, overview.histories);
+  const std::string page = report_page(overview);
+  write_file(file, page);
+  return page.size();
+}
+
+Accepted accept(const Caller& caller, const AcceptOptions& options) {
+  if (trimmed(options.reason).empty())
+    throw Error(
+        "--reason is required: say why the change is intended, for whoever reads the history");
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::update);
+  const HistoryIndex index(database, policy.main_branch);
+  std::vector<Run> runs = comparable_runs(index.runs(), options.testbed);
+  // A pull request's run must not reset the main branch's baseline by merely being the newest.
+  if (!options.run) std::erase_if(runs, [&](const Run& each) { return !index.is_history(each); });
+  const Run& run = find_run(runs, options.run.value_or("latest"));
+  const AcceptanceNote note{options.reason, utc_text(std::chrono::system_clock::now()),
+                            options.only_noise};
+  return {run.id, accept_changes(database, index, run, options.which, policy, note)};
+}
+
+NamePairs rename(const Caller& caller, const AcceptOptions& options, const std::string& from,
+                 const std::string& to) {
+  if (options.which != Selection())
+    throw Error("--rename holds for every device, and takes neither a pattern nor --device");
+  const Policy policy = load_policy(options.policy);
+  Database database = open_database(caller, options.database, Access::update);
+  return accept_rename(database, HistoryIndex(database, policy.main_branch), from, to,
+                       {options.reason, utc_text(std::chrono::system_clock::now())});
+}
+
+}  // namespace kerf::session

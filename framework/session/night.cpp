@@ -1,0 +1,92 @@
+#include "session/night.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "gate/conclusion.hpp"
+#include "gate/nightly_gate.hpp"
+#include "report/text.hpp"
+#include "session/inputs.hpp"
+
+namespace kerf::session {
+namespace {
+
+void warn_of_mix_ups(const Observer& observer, const HistoryIndex& index, const Run& run) {
+  const auto any_run = [&](const auto& test) { return std::ranges::any_of(index.runs(), test); };
+  if (index.branch() && !any_run([&](const Run& each) { return each.branch == index.branch(); }))
+    observer.warn(fmt::format(
+        "no run is on the main branch '{}'; check --main-branch and the policy", *index.branch()));
+  if (any_run([&](const Run& each) {
+        return are_one_night(each, run) && !measure_one_commit(each, run);
+      }))
+    observer.warn(fmt::format(
+        "another commit has the key '{}' too; give each night its own --run-key", run.key));
+}
+
+std::string night_heading(const HistoryIndex& index, const Run& run,
+                          std::span<const Comparison> comparisons) {
+  const auto on_launches = std::ranges::count_if(comparisons, [](const Comparison& each) {
+    return each.metric == time_metric && each.basis == Basis::launches;
+  });
+  const bool has_history = std::ranges::any_of(
+      index.runs(), [&](const Run& each) { return index.is_history_of(each, run); });
+  const std::string where = index.branch() ? " on " + printable(*index.branch()) : "";
+  std::string heading =
+      has_history
+          ? fmt::format("{} against its history{}\n", run_title(run), where)
+          : fmt::format("{} has no earlier run{} to be held against\n", run_title(run), where);
+  if (on_launches > 0) {
+    heading += fmt::format(
+        "the history of {} is short, so the spread of launches stands in for the noise between "
+        "nights\n",
+        counted(on_launches, "case"));
+  }
+  return heading;
+}
+
+void record_flags(const Caller& caller, const std::string& path, const Flags& flags) {
+  try {
+    Database writable = open_database(caller, path, Access::update);
+    store_flags(writable, flags);
+  } catch (const Error& error) {
+    caller.observer.warn(fmt::format(
+        "these regressions are not recorded, and so may enter the baseline: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+Conclusion Outcome::conclusion() const {
+  if (error) std::rethrow_exception(error);
+  if (comparisons) return conclude(run, *comparisons);
+  return (results && any_broken(*results)) || any_fails_run(run.faults) ? Conclusion::broken
+                                                                        : Conclusion::fine;
+}
+
+void judge_night(const Caller& caller, Database& database, const std::vector<Run>& shards,
+                 const Policy& policy, Flagging flagging, Outcome& outcome) {
+  const HistoryIndex index(database, policy.main_branch);
+  std::vector<Comparison> all;
+  for (const Run& shard : shards) {
+    const Run& run = index.run(shard.id);
+    warn_of_mix_ups(caller.observer, index, run);
+    const NightVerdicts own = judge_against_history(database, index, run, policy);
+    if (flagging == Flagging::record && !own.flags.empty())
+      record_flags(caller, database.path(), own.flags);
+    outcome.heading += night_heading(index, run, own.comparisons);
+    all.insert(all.end(), own.comparisons.begin(), own.comparisons.end());
+  }
+  warn_of_idle_rules(policy, all, caller.observer);
+  outcome.comparisons = std::move(all);
+}
+
+void require_measurements(Outcome& outcome, const DriverOptions& drivers) {
+  try {
+    if (!outcome.error && outcome.conclusion() == Conclusion::fine)
+      refuse_if_all_skipped(*outcome.results, drivers.required);
+  } catch (const Error&) {
+    outcome.error = std::current_exception();
+  }
+}
+
+}  // namespace kerf::session

@@ -1,0 +1,41 @@
+// prune
+#include <filesystem>
+
+#include "history/retention.hpp"
+#include "session/inputs.hpp"
+#include "session/stored.hpp"
+
+namespace kerf::session {
+
+PruneSummary prune(const Caller& caller, const PruneOptions& options,
+                   const std::function<bool(const PruneSummary&)>& agree) {
+  const Policy policy = load_policy(options.policy);
+  Database database =
+      open_database(caller, options.database, options.may_remove ? Access::update : Access::read);
+  const HistoryIndex index(database, policy.main_branch);
+  Retention retention{options.keep_samples};
+  if (options.keep_days)
+    retention.runs_from =
+        utc_text(std::chrono::system_clock::now() - std::chrono::days(*options.keep_days));
+  const PrunePlan plan = plan_pruning(database, index, retention);
+  PruneSummary summary{false,
+                       {},
+                       plan.needed_runs,
+                       plan.samples,
+                       plan.removal.samples_of.size(),
+                       plan.removal.metrics_of.size(),
+                       std::filesystem::file_size(options.database)};
+  for (const RunId run : plan.removal.runs) summary.runs.push_back(index.run(run));
+  summary.removed = agree(summary) && options.may_remove;
+  if (summary.removed) carry_out(database, plan.removal);
+  try {
+    if (summary.removed) compact(database);
+  } catch (const Error& error) {
+    caller.observer.warn(fmt::format(
+        "the file has not shrunk, but new runs will use the freed room: {}", error.what()));
+  }
+  summary.bytes_after = std::filesystem::file_size(options.database);
+  return summary;
+}
+
+}  // namespace kerf::session

@@ -1,0 +1,35 @@
+// Stands between the runner and the caller: holds the machine, and stores each launch as it comes.
+#pragma once
+
+#include "runner/plan.hpp"
+#include "session/measuring.hpp"
+#include "store/database.hpp"
+#include "system/descriptor.hpp"
+
+namespace kerf::session {
+
+class Recorder {
+ public:
+  // Waits for the machine unless `concurrent`, and begins the run in `database`, which may be null.
+  Recorder(const Caller& caller, Database* database, Run& run, bool concurrent);
+
+  // For the runner. It throws Cancelled before a launch.
+  Observer observer();
+
+  // Marks the run complete, and frees the machine. `spent` is added to the run's account.
+  void finish(const TimeSpent& spent);
+
+ private:
+  const Caller& caller_;
+  Database* database_;
+  Run& run_;
+  Descriptor lock_;
+  Nanoseconds storing_{};
+};
+
+// Throws Error for a combination under which every case would be blamed.
+void check_measuring(const MeasureOptions& options);
+
+void note_too_large(const Caller& caller, const Plan& plan);
+
+}  // namespace kerf::session

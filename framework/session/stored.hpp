@@ -1,0 +1,61 @@
+// The uses that read and keep a database: runs, show, export, import, merge and prune.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "gbench/dates.hpp"
+#include "report/prune_summary.hpp"
+#include "session/options.hpp"
+
+namespace kerf::session {
+
+struct RunList {
+  std::vector<Run> runs;
+  std::map<RunId, StatusCounts> counts;
+};
+
+RunList runs(const Caller& caller, const std::string& database);
+
+struct ShowOptions {
+  std::string database = default_database;
+  std::string run = "latest";
+  Selection which;
+};
+
+Outcome show(const Caller& caller, const ShowOptions& options);
+
+struct ExportOptions : ShowOptions {
+  std::optional<Side> side;
+  std::optional<bool> as_csv;  // else as the file's name says, or JSON
+  std::optional<std::string> file;
+};
+
+// Returns the text, which is also written to the file if there is one.
+std::string export_run(const Caller& caller, const ExportOptions& options);
+
+struct ImportOptions {
+  std::vector<std::string> paths;
+  StoreOptions store;
+  bool as_launches = false;  // of one run
+  std::optional<std::string> device;
+  std::optional<DateOrder> date_order;
+};
+
+// Both return the runs that they have added or changed.
+RunList import_files(const Caller& caller, const ImportOptions& options);
+RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources);
+
+struct PruneOptions {
+  std::string database = default_database;
+  PolicyOptions policy;
+  std::size_t keep_samples = 3;  // of so many runs of each series
+  std::optional<std::size_t> keep_days;
+  bool may_remove = false;
+};
+
+// `agree` is shown the plan, and nothing is removed unless it says yes and the options allow it.
+PruneSummary prune(const Caller& caller, const PruneOptions& options,
+                   const std::function<bool(const PruneSummary&)>& agree);
+
+}  // namespace kerf::session

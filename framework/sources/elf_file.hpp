@@ -1,0 +1,22 @@
+// What a plugin's or a program's file tells the dynamic linker.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kerf {
+
+struct ElfFile {
+  // Position-independent programs are shared objects too, and plugins have execute permission.
+  bool is_program = false;
+  bool has_tables = false;  // else the two lists tell nothing
+  std::vector<std::string> needed_libraries;
+  // Those that the linker would unite with another library's. GCC makes the statics of inline
+  // functions so, unless they are hidden.
+  std::vector<std::string> unique_symbols;
+};
+
+std::optional<ElfFile> read_elf(const std::string& path);
+
+}  // namespace kerf

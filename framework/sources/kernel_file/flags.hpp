@@ -1,0 +1,51 @@
+// What the command line of `kerf exec` says of a kernel, as it was typed.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerf {
+
+// From a parameter's name. A value that was given without one is under the empty name.
+using ByParameter = std::map<std::string, std::string>;
+
+struct ExecFlags {
+  std::string file;
+  std::string kernel;
+  std::string prefix;
+  std::string global;
+  std::vector<std::string> locals;
+  std::vector<std::string> defines;
+  std::vector<std::string> includes;
+  std::vector<std::string> options;
+  std::vector<std::string> axes;
+  ByParameter values;
+  ByParameter types;
+  ByParameter shapes;
+  ByParameter expected;
+  ByParameter saved;
+  std::vector<std::string> resets;
+  std::string seed;
+  std::string show = "8";
+  std::string relative;
+  std::string absolute;
+  std::string bytes;
+  std::string flops;
+  bool pad = false;
+};
+
+// Takes in "NAME=VALUE", or "VALUE" unless it `needs_name`. Throws Error for anything else.
+void add_by_parameter(ByParameter& values, const std::string& text, bool needs_name);
+
+// Empty if the name has none.
+std::string given_for(const ByParameter& values, const std::string& name);
+
+// Splits at the commas that are in no brackets.
+std::vector<std::string> listed_in(std::string_view text);
+
+// The sizes in "1024x768" or "w,h".
+std::vector<std::string> sizes_in(std::string_view text);
+
+}  // namespace kerf

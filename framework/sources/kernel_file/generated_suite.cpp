@@ -1,0 +1,104 @@
+#include "sources/kernel_file/generated_suite.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compile/program_cache.hpp"
+#include "core/error.hpp"
+#include "core/suite_path.hpp"
+#include "core/text.hpp"
+#include "sources/kernel_file/suite.hpp"
+#include "suite/parse/instance.hpp"
+#include "suite/parse/saving.hpp"
+#include "suite/parse/suite_file.hpp"
+
+namespace kerf {
+namespace {
+
+// Only these cases are asked for, so those of another exec of the same kernel are not `missing`.
+void select_only(const suite::Benchmark& benchmark, Selection& selection) {
+  std::string pattern = exact_pattern(valid_utf8(benchmark.name));
+  pattern.pop_back();
+  for (const suite::Sweep& sweep : benchmark.axes) {
+    const std::string& name = sweep.names.front();
+    pattern += fmt::format("/{}:(?:(?!/\\w+:).)*", name);
+    if (std::ranges::any_of(selection.params,
+                            [&](const ParamOverride& change) { return change.name == name; })) {
+      continue;
+    }
+    ParamOverride& own = selection.params.emplace_back(ParamOverride{name});
+    for (const auto& row : sweep.rows) own.values.push_back(row.front());
+  }
+  if (selection.filter.empty()) selection.filter = pattern + "(/cache:cold)?$";
+}
+
+// A mistake in the flags must show before a run is begun, whichever case of a sweep has it.
+void check_cases(const suite::Benchmark& benchmark) {
+  constexpr std::size_t most_checked = 1000;
+  std::set<std::string> converted;
+  for (std::size_t number = 0; number < most_checked; ++number) {
+    std::vector<Param> params;
+    std::size_t rest = number;
+    for (const suite::Sweep& sweep : benchmark.axes) {
+      params.push_back({sweep.names.front(), sweep.rows[rest % sweep.rows.size()].front()});
+      rest /= sweep.rows.size();
+    }
+    if (rest > 0) return;
+    const suite::Scope scope(params);
+    for (const suite::Operand& operand : suite::checked_instance(benchmark, scope).operands) {
+      const auto& value = operand.argument->value;
+      if (!value || value->file.empty()) continue;
+      const std::string path = scope.text(value->file);
+      if (!converted.insert(path + suite::numpy_name(operand.type)).second) continue;
+      suite::Array values = suite::make_content(*value, operand, scope, {});
+      yaml::Place{.key = path}.blame([&] { suite::converted(std::move(values), operand.type); });
+    }
+    suite::check_saving(benchmark, scope);
+  }
+}
+
+std::pair<ExecSuite, suite::SuiteFile> checked_suite(const Caller& caller, const ExecFlags& flags) {
+  if (flags.file.empty()) throw Error("a kernel file is needed, as in `kerf exec add.cl`");
+  if (is_suite_path(flags.file)) throw Error("{} is a suite; run it with `kerf run`", flags.file);
+  const ExecSuite made = write_suite(flags, [](const std::string& path) {
+    return std::filesystem::absolute(path).lexically_normal().string();
+  });
+  suite::SuiteFile file = suite::read_suite_text(made.yaml, {});
+  if (!made.assumptions.empty()) caller.observer.note("assuming " + join(made.assumptions, " "));
+  return {made, std::move(file)};
+}
+
+}  // namespace
+
+GeneratedSuite::GeneratedSuite(const Caller& caller, const ExecFlags& flags, Selection& selection) {
+  const auto [made, file] = checked_suite(caller, flags);
+  check_cases(file.benchmarks.front());
+  prints_ = made.prints;
+  selection.sources = {keep(caller.environment, made.yaml)};
+  select_only(file.benchmarks.front(), selection);
+}
+
+// Named after its content: one command always has one source, two at once do not disturb each
+// other, and the command that debugs a broken case still works afterwards.
+std::string GeneratedSuite::keep(const Environment& environment, const std::string& yaml) {
+  const Path cache = ProgramCache(environment).folder();
+  Path folder = cache / "exec";
+  std::error_code failure;
+  if (!cache.empty()) create_directories(folder, failure);
+  if (cache.empty() || access(folder.c_str(), W_OK) != 0) folder = scratch_.emplace().path();
+  const Path path = folder / fmt::format("{:016x}.yaml", stable_hash(yaml));
+  if (read_if_present(path) != trimmed(yaml)) replace_file(path, yaml);
+  return path;
+}
+
+std::string portable_suite(const Caller& caller, const ExecFlags& flags, const Path& folder) {
+  checked_suite(caller, flags);
+  const auto from_folder = [&](const Path& path) {
+    return (path.is_absolute() ? path : proximate(path, folder)).string();
+  };
+  return write_suite(flags, from_folder).yaml;
+}
+
+}  // namespace kerf

@@ -1,0 +1,28 @@
+// The kernel that `kerf exec` is to time, and how it is built.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/case.hpp"
+#include "sources/kernel_file/flags.hpp"
+#include "suite/parse/signatures.hpp"
+
+namespace kerf {
+
+struct ExecKernel {
+  suite::KernelSignature signature;  // under the first value of each axis
+  std::vector<ParamOverride> axes;   // of --axis and -D
+  std::string definition;
+  // Of a parameter whose type is a swept define, such as "{T}". Empty if it varies in another way.
+  ByParameter swept_types;
+  bool prints = false;
+};
+
+// Both throw Error, and name the flag that is wrong or missing.
+ExecKernel find_kernel(const ExecFlags& flags, std::vector<std::string>& assumptions);
+
+// Checks the flags' names of parameters, and gives --expect and --save the only output's name.
+ExecFlags with_known_names(ExecFlags flags, const suite::KernelSignature& kernel);
+
+}  // namespace kerf

@@ -1,0 +1,57 @@
+// A kind of SOURCE. Each has a folder here, and a line in source_kinds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/job.hpp"
+#include "system/files.hpp"
+
+namespace kerf {
+
+struct ListRequest {
+  const Caller& caller;
+  const std::vector<ParamOverride>& overrides;
+  Environment environment;
+  Nanoseconds timeout;
+  bool generated = false;  // kerf wrote the file, so a warning names no line of it
+};
+
+class SourceKind {
+ public:
+  virtual ~SourceKind() = default;
+
+  // Whether a file that the user has named is of this kind.
+  virtual bool claims(const Path& file) const = 0;
+
+  // The files that a folder stands for.
+  virtual std::vector<Path> files_in_folder(const Path& /*folder*/) const { return {}; }
+
+  // What a fault calls the file.
+  virtual std::string subject(const Path& file) const = 0;
+
+  // Finds the cases of `listing.path`, and says how to start one. Throws WorkerFault if the file is
+  // at fault, which costs only its own cases.
+  virtual void list(Listing& listing, const ListRequest& request) const = 0;
+
+  // A sentence for each file of the source in whose place one in the working folder is taken.
+  virtual std::vector<std::string> shadowed_files(const Listing& /*listing*/) const { return {}; }
+
+ protected:
+  // For the kinds that kerf-worker loads.
+  static void list_in_worker(Listing& listing, const ListRequest& request);
+};
+
+const SourceKind& gbench_kind();
+const SourceKind& kernel_file_kind();
+const SourceKind& plugin_kind();
+const SourceKind& suite_kind();
+
+const SourceKind& kind_of(const Path& file);
+
+// The files that the SOURCE arguments stand for, not yet listed. A file named twice counts once.
+// Throws Error if a source is absent, or a folder holds none.
+std::vector<Listing> find_source_files(const Caller& caller,
+                                       const std::vector<std::string>& sources);
+
+}  // namespace kerf

@@ -1,0 +1,79 @@
+// A YAML suite, which a worker turns into cases.
+#include "sources/kind.hpp"
+
+#include <algorithm>
+
+#include "core/suite_path.hpp"
+#include "suite/parse/limits.hpp"
+#include "suite/parse/lint.hpp"
+#include "suite/parse/suite_file.hpp"
+#include "system/text_file.hpp"
+#include "yaml/yaml.hpp"
+
+namespace kerf {
+namespace {
+
+bool has_key(const std::vector<yaml::Node>& nodes, std::string_view key) {
+  return std::ranges::any_of(nodes, [&](const yaml::Node& node) {
+    return node.place.key == key || has_key(node.items, key);
+  });
+}
+
+// A folder may also hold a policy, or another tool's YAML.
+bool is_suite_file(const Path& file) {
+  std::string text;
+  try {
+    text = read_text_file(file, suite::most_suite_bytes);
+    const auto documents = yaml::load(text, file);
+    return has_key(documents, "kernel_file") ||
+           (has_key(documents, "suite_name") && has_key(documents, "kernels"));
+  } catch (const Error&) {
+    // A suite with a mistake in it must be reported, and another tool's template must not.
+    return text.empty() || text.find("kernel_file") != std::string::npos;
+  }
+}
+
+class SuiteKind final : public SourceKind {
+  bool claims(const Path& file) const override { return is_suite_path(file.string()); }
+
+  std::vector<Path> files_in_folder(const Path& folder) const override {
+    std::vector<Path> files;
+    for (const char* extension : {".yaml", ".yml"}) {
+      for (const Path& file : files_in(folder, extension)) {
+        if (std::error_code absent; is_regular_file(file, absent) && is_suite_file(file))
+          files.push_back(file);
+      }
+    }
+    return files;
+  }
+
+  std::string subject(const Path& file) const override {
+    return "suite " + file.filename().string();
+  }
+
+  // The workers read the file too, but cannot warn.
+  void list(Listing& listing, const ListRequest& request) const override {
+    list_in_worker(listing, request);
+    listing.can_share_worker = true;
+    const suite::SuiteFile file =
+        request.generated
+            ? suite::read_suite_text(read_text_file(listing.path, suite::most_suite_bytes), {})
+            : suite::read_suite_file(listing.path);
+    for (const auto& warnings : {file.warnings, suite::find_shadows(file, listing.cases),
+                                 suite::lint(file, listing.cases)})
+      std::ranges::for_each(warnings, request.caller.observer.warn);
+  }
+
+  std::vector<std::string> shadowed_files(const Listing& listing) const override {
+    return suite::find_shadows(suite::read_suite_file(listing.path), listing.cases);
+  }
+};
+
+}  // namespace
+
+const SourceKind& suite_kind() {
+  static const SuiteKind kind;
+  return kind;
+}
+
+}  // namespace kerf

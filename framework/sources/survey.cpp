@@ -1,0 +1,134 @@
+#include "sources/survey.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "gbench/machine_name.hpp"
+#include "gbench/subjects.hpp"
+#include "sources/kind.hpp"
+
+namespace kerf {
+namespace {
+
+bool has_cases(std::span<const Listing> listings, bool on_devices) {
+  return std::ranges::any_of(listings, [&](const Listing& listing) {
+    return listing.needs_device == on_devices && !listing.cases.empty();
+  });
+}
+
+// Named as an import from this machine is, or by KERF_MACHINE, so that both have one history.
+Target host_target(const Environment& environment) {
+  const std::string name =
+      variable(environment, "KERF_MACHINE").value_or(machine_name(this_machine()));
+  return {
+      .environment = environment, .device = named_device(name, DeviceType::cpu), .is_host = true};
+}
+
+void refuse_repeated_names(const std::vector<Listing>& listings) {
+  std::map<std::string, const Listing*> owners;
+  for (const Listing& listing : listings) {
+    for (const Case& definition : listing.cases) {
+      if (const auto [owner, fresh] = owners.emplace(definition.name, &listing); !fresh) {
+        throw Error(
+            "the case {} is registered twice, by {} and by {}; rename one, or compare two builds "
+            "with `kerf ab`",
+            definition.name, owner->second->path, listing.path);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Survey::Survey(const Caller& caller, Nanoseconds timeout, std::vector<Fault>& faults)
+    : environment(caller.environment), caller_(caller), timeout_(timeout), faults_(faults) {
+  caller_.observer.warn = [this, warn = caller.observer.warn](const std::string& text) {
+    if (warnings_.insert(text).second) warn(text);
+  };
+}
+
+void Survey::report(const Fault& fault) {
+  if (std::find(faults_.begin(), faults_.end(), fault) != faults_.end()) return;
+  (fault.fails_run ? caller_.observer.note
+                   : caller_.observer.warn)(fault.subject + ": " + fault.message);
+  faults_.push_back(fault);
+}
+
+std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
+  const ListRequest request{caller_, selection.params, worker_environment(environment),
+                            start_up_time(timeout_), generated};
+  std::vector<Listing> listings;
+  std::size_t unlisted = 0;
+  for (Listing& listing : find_source_files(caller_, selection.sources)) {
+    const SourceKind& kind = kind_of(listing.path);
+    try {
+      kind.list(listing, request);
+      listings.push_back(std::move(listing));
+    } catch (const WorkerFault& fault) {
+      report(fault_of(kind.subject(listing.path), fault, true));
+      ++unlisted;
+    }
+  }
+  refuse_repeated_names(listings);
+  try {
+    return select_cases(std::move(listings), selection);
+  } catch (const Error&) {
+    if (unlisted == 0) throw;
+    throw Error("no selected case is left, as {} could not be listed{}",
+                counted(unlisted, "source"),
+                selection.params.empty() ? "" : "; check the values of --param");
+  }
+}
+
+std::vector<Target> Survey::devices(std::vector<Driver> drivers,
+                                    const std::vector<std::string>& required,
+                                    const Selection& selection, std::span<const Listing> listings) {
+  const bool has_executables = has_cases(listings, false);
+  const bool has_plugins = has_cases(listings, true);
+  if (has_executables && !has_plugins && required.empty()) drivers.clear();
+  std::erase_if(drivers,
+                [&](const Driver& each) { return !wants_backend(selection, each.backend); });
+  auto reports =
+      probe_drivers(worker_processes(caller_), drivers, worker_environment(environment), timeout_);
+  for (const DriverReport& each : reports) {
+    if (each.fault && !each.is_bad_guess()) report(*each.fault);
+    if (!each.lack.empty()) {
+      report({"back end " + each.driver.backend, Status::failed, each.lack, false});
+    }
+    if (!each.fault && each.targets.empty() && each.driver.origin == Driver::Origin::asked_for) {
+      caller_.observer.warn(fmt::format("driver {} adds no device", each.driver.file));
+    }
+  }
+  if (!has_executables) return select_targets(reports, selection, required);
+
+  // The host must not hide that the plugins have no device.
+  if (has_plugins && selection.devices.empty()) select_targets(reports, selection, {});
+  reports.push_back({.targets = {host_target(environment)}});
+  std::vector<Target> targets = select_targets(reports, selection, required);
+  if (!targets.back().is_host) {
+    const std::string host = device_name(reports.back().targets.front().device.id);
+    if (!has_plugins)
+      throw Error("--device or --backend leaves out {}, where executables run", host);
+    caller_.observer.note(
+        fmt::format("leaving out the executables, as their device {} is not selected", host));
+  }
+  return targets;
+}
+
+void refuse_shadowed_files(std::span<const Listing> side, std::span<const Listing> other_side) {
+  for (const Listing& listing : side) {
+    const auto is_same = [&](const Listing& other) { return other.path == listing.path; };
+    if (std::ranges::any_of(other_side, is_same)) continue;
+    const auto shadows = kind_of(listing.path).shadowed_files(listing);
+    if (shadows.empty()) continue;
+    throw Error(
+        "the sides might time the same thing: {}; run kerf from a folder that has no such file, "
+        "such as the one above both sides",
+        shadows.front());
+  }
+}
+
+}  // namespace kerf

@@ -1,0 +1,44 @@
+// Finds the devices and cases that a command asks for, and warns of what could not be listed.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/run.hpp"
+#include "runner/plan.hpp"
+
+namespace kerf {
+
+class Survey {
+ public:
+  // What cannot be listed is added to `faults`.
+  Survey(const Caller& caller, Nanoseconds timeout, std::vector<Fault>& faults);
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+
+  Environment environment;  // of the workers: the caller's, unless it is changed
+
+  // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
+  std::vector<Listing> cases(const Selection& selection, bool generated = false);
+
+  // If some of `listings` need no device, the host is the last target. If none does, no driver is
+  // loaded.
+  std::vector<Target> devices(std::vector<Driver> drivers, const std::vector<std::string>& required,
+                              const Selection& selection, std::span<const Listing> listings = {});
+
+ private:
+  void report(const Fault& fault);
+
+  Caller caller_;
+  Nanoseconds timeout_;
+  std::vector<Fault>& faults_;
+  std::set<std::string> warnings_;  // the two sides of a comparison may list one file
+};
+
+// Throws Error if a source that only one side has would take a file from the working folder in
+// place of its own, as the sides might then time the same thing.
+void refuse_shadowed_files(std::span<const Listing> side, std::span<const Listing> other_side);
+
+}  // namespace kerf

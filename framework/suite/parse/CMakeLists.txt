@@ -1,0 +1,1 @@
+kerf_add_library(suite_parse PUBLIC kerf_compile kerf_yaml kerf::sdk)

@@ -1,0 +1,130 @@
+#include "suite/parse/array.hpp"
+
+#include <kerf/random.hpp>
+#include <kerf/types.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "suite/parse/limits.hpp"
+
+namespace kerf::suite {
+namespace {
+
+// Calls `work` with a value of the lanes' own C++ type.
+template <class Work>
+auto with_lane(const DataType& type, const Work& work) {
+  const std::size_t bytes = type.lane_bytes;
+  if (!type.is_integer()) return bytes == 2 ? work(Half(0)) : bytes == 4 ? work(0.0F) : work(0.0);
+  const bool has_sign = type.kind == DataType::Kind::integer;
+  if (bytes == 1) return has_sign ? work(std::int8_t{}) : work(std::uint8_t{});
+  if (bytes == 2) return has_sign ? work(std::int16_t{}) : work(std::uint16_t{});
+  if (bytes == 4) return has_sign ? work(std::int32_t{}) : work(std::uint32_t{});
+  return has_sign ? work(std::int64_t{}) : work(std::uint64_t{});
+}
+
+template <class Lane, class Wide>
+Lane narrowed(Wide value, const DataType& type) {
+  if constexpr (std::is_integral_v<Lane>) {
+    const Number exact = value;
+    if (exact >= std::numeric_limits<Lane>::min() && exact <= std::numeric_limits<Lane>::max() &&
+        static_cast<Lane>(exact) == exact) {
+      return static_cast<Lane>(value);
+    }
+  } else {
+    const auto lane = static_cast<Lane>(static_cast<double>(value));
+    if (std::isfinite(static_cast<double>(lane)) || !std::isfinite(value)) return lane;
+  }
+  throw Error("{} is no value of the type {}", spell_number(value), numpy_name(type));
+}
+
+template <class ValueAt>
+Array generated(const DataType& type, std::size_t size, const ValueAt& value_at) {
+  Array made{type, std::string(size * type.lane_bytes, '\0')};
+  with_lane(type, [&](auto lane) {
+    for (std::size_t at = 0; at < size; ++at) {
+      lane = narrowed<decltype(lane)>(value_at(at), type);
+      std::memcpy(made.bytes.data() + at * sizeof lane, &lane, sizeof lane);
+    }
+  });
+  return made;
+}
+
+}  // namespace
+
+std::size_t count_of(const Dimensions& shape, const DataType& type) {
+  Number count = 1;
+  for (const std::size_t side : shape) {
+    count *= side;
+    if (count * type.bytes() <= most_array_bytes) continue;
+    throw Error("the array is above the limit of {}", format_bytes(most_array_bytes));
+  }
+  return static_cast<std::size_t>(count);
+}
+
+Number Array::at(std::size_t index) const {
+  return with_lane(type, [&](auto lane) {
+    std::memcpy(&lane, bytes.data() + index * sizeof lane, sizeof lane);
+    return static_cast<Number>(lane);
+  });
+}
+
+Array repeated(const DataType& type, std::size_t count, std::span<const Number> pattern) {
+  Array made = generated(type, pattern.size(), [&](std::size_t at) { return pattern[at]; });
+  const std::size_t bytes = count * type.bytes();
+  made.bytes.reserve(bytes);
+  while (made.bytes.size() < bytes) made.bytes.append(made.bytes, 0, bytes - made.bytes.size());
+  made.bytes.resize(bytes);
+  return made;
+}
+
+Array counting(const DataType& type, std::size_t count) {
+  return generated(type, count * type.lanes,
+                   [](std::size_t at) { return static_cast<Number>(at); });
+}
+
+Array converted(Array from, const DataType& type) {
+  if (!from.type.has_lanes_of(type)) {
+    return generated(type, from.size(), [&](std::size_t at) { return from.at(at); });
+  }
+  from.type = type;
+  return from;
+}
+
+Array random_array(const DataType& type, std::size_t count, Number low, Number high,
+                   std::uint64_t seed) {
+  if (!(low <= high) || !std::isfinite(high - low)) {
+    throw Error("[{}, {}] is no range from low to high", spell_number(low), spell_number(high));
+  }
+  const std::size_t size = count * type.lanes;
+  if (!type.is_integer()) {
+    // In double, which is several times as quick as Number.
+    const auto first = static_cast<double>(low);
+    const auto last = static_cast<double>(high);
+    return generated(type, size, [&](std::size_t at) {
+      const double share = static_cast<double>(sdk::detail::random_bits(seed, at) >> 11) * 0x1p-53;
+      return first * (1 - share) + last * share;
+    });
+  }
+  const Number first = std::ceil(low);
+  const auto width =
+      static_cast<std::uint64_t>(std::clamp(std::ceil(high) - first, 1.0L, 0x1p64L - 1));
+  return generated(type, size, [&](std::size_t at) {
+    return first + sdk::detail::random_bits(seed, at) % width;
+  });
+}
+
+std::string spell_value(const Array& array, std::size_t index) {
+  const Number value = array.at(index);
+  if (array.type.is_integer()) return spell_number(value);
+  if (array.type.lane_bytes == 8) return fmt::format("{}", static_cast<double>(value));
+  return array.type.lane_bytes == 4 ? fmt::format("{}", static_cast<float>(value))
+                                    : fmt::format("{:.5g}", static_cast<float>(value));
+}
+
+}  // namespace kerf::suite

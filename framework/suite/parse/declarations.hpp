@@ -1,0 +1,24 @@
+// What a step's kernel declares, and the type that an ambiguous name then stands for.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "suite/parse/data_file.hpp"
+#include "suite/parse/model.hpp"
+#include "suite/parse/signatures.hpp"
+
+namespace kerf::suite {
+
+// None if it cannot be read or does not match the step's arguments, which the launch reports.
+std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope);
+
+// Of the first parameter with a known type that gets this argument.
+std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t position,
+                                      const Scope& scope);
+
+// For a name that is_ambiguous(). Throws Error if neither the parameter nor the file tells.
+DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
+                    const std::optional<Path>& file);
+
+}  // namespace kerf::suite

@@ -1,0 +1,216 @@
+#include "suite/parse/signatures.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "compile/preprocessor.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "suite/parse/expression.hpp"
+#include "suite/parse/indexing.hpp"
+#include "suite/parse/limits.hpp"
+
+namespace kerf::suite {
+namespace {
+
+using compile::closing;
+using compile::is_among;
+using compile::Token;
+using compile::TokenKind;
+using Span = std::span<const Token>;
+using Typedefs = std::map<std::string, std::vector<std::string>>;
+
+bool has_at(Span tokens, std::size_t at, std::string_view spellings) {
+  return at < tokens.size() && is_among(tokens[at].text, spellings);
+}
+
+// A declaration's words with typedefs written out, "*" for a pointer or an array, and the declared
+// name last.
+std::vector<std::string> declaration_words(Span tokens, const Typedefs& typedefs) {
+  std::vector<std::string> words;
+  for (std::size_t at = 0; at < tokens.size() && words.size() < most_arguments; ++at) {
+    const Token& token = tokens[at];
+    if (token.is("__attribute__")) {
+      at = closing(tokens, at + 1);
+    } else if (compile::opens(token)) {
+      // An array in a typedef, like a struct, is a type that only its author can spell.
+      words.insert(words.begin(), token.is("[") && !tokens[0].is("typedef") ? "*" : "struct");
+      at = closing(tokens, at);
+    } else if (const auto known = typedefs.find(token.text);
+               known != typedefs.end() && at + 1 < tokens.size()) {
+      words.insert(words.end(), known->second.begin(), known->second.end());
+    } else if (token.is("*") || (token.kind == TokenKind::name && !token.is("typedef"))) {
+      words.push_back(token.text);
+    }
+  }
+  return words;
+}
+
+Declared read_parameter(Span tokens, const Typedefs& typedefs) {
+  Declared declared{.spelled = compile::spelled(tokens)};
+  std::vector<std::string> words = declaration_words(tokens, typedefs);
+  if (words.empty()) return declared;
+  declared.name = words.back();
+  words.pop_back();
+  std::vector<std::string> type;
+  bool is_local = false;
+  for (std::string word : words) {
+    if (word.starts_with("__")) word.erase(0, 2);
+    is_local = is_local || word == "local";
+    if (is_among(word, "constant read_only") ||
+        (word == "const" && declared.kind != ArgumentKind::buffer)) {
+      declared.is_read_only = true;
+    }
+    if (word == "*") declared.kind = ArgumentKind::buffer;
+    if (word.starts_with("atomic_")) word.erase(0, 7);
+    if (!is_among(word,
+                  "* global local private constant const volatile restrict restrict__ "
+                  "read_only write_only read_write")) {
+      type.push_back(word);
+    }
+  }
+  const std::string name = join(type, " ");
+  declared.type = opencl_type(name.starts_with("enum ") ? "int" : name);
+  if (is_local) declared.kind = ArgumentKind::local;
+  if (name == "sampler_t") declared.kind = ArgumentKind::sampler;
+  if (is_among(name, "image1d_t image2d_t image3d_t")) {
+    declared.kind = ArgumentKind::image;
+    declared.image_dimensions = name[5] - '0';
+    declared.type = DataType{.lanes = 4};
+  }
+  return declared;
+}
+
+// `callee` is the function whose arguments hold the token.
+Declared::Use use_at(Span body, std::size_t at, const std::string& callee) {
+  if (callee.starts_with("atom") && has_at(body, at - 1, "( & )")) return Declared::Use::tally;
+  if (!has_at(body, at + 1, "[")) {
+    const bool stores = callee.starts_with("vstore") || callee.starts_with("write_image");
+    return stores || callee.starts_with("get_image") ? Declared::Use::store : Declared::Use::read;
+  }
+  std::size_t next = closing(body, at + 1) + 1;
+  while (has_at(body, next, ".")) next += 2;
+  if (has_at(body, next, "=")) return Declared::Use::store;
+  return has_at(body, next, "+= ++") ? Declared::Use::tally : Declared::Use::read;
+}
+
+void note_use(Declared& parameter, Declared::Use use, const std::string& callee, bool first) {
+  if (first || (parameter.use != Declared::Use::read && use != Declared::Use::store)) {
+    parameter.use = use;
+  }
+  if (parameter.kind != ArgumentKind::image) return;
+  if (callee.ends_with("_imagei")) parameter.type->kind = DataType::Kind::integer;
+  if (callee.ends_with("_imageui")) parameter.type->kind = DataType::Kind::natural;
+  if (callee.ends_with("_imageh")) parameter.type->lane_bytes = 2;
+}
+
+void read_body(Span body, KernelSignature& kernel) {
+  std::vector<bool> seen(kernel.parameters.size());
+  std::vector<std::string> callees{""};
+  for (std::size_t at = 1; at < body.size(); ++at) {
+    const Token& token = body[at];
+    if (compile::opens(token)) callees.push_back(token.is("(") ? body[at - 1].text : "");
+    if (has_at(body, at, ") ] }") && callees.size() > 1) callees.pop_back();
+    if (is_among(callees.back(), "get_global_id get_group_id get_local_id") &&
+        has_at(body, at, "1 2 1u 2u")) {
+      kernel.dimensions = std::max<std::size_t>(kernel.dimensions, token.text[0] - '0' + 1);
+    }
+    if (token.kind != TokenKind::name || has_at(body, at - 1, ". ->")) continue;
+    for (std::size_t position = 0; position < seen.size(); ++position) {
+      Declared& parameter = kernel.parameters[position];
+      if (token.text != parameter.name) continue;
+      note_use(parameter, use_at(body, at, callees.back()), callees.back(), !seen[position]);
+      seen[position] = true;
+      if (has_at(body, at - 3, ";") && has_at(body, at + 1, ";") &&
+          (has_at(body, at + 2, "++") || has_at(body, at + 3, "++")) && callees.back() == "for") {
+        parameter.counts_a_loop = true;
+      }
+    }
+  }
+}
+
+std::vector<std::size_t> required_group(Span head) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t at = 0; at + 2 < head.size() && sizes.empty(); ++at) {
+    if (!head[at].is("reqd_work_group_size") || !head[at + 1].is("(")) continue;
+    const Span inside = head.subspan(at + 2, closing(head, at + 1) - at - 2);
+    for (const Span piece : compile::split_at_commas(inside)) {
+      const auto size = constant_in(compile::spelled(piece));
+      if (!size || !(*size >= 1 && *size <= most_array_bytes)) return {};
+      sizes.push_back(static_cast<std::size_t>(*size));
+    }
+    break;
+  }
+  return sizes;
+}
+
+// `head` runs from the end of the declaration before up to the body's brace.
+std::optional<KernelSignature> read_kernel(Span head, Span body, const Typedefs& typedefs) {
+  bool is_kernel = false;
+  for (std::size_t at = 0; at < head.size(); ++at) {
+    is_kernel = is_kernel || has_at(head, at, "kernel __kernel");
+    if (head[at].is("__attribute__")) at = closing(head, at + 1);
+    if (!is_kernel || !has_at(head, at, "(")) continue;
+    KernelSignature kernel{.name = head[at - 1].text, .group_size = required_group(head)};
+    const Span list = head.subspan(at + 1, closing(head, at) - at - 1);
+    for (const Span piece : compile::split_at_commas(list)) {
+      if (compile::spelled(piece) == "void") continue;
+      kernel.parameters.push_back(read_parameter(piece, typedefs));
+      if (kernel.parameters.size() > most_arguments) {
+        throw Error("the parameters of {} are above the limit of {}", kernel.name, most_arguments);
+      }
+    }
+    read_body(body, kernel);
+    read_indexing(body, kernel);
+    return kernel;
+  }
+  return std::nullopt;
+}
+
+compile::Tokens preprocessed(ProgramSource source) {
+  // The preprocessor's own macros are those of the CUDA back end.
+  source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + source.options;
+  try {
+    compile::Tokens tokens = compile::preprocess(source);
+    std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
+    return tokens;
+  } catch (const CaseError& error) {
+    throw Error("{}", error.what());
+  }
+}
+
+}  // namespace
+
+Signatures read_signatures(ProgramSource source) {
+  const compile::Tokens tokens = preprocessed(std::move(source));
+  const Span all(tokens);
+  Signatures found{
+      .prints = std::ranges::any_of(all, [](const Token& token) { return token.is("printf"); })};
+  Typedefs typedefs;
+  std::size_t in_functions = 1;
+  for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
+    const Span head = all.subspan(start, at - start);
+    if (all[at].is(";")) {
+      auto words =
+          has_at(head, 0, "typedef") ? declaration_words(head, typedefs) : Typedefs::mapped_type();
+      if (!words.empty()) typedefs[words.back()].assign(words.begin(), words.end() - 1);
+      start = at + 1;
+    } else if (compile::opens(all[at])) {
+      const std::size_t end = closing(all, at);
+      if (all[at].is("{") && has_at(all, at - 1, ")") && !has_at(head, 0, "typedef")) {
+        const Span body = all.subspan(at, end - at);
+        auto kernel = read_kernel(head, body, typedefs);
+        std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
+        most = std::max(most, dimensions_asked(body));
+        if (kernel) found.kernels.push_back(std::move(*kernel));
+        start = end + 1;
+      }
+      at = end;
+    }
+  }
+  for (KernelSignature& kernel : found.kernels)
+    kernel.most_dimensions = std::max(kernel.most_dimensions, in_functions);
+  return found;
+}
+
+}  // namespace kerf::suite

@@ -1,0 +1,50 @@
+// Reads what the kernels in a source take, and guesses from their bodies how they use it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/kernel.hpp"
+#include "suite/parse/data_type.hpp"
+
+namespace kerf::suite {
+
+struct Declared {
+  enum class Use {
+    read,   // or in any way that is not one of the next two
+    store,  // only ever assigned to
+    tally,  // also added to, or changed by atomics
+  };
+
+  std::string name;
+  std::string spelled;  // the whole declaration
+  ArgumentKind kind = ArgumentKind::value;
+  std::optional<DataType> type;  // none for a struct, or for void; of an image, a guess
+  std::size_t image_dimensions = 0;
+  bool is_read_only = false;
+  Use use = Use::read;
+  bool counts_a_loop = false;  // as in `for (...; i < n; ++i)`
+  // For each index, a bit for each global id that it seems to grow with; all, if it is handed on.
+  std::set<unsigned> indexed_by;
+};
+
+struct KernelSignature {
+  std::string name;
+  std::vector<Declared> parameters;
+  std::size_t dimensions = 1;           // of the grid, as far as it asks for its position
+  std::size_t most_dimensions = 1;      // that it may tell apart, also through the file's functions
+  std::vector<std::size_t> group_size;  // of reqd_work_group_size
+};
+
+struct Signatures {
+  std::vector<KernelSignature> kernels;
+  bool prints = false;
+};
+
+// Throws Error with the file and the line of a mistake that the preprocessor finds.
+Signatures read_signatures(ProgramSource source);
+
+}  // namespace kerf::suite

@@ -1,0 +1,1 @@
+kerf_add_library(suite_run PUBLIC kerf_suite_parse)

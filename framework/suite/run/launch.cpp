@@ -1,0 +1,222 @@
+#include "suite/run/launch.hpp"
+
+#include <kerf/expect.hpp>
+
+#include "core/suite_context.hpp"
+#include "core/text.hpp"
+#include "suite/run/built_call.hpp"
+#include "suite/run/carry_over.hpp"
+#include "suite/run/checks.hpp"
+#include "suite/run/outputs.hpp"
+
+namespace kerf::suite {
+namespace {
+
+class CaseLaunch {
+ public:
+  CaseLaunch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks)
+      : state_(state),
+        benchmark_(benchmark),
+        scope_(scope),
+        remarks_(remarks),
+        instance_(instantiate(benchmark, scope)) {
+    for (const Operand& operand : instance_.operands) {
+      device_operands_.emplace_back(state, operand, scope, instance_.folder);
+    }
+    for (const Call& call : instance_.calls)
+      calls_.emplace_back(state, call, instance_, scope, device_operands_);
+  }
+
+  void measure() {
+    find_expectations();
+    choose_resets();
+    describe();
+    if (!benchmark_.bytes.empty()) state_.bytes(scope_.number(benchmark_.bytes));
+    if (!benchmark_.flops.empty()) state_.flops(scope_.number(benchmark_.flops));
+    Measurement measurement{.run = [this] { run(); },
+                            .verify = [this] { verify(); },
+                            .timing = static_cast<Timing>(benchmark_.timing)};
+    if (!resets_.empty()) measurement.reset = [this] { reset(); };
+    state_.measure(measurement);
+  }
+
+ private:
+  struct Expectation {
+    const DeviceOperand* on_device;
+    Array values;
+    Allowed allowed;
+  };
+
+  std::string key(const std::string& what) const {
+    return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
+  }
+
+  std::string key(const char* what, const DeviceOperand& on_device) const {
+    return key(fmt::format("{} {}", what, &on_device.operand() - instance_.operands.data()));
+  }
+
+  void run() const {
+    for (const BuiltCall& call : calls_) call();
+  }
+
+  void reset() const {
+    for (const DeviceOperand* on_device : resets_) on_device->restore();
+  }
+
+  void restore_all() const {
+    for (const DeviceOperand& on_device : device_operands_) {
+      if (on_device.operand().is_memory()) on_device.restore();
+    }
+  }
+
+  void find_expectations() {
+    bool has_run = false;
+    for (const DeviceOperand& on_device : device_operands_) {
+      const Argument& argument = on_device.argument();
+      if (!argument.expect) continue;
+      Array values =
+          argument.expect->method == Content::Method::reference
+              ? reference_values(on_device, has_run)
+              : make_content(*argument.expect, on_device.operand(), scope_, instance_.folder);
+      const auto given = [&](const Written& part) {
+        return part.empty() ? 0 : scope_.number(part);
+      };
+      const Allowed allowed = argument.relative.empty() && argument.absolute.empty()
+                                  ? default_tolerance(on_device, values)
+                                  : Allowed{given(argument.relative), given(argument.absolute)};
+      expectations_.push_back({&on_device, std::move(values), allowed});
+    }
+    if (has_run) restore_all();
+    remarks_.checked = !expectations_.empty();
+  }
+
+  // It sorts the values, which is worth doing only once a run.
+  Allowed default_tolerance(const DeviceOperand& on_device, const Array& values) const {
+    const auto find = [&] {
+      return std::vector{usual_tolerance(on_device.operand().type, values)};
+    };
+    return state_.once(key("tolerance", on_device), find).front();
+  }
+
+  Array reference_values(const DeviceOperand& on_device, bool& has_run) const {
+    const std::vector<char> bytes = state_.once(key("reference", on_device), [&] {
+      if (!std::exchange(has_run, true)) {
+        BuiltCall(state_, *instance_.reference, instance_, scope_, device_operands_)();
+      }
+      const Array values = on_device.read();
+      if (on_device.is_poisoned() && values == on_device.initial()) {
+        on_device.argument().expect->place.refuse("the reference kernel does not write this array");
+      }
+      return std::vector<char>(values.bytes.begin(), values.bytes.end());
+    });
+    return {on_device.operand().type, {bytes.begin(), bytes.end()}};
+  }
+
+  void add_reset(DeviceOperand& on_device) {
+    on_device.keep_copy();
+    resets_.push_back(&on_device);
+  }
+
+  void choose_resets() {
+    for (DeviceOperand& on_device : device_operands_) {
+      const bool always = on_device.argument().reset == Argument::Reset::always;
+      if (always && on_device.operand().is_memory()) add_reset(on_device);
+    }
+    if (remarks_.once) return;
+    const auto carried = state_.once(key("carry-over"), [this] {
+      auto found = find_carry_over(device_operands_, scope_, [this] {
+        reset();
+        run();
+      });
+      restore_all();
+      return found;
+    });
+    for (const std::size_t position : carried) {
+      const Argument& argument = device_operands_[position].argument();
+      if (argument.reset == Argument::Reset::if_needed) {
+        add_reset(device_operands_[position]);
+        continue;
+      }
+      remarks_.warnings.push_back(argument.place.says(
+          fmt::format("the kernel changes its own input '{}', which has no reset, so later "
+                      "iterations work on other data; add `reset: true`, or `reset: false` if that "
+                      "is meant",
+                      argument.name)));
+    }
+  }
+
+  // What is not in the case's name, but can explain a change in its time.
+  void describe() const {
+    std::vector<std::string> grids;
+    for (const Call& call : instance_.calls) {
+      grids.push_back(spell_extent(call.global) + (call.local.empty() ? "" : " / ") +
+                      spell_extent(call.local));
+    }
+    std::vector<std::string> scalars;
+    std::vector<std::string> resets;
+    for (const DeviceOperand& on_device : device_operands_) {
+      if (on_device.operand().passing != Passing::scalar) continue;
+      scalars.push_back(on_device.argument().name + "=" + spell_value(on_device.initial(), 0));
+    }
+    for (const DeviceOperand* on_device : resets_) resets.push_back(on_device->argument().name);
+    const auto add = [&](const char* name, const std::string& text) {
+      if (!text.empty()) remarks_.context[name] = text;
+    };
+    add("grid", join(grids, "; "));
+    add("scalars", join(scalars, " "));
+    add("reset", join(resets, " "));
+    add(tuning_key, join(benchmark_.tuning, " "));
+  }
+
+  void report_outputs() const {
+    const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
+    for (const DeviceOperand& on_device : device_operands_) {
+      const Argument& argument = on_device.argument();
+      if (const auto values = shown_values(on_device, count)) {
+        remarks_.context[std::string(output_key) + argument.name] = *values;
+      }
+      if (argument.save.empty()) continue;
+      state_.once(key("saved", on_device), [&] {
+        save_output(on_device, benchmark_, scope_, state_.device());
+        return std::vector<char>();
+      });
+    }
+  }
+
+  void verify() {
+    const bool is_first = !std::exchange(has_verified_, true);
+    if (is_first) report_outputs();
+    for (const auto& [on_device, values, allowed] : expectations_) {
+      const Array actual = on_device->read();
+      const auto mismatch = find_mismatch(actual, values, allowed);
+      if (!mismatch) continue;
+      std::string message = fmt::format("{}: {}", on_device->argument().name, *mismatch);
+      if (on_device->is_poisoned() && shares_a_value(actual, on_device->initial())) {
+        message +=
+            "; the kernel reads it or leaves some of it unwritten, so it needs a value to start "
+            "from";
+      }
+      if (is_first) remarks_.first_mismatch = message;
+      expect(false, message);
+    }
+  }
+
+  const State& state_;
+  const Benchmark& benchmark_;
+  const Scope& scope_;
+  Remarks& remarks_;
+  Instance instance_;
+  std::deque<DeviceOperand> device_operands_;
+  std::vector<BuiltCall> calls_;
+  std::vector<Expectation> expectations_;
+  std::vector<const DeviceOperand*> resets_;
+  bool has_verified_ = false;
+};
+
+}  // namespace
+
+void launch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks) {
+  CaseLaunch(state, benchmark, scope, remarks).measure();
+}
+
+}  // namespace kerf::suite

@@ -1,0 +1,39 @@
+#include "suite/run/outputs.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "suite/parse/data_file.hpp"
+#include "suite/parse/saving.hpp"
+#include "suite/run/checks.hpp"
+
+namespace kerf::suite {
+namespace {
+
+std::string as_file_name(const DeviceInfo& device) {
+  std::string name = fmt::format("{}-{}", device.backend, device.name);
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char each) { return std::isalnum(each) == 0; }, '-');
+  return name;
+}
+
+}  // namespace
+
+std::optional<std::string> shown_values(const DeviceOperand& on_device, std::size_t count) {
+  constexpr std::size_t most_shown = 1024;
+  if (count == 0 || !on_device.operand().is_memory()) return std::nullopt;
+  const Array values = on_device.read();
+  const Argument& argument = on_device.argument();
+  if (values == on_device.initial() && argument.value && !argument.expect) return std::nullopt;
+  return first_values(values, std::min(count, most_shown));
+}
+
+void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, const Scope& scope,
+                 const DeviceInfo& device) {
+  const Written& name = on_device.argument().save;
+  const Path path = save_path(name, benchmark, scope, as_file_name(device));
+  name.place.blame(
+      [&] { write_file(path, npy_file(on_device.read(), on_device.operand().shape)); });
+}
+
+}  // namespace kerf::suite

@@ -1,0 +1,1 @@
+kerf_add_library(views PUBLIC kerf_gate)

@@ -1,0 +1,27 @@
+// All that the page of `kerf report` shows.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "core/sampled_result.hpp"
+#include "views/matrix.hpp"
+#include "views/series_history.hpp"
+
+namespace kerf {
+
+struct Overview {
+  std::string kerf_version;
+  std::vector<Run> runs;
+  Run run;  // the one that is judged
+  std::string heading;
+  std::vector<Comparison> comparisons;
+  std::vector<SeriesHistory> histories;
+  // The new and base result of each comparison; of any other series, its last two.
+  std::map<ResultId, SampledResult> sampled;
+  std::vector<Matrix> matrices;  // of the devices, then of each one's drivers
+};
+
+}  // namespace kerf

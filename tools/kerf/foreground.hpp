@@ -1,0 +1,26 @@
+// This process as the library's caller.
+#pragma once
+
+#include "progress.hpp"
+#include "system/caller.hpp"
+
+namespace kerf {
+
+// Its notes go to stderr, and a signal ends it at once.
+Caller this_process();
+
+// The same for a call that starts workers. While it lasts, progress is shown, and SIGINT, SIGTERM
+// and SIGHUP cancel the call at the next point where stopping loses nothing.
+class Foreground : public Caller {
+ public:
+  Foreground();
+  ~Foreground();
+
+ private:
+  Progress progress_;
+};
+
+// The signal that has cancelled a call, or 0.
+int received_signal();
+
+}  // namespace kerf

@@ -1,0 +1,64 @@
+#include "progress.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#include "core/text.hpp"
+
+namespace kerf {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool can_redraw() {
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress() : on_terminal_(can_redraw()) {}
+
+void Progress::advance(const std::string& subject, std::size_t left) {
+  const auto now = Steady::now();
+  const std::size_t done = done_++;
+  if (done == 0) start_ = now;
+  if (done > 0 && now - last_shown_ < (on_terminal_ ? 50ms : 5s)) return;
+  last_shown_ = now;
+
+  std::string line = fmt::format("launch {} of {}", done + 1, done + left);
+  if (done > 0) {
+    const auto seconds = (now - start_) / done * left / 1s + 1;
+    line += fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
+  }
+  line += ": " + printable(subject);
+  if (on_terminal_) {
+    constexpr std::size_t width = 20;
+    const std::size_t filled = width * done / (done + left);
+    line = fmt::format("[{:<{}}] {}", std::string(filled, '#'), width, line);
+    line =
+        fmt::format("\r\x1b[K{:.{}}", line, terminal_columns() - 1);  // a wrapped line would stay
+    drawn_ = true;
+  } else {
+    line += '\n';
+  }
+  std::fputs(line.c_str(), stderr);
+}
+
+void Progress::clear() {
+  if (drawn_) std::fputs("\r\x1b[K", stderr);
+  drawn_ = false;
+}
+
+}  // namespace kerf
