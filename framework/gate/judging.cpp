@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/order_statistics.hpp"
 #include "core/spelling.hpp"
 
 namespace kerf {

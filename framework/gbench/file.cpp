@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "gbench/launches.hpp"
 #include "gbench/table.hpp"
-#include "system/line_ends.hpp"
+#include "system/text_file.hpp"
 
 namespace kerf {
 namespace {

@@ -7,15 +7,29 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <list>
 #include <string>
 #include <vector>
 
 #include "core/case.hpp"
 #include "core/error.hpp"
+#include "plugin_host/family.hpp"
 
 struct kerf_params {
   const kerf_host* host;
   const std::vector<kerf::Param>* values;
+};
+
+struct kerf_family {
+  const kerf_host* host;
+  kerf::Family family;
+  kerf_setup setup;
+  void* user;
+};
+
+struct kerf_registry {
+  const kerf_host* host;
+  std::list<kerf_family> families;
 };
 
 namespace kerf {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/add_absent.hpp"
 #include "core/text.hpp"
 #include "plugin_host/state.hpp"
 
@@ -23,13 +24,6 @@ kerf_status native_memory(kerf_buffer* buffer, void** memory) {
   });
 }
 
-void warn_once(LaunchOutcome& outcome, const std::string& warning) {
-  auto& warnings = outcome.warnings;
-  if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
-    warnings.push_back(warning);
-  }
-}
-
 kerf_status hand_over(kerf_state* state, void* start, void* end, const char* name) {
   return serve(state, [&] {
     if (start == nullptr || end == nullptr) throw Error("an event that is handed over is NULL");
@@ -37,10 +31,10 @@ kerf_status hand_over(kerf_state* state, void* start, void* end, const char* nam
     const Label& label = label_for(*state, name, false);
     state->stopwatch.note_adopted(label);
     if (state->queue.adopt(start, end)) return;
-    warn_once(state->outcome,
-              fmt::format("'{}' ran on another queue than kerf's, so nothing orders it with the "
-                          "case's other commands, and that queue must have profiling on",
-                          label.name));
+    add_absent(state->outcome.warnings,
+               {fmt::format("'{}' ran on another queue than kerf's, so nothing orders it with the "
+                            "case's other commands, and that queue must have profiling on",
+                            label.name)});
   });
 }
 

@@ -7,7 +7,6 @@
 #include "core/limits.hpp"
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
-#include "plugin_host/state.hpp"
 
 namespace kerf {
 namespace {

@@ -11,8 +11,7 @@
 #include "core/case.hpp"
 #include "core/launch.hpp"
 #include "plugin_host/boundary.hpp"
-#include "plugin_host/registry.hpp"
-#include "plugin_host/worker_state.hpp"
+#include "plugin_host/state.hpp"
 #include "suite/run/cases.hpp"
 
 namespace kerf {

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "compile/includes.hpp"
+#include "core/add_absent.hpp"
 #include "core/limits.hpp"
 #include "core/metrics.hpp"
 #include "core/text.hpp"
@@ -75,12 +76,6 @@ bool is_timed(const kerf_program& program) {
   return std::ranges::any_of(program.entries, [](const auto& entry) { return entry.second.timed; });
 }
 
-void note_once(std::vector<std::string>& notes, const std::string& text) {
-  if (!text.empty() && std::find(notes.begin(), notes.end(), text) == notes.end()) {
-    notes.push_back(text);
-  }
-}
-
 void report_kernel(const kerf_program::Entry& entry, std::vector<Metric>& metrics) {
   const auto add = [&](const OwnMetric& kind, const std::optional<std::uint64_t>& count) {
     if (count) metrics.push_back(kind.of(static_cast<double>(*count), entry.label.name));
@@ -101,8 +96,8 @@ void report_programs(kerf_state& state) {
   std::size_t kernels = 0;
   for (const kerf_program& program : state.programs) {
     if (outcome.status == Status::ok && !is_timed(program)) continue;
-    note_once(hashes, program.source_hash);
-    note_once(options, program.options);
+    add_absent(hashes, {program.source_hash});
+    if (!program.options.empty()) add_absent(options, {program.options});
     if (outcome.status != Status::ok) continue;
     if (const auto time = program.program->compile_ns())
       compile_ns = compile_ns.value_or(0) + *time;

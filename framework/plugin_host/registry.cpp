@@ -1,5 +1,4 @@
-#include "plugin_host/registry.hpp"
-
+// The functions of the host's table with which a plugin registers its cases.
 #include <span>
 #include <string_view>
 #include <utility>

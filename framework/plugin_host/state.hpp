@@ -15,12 +15,24 @@
 
 #include "core/error.hpp"
 #include "core/launch.hpp"
+#include "device/monitor.hpp"
 #include "device/queue.hpp"
 #include "measure/launch.hpp"
 #include "measure/stopwatch.hpp"
 #include "plugin_host/boundary.hpp"
-#include "plugin_host/registry.hpp"
-#include "plugin_host/worker_state.hpp"
+#include "plugin_host/run_cache.hpp"
+
+namespace kerf {
+
+// What a worker keeps from one launch to the next.
+struct WorkerState {
+  std::unique_ptr<Queue> queue;
+  std::unique_ptr<Monitor> monitor;  // may be null
+  RunCache run_cache;
+  std::map<std::string, std::unique_ptr<Program>> programs;  // by all that they depend on
+};
+
+}  // namespace kerf
 
 struct kerf_buffer {
   kerf_state* state;
@@ -135,6 +147,12 @@ inline const Label copy_label{"(copy)"};
 
 // 0xfff5, repeated, is NaN as a half, a float and a double, and an unlikely integer.
 inline constexpr std::array poison_bytes{std::byte{0xf5}, std::byte{0xff}};
+
+struct LaunchRequest {
+  WorkerState& worker;
+  const LaunchSettings& settings;
+  const LaunchCallbacks& callbacks;
+};
 
 // Calls a family's setup for one case, and frees all that it made.
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,

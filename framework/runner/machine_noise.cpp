@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "core/quantity.hpp"
-#include "core/text.hpp"
 
 namespace kerf {
 

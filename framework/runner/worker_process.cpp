@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 #include "runner/worker.hpp"
 #include "system/process.hpp"
-#include "wire/frames.hpp"
+#include "wire/messages.hpp"
 #include "wire/phase_page.hpp"
 
 namespace kerf {

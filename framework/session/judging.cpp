@@ -15,8 +15,8 @@
 #include "session/night.hpp"
 #include "system/files.hpp"
 #include "views/matrices.hpp"
+#include "views/overview.hpp"
 #include "views/read_histories.hpp"
-#include "views/sampling.hpp"
 
 namespace kerf::session {
 namespace {

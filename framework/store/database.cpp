@@ -13,7 +13,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "store/failure.hpp"
 
 namespace kerf {
 namespace {

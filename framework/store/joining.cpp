@@ -1,5 +1,4 @@
-#include "store/joining.hpp"
-
+// Which of the runs with one key become one run, and what that run says.
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -7,6 +6,7 @@
 
 #include "core/add_absent.hpp"
 #include "core/shards.hpp"
+#include "store/parts.hpp"
 
 namespace kerf {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "store/joining.hpp"
 #include "store/merge_decisions.hpp"
+#include "store/parts.hpp"
 
 namespace kerf {
 namespace {

@@ -36,4 +36,9 @@ void take_apart(Database& database, RunId whole, std::span<Part> parts);
 // Moves runs of their own into a new provisional run.
 void put_together(Database& database, const Run& whole, std::span<Part* const> members);
 
+// `parts` are all that have one key. A part stays a run of its own if a better attempt has measured
+// any of its cases on the same device, or if it differs in commit, branch or number of shards.
+// Needs a write transaction, and returns whether anything changed.
+bool join_parts(Database& database, std::vector<Part>& parts);
+
 }  // namespace kerf

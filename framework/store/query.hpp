@@ -8,13 +8,18 @@
 #include <variant>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/spelling.hpp"
 
 namespace SQLite {  // NOLINT(readability-identifier-naming)
+class Exception;
 class Statement;
-}
+}  // namespace SQLite
 
 namespace kerf {
+
+// SQLite's error in plain words.
+Error explained(const std::string& file, const SQLite::Exception& error);
 
 // Columns of any type, for copying. As an argument it stands for all the remaining ones.
 using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;

@@ -2,10 +2,26 @@
 #pragma once
 
 #include "core/result.hpp"
-#include "core/sampled_result.hpp"
+#include "core/run.hpp"
 #include "store/database.hpp"
 
 namespace kerf {
+
+struct SampledLaunch {
+  double median_ns = 0;
+  bool confirmation = false;
+  std::size_t taken = 0;
+  std::vector<double> samples_ns;  // rising; none once they are pruned
+};
+
+// A result down to its samples, on its own clock.
+struct SampledResult {
+  RunId run = 0;
+  Clock clock = Clock::device;
+  std::string message;
+  std::string output;
+  std::vector<SampledLaunch> launches;
+};
 
 // A launch that has no time on the result's clock is left out, and so is such a sample.
 SampledResult read_sampled(Database& database, ResultId id);

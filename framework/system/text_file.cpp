@@ -45,4 +45,16 @@ std::string read_text_file(const std::string& path, std::size_t most_bytes) {
   return text;
 }
 
+std::string with_line_feeds(std::string_view text) {
+  std::string out;
+  out.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    if (!rest.starts_with("\r\n") && !rest.starts_with("\r\r\n")) {
+      out += rest[0] == '\r' ? '\n' : rest[0];
+    }
+  }
+  return out;
+}
+
 }  // namespace kerf

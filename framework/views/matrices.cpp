@@ -8,7 +8,6 @@
 #include "analysis/two_runs.hpp"
 #include "gate/judging.hpp"
 #include "gate/pipeline.hpp"
-#include "views/code_pairing.hpp"
 
 namespace kerf {
 namespace {
@@ -26,6 +25,44 @@ std::vector<std::string> row_names(const std::vector<ColumnResults>& columns) {
     return orders.at(left) < orders.at(right);
   });
   return names;
+}
+
+// Two results of one case, which under several drivers are paired by the code that they ran.
+struct Pairing {
+  const LatestResult* base;  // null if the reference lacks the case
+  const LatestResult* cell;
+};
+
+// `row` has the candidates of each column that ran the case, the reference's first. Of its results,
+// this takes the newest among those whose code the most other columns ran too.
+const LatestResult* most_shared_base(const std::vector<const Candidates*>& row) {
+  const LatestResult* best = row.front()->newest;
+  if (!best->ok) return best;
+  const auto standing = [&](const LatestResult* base) {
+    const auto sharing = std::ranges::count_if(row, [&](const Candidates* each) {
+      return each->newest->ok && each->ok_by_hash.contains(base->source_hash);
+    });
+    return std::pair(sharing, base->run);
+  };
+  for (const auto& entry : row.front()->ok_by_hash) {
+    if (standing(entry.second) > standing(best)) best = entry.second;
+  }
+  return best;
+}
+
+// A result with the code of `base`; else the newest with any code that the reference ran; else the
+// newest. A newest result that is not ok is the news, and no older one stands in for it.
+Pairing pair_by_code(const Candidates& reference, const LatestResult* base, const Candidates& own) {
+  Pairing pairing{base, own.newest};
+  if (!base->ok || !own.newest->ok) return pairing;
+  if (own.ok_by_hash.contains(base->source_hash))
+    return {base, own.ok_by_hash.at(base->source_hash)};
+  for (const auto& [hash, cell] : own.ok_by_hash) {
+    const bool is_better = pairing.base == base || cell->run > pairing.cell->run;
+    if (is_better && reference.ok_by_hash.contains(hash))
+      pairing = {reference.ok_by_hash.at(hash), cell};
+  }
+  return pairing;
 }
 
 class MatrixMaker {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/comparison.hpp"
-#include "core/sampled_result.hpp"
+#include "store/samples.hpp"
 #include "views/matrix.hpp"
 #include "views/series_history.hpp"
 
@@ -23,5 +24,11 @@ struct Overview {
   std::map<ResultId, SampledResult> sampled;
   std::vector<Matrix> matrices;  // of the devices, then of each one's drivers
 };
+
+// As Overview::sampled. If there are too many samples for a page, each launch keeps some at even
+// ranks, its fastest and slowest among them. Cases that changed are thinned last.
+std::map<ResultId, SampledResult> sample_results(Database& database,
+                                                 std::span<const Comparison> comparisons,
+                                                 std::span<const SeriesHistory> histories);
 
 }  // namespace kerf

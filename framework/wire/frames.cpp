@@ -1,11 +1,11 @@
-#include "wire/frames.hpp"
-
+// Puts messages on a byte stream, and takes them off it.
 #include <cstdint>
 #include <cstring>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
+#include "wire/messages.hpp"
 
 namespace kerf {
 namespace {

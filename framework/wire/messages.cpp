@@ -146,7 +146,7 @@ std::string encode_message(const Message& message) {
 }
 
 template <class... Alternatives>
-void decode_message(std::string_view bytes, std::variant<Alternatives...>& message) {
+auto decode_message(std::string_view bytes, std::variant<Alternatives...> message) {
   try {
     DepthLimit limit;
     require(Json::sax_parse(bytes, &limit, Json::input_format_t::msgpack),
@@ -161,6 +161,7 @@ void decode_message(std::string_view bytes, std::variant<Alternatives...>& messa
   } catch (const Json::exception& error) {
     require(false, error.what());
   }
+  return message;
 }
 
 }  // namespace
@@ -168,16 +169,7 @@ void decode_message(std::string_view bytes, std::variant<Alternatives...>& messa
 std::string encode(const Order& order) { return encode_message(order); }
 std::string encode(const Reply& reply) { return encode_message(reply); }
 
-Order decode_order(std::string_view bytes) {
-  Order order;
-  decode_message(bytes, order);
-  return order;
-}
-
-Reply decode_reply(std::string_view bytes) {
-  Reply reply;
-  decode_message(bytes, reply);
-  return reply;
-}
+Order decode_order(std::string_view bytes) { return decode_message(bytes, Order()); }
+Reply decode_reply(std::string_view bytes) { return decode_message(bytes, Reply()); }
 
 }  // namespace kerf

@@ -8,6 +8,7 @@
 // anything. kerf and its worker are built together, so the format carries no version.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -96,5 +97,21 @@ std::string encode(const Reply& reply);
 // no message; what they return has known enums, finite numbers and no negative time.
 Order decode_order(std::string_view bytes);
 Reply decode_reply(std::string_view bytes);
+
+// On a byte stream, a message is a mark, a length, and that many bytes. This throws Error if the
+// message is above the limit.
+std::string frame(std::string_view message);
+
+class FrameReader {
+ public:
+  void append(std::string_view bytes) { pending_ += bytes; }
+
+  // The next whole message, if it has arrived. Throws Error as soon as the stream is seen to hold
+  // something else, or a length above the limit.
+  std::optional<std::string> next();
+
+ private:
+  std::string pending_;
+};
 
 }  // namespace kerf

@@ -10,9 +10,10 @@
 #include <sstream>
 #include <utility>
 
+#include "core/nearest.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "system/line_ends.hpp"
+#include "system/text_file.hpp"
 
 namespace kerf::yaml {
 namespace {
@@ -175,6 +176,36 @@ void refuse_invisible(const std::string& text, Place place) {
 }
 
 }  // namespace
+
+std::string Place::says(std::string_view message) const {
+  return fmt::format("{}{}{}", file ? fmt::format("{}:{}: ", *file, line) : "",
+                     key.empty() ? "" : key + ": ", message);
+}
+
+const std::string& Node::text() const {
+  if (is_scalar() && !scalar.empty()) return scalar;
+  place.refuse(is_map() ? "it needs one value; put a text that begins with { in quotes"
+                        : "it needs one value");
+}
+
+const std::vector<Node>& Node::list() const {
+  if (!is_list() && !is_null()) place.refuse("it must be a list");
+  return items;
+}
+
+std::size_t Node::choice(const std::vector<std::string>& words) const {
+  const auto found = std::find(words.begin(), words.end(), text());
+  if (found != words.end()) return found - words.begin();
+  place.refuse(
+      fmt::format("'{}' is unknown; {}", shortened(scalar, 60), spelling_hint(scalar, words)));
+}
+
+bool Node::truth() const {
+  const std::string word = lower_case(scalar);
+  if (word == "true" || word == "yes" || word == "on" || word == "y") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "n") return false;
+  place.refuse("it must be true or false");
+}
 
 std::vector<Node> load(std::string_view text, const std::string& file) {
   // The library mistakes a last line without its end.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "wire/frames.hpp"
 #include "wire/messages.hpp"
 
 namespace {

@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "property.hpp"
-#include "wire/frames.hpp"
 #include "wire/messages.hpp"
 
 namespace kerf::test {

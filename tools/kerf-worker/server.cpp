@@ -17,7 +17,6 @@
 #include "measure/timer_check.hpp"
 #include "phase_clock.hpp"
 #include "plugin_host/plugin.hpp"
-#include "wire/frames.hpp"
 #include "wire/messages.hpp"
 
 namespace kerf {

@@ -4,11 +4,9 @@
 #include <list>
 #include <utility>
 
-#include "completions.hpp"
 #include "console.hpp"
 #include "core/error.hpp"
 #include "core/run.hpp"
-#include "man_page.hpp"
 
 namespace kerf {
 namespace {

@@ -1,10 +1,10 @@
-#include "completions.hpp"
-
+// Writes the shells' completions from the outline.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "outline.hpp"
 
 namespace kerf {
 namespace {

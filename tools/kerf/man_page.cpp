@@ -1,8 +1,8 @@
-#include "man_page.hpp"
-
+// Writes the man page from the outline.
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "outline.hpp"
 
 namespace kerf {
 namespace {

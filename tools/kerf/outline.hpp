@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kerf {
@@ -21,5 +22,13 @@ struct Outline {
   std::vector<OutlineItem> options;
   std::vector<Outline> subcommands;
 };
+
+// kerf(1), in roff.
+std::string man_page(const Outline& program, std::string_view version);
+
+// Scripts with which the shells complete subcommands, options, choices and file names.
+std::string bash_completions(const Outline& program);
+std::string zsh_completions(const Outline& program);
+std::string fish_completions(const Outline& program);
 
 }  // namespace kerf

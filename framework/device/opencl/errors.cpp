@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "core/error.hpp"
 #include "device/opencl/api.hpp"
@@ -6,13 +7,7 @@
 namespace kerf::opencl {
 namespace {
 
-struct NamedCode {
-  cl_int code;
-  const char* name;
-};
-
-#define KERF_NAMED(code) \
-  NamedCode { code, #code }
+#define KERF_NAMED(code) std::pair(code, std::string_view(#code))
 constexpr std::array names{KERF_NAMED(CL_DEVICE_NOT_FOUND),
                            KERF_NAMED(CL_DEVICE_NOT_AVAILABLE),
                            KERF_NAMED(CL_COMPILER_NOT_AVAILABLE),
@@ -52,8 +47,8 @@ constexpr std::array names{KERF_NAMED(CL_DEVICE_NOT_FOUND),
 }  // namespace
 
 std::string error_name(cl_int code) {
-  for (const NamedCode& named : names) {
-    if (named.code == code) return fmt::format("{} ({})", named.name, code);
+  for (const auto& [known, name] : names) {
+    if (known == code) return fmt::format("{} ({})", name, code);
   }
   return fmt::format("OpenCL error {}", code);
 }

@@ -2,7 +2,6 @@
 
 #include "core/error.hpp"
 #include "core/nearest.hpp"
-#include "core/text.hpp"
 #include "suite/parse/declarations.hpp"
 #include "suite/parse/instance.hpp"
 

@@ -7,7 +7,6 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "suite/parse/limits.hpp"
-#include "system/line_ends.hpp"
 #include "system/text_file.hpp"
 
 namespace kerf::suite {

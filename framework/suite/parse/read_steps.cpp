@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "suite/parse/limits.hpp"
 #include "suite/parse/reading.hpp"
 #include "suite/parse/transformed.hpp"

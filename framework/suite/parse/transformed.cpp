@@ -2,10 +2,7 @@
 
 #include <kerf/transform/computation.hpp>
 
-#include <algorithm>
 #include <set>
-
-#include "core/text.hpp"
 
 namespace kerf::suite {
 namespace {

@@ -1,11 +1,9 @@
-#include "views/sampling.hpp"
+#include "views/overview.hpp"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 #include <vector>
-
-#include "store/samples.hpp"
 
 namespace kerf {
 namespace {
