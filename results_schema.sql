@@ -238,6 +238,36 @@ CREATE TABLE regressions (
   PRIMARY KEY (result_id, metric)
 ) STRICT, WITHOUT ROWID;
 
+-- The kept build that a result measured. The builds themselves are in a folder beside the database.
+CREATE TABLE result_builds (
+  result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+  build     TEXT NOT NULL,  -- its SHA-256
+  pin       TEXT NOT NULL   -- first or moved if it became the series' pin, else ''
+) STRICT;
+
+-- The old side that a result took turns with, or why it had none. The old side is in no other table.
+CREATE TABLE pairings (
+  result_id  INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  old_side   TEXT NOT NULL,     -- build, or settings: tonight's build under the driver's old ones
+  state      TEXT NOT NULL,     -- paired, same, partly or unpaired
+  note       TEXT NOT NULL,     -- why it is partly or unpaired
+  cases      INTEGER NOT NULL,  -- paired in that run, which share the chance of a false alarm
+  base_build TEXT NOT NULL,     -- the pinned build; '' for --baseline
+  PRIMARY KEY (result_id, old_side)
+) STRICT, WITHOUT ROWID;
+
+-- One pair of launches. Where higher is better, the values are inverted.
+CREATE TABLE pairs (
+  result_id INTEGER NOT NULL,
+  old_side  TEXT NOT NULL,
+  metric    TEXT NOT NULL,     -- time, enqueue or a counter's name
+  number    INTEGER NOT NULL,  -- from 1
+  base      REAL NOT NULL,     -- the old side's value
+  log_ratio REAL NOT NULL,     -- ln(new / old); for a time, the median over the turns
+  PRIMARY KEY (result_id, old_side, metric, number),
+  FOREIGN KEY (result_id, old_side) REFERENCES pairings ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
 -- Every result, with names in place of ids.
 CREATE VIEW result_view AS
 SELECT results.id AS result_id, run_id, kind, started_at, complete, in_history, label, commit_hash,

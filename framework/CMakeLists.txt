@@ -8,7 +8,7 @@ function(kerf_add_library name)
 endfunction()
 
 # Each depends only on those before it.
-foreach(folder sdk core system git yaml gbench compile device measure suite/parse suite/run
+foreach(folder sdk core system git builds yaml gbench compile device measure suite/parse suite/run
                plugin_host wire runner sources store analysis history gate views report session)
   add_subdirectory(${folder})
 endforeach()

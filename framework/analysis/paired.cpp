@@ -18,11 +18,11 @@ constexpr double paired_false_alarms = 0.02;
 // errs about as often as this many independent looks would (by simulation).
 constexpr double independent_looks = 16;
 
-// Tukey and McLaughlin's interval for a trimmed mean: a worker keeps its luck for life, so now and
-// then a whole pair is far off.
+// Tukey and McLaughlin's interval for a trimmed mean: all samples of one worker share a bias, so
+// now and then a whole pair is far off.
 Estimate trimmed_mean(std::vector<double> values, double tail) {
   std::sort(values.begin(), values.end());
-  // Trimming a handful would let a few pairs of one luck pass for all of them.
+  // Trimming a handful would let a few pairs with the same bias pass for all of them.
   const std::size_t cut = values.size() < 8 ? 0 : values.size() / 5;
   const double lowest = values[cut];
   const double highest = values[values.size() - 1 - cut];
@@ -44,7 +44,7 @@ Finding judge(const PairedRatios& pairs, double tail) {
                        [](double value) { return std::isfinite(value); });
   if (values.size() < 2) return undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs);
   Estimate estimate = trimmed_mean(values, tail);
-  // A few pairs can all have the same luck, and then agree closely on a change that is not there.
+  // A few pairs can all have the same bias, and then agree closely on a change that is not there.
   if (values.size() < fewest_pairs) estimate.margin = std::max(estimate.margin, std::log(2));
   return decide(estimate, pairs.threshold, pairs.base, Basis::pairs);
 }

@@ -5,14 +5,17 @@
 #include "compile/options.hpp"
 #include "core/error.hpp"
 #include "sub_group.h.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf::compile {
 namespace {
 
 std::optional<SourceFile> read_header(const Path& path) {
   std::error_code failure;
-  const Path canonical = std::filesystem::canonical(path, failure);
+  const Path canonical = std::filesystem::canonical(in_build(path), failure);
   if (failure || !std::filesystem::is_regular_file(canonical, failure)) return std::nullopt;
+  note_build_file(in_build(path));
+  note_build_file(canonical);
   try {
     return SourceFile{canonical.string(), read_file(canonical, std::size_t{16} << 20), true};
   } catch (const Error& error) {
@@ -69,6 +72,7 @@ Inclusions find_inclusions(const ProgramSource& source) {
     for (const Line& line : read_lines(found.files[next].text, {})) {
       if (line.directive() != "include") continue;
       const auto name = included_name(line.operands());
+      if (!name) note_build_gap("a macro names one of its headers, so its build cannot be kept");
       auto file = name ? headers.find(*name, found.files[next]) : std::nullopt;
       if (!file) {
         found.missing.push_back(name.value_or(""));

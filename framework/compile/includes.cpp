@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf {
 namespace {
@@ -90,7 +91,9 @@ class Inliner {
   std::optional<SourceFile> embedded_header(const Line& line, const SourceFile& from) const {
     if (line.directive() != "include") return std::nullopt;
     const auto name = included_name(line.operands());
-    return name ? headers_.find_embedded(*name, from) : std::nullopt;
+    if (!name) return std::nullopt;
+    // For a kept build, the driver would find tonight's headers on the disk.
+    return is_kept_build() ? headers_.find(*name, from) : headers_.find_embedded(*name, from);
   }
 
   // A header that includes itself has a guard, which leaves nothing of it the second time.

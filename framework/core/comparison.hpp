@@ -48,6 +48,13 @@ struct Comparison {
   std::string message;
   std::vector<ContextChange> changes;
   std::vector<MetricChange> moved;  // beside the time
+  bool suspect = false;
+  std::size_t slow_nights = 0;
+  std::optional<Cause> cause;
+  // Of a regression:
+  std::optional<std::string> last_good_commit;
+  std::optional<std::string> first_bad_commit;
+  std::string source;  // from the repository's root; empty if `kerf bisect` could not build it
 
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;

@@ -97,6 +97,8 @@ struct LaunchOutcome {
   std::size_t card_processes = 0;  // kerf's own too; 0 if unknown
   TimeSpent spent;
   Failure failure = Failure::other;
+  std::vector<std::string> files;  // of the build, that it used
+  std::string build_gap;           // why some of those cannot be known, if so
   bool operator==(const LaunchOutcome&) const = default;
 };
 

@@ -21,6 +21,10 @@ inline constexpr std::size_t import_bytes = std::size_t{256} << 20;
 inline constexpr std::size_t import_rows = 1'000'000;
 inline constexpr std::size_t import_depth = 64;
 
+// A larger file of a build is recognised, but not copied.
+inline constexpr std::size_t kept_file_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t kept_build_bytes = std::size_t{1} << 30;
+
 // Longer texts are cut, not refused.
 inline constexpr std::size_t error_text_bytes = std::size_t{16} << 10;
 inline constexpr std::size_t output_tail_bytes = std::size_t{4} << 10;

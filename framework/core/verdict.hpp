@@ -13,6 +13,13 @@ constexpr auto spellings(Verdict /*tag*/) {
       {"regression", "improvement", "unchanged", "inconclusive", "new", "missing", "broken"});
 }
 
+// Why a case is slower, or faster.
+enum class Cause { code, driver, machine };
+
+constexpr auto spellings(Cause /*tag*/) {
+  return std::to_array<std::string_view>({"code", "driver", "machine"});
+}
+
 // What a command comes to. The values are the exit statuses.
 enum class Conclusion { fine = 0, regression = 1, broken = 3 };
 

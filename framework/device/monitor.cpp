@@ -1,5 +1,6 @@
 #include "device/monitor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,6 +9,24 @@
 #include "system/library.hpp"
 
 namespace kerf {
+
+// nvmlFieldValue_t, for a value that is an unsigned int.
+struct Monitor::Field {
+  unsigned id = 0;
+  unsigned scope = 0;
+  std::int64_t timestamp = 0;
+  std::int64_t latency = 0;
+  int type = 0;
+  int status = 0;
+  alignas(8) unsigned value = 0;
+};
+
+// nvmlProcessInfo_t.
+struct Monitor::ProcessInfo {
+  unsigned id = 0;
+  std::uint64_t bytes = 0;
+  std::array<unsigned, 2> instances{};
+};
 
 Monitor::Monitor(const Card& card) {
   const Library nvml("libnvidia-ml.so.1");
@@ -24,7 +43,9 @@ Monitor::Monitor(const Card& card) {
   if (throttle_reasons_ == nullptr) {
     nvml.require("nvmlDeviceGetCurrentClocksThrottleReasons", throttle_reasons_);
   }
-  nvml.find("nvmlDeviceGetComputeRunningProcesses_v3", list_processes_);
+  nvml.find("nvmlDeviceGetComputeRunningProcesses_v3", list_computing_);
+  nvml.find("nvmlDeviceGetGraphicsRunningProcesses_v3", list_drawing_);
+  nvml.find("nvmlDeviceGetFieldValues", fields_);
   // A slice of a card has a UUID of its own, and is found by the card's address.
   if (init() != 0 || (by_uuid(("GPU-" + card.uuid).c_str(), &device_) != 0 &&
                       by_pci(card.pci.c_str(), &device_) != 0)) {
@@ -61,17 +82,28 @@ std::vector<Metric> Monitor::readings() const {
   if (temperature_(device_, die_sensor, &value) == 0) {
     metrics.push_back(own::gpu_temperature.of(value));
   }
-  if (power_(device_, &value) == 0) metrics.push_back(own::gpu_power.of(value / 1000.0));
+  // On recent cards the plain reading is a mean over the last second, and so of earlier cases.
+  constexpr unsigned instant_power = 186;
+  Field power{instant_power};
+  if ((fields_ != nullptr && fields_(device_, 1, &power) == 0 && power.status == 0) ||
+      power_(device_, &power.value) == 0)
+    metrics.push_back(own::gpu_power.of(power.value / 1000.0));
   return metrics;
 }
 
 std::size_t Monitor::processes() const {
-  // Only their number is used: in a container, NVML's process ids are not ours.
-  constexpr unsigned room = 256;
-  std::array<std::array<std::uint64_t, 4>, room> entries{};  // each is larger than NVML's
-  unsigned count = room;
-  if (list_processes_ == nullptr || list_processes_(device_, &count, entries.data()) != 0) return 0;
-  return count;
+  const auto list = [&](ListProcesses* function) {
+    unsigned count = 256;
+    std::vector<ProcessInfo> found(2 * std::size_t{count});  // some drivers' entries are longer
+    found.resize(function != nullptr && function(device_, &count, found.data()) == 0 ? count : 0);
+    return found;
+  };
+  // One that does both is in both lists. Its id is of no other use: in a container it is not ours.
+  const std::vector<ProcessInfo> computing = list(list_computing_);
+  return computing.size() +
+         std::ranges::count_if(list(list_drawing_), [&](const ProcessInfo& each) {
+           return std::ranges::count(computing, each.id, &ProcessInfo::id) == 0;
+         });
 }
 
 }  // namespace kerf

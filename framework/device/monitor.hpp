@@ -27,14 +27,18 @@ class Monitor {
  private:
   explicit Monitor(const Card& card);
 
-  using ListProcesses = int(void* device, unsigned* count, void* entries);
+  struct Field;
+  struct ProcessInfo;
+  using ListProcesses = int(void* device, unsigned* count, ProcessInfo* entries);
 
   void* device_ = nullptr;
   int (*clock_)(void* device, int which, unsigned* megahertz) = nullptr;
   int (*temperature_)(void* device, int sensor, unsigned* celsius) = nullptr;
   int (*power_)(void* device, unsigned* milliwatts) = nullptr;
   int (*throttle_reasons_)(void* device, unsigned long long* reasons) = nullptr;
-  ListProcesses* list_processes_ = nullptr;
+  int (*fields_)(void* device, int count, Field* fields) = nullptr;
+  ListProcesses* list_computing_ = nullptr;
+  ListProcesses* list_drawing_ = nullptr;
 };
 
 }  // namespace kerf

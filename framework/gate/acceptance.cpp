@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/shards.hpp"
-#include "gate/nightly_gate.hpp"
+#include "gate/causes.hpp"
 #include "history/attempts.hpp"
 
 namespace kerf {
@@ -15,7 +15,7 @@ namespace {
 std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& index, const Run& run,
                                       const Policy& policy) {
   std::set<SeriesKey> keys;
-  for (const Comparison& each : judge_against_history(database, index, run, policy).comparisons) {
+  for (const Comparison& each : judge_run(database, index, run, policy).comparisons) {
     // A flag counts too: it may have been raised under a stricter threshold than today's.
     if (each.verdict == Verdict::regression || each.verdict == Verdict::missing ||
         index.decisions().flags.contains({each.result, each.metric})) {

@@ -25,7 +25,8 @@ std::vector<double> log_ratios(const Sides& sides, const std::string& metric) {
   }
   // A counter has one value a launch, and no slices.
   const std::vector<double> a = launch_values(*sides.a, metric);
-  const std::vector<double> b = launch_values(*sides.b, metric);
+  std::vector<double> b = launch_values(*sides.b, metric);
+  if (b.size() > a.size()) b.erase(b.begin(), b.end() - std::ssize(a));  // those it had alone
   for (std::size_t pair = 0; pair < std::min(a.size(), b.size()); ++pair) {
     if (a[pair] > 0 && b[pair] > 0) logs.push_back(std::log(b[pair] / a[pair]));
   }
@@ -56,6 +57,30 @@ std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const
     settled->message =
         fmt::format("side a is {}: {}", to_string(sides.a->status), sides.a->message);
   return pipeline.conclude(judge_pairs(series, cases));
+}
+
+std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy& policy) {
+  std::map<std::string, PairFigures> figures;
+  if (sides.a->status != Status::ok || sides.a->clock != sides.b->clock) return figures;
+  for (const std::string& metric : judged_metrics(policy, *sides.b)) {
+    PairFigures own{launch_values(*sides.a, metric), log_ratios(sides, metric)};
+    if (!own.bases.empty() && !own.log_ratios.empty()) figures[metric] = std::move(own);
+  }
+  return figures;
+}
+
+std::vector<Comparison> judge_record(const Result& result, const PairRecord& record,
+                                     const Policy& policy) {
+  VerdictPipeline pipeline(policy);
+  std::vector<PairedRatios> series;
+  pipeline.add(&result, result, judged_metrics(policy, result), [&](Comparison& comparison) {
+    const auto found = record.metrics.find(comparison.metric);
+    if (found == record.metrics.end()) return Evidence::leave_out;
+    series.push_back({found->second.log_ratios, median(found->second.bases), comparison.threshold});
+    comparison.evidence = series.back().log_ratios.size();
+    return Evidence::queued;
+  });
+  return pipeline.conclude(judge_pairs(series, record.cases));
 }
 
 bool is_open(const std::vector<Comparison>& comparisons) {

@@ -6,6 +6,7 @@
 
 #include "analysis/nightly.hpp"
 #include "core/comparison.hpp"
+#include "history/pins.hpp"
 
 namespace kerf {
 namespace {
@@ -39,6 +40,11 @@ class Pruner {
   Pruner(Database& database, const HistoryIndex& index, const Retention& retention)
       : index_(index), retention_(retention), not_ok_(results_not_ok(database)) {
     for (const Acceptance& each : index.decisions().acceptances) needed_.insert(each.run);
+    const Pins pins(database, index);
+    for (const KeptResult* pin : pins.needed()) {
+      needed_.insert(pin->run);
+      builds_.insert(pin->build);
+    }
     if (!index.runs().empty()) needed_.insert(index.runs().back().id);
   }
 
@@ -58,7 +64,7 @@ class Pruner {
   }
 
   PrunePlan plan() const {
-    PrunePlan plan;
+    PrunePlan plan{.needed_builds = builds_};
     for (const Run& run : index_.runs()) {
       const bool old = run.started_at < retention_.runs_from;
       if (old && !needed_.contains(run.id)) {
@@ -118,6 +124,7 @@ class Pruner {
   const Retention& retention_;
   std::set<ResultId> not_ok_;
   std::set<RunId> needed_;
+  std::set<std::string> builds_;
   std::map<RunId, Removal> spare_;
 };
 

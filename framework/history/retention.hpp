@@ -18,6 +18,7 @@ struct PrunePlan {
   Removal removal;
   std::size_t samples = 0;      // those of whole runs aside
   std::size_t needed_runs = 0;  // are old enough to go, but stay
+  std::set<std::string> needed_builds;
 };
 
 PrunePlan plan_pruning(Database& database, const HistoryIndex& index, const Retention& retention);

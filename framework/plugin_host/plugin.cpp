@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
+#include "plugin_host/libraries.hpp"
 
 namespace kerf {
 namespace {
@@ -66,8 +67,11 @@ void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
 
 }  // namespace
 
-Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides)
-    : path_(path), host_(make_host(last_error_)), registry_{&host_} {
+Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
+               const KeptPlace& kept)
+    : path_(path), kept_(kept), host_(make_host(last_error_)), registry_{&host_} {
+  BuildFiles files(kept);
+  const std::set<std::string> libraries = loaded_libraries();
   if (is_suite_path(path)) {
     suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
   } else if (const kerf_status status = load(path).register_cases(&host_, &registry_);
@@ -88,6 +92,8 @@ Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overri
       throw Error("its cases are above the limit of {} in one plugin", limits::cases_in_plugin);
     }
   }
+  note_new_libraries(libraries, false);
+  files_ = std::move(files.used);
 }
 
 LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& request) const {
@@ -96,8 +102,14 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
   if (suite_) suite_->remarks = {.once = request.settings.once};
+  BuildFiles files(kept_);
+  files.used = files_;
+  const std::set<std::string> libraries = loaded_libraries();
   LaunchOutcome outcome = launch_case(*found->second.family, found->second.params, path_, request);
   if (suite_) add_remarks(suite_->remarks, outcome);
+  if (!suite_) note_new_libraries(libraries, true);
+  outcome.files.assign(files.used.begin(), files.used.end());
+  outcome.build_gap = files.gap;
   return outcome;
 }
 

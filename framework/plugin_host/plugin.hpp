@@ -13,6 +13,7 @@
 #include "plugin_host/boundary.hpp"
 #include "plugin_host/state.hpp"
 #include "suite/run/cases.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf {
 
@@ -20,7 +21,8 @@ namespace kerf {
 class Plugin {
  public:
   // Throws Error, with the cause, if the file is no plugin or its cases cannot be listed.
-  Plugin(const std::string& path, const std::vector<ParamOverride>& overrides);
+  Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
+         const KeptPlace& kept = {});
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
@@ -35,6 +37,8 @@ class Plugin {
   };
 
   std::string path_;
+  KeptPlace kept_;
+  std::set<std::string> files_;  // that loading it took
   LastError last_error_;
   kerf_host host_;
   kerf_registry registry_;

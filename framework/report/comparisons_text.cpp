@@ -23,10 +23,16 @@ std::optional<std::vector<std::string>> fold_slowdown(ComparisonRows& rows) {
     if (is_slower(each)) ratios.push_back(*each->ratio);
   }
   if (ratios.size() < 4 || 2 * ratios.size() <= judged) return std::nullopt;
+  const Comparison& worst = **std::ranges::find_if(rows, is_slower);
+  const bool has_one_cause = std::ranges::all_of(
+      rows, [&](const Comparison* each) { return !is_slower(each) || each->cause == worst.cause; });
+  if (!has_one_cause || worst.cause == Cause::code) return std::nullopt;
+  const std::string cause = worst.cause ? fmt::format("cause: {}; ", to_string(*worst.cause)) : "";
   std::erase_if(rows, is_slower);
   return {{fmt::format("{} of {} cases", ratios.size(), judged), time_metric, "", "",
            format_change(median(ratios)), "", to_string(Verdict::regression),
-           fmt::format("the device slowed down as a whole, by {} to {}; --all lists the cases",
+           cause + fmt::format(
+                       "the device slowed down as a whole, by {} to {}; --all lists the cases",
                        format_change(quantile(ratios, 0)), format_change(quantile(ratios, 1)))}};
 }
 
@@ -54,6 +60,8 @@ std::string comparisons_text(std::span<const Comparison> comparisons, bool every
   std::string text;
   for (const auto& [title, rows] : by_device(worst_first(comparisons)))
     text += device_text(title, rows, every_row);
+  if (const auto commands = bisect_commands(comparisons); !commands.empty())
+    text += fmt::format("\n{}\n  {}\n", bisect_advice, join(commands, "\n  "));
   return text + fmt::format("\n{}\n", tally_of(comparisons));
 }
 

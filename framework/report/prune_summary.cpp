@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
@@ -20,6 +21,11 @@ std::string prune_plan_text(const PruneSummary& plan) {
     text += fmt::format("  the metrics of single launches of {}; their medians stay\n",
                         counted(plan.results_losing_launch_metrics, "old result"));
   }
+  const auto size = [](std::uintmax_t bytes) { return format_bytes(static_cast<double>(bytes)); };
+  if (plan.spare_build_bytes > 0)
+    text += fmt::format("  {} of builds that no pin needs\n", size(plan.spare_build_bytes));
+  if (plan.needed_build_bytes > 0)
+    text += fmt::format("to keep, for pins: {} of builds\n", size(plan.needed_build_bytes));
   if (plan.needed_runs > 0) {
     text += fmt::format("to keep, for baselines and acceptances: {}\n",
                         counted(plan.needed_runs, "older run"));
@@ -35,7 +41,9 @@ std::string prune_json(const PruneSummary& summary) {
                {"results_losing_samples", summary.results_losing_samples},
                {"results_losing_launch_metrics", summary.results_losing_launch_metrics},
                {"bytes_before", summary.bytes_before},
-               {"bytes_after", summary.bytes_after}});
+               {"bytes_after", summary.bytes_after},
+               {"spare_build_bytes", summary.spare_build_bytes},
+               {"needed_build_bytes", summary.needed_build_bytes}});
 }
 
 }  // namespace kerf

@@ -19,9 +19,12 @@ struct PruneSummary {
   std::size_t results_losing_launch_metrics = 0;
   std::uintmax_t bytes_before = 0;
   std::uintmax_t bytes_after = 0;
+  std::uintmax_t spare_build_bytes = 0;
+  std::uintmax_t needed_build_bytes = 0;
 
   bool is_empty() const {
-    return runs.empty() && results_losing_samples == 0 && results_losing_launch_metrics == 0;
+    return runs.empty() && spare_build_bytes == 0 && results_losing_samples == 0 &&
+           results_losing_launch_metrics == 0;
   }
 };
 

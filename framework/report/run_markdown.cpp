@@ -72,7 +72,7 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
   for (const Comparison* each : rows) {
     if (!document.every_row && !stands_out(*each)) continue;
     const std::string title = device_title(each->device_name, each->driver_version);
-    const bool is_news = each->has_changed() || each->verdict == Verdict::broken ||
+    const bool is_news = each->has_changed() || each->cause || each->verdict == Verdict::broken ||
                          each->verdict == Verdict::missing;
     (is_news ? changed : others)
         .add({marked_verdict(*each), each->case_name, devices.size() > 1 ? title : "", each->metric,
@@ -80,6 +80,10 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
               interval_cell(*each), remarks_cell(*each, shared.at(title))});
   }
   page.table(changed);
+  if (const auto commands = bisect_commands(*document.comparisons); !commands.empty()) {
+    page.paragraph(bisect_advice);
+    page.verbatim(join(commands, "\n") + "\n");
+  }
   add_broken_details(page, document);
   if (const std::size_t count = others.rows().size() - 1; count > 0)
     page.folded(counted(count, "case") + " with no change found", others);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "core/device_title.hpp"
@@ -21,6 +22,23 @@ constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      
 
 // Two or three launches can give a bound of 10^20, which says nothing.
 bool is_telling(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
+
+std::string short_commit(const std::string& commit) {
+  return commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") == std::string::npos
+             ? commit.substr(0, 10)
+             : commit;
+}
+
+bool has_commit_range(const Comparison& each) {
+  return each.last_good_commit && each.first_bad_commit &&
+         each.last_good_commit != each.first_bad_commit;
+}
+
+std::string commits_text(const Comparison& each) {
+  if (!has_commit_range(each)) return "";
+  return fmt::format("last good {}, first bad {}", short_commit(*each.last_good_commit),
+                     short_commit(*each.first_bad_commit));
+}
 
 }  // namespace
 
@@ -98,8 +116,9 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
   std::vector<ContextChange> own = each.changes;
   std::erase_if(
       own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
-  std::vector<std::string> notes{first_line(each.message)};
-  if (each.verdict == Verdict::inconclusive && each.ratio) {
+  std::vector<std::string> notes{each.cause ? "cause: " + to_string(*each.cause) : "",
+                                 commits_text(each), first_line(each.message)};
+  if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause) {
     notes.push_back(each.detectable && is_telling(*each.detectable)
                         ? fmt::format("would show {}", format_change(*each.detectable))
                         : "too few launches to tell");
@@ -112,6 +131,27 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
   }
   std::erase(notes, "");
   return join(notes, "; ");
+}
+
+std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons) {
+  constexpr std::size_t most = 5;
+  std::set<std::string> ranges;
+  std::vector<std::string> commands;
+  for (const Comparison* each : worst_first(comparisons)) {
+    if (!each->is_red() || !has_commit_range(*each) || each->source.empty() ||
+        each->cause.value_or(Cause::code) != Cause::code)
+      continue;
+    const std::string range =
+        fmt::format("kerf bisect {} --good {} --bad {}", shell_word(each->source),
+                    shell_word(short_commit(*each->last_good_commit)),
+                    shell_word(short_commit(*each->first_bad_commit)));
+    if (commands.size() == most || !ranges.insert(range).second) continue;
+    commands.push_back(printable(
+        fmt::format("{} --filter {} --device {}{} --build COMMAND", range,
+                    shell_word(exact_pattern(each->case_name)), shell_word(each->device_name),
+                    each->case_name.ends_with("/cache:cold") ? " --cache cold" : "")));
+  }
+  return commands;
 }
 
 std::string tally_of(std::span<const Comparison> comparisons) {
@@ -127,6 +167,11 @@ std::string tally_of(std::span<const Comparison> comparisons) {
   }
   const auto muted = std::ranges::count_if(
       comparisons, [](const Comparison& each) { return each.muted && stands_out(each); });
+  const auto by_machine = std::ranges::count_if(comparisons, [](const Comparison& each) {
+    return each.cause == Cause::machine && each.metric == time_metric && !each.has_changed() &&
+           !each.muted;
+  });
+  if (by_machine > 0) tally.push_back(fmt::format("{} of them slowed by the machine", by_machine));
   if (muted > 0) tally.push_back(fmt::format("{} muted", muted));
   return tally.empty() ? "nothing to compare" : join(tally, ", ");
 }

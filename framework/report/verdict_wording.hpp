@@ -35,6 +35,12 @@ std::string interval_cell(const Comparison& each);
 std::string verdict_cell(const Comparison& each);
 std::string remarks_cell(const Comparison& each, const std::vector<ContextChange>& shared);
 
+// For each of the first few ranges of commits in which code has regressed, the command that would
+// find the commit, by the worst case.
+std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons);
+inline constexpr const char* bisect_advice =
+    "To find the commit, put your build's command for COMMAND:";
+
 // "1 regression, 12 unchanged"
 std::string tally_of(std::span<const Comparison> comparisons);
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,6 +51,9 @@ struct Listing {
   StartLaunch start;
   bool needs_device = true;       // else its cases run on the host
   bool can_share_worker = false;  // with other files that can
+  // Other files of its build, where launches do not report them, and why it has unknown ones.
+  std::set<std::string> files;
+  std::string build_gap;
 };
 
 // A result must never mix two builds. Throws WorkerFault unless the file is the one that was
@@ -64,6 +68,8 @@ struct Job {
   Failure failure = Failure::other;  // of its latest launch
   bool alone = false;                // each launch gets a worker of its own
   Nanoseconds cost{};                // of its latest launch, less what the next will find cached
+  std::set<std::string> files;       // as in LaunchOutcome, over all launches
+  std::string build_gap;
 };
 
 // The jobs that are launched together: one alone, or one case on each side of a comparison.

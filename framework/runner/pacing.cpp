@@ -26,4 +26,6 @@ bool wants_launch(const Result& result, bool has_budget) {
 
 Nanoseconds time_for_more(Nanoseconds taken) { return std::max<Nanoseconds>(taken / 4, 2s); }
 
+Nanoseconds time_for_more_pairs(Nanoseconds taken) { return std::max<Nanoseconds>(taken / 3, 4s); }
+
 }  // namespace kerf

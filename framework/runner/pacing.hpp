@@ -21,4 +21,7 @@ bool wants_launch(const Result& result, bool has_budget);
 // With no budget, what those launches may take, after the ones that every job gets took so long.
 Nanoseconds time_for_more(Nanoseconds taken);
 
+// The same for a night's pairs. It keeps a night within about three times a plain run.
+Nanoseconds time_for_more_pairs(Nanoseconds taken);
+
 }  // namespace kerf

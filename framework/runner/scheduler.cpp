@@ -216,6 +216,8 @@ class Scheduler {
       const Attempt& attempt = made.sides[side];
       job.cost = attempt.cost - attempt.outcome.spent.compiling;
       job.failure = attempt.outcome.failure;
+      job.files.insert(attempt.outcome.files.begin(), attempt.outcome.files.end());
+      if (job.build_gap.empty()) job.build_gap = attempt.outcome.build_gap;
       const bool added = absorb(job.result, attempt, options_.drop_throttled);
       if (added) job.result.launches.back().confirmation = schedule_.confirmation;
       observer_.changed(job.result, added ? attempt.samples : std::span<const Times>());

@@ -24,6 +24,11 @@ struct RunOptions : MeasuringOptions {
   std::string key;
   std::size_t threads = 1;  // separate GPUs at the same time
   bool compare = false;
+  // With `compare` or either of these, the run keeps its builds and is paired against the old ones.
+  std::optional<std::string> builds;  // their folder, if it is not the one beside the database
+  std::vector<std::string> baseline;  // sources to pair against in place of the pinned builds
+
+  bool pairs() const { return compare || builds || !baseline.empty(); }
 };
 
 Outcome run(const Caller& caller, const RunOptions& options);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "builds/build_folder.hpp"
 #include "core/shards.hpp"
 #include "core/text.hpp"
 #include "session/inputs.hpp"
@@ -41,7 +42,8 @@ void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer)
 
 }  // namespace
 
-RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources) {
+RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources,
+              const std::optional<std::string>& builds) {
   if (sources.empty()) throw Error("a database to merge is needed, as in `kerf merge shard-*.db`");
   std::error_code unknown;
   const auto open_source = [&](const std::string& path) {
@@ -57,6 +59,13 @@ RunList merge(const Caller& caller, const std::string& database, std::vector<std
   Database target = open_database(caller, database, Access::create);
   const std::set<std::string> changed = merge_databases(target, sources, open_source);
 
+  try {
+    for (const std::string& path : sources)
+      BuildFolder(database, builds).copy_from({path, std::nullopt});
+  } catch (const Error& error) {
+    caller.observer.warn(
+        fmt::format("the runs are merged, but not all of their builds: {}", error.what()));
+  }
   std::vector<Run> all = read_runs(target);
   if (!all.empty() && !changed.contains(all.back().key)) warn_of_gaps(all.back(), caller.observer);
   std::erase_if(all, [&](const Run& run) { return !changed.contains(run.key); });

@@ -1,10 +1,12 @@
 #include "session/night.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/text.hpp"
+#include "gate/causes.hpp"
 #include "gate/conclusion.hpp"
-#include "gate/nightly_gate.hpp"
+#include "git/repository.hpp"
 #include "report/text.hpp"
 #include "session/inputs.hpp"
 
@@ -31,8 +33,12 @@ std::string night_heading(const HistoryIndex& index, const Run& run,
   const bool has_history = std::ranges::any_of(
       index.runs(), [&](const Run& each) { return index.is_history_of(each, run); });
   const std::string where = index.branch() ? " on " + printable(*index.branch()) : "";
+  const bool has_pairs = std::ranges::any_of(
+      comparisons, [](const Comparison& each) { return each.basis == Basis::pairs; });
   std::string heading =
-      has_history
+      has_pairs ? fmt::format("{} in pairs with the old build, and against its history{}\n",
+                              run_title(run), where)
+      : has_history
           ? fmt::format("{} against its history{}\n", run_title(run), where)
           : fmt::format("{} has no earlier run{} to be held against\n", run_title(run), where);
   if (on_launches > 0) {
@@ -42,6 +48,20 @@ std::string night_heading(const HistoryIndex& index, const Run& run,
         counted(on_launches, "case"));
   }
   return heading;
+}
+
+void spell_sources_for_bisect(const Caller& caller, std::vector<Comparison>& comparisons) {
+  if (std::ranges::none_of(comparisons, &Comparison::is_red)) return;
+  const auto root = Repository{caller}.try_to_ask({"rev-parse", "--show-toplevel"});
+  for (Comparison& each : comparisons) {
+    std::error_code unknown;
+    if (root && !each.source.empty() && each.source != built_in_source)
+      each.source =
+          std::filesystem::proximate(std::filesystem::absolute(each.source), *root, unknown);
+    if (each.source == built_in_source || each.source.starts_with("..") ||
+        each.source.starts_with('/'))
+      each.source.clear();
+  }
 }
 
 void record_flags(const Caller& caller, const std::string& path, const Flags& flags) {
@@ -70,12 +90,13 @@ void judge_night(const Caller& caller, Database& database, const std::vector<Run
   for (const Run& shard : shards) {
     const Run& run = index.run(shard.id);
     warn_of_mix_ups(caller.observer, index, run);
-    const NightVerdicts own = judge_against_history(database, index, run, policy);
+    const NightVerdicts own = judge_run(database, index, run, policy);
     if (flagging == Flagging::record && !own.flags.empty())
       record_flags(caller, database.path(), own.flags);
     outcome.heading += night_heading(index, run, own.comparisons);
     all.insert(all.end(), own.comparisons.begin(), own.comparisons.end());
   }
+  spell_sources_for_bisect(caller, all);
   warn_of_idle_rules(policy, all, caller.observer);
   outcome.comparisons = std::move(all);
 }

@@ -1,6 +1,7 @@
 // prune
 #include <filesystem>
 
+#include "builds/build_folder.hpp"
 #include "history/retention.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
@@ -26,8 +27,15 @@ PruneSummary prune(const Caller& caller, const PruneOptions& options,
                        plan.removal.metrics_of.size(),
                        std::filesystem::file_size(options.database)};
   for (const RunId run : plan.removal.runs) summary.runs.push_back(index.run(run));
+  const BuildFolder::Usage builds =
+      BuildFolder(options.database, options.builds).usage(plan.needed_builds);
+  summary.spare_build_bytes = builds.spare_bytes;
+  summary.needed_build_bytes = builds.needed_bytes;
   summary.removed = agree(summary) && options.may_remove;
-  if (summary.removed) carry_out(database, plan.removal);
+  if (summary.removed) {
+    carry_out(database, plan.removal);
+    for (const Path& file : builds.spare) std::filesystem::remove(file);
+  }
   try {
     if (summary.removed) compact(database);
   } catch (const Error& error) {

@@ -1,6 +1,8 @@
 // run and exec
 #include <algorithm>
+#include <random>
 
+#include "analysis/paired.hpp"
 #include "core/error.hpp"
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
@@ -11,6 +13,7 @@
 #include "runner/scheduler.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
+#include "session/night_pairs.hpp"
 #include "session/recorder.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
 #include "sources/survey.hpp"
@@ -25,9 +28,9 @@ void check_run(const RunOptions& options) {
   const bool wrapped = !options.measure.wrapper.empty();
   if (options.threads > 1 && wrapped)
     throw Error("--wrap has one terminal, so it cannot be used with --jobs");
-  if (once && options.compare)
+  if (once && options.pairs())
     throw Error("--once stores nothing, so there is nothing for --compare to judge");
-  if (!options.compare && options.policy != PolicyOptions())
+  if (!options.pairs() && options.policy != PolicyOptions())
     throw Error("thresholds, --policy and --main-branch judge nothing without --compare");
   if (!once && wrapped) throw Error("--wrap needs --once");
   check_measuring(options.measure);
@@ -38,7 +41,7 @@ class RunSession {
   RunSession(const Caller& caller, const RunOptions& options, bool generated)
       : caller_(caller),
         options_(options),
-        policy_(options.compare ? load_policy(options.policy) : Policy()),
+        policy_(options.pairs() ? load_policy(options.policy) : Policy()),
         measure_(options.measure) {
     const ScopedTimer timer(finding_);
     run_.key = options.key;
@@ -49,6 +52,7 @@ class RunSession {
     targets_ = survey.devices(drivers, options.drivers.required, selection, listings_);
     plan_ = make_plan(targets_, listings_, selection);
     run_.selection = plan_.selection;
+    if (options.pairs()) pairs_.emplace(caller, options, policy_, plan_, listings_);
     note_too_large(caller, plan_);
     if (plan_.jobs.empty()) caller.observer.note("this shard has no case");
   }
@@ -113,14 +117,19 @@ class RunSession {
     // The wait for another kerf is not this run's time.
     Deadline deadline;
     if (options_.budget) deadline = std::chrono::steady_clock::now() - finding_ + *options_.budget;
-    measure_in_lanes(pools, recorder.observer(), groups, first_schedule(deadline),
-                     options_.threads);
+    if (pairs_ && pairs_->find_pins(*database, run_)) {
+      measure_with_pairs(pools, recorder.observer(), first_schedule(deadline));
+    } else {
+      measure_in_lanes(pools, recorder.observer(), groups, first_schedule(deadline),
+                       options_.threads);
+    }
     if (options_.compare) {
       const HistoryIndex index(*database, policy_.main_branch);
       const auto unsure = results_to_confirm(*database, index, index.run(run_.id), policy_);
       std::erase_if(groups, [&](const JobGroup& group) {
         const Result& result = group.jobs.back()->result;
-        return !unsure.contains({subject(result), result.device.driver_version});
+        return pairs_->is_paired(*group.jobs.back()) ||
+               !unsure.contains({subject(result), result.device.driver_version});
       });
       if (!groups.empty())
         caller_.observer.note(
@@ -128,11 +137,54 @@ class RunSession {
       measure_in_lanes(pools, recorder.observer(), groups,
                        {confirming_launches, false, deadline, true}, options_.threads);
     }
+    if (pairs_) pairs_->store(*database, run_);
     run_.spent.start_up = finding_;
     recorder.finish(pools.spent());
     if (deadline && options_.launches && std::chrono::steady_clock::now() > *deadline)
       caller_.observer.warn(
           fmt::format("--launches {} did not fit into the --budget", *options_.launches));
+  }
+
+  // The first launch of a case shows whether its build is the pinned one. If not, pairs take the
+  // place of its other launches.
+  void measure_with_pairs(WorkerPools& pools, const Observer& observer, const Schedule& plain) {
+    std::vector<JobGroup> alone = plan_.groups();
+    measure_in_lanes(pools, observer, alone, {1, plain.exact, plain.deadline}, options_.threads);
+    measure_pairs(OldSide::build, pools, observer, plain);
+    std::erase_if(alone,
+                  [](const JobGroup& group) { return group.jobs[0]->result.launches.size() > 1; });
+    Schedule rest = plain;
+    --rest.launches;
+    measure_in_lanes(pools, observer, alone, rest, options_.threads);
+    measure_pairs(OldSide::settings, pools, observer, plain);
+  }
+
+  void measure_pairs(OldSide side, WorkerPools& pools, Observer observer, const Schedule& plain) {
+    std::vector<JobGroup> groups = pairs_->groups(side);
+    if (groups.empty()) return;
+    caller_.observer.note(
+        fmt::format("measuring {} in turns with the {}", counted(groups.size(), "case"),
+                    side == OldSide::build ? "old build" : "driver's earlier settings"));
+    observer.changed = [changed = observer.changed](const Result& result,
+                                                    std::span<const Times> samples) {
+      if (result.side == Side::only) changed(result, samples);
+    };
+    Schedule schedule{
+        .launches =
+            options_.launches ? std::max<std::size_t>(*options_.launches - 1, 1) : fewest_pairs,
+        .exact = plain.exact,
+        .deadline = plain.deadline,
+        .wants_more = [this](const JobGroup& group) { return pairs_->wants_more(group); },
+        .time_for_more = time_for_more_pairs,
+        .seed = std::random_device()()};
+    if (schedule.deadline && side == OldSide::build) {
+      // The cases that need no pairs have yet to come, and take a third of the time each.
+      const std::int64_t others = std::ssize(plan_.jobs) - std::ssize(groups);
+      *schedule.deadline -=
+          (*schedule.deadline - schedule.now()) / (others + 3 * std::ssize(groups)) * others;
+    }
+    measure_in_lanes(pools, observer, groups, schedule, options_.threads);
+    pairs_->conclude(side, groups);
   }
 
   Schedule first_schedule(Deadline deadline) const {
@@ -157,6 +209,7 @@ class RunSession {
   std::vector<Listing> listings_;
   std::vector<Target> targets_;
   Plan plan_;
+  std::optional<NightPairs> pairs_;
   Nanoseconds finding_{};  // the cases and the devices
 };
 

@@ -44,13 +44,16 @@ struct ImportOptions {
 
 // Both return the runs that they have added or changed.
 RunList import_files(const Caller& caller, const ImportOptions& options);
-RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources);
+// It also copies the builds that are kept beside the sources.
+RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources,
+              const std::optional<std::string>& builds = {});
 
 struct PruneOptions {
   std::string database = default_database;
   PolicyOptions policy;
   std::size_t keep_samples = 3;  // of so many runs of each series
   std::optional<std::size_t> keep_days;
+  std::optional<std::string> builds;  // their folder, if it is not the one beside the database
   bool may_remove = false;
 };
 

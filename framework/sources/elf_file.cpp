@@ -32,6 +32,7 @@ std::optional<ElfFile> read_elf(const std::string& path) {
                      gelf_getdyn(elf_getdata(section, nullptr), at, &entry) != nullptr;
          ++at) {
       if (entry.d_tag == DT_NEEDED) file.needed_libraries.emplace_back(name(entry.d_un.d_val));
+      file.has_rpath |= entry.d_tag == DT_RPATH;
       // A static program has no interpreter to show it.
       if (entry.d_tag == DT_FLAGS_1) file.is_program |= (entry.d_un.d_val & DF_1_PIE) != 0;
     }

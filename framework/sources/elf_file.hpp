@@ -11,6 +11,7 @@ struct ElfFile {
   // Position-independent programs are shared objects too, and plugins have execute permission.
   bool is_program = false;
   bool has_tables = false;  // else the two lists tell nothing
+  bool has_rpath = false;   // of the older kind, which LD_LIBRARY_PATH does not outrank
   std::vector<std::string> needed_libraries;
   // Those that the linker would unite with another library's. GCC makes the statics of inline
   // functions so, unless they are hidden.

@@ -15,6 +15,7 @@ struct ListRequest {
   Environment environment;
   Nanoseconds timeout;
   bool generated = false;  // kerf wrote the file, so a warning names no line of it
+  KeptPlace kept;          // if the file is of a kept build
 };
 
 class SourceKind {

@@ -57,28 +57,35 @@ void Survey::report(const Fault& fault) {
   faults_.push_back(fault);
 }
 
-std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
-  const ListRequest request{caller_, selection.params, worker_environment(environment),
+std::vector<Listing> Survey::all_cases(const std::vector<std::string>& sources,
+                                       const std::vector<ParamOverride>& overrides,
+                                       bool generated) {
+  const ListRequest request{caller_, overrides, worker_environment(environment),
                             start_up_time(timeout_), generated};
   std::vector<Listing> listings;
-  std::size_t unlisted = 0;
-  for (Listing& listing : find_source_files(caller_, selection.sources)) {
+  unlisted_ = 0;
+  for (Listing& listing : find_source_files(caller_, sources)) {
     const SourceKind& kind = kind_of(listing.path);
     try {
       kind.list(listing, request);
       listings.push_back(std::move(listing));
     } catch (const WorkerFault& fault) {
       report(fault_of(kind.subject(listing.path), fault, true));
-      ++unlisted;
+      ++unlisted_;
     }
   }
   refuse_repeated_names(listings);
+  return listings;
+}
+
+std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
+  std::vector<Listing> listings = all_cases(selection.sources, selection.params, generated);
   try {
     return select_cases(std::move(listings), selection);
   } catch (const Error&) {
-    if (unlisted == 0) throw;
+    if (unlisted_ == 0) throw;
     throw Error("no selected case is left, as {} could not be listed{}",
-                counted(unlisted, "source"),
+                counted(unlisted_, "source"),
                 selection.params.empty() ? "" : "; check the values of --param");
   }
 }

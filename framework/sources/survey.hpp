@@ -23,6 +23,10 @@ class Survey {
   // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
   std::vector<Listing> cases(const Selection& selection, bool generated = false);
 
+  std::vector<Listing> all_cases(const std::vector<std::string>& sources,
+                                 const std::vector<ParamOverride>& overrides,
+                                 bool generated = false);
+
   // If some of `listings` need no device, the host is the last target. If none does, no driver is
   // loaded.
   std::vector<Target> devices(std::vector<Driver> drivers, const std::vector<std::string>& required,
@@ -34,6 +38,7 @@ class Survey {
   Caller caller_;
   Nanoseconds timeout_;
   std::vector<Fault>& faults_;
+  std::size_t unlisted_ = 0;
   std::set<std::string> warnings_;  // the two sides of a comparison may list one file
 };
 

@@ -109,6 +109,9 @@ void Copier::copy_result(ResultId result, RunId run) {
   const ResultId copy = target_.insert("results", row);
   copy_rows("SELECT * FROM launches WHERE result_id = ?", "launches", result, copy);
   copy_rows("SELECT * FROM samples WHERE result_id = ?", "samples", result, copy);
+  copy_rows("SELECT * FROM result_builds WHERE result_id = ?", "result_builds", result, copy);
+  copy_rows("SELECT * FROM pairings WHERE result_id = ?", "pairings", result, copy);
+  copy_rows("SELECT * FROM pairs WHERE result_id = ?", "pairs", result, copy);
   Query values = source_.query("SELECT * FROM launch_metrics WHERE result_id = ?", result);
   while (values.next(row)) {
     row.at(0) = copy;

@@ -17,7 +17,7 @@ class Copier {
  public:
   Copier(Database& source, Database& target) : source_(source), target_(target) {}
 
-  // With its launches, samples and metrics, into the target's `run`.
+  // With its launches, samples, metrics and pairs, into the target's `run`.
   void copy_result(ResultId result, RunId run);
 
   // The same case, device, driver and side in the target's `run`.

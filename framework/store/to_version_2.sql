@@ -2,3 +2,30 @@
 
 ALTER TABLE run_faults ADD COLUMN failure TEXT NOT NULL DEFAULT 'other';
 UPDATE run_faults SET failure = 'shard_absent' WHERE subject GLOB 'shard *';
+
+CREATE TABLE result_builds (
+  result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+  build     TEXT NOT NULL,
+  pin       TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE pairings (
+  result_id  INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  old_side   TEXT NOT NULL,
+  state      TEXT NOT NULL,
+  note       TEXT NOT NULL,
+  cases      INTEGER NOT NULL,
+  base_build TEXT NOT NULL,
+  PRIMARY KEY (result_id, old_side)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE pairs (
+  result_id INTEGER NOT NULL,
+  old_side  TEXT NOT NULL,
+  metric    TEXT NOT NULL,
+  number    INTEGER NOT NULL,
+  base      REAL NOT NULL,
+  log_ratio REAL NOT NULL,
+  PRIMARY KEY (result_id, old_side, metric, number),
+  FOREIGN KEY (result_id, old_side) REFERENCES pairings ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;

@@ -17,6 +17,7 @@
 #include "core/case.hpp"
 #include "core/device.hpp"
 #include "core/launch.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf {
 
@@ -35,6 +36,7 @@ struct ListDevices {
 struct ListCases {
   std::string plugin;
   std::vector<ParamOverride> overrides;
+  KeptPlace kept;
   bool operator==(const ListCases&) const = default;
 };
 

@@ -78,7 +78,7 @@ class Server {
     std::unique_ptr<Plugin>& plugin = plugins_[source.plugin];
     if (!plugin) {
       phase_.enter(Phase::plugin);
-      plugin = std::make_unique<Plugin>(source.plugin, source.overrides);
+      plugin = std::make_unique<Plugin>(source.plugin, source.overrides, source.kept);
     }
     return *plugin;
   }

@@ -61,6 +61,11 @@ void declare_database(CommandLine& line, std::string& path) {
   line.option("--db", "FILE", "The results database (default: kerf.db)", into(path));
 }
 
+void declare_builds(CommandLine& line, std::optional<std::string>& folder) {
+  line.option("--builds", "FOLDER",
+              "Where builds are kept (default: the database's path and .builds)", into(folder));
+}
+
 void declare_policy(CommandLine& line, session::PolicyOptions& policy) {
   line.section("Verdicts");
   line.option("--threshold", "PERCENT", "The smallest change in time that counts (default: 5%)",

@@ -34,6 +34,7 @@ constexpr auto spellings(RunFormatOption::Kind /*tag*/) {
 
 void declare_every_row(CommandLine& line, RunFormatOption& format);
 void declare_database(CommandLine& line, std::string& path);
+void declare_builds(CommandLine& line, std::optional<std::string>& folder);
 void declare_policy(CommandLine& line, session::PolicyOptions& policy);
 void declare_policy_file(CommandLine& line, session::PolicyOptions& policy);
 void declare_drivers(CommandLine& line, session::DriverOptions& drivers, Selection& selection);

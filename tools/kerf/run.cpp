@@ -10,8 +10,11 @@ namespace kerf {
 
 void RunCommand::declare(CommandLine& line) {
   format.declare(line);
-  line.flag("--compare", "Then judge the run against its history, measuring suspects again first",
+  line.flag("--compare", "Measure in turns with the pinned builds, keep these, and judge the run",
             options.compare);
+  line.repeated("--baseline", "SOURCE",
+                "Measure in turns with this build in place of the pinned one",
+                into(options.baseline));
   line.flag("--once", "Run one iteration of each case, show its output, and store nothing",
             options.measure.launch.once);
   line.option("--wrap", "COMMAND", "With --once: start the worker under this, such as 'gdb --args'",
@@ -30,6 +33,7 @@ void RunCommand::declare(CommandLine& line) {
   line.option("--jobs", "N", "Measure up to N separate GPUs at the same time (default: 1)",
               [this](const std::string& text) { options.threads = parse_count(text, 1024); });
   declare_storing(line, options.store);
+  declare_builds(line, options.builds);
   line.option("--run-key", "KEY", "The key that the shards of one run share", into(options.key));
   line.flag("--no-history", "Keep this run out of every baseline", options.store.no_history);
   declare_policy(line, options.policy);

@@ -111,9 +111,11 @@ Action declare_merge(CommandLine& line) {
   auto& format = line.keep<FormatOption>();
   line.arguments("DB", "The databases to add to --db; they are not changed", into(sources));
   declare_database(line, database);
+  auto& builds = line.keep<std::optional<std::string>>();
+  declare_builds(line, builds);
   format.declare(line);
   return [&] {
-    const session::RunList added = session::merge(this_process(), database, sources);
+    const session::RunList added = session::merge(this_process(), database, sources, builds);
     if (format.json || !added.runs.empty()) return print_runs(added, format);
     print("no new run\n");
     return Conclusion::fine;
@@ -138,6 +140,7 @@ Action declare_prune(CommandLine& line) {
   line.flag("--yes", "Remove it without asking", yes);
   line.flag("--dry-run", "Only show what would be removed", dry_run);
   declare_database(line, options.database);
+  declare_builds(line, options.builds);
   format.declare(line);
   declare_policy_file(line, options.policy);
   return [&] {

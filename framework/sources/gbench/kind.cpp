@@ -3,11 +3,32 @@
 
 #include <fstream>
 
+#include "core/limits.hpp"
+#include "core/text.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/gbench/executable.hpp"
 
 namespace kerf {
 namespace {
+
+// Asks the dynamic linker, as ldd does.
+void add_libraries(Listing& listing, const ListRequest& request) {
+  const auto elf = read_elf(listing.path);
+  if (!elf) listing.build_gap = "a script's build cannot be kept";
+  if (!elf || elf->needed_libraries.empty()) return;
+  Command command{.arguments = {listing.path},
+                  .environment = request.environment,
+                  .cancellation = request.caller.cancellation};
+  command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
+  for (const std::string& line :
+       split(supervise(command, request.timeout, limits::message_bytes).out, '\n')) {
+    const std::size_t arrow = line.find(" => ");
+    const std::size_t start = arrow == std::string::npos ? 0 : arrow + 4;
+    const std::string path = trimmed(line.substr(start, line.rfind(" (0x") - start));
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+      listing.files.insert(std::filesystem::absolute(path));
+  }
+}
 
 class GbenchKind final : public SourceKind {
   bool claims(const Path& file) const override {
@@ -25,6 +46,7 @@ class GbenchKind final : public SourceKind {
     listing.cases = list_benchmarks(executable, request.environment, request.timeout);
     listing.start = start_as_process(executable);
     listing.needs_device = false;
+    add_libraries(listing, request);
   }
 };
 

@@ -55,6 +55,7 @@ class SuiteKind final : public SourceKind {
   void list(Listing& listing, const ListRequest& request) const override {
     list_in_worker(listing, request);
     listing.can_share_worker = true;
+    if (!request.kept.root.empty()) return;
     const suite::SuiteFile file =
         request.generated
             ? suite::read_suite_text(read_text_file(listing.path, suite::most_suite_bytes), {})

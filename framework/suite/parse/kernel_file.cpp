@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "suite/parse/limits.hpp"
+#include "system/build_files.hpp"
 #include "system/text_file.hpp"
 
 namespace kerf::suite {
@@ -19,6 +20,7 @@ class Gatherer {
   // `name` is the file's name to the compiler.
   std::string read(const Path& path, const Path& name) {
     constexpr std::size_t most_headers = 1000;
+    note_build_file(path);
     std::string text = with_line_feeds(read_text_file(path, most_kernel_bytes));
     if (text.find('\0') != std::string::npos) {
       throw Error("{} has a NUL byte, so it is no source text", path.string());
@@ -43,9 +45,9 @@ class Gatherer {
   // One that is not found may be in a branch that is not taken, which only the compiler knows.
   void follow(const std::string& included, const Path& from, const Path& from_name) {
     std::error_code absent;
-    Path path = from.parent_path() / included;
+    Path path = in_build(from.parent_path() / included);
     for (const Path& folder : folders_) {
-      if (!std::filesystem::is_regular_file(path, absent)) path = folder / included;
+      if (!std::filesystem::is_regular_file(path, absent)) path = in_build(folder / included);
     }
     if (!std::filesystem::is_regular_file(path, absent)) return;
     const Path name = (from_name.parent_path() / included).lexically_normal();

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "suite/parse/keys.hpp"
 #include "suite/parse/limits.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf::suite {
 
@@ -66,8 +67,11 @@ std::vector<Written> Reading::sizes(const yaml::Node* node) {
 
 Path locate(const Path& name, const Path& folder) {
   std::error_code absent;
-  if (std::filesystem::exists(name, absent)) return name;
-  if (std::filesystem::exists(folder / name, absent)) return folder / name;
+  for (const Path& path : {in_build(name), in_build(folder / name)}) {
+    if (!std::filesystem::exists(path, absent)) continue;
+    note_build_file(path);
+    return path;
+  }
   const bool has_backslash = name.string().find('\\') != std::string::npos;
   throw Error("cannot find {}{}{}", shortened(name.string(), 400),
               name.is_absolute() ? "" : " in the working folder, or beside the suite",

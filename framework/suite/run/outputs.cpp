@@ -6,6 +6,7 @@
 #include "suite/parse/data_file.hpp"
 #include "suite/parse/saving.hpp"
 #include "suite/run/checks.hpp"
+#include "system/build_files.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -30,6 +31,7 @@ std::optional<std::string> shown_values(const DeviceOperand& on_device, std::siz
 
 void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, const Scope& scope,
                  const DeviceInfo& device) {
+  if (is_kept_build()) return;  // the file is for tonight's output
   const Written& name = on_device.argument().save;
   const Path path = save_path(name, benchmark, scope, as_file_name(device));
   name.place.blame(
