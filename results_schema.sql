@@ -32,6 +32,8 @@ CREATE TABLE runs (
   context_id  INTEGER NOT NULL REFERENCES contexts  -- host, os, cpu, kerf_version, ...
 ) STRICT;
 
+CREATE INDEX runs_by_key ON runs (key);
+
 -- What a run asked for, spelled like its command line: source, filter, device, backend, tag,
 -- param, cache, large and shard. It tells a case that has vanished from one that was left out.
 CREATE TABLE run_options (

@@ -6,6 +6,7 @@ namespace kerf {
 namespace {
 
 constexpr std::size_t shortest_slope = 12;
+constexpr std::size_t most_starts = 64;
 
 // Of the values before a position.
 struct Sums {
@@ -35,6 +36,27 @@ Fit fit(const std::vector<Sums>& sums, std::size_t begin, std::size_t end, doubl
   return result;
 }
 
+// A place where the last segment may begin, and the gain of the best cut that has it.
+struct Start {
+  std::size_t begin;
+  double gain;
+};
+
+// Two starts that lie far closer to each other than to the end give nearly the same last segment,
+// so what follows can hardly reverse their order. Keeps the better one.
+void thin_out(std::vector<Start>& starts, std::size_t end) {
+  constexpr std::size_t far_closer = 8;
+  std::size_t kept = 0;
+  for (const Start& start : starts) {
+    if ((start.begin - starts[kept].begin) * far_closer >= end - start.begin) {
+      starts[++kept] = start;
+    } else if (start.gain > starts[kept].gain) {
+      starts[kept] = start;
+    }
+  }
+  starts.resize(kept + 1);
+}
+
 }  // namespace
 
 std::vector<Segment> segment(std::span<const double> values, double penalty) {
@@ -46,13 +68,16 @@ std::vector<Segment> segment(std::span<const double> values, double penalty) {
   }
   // The last segment of the best cut of the first `end` values, and the gain of that whole cut.
   std::vector<Fit> best(count + 1);
+  std::vector<Start> starts;
   for (std::size_t end = 1; end <= count; ++end) {
     best[end] = fit(sums, 0, end, penalty);
-    for (std::size_t begin = shortest_segment; begin + shortest_segment <= end; ++begin) {
-      Fit last = fit(sums, begin, end, penalty);
-      last.gain += best[begin].gain;
+    if (end >= 2 * shortest_segment) starts.push_back({end - shortest_segment, 0});
+    for (Start& start : starts) {
+      Fit last = fit(sums, start.begin, end, penalty);
+      start.gain = last.gain += best[start.begin].gain;
       if (last.gain > best[end].gain) best[end] = last;
     }
+    if (starts.size() > most_starts) thin_out(starts, end);
   }
   std::vector<Segment> segments;
   for (std::size_t end = count; end > 0; end = segments.back().begin) {

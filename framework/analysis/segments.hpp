@@ -23,7 +23,8 @@ struct Segment {
 };
 
 // The cut with the least squared error, plus `penalty` for each segment and for each slope:
-// optimal partitioning, exact and quadratic in the length. `values` must not be empty.
+// optimal partitioning. It is exact up to 70 values, and beyond that drops the least likely cuts,
+// so that its time is linear in the length. `values` must not be empty.
 std::vector<Segment> segment(std::span<const double> values, double penalty);
 
 }  // namespace kerf

@@ -25,6 +25,13 @@ struct ContextChange {
   bool operator==(const ContextChange&) const = default;
 };
 
+// How both sides' values of a counter become what the statistics take: positive, with lower better.
+struct CounterScale {
+  bool negated = false;
+  bool inverted = false;
+  bool is_assumed = false;  // lower is better only because nothing says otherwise
+};
+
 // One metric of one case on one device. Ratios are new / base.
 struct Comparison {
   std::string case_name;
@@ -37,6 +44,7 @@ struct Comparison {
   Verdict verdict = Verdict::inconclusive;
   bool muted = false;  // the policy keeps it from the exit status
   double threshold = 0;
+  std::optional<CounterScale> scale;  // unless it is `time` or `enqueue`
   std::optional<double> base;
   std::optional<double> value;
   std::optional<double> ratio;

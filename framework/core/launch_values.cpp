@@ -28,20 +28,26 @@ std::optional<double> value_of(const Result& result, const Launch& launch,
   return metric->value;
 }
 
-std::vector<double> launch_values(const Result& result, const std::string& metric,
-                                  WhichLaunches which) {
+std::vector<double> measured_values(const Result& result, const std::string& metric,
+                                    WhichLaunches which) {
   std::vector<double> values;
   if (result.status != Status::ok) return values;
-  const Metric* counter = find_metric(result, metric);
-  const bool turned = counter != nullptr && counter->better == Better::higher;
   for (const Launch& launch : result.launches) {
     if (which != WhichLaunches::all && launch.confirmation != (which == WhichLaunches::confirming))
       continue;
-    auto value = value_of(result, launch, metric);
-    if (!value) continue;
-    // A counter that leaves zero, or a rate that reaches it, has changed more than any other.
-    if (counter != nullptr) value = std::max(*value, least_count);
-    values.push_back(turned ? 1 / *value : *value);
+    if (const auto value = value_of(result, launch, metric)) values.push_back(*value);
+  }
+  return values;
+}
+
+std::vector<double> launch_values(const Result& result, const Comparison& comparison,
+                                  WhichLaunches which) {
+  std::vector<double> values = measured_values(result, comparison.metric, which);
+  if (!comparison.scale) return values;
+  for (double& value : values) {
+    // A counter that leaves zero, reaches it or crosses it has changed more than any other.
+    value = std::max(comparison.scale->negated ? -value : value, least_count);
+    if (comparison.scale->inverted) value = 1 / value;
   }
   return values;
 }

@@ -1,6 +1,7 @@
 // One metric of a result, launch by launch.
 #pragma once
 
+#include "core/comparison.hpp"
 #include "core/result.hpp"
 
 namespace kerf {
@@ -15,8 +16,12 @@ const Metric* find_metric(const Result& result, const std::string& name);
 
 std::optional<double> value_of(const Result& result, const Launch& launch, const std::string& name);
 
-// Turned so that lower is better. None if the result lacks the metric.
-std::vector<double> launch_values(const Result& result, const std::string& metric,
+// As they were measured. None if the result lacks the metric.
+std::vector<double> measured_values(const Result& result, const std::string& metric,
+                                    WhichLaunches which = WhichLaunches::all);
+
+// Those of the comparison's metric, on its scale.
+std::vector<double> launch_values(const Result& result, const Comparison& comparison,
                                   WhichLaunches which = WhichLaunches::all);
 
 }  // namespace kerf

@@ -20,6 +20,13 @@ struct Observer {
   // After one. If there are samples, they are those of the result's last launch.
   std::function<void(const Result&, std::span<const Times> samples)> changed =
       [](const Result&, std::span<const Times>) {};
+  // Runs `changes`, which tells of many results with no launch in between: they may be stored as
+  // one.
+  std::function<void(const std::function<void()>& changes)> together =
+      [](const std::function<void()>& changes) { changes(); };
+  // Before each step of long work that measures nothing, such as ("reading file", 0, 9000).
+  std::function<void(const std::string& step, std::size_t done, std::size_t total)> working =
+      [](const std::string&, std::size_t, std::size_t) {};
 };
 
 }  // namespace kerf

@@ -28,6 +28,7 @@ Terms terms_for(const Policy& policy, const std::string& case_name, const Device
       terms.chosen = terms.chosen || !rule.metric.empty();
     }
     if (rule.mute) terms.muted = *rule.mute;
+    if (rule.better) terms.better = rule.better;
   }
   // It is one measurement, which every launch repeats, so no interval can show its noise.
   if (metric == own::compile_time.name) {

@@ -18,6 +18,7 @@ struct Rule {
   std::string metric;
   std::optional<double> threshold;
   std::optional<bool> mute;
+  std::optional<Better> better;
 };
 
 struct Policy {
@@ -32,6 +33,7 @@ struct Terms {
   bool muted = false;
   bool chosen =
       false;  // a person set the threshold for this very metric, so it is not to be widened
+  std::optional<Better> better;  // in place of a counter's own direction
 };
 
 // A threshold that names no metric is for `enqueue` only where it is the wider one.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/ecmascript.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
@@ -73,7 +74,8 @@ NameFilter compile_filter(const std::string& pattern) {
   const auto bytes = [](const std::string& text) {
     return reinterpret_cast<PCRE2_SPTR>(text.c_str());
   };
-  const std::string bounded = fmt::format("(*LIMIT_MATCH={}){}", limits::regex_steps, pattern);
+  const std::string bounded =
+      fmt::format("(*ANYCRLF)(*LIMIT_MATCH={}){}", limits::regex_steps, in_pcre_syntax(pattern));
   int cause = 0;
   PCRE2_SIZE offset = 0;
   const std::shared_ptr<pcre2_code> code(

@@ -31,7 +31,7 @@ void widen_for_shared_cores(Comparison& comparison, const Result& result, double
 // A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
 double unseen_noise(const Run& run, const Result& result, const std::string& metric) {
   if (const Metric* count = find_metric(result, metric); count != nullptr && count->unit != "ns") {
-    const std::vector<double> values = launch_values(result, metric);
+    const std::vector<double> values = measured_values(result, metric);
     if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end())
       return 0;
   }

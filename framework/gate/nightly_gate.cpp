@@ -53,16 +53,17 @@ class NightInputs {
 
   Evidence gather(Comparison& comparison, const Result& result, const std::vector<Past>& past) {
     const std::string& metric = comparison.metric;
-    MetricSeries series{.group = groups_.of(comparison),
-                        .tonight = launch_values(result, metric, WhichLaunches::first),
-                        .confirmation = launch_values(result, metric, WhichLaunches::confirming),
-                        .unseen_noise = unseen_noise(run_, result, metric)};
+    MetricSeries series{
+        .group = groups_.of(comparison),
+        .tonight = launch_values(result, comparison, WhichLaunches::first),
+        .confirmation = launch_values(result, comparison, WhichLaunches::confirming),
+        .unseen_noise = unseen_noise(run_, result, metric)};
     if (series.tonight.empty()) return Evidence::leave_out;
     std::vector<EarlierNight> nights;
     nights.reserve(past.size());
     for (const Past& night : past) {
       if (metric == time_metric && night.figures->clock != result.clock) continue;
-      std::vector<double> values = past_.values(*night.figures, metric);
+      std::vector<double> values = past_.values(*night.figures, comparison);
       if (!values.empty())
         nights.push_back(
             {{night.run, std::move(values)}, past_.is_flagged(night.figures->id, metric)});

@@ -14,7 +14,8 @@
 namespace kerf {
 namespace {
 
-std::vector<double> log_ratios(const Sides& sides, const std::string& metric) {
+std::vector<double> log_ratios(const Sides& sides, const Comparison& comparison) {
+  const std::string& metric = comparison.metric;
   std::vector<double> logs;
   if (metric == time_metric || metric == enqueue_metric) {
     for (const Times& pair : sides.ratios) {
@@ -24,8 +25,8 @@ std::vector<double> log_ratios(const Sides& sides, const std::string& metric) {
     return logs;
   }
   // A counter has one value a launch, and no slices.
-  const std::vector<double> a = launch_values(*sides.a, metric);
-  std::vector<double> b = launch_values(*sides.b, metric);
+  const std::vector<double> a = launch_values(*sides.a, comparison);
+  std::vector<double> b = launch_values(*sides.b, comparison);
   if (b.size() > a.size()) b.erase(b.begin(), b.end() - std::ssize(a));  // those it had alone
   for (std::size_t pair = 0; pair < std::min(a.size(), b.size()); ++pair) {
     if (a[pair] > 0 && b[pair] > 0) logs.push_back(std::log(b[pair] / a[pair]));
@@ -43,10 +44,10 @@ std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const
   }
   std::vector<PairedRatios> series;
   const auto gather = [&](Comparison& comparison) {
-    const std::vector<double> base = launch_values(*sides.a, comparison.metric);
+    const std::vector<double> base = launch_values(*sides.a, comparison);
     if (base.empty()) return Evidence::leave_out;
     if (!hold_against(comparison, {{}, *sides.a}, {{}, *sides.b})) return Evidence::none;
-    series.push_back({log_ratios(sides, comparison.metric), median(base), comparison.threshold});
+    series.push_back({log_ratios(sides, comparison), median(base), comparison.threshold});
     comparison.evidence = series.back().log_ratios.size();
     return Evidence::queued;
   };

@@ -4,6 +4,7 @@
 
 #include "core/order_statistics.hpp"
 #include "core/spelling.hpp"
+#include "gate/counters.hpp"
 #include "gate/judging.hpp"
 
 namespace kerf {
@@ -64,11 +65,10 @@ Comparison* VerdictPipeline::add(const Result* base, const Result& fresh,
     return settle(base, fresh);
   for (const std::string& metric : metrics) {
     Comparison comparison = start(fresh, metric);
+    choose_scale(comparison, *base, fresh,
+                 terms_for(policy_, fresh.definition.name, fresh.device, metric).better);
     const Evidence evidence = comparison.value ? gather(comparison) : Evidence::leave_out;
-    const Metric* counter = find_metric(fresh, metric);
-    if (evidence == Evidence::queued)
-      queued_.emplace_back(size(),
-                           counter != nullptr ? std::optional(counter->better) : std::nullopt);
+    if (evidence == Evidence::queued) queued_.push_back(size());
     if (evidence != Evidence::leave_out) comparisons_.push_back(std::move(comparison));
   }
   return nullptr;
@@ -86,14 +86,12 @@ std::vector<Comparison> VerdictPipeline::conclude(
     std::span<const Finding> findings, const std::function<void(Comparison&, std::size_t)>& each) {
   for (std::size_t at = 0; at < findings.size(); ++at) {
     const Finding& finding = findings[at];
-    Comparison& comparison = comparisons_[queued_.at(at).first];
-    const std::optional<Better> better = queued_[at].second;
+    Comparison& comparison = comparisons_[queued_.at(at)];
     // The statistics saw the inverse of a value where higher is better.
-    const bool turned = better == Better::higher;
+    const bool turned = comparison.scale && comparison.scale->inverted;
     const auto back = [&](double value) { return turned && value > 0 ? 1 / value : value; };
     comparison.verdict = finding.verdict;
-    comparison.base = back(finding.base);
-    if (better && comparison.base < 2 * least_count) comparison.base = 0;
+    set_base(comparison, finding.base);
     comparison.ratio = back(finding.ratio);
     if (finding.interval) {
       comparison.ratio_low = back(turned ? finding.interval->high : finding.interval->low);
@@ -102,6 +100,7 @@ std::vector<Comparison> VerdictPipeline::conclude(
     comparison.detectable = finding.detectable;
     comparison.basis = finding.basis;
     if (each) each(comparison, at);
+    note_direction(comparison);
   }
   return std::move(comparisons_);
 }

@@ -48,8 +48,7 @@ class VerdictPipeline {
 
   const Policy& policy_;
   std::vector<Comparison> comparisons_;
-  // The position of each, and its direction if it is a counter's.
-  std::vector<std::pair<std::size_t, std::optional<Better>>> queued_;
+  std::vector<std::size_t> queued_;  // their positions
 };
 
 }  // namespace kerf

@@ -29,12 +29,12 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
     matched.insert(earlier);
     pipeline.add(earlier, result, judged_metrics(policy, result), [&](Comparison& comparison) {
       const std::string& metric = comparison.metric;
-      std::vector<double> before = launch_values(*earlier, metric);
+      std::vector<double> before = launch_values(*earlier, comparison);
       if (before.empty()) return Evidence::leave_out;
       if (!hold_against(comparison, {base.run, *earlier}, {fresh.run, result}))
         return Evidence::none;
       widen_for_shared_cores(comparison, result, median(before), policy);
-      sets.push_back({std::move(before), launch_values(result, metric), comparison.threshold,
+      sets.push_back({std::move(before), launch_values(result, comparison), comparison.threshold,
                       groups.of(comparison), unseen_noise(fresh.run, result, metric)});
       return Evidence::queued;
     });

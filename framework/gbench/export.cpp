@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/log_commands.hpp"
 #include "core/order_statistics.hpp"
 #include "core/quantity.hpp"
 #include "core/spelling.hpp"
@@ -186,7 +187,9 @@ std::string benchmark_json(const Run& run, std::span<const Result> results) {
     for (ExportRow& row : rows_for(results[index], names[index], index))
       document["benchmarks"].push_back(std::move(row));
   }
-  return document.dump(2, ' ', true, ExportRow::error_handler_t::replace) + "\n";
+  return without_log_commands(document.dump(2, ' ', true, ExportRow::error_handler_t::replace),
+                              Escape::json) +
+         "\n";
 }
 
 std::string benchmark_csv(const Run& run, std::span<const Result> results) {

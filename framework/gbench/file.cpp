@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/result.hpp"
 #include "core/text.hpp"
 #include "gbench/launches.hpp"
 #include "gbench/table.hpp"
@@ -57,10 +58,21 @@ std::optional<RunOrigin> origin_in(const BenchmarkTable& table) {
 
 }  // namespace
 
+std::string figures_of(const ImportedLaunch& launch) {
+  if (!launch.stated_figures.empty()) return launch.stated_figures;
+  std::string all;
+  for (const Times& sample : launch.samples)
+    all += fmt::format(" {}", time_on(launch.outcome.clock, sample).value_or(0));
+  for (const Metric& metric : launch.outcome.metrics)
+    all += fmt::format(" {}={}", metric.name, metric.value);
+  return all;
+}
+
 std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                                                     std::optional<DateOrder> order) {
   const std::string plain = valid_utf8(with_line_feeds(text));
-  auto table = read_benchmark_json(plain);
+  auto table = read_peer_json(plain);
+  if (!table) table = read_benchmark_json(plain);
   if (!table) table = read_benchmark_csv(plain);
   if (!table) return std::nullopt;
   const Fields& context = table->context;
@@ -69,7 +81,7 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                      .machine = {context.text("num_cpus"), table->caches},
                      .context = lasting_context(context),
                      .origin = origin_in(*table),
-                     .launches = launches_in(table->rows),
+                     .launches = launches_in(table->rows, context),
                      .cut_off = table->cut_off,
                      .warnings = table->warnings};
   if (context.has("date")) add_date(file, context.text("date"), order);

@@ -1,4 +1,5 @@
-// Reads the JSON and the CSV that Google Benchmark writes, old and new.
+// Reads the JSON and the CSV that Google Benchmark writes, old and new, and the JSON of nvbench and
+// pytest-benchmark.
 #pragma once
 
 #include <optional>
@@ -20,9 +21,13 @@ struct ImportedLaunch {
   std::string case_name;
   LaunchOutcome outcome;
   std::vector<Times> samples;
-  std::string device;          // only `kerf export` names one
-  std::string driver_version;  // likewise
+  std::string device;          // Google Benchmark names none
+  std::string driver_version;  // only `kerf export` names one
+  std::string stated_figures;  // figures_of it before kerf corrected them, if it did
 };
+
+// Its times and counters as the file states them, for a run's key.
+std::string figures_of(const ImportedLaunch& launch);
 
 // What `kerf export` tells of its run, which decides the history that the run belongs to.
 struct RunOrigin {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/observer.hpp"
 #include "gbench/file.hpp"
+#include "system/caller.hpp"
 
 namespace kerf {
 
@@ -20,7 +20,7 @@ struct ImportFile {
 // In the order given, and a folder's files by date. Warns of each that is left out: one with no
 // benchmark, and a folder's files of other kinds. Throws Error if one is damaged, or none is left.
 std::vector<ImportFile> read_import_files(const std::vector<std::string>& paths,
-                                          std::optional<DateOrder> order, const Observer& observer);
+                                          std::optional<DateOrder> order, const Caller& caller);
 
 // Equal for the same measurements going to the same series, however the files were saved or named.
 // Each launch has its device by now.

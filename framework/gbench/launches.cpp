@@ -10,6 +10,7 @@
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "gbench/aggregates.hpp"
+#include "gbench/threads.hpp"
 
 namespace kerf {
 namespace {
@@ -108,6 +109,7 @@ ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
                      row->fields.text("per_family_instance_index"));
   }
   outcome.metrics = counters_of(rows);
+  if (first.has("kerf_statistic")) outcome.context["statistic"] = first.text("kerf_statistic");
   if (first.has("label")) outcome.context["label"] = first.text("label");
   if (instances.size() > 1) {
     outcome.warnings.emplace_back(
@@ -121,7 +123,8 @@ ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
 
 }  // namespace
 
-std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows) {
+std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows,
+                                        const Fields& context) {
   const std::vector<RowRole> roles = roles_of(rows);
   std::vector<std::string> names;
   std::map<std::string, std::map<std::string, BenchmarkRows>> by_name;
@@ -141,6 +144,7 @@ std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows) {
     const auto& kinds = by_name.at(name);
     const char* best = kinds.contains("") ? "" : kinds.contains("median") ? "median" : "mean";
     launches.push_back(launch_from(name, kinds.at(best)));
+    correct_for_threads(launches.back(), kinds.at(best).front()->fields, context);
   }
   return launches;
 }

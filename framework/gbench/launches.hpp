@@ -9,6 +9,7 @@
 namespace kerf {
 
 // In the order of their first rows. Throws Error, with the line, for a row with no name or time.
-std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows);
+std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows,
+                                        const Fields& context);
 
 }  // namespace kerf

@@ -1,5 +1,6 @@
 // Reads the JSON as a stream of events, so that a file that was cut off still gives its whole rows.
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
@@ -24,6 +25,20 @@ std::size_t document_start(std::string_view text) {
   return text.find("\"benchmarks\"") != text.npos ? text.find('{') : text.npos;
 }
 
+// Versions 1.4.0 to 1.5.0 write 1000 times the size, which on Linux they also count in units of
+// 1000 bytes where the system means 1024. No machine's caches are all multiples of 1000 bytes.
+void correct_cache_sizes(CacheSizes& caches) {
+  const auto all_multiples_of = [&](double unit) {
+    return std::ranges::all_of(
+        caches, [&](const auto& cache) { return std::fmod(cache.second, unit) == 0; });
+  };
+  if (all_multiples_of(1e6)) {
+    for (auto& [level, bytes] : caches) bytes = bytes / 1e6 * 1024;
+  } else if (all_multiples_of(1000 * 1024)) {
+    for (auto& [level, bytes] : caches) bytes /= 1000;
+  }
+}
+
 class TableBuilder final : public nlohmann::json_sax<nlohmann::json> {
  public:
   TableBuilder(std::string text, std::size_t first_line)
@@ -38,6 +53,7 @@ class TableBuilder final : public nlohmann::json_sax<nlohmann::json> {
       throw Error("line {}: {}", line(), error.what());
     }
     if (!has_list_ && !table_.cut_off) return std::nullopt;
+    correct_cache_sizes(table_.caches);
     return std::move(table_);
   }
 

@@ -53,6 +53,7 @@ struct BenchmarkTable {
 // The text is valid UTF-8 whose lines end in \n.
 std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);
 std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
+std::optional<BenchmarkTable> read_peer_json(std::string_view text);  // nvbench, pytest-benchmark
 
 // A table with no rows, but the context that the lines before a CSV header tell.
 BenchmarkTable read_benchmark_console(std::string_view text);

@@ -59,10 +59,11 @@ std::pair<std::vector<Past>, bool> PastNights::nights_among(
   return {std::move(past), clean == history_nights};
 }
 
-std::vector<double> PastNights::values(const Figures& figures, const std::string& metric) {
+std::vector<double> PastNights::values(const Figures& figures, const Comparison& comparison) {
+  const std::string& metric = comparison.metric;
   if (metric == time_metric) return figures.times;
   if (metric == enqueue_metric) return figures.enqueue_times;
-  return launch_values(read_figures(database_, figures.id, true), metric);
+  return launch_values(read_figures(database_, figures.id, true), comparison);
 }
 
 const Result& PastNights::whole(const Figures& figures) {

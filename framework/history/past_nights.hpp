@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/comparison.hpp"
 #include "history/series.hpp"
 #include "store/figure_table.hpp"
 
@@ -38,7 +39,7 @@ class PastNights {
                                   const std::vector<std::string>& metrics);
 
   // As launch_values.
-  std::vector<double> values(const Figures& figures, const std::string& metric);
+  std::vector<double> values(const Figures& figures, const Comparison& comparison);
 
   // Valid until the next call of nights_before.
   const Result& whole(const Figures& figures);

@@ -1,15 +1,19 @@
 #include "report/json_values.hpp"
 
+#include "core/log_commands.hpp"
 #include "core/spelling.hpp"
 
 namespace kerf {
 
 std::string dump(const Json& document) {
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return without_log_commands(document.dump(2, ' ', true, Json::error_handler_t::replace),
+                              Escape::json) +
+         "\n";
 }
 
 std::string dump_line(const Json& value) {
-  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
+  return without_log_commands(value.dump(-1, ' ', true, Json::error_handler_t::replace),
+                              Escape::json);
 }
 
 Json of_params(const std::vector<Param>& params) {

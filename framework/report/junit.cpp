@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/log_commands.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
@@ -38,14 +39,16 @@ std::string xml_lines(std::string_view text) {
   return join(lines, "\n");
 }
 
-std::string counts_of(const JunitTests& tests) {
+// Jenkins' schema allows `skipped` on a suite, but not on the root.
+std::string counts_of(const JunitTests& tests, bool is_root) {
   const auto count = [&](JunitTest::Outcome outcome) {
     return std::ranges::count_if(tests,
                                  [&](const JunitTest* test) { return test->outcome == outcome; });
   };
-  return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests.size(),
-                     count(JunitTest::Outcome::failure), count(JunitTest::Outcome::error),
-                     count(JunitTest::Outcome::skipped));
+  return fmt::format(
+      R"(tests="{}" failures="{}" errors="{}"{})", tests.size(), count(JunitTest::Outcome::failure),
+      count(JunitTest::Outcome::error),
+      is_root ? "" : fmt::format(R"( skipped="{}")", count(JunitTest::Outcome::skipped)));
 }
 
 std::string test_xml(const JunitTest& test) {
@@ -75,13 +78,13 @@ std::string junit_xml(std::span<const JunitTest> tests) {
     suites[test.suite].push_back(&test);
   }
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-  xml += fmt::format("<testsuites name=\"kerf\" {}>\n", counts_of(all));
+  xml += fmt::format("<testsuites name=\"kerf\" {}>\n", counts_of(all, true));
   for (const auto& [name, members] : suites) {
-    xml += fmt::format("  <testsuite name=\"{}\" {}>\n", xml_line(name), counts_of(members));
+    xml += fmt::format("  <testsuite name=\"{}\" {}>\n", xml_line(name), counts_of(members, false));
     for (const JunitTest* test : members) xml += test_xml(*test);
     xml += "  </testsuite>\n";
   }
-  return xml + "</testsuites>\n";
+  return without_log_commands(xml + "</testsuites>\n", Escape::xml);
 }
 
 }  // namespace kerf

@@ -127,8 +127,17 @@ std::string broken_details(const Run& run, const Result& result) {
 
 std::string broken_text(const Run& run, std::span<const Result> results) {
   std::string text;
+  constexpr std::size_t most_alike = 5;
+  std::map<std::string, std::size_t> alike;
   for (const Result& result : results) {
-    if (is_broken(result.status)) text += "\n" + broken_details(run, result);
+    if (!is_broken(result.status)) continue;
+    const std::string cause = to_string(result.status) + "\n" + indented(result.message, "  ");
+    if (!result.output.empty() || ++alike[cause] <= most_alike)
+      text += "\n" + broken_details(run, result);
+  }
+  for (const auto& [cause, count] : alike) {
+    if (count > most_alike)
+      text += fmt::format("\n{}: {}", counted(count - most_alike, "more case"), cause);
   }
   for (const Fault& fault : run.faults) {
     if (!fault.fails_run) continue;

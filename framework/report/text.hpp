@@ -28,7 +28,8 @@ std::string run_title(const Run& run);
 // The message, the last output and the command to debug it.
 std::string broken_details(const Run& run, const Result& result);
 
-// All that is known of each broken result, and of each fault that fails the run.
+// All that is known of each broken result, and of each fault that fails the run. Of many results
+// with one message and no output, the later ones are only counted.
 std::string broken_text(const Run& run, std::span<const Result> results);
 
 // A table for each device, with its title.

@@ -53,9 +53,14 @@ class LockedObserver {
       const std::scoped_lock lock(mutex_);
       observer_.changed(result, samples);
     };
+    const auto together = [&](const std::function<void()>& changes) {
+      const std::scoped_lock lock(mutex_);
+      observer_.together(changes);
+    };
     std::exception_ptr failure;
     try {
-      measure_in_rounds(pools, {.starting = starting, .changed = changed}, lane, schedule);
+      measure_in_rounds(pools, {.starting = starting, .changed = changed, .together = together},
+                        lane, schedule);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -70,7 +75,7 @@ class LockedObserver {
 
  private:
   const Observer& observer_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;  // `together` calls `changed`
   std::vector<std::size_t> left_;
   std::exception_ptr failure_;
 };

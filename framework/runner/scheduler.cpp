@@ -46,7 +46,9 @@ class Scheduler {
       if (added_[group] > 0) first_tries.erase(group);
     }
     cut_off_.merge(first_tries);
-    for (const JobGroup* group : groups) report_shortfall(*group);
+    observer_.together([&] {
+      for (const JobGroup* group : groups) report_shortfall(*group);
+    });
 
     if (schedule_.wants_more) {
       const Instant now = schedule_.now();

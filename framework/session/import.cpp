@@ -1,7 +1,9 @@
 // import_files
 #include <algorithm>
+#include <chrono>
 
 #include "core/add_absent.hpp"
+#include "core/text.hpp"
 #include "gbench/export.hpp"
 #include "gbench/import_files.hpp"
 #include "gbench/subjects.hpp"
@@ -31,17 +33,17 @@ std::string testbed_of(std::span<const ImportFile> files, const StoreOptions& op
   return options.testbed.empty() && origin ? origin->testbed : options.testbed;
 }
 
-Run run_of(const Caller& caller, std::span<const ImportFile> files, const StoreOptions& options) {
-  Run run = labelled_run(options);
+// `here` has the options and what is checked out.
+Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOptions& options) {
+  const bool is_of_here = !files.front().content.origin && is_fresh(files.front().date);
+  Run run = is_of_here ? here : labelled_run(options);
   run.kind = RunKind::imported;
   run.started_at = utc_text(files.front().date);
-  run.context = files.front().content.context;
+  run.context.insert(files.front().content.context.begin(), files.front().content.context.end());
   run.testbed = testbed_of(files, options);
   if (const auto& origin = files.front().content.origin) {
     if (!run.commit) run.commit = origin->commit;
     if (!run.branch) run.branch = origin->branch;
-  } else if (is_fresh(files.front().date)) {
-    add_commit(run, caller);
   }
   for (const ImportFile& file : files) {
     if (file.content.origin && !file.content.origin->in_history) run.in_history = false;
@@ -72,34 +74,54 @@ RunId store_files(Database& database, std::span<const ImportFile> files, const R
   return run;
 }
 
+// Calls `store` for each number below `count`, and commits several times a second: a commit for
+// each would take most of the time, and one for all would lose everything to a kill.
+void store_in_batches(const Caller& caller, Database& database, std::size_t count,
+                      const std::function<void(std::size_t)>& store) {
+  using Steady = std::chrono::steady_clock;
+  for (std::size_t done = 0; done < count;) {
+    caller.observer.working("storing run", done, count);
+    if (done > 0 && caller.cancellation.is_requested()) {
+      caller.observer.note(fmt::format("{} of {} are stored, and the same command stores the rest",
+                                       done, counted(count, "run")));
+    }
+    caller.cancellation.check();
+    database.write([&] {
+      const auto end = Steady::now() + std::chrono::milliseconds(250);
+      do {
+        store(done++);
+      } while (done < count && Steady::now() < end && !caller.cancellation.is_requested());
+    });
+  }
+}
+
 }  // namespace
 
 RunList import_files(const Caller& caller, const ImportOptions& options) {
   if (options.paths.empty()) throw Error("a FILE is needed; see `kerf import --help`");
-  std::vector<ImportFile> files =
-      read_import_files(options.paths, options.date_order, caller.observer);
+  std::vector<ImportFile> files = read_import_files(options.paths, options.date_order, caller);
   for (ImportFile& file : files) assign_devices(file.content, options.device);
+
+  Run here = labelled_run(options.store);
+  if (std::ranges::any_of(files, is_fresh, &ImportFile::date)) add_commit(here, caller);
 
   Database database = open_database(caller, options.store.database, Access::create);
   std::vector<RunId> ids;
   std::vector<std::string> notes;  // the observer may block, so it waits until the database is free
-  database.write([&] {             // all or nothing
-    const std::size_t step = options.as_launches ? files.size() : 1;
-    for (std::size_t first = 0; first < files.size(); first += step) {
-      caller.cancellation.check();
-      const auto group = std::span(files).subspan(first, step);
-      const std::string key = import_key(group, testbed_of(group, options.store));
-      auto id = find_run_by_key(database, key);
-      if (id) {
-        notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
-                                    step == 1 ? group[0].path + " is" : "these files are", *id));
-      } else {
-        Run run = run_of(caller, group, options.store);
-        run.key = key;
-        id = store_files(database, group, run);
-      }
-      add_absent(ids, {*id});
+  const std::size_t step = options.as_launches ? files.size() : 1;
+  store_in_batches(caller, database, files.size() / step, [&](std::size_t number) {
+    const auto group = std::span(files).subspan(number * step, step);
+    const std::string key = import_key(group, testbed_of(group, options.store));
+    auto id = find_run_by_key(database, key);
+    if (id) {
+      notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
+                                  step == 1 ? group[0].path + " is" : "these files are", *id));
+    } else {
+      Run run = run_of(here, group, options.store);
+      run.key = key;
+      id = store_files(database, group, run);
     }
+    add_absent(ids, {*id});
   });
   std::ranges::for_each(notes, caller.observer.note);
   std::map<RunId, Run> all;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "system/output_file.hpp"
 #include "yaml/policy_file.hpp"
 
 namespace kerf::session {
@@ -39,10 +40,12 @@ Run labelled_run(const StoreOptions& options) {
           .testbed = options.testbed};
 }
 
-void refuse_to_overwrite(const std::string& database, const std::string& out) {
+void refuse_to_overwrite(const std::string& database, const std::string& out,
+                         const PolicyOptions& policy) {
   std::error_code absent;
   if (std::filesystem::equivalent(out, database, absent))
     throw Error("--out {} is the database itself; name another file", out);
+  check_output(out, {policy.file.value_or("kerf.yaml")});
 }
 
 }  // namespace kerf::session

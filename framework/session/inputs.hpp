@@ -17,6 +17,8 @@ Selection with_sources(Selection selection);
 
 Run labelled_run(const StoreOptions& options);
 
-void refuse_to_overwrite(const std::string& database, const std::string& out);
+// Before the work whose result write_output would refuse.
+void refuse_to_overwrite(const std::string& database, const std::string& out,
+                         const PolicyOptions& policy = {});
 
 }  // namespace kerf::session

@@ -13,7 +13,7 @@
 #include "report/text.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
-#include "system/files.hpp"
+#include "system/output_file.hpp"
 #include "views/matrices.hpp"
 #include "views/overview.hpp"
 #include "views/read_histories.hpp"
@@ -125,7 +125,7 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
 }
 
 std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
-  refuse_to_overwrite(options.database, file);
+  refuse_to_overwrite(options.database, file, options.policy);
   const Policy policy = load_policy(options.policy);
   Database database = open_database(caller, options.database, Access::read);
   Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
@@ -146,7 +146,7 @@ std::size_t report(const Caller& caller, const CompareOptions& options, const st
     throw Error("no result matches --filter and --device");
   overview.sampled = sample_results(database, overview.comparisons, overview.histories);
   const std::string page = report_page(overview);
-  write_file(file, page);
+  write_output(file, page);
   return page.size();
 }
 

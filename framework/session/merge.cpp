@@ -49,6 +49,11 @@ RunList merge(const Caller& caller, const std::string& database, std::vector<std
   const auto open_source = [&](const std::string& path) {
     if (!std::filesystem::exists(path, unknown) && !unknown)
       throw Error("there is no database {}", path);
+    if (std::filesystem::file_size(path, unknown) == 0 &&
+        !std::filesystem::equivalent(path, database, unknown)) {
+      throw Error("database {}: it is empty; if a copy or a download was cut off, fetch it again",
+                  path);
+    }
     return open_database(caller, path, Access::read);
   };
   // Before the target is created. A pattern such as *.db also matches it.

@@ -1,5 +1,8 @@
 #include "session/recorder.hpp"
 
+#include <map>
+#include <utility>
+
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "git/checkout.hpp"
@@ -8,6 +11,14 @@
 #include "store/writer.hpp"
 
 namespace kerf::session {
+namespace {
+
+std::string brief_cause(const Result& result) {
+  return fmt::format("{}: {}", to_string(result.status),
+                     result.message.substr(0, result.message.find('\n')));
+}
+
+}  // namespace
 
 Recorder::Recorder(const Caller& caller, Database* database, Run& run, bool concurrent)
     : caller_(caller), database_(database), run_(run) {
@@ -24,15 +35,39 @@ Observer Recorder::observer() {
     caller_.observer.starting(next, left);
   };
   observer.changed = [this](const Result& result, std::span<const Times> samples) {
-    if (is_broken(result.status)) {
-      caller_.observer.note(fmt::format("{}: {}: {}", subject(result), to_string(result.status),
-                                        result.message.substr(0, result.message.find('\n'))));
-    }
+    if (is_broken(result.status) && !held_)
+      caller_.observer.note(subject(result) + ": " + brief_cause(result));
     caller_.observer.changed(result, samples);
+    if (held_ && samples.empty()) return held_->push_back(result);
     const ScopedTimer timer(storing_);
     if (database_ != nullptr) store_result(*database_, run_.id, result, samples);
   };
+  observer.together = [this](const std::function<void()>& changes) { store_together(changes); };
   return observer;
+}
+
+// A commit for each of the thousands of cases that a budget has left out would outlast the budget.
+void Recorder::store_together(const std::function<void()>& changes) {
+  held_.emplace();
+  changes();
+  const std::vector<Result> results = *std::exchange(held_, std::nullopt);
+  std::map<std::string, std::vector<const Result*>> by_cause;
+  for (const Result& result : results) {
+    if (is_broken(result.status)) by_cause[brief_cause(result)].push_back(&result);
+  }
+  for (const auto& [cause, alike] : by_cause) {
+    caller_.observer.note(fmt::format(
+        "{}: {}", alike.size() == 1 ? subject(*alike.front()) : counted(alike.size(), "case"),
+        cause));
+  }
+  if (database_ == nullptr || results.empty()) return;
+  const ScopedTimer timer(storing_);
+  database_->write([&] {
+    for (const Result& result : results) {
+      caller_.cancellation.check();
+      store_result(*database_, run_.id, result, {});
+    }
+  });
 }
 
 void Recorder::finish(const TimeSpent& spent) {

@@ -1,6 +1,10 @@
 // Stands between the runner and the caller: holds the machine, and stores each launch as it comes.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <vector>
+
 #include "runner/plan.hpp"
 #include "session/measuring.hpp"
 #include "store/database.hpp"
@@ -20,11 +24,14 @@ class Recorder {
   void finish(const TimeSpent& spent);
 
  private:
+  void store_together(const std::function<void()>& changes);
+
   const Caller& caller_;
   Database* database_;
   Run& run_;
   Descriptor lock_;
   Nanoseconds storing_{};
+  std::optional<std::vector<Result>> held_;  // within store_together
 };
 
 // Throws Error for a combination under which every case would be blamed.

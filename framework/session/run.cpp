@@ -17,6 +17,7 @@
 #include "session/recorder.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
 #include "sources/survey.hpp"
+#include "system/output_file.hpp"
 
 namespace kerf::session {
 namespace {
@@ -234,7 +235,8 @@ std::string emit_suite(const Caller& caller, const ExecFlags& flags,
     throw Error("--emit-suite: {} must end in .yaml or .yml", *file);
   std::string yaml =
       portable_suite(caller, flags, std::filesystem::absolute(file.value_or(".")).parent_path());
-  if (file) write_file(*file, yaml);
+  if (file) check_output(*file, {flags.file, "kerf.yaml"});
+  if (file) write_output(*file, yaml);
   return yaml;
 }
 

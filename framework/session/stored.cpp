@@ -8,7 +8,7 @@
 #include "history/whole_run.hpp"
 #include "session/inputs.hpp"
 #include "store/reader.hpp"
-#include "system/files.hpp"
+#include "system/output_file.hpp"
 
 namespace kerf::session {
 namespace {
@@ -62,7 +62,7 @@ std::string export_run(const Caller& caller, const ExportOptions& options) {
     throw Error("run {} has no result that matches --filter, --device and --side", whole.run.id);
   const bool csv = options.as_csv.value_or(lower_case(options.file.value_or("")).ends_with(".csv"));
   std::string text = csv ? benchmark_csv(whole.run, results) : benchmark_json(whole.run, results);
-  if (options.file) write_file(*options.file, text);
+  if (options.file) write_output(*options.file, text);
   return text;
 }
 

@@ -80,7 +80,18 @@ void Database::open(Access access, const Format& format) {
   connection_ =
       std::make_unique<Connection>(std::filesystem::absolute(path_), flags, keep_waiting_);
   int version = 0;
-  read([&] { version = stored_version(format); });
+  read([&] {
+    version = stored_version(format);
+    // SQLite sees that whole pages are missing, but reads the absent end of one as zeros.
+    std::error_code unknown;
+    const std::uintmax_t bytes = std::filesystem::file_size(path_, unknown);
+    if (!unknown && bytes % number("PRAGMA page_size").value_or(1) != 0) {
+      throw Error(
+          "database {}: it is damaged, as it ends in the middle of a page; if a copy or a download "
+          "was cut off, fetch it again",
+          path_);
+    }
+  });
   if (version < format.version() && access == Access::read) {
     auto copy = std::make_unique<Connection>("", flags | SQLITE_OPEN_CREATE, keep_waiting_);
     SQLite::Backup(copy->handle, connection_->handle).executeStep();

@@ -1,5 +1,7 @@
 -- Takes a database from format version 1 to 2. results_schema.sql explains the columns.
 
+CREATE INDEX runs_by_key ON runs (key);
+
 ALTER TABLE run_faults ADD COLUMN failure TEXT NOT NULL DEFAULT 'other';
 UPDATE run_faults SET failure = 'shard_absent' WHERE subject GLOB 'shard *';
 

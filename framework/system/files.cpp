@@ -22,6 +22,14 @@ std::string temporary_parent() {
   return variable(current_environment(), "TMPDIR").value_or("/tmp");
 }
 
+// False on failure, with errno set.
+bool put_text(const Path& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  return file.good();
+}
+
 }  // namespace
 
 std::string read_file(const Path& path, std::size_t most_bytes) {
@@ -50,23 +58,20 @@ std::optional<std::string> read_if_present(const Path& path) {
 }
 
 void write_file(const Path& path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) throw Error("cannot write {}: {}", path.string(), system_error_text());
+  if (!put_text(path, text)) throw Error("cannot write {}: {}", path.string(), system_error_text());
 }
 
 void replace_file(const Path& path, std::string_view text) {
-  const Path draft =
-      path.parent_path() / fmt::format("draft-{}-{}", gettid(), path.filename().string());
-  try {
-    write_file(draft, text);
-    if (rename(draft.c_str(), path.c_str()) != 0)
-      throw Error("cannot write {}: {}", path.string(), system_error_text());
-  } catch (const Error&) {
-    unlink(draft.c_str());
-    throw;
+  const Path draft = path.parent_path() /
+                     fmt::format(".draft-{}-{:x}", gettid(), stable_hash(path.filename().string()));
+  struct stat earlier {};
+  if (put_text(draft, text)) {
+    if (stat(path.c_str(), &earlier) == 0) chmod(draft.c_str(), earlier.st_mode);
+    if (rename(draft.c_str(), path.c_str()) == 0) return;
   }
+  const std::string cause = system_error_text();
+  unlink(draft.c_str());
+  throw Error("cannot write {}: {}", path.string(), cause);
 }
 
 std::vector<Path> files_in(const Path& folder, std::string_view extension) {

@@ -20,6 +20,7 @@ std::string read_file(const Path& path, std::size_t most_bytes);
 // The trimmed text of a small file that may well be absent, such as one under /sys.
 std::optional<std::string> read_if_present(const Path& path);
 
+// In place, and so only for a file of kerf's own making. The user's go through write_output.
 void write_file(const Path& path, std::string_view text);
 
 // A reader sees the old file or the new one, and never a part.

@@ -29,12 +29,23 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
+// The signal at a parent's death reaches the child alone, and not what a script has started. But
+// when one end of a pipe closes, the system signals the owner of the other end, which can be a
+// whole group. Only the parent keeps this pipe, and its death may close either end first.
+void tie_group_to(const Link& lifeline) {
+  for (const int end : {lifeline.ours.get(), lifeline.theirs.get()}) {
+    fcntl(end, F_SETOWN, -getpid());
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
+}
+
 // Runs in the child between fork and exec, and returns only on failure, with errno set.
 void become(const Command& command, std::map<int, int>& descriptors, pid_t parent,
-            char* const* arguments, char* const* variables) {
+            const Link& lifeline, char* const* arguments, char* const* variables) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) return;  // the parent died before that took hold
-  if (command.own_group) setpgid(0, 0);
+  if (command.own_group && setpgid(0, 0) == 0) tie_group_to(lifeline);
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
   // Copies above every target first, so that placing one cannot close the source of another.
   const int above = descriptors.rbegin()->first + 1;
@@ -81,7 +92,8 @@ Process::Process(const Command& command)
       [&, forked = std::move(forked), parent = getpid()](const std::stop_token& stop) mutable {
         id_ = fork();
         if (id_ == 0) {
-          become(command, descriptors, parent, argument_pointers.data(), variable_pointers.data());
+          become(command, descriptors, parent, lifeline_, argument_pointers.data(),
+                 variable_pointers.data());
           const int cause = errno;
           _exit(write(failure.theirs.get(), &cause, sizeof cause) < 0 ? 126 : 127);
         }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "system/caller.hpp"
+#include "system/descriptor.hpp"
 
 namespace kerf {
 
@@ -35,8 +36,8 @@ std::string describe(const Exit& exit);
 
 class Process {
  public:
-  // Throws Error if the program cannot be started. The child gets SIGKILL when this process
-  // ends, however it ends.
+  // Throws Error if the program cannot be started. The child, and a group of its own with
+  // it, gets SIGKILL when this process ends, however it ends.
   explicit Process(const Command& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -56,6 +57,7 @@ class Process {
   bool abandoned_ = false;
   std::optional<Exit> exit_;
   Cancellation cancellation_;
+  Link lifeline_ = make_pipe();  // closing it kills the child's group
   // The system kills a child with the thread that forked it, so that thread is ours, and waits.
   std::jthread parent_;
 };

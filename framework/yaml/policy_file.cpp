@@ -1,7 +1,9 @@
 #include "yaml/policy_file.hpp"
 
+#include "core/comparison.hpp"
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
+#include "core/spelling.hpp"
 #include "system/text_file.hpp"
 #include "yaml/keys.hpp"
 
@@ -22,8 +24,8 @@ void read_key(const yaml::Keys& keys, const char* key, Value& value, const Parse
 std::string as_written(const std::string& text) { return text; }
 
 Rule read_rule(const yaml::Node& node) {
-  static const yaml::KeySet known{"a rule",
-                                  {"case", "device", "metric", "threshold", "mute", "reason"}};
+  static const yaml::KeySet known{
+      "a rule", {"case", "device", "metric", "threshold", "mute", "better", "reason"}};
   const yaml::Keys keys(node, known, no_leniency);
   Rule rule;
   read_key(keys, "case", rule.cases, compile_filter);
@@ -31,7 +33,12 @@ Rule read_rule(const yaml::Node& node) {
   read_key(keys, "metric", rule.metric, as_written);
   read_key(keys, "threshold", rule.threshold, parse_percentage);
   if (const yaml::Node* mute = keys.find("mute")) rule.mute = mute->truth();
-  if (!rule.threshold && !rule.mute) keys.place().refuse("a rule needs `threshold` or `mute`");
+  read_key(keys, "better", rule.better, parse_enum<Better>);
+  if (rule.better &&
+      (rule.metric.empty() || rule.metric == time_metric || rule.metric == enqueue_metric))
+    keys.place().refuse("`better` needs a `metric` that names a counter");
+  if (!rule.threshold && !rule.mute && !rule.better)
+    keys.place().refuse("a rule needs `threshold` or `mute`, or `better` for a counter");
   return rule;
 }
 

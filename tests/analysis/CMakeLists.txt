@@ -4,6 +4,7 @@ kerf_add_test(analysis
     nightly_calibration_test.cpp
     nightly_test.cpp
     paired_test.cpp
+    segments_test.cpp
     steps_test.cpp
     two_runs_test.cpp
   LIBRARIES kerf_analysis)

@@ -55,6 +55,8 @@ int main(int argc, char** argv) {
   std::printf("a banner\nprocess %d\n", getpid());
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
-  benchmark::RunSpecifiedBenchmarks();
+  benchmark::JSONReporter own;
+  benchmark::RunSpecifiedBenchmarks(nullptr,
+                                    std::getenv("FILE_REPORTER") != nullptr ? &own : nullptr);
   std::printf("goodbye from %d\n", getpid());
 }

@@ -108,7 +108,8 @@ TEST_F(CiFormats, JunitFailsTheCasesThatSetTheExitStatus) {
 
   write("kerf.yaml", "rules:\n  - mute: true\n");
   EXPECT_EQ(save({"compare"}, "junit").code, 0);
-  EXPECT_EQ(xpath("concat(count(//failure | //error), ' ', /*/@skipped)"), "0 4");
+  EXPECT_EQ(xpath("concat(count(//failure | //error), ' ', sum(/*/*/@skipped))"), "0 4");
+  EXPECT_EQ(xpath("count(/*/@skipped)"), "0") << "Jenkins' schema forbids it there";
 }
 
 TEST_F(CiFormats, JunitTellsTwoDriversOfOneDeviceApartAndHasAPluginThatDidNotLoad) {
@@ -127,7 +128,7 @@ TEST_F(CiFormats, RunAndAbPrintThemToo) {
   for (const Words& words : {Words{"run", sound}, Words{"run", sound, "--compare"},
                              Words{"ab", sound, "--env-a", "BROKEN=none"}}) {
     EXPECT_EQ(save(measuring(words), "junit", mixed).code, 3);
-    EXPECT_EQ(xpath("concat(/*/@tests, ' ', /*/@errors, ' ', /*/@skipped)"), "3 1 1")
+    EXPECT_EQ(xpath("concat(/*/@tests, ' ', /*/@errors, ' ', sum(/*/*/@skipped))"), "3 1 1")
         << words.back();
     EXPECT_THAT(xpath("//testcase[@name='bad']/error"), HasSubstr("to debug it"));
     EXPECT_EQ(save(measuring(words), "markdown", mixed).code, 3);

@@ -4,12 +4,14 @@
 #include <cstdio>
 
 #include "core/error.hpp"
+#include "core/log_commands.hpp"
 #include "report/table.hpp"
 #include "system/descriptor.hpp"
 
 namespace kerf {
 
-void print(const std::string& text) {
+void print(const std::string& whole_lines) {
+  const std::string text = without_log_commands(whole_lines);
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   if (!written && errno != EPIPE) throw Error("cannot write to stdout: {}", system_error_text());
@@ -17,7 +19,7 @@ void print(const std::string& text) {
 
 void note(const std::string& text) {
   const std::string lines = "kerf: " + indented(text, "      ").substr(text.empty() ? 0 : 6);
-  std::fputs(lines.c_str(), stderr);
+  std::fputs(without_log_commands(lines).c_str(), stderr);
 }
 
 void warn(const std::string& text) { note("warning: " + text); }

@@ -1,4 +1,5 @@
-// kerf's two streams: results to stdout, and all else to stderr.
+// kerf's two streams: results to stdout, and all else to stderr. Nothing on either is a command to
+// a CI runner.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 namespace kerf {
 
 // Throws Error if stdout is full or closed. A reader that has left, as `head` does, is no error.
-void print(const std::string& text);
+void print(const std::string& whole_lines);
 
 // Both make the text printable.
 void note(const std::string& text);

@@ -39,6 +39,9 @@ Foreground::Foreground() : Caller(this_process()) {
   observer.starting = [this](const Result& next, std::size_t left) {
     progress_.advance(subject(next), left);
   };
+  observer.working = [this](const std::string& step, std::size_t done, std::size_t total) {
+    progress_.count(step, done, total);
+  };
   cancellation.is_requested = [] { return received != 0; };
   handle_with([](int signal) { received = signal; });
 }

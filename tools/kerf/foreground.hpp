@@ -9,7 +9,7 @@ namespace kerf {
 // Its notes go to stderr, and a signal ends it at once.
 Caller this_process();
 
-// The same for a call that starts workers. While it lasts, progress is shown, and SIGINT, SIGTERM
+// The same for a long call. While it lasts, progress is shown, and SIGINT, SIGTERM
 // and SIGHUP cancel the call at the next point where stopping loses nothing.
 class Foreground : public Caller {
  public:

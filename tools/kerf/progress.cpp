@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "core/log_commands.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
@@ -31,18 +32,27 @@ std::size_t terminal_columns() {
 Progress::Progress() : on_terminal_(can_redraw()) {}
 
 void Progress::advance(const std::string& subject, std::size_t left) {
+  show("launch", done_++, left, ": " + printable(subject));
+}
+
+void Progress::count(const std::string& step, std::size_t done, std::size_t total) {
+  constexpr std::size_t fewest_steps = 100;
+  if (total >= fewest_steps) show(step, done, total - done, "");
+}
+
+void Progress::show(const std::string& step, std::size_t done, std::size_t left,
+                    const std::string& ending) {
   const auto now = Steady::now();
-  const std::size_t done = done_++;
   if (done == 0) start_ = now;
   if (done > 0 && now - last_shown_ < (on_terminal_ ? 50ms : 5s)) return;
   last_shown_ = now;
 
-  std::string line = fmt::format("launch {} of {}", done + 1, done + left);
+  std::string line = fmt::format("{} {} of {}", step, done + 1, done + left);
   if (done > 0) {
     const auto seconds = (now - start_) / done * left / 1s + 1;
     line += fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
   }
-  line += ": " + printable(subject);
+  line += without_log_commands(ending);
   if (on_terminal_) {
     constexpr std::size_t width = 20;
     const std::size_t filled = width * done / (done + left);

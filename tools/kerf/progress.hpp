@@ -17,11 +17,16 @@ class Progress {
   // A launch begins, and `left` of them remain, this one included.
   void advance(const std::string& subject, std::size_t left);
 
+  // The same for other work, of which a few steps are not worth a line.
+  void count(const std::string& step, std::size_t done, std::size_t total);
+
   // Takes the bar away, so that something else can be printed.
   void clear();
 
  private:
   using Steady = std::chrono::steady_clock;
+
+  void show(const std::string& step, std::size_t done, std::size_t left, const std::string& ending);
 
   bool on_terminal_;
   bool drawn_ = false;

@@ -89,7 +89,8 @@ Action declare_export(CommandLine& line) {
 Action declare_import(CommandLine& line) {
   auto& options = line.keep<session::ImportOptions>();
   auto& format = line.keep<FormatOption>();
-  line.arguments("FILE", "Google Benchmark's JSON or CSV, or a folder of them; one run a file",
+  line.arguments("FILE",
+                 "A file of Google Benchmark, nvbench or pytest-benchmark, or a folder of them",
                  into(options.paths));
   line.flag("--as-launches", "Make the files the launches of one run", options.as_launches);
   line.option("--device", "NAME", "What they ran on (default: the hardware that the file names)",
@@ -102,7 +103,10 @@ Action declare_import(CommandLine& line) {
   format.declare(line);
   declare_storing(line, options.store);
   line.flag("--no-history", "Keep these runs out of every baseline", options.store.no_history);
-  return [&] { return print_runs(session::import_files(this_process(), options), format); };
+  return [&] {
+    const session::RunList stored = session::import_files(Foreground(), options);
+    return print_runs(stored, format);
+  };
 }
 
 Action declare_merge(CommandLine& line) {

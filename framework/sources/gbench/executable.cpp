@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "gbench/name_list.hpp"
 #include "gbench/subjects.hpp"
 
 namespace kerf {
@@ -39,11 +40,14 @@ class Lister {
 
   Ending list(const std::string& filter) const {
     try {
-      return supervise({.arguments = {executable_.path, "--benchmark_list_tests=true", filter,
-                                      min_time_flag(executable_, std::chrono::seconds(1))},
-                        .environment = environment_,
-                        .cancellation = executable_.cancellation},
-                       timeout_, limits::message_bytes);
+      Command command{.arguments = {executable_.path, "--benchmark_list_tests=true", filter,
+                                    min_time_flag(executable_, std::chrono::seconds(1)),
+                                    "--benchmark_format=console"},
+                      .environment = environment_,
+                      .cancellation = executable_.cancellation};
+      // Even a list empties that file, and a main with a file reporter of its own insists on one.
+      command.environment["BENCHMARK_OUT"] = "/dev/null";
+      return supervise(command, timeout_, limits::message_bytes);
     } catch (const Error& error) {
       refuse_executable(access(executable_.path.c_str(), X_OK) == 0
                             ? error.what()
@@ -125,8 +129,11 @@ std::vector<Case> list_benchmarks(Executable& executable, const Environment& env
   }
   const Ending listed = lister.list("--benchmark_filter=.");
   require_clean(listed, timeout);
-  std::vector<std::string> names = printed_lines(listed);
-  lister.drop_chatter(names, printed_lines(probe));
+  std::vector<std::string> names = names_in_reporters_list(listed.out);
+  if (names.empty()) {
+    names = printed_lines(listed);
+    lister.drop_chatter(names, printed_lines(probe));
+  }
   if (listed.out_is_cut || names.size() > limits::cases_in_plugin) {
     refuse_executable(fmt::format("it is above the limit of {} cases", limits::cases_in_plugin));
   }

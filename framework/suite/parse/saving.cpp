@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "suite/parse/instance.hpp"
+#include "system/output_file.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -23,6 +24,13 @@ bool is_read_by(const Benchmark& benchmark, const Scope& scope, const Path& path
       files, [&](const Path& file) { return std::filesystem::equivalent(file, path, absent); });
 }
 
+// A case also reads headers, its suite and a policy, and nothing here has the list of those.
+bool holds_no_array(const Path& path) {
+  std::error_code absent;
+  return path.extension() != ".npy" && is_regular_file(path, absent) && !is_empty(path, absent) &&
+         !file_starts_with(path, "\x93NUMPY");
+}
+
 }  // namespace
 
 Path save_path(const Written& name, const Benchmark& benchmark, const Scope& scope,
@@ -32,6 +40,9 @@ Path save_path(const Written& name, const Benchmark& benchmark, const Scope& sco
   Path path = Scope(params).text(name);
   if (is_read_by(benchmark, scope, path)) {
     name.place.refuse(path.string() + " is also read; save under another name");
+  }
+  if (holds_no_array(path)) {
+    name.place.refuse(path.string() + " exists, and is no .npy file; save under another name");
   }
   return path;
 }

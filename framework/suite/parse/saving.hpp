@@ -5,7 +5,7 @@
 
 namespace kerf::suite {
 
-// Throws Error if the file is one that the benchmark reads.
+// Throws Error if the file is one that the benchmark reads, or holds anything but an array.
 Path save_path(const Written& name, const Benchmark& benchmark, const Scope& scope,
                const std::string& device);
 

@@ -7,6 +7,7 @@
 #include "suite/parse/saving.hpp"
 #include "suite/run/checks.hpp"
 #include "system/build_files.hpp"
+#include "system/output_file.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -35,7 +36,7 @@ void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, con
   const Written& name = on_device.argument().save;
   const Path path = save_path(name, benchmark, scope, as_file_name(device));
   name.place.blame(
-      [&] { write_file(path, npy_file(on_device.read(), on_device.operand().shape)); });
+      [&] { write_output(path, npy_file(on_device.read(), on_device.operand().shape)); });
 }
 
 }  // namespace kerf::suite
