@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "compile/definitions.hpp"
 #include "compile/diagnosis.hpp"
 #include "compile/headers.hpp"
 #include "compile/nvrtc.hpp"
 #include "compile/options.hpp"
+#include "compile/preprocessor.hpp"
 #include "compile/ptxas_log.hpp"
 #include "compile/reflection.hpp"
+#include "compile/required_groups.hpp"
 #include "compile/translation.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -20,7 +23,7 @@ namespace {
 using namespace compile;
 
 // To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
-constexpr std::string_view entry_format = "cuda 1";
+constexpr std::string_view entry_format = "cuda 2";
 
 struct Plan {
   NvrtcJob job;
@@ -89,16 +92,39 @@ std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
   return key;
 }
 
-// The time, the kernels' declarations, the log and the image, with a NUL after all but the last.
+// Compiles again without what the log shows to be outside the subset, until the rest builds. A
+// kernel with images then neither keeps the others from running nor hides their mistakes.
+NvrtcOutput compile_portable_part(NvrtcJob job, NvrtcOutput output, const Nvrtc& nvrtc,
+                                  PartialSource& part) {
+  while (!output.built) {
+    const std::vector<Outsider> outsiders = find_outsiders(output.log);
+    bool is_less = false;
+    for (const Outsider& each : outsiders)
+      is_less = part.leave_out(each.place, each.reason) || is_less;
+    if (!is_less || !part.has_kernel()) not_portable(outsiders.front().reason);
+    job.text = with_prelude(translate_preprocessed(part.tokens()));
+    output = nvrtc.compile(job);
+  }
+  return output;
+}
+
+// The time, the kernels' declarations, those left out, the log and the image, with a NUL after all
+// but the last.
 std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSource& source) {
   const auto start = std::chrono::steady_clock::now();
-  const NvrtcOutput output = nvrtc.compile(plan.job);
+  NvrtcOutput output = nvrtc.compile(plan.job);
+  std::string left_out;
+  if (!output.built && source.language == Language::opencl) {
+    PartialSource part(preprocess(source));
+    output = compile_portable_part(plan.job, std::move(output), nvrtc, part);
+    for (const auto& [name, reason] : part.reasons())
+      left_out += fmt::format("{} {}\n", name, reason);
+  }
   const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
-  if (!output.built && source.language == Language::opencl) reject_translation(output.log);
   if (!output.built) throw CaseError(Status::failed, "the kernel build failed:\n{}", output.log);
-  return join(
-      {std::to_string(took.count()), entry_declarations(output.ptx), output.log, output.image},
-      {"\0", 1});
+  return join({std::to_string(took.count()), entry_declarations(output.ptx), trimmed(left_out),
+               output.log, output.image},
+              {"\0", 1});
 }
 
 CudaImage read_entry(std::string_view entry, const ParameterNames& names) {
@@ -110,6 +136,9 @@ CudaImage read_entry(std::string_view entry, const ParameterNames& names) {
   CudaImage image;
   image.compile_ns = parse_number<double>(next()).value_or(0);
   image.kernels = reflect(next(), names);
+  read_group_companions(image.kernels);
+  for (const std::string& line : split(next(), '\n'))
+    image.left_out[line.substr(0, line.find(' '))] = line.substr(line.find(' ') + 1);
   std::map<std::string, Resources> resources = read_ptxas_log(next());
   for (CudaEntry& kernel : image.kernels) kernel.resources = resources[kernel.symbol];
   image.bytes = entry;

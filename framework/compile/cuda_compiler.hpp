@@ -1,6 +1,8 @@
 // Compiles OpenCL C or CUDA C++ for an NVIDIA GPU. It needs NVRTC, but no driver and no GPU.
 #pragma once
 
+#include <array>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,12 +22,14 @@ struct CudaEntry {
   std::string symbol;  // in the image
   std::vector<Parameter> parameters;
   Resources resources;
+  std::array<std::size_t, 3> required_group{};  // all 0 without reqd_work_group_size
 };
 
 struct CudaImage {
   std::string bytes;      // for cuModuleLoadData
   double compile_ns = 0;  // what it took when it was not in the cache
   std::vector<CudaEntry> kernels;
+  std::map<std::string, std::string> left_out;  // kernels outside the subset, with the reasons
 };
 
 class Nvrtc;
@@ -40,7 +44,7 @@ class CudaCompiler {
   std::string version() const;  // "13.0"
 
   // `architecture` is the compute capability times ten, such as 90. Throws CaseError: `skipped` for
-  // OpenCL C outside the portable subset, and `failed` for a mistake.
+  // OpenCL C with no kernel inside the portable subset, and `failed` for a mistake.
   CudaImage compile(const ProgramSource& source, int architecture) const;
 
  private:

@@ -1,6 +1,7 @@
 #include "compile/diagnosis.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "compile/translation.hpp"
@@ -99,15 +100,41 @@ bool is_syntax_error(const std::string& message) {
          message.starts_with("missing closing quote") || message.starts_with("extra text after");
 }
 
+// Those that OpenCL C has too. Any other may only be C++'s or the prelude's.
+bool is_type_error(const std::string& message) {
+  constexpr auto beginnings = std::to_array<std::string_view>(
+      {"too few arguments", "too many arguments", "expression must be a modifiable lvalue",
+       "expression must have pointer-to-object type", "expression must have pointer type",
+       "expression must have integral", "expression must have class type",
+       "expression preceding parentheses", "operand of \"*\" must be a pointer",
+       "no suitable conversion function from", "no suitable user-defined conversion from"});
+  if (std::ranges::any_of(beginnings, [&](auto each) { return message.starts_with(each); }))
+    return true;
+  // C turns pointers into other pointers and into integers, but never into reals.
+  const std::vector<std::string> parts = split(message, '"');
+  const auto mixes = [](const std::string& real, const std::string& pointer) {
+    return is_among(real, "float double") && pointer.ends_with('*');
+  };
+  return parts.size() > 3 && is_among(parts[0].substr(0, parts[0].find(' ')), "a argument") &&
+         (mixes(parts[1], parts[3]) || mixes(parts[3], parts[1]));
+}
+
 }  // namespace
 
-void reject_translation(std::string_view log) {
+std::vector<Outsider> find_outsiders(std::string_view log) {
   const std::vector<Diagnostic> errors = read_errors(log);
   if (errors.empty()) throw CaseError(Status::failed, "the kernel build failed:\n{}", log);
-  const Diagnostic& first = errors.front();
-  const std::optional<std::string> name = undefined_name(first.message);
-  if (name && is_other_built_in(*name)) not_portable(Diagnostic{first.place, *name}.text(""));
-  if (!name && !is_syntax_error(first.message)) not_portable(first.text(""));
+  std::vector<Outsider> outsiders;
+  for (const Diagnostic& error : errors) {
+    const std::optional<std::string> name = undefined_name(error.message);
+    if (name && is_other_built_in(*name)) {
+      outsiders.push_back({error.place, Diagnostic{error.place, *name}.text("")});
+    } else if (outsiders.empty()) {
+      if (name || is_syntax_error(error.message) || is_type_error(error.message)) break;
+      outsiders.push_back({error.place, error.text("")});
+    }
+  }
+  if (!outsiders.empty()) return outsiders;
   std::string text;
   for (const Diagnostic& error : errors) text += '\n' + error.text("error: ");
   throw CaseError(Status::failed, "the kernel build failed:{}", text);

@@ -1,11 +1,19 @@
 // Tells from NVRTC's log whether translated OpenCL C has a mistake, or only is not portable.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace kerf::compile {
 
-// Throws CaseError, `failed` or `skipped` by the first error, in the author's terms and lines.
-[[noreturn]] void reject_translation(std::string_view log);
+struct Outsider {
+  std::string place;   // "file:line", or empty
+  std::string reason;  // with the place
+};
+
+// The first error, and the later ones that cannot be its echo. Throws CaseError, `failed`, in the
+// author's terms and lines, if the first is a mistake.
+std::vector<Outsider> find_outsiders(std::string_view log);
 
 }  // namespace kerf::compile

@@ -24,6 +24,11 @@ bool is_computed(std::string_view name) {
 
 }  // namespace
 
+bool is_query(std::string_view name) {
+  return is_among(name,
+                  "__has_attribute __has_builtin __has_extension __has_feature __has_include");
+}
+
 struct Macros::Macro {
   bool takes_arguments = false;
   bool variadic = false;
@@ -46,13 +51,23 @@ class Macros::Expansion {
 
   Items run() {
     Items done;
+    bool awaits_operand = false;
     while (std::optional<Item> item = next()) {
+      const Token& token = item->token;
+      if (awaits_operand) item->frozen = true;
+      awaits_operand = awaits_operand
+                           ? token.is("(")
+                           : owner_.in_condition_ && (token.is("defined") || takes_name(token));
       if (!expand(*item)) done.push_back(std::move(*item));
     }
     return done;
   }
 
  private:
+  static bool takes_name(const Token& token) {
+    return is_query(token.text) && !token.is("__has_include");
+  }
+
   std::shared_ptr<Macro> macro_of(const Item& item) const {
     if (item.frozen || item.token.kind != TokenKind::name) return nullptr;
     const auto found = owner_.macros_.find(item.token.text);
@@ -76,7 +91,7 @@ class Macros::Expansion {
   // False if the item stays as it is.
   bool expand(const Item& item) {
     const Token& call = item.token;
-    if (is_computed(call.text)) {
+    if (!item.frozen && is_computed(call.text)) {
       const std::size_t number = call.is("__COUNTER__") ? owner_.counter_++ : call.line;
       const auto text = call.is("__FILE__") ? string_literal(*call.file) : std::to_string(number);
       pending_.push_back({tokens_at(call, text).front()});
@@ -215,7 +230,7 @@ void Macros::define(std::span<const Token> definition) {
 }
 
 bool Macros::is_defined(const std::string& name) const {
-  return macros_.contains(name) || is_computed(name);
+  return macros_.contains(name) || is_computed(name) || is_query(name);
 }
 
 Tokens Macros::expand(const TokenStream& stream) {
@@ -225,5 +240,12 @@ Tokens Macros::expand(const TokenStream& stream) {
 }
 
 Tokens Macros::expand(std::span<const Token> tokens) { return expand(stream_of(tokens)); }
+
+Tokens Macros::expand_condition(std::span<const Token> tokens) {
+  in_condition_ = true;
+  Tokens expanded = expand(tokens);
+  in_condition_ = false;
+  return expanded;
+}
 
 }  // namespace kerf::compile

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "compile/tokens.hpp"
 
@@ -14,6 +15,9 @@ namespace kerf::compile {
 
 // Gives the next token, or none at the end.
 using TokenStream = std::function<std::optional<Token>()>;
+
+// Whether it is __has_builtin or one of its like, which a condition can call.
+bool is_query(std::string_view name);
 
 // Its functions throw CaseError for a mistake in the source.
 class Macros {
@@ -27,6 +31,9 @@ class Macros {
   Tokens expand(const TokenStream& stream);
   Tokens expand(std::span<const Token> tokens);
 
+  // Leaves the operands of `defined` and of the compiler's queries as they are.
+  Tokens expand_condition(std::span<const Token> tokens);
+
  private:
   struct Macro;
   class Expansion;
@@ -34,6 +41,7 @@ class Macros {
   std::map<std::string, std::shared_ptr<Macro>> macros_;
   std::size_t tokens_made_ = 0;
   std::size_t counter_ = 0;
+  bool in_condition_ = false;
 };
 
 }  // namespace kerf::compile

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compile/condition.hpp"
+#include "compile/device_macros.hpp"
 #include "compile/headers.hpp"
 #include "compile/macros.hpp"
 #include "compile/options.hpp"
@@ -118,25 +119,33 @@ class Preprocessor {
     if (name == "else") return true;
     if (name.ends_with("def"))
       return macros_.is_defined(operands(line)[0].text) == (name == "ifdef");
-    const auto tokens = operands(line);
+    const Tokens tokens = macros_.expand_condition(operands(line));
     Tokens condition;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
-      if (!tokens[at].is("defined")) {
-        condition.push_back(tokens[at]);
+      const Token& word = tokens[at];
+      if (!word.is("defined") && !is_query(word.text)) {
+        if (word.text.starts_with("__has_")) not_portable(word, word.text);
+        condition.push_back(word);
         continue;
       }
       const bool bracketed = at + 1 < tokens.size() && tokens[at + 1].is("(");
-      at += bracketed ? 3 : 1;
-      if (at >= tokens.size()) mistake(tokens[0], "'defined' needs a name");
-      const bool defined = macros_.is_defined(tokens[bracketed ? at - 1 : at].text);
-      condition.push_back(tokens_at(tokens[0], defined ? "1" : "0").front());
-    }
-    condition = macros_.expand(condition);
-    for (const Token& token : condition) {
-      if (token.is("defined")) not_portable(token, "'defined' that comes from a macro");
-      if (token.text.starts_with("__has_")) not_portable(token, token.text);
+      const std::size_t first = at + (bracketed ? 2 : 1);
+      at = bracketed ? closing(tokens, at + 1) : first;
+      const std::size_t end = bracketed ? at : at + 1;
+      if (at >= tokens.size() || first == end)
+        mistake(word, fmt::format("'{}' needs a name", word.text));
+      const bool yes = answer(word, std::span(tokens).subspan(first, end - first));
+      condition.push_back(tokens_at(word, yes ? "1" : "0").front());
     }
     return holds(condition, line.tokens[0]);
+  }
+
+  bool answer(const Token& question, std::span<const Token> operand) const {
+    if (question.is("defined")) return macros_.is_defined(operand[0].text);
+    if (!question.is("__has_include"))
+      return macros_.is_defined(query_macro(question.text, operand[0].text));
+    const auto name = included_name(operand);
+    return name && headers_.find(*name, files_.back().file);
   }
 
   static std::span<const Token> operands(const Line& line) {

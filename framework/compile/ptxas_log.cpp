@@ -33,6 +33,9 @@ std::map<std::string, Resources> read_ptxas_log(std::string_view log) {
     if (const auto bytes = number_before(line, " bytes spill stores"); bytes && function == entry) {
       kernels[entry].spill_bytes = bytes;
     }
+    if (const auto bytes = number_before(line, " bytes stack frame"); bytes && function == entry) {
+      kernels[entry].private_bytes = bytes;
+    }
     if (const auto count = number_before(line, " registers");
         count && symbol_after(line, "Used ")) {
       kernels[entry].registers = count;

@@ -6,6 +6,7 @@
 
 #include "compile/initialisers.hpp"
 #include "compile/preprocessor.hpp"
+#include "compile/required_groups.hpp"
 #include "compile/vectors.hpp"
 #include "compile/words.hpp"
 #include "conversions.cuh.hpp"
@@ -81,12 +82,15 @@ void check_brackets(const Tokens& tokens) {
 }  // namespace
 
 Translation translate(const ProgramSource& source) {
+  return translate_preprocessed(preprocess(source));
+}
+
+Translation translate_preprocessed(Tokens tokens) {
   Translation translation;
-  Tokens tokens = preprocess(source);
   check_brackets(tokens);
   refuse_foreign_syntax(tokens);
   translation.options = options_for(tokens);
-  tokens = hoist_attributes(respell_words(tokens));
+  tokens = hoist_attributes(respell_words(with_group_companions(std::move(tokens))));
   const Names names = declared_names(tokens);
   tokens = rewrite_compound_literals(tokens, names);
   tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));

@@ -21,6 +21,7 @@ struct Translation {
 
 // Throws CaseError: `failed` for a mistake, and `skipped` for what would change its meaning.
 Translation translate(const ProgramSource& source);
+Translation translate_preprocessed(Tokens tokens);
 
 // The whole program for NVRTC.
 std::string with_prelude(const Translation& translation);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/grouped_digits.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
@@ -44,6 +45,7 @@ ParamOverride parse_override(std::string_view text) {
   if (equals == 0 || equals == std::string_view::npos || equals + 1 == text.size()) {
     throw Error("'{}' is not of the form NAME=VALUE or NAME=VALUE,VALUE", text);
   }
+  refuse_grouped_digits(text.substr(equals + 1));
   ParamOverride change{std::string(text.substr(0, equals)), {}};
   std::set<std::string> seen;
   for (const std::string& piece : split(text.substr(equals + 1), ',')) {

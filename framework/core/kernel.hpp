@@ -34,13 +34,15 @@ struct Parameter {
   std::string type;
   ArgumentKind kind = ArgumentKind::value;
   NumberKind number = NumberKind::unknown;
-  std::uint64_t bytes = 0;  // of a value; 0 if unknown
+  std::uint64_t bytes = 0;   // of a value; 0 if unknown
+  bool is_constant = false;  // a buffer in OpenCL's `constant` memory
 };
 
 // What the compiler does not tell is absent.
 struct Resources {
-  std::optional<std::uint64_t> registers;    // of one work-item
-  std::optional<std::uint64_t> spill_bytes;  // that one work-item stores for want of registers
+  std::optional<std::uint64_t> registers;      // of one work-item
+  std::optional<std::uint64_t> spill_bytes;    // that one work-item stores for want of registers
+  std::optional<std::uint64_t> private_bytes;  // one work-item's stack: its arrays and its spills
 };
 
 }  // namespace kerf

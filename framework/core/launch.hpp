@@ -60,7 +60,8 @@ struct LaunchSettings {
   std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
   std::uint64_t cold_cache_bytes = 0;  // unless 0, so large a cache is flushed before each `run`
   bool guard_zones = false;
-  bool once = false;  // the first iteration is the only one, and its times are the one sample
+  bool once = false;      // the first iteration is the only one, and its times are the one sample
+  bool is_first = false;  // of its case, and so the one for checks that need no repeating
   bool operator==(const LaunchSettings&) const = default;
 };
 

@@ -8,9 +8,9 @@ namespace kerf {
 namespace {
 
 constexpr std::array all_own{
-    &own::share,        &own::registers,          &own::spill_bytes,      &own::local_bytes,
-    &own::compile_time, &own::gpu_clock,          &own::gpu_memory_clock, &own::gpu_temperature,
-    &own::gpu_power,    &own::gpu_other_processes};
+    &own::share,        &own::registers,           &own::spill_bytes,      &own::local_bytes,
+    &own::compile_time, &own::gpu_clock,           &own::gpu_memory_clock, &own::gpu_temperature,
+    &own::gpu_power,    &own::gpu_other_processes, &own::private_bytes};
 
 constexpr OwnMetric any_counter{.least_factor = 1.05};
 

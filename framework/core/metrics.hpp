@@ -27,6 +27,7 @@ namespace own {
 inline constexpr OwnMetric share{"share", "%", Better::lower, true, 5};
 inline constexpr OwnMetric registers{"registers", "", Better::lower, true};
 inline constexpr OwnMetric spill_bytes{"spill_bytes", "B", Better::lower, true};
+inline constexpr OwnMetric private_bytes{"private_bytes", "B", Better::lower, true};
 inline constexpr OwnMetric local_bytes{"local_bytes", "B", Better::lower, true};
 inline constexpr OwnMetric compile_time{"compile_time", "ns", Better::lower, false, 20e6, 1.5};
 inline constexpr OwnMetric gpu_clock{"gpu_clock", "MHz", Better::higher, false, 0, 1.02};

@@ -41,7 +41,7 @@ struct Argument {
   NumberKind number = NumberKind::unknown;
   Address address;              // of a buffer or an image
   const void* value = nullptr;  // of a value
-  std::uint64_t bytes = 0;      // of a value, or of local memory
+  std::uint64_t bytes = 0;      // of a value, of local memory, or of a buffer from its address
   SamplerMode sampler;
 };
 
@@ -63,6 +63,7 @@ struct Signature {
   bool local_is_unnamed =
       false;  // as in CUDA C++: a call gives its size, but no parameter takes it
   Resources resources;
+  std::array<std::size_t, 3> required_group{};  // all 0 without reqd_work_group_size
 };
 
 class Kernel : public Handle {

@@ -1,5 +1,6 @@
 #include "device/signature.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <string_view>
@@ -67,6 +68,17 @@ void check_argument(const Signature& signature, std::size_t index, const Argumen
   }
 }
 
+void check_required_group(const Signature& signature, const Shape& shape) {
+  const auto& required = signature.required_group;
+  std::array<std::size_t, 3> local{1, 1, 1};
+  std::copy_n(shape.local.begin(), shape.dimensions, local.begin());
+  if (required[0] == 0 || local == required) return;
+  throw CaseError(Status::failed,
+                  "kernel {}: its reqd_work_group_size is {}x{}x{}, but the local size is {}x{}x{}",
+                  signature.name, required[0], required[1], required[2], local[0], local[1],
+                  local[2]);
+}
+
 void check_shape(const Signature& signature, const Shape& shape) {
   const bool chosen = shape.local != std::array<std::size_t, 3>{};
   for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
@@ -81,6 +93,7 @@ void check_shape(const Signature& signature, const Shape& shape) {
     }
   }
   check_group_size(signature, shape, signature.device_max_group_size);
+  check_required_group(signature, shape);
   for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
     if (shape.local.at(axis) > signature.max_group_shape.at(axis)) {
       throw CaseError(Status::skipped,
@@ -108,6 +121,11 @@ Parameter value_parameter(const std::string& name, const std::string& type) {
     }
   }
   return parameter;
+}
+
+void settle_group(const Signature& signature, Shape& shape) {
+  if (shape.local != std::array<std::size_t, 3>{}) return;
+  std::copy_n(signature.required_group.begin(), shape.dimensions, shape.local.begin());
 }
 
 void check_group_size(const Signature& signature, const Shape& shape, std::uint64_t most) {

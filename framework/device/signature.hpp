@@ -13,6 +13,9 @@ namespace kerf {
 // typedef's, gives a parameter that accepts every value.
 Parameter value_parameter(const std::string& name, const std::string& type);
 
+// Gives a shape with no local size the one that the kernel requires, if any.
+void settle_group(const Signature& signature, Shape& shape);
+
 // Throws a CaseError that names the kernel and the argument. It allocates only to throw.
 void check_call(const Signature& signature, const Shape& shape,
                 std::span<const Argument> arguments);

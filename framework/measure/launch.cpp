@@ -8,6 +8,7 @@
 #include "core/order_statistics.hpp"
 #include "core/quantity.hpp"
 #include "core/result.hpp"
+#include "measure/first_iteration.hpp"
 #include "measure/iteration_timer.hpp"
 #include "measure/stray_work.hpp"
 #include "measure/throttle_watch.hpp"
@@ -36,6 +37,8 @@ class Launcher {
         iteration_timer_(instruments, workload, settings, callbacks) {}
 
   void measure() {
+    std::function<void()> rewind;
+    if (workload_.keep_buffers && !settings_.once) rewind = workload_.keep_buffers();
     const Times first = iteration_timer_.iterate(settings_.once ? &shares_ : nullptr);
     const std::size_t first_commands = iteration_timer_.fewest_commands();
     verify("after the first iteration", workload_.reset
@@ -52,6 +55,7 @@ class Launcher {
       run_last_iteration();
     }
     report(first_commands);
+    if (rewind && iteration_timer_.fewest_commands() >= first_commands) check_first(first, rewind);
   }
 
  private:
@@ -133,6 +137,18 @@ class Launcher {
     iteration_timer_.iterate();
     verify("right after the first iteration, but not after the last",
            "; state seems to carry over between iterations, so restore it in `reset`");
+  }
+
+  // After the samples, which it must not disturb.
+  void check_first(const Times& first, const std::function<void()>& rewind) {
+    if (samples_.empty() ||
+        !does_more_at_first(iteration_timer_, outcome_.clock, first, medians_of(samples_), rewind,
+                            workload_.keep_buffers))
+      return;
+    outcome_.warnings.push_back(fmt::format(
+        "the first iteration takes over {} times as long as the timed ones, and does so again "
+        "whenever it gets its data back: it leaves them less to do, so reset its buffers",
+        idle_factor));
   }
 
   void add_metrics(const std::vector<Metric>& metrics) {

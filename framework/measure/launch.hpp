@@ -33,6 +33,9 @@ struct Workload {
   std::function<void()> check_guards;
   std::function<void()> begin_sampling;
   std::function<bool()> has_native_handles;
+  // Keeps what the buffers hold, and gives a function that puts it back. Empty if this launch is
+  // not to be checked for work that only its first iteration does.
+  std::function<std::function<void()>()> keep_buffers;
 };
 
 // What a launch measures with.

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <span>
+#include <vector>
 
 #include "core/quantity.hpp"
 #include "plugin_host/state.hpp"
@@ -151,6 +153,26 @@ void poison_outputs(kerf_state& state) {
   for (const kerf_buffer& buffer : state.buffers) {
     if (buffer.is_output) poison(buffer);
   }
+}
+
+std::function<void()> keep_buffers(kerf_state& state) {
+  constexpr std::uint64_t most_bytes = std::uint64_t{64} << 20;
+  std::uint64_t bytes = 0;
+  for (const kerf_buffer& buffer : state.buffers) bytes += buffer.bytes;
+  if (bytes == 0 || bytes > most_bytes) return {};
+  std::map<std::size_t, std::vector<std::byte>> kept;
+  for (const kerf_buffer& buffer : state.buffers) {
+    std::vector<std::byte>& copy = kept[buffer.number];
+    copy.resize(buffer.bytes);
+    state.queue.read(buffer.at(0), buffer.bytes, copy.data());
+    state.queue.drain();
+  }
+  return [&state, kept = std::move(kept)] {
+    for (const kerf_buffer& buffer : state.buffers) {
+      const auto copy = kept.find(buffer.number);
+      if (copy != kept.end()) state.queue.write(buffer.at(0), buffer.bytes, copy->second.data());
+    }
+  };
 }
 
 void check_guards(kerf_state& state) {

@@ -38,6 +38,7 @@ Shape read_shape(const Signature& signature, const kerf_grid* given) {
   Shape shape{.dimensions = grid.dimensions};
   std::copy_n(grid.global, grid.dimensions, shape.global.begin());
   std::copy_n(grid.local, grid.dimensions, shape.local.begin());
+  settle_group(signature, shape);
   return shape;
 }
 
@@ -79,7 +80,9 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
     throw Error("kernel {}, argument {}: offset {} is outside a buffer of {} bytes", signature.name,
                 index, arg.offset, buffer->bytes);
   }
-  return {.kind = ArgumentKind::buffer, .address = buffer->at(arg.offset)};
+  return {.kind = ArgumentKind::buffer,
+          .address = buffer->at(arg.offset),
+          .bytes = buffer->bytes - arg.offset};
 }
 
 kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf_arg* args,

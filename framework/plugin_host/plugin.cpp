@@ -101,11 +101,14 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
   if (found == entries_.end()) {
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
-  if (suite_) suite_->remarks = {.once = request.settings.once};
+  if (suite_)
+    suite_->remarks = {.once = request.settings.once, .is_first = request.settings.is_first};
   BuildFiles files(kept_);
   files.used = files_;
   const std::set<std::string> libraries = loaded_libraries();
-  LaunchOutcome outcome = launch_case(*found->second.family, found->second.params, path_, request);
+  LaunchOutcome outcome =
+      launch_case(*found->second.family, found->second.params, path_, request,
+                  [this] { return suite_ && suite_->remarks.knows_of_carry_over; });
   if (suite_) add_remarks(suite_->remarks, outcome);
   if (!suite_) note_new_libraries(libraries, true);
   outcome.files.assign(files.used.begin(), files.used.end());

@@ -82,6 +82,7 @@ void report_kernel(const kerf_program::Entry& entry, std::vector<Metric>& metric
   };
   add(own::registers, entry.resources.registers);
   add(own::spill_bytes, entry.resources.spill_bytes);
+  add(own::private_bytes, entry.resources.private_bytes);
   add(own::local_bytes, entry.local_bytes);
 }
 

@@ -53,6 +53,8 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
                     .check_guards = [&] { check_guards(state); },
                     .begin_sampling = [&] { state.stage = Stage::sampling; },
                     .has_native_handles = [&] { return state.native.has_value(); }};
+  if (state.settings.is_first && !state.knows_of_carry_over())
+    workload.keep_buffers = [&] { return keep_buffers(state); };
   if (given.warm_up_ns != 0) {
     const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
     workload.warm_up = std::chrono::nanoseconds(std::min(given.warm_up_ns, a_day));
@@ -149,12 +151,14 @@ std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
 }  // namespace
 
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
-                          const std::string& plugin_path, const LaunchRequest& request) {
+                          const std::string& plugin_path, const LaunchRequest& request,
+                          const std::function<bool()>& knows_of_carry_over) {
   constexpr std::size_t most_programs_kept = 64;
   const auto& [worker, settings, callbacks] = request;
   if (worker.programs.size() > most_programs_kept) worker.programs.clear();
   kerf_state state{family.host, worker,    *worker.queue,          plugin_path,
                    settings,    callbacks, {family.host, &params}, describe(*worker.queue)};
+  state.knows_of_carry_over = knows_of_carry_over;
   last_error(family.host) = {};
   state.enter(Phase::setup);
   const kerf_status returned = family.setup(family.host, &state, family.user);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -104,7 +105,8 @@ struct kerf_state {
   std::optional<kerf::NativeHandles> native;
   std::map<std::pair<std::string, bool>, kerf::Label> native_labels;
   bool in_bracket = false;
-  std::vector<kerf::Argument> arguments;  // kept between calls for its capacity
+  std::vector<kerf::Argument> arguments;      // kept between calls for its capacity
+  std::function<bool()> knows_of_carry_over;  // asked when `measure` begins
 
   void enter(kerf::Phase next) {
     phase = next;
@@ -156,13 +158,18 @@ struct LaunchRequest {
 
 // Calls a family's setup for one case, and frees all that it made.
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
-                          const std::string& plugin_path, const LaunchRequest& request);
+                          const std::string& plugin_path, const LaunchRequest& request,
+                          const std::function<bool()>& knows_of_carry_over);
 
 // Adds what explains a change to the outcome: source hashes, options, compile time and resources.
 void report_programs(kerf_state& state);
 
 void poison_output_images(kerf_state& state);
 void poison_outputs(kerf_state& state);
+
+// Copies the buffers to the host, and gives a function that writes them back. That is empty if they
+// are too large for it to be quick.
+std::function<void()> keep_buffers(kerf_state& state);
 
 // Throws `wrong` if something has written just outside a buffer.
 void check_guards(kerf_state& state);

@@ -89,7 +89,7 @@ std::string results_text(const Run& run, std::span<const Result> results) {
   std::string text = results_heading(run) + "\n";
   for (const auto& [title, table] : result_tables(run, results))
     text += fmt::format("\n{}\n{}", printable(title), table.text());
-  text += outputs_text(results) + best_settings_text(results);
+  text += outputs_text(results) + sweep_text(results) + best_settings_text(results);
   return text + broken_text(run, results) + time_spent_text(run.spent);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/spelling.hpp"
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
 #include "report/table.hpp"
@@ -57,6 +58,46 @@ std::string outputs_text(std::span<const Result> results) {
         fmt::format("\noutputs of {}{}\n{}", printable(subject(*owners.front())), others, lines);
   }
   return text;
+}
+
+std::string sweep_text(std::span<const Result> results) {
+  std::vector<std::string> varied;
+  for (const Result& result : results) {
+    const Case& first = results.front().definition;
+    if (result.definition.family != first.family || result.side != Side::only) return {};
+    for (const Param& param : result.definition.params) {
+      if (std::ranges::count(first.params, param) == 0 &&
+          std::ranges::count(varied, param.name) == 0)
+        varied.push_back(param.name);
+    }
+  }
+  // One parameter is easy to follow in the cases' names.
+  if (varied.size() < 2) return {};
+  std::ranges::stable_sort(varied, {}, [&](const std::string& name) {
+    const std::vector<Param>& params = results.front().definition.params;
+    return std::ranges::find(params, name, &Param::name) - params.begin();
+  });
+  const bool has_devices = std::ranges::any_of(
+      results, [&](const Result& each) { return each.device != results.front().device; });
+  std::vector<std::string> headings;
+  headings.reserve(varied.size() + 2);
+  for (const std::string& name : varied) headings.push_back(">" + printable(name));
+  headings.insert(headings.end(), {"device", ">median"});
+  Table table(headings);
+  for (const Result& result : results) {
+    std::vector<std::string> cells;
+    cells.reserve(headings.size());
+    for (const std::string& name : varied) {
+      const Param* param = find_param(result.definition.params, name);
+      cells.push_back(param == nullptr ? "" : param->value);
+    }
+    cells.push_back(has_devices ? device_name(result.device.id) : "");
+    cells.push_back(result.status == Status::ok
+                        ? time_cell(time_on(result.clock, medians_of(result)))
+                        : to_string(result.status));
+    table.add(cells);
+  }
+  return "\n" + table.text();
 }
 
 std::string best_settings_text(std::span<const Result> results) {

@@ -13,4 +13,7 @@ std::string outputs_text(std::span<const Result> results);
 
 std::string best_settings_text(std::span<const Result> results);
 
+// A column for each parameter, if the results are one family's and differ in several.
+std::string sweep_text(std::span<const Result> results);
+
 }  // namespace kerf

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "system/cores.hpp"
 #include "system/files.hpp"
 
 namespace kerf {
@@ -71,7 +72,8 @@ std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
 
 Environment worker_environment(Environment environment) {
   // Pinned threads keep PoCL's times from depending on where the scheduler happened to put them.
-  environment.emplace("POCL_AFFINITY", "1");
+  // But PoCL pins them to the machine's first cores, whichever ones the user has chosen.
+  if (!has_chosen_cores()) environment.emplace("POCL_AFFINITY", "1");
   return environment;
 }
 

@@ -35,6 +35,7 @@ WorkerLaunch::WorkerLaunch(const LaunchStart& start, const ListCases& source)
     : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
   const Job& job = start.job;
   LaunchSettings settings = pool_.options().launch;
+  settings.is_first = job.result.launches.empty();
   if (is_cold(job.result.definition))
     settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
   try {

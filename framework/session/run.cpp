@@ -60,8 +60,8 @@ class RunSession {
 
   // One iteration of each case, which alone shows a kernel's printf. It has guard zones, since the
   // arrays' sizes may be guesses.
-  void rehearse(bool prints) {
-    if (measure_.launch.once) return;
+  std::vector<Result> rehearse(bool prints) {
+    if (measure_.launch.once) return {};
     const ScopedTimer timer(finding_);
     MeasureOptions once = measure_;
     once.launch.once = once.launch.guard_zones = true;
@@ -80,6 +80,10 @@ class RunSession {
           "the kernel writes outside an array; give its size with --shape NAME=SIZE");
       measure_.launch.guard_zones = true;
     }
+    std::vector<Result> results;
+    results.reserve(copy.jobs.size());
+    for (Job& job : copy.jobs) results.push_back(std::move(job.result));
+    return results;
   }
 
   Outcome run() {
@@ -225,8 +229,10 @@ Outcome exec(const Caller& caller, const ExecFlags& flags, RunOptions options) {
   check_run(options);
   const GeneratedSuite suite(caller, flags, options.selection);
   RunSession session(caller, options, true);
-  session.rehearse(suite.prints());
-  return session.run();
+  const std::vector<Result> guarded = session.rehearse(suite.prints());
+  Outcome outcome = session.run();
+  if (outcome.results) suite.explain(caller, guarded, *outcome.results);
+  return outcome;
 }
 
 std::string emit_suite(const Caller& caller, const ExecFlags& flags,

@@ -34,13 +34,24 @@ BestSetting best_among(const std::string& problem, std::vector<const Result*> tr
   return best;
 }
 
+std::vector<std::string> setting_names(const Result& result) {
+  if (const auto names = result.context.find(tuning_key); names != result.context.end())
+    return split(names->second, ' ');
+  if (result.context.contains("grid")) return {};  // a suite that has none
+  constexpr std::string_view lead = "tune:";
+  std::vector<std::string> tagged;
+  for (const std::string& tag : result.definition.tags) {
+    if (tag.starts_with(lead)) tagged.push_back(tag.substr(lead.size()));
+  }
+  return tagged.empty() ? split("group group_size local local_size work_group wg tile unroll", ' ')
+                        : tagged;
+}
+
 }  // namespace
 
 std::vector<Param> setting_of(const Result& result) {
   std::vector<Param> setting;
-  const auto names = result.context.find(tuning_key);
-  if (names == result.context.end()) return setting;
-  for (const std::string& name : split(names->second, ' ')) {
+  for (const std::string& name : setting_names(result)) {
     if (const Param* param = find_param(result.definition.params, name)) setting.push_back(*param);
   }
   return setting;

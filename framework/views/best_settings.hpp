@@ -19,7 +19,8 @@ struct BestSetting {
   std::vector<const Result*> rivals;
 };
 
-// The parameters of a case that its suite has named as settings.
+// The parameters of a case that are settings: as its suite or its `tune:` tags say, or else by
+// their names.
 std::vector<Param> setting_of(const Result& result);
 
 // One for each problem and device of which two settings or more were measured.

@@ -35,7 +35,7 @@ KERF_FIELDS(TimerQuality, trusted, tick_ns, ratio, remark)
 KERF_FIELDS(Times, device_ns, span_ns, wall_ns, enqueue_ns, throttled)
 KERF_FIELDS(TimeSpent, start_up, compiling, setup, measuring, verifying, storing)
 KERF_FIELDS(Metric, name, unit, better, value)
-KERF_FIELDS(LaunchSettings, timer, warm_up, cold_cache_bytes, guard_zones, once)
+KERF_FIELDS(LaunchSettings, timer, warm_up, cold_cache_bytes, guard_zones, once, is_first)
 KERF_FIELDS(Slice, time, fewest_samples, most_samples, precision)
 KERF_FIELDS(LaunchOutcome, status, text, warnings, clock, verified, bytes, flops, metrics, context,
             card_processes, spent, failure, files, build_gap)

@@ -78,7 +78,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     count(1, value.size(), place(mark));
-    add({Node::Kind::scalar, place(mark), value, tag == "!"}, anchor);
+    add({Node::Kind::scalar, place(mark), value, tag == "!", {}, mark.pos}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);

@@ -45,6 +45,7 @@ struct Node {
   std::string scalar;
   bool quoted = false;
   std::vector<Node> items;  // of a map, its values, each with its key in its place
+  int offset = 0;           // of a scalar, in the text
 
   bool is_null() const { return kind == Kind::null; }
   bool is_scalar() const { return kind == Kind::scalar; }

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "compile/device_macros.hpp"
 #include "core/text.hpp"
 #include "portable/sources.hpp"
 #include "refusal.hpp"
@@ -94,6 +95,54 @@ TEST_F(ForCuda, AMistakeFailsAtTheAuthorsOwnLine) {
       compiling(
           {.text = "\n__global__ void k() { f(); }", .language = Language::cuda, .name = "own.cu"}),
       AllOf(StartsWith("failed"), HasSubstr("own.cu(2)")));
+}
+
+TEST_F(ForCuda, ATypeErrorThatOpenClHasTooIsAMistake) {
+  for (const char* body : {"float x = out;", "*out = 1.5f % 2;", "const int c = 1; c = 2;",
+                           "*out = (int4)(1);", "int a = 0; *out = a[0];"}) {
+    EXPECT_THAT(compiling_body(body), StartsWith("failed")) << body;
+  }
+}
+
+TEST_F(ForCuda, AKernelWithImagesNeitherSkipsTheOthersNorHidesTheirMistakes) {
+  const std::string images = R"(
+      constant sampler_t nearest = CLK_FILTER_NEAREST;
+      int dimensions(void) { return get_work_dim(); }
+      kernel void reads(read_only image2d_t in, global float4* out) {
+        *out = read_imagef(in, nearest, (int2)(0));
+      }
+      kernel void asks(global int* out) { *out = dimensions(); }
+  )";
+  for (int turn = 0; turn < 2; ++turn) {  // the second from the cache
+    const CudaImage image =
+        compile({.text = images + "kernel void k(global int* out) { *out = 1; }"});
+    EXPECT_THAT(image.kernels, ElementsAre(testing::Field(&CudaEntry::name, "k")));
+    EXPECT_THAT(image.left_out, ElementsAre(testing::Pair("asks", "source:3: get_work_dim"),
+                                            testing::Key("reads")));
+  }
+  EXPECT_THAT(compiling({.text = images + "kernel void k(global int* out) { float x = out; }"}),
+              AllOf(StartsWith("failed"), HasSubstr("source:8: error")));
+}
+
+TEST_F(ForCuda, AKernelTellsTheShapeThatItRequiresAndItsStack) {
+  const CudaImage image = compile({.text = R"(
+      enum { side = 1 << 4 };
+      __attribute__((reqd_work_group_size(side, side / 2, 1))) kernel void k(global int* out) {
+        int table[256];
+        for (int at = 0; at < 256; ++at) table[at] = out[at];
+        *out = table[*out];
+      })"});
+  ASSERT_EQ(image.kernels.size(), 1);
+  EXPECT_THAT(image.kernels[0].required_group, ElementsAre(16, 8, 1));
+  EXPECT_GE(image.kernels[0].resources.private_bytes.value_or(0), 1024);
+}
+
+TEST_F(ForCuda, TheQuestionAboutMacrosCompilesToItsAnswer) {
+  const compile::DeviceMacros macros(
+      {.text = "#if cl_khr_fp16 || cl_absent || __has_builtin(x)\n#endif"});
+  EXPECT_EQ(compiling({.text = macros.probe()}), "accepted");
+  EXPECT_THAT(compile({.text = macros.probe()}).bytes,
+              AllOf(HasSubstr("cl_khr_fp16=1\n"), testing::Not(HasSubstr("cl_absent"))));
 }
 
 TEST_F(ForCuda, AKernelTellsItsParametersAndItsRegisters) {

@@ -45,6 +45,18 @@ TEST(Preprocessor, EvaluatesConditionsAsCDoes) {
   EXPECT_EQ(expanded("#if 0\n#if 1\na\n#endif\n#nonsense '\n#elif 1\nb\n#else\nc\n#endif"), "b");
 }
 
+TEST(Preprocessor, AnswersQueriesAndADefinedThatComesFromAMacro) {
+  for (const char* holds : {"HAS_A && !HAS_B", "defined __has_builtin && !__has_builtin(A)",
+                            "__has_include(<h.h>) && !__has_include(\"absent.h\")"}) {
+    EXPECT_EQ(expanded({.text = std::string("#define A B\n#define HAS_A defined(A)\n"
+                                            "#define HAS_B defined B\n#if ") +
+                                holds + "\nyes\n#else\nno\n#endif",
+                        .headers = {{"h.h", ""}}}),
+              "yes")
+        << holds;
+  }
+}
+
 TEST(Preprocessor, TakesMacrosFromOptionsInOrder) {
   EXPECT_EQ(expanded({.text = "A B C D", .options = R"(-DA -D B=2 -DC=3 -UC "-DD=x y")"}),
             "1 2 C x y");

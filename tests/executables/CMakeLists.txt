@@ -1,5 +1,7 @@
-add_executable(kerf_test_ordinary ordinary.cpp)
-target_link_libraries(kerf_test_ordinary PRIVATE benchmark::benchmark)
-set_target_properties(kerf_test_ordinary PROPERTIES OUTPUT_NAME ordinary
-                      RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
-add_dependencies(kerf_cli_tests kerf_test_ordinary)
+foreach(name ordinary misleading)
+  add_executable(kerf_test_${name} ${name}.cpp)
+  target_link_libraries(kerf_test_${name} PRIVATE benchmark::benchmark)
+  set_target_properties(kerf_test_${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
+  add_dependencies(kerf_cli_tests kerf_test_${name})
+endforeach()

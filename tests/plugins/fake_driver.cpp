@@ -6,6 +6,8 @@
 //   FAKE_STAMPS    zero, reversed, wrapped, overlapping, short, long, coarse or absent
 //   FAKE_EVERY     only each Nth event lies, and the timer check sees none of them
 //   FAKE_PLATFORM, FAKE_NAME, FAKE_VERSION   what it reports
+//   FAKE_BOARD     what it reports through AMD's query for the board
+//   FAKE_CONSTANT  the size above which it refuses a buffer as a `constant` argument
 //   FAKE_GPU_GIB   it is a GPU with this much memory
 //   FAKE_UUIDS     a letter for each device: equal letters are one card listed twice
 #define CL_TARGET_OPENCL_VERSION 300
@@ -61,6 +63,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
   const std::string uuids = setting("FAKE_UUIDS");
   if (name == CL_DEVICE_NAME)
     return text("  " + setting("FAKE_NAME", "Card") + std::string(" \0\0", 3));
+  if (name == CL_DEVICE_BOARD_NAME_AMD) return text(setting("FAKE_BOARD"));
   if (name == CL_DRIVER_VERSION) {
     // With several devices, the version tells the test which one it has got.
     return text(setting("FAKE_VERSION", "1.0") +
@@ -113,9 +116,24 @@ cl_int profiling_info(cl_event event, cl_profiling_info name, size_t /*room*/, v
   return CL_SUCCESS;
 }
 
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  cl_kernel_arg_address_qualifier space = 0;
+  real.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                          nullptr);
+  if (const size_t most = number("FAKE_CONSTANT", 0);
+      most != 0 && space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
+    size_t bytes = 0;
+    real.clGetMemObjectInfo(*static_cast<const cl_mem*>(value), CL_MEM_SIZE, sizeof bytes, &bytes,
+                            nullptr);
+    if (bytes > most) return CL_OUT_OF_RESOURCES;
+  }
+  return real.clSetKernelArg(kernel, index, size, value);
+}
+
 void rewrite(cl_icd_dispatch& table) {
   table.clGetPlatformInfo = platform_info;
   table.clGetDeviceInfo = device_info;
+  table.clSetKernelArg = set_argument;
   table.clGetEventInfo = event_info;
   table.clGetEventProfilingInfo = profiling_info;
   table.clGetKernelWorkGroupInfo = [](cl_kernel kernel, cl_device_id device,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/tokens.hpp"
 #include "core/error.hpp"
 
 namespace kerf::cuda {
@@ -34,6 +35,8 @@ Function& CudaProgram::function(const std::string& name) {
     }
     found = &entry;
   }
+  if (const auto left = image_.left_out.find(name); left != image_.left_out.end())
+    compile::not_portable(left->second);
   if (found == nullptr) refuse_kernel_name(name, names);
   return functions_.emplace(name, reflect(*found)).first->second;
 }
@@ -52,18 +55,19 @@ Function CudaProgram::reflect(const CudaEntry& entry) const {
   const std::uint64_t most_local = std::max(of_device(DeviceAttribute::shared_bytes),
                                             of_device(DeviceAttribute::shared_bytes_on_request));
   function.granted_local_bytes = of_kernel(FunctionAttribute::max_dynamic_shared_bytes);
-  function.signature = {
-      .name = entry.name,
-      .parameters = entry.parameters,
-      .max_group_size = of_kernel(FunctionAttribute::max_group_size),
-      .device_max_group_size = of_device(DeviceAttribute::max_group_size),
-      .max_group_shape = {of_device(DeviceAttribute::max_group_x),
-                          of_device(DeviceAttribute::max_group_y),
-                          of_device(DeviceAttribute::max_group_z)},
-      .free_local_bytes = most_local - own_local,
-      .own_local_bytes = own_local,
-      .local_is_unnamed = language_ == Language::cuda,
-      .resources = {of_kernel(FunctionAttribute::registers), entry.resources.spill_bytes}};
+  function.signature = {.name = entry.name,
+                        .parameters = entry.parameters,
+                        .max_group_size = of_kernel(FunctionAttribute::max_group_size),
+                        .device_max_group_size = of_device(DeviceAttribute::max_group_size),
+                        .max_group_shape = {of_device(DeviceAttribute::max_group_x),
+                                            of_device(DeviceAttribute::max_group_y),
+                                            of_device(DeviceAttribute::max_group_z)},
+                        .free_local_bytes = most_local - own_local,
+                        .own_local_bytes = own_local,
+                        .local_is_unnamed = language_ == Language::cuda,
+                        .resources = {of_kernel(FunctionAttribute::registers),
+                                      entry.resources.spill_bytes, entry.resources.private_bytes},
+                        .required_group = entry.required_group};
   return function;
 }
 

@@ -13,17 +13,17 @@ ClBuffer::ClBuffer(const cl::Context& context, std::uint64_t bytes) : bytes_(byt
   check(code, "making a buffer");
 }
 
-cl_mem ClBuffer::from(std::uint64_t offset, cl_int& code) {
-  if (offset == 0) return whole_();
-  auto tail = tails_.find(offset);
-  if (tail == tails_.end()) {
-    const cl_buffer_region region{offset, bytes_ - offset};
+cl_mem ClBuffer::part(std::uint64_t offset, std::uint64_t bytes, cl_int& code) {
+  if (bytes == bytes_) return whole_();
+  auto known = parts_.find({offset, bytes});
+  if (known == parts_.end()) {
+    const cl_buffer_region region{offset, bytes};
     cl::Buffer made =
         whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
     if (code != CL_SUCCESS) return nullptr;
-    tail = tails_.emplace(offset, std::move(made)).first;
+    known = parts_.emplace(std::pair(offset, bytes), std::move(made)).first;
   }
-  return tail->second();
+  return known->second();
 }
 
 ClImage::ClImage(const cl::Context& context, const ImageLayout& layout) : extent_(layout.extent) {

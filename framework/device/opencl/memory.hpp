@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 
 #include "device/opencl/api.hpp"
 #include "device/queue.hpp"
@@ -16,12 +17,13 @@ class ClBuffer final : public Memory {
 
   // OpenCL passes an offset as a sub-buffer. Each is made once, at its first use. Null, with the
   // reason in `code`, if the driver refuses.
-  cl_mem from(std::uint64_t offset, cl_int& code);
+  cl_mem from(std::uint64_t offset, cl_int& code) { return part(offset, bytes_ - offset, code); }
+  cl_mem part(std::uint64_t offset, std::uint64_t bytes, cl_int& code);
 
  private:
   cl::Buffer whole_;
   std::uint64_t bytes_;
-  std::map<std::uint64_t, cl::Buffer> tails_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, cl::Buffer> parts_;
 };
 
 class ClImage final : public Memory {

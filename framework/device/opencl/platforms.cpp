@@ -98,13 +98,24 @@ MemorySystem memory_of(const cl::Device& handle, const Device& device) {
           std::max<std::uint64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), least)};
 }
 
+// ROCm's name for a device is that of its instruction set, which many cards share.
+std::string model_of(const cl::Device& device, const std::string& family, const std::string& name) {
+  constexpr cl_device_info amd_board_name = 0x4038;
+  std::string board;
+  if (family != "amd" || !name.starts_with("gfx") ||
+      device.getInfo(amd_board_name, &board) != CL_SUCCESS || reported(board).empty()) {
+    return normalised_model(family, name);
+  }
+  return fmt::format("{} ({})", normalised_model(family, board), name.substr(0, name.find(':')));
+}
+
 Device describe(const cl::Platform& platform, const cl::Device& handle) {
   const std::string platform_name = reported(platform.getInfo<CL_PLATFORM_NAME>());
   const std::string family = driver_family(platform_name);
   const std::string name = reported(handle.getInfo<CL_DEVICE_NAME>());
   const cl_device_type type = handle.getInfo<CL_DEVICE_TYPE>();
   // A simulator claims every type, and is no faster than the CPU under it.
-  return {.id = {opencl_backend, family, normalised_model(family, name)},
+  return {.id = {opencl_backend, family, model_of(handle, family, name)},
           .type = (type & CL_DEVICE_TYPE_CPU) != 0   ? DeviceType::cpu
                   : (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu
                                                      : DeviceType::other,

@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "device/opencl/build_log.hpp"
 #include "device/opencl/build_notes.hpp"
 #include "device/signature.hpp"
 
@@ -24,11 +25,11 @@ Parameter reflect(const cl::Kernel& kernel, cl_uint index) {
   if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) return value_parameter(name, type);
   if (type.starts_with("image") && type.ends_with("_t"))
     return {true, name, type, ArgumentKind::image};
-  return {
-      .known = true,
-      .name = name,
-      .type = type,
-      .kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ArgumentKind::local : ArgumentKind::buffer};
+  return {.known = true,
+          .name = name,
+          .type = type,
+          .kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ArgumentKind::local : ArgumentKind::buffer,
+          .is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT};
 }
 
 Signature reflect(const cl::Kernel& kernel, const cl::Device& device, const std::string& name) {
@@ -51,6 +52,11 @@ Signature reflect(const cl::Kernel& kernel, const cl::Device& device, const std:
   }
   signature.free_local_bytes = size - used;
   signature.own_local_bytes = used;
+  signature.required_group = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+  if (cl_ulong bytes = 0;
+      kernel.getWorkGroupInfo(device, CL_KERNEL_PRIVATE_MEM_SIZE, &bytes) == CL_SUCCESS) {
+    signature.resources.private_bytes = bytes;
+  }
   constexpr cl_kernel_work_group_info intel_spill_bytes = 0x4109;
   cl_ulong spilt = 0;
   if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_intel_required_subgroup_size") !=
@@ -93,15 +99,6 @@ class ClProgram final : public Program {
   std::map<std::string, Resources> resources_;
   std::map<std::string, Signature> signatures_;
 };
-
-// Clang-based compilers name the extension, or say of the type that it "requires" support.
-bool blames_fp64(const std::string& log) {
-  const auto lines = split(log, '\n');
-  return std::ranges::any_of(lines, [](const std::string& line) {
-    const auto has = [&](const char* part) { return contains_ignoring_case(line, part); };
-    return has("error") && (has("fp64") || (has("double") && (has("requires") || has("support"))));
-  });
-}
 
 struct Build {
   cl::Program program;
@@ -158,9 +155,8 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
     notes.complete(first, took.count(), log);
     return std::make_unique<ClProgram>(std::move(program), handle, first);
   }
-  if (!queue.capabilities().fp64 && blames_fp64(log)) {
-    throw CaseError(Status::skipped, "this device has no fp64");
-  }
+  if (const auto lack = explaining_lack(log, text, queue.capabilities()))
+    throw CaseError(Status::skipped, "this device has no {}", *lack);
   throw CaseError(Status::failed, "the kernel build{} failed with {}:\n{}",
                   source.options.empty() ? "" : fmt::format(" with options '{}'", source.options),
                   error_name(code), log);

@@ -107,7 +107,8 @@ class ClQueue final : public Queue {
     cl::Kernel& handle = static_cast<ClKernel&>(kernel).handle();
     for (cl_uint index = 0; index < arguments.size(); ++index) {
       const Argument& argument = arguments[index];
-      const cl_int code = set_argument(handle, index, argument);
+      const cl_int code =
+          set_argument(handle, index, kernel.signature().parameters[index], argument);
       if (code != CL_SUCCESS) refuse(kernel.signature(), index, argument, code);
     }
     cl::Event event;
@@ -173,7 +174,8 @@ class ClQueue final : public Queue {
     return static_cast<ClKernel&>(*empty_).handle()();
   }
 
-  cl_int set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument) {
+  cl_int set_argument(cl::Kernel& kernel, cl_uint index, const Parameter& parameter,
+                      const Argument& argument) {
     if (argument.kind == ArgumentKind::value || argument.kind == ArgumentKind::local) {
       return kernel.setArg(index, argument.bytes, argument.value);
     }
@@ -183,9 +185,12 @@ class ClQueue final : public Queue {
       return kernel.setArg(index, sampler);
     }
     cl_int code = CL_SUCCESS;
-    cl_mem memory = argument.kind == ArgumentKind::image
-                        ? static_cast<ClImage*>(argument.address.memory)->handle()
-                        : buffer_at(argument.address).from(argument.address.offset, code);
+    const Address address = argument.address;
+    // `constant` memory is small and cannot be written, so it goes without its guard zone.
+    cl_mem memory =
+        argument.kind == ArgumentKind::image ? static_cast<ClImage*>(address.memory)->handle()
+        : parameter.is_constant ? buffer_at(address).part(address.offset, argument.bytes, code)
+                                : buffer_at(address).from(address.offset, code);
     return code != CL_SUCCESS ? code : kernel.setArg(index, sizeof(cl_mem), &memory);
   }
 

@@ -93,11 +93,14 @@ ExecData find_data(const suite::Declared& declared, const ExecKernel& kernel,
     const bool is_open = !type || declared.kind == ArgumentKind::image;
     const bool is_complex = layout.type.kind == DataType::Kind::complex && type &&
                             !type->is_integer() && type->lanes == 2 && type->lane_bytes > 2;
+    // What a raw file holds cannot follow the device.
+    if (!is_npy && given.empty() && declared.depends_on_device) return data;
     if (is_npy && given.empty() && is_open) type = layout.type;
     if (is_complex) type->kind = DataType::Kind::complex;
   }
   if (!type) return data;
-  data.element = suite::unambiguous_name(*type);
+  data.element =
+      given.empty() && declared.depends_on_device ? "auto" : suite::unambiguous_name(*type);
   data.is_integer = type->is_integer();
   if (declared.kind == ArgumentKind::image) {
     settle_image(data, *type, !given.empty(), !given.empty() && !sized_numpy_type(given));

@@ -1,6 +1,7 @@
 #include "sources/kernel_file/flags.hpp"
 
 #include "core/error.hpp"
+#include "core/grouped_digits.hpp"
 #include "core/text.hpp"
 #include "suite/parse/expression.hpp"
 
@@ -20,6 +21,7 @@ std::string given_for(const ByParameter& values, const std::string& name) {
 }
 
 std::vector<std::string> listed_in(std::string_view text) {
+  refuse_grouped_digits(text);
   std::vector<std::string> pieces(text.empty() ? 0 : 1);
   int depth = 0;
   for (const char letter : text) {

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "compile/program_cache.hpp"
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
 #include "sources/kernel_file/suite.hpp"
@@ -67,6 +69,7 @@ std::pair<ExecSuite, suite::SuiteFile> checked_suite(const Caller& caller, const
   });
   suite::SuiteFile file = suite::read_suite_text(made.yaml, {});
   if (!made.assumptions.empty()) caller.observer.note("assuming " + join(made.assumptions, " "));
+  std::ranges::for_each(made.warnings, caller.observer.warn);
   return {made, std::move(file)};
 }
 
@@ -76,8 +79,35 @@ GeneratedSuite::GeneratedSuite(const Caller& caller, const ExecFlags& flags, Sel
   const auto [made, file] = checked_suite(caller, flags);
   check_cases(file.benchmarks.front());
   prints_ = made.prints;
+  guessed_ = made.guessed;
   selection.sources = {keep(caller.environment, made.yaml)};
   select_only(file.benchmarks.front(), selection);
+}
+
+void GeneratedSuite::explain(const Caller& caller, std::span<const Result> guarded,
+                             std::span<const Result> timed) const {
+  std::map<std::string, const Result*> unchecked;
+  for (const Result& result : guarded) {
+    if (result.status != Status::ok) unchecked[subject(result)] = &result;
+  }
+  bool may_have_overrun = false;
+  for (const Result& result : timed) {
+    const auto found = unchecked.find(subject(result));
+    // On a GPU a bad address fails the case, and one that was built has its grid in the context.
+    may_have_overrun = may_have_overrun || result.status == Status::crashed ||
+                       result.status == Status::timeout ||
+                       (result.status == Status::failed && result.context.contains("grid"));
+    if (result.status != Status::ok || found == unchecked.end()) continue;
+    may_have_overrun = may_have_overrun || is_broken(found->second->status);
+    caller.observer.warn(fmt::format(
+        "{} is timed, but not known to stay inside its arrays; with guard zones it ended as {}: {}",
+        found->first, to_string(found->second->status), found->second->message));
+  }
+  if (!may_have_overrun || guessed_.empty()) return;
+  caller.observer.note(
+      fmt::format("kerf guessed the sizes {}; if the kernel reaches past the end of one, give it "
+                  "with --shape NAME=SIZE",
+                  join(guessed_, " ")));
 }
 
 // Named after its content: one command always has one source, two at once do not disturb each

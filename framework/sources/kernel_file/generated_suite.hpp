@@ -2,8 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "core/result.hpp"
 #include "core/selection.hpp"
 #include "sources/kernel_file/flags.hpp"
 #include "system/caller.hpp"
@@ -19,11 +22,17 @@ class GeneratedSuite {
 
   bool prints() const { return prints_; }
 
+  // Names the guessed sizes if a case ended as an overrun would end it, and the cases that were
+  // timed though they had not passed their one iteration with guard zones.
+  void explain(const Caller& caller, std::span<const Result> guarded,
+               std::span<const Result> timed) const;
+
  private:
   std::string keep(const Environment& environment, const std::string& yaml);
 
   std::optional<TemporaryFolder> scratch_;
   bool prints_ = false;
+  std::vector<std::string> guessed_;
 };
 
 // The same suite, with paths from `folder`, so that the two can move together.

@@ -1,6 +1,8 @@
 #include "sources/kernel_file/kernel.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <functional>
 
 #include "core/error.hpp"
 #include "core/nearest.hpp"
@@ -43,17 +45,6 @@ void read_build_flags(const ExecFlags& flags, ExecKernel& kernel) {
   kernel.definition = join(words, " ");
 }
 
-suite::Signatures signatures_at(const ExecFlags& flags, const ExecKernel& kernel,
-                                const Param& varied) {
-  std::vector<Param> point;
-  for (const auto& [name, values] : kernel.axes) {
-    point.push_back({name, name == varied.name ? varied.value : values.front()});
-  }
-  const std::string options = suite::Scope(point).text({kernel.definition});
-  return suite::read_signatures(
-      suite::read_kernel_file(flags.file, {flags.includes.begin(), flags.includes.end()}, options));
-}
-
 const char* why_no_kernel(const std::string& file) {
   const std::string text = trimmed(read_text_file(file, suite::most_kernel_bytes));
   const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
@@ -82,21 +73,84 @@ KernelSignature choose(const std::vector<KernelSignature>& kernels, const std::s
   throw Error("--kernel: {} has no kernel '{}'; {}", file, wanted, spelling_hint(wanted, names));
 }
 
-void find_swept_types(const ExecFlags& flags, const ParamOverride& axis, ExecKernel& kernel) {
-  const std::vector<Declared>& first = kernel.signature.parameters;
-  for (const std::string& value : std::span(axis.values).subspan(1)) {
-    const auto other = choose(signatures_at(flags, kernel, {axis.name, value}).kernels,
-                              kernel.signature.name, flags.file)
-                           .parameters;
-    if (other.size() != first.size()) {
-      throw Error("the kernel has other parameters with {}={}; time that on its own", axis.name,
-                  value);
+// The kernel under one value of each axis.
+struct KernelAt {
+  std::vector<Param> point;
+  KernelSignature signature;
+  bool prints = false;
+  bool has_others = false;
+};
+
+KernelAt kernel_at(const ExecFlags& flags, const std::string& definition, const std::string& wanted,
+                   std::vector<Param> point) {
+  suite::Signatures found = suite::read_signatures(
+      suite::read_kernel_file(flags.file, {flags.includes.begin(), flags.includes.end()},
+                              suite::Scope(point).text({definition})));
+  if (wanted.empty()) std::erase_if(found.kernels, std::mem_fn(&KernelSignature::is_rare));
+  return {std::move(point), choose(found.kernels, wanted, flags.file), found.prints,
+          found.kernels.size() > 1};
+}
+
+// A setting that the source rejects is the driver's to report, and costs only its own case. Throws
+// the first setting's Error if there is no other.
+KernelAt first_readable(const ExecFlags& flags, const std::string& definition,
+                        const std::string& wanted, const std::vector<ParamOverride>& axes) {
+  constexpr std::size_t most_tried = 256;
+  std::exception_ptr mistake;
+  for (std::size_t number = 0; number < most_tried; ++number) {
+    std::vector<Param> point;
+    std::size_t rest = number;
+    for (const auto& [name, values] : axes) {
+      const std::size_t count = definition.find(name) == std::string::npos ? 1 : values.size();
+      point.push_back({name, values[rest % count]});
+      rest /= count;
     }
-    for (std::size_t at = 0; at < first.size(); ++at) {
-      if (other[at].type == first[at].type) continue;
-      const bool is_the_define = other[at].type == suite::opencl_type(value) &&
-                                 first[at].type == suite::opencl_type(axis.values.front());
-      kernel.swept_types[first[at].name] = is_the_define ? "{" + axis.name + "}" : "";
+    if (rest > 0) break;
+    try {
+      return kernel_at(flags, definition, wanted, std::move(point));
+    } catch (const Error&) {
+      if (!mistake) mistake = std::current_exception();
+    }
+  }
+  std::rethrow_exception(mistake);
+}
+
+void note_swept_types(const KernelAt& base, const KernelAt& other, std::size_t axis,
+                      ExecKernel& kernel) {
+  if (other.signature.group_size != base.signature.group_size) kernel.signature.group_size.clear();
+  std::vector<Declared>& parameters = kernel.signature.parameters;
+  if (other.signature.parameters.size() != parameters.size()) return;
+  for (std::size_t at = 0; at < parameters.size(); ++at) {
+    Declared& own = parameters[at];
+    const Declared& theirs = other.signature.parameters[at];
+    own.depends_on_device = own.depends_on_device || theirs.depends_on_device;
+    if (theirs.type == own.type) continue;
+    const bool is_the_define = !own.depends_on_device &&
+                               theirs.type == suite::opencl_type(other.point[axis].value) &&
+                               own.type == suite::opencl_type(base.point[axis].value);
+    const std::string type = !own.type || !theirs.type ? ""
+                             : is_the_define           ? "{" + base.point[axis].name + "}"
+                                                       : "auto";
+    const auto [known, fresh] = kernel.swept_types.try_emplace(own.name, type);
+    if (!fresh && known->second != type && !known->second.empty())
+      known->second = type.empty() ? "" : "auto";
+  }
+}
+
+void find_swept_types(const ExecFlags& flags, const KernelAt& base, ExecKernel& kernel) {
+  for (std::size_t axis = 0; axis < kernel.axes.size(); ++axis) {
+    if (kernel.definition.find(kernel.axes[axis].name) == std::string::npos) continue;
+    std::vector<ParamOverride> pinned = kernel.axes;
+    for (const std::string& value : kernel.axes[axis].values) {
+      if (value == base.point[axis].value) continue;
+      pinned[axis].values = {value};
+      try {
+        note_swept_types(base,
+                         first_readable(flags, kernel.definition, base.signature.name, pinned),
+                         axis, kernel);
+      } catch (const Error&) {
+        continue;
+      }
     }
   }
 }
@@ -124,15 +178,12 @@ void name_the_output(const char* flag, ByParameter& values, const KernelSignatur
 ExecKernel find_kernel(const ExecFlags& flags, std::vector<std::string>& assumptions) {
   ExecKernel kernel;
   read_build_flags(flags, kernel);
-  const suite::Signatures found = signatures_at(flags, kernel, {});
-  kernel.prints = found.prints;
-  kernel.signature = choose(found.kernels, flags.kernel, flags.file);
-  if (flags.kernel.empty() && found.kernels.size() > 1)
+  const KernelAt base = first_readable(flags, kernel.definition, flags.kernel, kernel.axes);
+  kernel.prints = base.prints;
+  kernel.signature = base.signature;
+  if (flags.kernel.empty() && base.has_others)
     assumptions.push_back("--kernel " + kernel.signature.name);
-  for (const ParamOverride& axis : kernel.axes) {
-    if (kernel.definition.find(axis.name) != std::string::npos)
-      find_swept_types(flags, axis, kernel);
-  }
+  find_swept_types(flags, base, kernel);
   return kernel;
 }
 

@@ -11,10 +11,11 @@
 namespace kerf {
 
 struct ExecKernel {
-  suite::KernelSignature signature;  // under the first value of each axis
+  suite::KernelSignature signature;  // under the first setting that can be read
   std::vector<ParamOverride> axes;   // of --axis and -D
   std::string definition;
-  // Of a parameter whose type is a swept define, such as "{T}". Empty if it varies in another way.
+  // Of a parameter whose type varies in the sweep: a define such as "{T}", or "auto"; empty if it
+  // may be a struct.
   ByParameter swept_types;
   bool prints = false;
 };

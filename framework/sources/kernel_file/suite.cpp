@@ -88,7 +88,7 @@ class SuiteWriter {
                   {"pad", flags_.pad ? "true" : "false"},
                   {"kernels", "\n    - " + kernel}},
                  "\n  ");
-    return {"- " + suite + "\n", assumptions_, kernel_.prints};
+    return {"- " + suite + "\n", assumptions_, kernel_.prints, guessed_, warnings_};
   }
 
  private:
@@ -135,12 +135,29 @@ class SuiteWriter {
       if (grid_.local.empty() || std::ranges::any_of(flags_.locals, may_be_auto)) {
         lack("--local SIZE", declared.spelled);
       }
-      return yaml_list(grid_.local);
+      assumptions_.push_back("--shape " + shell_word(declared.name + "=" + join(grid_.local, ",")));
+      return guess(declared, grid_.local, true);
     }
     const bool has_file = file_in(given_for(flags_.values, declared.name)) ||
                           file_in(given_for(flags_.expected, declared.name));
-    guesses_shape_ = guesses_shape_ || (!has_file && !flags_.shapes.contains(""));
-    return has_file ? "" : yaml_list(grid_.shape);
+    if (has_file) return {};
+    if (flags_.shapes.contains("")) return yaml_list(grid_.shape);
+    guesses_shape_ = true;
+    return guess(declared, grid_.shape, grid_.shape == grid_.global);
+  }
+
+  // `is_tight` if the shape has just an element for each work-item.
+  std::string guess(const suite::Declared& declared, const std::vector<std::string>& shape,
+                    bool is_tight) {
+    guessed_.push_back(declared.name + "=" + join(shape, ","));
+    if (is_tight && declared.overshoot > 0 && shape.size() == 1 && grid_.sides.size() == 1) {
+      warnings_.push_back(
+          fmt::format("'{}' is indexed by a work-item's id + {}, which is past the end of its "
+                      "guessed size; add --shape {}",
+                      declared.name, declared.overshoot,
+                      shell_word(fmt::format("{}+{}", guessed_.back(), declared.overshoot))));
+    }
+    return yaml_list(shape);
   }
 
   std::string value(const ExecData& data) {
@@ -186,6 +203,8 @@ class SuiteWriter {
   const PathSpeller& spell_path_;
   std::vector<std::string> assumptions_;
   std::vector<std::string> lacking_;
+  std::vector<std::string> guessed_;
+  std::vector<std::string> warnings_;
   ExecKernel kernel_;
   ExecFlags flags_;
   std::vector<ExecData> data_;

@@ -13,6 +13,8 @@ struct ExecSuite {
   std::string yaml;
   std::vector<std::string> assumptions;  // as the flags that would say the same
   bool prints = false;
+  std::vector<std::string> guessed;  // the arrays whose sizes are guesses, as NAME=SIZE
+  std::vector<std::string> warnings;
 };
 
 // Gives the suite's name for a file that the command line names.

@@ -55,7 +55,30 @@ Array generated(const DataType& type, std::size_t size, const ValueAt& value_at)
   return made;
 }
 
+// The value of the type that is nearest to `bound` among those that are `inside`, which lie in the
+// direction of `sign`.
+template <class Inside>
+double nearest_inside(const DataType& type, double bound, double sign, const Inside& inside) {
+  const auto rounded = [&](double value) {
+    return type.lane_bytes == 2   ? static_cast<double>(Half(value))
+           : type.lane_bytes == 4 ? static_cast<double>(static_cast<float>(value))
+                                  : value;
+  };
+  double value = rounded(bound);
+  double step = std::max(std::abs(bound) * 0x1p-54, std::numeric_limits<double>::denorm_min());
+  while (!inside(value) && std::isfinite(step)) {
+    value = rounded(bound + sign * step);
+    step *= 2;
+  }
+  return value;
+}
+
 }  // namespace
+
+void refuse_range(const DataType& type, Number low, Number high) {
+  throw Error("the type {} has no value from {} up to {}", numpy_name(type), spell_number(low),
+              spell_number(high));
+}
 
 std::size_t count_of(const Dimensions& shape, const DataType& type) {
   Number count = 1;
@@ -106,12 +129,17 @@ Array random_array(const DataType& type, std::size_t count, Number low, Number h
     // In double, which is several times as quick as Number.
     const auto first = static_cast<double>(low);
     const auto last = static_cast<double>(high);
+    if (first == last) return generated(type, size, [&](std::size_t /*at*/) { return first; });
+    const double least = nearest_inside(type, first, 1, [&](double each) { return each >= first; });
+    const double most = nearest_inside(type, last, -1, [&](double each) { return each < last; });
+    if (!(least <= most)) refuse_range(type, low, high);
     return generated(type, size, [&](std::size_t at) {
       const double share = static_cast<double>(sdk::detail::random_bits(seed, at) >> 11) * 0x1p-53;
-      return first * (1 - share) + last * share;
+      return std::clamp(first * (1 - share) + last * share, least, most);
     });
   }
   const Number first = std::ceil(low);
+  if (first >= high && first != low) refuse_range(type, low, high);
   const auto width =
       static_cast<std::uint64_t>(std::clamp(std::ceil(high) - first, 1.0L, 0x1p64L - 1));
   return generated(type, size, [&](std::size_t at) {

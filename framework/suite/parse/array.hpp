@@ -37,7 +37,9 @@ Array repeated(const DataType& type, std::size_t count, std::span<const Number> 
 Array counting(const DataType& type, std::size_t count);
 Array converted(Array from, const DataType& type);
 
-// Evenly spread from `low` up to, and without, `high`.
+[[noreturn]] void refuse_range(const DataType& type, Number low, Number high);
+
+// Evenly spread from `low` up to, and without, `high`, also once they are rounded to the type.
 Array random_array(const DataType& type, std::size_t count, Number low, Number high,
                    std::uint64_t seed);
 

@@ -90,6 +90,15 @@ Layout layout_of_file(const Path& path, const DataType& raw_type) {
           {bytes / raw_type.lane_bytes}};
 }
 
+Layout stored_layout(const Path& path, const DataType& raw_type) {
+  return yaml::Place{.key = path}.blame([&] { return layout_of_file(path, raw_type); });
+}
+
+bool lacks_gaps(const Layout& layout, const DataType& type) {
+  return type.has_gap && layout.offset > 0 && layout.type.lanes == 1 && !layout.shape.empty() &&
+         layout.shape.back() == 3;
+}
+
 }  // namespace
 
 std::optional<Layout> read_npy_header(std::string_view start, std::size_t file_bytes) {
@@ -143,12 +152,21 @@ std::string npy_file(const Array& array, Dimensions shape) {
 }
 
 Layout read_layout(const Path& path, const DataType& raw_type) {
-  return yaml::Place{.key = path}.blame([&] { return layout_of_file(path, raw_type); });
+  Layout layout = stored_layout(path, raw_type);
+  if (lacks_gaps(layout, raw_type)) layout.shape.back() = raw_type.lanes;
+  return layout;
 }
 
 Array read_array(const Path& path, const DataType& raw_type) {
-  const Layout layout = read_layout(path, raw_type);
-  return read_data(read_file(path, most_data_bytes), layout);
+  const Layout layout = stored_layout(path, raw_type);
+  Array array = read_data(read_file(path, most_data_bytes), layout);
+  if (!lacks_gaps(layout, raw_type)) return array;
+  const std::size_t lane = array.type.lane_bytes;
+  Array padded{array.type};
+  padded.bytes.reserve(array.bytes.size() / 3 * 4);
+  for (std::size_t at = 0; at < array.bytes.size(); at += 3 * lane)
+    padded.bytes.append(array.bytes, at, 3 * lane).append(lane, '\0');
+  return padded;
 }
 
 }  // namespace kerf::suite

@@ -27,7 +27,8 @@ Array read_data(std::string file, const Layout& layout);
 // The lanes of a vector type become a last dimension.
 std::string npy_file(const Array& array, Dimensions shape);
 
-// A raw file is one dimension of `raw_type`'s lanes. Both throw Error, naming the file.
+// A raw file is one dimension of `raw_type`'s lanes. For a vector of three, three columns get a
+// fourth of zeros. Both throw Error, naming the file.
 Layout read_layout(const Path& path, const DataType& raw_type);
 Array read_array(const Path& path, const DataType& raw_type);
 

@@ -76,7 +76,8 @@ std::optional<DataType> opencl_type(std::string_view name) {
   for (const NamedType& each : named_types) {
     if (each.opencl.empty() || !word.starts_with(each.opencl)) continue;
     if (const auto lanes = lanes_in(std::string_view(word).substr(each.opencl.size()))) {
-      return DataType{each.type.kind, each.type.lane_bytes, *lanes};
+      return DataType{each.type.kind, each.type.lane_bytes, *lanes,
+                      *lanes == 4 && word.ends_with('3')};
     }
   }
   return std::nullopt;
@@ -111,7 +112,7 @@ std::string opencl_name(const DataType& type) {
       entry_of(type.is_integer() ? type.kind : DataType::Kind::real, type.lane_bytes).opencl;
   if (type.lanes == 1) return std::string(lane);
   const bool is_vector = std::has_single_bit(type.lanes) && type.lanes <= 16;
-  return is_vector ? fmt::format("{}{}", lane, type.lanes)
+  return is_vector ? fmt::format("{}{}", lane, type.has_gap ? 3 : type.lanes)
                    : fmt::format("{}[{}]", lane, type.lanes);
 }
 

@@ -16,6 +16,7 @@ struct DataType {
   Kind kind = Kind::real;
   std::size_t lane_bytes = 4;
   std::size_t lanes = 1;  // a complex number has two, and a vector of three has room for four
+  bool has_gap = false;   // it is such a vector, whose last lane holds no value
 
   std::size_t bytes() const { return lane_bytes * lanes; }
   bool is_integer() const { return kind == Kind::integer || kind == Kind::natural; }

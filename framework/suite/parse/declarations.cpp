@@ -5,34 +5,80 @@
 #include "suite/parse/kernel_file.hpp"
 
 namespace kerf::suite {
+namespace {
 
-std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope) {
+std::optional<KernelSignature> matching_kernel(const Signatures& found, const Step& step) {
+  for (const KernelSignature& kernel : found.kernels) {
+    if (kernel.name == step.kernel && kernel.parameters.size() == step.arguments.size())
+      return kernel;
+  }
+  return std::nullopt;
+}
+
+// Throws Error for a source that cannot be read.
+std::optional<KernelSignature> read_signature(const Step& step, const Scope& scope,
+                                              const AskDevice& ask) {
+  const ProgramSource source =
+      read_kernel_file(step.file, step.include, scope.text(step.definition));
+  auto likely = matching_kernel(read_signatures(source), step);
+  if (!ask || !likely) return likely;
+  const std::string device = ask(source);
+  try {
+    if (auto exact = matching_kernel(read_signatures(source, device), step)) return exact;
+    return likely;
+  } catch (const Error&) {
+    return likely;  // the build will tell whether that is a mistake or a lack of the device
+  }
+}
+
+std::vector<Step> steps_with(const Benchmark& benchmark, std::size_t position) {
+  std::vector<Step> steps = benchmark.steps;
+  if (benchmark.reference) steps.push_back(*benchmark.reference);
+  std::erase_if(steps, [&](const Step& step) {
+    return step.transform || std::ranges::count(step.arguments, position) == 0;
+  });
+  return steps;
+}
+
+std::optional<DataType> type_in(const std::optional<KernelSignature>& kernel, const Step& step,
+                                std::size_t position) {
+  if (!kernel) return std::nullopt;
+  return kernel->parameters[std::ranges::find(step.arguments, position) - step.arguments.begin()]
+      .type;
+}
+
+}  // namespace
+
+std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope,
+                                            const AskDevice& ask) {
   if (step.transform) return std::nullopt;
   try {
-    const Signatures found =
-        read_signatures(read_kernel_file(step.file, step.include, scope.text(step.definition)));
-    for (const KernelSignature& kernel : found.kernels) {
-      if (kernel.name == step.kernel && kernel.parameters.size() == step.arguments.size())
-        return kernel;
-    }
-    return std::nullopt;
+    return read_signature(step, scope, ask);
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
 }
 
 std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t position,
-                                      const Scope& scope) {
-  std::vector<Step> steps = benchmark.steps;
-  if (benchmark.reference) steps.push_back(*benchmark.reference);
-  for (const Step& step : steps) {
-    const auto found = std::find(step.arguments.begin(), step.arguments.end(), position);
-    if (found == step.arguments.end()) continue;
-    const auto kernel = signature_of(step, scope);
-    if (!kernel) continue;
-    if (const auto type = kernel->parameters[found - step.arguments.begin()].type) return type;
+                                      const Scope& scope, const AskDevice& ask) {
+  for (const Step& step : steps_with(benchmark, position)) {
+    if (const auto type = type_in(signature_of(step, scope, ask), step, position)) return type;
   }
   return std::nullopt;
+}
+
+DataType needed_type(const Benchmark& benchmark, std::size_t position, const Scope& scope,
+                     const AskDevice& ask) {
+  for (const Step& step : steps_with(benchmark, position)) {
+    const auto kernel = ask ? read_signature(step, scope, ask) : signature_of(step, scope);
+    // A setting that does not compile costs only its own case, when that is launched.
+    if (!kernel && !ask) return {.lane_bytes = sizeof(double)};
+    if (const auto type = type_in(kernel, step, position)) return *type;
+  }
+  throw Error(
+      "`auto` stands for a kernel's parameter of a scalar or vector type, and '{}' goes to none; "
+      "name its type",
+      benchmark.arguments[position].name);
 }
 
 DataType meant_type(const std::string& name, const std::optional<DataType>& declared,

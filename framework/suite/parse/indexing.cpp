@@ -4,6 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "core/quantity.hpp"
+
 namespace kerf::suite {
 namespace {
 
@@ -70,6 +72,36 @@ void read_indexing(Body body, KernelSignature& kernel) {
         parameter.indexed_by.insert(every_id);
       }
     }
+  }
+}
+
+void read_overshoots(Body body, KernelSignature& kernel) {
+  std::map<std::string, std::string> ids;  // the function whose value a variable holds
+  // The function that the tokens from `at` stand for, and where they end.
+  const auto id_at = [&](std::size_t at) -> std::pair<std::string, std::size_t> {
+    if (spells(body, at, "get_global_id get_local_id") && spells(body, at + 2, "0 0u"))
+      return {body[at].text, at + 4};
+    const auto known = at < body.size() ? ids.find(body[at].text) : ids.end();
+    return {known == ids.end() ? "" : known->second, at + 1};
+  };
+  for (std::size_t at = 2; at < body.size() && !spells(body, at, "if while switch ? &&"); ++at) {
+    if (spells(body, at + 1, "= += -= *= /= %= &= >>= ++ --")) {
+      const auto [id, end] = id_at(at + 2);
+      // A loop's counter is tested before it is used.
+      const bool is_plain = spells(body, at + 1, "=") && spells(body, end, ", ;") &&
+                            !spells(body, at - 1, "(") && !spells(body, at - 2, "(");
+      ids[body[at].text] = is_plain ? id : "";
+    }
+    const auto parameter = std::ranges::find(kernel.parameters, body[at].text, &Declared::name);
+    if (parameter == kernel.parameters.end() || !spells(body, at + 1, "[") ||
+        spells(body, at - 1, ". -> &"))
+      continue;
+    const auto [id, end] = id_at(at + 2);
+    if (id != (parameter->kind == ArgumentKind::local ? "get_local_id" : "get_global_id") ||
+        !spells(body, end, "+") || !spells(body, end + 2, "]"))
+      continue;
+    parameter->overshoot =
+        std::max(parameter->overshoot, parse_number<std::size_t>(body[end + 1].text).value_or(0));
   }
 }
 

@@ -15,4 +15,7 @@ std::size_t dimensions_asked(std::span<const compile::Token> body);
 // Sets each parameter's `indexed_by`.
 void read_indexing(std::span<const compile::Token> body, KernelSignature& kernel);
 
+// Sets each parameter's `overshoot`.
+void read_overshoots(std::span<const compile::Token> body, KernelSignature& kernel);
+
 }  // namespace kerf::suite

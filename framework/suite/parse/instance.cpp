@@ -32,13 +32,19 @@ std::vector<std::size_t> local_sizes(const Step& step, const Scope& scope, std::
   return sizes;
 }
 
-Call make_call(const Step& step, const Scope& scope, bool pad) {
+Call make_call(const Step& step, const Scope& scope, const Benchmark& benchmark) {
   Call call{&step, scope.text(step.definition), scope.sizes(step.global, 1, false)};
   const yaml::Place& place = step.global.front().place;
   if (call.global.size() > 3) place.refuse("a grid has 1 to 3 dimensions");
   call.items_asked = place.blame([&] { return count_of(call.global, {}); });
   call.local = local_sizes(step, scope, call.global.size());
-  for (std::size_t at = 0; pad && at < call.global.size(); ++at) {
+  for (std::size_t at = 0; benchmark.pad && at < call.global.size(); ++at) {
+    if (benchmark.is_pyoclks && !call.local.empty()) {
+      const std::size_t padded = rounded_up(call.global[at], grid_multiple);
+      call.local[at] = std::min(call.local[at], padded);
+      call.global[at] = rounded_up(padded, call.local[at]);
+      continue;
+    }
     const std::size_t group = call.local.empty() ? 1 : call.local[at];
     call.global[at] = rounded_up(call.global[at], std::lcm(group, grid_multiple));
   }
@@ -82,7 +88,11 @@ Array random_content(std::vector<Number> range, const Operand& operand, std::uin
   const bool is_count = operand.passing == Passing::scalar && operand.type.is_integer();
   if (range.size() > 2) throw Error("a random range is [low, high]");
   if (range.size() < 2) range = {0, is_count ? 65534.0L : 1.0L};
-  return random_array(operand.type, operand.count, range[0], range[1] + (is_count ? 1 : 0), seed);
+  if (is_count && range[0] <= range[1]) {
+    if (std::ceil(range[0]) > range[1]) refuse_range(operand.type, range[0], range[1]);
+    range[1] = std::floor(range[1]) + 1;
+  }
+  return random_array(operand.type, operand.count, range[0], range[1], seed);
 }
 
 // The values that the operand's type must be able to hold.
@@ -130,10 +140,15 @@ bool is_wanted(const Benchmark& benchmark, const Scope& scope) {
       benchmark.where, [&](const Written& condition) { return scope.number(condition) != 0; });
 }
 
-Instance instantiate(const Benchmark& benchmark, const Scope& scope) {
+Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask) {
   Instance instance{.folder = benchmark.folder};
   for (const Argument& argument : benchmark.arguments) {
-    const auto declared = [&] { return declared_type(benchmark, instance.operands.size(), scope); };
+    const auto declared = [&]() -> std::optional<DataType> {
+      const std::size_t position = instance.operands.size();
+      if (scope.text(argument.type).find("auto") == std::string::npos)
+        return declared_type(benchmark, position, scope, ask);
+      return needed_type(benchmark, position, scope, ask);
+    };
     Operand& operand =
         instance.operands.emplace_back(make_operand(argument, scope, benchmark.folder, declared));
     operand.seed = instance.operands.size();
@@ -141,7 +156,7 @@ Instance instantiate(const Benchmark& benchmark, const Scope& scope) {
     if (argument.expect) check_content(*argument.expect, operand, scope, benchmark.folder);
   }
   const auto call_of = [&](const Step& step) {
-    Call call = make_call(step, scope, benchmark.pad);
+    Call call = make_call(step, scope, benchmark);
     if (benchmark.pad) pad_buffers(call, instance.operands);
     return call;
   };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "suite/parse/array.hpp"
+#include "suite/parse/declarations.hpp"
 #include "suite/parse/model.hpp"
 
 namespace kerf::suite {
@@ -45,8 +46,8 @@ struct Instance {
 
 // These throw Error with the place of the mistake.
 bool is_wanted(const Benchmark& benchmark, const Scope& scope);
-Instance instantiate(const Benchmark& benchmark, const Scope& scope);
-// `declared` gives the parameter's type. It is asked only about an ambiguous name.
+Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask = {});
+// `declared` gives the parameter's type. It is asked only about `auto` and an ambiguous name.
 using DeclaredType = std::function<std::optional<DataType>()>;
 Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
                      const DeclaredType& declared);

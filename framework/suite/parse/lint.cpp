@@ -84,6 +84,7 @@ class Linter {
       if (operand.passing == Passing::scalar) look_at_scalar(operand, scope);
       if (operand.passing != Passing::buffer) continue;
       const Declared* declared = kernel == nullptr ? nullptr : &kernel->parameters[at];
+      look_at_lanes(operand, scope, instance.folder);
       if (declared != nullptr) look_at_type(operand, *declared);
       const std::size_t reach = declared == nullptr ? call.items_asked : reach_of(*declared, grid);
       const bool is_short =
@@ -103,13 +104,31 @@ class Linter {
   }
 
   void look_at_type(const Operand& operand, const Declared& declared) {
-    if (!declared.type || declared.type->has_lanes_of(operand.type)) return;
+    // Only a worker can ask the device.
+    if (!declared.type || declared.depends_on_device || declared.type->has_lanes_of(operand.type))
+      return;
     const Argument& argument = *operand.argument;
     add(&argument.type, argument.place,
         fmt::format("'{}' holds {}, but the kernel takes its bytes as `{}`; the type {} converts "
                     "its values",
                     argument.name, numpy_name(operand.type), declared.spelled,
                     unambiguous_name(*declared.type) + "*"));
+  }
+
+  void look_at_lanes(const Operand& operand, const Scope& scope, const Path& folder) {
+    const Argument& argument = *operand.argument;
+    const DataType& type = operand.type;
+    if (argument.file() == nullptr || !argument.shape.empty()) return;
+    const Layout file = read_layout(data_path(*argument.file(), scope, folder), type);
+    const std::size_t columns = file.shape.size() > 1 ? file.shape.back() * file.type.lanes : 0;
+    const bool fits = type.has_gap ? columns == type.lanes : columns % type.lanes == 0;
+    if (fits) return;
+    add(&argument.file()->file, argument.place,
+        fmt::format(
+            "each {} of '{}' takes {} values from its file{}; save the array with a column "
+            "for each lane, or give its shape if that is meant",
+            opencl_name(type), argument.name, type.lanes,
+            type.has_gap ? ", the last as padding" : fmt::format(", whose rows have {}", columns)));
   }
 
   void look_at_size(const Operand& operand, std::size_t items, bool is_short) {

@@ -103,6 +103,7 @@ struct Benchmark {
   Written show;
   std::size_t timing = 0;  // a KERF_TIMING
   bool pad = true;
+  bool is_pyoclks = false;     // it has nothing that pyoclk lacks
   bool may_expect_pad = true;  // it says `pad`, or has nothing that pyoclk lacks
   Path folder;                 // of the suite file
 };

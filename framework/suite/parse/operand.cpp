@@ -13,7 +13,7 @@ DataType element_type(const std::string& name, const yaml::Place& place) {
     place.refuse(fmt::format("'{}' is NumPy's name, for `dtype`; here it is '{}'", name,
                              opencl_name(*type)));
   }
-  std::vector<std::string> names{"array", "image1d", "image2d", "image3d", "sampler"};
+  std::vector<std::string> names{"array", "auto", "image1d", "image2d", "image3d", "sampler"};
   for (const std::string& each : opencl_names()) names.push_back(each);
   place.refuse(fmt::format("'{}' is no type; {}", shortened(name, 60), spelling_hint(name, names)));
 }
@@ -91,7 +91,9 @@ Operand make_operand(const Argument& argument, const Scope& scope, const Path& f
   const std::optional<std::string> element = read_passing(operand, type);
   const std::optional<Path> path = first_file(argument, scope, folder);
   const yaml::Place& place = argument.type.place;
-  if (element) {
+  if (element == "auto") {
+    operand.type = place.blame(declared).value();
+  } else if (element) {
     operand.type = is_ambiguous(*element)
                        ? place.blame([&] { return meant_type(*element, declared(), path); })
                        : element_type(*element, place);

@@ -6,7 +6,7 @@ namespace kerf::suite {
 namespace {
 
 void read_values(const yaml::Node* node, std::vector<Written>& values, Reading& reading) {
-  for (const yaml::Node& item : items_of(node)) {
+  for (const yaml::Node& item : reading.numbers(node)) {
     if (item.is_list()) {
       read_values(&item, values, reading);
     } else {

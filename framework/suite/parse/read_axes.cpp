@@ -56,9 +56,9 @@ Sweep read_sweep(const yaml::Node& node, Reading& reading) {
     sweep.rows = read_range(node, reading);
   } else {
     std::set<std::vector<std::string>> seen;
-    for (const yaml::Node& item : items_of(&node)) {
+    for (const yaml::Node& item : reading.numbers(&node)) {
       std::vector<std::string> row;
-      for (const yaml::Node& value : width == 1 ? std::span(&item, 1) : items_of(&item)) {
+      for (const yaml::Node& value : width == 1 ? std::span(&item, 1) : reading.numbers(&item)) {
         row.push_back(read_axis_value(value));
       }
       if (row.size() != width) item.place.refuse(fmt::format("each row needs {} values", width));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/tokens.hpp"
+#include "core/grouped_digits.hpp"
 #include "core/nearest.hpp"
 #include "core/text.hpp"
 #include "suite/parse/keys.hpp"
@@ -58,11 +59,23 @@ std::vector<Written> Reading::sizes(const yaml::Node* node) {
     node->place.refuse(fmt::format("the dimensions are above the limit of {}", most_dimensions));
   }
   std::vector<Written> all;
-  for (const yaml::Node& item : items_of(node)) {
+  for (const yaml::Node& item : numbers(node)) {
     const bool is_word = extent_in(item.text()) || item.text() == "auto";
     all.push_back(is_word ? Written{item.text(), item.place} : expression(&item));
   }
   return all;
+}
+
+std::span<const yaml::Node> Reading::numbers(const yaml::Node* node) {
+  std::string written;
+  std::ptrdiff_t end = 0;
+  for (const yaml::Node& item : items_of(node)) {
+    if (!written.empty()) written += item.offset == end + 1 ? "," : ", ";
+    written += item.is_scalar() && !item.quoted ? item.scalar : "other";
+    end = item.offset + std::ssize(item.scalar);
+  }
+  if (const auto finding = find_grouped_digits(written)) warnings.add(node->place, *finding);
+  return items_of(node);
 }
 
 Path locate(const Path& name, const Path& folder) {

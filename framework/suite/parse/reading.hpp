@@ -29,6 +29,9 @@ struct Reading {
   Written pattern(const yaml::Node* node);
   std::vector<Written> sizes(const yaml::Node* node);
 
+  // A list's items, with a warning if some seem to be the digits of one number.
+  std::span<const yaml::Node> numbers(const yaml::Node* node);
+
   // A file or folder that must be there.
   Path existing(const yaml::Node& node);
 

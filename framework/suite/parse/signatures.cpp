@@ -1,8 +1,10 @@
 #include "suite/parse/signatures.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <map>
 
+#include "compile/device_macros.hpp"
 #include "compile/preprocessor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -162,14 +164,15 @@ std::optional<KernelSignature> read_kernel(Span head, Span body, const Typedefs&
     }
     read_body(body, kernel);
     read_indexing(body, kernel);
+    read_overshoots(body, kernel);
     return kernel;
   }
   return std::nullopt;
 }
 
-compile::Tokens preprocessed(ProgramSource source) {
+compile::Tokens preprocessed(ProgramSource source, const std::string& device) {
   // The preprocessor's own macros are those of the CUDA back end.
-  source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + source.options;
+  source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + device + source.options;
   try {
     compile::Tokens tokens = compile::preprocess(source);
     std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
@@ -179,10 +182,54 @@ compile::Tokens preprocessed(ProgramSource source) {
   }
 }
 
+void add_reading(KernelSignature& kernel, const KernelSignature& other) {
+  if (kernel.group_size != other.group_size) kernel.group_size.clear();
+  if (kernel.parameters.size() != other.parameters.size()) return;
+  for (std::size_t at = 0; at < kernel.parameters.size(); ++at) {
+    Declared& own = kernel.parameters[at];
+    const Declared& theirs = other.parameters[at];
+    if (own.kind != theirs.kind || own.kind == ArgumentKind::image || own.type == theirs.type)
+      continue;
+    own.depends_on_device = true;
+    if (!own.type || (theirs.type && theirs.type->bytes() > own.type->bytes()))
+      own.type = theirs.type;
+  }
+}
+
+void add_reading(Signatures& all, Signatures other) {
+  const bool is_usual = all.kernels.empty();
+  if (is_usual) all.prints = other.prints;
+  for (KernelSignature& kernel : other.kernels) {
+    const auto known = std::ranges::find(all.kernels, kernel.name, &KernelSignature::name);
+    kernel.is_rare = !is_usual;
+    if (known == all.kernels.end()) {
+      all.kernels.push_back(std::move(kernel));
+    } else {
+      add_reading(*known, kernel);
+    }
+  }
+}
+
 }  // namespace
 
-Signatures read_signatures(ProgramSource source) {
-  const compile::Tokens tokens = preprocessed(std::move(source));
+Signatures read_signatures(const ProgramSource& source) {
+  std::vector<std::string> devices = compile::DeviceMacros(source).likely_devices();
+  devices.insert(devices.begin(), "");
+  Signatures all;
+  std::exception_ptr mistake;
+  for (const std::string& device : devices) {
+    try {
+      add_reading(all, read_signatures(source, device));
+    } catch (const Error&) {
+      if (device.empty()) mistake = std::current_exception();
+    }
+  }
+  if (mistake && all.kernels.empty()) std::rethrow_exception(mistake);
+  return all;
+}
+
+Signatures read_signatures(ProgramSource source, const std::string& device) {
+  const compile::Tokens tokens = preprocessed(std::move(source), device);
   const Span all(tokens);
   Signatures found{
       .prints = std::ranges::any_of(all, [](const Token& token) { return token.is("printf"); })};

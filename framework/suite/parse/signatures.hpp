@@ -29,6 +29,9 @@ struct Declared {
   bool counts_a_loop = false;  // as in `for (...; i < n; ++i)`
   // For each index, a bit for each global id that it seems to grow with; all, if it is handed on.
   std::set<unsigned> indexed_by;
+  // The most that it adds to a work-item's id in an index, before any test could prevent that.
+  std::size_t overshoot = 0;
+  bool depends_on_device = false;  // then `type` is the widest that it may have
 };
 
 struct KernelSignature {
@@ -36,7 +39,8 @@ struct KernelSignature {
   std::vector<Declared> parameters;
   std::size_t dimensions = 1;           // of the grid, as far as it asks for its position
   std::size_t most_dimensions = 1;      // that it may tell apart, also through the file's functions
-  std::vector<std::size_t> group_size;  // of reqd_work_group_size
+  std::vector<std::size_t> group_size;  // of reqd_work_group_size, unless devices differ in it
+  bool is_rare = false;                 // the usual device does not have it
 };
 
 struct Signatures {
@@ -44,7 +48,10 @@ struct Signatures {
   bool prints = false;
 };
 
-// Throws Error with the file and the line of a mistake that the preprocessor finds.
-Signatures read_signatures(ProgramSource source);
+// Both throw Error with the file and the line of a mistake that the preprocessor finds. `device` is
+// the build options that stand for one. Without it, the source is read for several likely devices,
+// and a mistake counts only if all have one.
+Signatures read_signatures(const ProgramSource& source);
+Signatures read_signatures(ProgramSource source, const std::string& device);
 
 }  // namespace kerf::suite

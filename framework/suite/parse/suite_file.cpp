@@ -93,6 +93,7 @@ class SuiteReader {
     for (const yaml::Node& item : items_of(keys.find("tune"))) {
       benchmark.tuning.push_back(reading_.axes[item.choice(reading_.axes)]);
     }
+    benchmark.is_pyoclks = reading_.is_pyoclks;
     benchmark.may_expect_pad = common.says_pad || reading_.is_pyoclks;
     try_first_case(benchmark, reading_.warnings);
     benchmarks_.push_back(std::move(benchmark));

@@ -15,12 +15,6 @@ Extent extent_of(const std::vector<std::size_t>& sizes) {
   return extent;
 }
 
-// Loading and storing halves needs no extension, so only the compiler can tell who needs it.
-bool blames_fp16(const std::string& log) {
-  return log.find("fp16") != std::string::npos ||
-         log.find("'half' is not allowed") != std::string::npos;
-}
-
 }  // namespace
 
 BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& instance,
@@ -31,19 +25,13 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
   std::vector<Header> headers;
   for (const EmbeddedHeader& header : source.headers) headers.push_back({header.name, header.text});
   std::vector<std::size_t> positions = step.arguments;
-  try {
-    if (step.transform) {
-      Transformed transformed = plan_transform(call, instance, scope, source.text);
-      positions = std::move(transformed.arguments);
-      pipeline_.emplace(state, std::move(transformed.plan), source.options, headers);
-    } else {
-      kernel_ = state.kernel({.opencl = source.text, .headers = headers, .name = source.name},
-                             step.kernel, source.options);
-    }
-  } catch (const Stop& stop) {
-    const bool enables = source.text.find("cl_khr_fp16") != std::string::npos;
-    if (enables && blames_fp16(stop.what())) state.require_fp16();
-    throw;
+  if (step.transform) {
+    Transformed transformed = plan_transform(call, instance, scope, source.text);
+    positions = std::move(transformed.arguments);
+    pipeline_.emplace(state, std::move(transformed.plan), source.options, headers);
+  } else {
+    kernel_ = state.kernel({.opencl = source.text, .headers = headers, .name = source.name},
+                           step.kernel, source.options);
   }
   for (const std::size_t position : positions)
     arguments_.push_back(device_operands[position].as_argument());

@@ -64,6 +64,7 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
   std::size_t differing = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < actual.size(); ++at) {
+    if (actual.type.has_gap && at % 4 == 3) continue;
     const Number got = actual.at(at);
     const Number wanted = expected.at(at);
     const Number error = std::abs(got - wanted);
@@ -95,7 +96,7 @@ std::string first_values(const Array& array, std::size_t elements) {
   std::vector<std::string> shown;
   for (std::size_t element = 0; element < std::min(elements, count); ++element) {
     std::vector<std::string> values;
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (std::size_t lane = 0; lane < lanes - (array.type.has_gap ? 1 : 0); ++lane) {
       values.push_back(spell_value(array, element * lanes + lane));
     }
     shown.push_back(lanes == 1 ? values[0] : "(" + join(values, ", ") + ")");

@@ -7,6 +7,7 @@
 #include "suite/run/built_call.hpp"
 #include "suite/run/carry_over.hpp"
 #include "suite/run/checks.hpp"
+#include "suite/run/device_types.hpp"
 #include "suite/run/outputs.hpp"
 
 namespace kerf::suite {
@@ -19,7 +20,11 @@ class CaseLaunch {
         benchmark_(benchmark),
         scope_(scope),
         remarks_(remarks),
-        instance_(instantiate(benchmark, scope)) {
+        instance_(instantiate(benchmark, scope, asking(state))) {
+    if (remarks.is_first) {
+      std::string warning = check_device_types(instance_, scope, asking(state));
+      if (!warning.empty()) remarks.warnings.push_back(std::move(warning));
+    }
     for (const Operand& operand : instance_.operands) {
       device_operands_.emplace_back(state, operand, scope, instance_.folder);
     }
@@ -120,6 +125,7 @@ class CaseLaunch {
   void choose_resets() {
     for (DeviceOperand& on_device : device_operands_) {
       const bool always = on_device.argument().reset == Argument::Reset::always;
+      if (on_device.argument().reset == Argument::Reset::never) remarks_.knows_of_carry_over = true;
       if (always && on_device.operand().is_memory()) add_reset(on_device);
     }
     if (remarks_.once) return;
@@ -137,6 +143,7 @@ class CaseLaunch {
         add_reset(device_operands_[position]);
         continue;
       }
+      remarks_.knows_of_carry_over = true;
       remarks_.warnings.push_back(argument.place.says(
           fmt::format("the kernel changes its own input '{}', which has no reset, so later "
                       "iterations work on other data; add `reset: true`, or `reset: false` if that "

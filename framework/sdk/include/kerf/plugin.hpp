@@ -85,6 +85,10 @@ class Family {
                                          hold(std::move(applies))));
   }
 
+  // Names an axis that changes how the work is done and not the work, so that kerf tells which of
+  // its values is the fastest.
+  Family tune(const std::string& axis_name) const { return tag("tune:" + axis_name); }
+
  private:
   Family add_axis(const std::vector<const char*>& names,
                   const std::vector<const char*>& texts) const {

@@ -3,6 +3,7 @@
 
 #include <kerf/error.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -37,7 +38,7 @@ std::vector<T> random(std::size_t count, std::type_identity_t<T> low, std::type_
       values[index] = static_cast<T>(first + (width == 0 ? bits : bits % width));
     } else {
       const double share = static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
-      values[index] = static_cast<T>(low * (1 - share) + high * share);
+      values[index] = std::clamp(static_cast<T>(low * (1 - share) + high * share), low, high);
     }
   }
   return values;
