@@ -120,13 +120,6 @@ CREATE TABLE case_params (
   PRIMARY KEY (case_id, position)
 ) STRICT, WITHOUT ROWID;
 
--- As of the case's last stored result.
-CREATE TABLE case_tags (
-  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
-  tag     TEXT NOT NULL,
-  PRIMARY KEY (case_id, tag)
-) STRICT, WITHOUT ROWID;
-
 -- One case on one device under one driver in one run.
 CREATE TABLE results (
   id         INTEGER PRIMARY KEY,
@@ -153,6 +146,13 @@ CREATE TABLE results (
 ) STRICT;
 
 CREATE INDEX results_by_series ON results (case_id, device_id, run_id);
+
+-- The tags that the case had when it was measured.
+CREATE TABLE result_tags (
+  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  tag       TEXT NOT NULL,
+  PRIMARY KEY (result_id, tag)
+) STRICT, WITHOUT ROWID;
 
 -- Which of its run's run_parts measured a result. Other runs' results have no row.
 CREATE TABLE result_parts (

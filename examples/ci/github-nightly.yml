@@ -9,6 +9,8 @@ on:
     inputs:
       accept:
         description: To accept the last night's regressions and removed cases first, say why
+      start:
+        description: If the cache is gone, the path of a kerf.db on the runner to go on from, or "afresh"
 
 permissions:
   contents: read
@@ -28,12 +30,26 @@ jobs:
         with:
           fetch-depth: 0 # kerf orders history by commit
 
-      - name: Restore the database
+      - name: Restore the database and its builds
         uses: actions/cache/restore@v4
         with:
-          path: kerf.db
+          path: |
+            kerf.db
+            kerf.db.builds
           key: kerf-db-${{ env.NIGHT }}
           restore-keys: kerf-db-
+
+      # A failed download fails no step, and a new database would take the history's place.
+      - name: Require the history
+        env:
+          START: ${{ inputs.start }}
+        run: |
+          if [ "${START:-afresh}" != afresh ]; then
+            kerf merge "$START"
+          elif [ ! -f kerf.db ] && [ -z "$START" ] && [ "$GITHUB_RUN_NUMBER" != 1 ]; then
+            echo "No history was restored. Run the job again; if its cache is gone, set 'start'."
+            exit 2
+          fi
 
       - name: Accept
         env:
@@ -60,11 +76,13 @@ jobs:
         run: kerf prune --yes
 
       # A red night is saved too, or its regression would not stand.
-      - name: Save the database
-        if: always()
+      - name: Save the database and its builds
+        if: always() && hashFiles('kerf.db') != ''
         uses: actions/cache/save@v4
         with:
-          path: kerf.db
+          path: |
+            kerf.db
+            kerf.db.builds
           key: kerf-db-${{ env.NIGHT }}
 
       # GitHub drops a cache that is unused for a week, so this is the backup.
@@ -74,6 +92,8 @@ jobs:
         with:
           name: kerf-${{ env.NIGHT }}
           retention-days: 30
+          include-hidden-files: true
           path: |
             kerf.html
             kerf.db
+            kerf.db.builds

@@ -23,6 +23,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 2
+          submodules: recursive
 
       - name: Build the change
         run: |
@@ -32,8 +33,8 @@ jobs:
       - name: Build its base, and measure both in turns
         shell: bash
         run: |
-          mkdir base
-          git archive HEAD^ | tar -x -C base
+          git worktree add --force --detach base HEAD^
+          git -C base submodule update --init --recursive
           if [ ! -d base/benchmarks ]; then
             echo "The base has no benchmarks to compare with." | tee -a "$GITHUB_STEP_SUMMARY"
             exit 0

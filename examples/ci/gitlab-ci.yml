@@ -3,6 +3,7 @@
 # and DEVICE.
 
 kerf-nightly:
+  # A cache stays on its runner. So these must name one runner, or several with a distributed cache.
   tags: [gpu]
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
@@ -13,22 +14,32 @@ kerf-nightly:
     GIT_DEPTH: "0" # kerf orders history by commit
   cache:
     key: kerf-db
-    paths: [kerf.db]
+    paths: [kerf.db, kerf.db.builds]
     when: always # a red night is saved too, or its regression would not stand
   script:
+    # A missing cache fails no job, and a new database would take the history's place. So run the
+    # first pipeline with START set to "afresh", or to the path of a kerf.db on the runner.
+    - |
+      if [ "${START:-afresh}" != afresh ]; then
+        kerf merge "$START"
+      elif [ ! -f kerf.db ] && [ -z "$START" ]; then
+        echo "No history was restored. On the first night, or if the cache is gone, set START."
+        exit 2
+      fi
     # To accept the last night's regressions and removed cases, run a pipeline with ACCEPT set to why.
     - test -z "$ACCEPT" || kerf accept --reason "$ACCEPT"
     - cmake -S benchmarks -B build
     - cmake --build build --parallel
     - kerf run build --require-device "$DEVICE" --label "night-$CI_JOB_ID" --compare
   after_script:
+    - test -f kerf.db || exit 0
     - kerf prune --yes
     - kerf report --run "night-$CI_JOB_ID" --out kerf.html
     - kerf compare --run "night-$CI_JOB_ID" --format junit > kerf.xml || test -s kerf.xml
   artifacts:
     when: always
     expire_in: 30 days
-    paths: [kerf.html, kerf.db] # a cache may be lost, so this is the backup
+    paths: [kerf.html, kerf.db, kerf.db.builds] # a cache may be lost, so this is the backup
     reports:
       junit: kerf.xml
 
@@ -40,11 +51,14 @@ kerf-merge-request:
   variables:
     DEVICE: nvidia
     GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
   script:
     - cmake -S benchmarks -B build
     - cmake --build build --parallel
-    - mkdir base
-    - git archive "$CI_MERGE_REQUEST_DIFF_BASE_SHA" | tar -x -C base
+    # A merged-results pipeline builds on the target's tip, and only there is that variable set.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - git worktree add --force --detach base "$base"
+    - git -C base submodule update --init --recursive
     - test -d base/benchmarks || { echo "The base has no benchmarks to compare with."; exit 0; }
     - cmake -S base/benchmarks -B base/build
     - cmake --build base/build --parallel

@@ -3,11 +3,32 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <string>
 
 namespace kerf {
 
 bool expects_other_shards(const Run& run) {
   return run.selection.shard.count > 1 && !run.key.starts_with(own_key_prefix);
+}
+
+bool are_fellow_shards(const Run& left, const Run& right) {
+  return left.selection.shard.count > 1 &&
+         left.selection.shard.count == right.selection.shard.count && left.key == right.key &&
+         left.kind == right.kind && left.in_history == right.in_history &&
+         (!left.commit || !right.commit || left.commit == right.commit);
+}
+
+bool is_spread_over_testbeds(std::span<const Run> runs, const Run& run) {
+  std::map<int, std::string> testbeds;
+  bool spread = false;
+  for (const Run& each : runs) {
+    if (!are_fellow_shards(each, run)) continue;
+    spread = spread || each.testbed != run.testbed;
+    if (each.complete &&
+        testbeds.emplace(each.selection.shard.number, each.testbed).first->second != each.testbed)
+      return false;
+  }
+  return spread;
 }
 
 std::vector<Fault> shard_faults(std::span<const Run> shards) {

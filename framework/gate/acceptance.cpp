@@ -26,18 +26,23 @@ std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& in
 }
 
 bool lacks_a_shard(const Run& run) {
-  return (is_shard(run) && !run.complete) || std::ranges::any_of(run.faults, is_shard_fault);
+  return !run.complete || std::ranges::any_of(run.faults, is_shard_fault);
 }
 
-// The shard that measured a series; for one that has vanished the first, so that it holds for all.
-const Run& shard_of(const std::vector<Entry>& entries, const std::vector<Run>& shards,
-                    const HistoryIndex& index) {
+// The shard that measured a series. For one that has vanished it is the first in the testbed that
+// should have, so that it holds for all.
+const Run& shard_of(const SeriesKey& key, const std::vector<Entry>& entries,
+                    const std::vector<Run>& shards, const HistoryIndex& index) {
   for (const Run& shard : shards) {
     const auto is_its = [&](const Entry& entry) { return entry.run == shard.id; };
     if (std::ranges::any_of(entries, is_its)) return shard;
   }
-  return *std::min_element(shards.begin(), shards.end(), [&](const Run& left, const Run& right) {
-    return index.position(left.id) < index.position(right.id);
+  const auto owner = std::ranges::find_if(shards, [&](const Run& shard) {
+    return Selector({.shard = shard.selection.shard}).in_shard(Case{key.first});
+  });
+  return *std::ranges::min_element(shards, {}, [&](const Run& shard) {
+    return std::pair(owner != shards.end() && shard.testbed != owner->testbed,
+                     index.position(shard.id));
   });
 }
 
@@ -51,7 +56,9 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
   std::set<SeriesKey> troubled;
   const std::vector<Run> shards = with_other_shards(index.runs(), run);
   if (by_verdict && std::ranges::any_of(shards, lacks_a_shard)) {
-    throw Error("run {} lacks a shard, whose cases would pass for removed; give a pattern", run.id);
+    throw Error(
+        "run {} lacks a shard or its end, whose cases would pass for removed; give a pattern",
+        run.id);
   }
   for (const Run& shard : shards) {
     if (by_verdict) troubled.merge(series_in_trouble(database, index, shard, policy));
@@ -65,7 +72,7 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
       const SeriesKey& key = series.first;
       if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
       const std::vector<Entry> entries = index.entries(database, key);
-      const Run& shard = shard_of(entries, shards, index);
+      const Run& shard = shard_of(key, entries, shards, index);
       std::optional<Entry> last;
       std::vector<ResultId> settled;
       for (const Entry& entry : entries) {

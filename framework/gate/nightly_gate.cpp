@@ -8,8 +8,10 @@
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
 #include "core/shards.hpp"
+#include "gate/expected_cases.hpp"
 #include "gate/judging.hpp"
 #include "gate/pipeline.hpp"
+#include "gate/unjudged_nights.hpp"
 #include "history/past_nights.hpp"
 
 namespace kerf {
@@ -37,6 +39,7 @@ class NightInputs {
   VerdictPipeline pipeline;
   std::vector<MetricSeries> all_series;
   std::vector<const Result*> owners;  // of each series
+  Doubts doubts;
 
  private:
   void add(const Result& result) {
@@ -59,6 +62,8 @@ class NightInputs {
         .confirmation = launch_values(result, comparison, WhichLaunches::confirming),
         .unseen_noise = unseen_noise(run_, result, metric)};
     if (series.tonight.empty()) return Evidence::leave_out;
+    const auto origin = metric == time_metric ? origin_of(result, past) : std::vector<Past>();
+    if (!keeps_its_clock(comparison, result, origin)) return Evidence::none;
     std::vector<EarlierNight> nights;
     nights.reserve(past.size());
     for (const Past& night : past) {
@@ -89,26 +94,59 @@ class NightInputs {
       widen_for_shared_cores(comparison, result, median(levels), policy_);
     }
     series.threshold = comparison.threshold;
+    if (!comparison.muted) add_doubts(series, result, origin);
     all_series.push_back(std::move(series));
     owners.push_back(&result);
     return Evidence::queued;
   }
 
-  // Several jobs may share a database, each with its own sources. A source that has only moved is
-  // known by the cases that it still has.
-  bool is_tonights_source(const Run& earlier, const std::string& source) {
-    if (earlier.kind != run_.kind) return false;
-    const auto& sources = run_.selection.sources;
-    if (std::find(sources.begin(), sources.end(), source) != sources.end()) return true;
-    const auto [known, fresh] = shares_a_case_.try_emplace({earlier.id, source});
-    if (fresh) {
-      const auto results = read_results(database_, earlier.id);
-      known->second = std::ranges::any_of(results, [&](const Result& each) {
-        return each.source == source &&
-               tonight_.contains(series_key(each, index_.decisions().renames));
-      });
+  bool is_tonights_source(const Run& earlier, const Result& last) {
+    const auto earlier_results = [&]() -> std::span<const Result> {
+      const auto [known, fresh] = earlier_results_.try_emplace(earlier.id);
+      if (fresh) known->second = read_results(database_, earlier.id);
+      return known->second;
+    };
+    return earlier.kind == run_.kind &&
+           claim_on_source(run_, tonight_, last, earlier_results, index_.decisions().renames) ==
+               SourceClaim::asked_for;
+  }
+
+  // The nights with which the baseline began, oldest first. They fix its clock, and show a level
+  // that lies farther back than `past` reaches.
+  std::vector<Past> origin_of(const Result& result, const std::vector<Past>& past) {
+    if (past.size() < history_nights) return {past.back()};
+    const SeriesKey key = series_key(result, index_.decisions().renames);
+    return past_.first_nights(result, key, tonight_.at(key));
+  }
+
+  bool keeps_its_clock(Comparison& comparison, const Result& result,
+                       const std::vector<Past>& origin) {
+    const auto is_alike = [&](const Past& night) { return night.figures->clock == result.clock; };
+    if (origin.empty() || std::ranges::any_of(origin, is_alike)) return true;
+    hold_against(comparison, {index_.run(origin.back().run), past_.whole(*origin.back().figures)},
+                 {run_, result});
+    comparison.message += "; see `kerf accept`";
+    return false;
+  }
+
+  void add_doubts(const MetricSeries& series, const Result& result,
+                  const std::vector<Past>& origin) {
+    const SeriesKey key = series_key(result, index_.decisions().renames);
+    const double tonight = median(series.tonight);
+    const auto is_comparable = [&](const Past& night) {
+      return night.figures->clock == result.clock && !night.figures->times.empty() &&
+             !past_.is_flagged(night.figures->id, time_metric);
+    };
+    std::vector<Night> all;
+    if (!series.standing && std::ranges::any_of(origin, [&](const Past& night) {
+          return is_comparable(night) && tonight > gross_slowdown * median(night.figures->times);
+        })) {
+      for (const Past& night : past_.all_nights(result, key, tonight_.at(key))) {
+        if (is_comparable(night)) all.push_back({night.run, night.figures->times});
+      }
     }
-    return known->second;
+    for (const RunId rise : rises_in(all.empty() ? series.history : all, tonight, series.threshold))
+      doubts[rise].insert(key);
   }
 
   void add_vanished() {
@@ -120,8 +158,7 @@ class NightInputs {
       Result last = read_result(database_, entry->result);
       last.definition.name = key.first;
       const Run& earlier = index_.run(entry->run);
-      if (should_have_run(selector, run_, earlier, last) &&
-          is_tonights_source(earlier, last.source)) {
+      if (should_have_run(selector, run_, earlier, last) && is_tonights_source(earlier, last)) {
         const char* advice = std::ranges::any_of(run_.faults, is_shard_fault)
                                  ? "this run lacks a shard"
                                  : "see `kerf accept`, with --rename if it has a new name";
@@ -137,15 +174,11 @@ class NightInputs {
   PastNights past_;
   std::vector<Result> results_;
   std::map<SeriesKey, std::vector<const Result*>> tonight_;
-  std::map<std::pair<RunId, std::string>, bool> shares_a_case_;
+  std::map<RunId, std::vector<Result>> earlier_results_;
   Groups groups_;
 };
 
-}  // namespace
-
-NightVerdicts judge_against_history(Database& database, const HistoryIndex& index, const Run& run,
-                                    const Policy& policy) {
-  NightInputs inputs(database, index, run, policy);
+NightVerdicts verdicts_of(NightInputs& inputs, const HistoryIndex& index, const Run& run) {
   const std::vector<Finding> findings = judge_night(inputs.all_series);
   Flags flags;
   auto comparisons =
@@ -161,6 +194,26 @@ NightVerdicts judge_against_history(Database& database, const HistoryIndex& inde
         }
       });
   return {std::move(comparisons), std::move(flags)};
+}
+
+}  // namespace
+
+NightVerdicts judge_against_history(Database& database, const HistoryIndex& index, const Run& run,
+                                    const Policy& policy) {
+  const auto judge = [&](const HistoryIndex& known, const Run& night) {
+    NightInputs inputs(database, known, night, policy);
+    return verdicts_of(inputs, known, night);
+  };
+  NightInputs inputs(database, index, run, policy);
+  if (inputs.doubts.empty()) return verdicts_of(inputs, index, run);
+  HistoryIndex caught_up = index;
+  Flags earlier = judge_doubts(
+      database, caught_up, inputs.doubts,
+      [&](const HistoryIndex& known, const Run& night) { return judge(known, night).flags; });
+  NightVerdicts verdicts =
+      earlier.empty() ? verdicts_of(inputs, index, run) : judge(caught_up, run);
+  verdicts.flags.merge(earlier);
+  return verdicts;
 }
 
 Suspects results_to_confirm(Database& database, const HistoryIndex& index, const Run& run,

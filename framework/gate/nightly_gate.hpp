@@ -18,6 +18,7 @@ namespace kerf {
 struct NightVerdicts {
   std::vector<Comparison> comparisons;
   // To be stored, so that these results never enter a baseline. None for a run that is no history.
+  // They include those of earlier nights that were as slow, and that nobody had judged.
   Flags flags;
 };
 

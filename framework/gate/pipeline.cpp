@@ -15,6 +15,7 @@ bool hold_against(Comparison& comparison, const Measured& base, const Measured& 
   if (comparison.metric != time_metric) return true;
   comparison.moved = moved_metrics(median_metrics(base.result), median_metrics(fresh.result));
   if (base.result.clock == fresh.result.clock) return true;
+  comparison.verdict = Verdict::missing;
   comparison.message = fmt::format("not compared: the base is {} time, and this is {} time",
                                    to_string(base.result.clock), to_string(fresh.result.clock));
   return false;

@@ -17,8 +17,8 @@ struct Measured {
   const Result& result;
 };
 
-// Sets the base result and what else differs between the two. False, with the reason in the
-// message, if their times are of different clocks.
+// Sets the base result and what else differs between the two. False if their times are of
+// different clocks: the time to compare is then `missing`, with the reason in the message.
 bool hold_against(Comparison& comparison, const Measured& base, const Measured& fresh);
 
 // `queued` means that the statistics have been given one more input, and owe it a finding.

@@ -7,6 +7,7 @@
 
 #include "analysis/two_runs.hpp"
 #include "core/order_statistics.hpp"
+#include "gate/expected_cases.hpp"
 #include "gate/judging.hpp"
 #include "gate/pipeline.hpp"
 #include "history/counterpart.hpp"
@@ -40,9 +41,12 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
     });
   }
   const Selector selector(fresh.run.selection);
+  const auto base_results = [&] { return std::span(base.results); };
   for (const Result& result : base.results) {
     if (!matched.contains(&result) && result.status != Status::skipped &&
-        should_have_run(selector, fresh.run, base.run, result)) {
+        should_have_run(selector, fresh.run, base.run, result) &&
+        claim_on_source(fresh.run, rivals, result, base_results, renames) !=
+            SourceClaim::left_out) {
       pipeline.add_missing(
           result, fmt::format("it is in run {}, but not in run {}", base.run.id, fresh.run.id));
     }

@@ -4,6 +4,8 @@
 #include <map>
 #include <string_view>
 
+#include "core/shards.hpp"
+
 namespace kerf {
 namespace {
 
@@ -23,8 +25,15 @@ bool are_one_night(const Run& left, const Run& right) {
 }
 
 bool measure_one_commit(const Run& left, const Run& right) {
-  return are_one_night(left, right) &&
-         (!left.commit || !right.commit || left.commit == right.commit);
+  if (!are_one_night(left, right)) return false;
+  if (left.commit && right.commit) return left.commit == right.commit;
+  // Only a shard needs its key, so a whole run that repeats one is more likely the next night.
+  return left.id == right.id || is_shard(left) || left.selection != right.selection;
+}
+
+bool are_shards_of_one_night(const std::vector<Run>& runs, const Run& left, const Run& right) {
+  if (are_one_night(left, right)) return true;
+  return are_fellow_shards(left, right) && is_spread_over_testbeds(runs, left);
 }
 
 const Run& standing_for(const std::vector<Run>& runs, const Run& run) {
@@ -57,7 +66,7 @@ std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run)
   std::map<int, const Run*> newest;
   for (const Run& each : runs) {
     const Shard& shard = each.selection.shard;
-    if (are_one_night(each, run) && shard.count == run.selection.shard.count &&
+    if (are_shards_of_one_night(runs, each, run) && shard.count == run.selection.shard.count &&
         !replaced.contains(each.id)) {
       newest[shard.number] = &each;
     }

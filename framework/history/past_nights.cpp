@@ -59,6 +59,52 @@ std::pair<std::vector<Past>, bool> PastNights::nights_among(
   return {std::move(past), clean == history_nights};
 }
 
+std::vector<Past> PastNights::ok_nights(const std::vector<Entry>& entries, const Result& result,
+                                        const Rivals& rivals) {
+  std::vector<Past> nights;
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const RunId run = entry->run;
+    std::vector<const Figures*> candidates;
+    for (; entry != entries.end() && entry->run == run; ++entry)
+      candidates.push_back(&figures_.at(entry->result));
+    const Figures* earlier = counterpart(candidates, result, rivals);
+    if (earlier != nullptr && earlier->ok) nights.push_back({run, earlier});
+  }
+  return nights;
+}
+
+std::vector<Entry> PastNights::first_entries(const SeriesKey& key) {
+  constexpr std::size_t few = 3;
+  const Acceptance* accepted = acceptance_of(key);
+  const std::size_t first = accepted != nullptr ? index_.position(accepted->run) : 0;
+  std::vector<Entry> entries =
+      index_.first_entries(database_, key, accepted != nullptr ? accepted->run : 0, spare_nights);
+  const bool may_be_more = entries.size() >= spare_nights;
+  std::erase_if(entries, [&](const Entry& entry) {
+    return index_.position(entry.run) < first || !index_.is_history_of(index_.run(entry.run), run_);
+  });
+  if (entries.empty() && may_be_more) {
+    entries = baseline_entries(key, std::nullopt);
+    std::reverse(entries.begin(), entries.end());
+  }
+  std::size_t count = std::min(few, entries.size());
+  while (count < entries.size() && entries[count].run == entries[count - 1].run) ++count;
+  entries.resize(count);
+  return entries;
+}
+
+std::vector<Past> PastNights::first_nights(const Result& result, const SeriesKey& key,
+                                           const Rivals& rivals) {
+  return ok_nights(first_entries(key), result, rivals);
+}
+
+std::vector<Past> PastNights::all_nights(const Result& result, const SeriesKey& key,
+                                         const Rivals& rivals) {
+  std::vector<Entry> entries = baseline_entries(key, std::nullopt);
+  std::reverse(entries.begin(), entries.end());
+  return ok_nights(entries, result, rivals);
+}
+
 std::vector<double> PastNights::values(const Figures& figures, const Comparison& comparison) {
   const std::string& metric = comparison.metric;
   if (metric == time_metric) return figures.times;

@@ -38,6 +38,13 @@ class PastNights {
   std::vector<Past> nights_before(const Result& result, const SeriesKey& key, const Rivals& rivals,
                                   const std::vector<std::string>& metrics);
 
+  // The baseline's first few entries, oldest first, however far back they lie.
+  std::vector<Entry> first_entries(const SeriesKey& key);
+
+  // Its first few ok results, and all of them. Both are oldest first.
+  std::vector<Past> first_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
+  std::vector<Past> all_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
+
   // As launch_values.
   std::vector<double> values(const Figures& figures, const Comparison& comparison);
 
@@ -57,6 +64,9 @@ class PastNights {
  private:
   // Newest first. With `count`, from HistoryIndex::recent_entries.
   std::vector<Entry> baseline_entries(const SeriesKey& key, std::optional<std::size_t> count) const;
+
+  std::vector<Past> ok_nights(const std::vector<Entry>& entries, const Result& result,
+                              const Rivals& rivals);
 
   // And whether they make a full baseline.
   std::pair<std::vector<Past>, bool> nights_among(const std::vector<Entry>& entries,

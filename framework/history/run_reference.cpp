@@ -16,7 +16,7 @@ const Run& run_before_latest(const std::vector<Run>& runs, std::size_t back) {
   for (std::size_t left = runs.size(); left > 0; --left) {
     const Run& run = runs[left - 1];
     const auto holds_it = [&](const Run* night) {
-      return (is_shard(run) || is_shard(*night)) && are_one_night(run, *night);
+      return (is_shard(run) || is_shard(*night)) && are_shards_of_one_night(runs, run, *night);
     };
     if (std::ranges::any_of(nights, holds_it)) continue;
     if (nights.size() == back) return run;

@@ -32,20 +32,25 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
   std::vector<std::optional<std::string>> branches;  // the first used leads, and so wins a tie
   std::optional<std::string> recorded;
   std::optional<std::string> established;  // well before any branch with a usual name was seen
+  std::optional<std::string> nameless;     // for want of any other
   const auto is_usual = [](const std::optional<std::string>& branch) {
-    return branch == "main" || branch == "master" || branch == "trunk" || branch == "develop";
+    return branch && is_usual_main_branch(*branch);
   };
   for (const Run& run : runs) {
     if (!run.in_history) continue;
+    if (branch_of(run) != run.branch) {
+      if (branch_of(run) != checkout::revisited) nameless = branch_of(run);
+      continue;
+    }
     if (counts[run.branch]++ == 0) branches.push_back(run.branch);
     if (!established && counts[run.branch] == 5 && std::ranges::none_of(branches, is_usual)) {
       established = run.branch;
     }
-    if (const auto found = run.context.find("default_branch"); found != run.context.end()) {
+    if (const auto found = run.context.find(default_branch_key); found != run.context.end()) {
       recorded = found->second;
     }
   }
-  if (branches.empty()) return std::nullopt;
+  if (branches.empty()) return nameless;
   if (recorded && counts.contains(recorded)) return recorded;
   const auto standing = [&](const std::optional<std::string>& branch) {
     return std::pair(is_usual(branch) || (branch && branch == established), counts[branch]);
@@ -56,7 +61,8 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
 }
 
 bool is_history(const Run& run, const std::optional<std::string>& main) {
-  return run.complete && run.in_history && (!run.branch || run.branch == main);
+  const auto branch = branch_of(run);
+  return run.complete && run.in_history && (!branch || branch == main);
 }
 
 HistoryIndex::HistoryIndex(Database& database,
@@ -69,6 +75,17 @@ HistoryIndex::HistoryIndex(Database& database,
   });
   main_branch_ = main_branch(runs_, given_main_branch);
   replaced_ = replaced_attempts(runs_);
+  // A default branch that was renamed keeps its nights, unless the main branch is another.
+  std::set<RunId> elsewhere;
+  for (const Run& each : runs_) {
+    const auto found = each.context.find(default_branch_key);
+    if (found == each.context.end() || each.branch != found->second) continue;
+    if (each.branch != main_branch_) {
+      elsewhere.insert(each.id);
+    } else {
+      on_former_main_.merge(elsewhere);
+    }
+  }
   for (const Run& each : runs_) positions_.emplace(each.id, positions_.size());
   newest_up_to_.insert(positions_.begin(), positions_.end());
   std::size_t newest = 0;
@@ -79,6 +96,20 @@ HistoryIndex::HistoryIndex(Database& database,
     accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
                       accepted_.size());
   }
+}
+
+bool HistoryIndex::is_history(const Run& run) const {
+  return !is_replaced(run) &&
+         kerf::is_history(run, on_former_main_.contains(run.id) ? run.branch : main_branch_);
+}
+
+bool HistoryIndex::is_charted(const Run& run) const {
+  return is_history(run) || (!is_replaced(run) && kerf::is_history(run, checkout::revisited));
+}
+
+void HistoryIndex::add_flag(const SeriesKey& key, const Flags::value_type& flag) {
+  decisions_.flags.insert(flag);
+  series_.at(key).front().flagged = true;
 }
 
 std::vector<Entry> HistoryIndex::by_date(std::vector<Entry> entries) const {
@@ -112,6 +143,16 @@ std::vector<Entry> HistoryIndex::recent_entries(Database& database, const Series
   read = by_date(std::move(read));
   std::erase_if(read, [&](const Entry& entry) { return position(entry.run) <= unread->second; });
   return read;
+}
+
+std::vector<Entry> HistoryIndex::first_entries(Database& database, const SeriesKey& key, RunId from,
+                                               std::size_t count) const {
+  std::vector<Entry> all;
+  for (const StoredSeries& stored : series_.at(key)) {
+    const std::vector<Entry> own = read_first_entries(database, stored, from, count);
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return by_date(std::move(all));
 }
 
 std::vector<const Acceptance*> HistoryIndex::acceptances(const SeriesKey& key,

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/branches.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
 #include "history/attempts.hpp"
@@ -46,9 +47,10 @@ class HistoryIndex {
   const Run& run(RunId id) const { return runs_[position(id)]; }
   std::size_t position(RunId id) const { return positions_.at(id); }  // by date
 
-  bool is_history(const Run& run) const {
-    return kerf::is_history(run, main_branch_) && !replaced_.contains(run.id);
-  }
+  bool is_replaced(const Run& run) const { return replaced_.contains(run.id); }
+  bool is_history(const Run& run) const;
+  // An old commit that is measured again is no baseline, but has its place among the commits.
+  bool is_charted(const Run& run) const;
   bool is_history_of(const Run& earlier, const Run& run) const {
     return earlier.testbed == run.testbed && is_history(earlier) &&
            !measure_one_commit(earlier, run) && position(earlier.id) < position(run.id);
@@ -66,11 +68,18 @@ class HistoryIndex {
   std::vector<Entry> recent_entries(Database& database, const SeriesKey& key,
                                     std::size_t count) const;
 
+  // Its beginning, from the run id `from` on, by reading `count` entries of each name.
+  std::vector<Entry> first_entries(Database& database, const SeriesKey& key, RunId from,
+                                   std::size_t count) const;
+
   // Oldest run first.
   std::vector<const Acceptance*> acceptances(const SeriesKey& key,
                                              const std::string& testbed) const;
 
   const Decisions& decisions() const { return decisions_; }
+
+  // One that the database does not hold yet.
+  void add_flag(const SeriesKey& key, const Flags::value_type& flag);
 
  private:
   std::vector<Entry> by_date(std::vector<Entry> entries) const;
@@ -79,6 +88,7 @@ class HistoryIndex {
   std::unordered_map<RunId, std::size_t> positions_;
   std::optional<std::string> main_branch_;
   std::set<RunId> replaced_;
+  std::set<RunId> on_former_main_;
   Decisions decisions_;
   std::map<RunId, std::size_t> newest_up_to_;  // the last position among the runs up to an id
   std::map<SeriesKey, std::vector<StoredSeries>> series_;

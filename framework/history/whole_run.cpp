@@ -10,20 +10,25 @@
 namespace kerf {
 namespace {
 
-// Only a warning, as this file may be one shard's own. After `kerf merge`, it is the run's fault.
-void warn_of_missing_shards(std::vector<Run> shards, const Observer& observer) {
-  if (!expects_other_shards(shards.front())) return;
-  for (Run& shard : shards) shard.complete = true;  // an unfinished one is told as a fault
-  for (const Fault& fault : shard_faults(shards))
-    observer.warn(fmt::format("{} is left out: {}", fault.subject, fault.message));
+std::vector<Fault> missing_shards(std::vector<Run> shards) {
+  if (!expects_other_shards(shards.front())) return {};
+  for (Run& shard : shards) shard.complete = true;  // an unfinished one is told apart
+  return shard_faults(shards);
 }
 
 }  // namespace
 
 WholeRun whole_run(const std::vector<Run>& runs, const Run& run, const Observer& observer) {
   WholeRun whole{run, with_other_shards(runs, run)};
-  warn_of_missing_shards(whole.shards, observer);
   std::vector<Fault>& faults = whole.run.faults;
+  // Only a warning where this file may be one shard's own, and `kerf merge` can make it a fault.
+  for (const Fault& fault : missing_shards(whole.shards)) {
+    if (is_spread_over_testbeds(runs, run)) {
+      faults.push_back(fault);
+    } else {
+      observer.warn(fmt::format("{} is left out: {}", fault.subject, fault.message));
+    }
+  }
   whole.run.spent = {};
   for (const Run& shard : whole.shards) {
     warn_if_incomplete(shard, observer);

@@ -14,6 +14,17 @@ void Attempt::end_by(const WorkerFault& fault) {
 
 void note_retry(Attempt& second, const LaunchOutcome& first) {
   if (!is_broken(first.status)) return;
+  // A race gives a wrong result only now and then, so a right one clears nothing.
+  if (first.status == Status::wrong && second.outcome.status != Status::wrong) {
+    const bool works_alone = second.outcome.status == Status::ok;
+    second.outcome = first;
+    if (works_alone) {
+      second.outcome.message +=
+          "\nit was right on a second try, so it is wrong only now and then, or another case "
+          "spoilt its worker; --isolate rules out the latter";
+    }
+    return;
+  }
   second.outcome.warnings.push_back(
       fmt::format("it works alone, so another case spoilt its worker, or it fails only now and "
                   "then; in a shared worker it ended as {}: {}",

@@ -20,7 +20,7 @@ struct Attempt {
   void end_by(const WorkerFault& fault);
 };
 
-// Adds a warning to the second try, if the first was broken.
+// Adds a warning to the second try, if the first was broken. A wrong result stands.
 void note_retry(Attempt& second, const LaunchOutcome& first);
 
 // True if the attempt added a launch.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/order_statistics.hpp"
+#include "gate/accounting.hpp"
 #include "gate/conclusion.hpp"
 #include "report/text.hpp"
 #include "session/ab_session.hpp"
@@ -57,11 +58,13 @@ Outcome ab(const Caller& caller, AbOptions options) {
 
   Database database = open_database(caller, options.store.database, Access::create);
   Recorder recorder(caller, &database, run, options.concurrent);
-  Outcome outcome = session.measure(recorder.observer());
+  Outcome outcome = session.measure(recorder.observer(), read_decisions(database).renames);
   recorder.finish(outcome.run.spent);
   outcome.run = run;
   outcome.heading = run_title(run) + ": side b against side a\n";
   warn_of_idle_rules(session.policy(), *outcome.comparisons, caller.observer);
+  warn_of_unmatched_rules(database, run, session.policy(), caller.observer);
+  warn_of_open_verdicts(*outcome.comparisons, caller.observer);
   require_measurements(outcome, options.drivers);
   return outcome;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <set>
 
 #include "analysis/paired.hpp"
 #include "core/error.hpp"
@@ -56,6 +57,25 @@ void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
   b.push_back(hosts[1]);
 }
 
+// Cases pair up under their current names, unless one side has two that would then be one.
+std::map<std::string, std::string> pairing_names(const std::array<std::vector<Job>, 2>& jobs,
+                                                 const Renames& renames) {
+  std::map<std::string, std::string> names;
+  std::set<std::string> ambiguous;
+  for (const std::vector<Job>& side : jobs) {
+    std::map<std::string, std::string> owners;
+    for (const Job& job : side) {
+      const std::string& name = job.result.definition.name;
+      const std::string& current = names[name] = current_name(name, renames);
+      if (owners.emplace(current, name).first->second != name) ambiguous.insert(current);
+    }
+  }
+  for (auto& [name, current] : names) {
+    if (ambiguous.contains(current)) current = name;
+  }
+  return names;
+}
+
 Sides sides_of(const JobGroup& group) {
   const auto result = [&](Side side) -> const Result* {
     const auto found =
@@ -69,7 +89,7 @@ Sides sides_of(const JobGroup& group) {
 
 AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sides,
                      const MeasuringOptions& options, Run& run)
-    : caller_(caller), options_(options), policy_(load_policy(options.policy)) {
+    : caller_(caller), options_(options), policy_(load_policy(options.policy, caller.observer)) {
   check_measuring(options.measure);
   Selection selection = run.selection = options.selection;
   run.selection.sources = sides[0].sources;
@@ -104,14 +124,16 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
   note_too_large(caller, sides_[1].plan);
 }
 
-Outcome AbSession::measure(const Observer& observer) const {
+Outcome AbSession::measure(const Observer& observer, const Renames& renames) const {
   std::array jobs{sides_[0].plan.jobs, sides_[1].plan.jobs};
   std::vector<JobGroup> groups;
   std::map<std::pair<std::ptrdiff_t, std::string>, std::size_t> positions;
+  const auto names = pairing_names(jobs, renames);
   for (const int side : {1, 0}) {
     for (Job& job : jobs.at(side)) {
       const auto [position, fresh] = positions.try_emplace(
-          {job.target - sides_.at(side).targets.data(), job.result.definition.name}, groups.size());
+          {job.target - sides_.at(side).targets.data(), names.at(job.result.definition.name)},
+          groups.size());
       std::vector<Job*>& group = (fresh ? groups.emplace_back() : groups[position->second]).jobs;
       group.insert(group.begin(), &job);
     }

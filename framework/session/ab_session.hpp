@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/policy.hpp"
+#include "history/series.hpp"
 #include "runner/plan.hpp"
 #include "session/measuring.hpp"
 
@@ -17,7 +18,7 @@ class AbSession {
   const Policy& policy() const { return policy_; }
 
   // From scratch each time. The outcome's run has only its time.
-  Outcome measure(const Observer& observer) const;
+  Outcome measure(const Observer& observer, const Renames& renames = {}) const;
 
  private:
   struct SidePlan {

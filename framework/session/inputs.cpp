@@ -17,8 +17,12 @@ Database open_database(const Caller& caller, const std::string& path, Access acc
           }};
 }
 
-Policy load_policy(const PolicyOptions& options) {
+Policy load_policy(const PolicyOptions& options, const Observer& observer) {
   std::error_code absent;
+  for (const char* name : {"kerf.yml", ".kerf.yaml", ".kerf.yml"}) {
+    if (!options.file && std::filesystem::exists(name, absent))
+      observer.warn(fmt::format("{} is not read; the policy is kerf.yaml, or --policy FILE", name));
+  }
   const bool has_file = options.file || std::filesystem::exists("kerf.yaml", absent);
   Policy policy = has_file ? read_policy(options.file.value_or("kerf.yaml")) : Policy();
   policy.threshold = options.threshold.value_or(policy.threshold);

@@ -10,7 +10,8 @@ namespace kerf::session {
 // While another process holds the file, it says so and waits until it is cancelled.
 Database open_database(const Caller& caller, const std::string& path, Access access);
 
-Policy load_policy(const PolicyOptions& options);
+// Warns of a file that looks meant as the policy, but is not read.
+Policy load_policy(const PolicyOptions& options, const Observer& observer = {});
 
 // With the built-in plugins if it has no source.
 Selection with_sources(Selection selection);

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "gate/acceptance.hpp"
+#include "gate/accounting.hpp"
 #include "gate/conclusion.hpp"
 #include "gate/run_pair.hpp"
 #include "git/checkout.hpp"
@@ -12,6 +13,7 @@
 #include "report/page.hpp"
 #include "report/text.hpp"
 #include "session/inputs.hpp"
+#include "session/latest_run.hpp"
 #include "session/night.hpp"
 #include "system/output_file.hpp"
 #include "views/matrices.hpp"
@@ -38,10 +40,20 @@ Outcome judge(const Caller& caller, Database& database, const CompareOptions& op
                                        read_decisions(database).renames, policy);
     outcome.heading = fmt::format("{} against {}\n", run_title(whole.run), run_title(before.run));
     warn_of_idle_rules(policy, *outcome.comparisons, observer);
+    warn_of_unmatched_rules(database, whole.run, policy, observer);
+    warn_of_open_verdicts(*outcome.comparisons, observer);
   } else {
     judge_night(caller, database, whole.shards, policy, flagging, outcome);
+    if (!options.run) {
+      outcome.heading += account_for_latest(caller, runs, whole.run);
+      warn_of_other_red_runs(database, whole.shards, *outcome.comparisons, policy, observer);
+    }
   }
   warn_of_faults(whole.run, observer);
+  if (!whole.run.complete && !any_fails_run(whole.run.faults)) {
+    outcome.run.faults.push_back(
+        {.subject = "its end", .message = "it is unfinished; wait for it, or run it again"});
+  }
   return outcome;
 }
 
@@ -78,7 +90,7 @@ void keep_wanted(Database& database, const Selection& which, std::vector<Compari
 }  // namespace
 
 std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& options) {
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   const HistoryIndex index(database, policy.main_branch);
   auto histories =
@@ -89,11 +101,16 @@ std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& o
 }
 
 Outcome compare(const Caller& caller, const CompareOptions& options) {
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   Outcome outcome = judge(caller, database, options, policy, Flagging::record);
   std::vector<Comparison>& comparisons = *outcome.comparisons;
   const Run& run = outcome.run;
+  if (options.which != Selection()) {
+    keep_wanted(database, options.which, comparisons);
+    if (comparisons.empty())
+      throw Error("no verdict of run {} matches --filter and --device", run.id);
+  }
   const auto is_unpaired = [](const Comparison& each) {
     return each.verdict == Verdict::added || each.verdict == Verdict::missing;
   };
@@ -107,7 +124,7 @@ Outcome compare(const Caller& caller, const CompareOptions& options) {
 
 std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& options,
                                MatrixKind kind) {
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   const MatrixSource source = matrix_source(database, options, policy);
   warn_if_incomplete(source.runs.back(), caller.observer);
@@ -126,7 +143,7 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
 
 std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
   refuse_to_overwrite(options.database, file, options.policy);
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
   keep_wanted(database, options.which, *judged.comparisons);
@@ -154,10 +171,11 @@ Accepted accept(const Caller& caller, const AcceptOptions& options) {
   if (trimmed(options.reason).empty())
     throw Error(
         "--reason is required: say why the change is intended, for whoever reads the history");
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::update);
   const HistoryIndex index(database, policy.main_branch);
   std::vector<Run> runs = comparable_runs(index.runs(), options.testbed);
+  if (!runs.empty()) require_main_branch(index, runs.back());
   // A pull request's run must not reset the main branch's baseline by merely being the newest.
   if (!options.run) std::erase_if(runs, [&](const Run& each) { return !index.is_history(each); });
   const Run& run = find_run(runs, options.run.value_or("latest"));
@@ -170,7 +188,7 @@ NamePairs rename(const Caller& caller, const AcceptOptions& options, const std::
                  const std::string& to) {
   if (options.which != Selection())
     throw Error("--rename holds for every device, and takes neither a pattern nor --device");
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::update);
   return accept_rename(database, HistoryIndex(database, policy.main_branch), from, to,
                        {options.reason, utc_text(std::chrono::system_clock::now())});

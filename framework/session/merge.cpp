@@ -29,7 +29,8 @@ void warn_of_gaps(const Run& run, const Observer& observer) {
 void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> ids;
   for (const Run& run : runs) {
-    if (run.kind == RunKind::run) ids[{run.key, run.testbed}].push_back(std::to_string(run.id));
+    if (run.kind == RunKind::run && !is_spread_over_testbeds(runs, run))
+      ids[{run.key, run.testbed}].push_back(std::to_string(run.id));
   }
   for (const auto& [name, sharing] : ids) {
     if (sharing.size() < 2) continue;

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "gate/accounting.hpp"
 #include "gate/causes.hpp"
 #include "gate/conclusion.hpp"
 #include "git/repository.hpp"
@@ -12,18 +13,6 @@
 
 namespace kerf::session {
 namespace {
-
-void warn_of_mix_ups(const Observer& observer, const HistoryIndex& index, const Run& run) {
-  const auto any_run = [&](const auto& test) { return std::ranges::any_of(index.runs(), test); };
-  if (index.branch() && !any_run([&](const Run& each) { return each.branch == index.branch(); }))
-    observer.warn(fmt::format(
-        "no run is on the main branch '{}'; check --main-branch and the policy", *index.branch()));
-  if (any_run([&](const Run& each) {
-        return are_one_night(each, run) && !measure_one_commit(each, run);
-      }))
-    observer.warn(fmt::format(
-        "another commit has the key '{}' too; give each night its own --run-key", run.key));
-}
 
 std::string night_heading(const HistoryIndex& index, const Run& run,
                           std::span<const Comparison> comparisons) {
@@ -89,15 +78,18 @@ void judge_night(const Caller& caller, Database& database, const std::vector<Run
   std::vector<Comparison> all;
   for (const Run& shard : shards) {
     const Run& run = index.run(shard.id);
-    warn_of_mix_ups(caller.observer, index, run);
+    require_main_branch(index, run);
     const NightVerdicts own = judge_run(database, index, run, policy);
     if (flagging == Flagging::record && !own.flags.empty())
       record_flags(caller, database.path(), own.flags);
+    warn_of_hidden_history(database, index, run, own.comparisons, caller.observer);
     outcome.heading += night_heading(index, run, own.comparisons);
     all.insert(all.end(), own.comparisons.begin(), own.comparisons.end());
   }
   spell_sources_for_bisect(caller, all);
   warn_of_idle_rules(policy, all, caller.observer);
+  warn_of_unmatched_rules(database, shards.front(), policy, caller.observer);
+  warn_of_open_verdicts(all, caller.observer);
   outcome.comparisons = std::move(all);
 }
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "builds/build_folder.hpp"
+#include "gate/accounting.hpp"
 #include "history/retention.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
@@ -10,10 +11,12 @@ namespace kerf::session {
 
 PruneSummary prune(const Caller& caller, const PruneOptions& options,
                    const std::function<bool(const PruneSummary&)>& agree) {
-  const Policy policy = load_policy(options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
   Database database =
       open_database(caller, options.database, options.may_remove ? Access::update : Access::read);
   const HistoryIndex index(database, policy.main_branch);
+  // With no history, no night would be needed.
+  if (options.keep_days && !index.runs().empty()) require_main_branch(index, index.runs().back());
   Retention retention{options.keep_samples};
   if (options.keep_days)
     retention.runs_from =

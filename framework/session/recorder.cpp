@@ -9,6 +9,7 @@
 #include "runner/machine_lock.hpp"
 #include "runner/provenance.hpp"
 #include "store/former_device.hpp"
+#include "store/reader.hpp"
 #include "store/writer.hpp"
 
 namespace kerf::session {
@@ -34,7 +35,8 @@ Recorder::Recorder(const Caller& caller, Database* database, Run& run, bool conc
     : caller_(caller), database_(database), run_(run) {
   if (!concurrent) lock_ = lock_machine(caller);
   add_provenance(run);
-  add_commit(run, caller);
+  add_commit(run, caller,
+             [&] { return database != nullptr ? read_runs(*database) : std::vector<Run>(); });
   if (database != nullptr) run.id = begin_run(*database, run);
 }
 

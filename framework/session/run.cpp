@@ -42,7 +42,7 @@ class RunSession {
   RunSession(const Caller& caller, const RunOptions& options, bool generated)
       : caller_(caller),
         options_(options),
-        policy_(options.pairs() ? load_policy(options.policy) : Policy()),
+        policy_(options.pairs() ? load_policy(options.policy, caller.observer) : Policy()),
         measure_(options.measure) {
     const ScopedTimer timer(finding_);
     run_.key = options.key;

@@ -62,7 +62,6 @@ void Copier::translate(Cell& id, const Catalogue& catalogue) {
     known->second = found ? *found : target_.insert(catalogue.table, row);
     if (!found && catalogue.child_table != nullptr)
       copy_rows(catalogue.select_children, catalogue.child_table, from, known->second);
-    if (&catalogue == &cases) update_tags(from, known->second);
   }
   id = known->second;
 }
@@ -74,23 +73,6 @@ void Copier::copy_rows(const char* select, const char* table, std::int64_t from,
     row.front() = to;
     target_.insert(table, row);
   }
-}
-
-// Tags are those of the case's newest result.
-void Copier::update_tags(std::int64_t from, std::int64_t to) {
-  const auto standing = [](Database& database, std::int64_t id) {
-    Row date_and_tags;
-    database
-        .query(
-            "SELECT max(started_at), (SELECT json_group_array(tag) FROM case_tags WHERE case_id = "
-            "?1) FROM results JOIN runs ON runs.id = run_id WHERE case_id = ?1",
-            id)
-        .next(date_and_tags);
-    return date_and_tags;
-  };
-  if (standing(source_, from) <= standing(target_, to)) return;
-  target_.execute("DELETE FROM case_tags WHERE case_id = ?", to);
-  copy_rows("SELECT * FROM case_tags WHERE case_id = ?", "case_tags", from, to);
 }
 
 // A row of results begins: id, run_id, case_id, device_id, driver_id, side.
@@ -107,6 +89,7 @@ void Copier::copy_result(ResultId result, RunId run) {
   translate_names(row);
   translate(row.back(), contexts);
   const ResultId copy = target_.insert("results", row);
+  copy_rows("SELECT * FROM result_tags WHERE result_id = ?", "result_tags", result, copy);
   copy_rows("SELECT * FROM launches WHERE result_id = ?", "launches", result, copy);
   copy_rows("SELECT * FROM samples WHERE result_id = ?", "samples", result, copy);
   copy_rows("SELECT * FROM result_builds WHERE result_id = ?", "result_builds", result, copy);

@@ -30,7 +30,6 @@ class Copier {
   void translate(Cell& id, const Catalogue& catalogue);
   void translate_names(Row& result);
   void copy_rows(const char* select, const char* table, std::int64_t from, std::int64_t to);
-  void update_tags(std::int64_t from, std::int64_t to);
 
   static const Catalogue cases, devices, drivers, contexts, metrics;
 

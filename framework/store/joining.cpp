@@ -111,10 +111,19 @@ bool join_group(Database& database, std::vector<Part>& parts, const Members& can
 
 bool join_parts(Database& database, std::vector<Part>& parts) {
   std::map<std::pair<std::string, bool>, Members> groups;
-  for (Part& part : parts) {
-    if (may_join(part)) groups[{part.run.testbed, part.run.in_history}].push_back(&part);
-  }
+  std::vector<Run> runs;
+  runs.reserve(parts.size());
+  for (const Part& part : parts) runs.push_back(part.run);
   bool changed = false;
+  for (Part& part : parts) {
+    // A run has one testbed, so such shards stay apart, and are read together.
+    if (!is_spread_over_testbeds(runs, part.run)) {
+      if (may_join(part)) groups[{part.run.testbed, part.run.in_history}].push_back(&part);
+    } else if (part.number > 0) {
+      take_apart(database, part.run.id, parts);
+      changed = true;
+    }
+  }
   for (const auto& group : groups) changed = join_group(database, parts, group.second) || changed;
   return changed;
 }

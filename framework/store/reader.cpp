@@ -13,14 +13,14 @@ std::vector<Param> read_pairs(Database& database, const char* sql, Id id) {
   return pairs;
 }
 
-Case read_case(Database& database, Id id) {
+Case read_case(Database& database, Id id, ResultId result) {
   Case definition;
   database.query("SELECT name, family FROM cases WHERE id = ?", id)
       .next(definition.name, definition.family);
   definition.params = read_pairs(
       database, "SELECT name, value FROM case_params WHERE case_id = ? ORDER BY position", id);
   std::string tag;
-  for (Query rows = database.query("SELECT tag FROM case_tags WHERE case_id = ?", id);
+  for (Query rows = database.query("SELECT tag FROM result_tags WHERE result_id = ?", result);
        rows.next(tag);) {
     definition.tags.push_back(tag);
   }
@@ -167,7 +167,7 @@ Result read_result(Database& database, ResultId id) {
               result.verified, result.bytes, result.flops, device.memory.peak_gb_per_s,
               device.id.backend, device.id.driver_family, device.id.model, device.id.ordinal,
               device.type, device.reported_name, device.driver_name);
-    result.definition = read_case(database, definition);
+    result.definition = read_case(database, definition, id);
     result.context = read_context(database, context);
   });
   return result;

@@ -35,4 +35,17 @@ std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
   return entries;
 }
 
+std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
+                                      std::size_t most) {
+  std::vector<Entry> entries;
+  database.read([&] {
+    Query rows = database.query(
+        "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
+        "ORDER BY run_id, id LIMIT ?",
+        series.case_id, series.device_id, from, most);
+    for (Entry entry{}; rows.next(entry.result, entry.run);) entries.push_back(entry);
+  });
+  return entries;
+}
+
 }  // namespace kerf

@@ -33,4 +33,8 @@ std::vector<StoredSeries> read_stored_series(Database& database);
 std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
                                 std::optional<std::size_t> most);
 
+// Likewise, the first `most` from the run id `from` on.
+std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
+                                      std::size_t most);
+
 }  // namespace kerf

@@ -1,6 +1,13 @@
 -- Takes a database from format version 1 to 2. results_schema.sql explains the columns.
 
 CREATE INDEX runs_by_key ON runs (key);
+CREATE TABLE result_tags (
+  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+  tag       TEXT NOT NULL,
+  PRIMARY KEY (result_id, tag)
+) STRICT, WITHOUT ROWID;
+INSERT INTO result_tags SELECT id, tag FROM results JOIN case_tags USING (case_id);
+DROP TABLE case_tags;
 
 ALTER TABLE run_faults ADD COLUMN failure TEXT NOT NULL DEFAULT 'other';
 UPDATE run_faults SET failure = 'shard_absent' WHERE subject GLOB 'shard *';

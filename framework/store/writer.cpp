@@ -39,10 +39,6 @@ Id store_case(Database& database, const Case& definition) {
                        param.value);
     }
   }
-  database.execute("DELETE FROM case_tags WHERE case_id = ?", *id);
-  for (const std::string& tag : definition.tags) {
-    database.execute("INSERT OR IGNORE INTO case_tags VALUES (?, ?)", *id, tag);
-  }
   return *id;
 }
 
@@ -128,6 +124,8 @@ void store_result(Database& database, RunId run, const Result& result,
         result.message, result.output, result.clock, result.verified, result.bytes, result.flops,
         result.device.memory.peak_gb_per_s, time_on(result.clock, medians), medians.wall_ns,
         medians.enqueue_ns, store_context(database, result.context));
+    for (const std::string& tag : result.definition.tags)
+      database.execute("INSERT OR IGNORE INTO result_tags VALUES (?, ?)", id, tag);
     if (!samples.empty()) {
       store_launch(database, id, result.launches.size(), result.launches.back(), samples);
     }

@@ -128,7 +128,7 @@ std::vector<SeriesHistory> read_histories(Database& database, const HistoryIndex
     std::vector<Entry>& kept = wanted[key];
     for (const Entry& entry : entries) {
       const Run& run = index.run(entry.run);
-      if (!index.is_history(run) || (testbed && run.testbed != *testbed)) continue;
+      if (!index.is_charted(run) || (testbed && run.testbed != *testbed)) continue;
       kept.push_back(entry);
       results.push_back(entry.result);
     }

@@ -24,6 +24,7 @@ class Recipes : public Runners {
   // In C, which compiles at once. The policy keeps this machine's noise out of the test.
   void add_benchmarks() const {
     commit("mkdir benchmarks; cp '" KERF_SOURCE_DIR R"(/tests/plugins/in_c.c' benchmarks
+           echo 'benchmarks export-ignore' > .gitattributes
            echo 'threshold: 100000%' > kerf.yaml
            echo 'cmake_minimum_required(VERSION 3.25)
                  project(benchmarks C)
@@ -34,21 +35,37 @@ class Recipes : public Runners {
   void rename_a_case() const { commit("sed -i s,c/shorter_struct,c/other, benchmarks/in_c.c"); }
 
   void expect_three_nights(const std::function<JobOutcome(const Environment&)>& night,
-                           const std::string& verdicts) {
+                           const std::string& verdicts, const Environment& at_first) {
     add_benchmarks();
-    const JobOutcome first = night({});
+    const JobOutcome first = night(at_first);
     EXPECT_EQ(first.code, 0) << first.log;
     EXPECT_THAT(first.log, HasSubstr("no earlier run"));
 
+    cache_works = false;
+    const JobOutcome blind = night({});
+    EXPECT_EQ(blind.code, 2) << blind.log;
+    EXPECT_THAT(blind.log, HasSubstr("No history was restored"));
+    cache_works = true;
+
+    // Whatever lies among the builds on this night must be there on the next.
+    commit("echo 'file(WRITE ../kerf.db.builds/note kept)' >> benchmarks/CMakeLists.txt");
     rename_a_case();
     const JobOutcome red = night({});
     EXPECT_EQ(red.code, 3) << red.log;
     EXPECT_THAT(artifact(verdicts), AllOf(HasSubstr("shorter"), HasSubstr("missing")));
     EXPECT_THAT(artifact("kerf.html"), HasSubstr("<html"));
 
+    commit("sed -i /WRITE/d benchmarks/CMakeLists.txt");
     const JobOutcome accepted = night({{"ACCEPT", "it's \"gone\""}});
     EXPECT_EQ(accepted.code, 0) << accepted.log;
     EXPECT_THAT(sql("SELECT count(*) FROM runs", "artifacts/kerf.db"), ElementsAre("3"));
+    EXPECT_EQ(artifact("kerf.db.builds/note"), "kept");
+
+    write("backup.db", artifact("kerf.db"));
+    cache_works = false;
+    const JobOutcome restored = night({{"START", path("backup.db")}});
+    EXPECT_EQ(restored.code, 0) << restored.log;
+    EXPECT_THAT(sql("SELECT count(*) FROM runs", "artifacts/kerf.db"), ElementsAre("4"));
   }
 
   void expect_three_changes(const std::function<JobOutcome()>& job, const std::string& verdicts) {
@@ -70,12 +87,13 @@ class Recipes : public Runners {
 };
 
 TEST_F(Recipes, GitHubKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
-  expect_three_nights([&](const auto& set) { return github("github-nightly.yml", set); },
-                      "summary");
+  expect_three_nights([&](const auto& set) { return github("github-nightly.yml", set); }, "summary",
+                      {});
 }
 
 TEST_F(Recipes, GitLabKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
-  expect_three_nights([&](const auto& set) { return gitlab("kerf-nightly", set); }, "kerf.xml");
+  expect_three_nights([&](const auto& set) { return gitlab("kerf-nightly", set); }, "kerf.xml",
+                      {{"START", "afresh"}});
 }
 
 TEST_F(Recipes, GitHubJudgesAPullRequestAgainstItsBase) {
@@ -84,6 +102,13 @@ TEST_F(Recipes, GitHubJudgesAPullRequestAgainstItsBase) {
 
 TEST_F(Recipes, GitLabJudgesAMergeRequestAgainstItsBase) {
   expect_three_changes([&] { return gitlab("kerf-merge-request"); }, "kerf.xml");
+
+  // The request forked before the target renamed that case, and is merged into its tip.
+  commit("echo more >> README");
+  const JobOutcome merged =
+      gitlab("kerf-merge-request", {{"CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD~2"},
+                                    {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "HEAD^"}});
+  EXPECT_EQ(merged.code, 0) << merged.log;
 }
 
 TEST_F(Recipes, SlurmsGateFailsUntilEveryShardIsThere) {
@@ -102,7 +127,37 @@ TEST_F(Recipes, SlurmsGateFailsUntilEveryShardIsThere) {
   const Outcome whole = job("gate.sh n", "");
   EXPECT_EQ(whole.code, 0) << whole;
   EXPECT_THAT(sql("SELECT run_id, count(*) FROM results GROUP BY 1"), ElementsAre("1|3"));
+  EXPECT_EQ(read("nights/n/status"), "0\n");
   EXPECT_THAT(read("nights/n/report.html"), HasSubstr("<html"));
+}
+
+TEST_F(Recipes, ASlurmShardSeesTheHistoryItsBuildsAndOnlyTheCardsThatItAskedFor) {
+  write("kerf.db", "history");
+  const Outcome shard = shell(".", R"(mkdir -p bin nights/n kerf.db.builds; touch kerf.db.builds/pin
+      printf '#!/bin/sh\necho "$CUDA_VISIBLE_DEVICES"' > bin/kerf; chmod +x bin/kerf
+      PATH=$PWD/bin:$PATH "$SLURM/shard.sh" n 2)",
+                              {{"SLURM", KERF_SOURCE_DIR "/examples/ci/slurm"},
+                               {"SLURM_ARRAY_TASK_ID", "1"},
+                               {"SLURM_GPUS", "h100:1"},
+                               {"CUDA_VISIBLE_DEVICES", "0,1,2,3"}});
+  EXPECT_EQ(shard.out, "0\n") << shard;
+  EXPECT_EQ(read("nights/n/shard-1.db"), "history");
+  EXPECT_TRUE(exists(path("nights/n/shard-1.db.builds/pin")));
+}
+
+TEST_F(Recipes, SlurmTellsAKilledGateFromARegression) {
+  // For either, sbatch exits with 1.
+  write("sbatch", R"(#!/bin/bash
+      [ "$1" = --wait ] || { echo 7; exit 0; }
+      [ -z "$VERDICT" ] || echo "$VERDICT" > "nights/${!#}/status"
+      exit 1)");
+  const auto submit = [&](const char* verdict) {
+    return shell(".", R"(chmod +x sbatch; PATH=$PWD:$PATH "$SLURM/submit.sh" 2)",
+                 {{"SLURM", KERF_SOURCE_DIR "/examples/ci/slurm"}, {"VERDICT", verdict}})
+        .code;
+  };
+  EXPECT_EQ(submit("1"), 1);
+  EXPECT_EQ(submit(""), 2);
 }
 
 }  // namespace

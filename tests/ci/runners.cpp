@@ -2,6 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <set>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -28,10 +30,11 @@ Environment expanded(const YAML::Node& mapping, const Environment& known = {}) {
   return values;
 }
 
-bool step_runs(const YAML::Node& step, bool failed) {
+bool step_runs(const YAML::Node& step, bool failed, const Path& workspace) {
   if (!step["if"]) return !failed;
   const auto condition = step["if"].as<std::string>();
   if (condition == "always()" || condition == "${{ !cancelled() }}") return true;
+  if (condition == "always() && hashFiles('kerf.db') != ''") return exists(workspace / "kerf.db");
   throw Error("this runner does not know the condition {}", condition);
 }
 
@@ -41,7 +44,9 @@ void record(JobOutcome& job, const Outcome& step) {
 }
 
 void copy_if_present(const Path& from, const Path& to) {
-  if (exists(from)) fs::copy_file(from, to, fs::copy_options::overwrite_existing);
+  if (!exists(from)) return;
+  fs::create_directories(to.parent_path());
+  fs::copy(from, to, fs::copy_options::overwrite_existing | fs::copy_options::recursive);
 }
 
 }  // namespace
@@ -71,14 +76,16 @@ void Runners::use_action(const std::string& action, const Environment& inputs) c
     for (const std::string& file : split(trimmed(inputs.at("path")), '\n')) publish(file);
     return;
   }
-  const Path file = path("work/" + inputs.at("path"));
+  const Words files = split(trimmed(inputs.at("path")), '\n');
   if (action == "actions/cache/save") {  // a key is written once
     const Path entry = path("cache/" + inputs.at("key") + ".entry");
-    if (!exists(entry)) copy_if_present(file, entry);
+    if (exists(entry)) return;
+    for (const std::string& file : files) copy_if_present(path("work/" + file), entry / file);
   } else if (action == "actions/cache/restore") {  // the newest comes last
-    for (const Path& entry : files_in(path("cache"), ".entry")) {
-      if (entry.filename().string().starts_with(inputs.at("restore-keys")))
-        copy_if_present(entry, file);
+    const std::set<Path> entries(fs::directory_iterator(path("cache")), {});
+    for (const Path& entry : entries) {
+      if (cache_works && entry.filename().string().starts_with(inputs.at("restore-keys")))
+        copy_if_present(entry, path("work"));
     }
   } else {
     throw Error("this runner does not know the action {}", action);
@@ -90,14 +97,16 @@ JobOutcome Runners::github(const std::string& file, const Environment& settings)
   const YAML::Node workflow = recipe(file);
   Environment known{{"github.run_id", std::to_string(1000 + jobs_)},
                     {"github.run_attempt", "1"},
-                    {"inputs.accept", variable(settings, "ACCEPT").value_or("")}};
+                    {"inputs.accept", variable(settings, "ACCEPT").value_or("")},
+                    {"inputs.start", variable(settings, "START").value_or("")}};
   Environment variables = expanded(workflow["env"], known);
   for (const auto& [name, value] : variables) known["env." + name] = value;
   variables["DEVICE"] = "pocl";
+  variables["GITHUB_RUN_NUMBER"] = std::to_string(jobs_);
   variables["GITHUB_STEP_SUMMARY"] = path("artifacts/summary");
   JobOutcome job;
   for (const YAML::Node& step : workflow["jobs"].begin()->second["steps"]) {
-    if (!step_runs(step, job.code != 0)) continue;
+    if (!step_runs(step, job.code != 0, path("work"))) continue;
     if (step["uses"]) {
       use_action(split(step["uses"].as<std::string>(), '@').at(0), expanded(step["with"], known));
       continue;
@@ -124,8 +133,9 @@ JobOutcome Runners::gitlab(const std::string& name, const Environment& settings)
     return shell("work", "set -o pipefail\n" + join(list(definition[key]), "\n"), variables);
   };
   const Words cached = definition["cache"] ? list(definition["cache"]["paths"]) : Words();
-  for (const std::string& file : cached)
-    copy_if_present(path("cache/" + file), path("work/" + file));
+  for (const std::string& file : cached) {
+    if (cache_works) copy_if_present(path("cache/" + file), path("work/" + file));
+  }
 
   JobOutcome job;
   record(job, run_script("script"));

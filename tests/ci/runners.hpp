@@ -26,6 +26,8 @@ class Runners : public Sandbox {
   // Of the last job: a file that it published, or GitHub's "summary".
   std::string artifact(const std::string& name) const { return read("artifacts/" + name); }
 
+  bool cache_works = true;  // else a job restores nothing, and is not told
+
  private:
   void start_job();
   void check_out() const;

@@ -152,10 +152,10 @@ TEST_F(Nightly, AMendedRegressionIsGreenAgain) {
   EXPECT_EQ(compare().verdict("a"), "unchanged");
 }
 
-TEST_F(Nightly, AStepThatOnlyHistoryFindsTurnsNoNightRed) {
+TEST_F(Nightly, HistoryFindsAStepAndTheGateHoldsItThoughNobodyJudgedIt) {
   nights(15, usual, {"--commit", "aaaa1111"});
   nights(15, slower, {"--commit", "bbbb2222"});
-  EXPECT_EQ(compare().code, 0);
+  EXPECT_EQ(compare().code, 1);
   const Outcome history = kerf_json({"history", "^a"});
   const Json& series = history.list("series").at(0);
   EXPECT_EQ(series["points"].size(), 30);

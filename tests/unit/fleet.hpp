@@ -59,7 +59,7 @@ inline std::multiset<std::string> contents_of(const std::string& file) {
   };
   for (const char* table : {"run_options", "run_faults", "run_times"})
     add(fmt::format("SELECT * FROM run JOIN {} USING (run_id)", table));
-  for (const char* table : {"launches", "samples", "context_view"})
+  for (const char* table : {"launches", "samples", "context_view", "result_tags"})
     add(fmt::format("SELECT * FROM result JOIN {} USING (result_id)", table));
   add("SELECT * FROM run");
   add("SELECT result.*, launch, name, value FROM result JOIN launch_metrics USING (result_id) "
@@ -68,7 +68,6 @@ inline std::multiset<std::string> contents_of(const std::string& file) {
   add("SELECT result.*, metric, ratio, reason FROM result JOIN regressions USING (result_id) "
       "LEFT JOIN acceptances ON id = acceptance_id");
   add("SELECT 0, * FROM renames");
-  add("SELECT id, cases.name, tag FROM cases JOIN case_tags ON id = case_id");
   add("SELECT id, cases.name, value FROM cases JOIN case_params ON id = case_id");
   return all;
 }

@@ -67,7 +67,7 @@ TEST(RunPair, TimesFromDifferentClocksAreNotCompared) {
   Result on_wall = measured(100);
   on_wall.clock = Clock::wall;
   const Comparison time = compare({measured(100)}, {on_wall}).at(0);
-  EXPECT_EQ(time.verdict, Verdict::inconclusive);
+  EXPECT_EQ(time.verdict, Verdict::missing);
   EXPECT_EQ(time.ratio, std::nullopt);
   EXPECT_THAT(time.changes, testing::ElementsAre(ContextChange{"clock", "device", "wall"}));
 }

@@ -116,6 +116,15 @@ TEST_F(Scheduling, ACaseThatCrashesOnlyAfterAnotherIsRetriedAndThenKeptAlone) {
   EXPECT_THAT(jobs[1].result.message, HasSubstr("it works alone"));
 }
 
+TEST_F(Scheduling, AWrongResultStandsThoughTheSecondTryIsRight) {
+  script.step = [](const std::string& name, std::size_t earlier) {
+    return Step{.outcome = {name == "b" && earlier > 0 ? Status::wrong : Status::ok}};
+  };
+  measure({{"a"}, {"b"}}, {.launches = 3});
+  EXPECT_EQ(jobs[1].result.status, Status::wrong);
+  EXPECT_THAT(jobs[1].result.message, HasSubstr("--isolate"));
+}
+
 TEST_F(Scheduling, ACaseThatFailsInAFreshWorkerGetsNoSecondTry) {
   script.step = [](const std::string& name, std::size_t) {
     return Step{.outcome = {name == "a" ? Status::failed : Status::ok}};

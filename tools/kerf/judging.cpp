@@ -45,22 +45,22 @@ Action declare_compare(CommandLine& line) {
   declare_database(line, options.database);
   format.declare(line);
   declare_every_row(line, format);
+  declare_filter(line, options.which);
+  declare_device(line, options.which);
   declare_policy(line, options.policy);
   line.section("Matrices");
   line.option("--by", "device|driver", "Print cases against devices, or against driver versions",
               [&](const std::string& text) { by = parse_enum<MatrixKind>(text); });
   line.option("--reference", "TEXT", "The device or version that the others are divided by",
               into(options.reference_device));
-  declare_filter(line, options.which);
-  declare_device(line, options.which);
   return [&] {
     options.reference_driver = options.reference_device;
     if (by) {
       print_matrices(options, *by, format.kind);
       return Conclusion::fine;
     }
-    if (options.reference_device || options.which != Selection())
-      throw Error("--reference, --filter and --device shape a matrix, and so need --by");
+    if (options.reference_device)
+      throw Error("the ratios to a --reference form a matrix, and so need --by");
     const session::Outcome outcome = session::compare(this_process(), options);
     format.print(outcome, outcome.heading +
                               comparisons_text(*outcome.comparisons, format.every_row) +

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Submits a night: an array of shards, and a job that then merges and judges them. It waits for that
-# job, and exits with its status. The working folder must be one that all nodes share.
+# job, and exits with its verdict, or with 2 if it gave none. The working folder must be one that all
+# nodes share.
 #
 # Usage: submit.sh SHARDS [what `kerf run` takes]
 #   SHARD_OPTIONS   sbatch's options for each shard (default: --gpus=1 --exclusive)
@@ -19,6 +20,12 @@ array=$(sbatch --parsable --array="1-$shards" --output="nights/$night/shard-%a.l
 
 # afterany: a shard that fails must not keep the others from being judged.
 sbatch --wait --dependency="afterany:${array%%;*}" --output="nights/$night/gate.log" \
-  "$here/gate.sh" "$night" || status=$?
-cat "nights/$night/gate.log"
-exit "${status:-0}"
+  "$here/gate.sh" "$night" || true
+cat "nights/$night/gate.log" || true
+
+# sbatch exits with 1 for a job that was killed, which would read as a regression.
+if [ ! -s "nights/$night/status" ]; then
+  echo "The final job ended before its verdict; see nights/$night." >&2
+  exit 2
+fi
+exit "$(cat "nights/$night/status")"
