@@ -43,6 +43,11 @@ struct Comparison {
   std::string unit = "ns";
   Verdict verdict = Verdict::inconclusive;
   bool muted = false;  // the policy keeps it from the exit status
+  // A slow night that history alone cannot confirm yet. Its verdict is inconclusive.
+  bool suspect = false;
+  // How many nights in a row, tonight included, the series has been slower than its baseline by
+  // more than its noise and its threshold.
+  std::size_t slow_nights = 0;
   double threshold = 0;
   std::optional<CounterScale> scale;  // unless it is `time` or `enqueue`
   std::optional<double> base;

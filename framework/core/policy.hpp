@@ -25,6 +25,7 @@ struct Policy {
   double threshold = 0.05;
   std::optional<double> enqueue_threshold;  // by default, 50% or more: see Terms
   std::optional<std::string> main_branch;
+  bool fail_on_suspects = false;
   std::vector<Rule> rules;  // a later one wins
 };
 
