@@ -21,6 +21,7 @@ struct Target {
   Device device;
 
   bool is_host = false;  // this machine as a whole, for the cases that need no device
+  std::string folder;    // where its workers start, if not in the working folder
 };
 
 Fault fault_of(std::string subject, const WorkerFault& fault, bool fails_run);

@@ -22,6 +22,7 @@ struct WorkerOptions {
   // A command to start it under, such as `gdb --args`. It then gets the terminal too.
   std::vector<std::string> wrapper;
   int run_cache = -1;  // the descriptor of what launches keep for later ones
+  std::string folder;  // where it starts, if not here
 };
 
 // A worker died, hung, refused an order or sent nonsense. It takes no further order.

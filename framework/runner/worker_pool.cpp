@@ -49,8 +49,9 @@ void WorkerPool::start_spares() {
   const auto start = std::chrono::steady_clock::now();
   std::vector<std::unique_ptr<Worker>> starting;
   while (starting.size() < count) {
-    starting.push_back(
-        start_({.environment = target_->environment, .run_cache = run_cache_.get()}));
+    starting.push_back(start_({.environment = target_->environment,
+                               .run_cache = run_cache_.get(),
+                               .folder = target_->folder}));
     starting.back()->post(OpenDevice{target_->driver.library, target_->device.id});
   }
   Allowance allowance{start_up_time(options_->timeout)};
@@ -71,6 +72,7 @@ void WorkerPool::start_spares() {
 std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
   const ScopedTimer timer(spent.start_up);
   options.run_cache = run_cache_.get();
+  options.folder = target_->folder;
   for (bool retried = !options.wrapper.empty(); !given_up_; retried = true) {
     try {
       auto worker = start_(options);

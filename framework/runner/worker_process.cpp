@@ -28,6 +28,7 @@ Command worker_command(const Caller& caller, const WorkerOptions& options, int s
                        int phase_page, int output) {
   Command command{.arguments = options.wrapper,
                   .environment = options.environment,
+                  .folder = options.folder,
                   .cancellation = caller.cancellation};
   command.arguments.push_back(caller.prefix + "/bin/kerf-worker");
   // These would set the flags of the Google Benchmark inside the worker.

@@ -1,4 +1,5 @@
-kerf_add_library(session PUBLIC kerf_report kerf_sources PRIVATE kerf_builds kerf_gbench kerf_git)
+kerf_add_library(session PUBLIC kerf_report kerf_sources
+                 PRIVATE kerf_builds kerf_compile kerf_gbench kerf_git)
 
 # What a new plugin starts as.
 kerf_embed(kerf_session ../sdk/template/CMakeLists.txt ../sdk/template/kernel.cl

@@ -101,15 +101,17 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
     SidePlan& own = sides_.at(index);
     survey.environment = side.variables;
     survey.environment.insert(caller.environment.begin(), caller.environment.end());
+    survey.folder = side.folder;
     selection.sources = side.sources;
     selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
     own.listings = survey.cases(selection);
     own.targets = survey.devices(side.icd ? std::vector{driver_from(*side.icd)}
                                           : all_drivers(options.drivers.icds, survey.environment),
                                  options.drivers.required, selection, own.listings);
+    for (Target& target : own.targets) target.folder = side.folder;
   }
-  refuse_shadowed_files(sides_[0].listings, sides_[1].listings);
-  refuse_shadowed_files(sides_[1].listings, sides_[0].listings);
+  if (sides[0].folder.empty()) refuse_shadowed_files(sides_[0].listings, sides_[1].listings);
+  if (sides[1].folder.empty()) refuse_shadowed_files(sides_[1].listings, sides_[0].listings);
   selection.backends.clear();  // each side's targets are chosen
   pair_up(sides_[0].targets, sides_[1].targets);
   for (const int index : {0, 1}) {

@@ -45,6 +45,7 @@ struct SideOptions {
   std::optional<std::string> icd;  // then the side has this driver alone
   std::vector<std::string> backends;
   Environment variables;
+  std::string folder;  // where its workers start, if not in the working folder
 };
 
 struct AbOptions : MeasuringOptions {

@@ -29,7 +29,8 @@ std::vector<Path> source_files_in(const Path& folder) {
 void SourceKind::list_in_worker(Listing& listing, const ListRequest& request) {
   const ListCases order{listing.path, request.overrides, request.kept};
   Allowance allowance{request.timeout};
-  listing.cases = worker_processes(request.caller)({request.environment})
+  listing.cases = worker_processes(request.caller)(
+                      {.environment = request.environment, .folder = request.folder})
                       ->ask_for<CaseList>(order, allowance)
                       .cases;
   listing.start = start_in_worker(order);

@@ -15,6 +15,7 @@ struct ListRequest {
   Environment environment;
   Nanoseconds timeout;
   bool generated = false;  // kerf wrote the file, so a warning names no line of it
+  std::string folder;      // where a worker starts, if not here
   KeptPlace kept;          // if the file is of a kept build
 };
 

@@ -61,7 +61,7 @@ std::vector<Listing> Survey::all_cases(const std::vector<std::string>& sources,
                                        const std::vector<ParamOverride>& overrides,
                                        bool generated) {
   const ListRequest request{caller_, overrides, worker_environment(environment),
-                            start_up_time(timeout_), generated};
+                            start_up_time(timeout_), generated, folder};
   std::vector<Listing> listings;
   unlisted_ = 0;
   for (Listing& listing : find_source_files(caller_, sources)) {

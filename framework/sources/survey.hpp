@@ -19,6 +19,7 @@ class Survey {
   Survey& operator=(const Survey&) = delete;
 
   Environment environment;  // of the workers: the caller's, unless it is changed
+  std::string folder;       // where those that list cases start, if not here
 
   // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
   std::vector<Listing> cases(const Selection& selection, bool generated = false);

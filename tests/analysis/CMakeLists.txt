@@ -1,6 +1,7 @@
 kerf_add_test(analysis
   SOURCES
     baseline_test.cpp
+    bisection_test.cpp
     nightly_calibration_test.cpp
     nightly_test.cpp
     paired_test.cpp

@@ -9,7 +9,7 @@ using Usage = Sandbox;
 TEST_F(Usage, EverySubcommandHasHelpThatNamesJson) {
   for (const char* name :
        {"devices", "list", "run", "runs", "show", "compare", "ab", "history", "accept", "noise",
-        "import", "doctor", "exec", "export", "merge", "prune"}) {
+        "import", "doctor", "exec", "export", "merge", "prune", "bisect"}) {
     EXPECT_THAT(kerf({"--help"}).out, HasSubstr(name));
     const Outcome help = kerf({name, "--help"});
     EXPECT_EQ(help.code, 0) << help;

@@ -1,10 +1,11 @@
-// kerf ab and noise
+// kerf ab, bisect and noise
 #include "console.hpp"
 #include "core/error.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "session/bisect.hpp"
 #include "subcommands.hpp"
 
 namespace kerf {
@@ -57,6 +58,27 @@ Action declare_ab(CommandLine& line) {
                               comparisons_text(*outcome.comparisons, format.every_row) +
                               broken_text(outcome.run, *outcome.results));
     return outcome.conclusion();
+  };
+}
+
+Action declare_bisect(CommandLine& line) {
+  auto& options = line.keep<session::BisectOptions>();
+  auto& format = line.keep<FormatOption>();
+  line.arguments("SOURCE", "What to measure after a build, relative to the repository's root",
+                 into(options.selection.sources));
+  format.declare(line);
+  line.section("Commits");
+  line.option("--good", "REV", "A commit from before the change", into(options.good));
+  line.option("--bad", "REV", "A later commit, which has the change", into(options.bad));
+  line.option("--build", "COMMAND", "Builds a commit; a shell runs it in the root of a fresh copy",
+              into(options.build));
+  line.option("--build-timeout", "TIME", "Skip a commit whose build takes longer (default: 1h)",
+              [&](const std::string& text) { options.build_timeout = parse_duration(text); });
+  declare_pairs(line, options);
+  return [&] {
+    const Bisection bisection = session::bisect(Foreground(), options);
+    print(format.json ? bisection_json(bisection) : bisection_text(bisection));
+    return bisection.conclusion();
   };
 }
 

@@ -22,6 +22,7 @@ constexpr Subcommand subcommands[]{
     {"compare", "Judge the newest run against its history, or one run against another",
      declare_compare},
     {"ab", "Measure two builds or two drivers in turns, and judge the second", declare_ab},
+    {"bisect", "Name the commits that made a case slower", declare_bisect},
     {"history", "Show when each case changed", declare_history},
     {"report", "Write the verdicts, the history and the matrices as one web page", declare_report},
     {"accept", "Record an intended change, a removed case or a rename", declare_accept},

@@ -7,6 +7,7 @@ namespace kerf {
 
 Action declare_ab(CommandLine& line);
 Action declare_accept(CommandLine& line);
+Action declare_bisect(CommandLine& line);
 Action declare_compare(CommandLine& line);
 Action declare_devices(CommandLine& line);
 Action declare_doctor(CommandLine& line);

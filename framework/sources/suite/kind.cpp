@@ -55,7 +55,8 @@ class SuiteKind final : public SourceKind {
   void list(Listing& listing, const ListRequest& request) const override {
     list_in_worker(listing, request);
     listing.can_share_worker = true;
-    if (!request.kept.root.empty()) return;
+    // This process would find other files than the workers do.
+    if (!request.kept.root.empty() || !request.folder.empty()) return;
     const suite::SuiteFile file =
         request.generated
             ? suite::read_suite_text(read_text_file(listing.path, suite::most_suite_bytes), {})
