@@ -61,8 +61,6 @@ struct Comparison {
   std::string message;
   std::vector<ContextChange> changes;
   std::vector<MetricChange> moved;  // beside the time
-  bool suspect = false;
-  std::size_t slow_nights = 0;
   std::optional<Cause> cause;
   // Of a regression:
   std::optional<std::string> last_good_commit;
