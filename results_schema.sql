@@ -258,7 +258,7 @@ CREATE TABLE pairings (
   PRIMARY KEY (result_id, old_side)
 ) STRICT, WITHOUT ROWID;
 
--- One pair of launches. Where higher is better, the values are inverted.
+-- One pair of launches. A counter that is negative tonight is negated on both sides.
 CREATE TABLE pairs (
   result_id INTEGER NOT NULL,
   old_side  TEXT NOT NULL,

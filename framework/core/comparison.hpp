@@ -70,7 +70,11 @@ struct Comparison {
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;
   }
+  bool is_inverted() const { return scale && scale->inverted; }
   bool is_red() const { return verdict == Verdict::regression && !muted; }
+  bool is_slowed_by_machine() const {
+    return cause == Cause::machine && metric == time_metric && !has_changed() && !muted;
+  }
   bool is_lost() const {
     return (verdict == Verdict::missing || verdict == Verdict::broken) && !muted;
   }

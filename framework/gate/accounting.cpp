@@ -8,9 +8,8 @@
 #include <string>
 
 #include "core/error.hpp"
-#include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "gate/nightly_gate.hpp"
+#include "gate/causes.hpp"
 #include "history/past_nights.hpp"
 
 namespace kerf {
@@ -153,21 +152,29 @@ void warn_of_hidden_history(Database& database, const HistoryIndex& index, const
 }
 
 void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observer& observer) {
+  const auto by_machine = std::ranges::count_if(comparisons, &Comparison::is_slowed_by_machine);
+  if (by_machine > 0) {
+    observer.warn(fmt::format(
+        "{} ran slower than on earlier nights, but not through a change of the build; that passes "
+        "until it has lasted for {} nights",
+        counted(by_machine, "case"), lasting_nights));
+  }
   const Comparison* worst = nullptr;
   std::size_t count = 0;
   for (const Comparison& each : comparisons) {
     if (each.verdict != Verdict::inconclusive || each.metric != time_metric || each.muted ||
-        !(each.ratio > std::max(2.0, 1 + each.threshold)))
+        each.cause || !(each.ratio > std::max(2.0, 1 + each.threshold)))
       continue;
     ++count;
     if (worst == nullptr || each.ratio > worst->ratio) worst = &each;
   }
   if (worst == nullptr) return;
-  observer.warn(fmt::format(
-      "{} on {} took {} as long, but there is too little evidence for a verdict{}; more launches "
-      "or a quieter machine would give one",
-      worst->case_name, worst->device_name, format_change(worst->ratio.value_or(1)),
-      count > 1 ? fmt::format(", as for {}", counted(count - 1, "other case")) : ""));
+  observer.warn(
+      fmt::format("{} on {} took {:.1f} times as long, but there is too little evidence for a "
+                  "verdict{}; more launches "
+                  "or a quieter machine would give one",
+                  worst->case_name, worst->device_name, worst->ratio.value_or(1),
+                  count > 1 ? fmt::format(", as for {}", counted(count - 1, "other case")) : ""));
 }
 
 void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
@@ -216,8 +223,7 @@ void warn_of_other_red_runs(Database& database, const std::vector<Run>& shards,
     if (last) left_out[last->run].insert(series.first);
   }
   for (const auto& [id, keys] : left_out) {
-    for (const Comparison& each :
-         judge_against_history(database, index, index.run(id), policy).comparisons) {
+    for (const Comparison& each : judge_run(database, index, index.run(id), policy).comparisons) {
       if (!(each.is_red() || each.is_lost()) || !keys.contains(key_of(each, index))) continue;
       observer.warn(fmt::format(
           "this run leaves out {} on {}, which fails the gate in its own newest run; see `kerf "

@@ -20,7 +20,8 @@ void require_main_branch(const HistoryIndex& index, const Run& run);
 void warn_of_hidden_history(Database& database, const HistoryIndex& index, const Run& run,
                             std::span<const Comparison> comparisons, const Observer& observer);
 
-// Warns of times that pass only for want of evidence, although they look far slower.
+// Warns of slow times that pass: those put down to the machine, and those that look far slower but
+// lack the evidence.
 void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observer& observer);
 
 // Warns of rules whose case and device no stored series has. A shard, which may have a database of

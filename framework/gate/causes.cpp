@@ -50,17 +50,15 @@ void remark_on_card(Comparison& each) {
 }
 
 // As a factor by which it is worse, whichever way the metric runs.
-double worsening(const Comparison& each, const Result& result) {
-  const Metric* counter = find_metric(result, each.metric);
+double worsening(const Comparison& each) {
   const double ratio = each.ratio.value_or(1);
-  return counter != nullptr && counter->better == Better::higher ? 1 / ratio : ratio;
+  return each.is_inverted() ? 1 / ratio : ratio;
 }
 
 // Judges one metric of one result.
 class Witnesses {
  public:
-  Witnesses(const Result& result, const Comparison& past, bool is_history)
-      : result_(result), past_(past), is_history_(is_history) {}
+  Witnesses(const Comparison& past, bool is_history) : past_(past), is_history_(is_history) {}
 
   // Each of the two is null without pairs of that kind.
   Comparison verdict(const PairRecord& record, const Comparison* builds,
@@ -73,7 +71,7 @@ class Witnesses {
     }
     const bool clears_code =
         record.state == PairState::same || (record.state == PairState::paired && builds != nullptr);
-    const double by_code = builds != nullptr ? worsening(*builds, result_) : 1;
+    const double by_code = builds != nullptr ? worsening(*builds) : 1;
     const bool was_slow = past_.verdict == Verdict::regression || past_.suspect;
     if (!clears_code || (was_slow && by_code > 1 + past_.threshold)) {
       Comparison alone = past_;
@@ -91,11 +89,9 @@ class Witnesses {
       return level;
     }
     // The old build is then within its own history.
-    if (builds != nullptr && worsening(past_, result_) / by_code <= 1 + past_.threshold)
-      return level;
-    return slow_on_both_sides(
-        std::move(level), builds != nullptr,
-        settings != nullptr && worsening(*settings, result_) <= 1 + past_.threshold);
+    if (builds != nullptr && worsening(past_) / by_code <= 1 + past_.threshold) return level;
+    return slow_on_both_sides(std::move(level), builds != nullptr,
+                              settings != nullptr && worsening(*settings) <= 1 + past_.threshold);
   }
 
  private:
@@ -131,12 +127,11 @@ class Witnesses {
     if (!has_pairs) level.verdict = Verdict::inconclusive;
     level.suspect = false;
     level.cause = Cause::machine;
-    level.message = fmt::format("{:.0f}% slower than its history, but {}",
-                                100 * (worsening(past_, result_) - 1), code);
+    level.message =
+        fmt::format("{:.0f}% slower than its history, but {}", 100 * (worsening(past_) - 1), code);
     return level;
   }
 
-  const Result& result_;
   const Comparison& past_;
   bool is_history_;
 };
@@ -157,7 +152,7 @@ void hear_pairs(std::vector<Comparison>& own, const Result& result, PairRecords 
       own.push_back({.metric = paired.metric});
   }
   for (Comparison& each : own) {
-    each = Witnesses(result, each, is_history)
+    each = Witnesses(each, is_history)
                .verdict(records[OldSide::build], of_metric(builds, each.metric),
                         of_metric(settings, each.metric));
   }
@@ -177,6 +172,10 @@ NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run
   NightVerdicts night{.flags = past.flags};
   const bool is_history = index.is_history(run);
   database.read([&] {
+    // History alone would flag an earlier slow night that its pairs have put down to the machine.
+    std::erase_if(night.flags, [&](const auto& flag) {
+      return !read_pair_records(database, flag.first.first).empty();
+    });
     for (auto first = past.comparisons.begin(), last = first; first != past.comparisons.end();
          first = last) {
       const ResultId id = first->result;
@@ -192,9 +191,8 @@ NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run
         remark_on_card(each);
         const Flags::key_type key{id, each.metric};
         if (each.is_red()) add_commit_range(database, index, run, result, each);
-        if (!records.empty() && !each.is_red()) night.flags.erase(key);
         if (is_history && each.is_red() && !index.decisions().flags.contains(key))
-          night.flags.emplace(key, worsening(each, result));
+          night.flags.emplace(key, worsening(each));
         night.comparisons.push_back(std::move(each));
       }
     }

@@ -13,7 +13,7 @@ namespace {
 std::optional<double> level_of(Database& database, ResultId id, const Comparison& red,
                                const Result& tonight, const std::string& pinned_build) {
   const Result night = read_figures(database, id, true);
-  const std::vector<double> values = launch_values(night, red.metric);
+  const std::vector<double> values = launch_values(night, red);
   if (values.empty()) return std::nullopt;
   if (red.cause != Cause::code)
     return night.clock == tonight.clock ? std::optional(std::log(median(values))) : std::nullopt;
@@ -21,7 +21,8 @@ std::optional<double> level_of(Database& database, ResultId id, const Comparison
   PairRecord record = read_pair_records(database, id)[OldSide::build];
   if (record.state == PairState::same || record.base_build != pinned_build) return 0;
   const std::vector<double>& ratios = record.metrics[red.metric].log_ratios;
-  return ratios.empty() ? std::nullopt : std::optional(median(ratios));
+  if (ratios.empty()) return std::nullopt;
+  return red.is_inverted() ? -median(ratios) : median(ratios);
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 #include "core/launch_values.hpp"
 #include "core/order_statistics.hpp"
 #include "core/spelling.hpp"
+#include "gate/counters.hpp"
+#include "gate/judging.hpp"
 #include "gate/pipeline.hpp"
 
 namespace kerf {
@@ -64,7 +66,12 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
   std::map<std::string, PairFigures> figures;
   if (sides.a->status != Status::ok || sides.a->clock != sides.b->clock) return figures;
   for (const std::string& metric : judged_metrics(policy, *sides.b)) {
-    PairFigures own{launch_values(*sides.a, metric), log_ratios(sides, metric)};
+    if (measured_values(*sides.b, metric).empty()) continue;
+    // A counter's direction is left to whoever judges it, as the policy may change until then.
+    Comparison plain{.metric = metric, .value = median(measured_values(*sides.b, metric))};
+    choose_scale(plain, *sides.a, *sides.b, std::nullopt);
+    if (plain.scale) plain.scale->inverted = false;
+    PairFigures own{launch_values(*sides.a, plain), log_ratios(sides, plain)};
     if (!own.bases.empty() && !own.log_ratios.empty()) figures[metric] = std::move(own);
   }
   return figures;
@@ -77,8 +84,13 @@ std::vector<Comparison> judge_record(const Result& result, const PairRecord& rec
   pipeline.add(&result, result, judged_metrics(policy, result), [&](Comparison& comparison) {
     const auto found = record.metrics.find(comparison.metric);
     if (found == record.metrics.end()) return Evidence::leave_out;
-    series.push_back({found->second.log_ratios, median(found->second.bases), comparison.threshold});
-    comparison.evidence = series.back().log_ratios.size();
+    PairedRatios own{found->second.log_ratios, median(found->second.bases), comparison.threshold};
+    if (comparison.is_inverted()) {
+      for (double& ratio : own.log_ratios) ratio = -ratio;
+      own.base = 1 / own.base;
+    }
+    comparison.evidence = own.log_ratios.size();
+    series.push_back(std::move(own));
     return Evidence::queued;
   });
   return pipeline.conclude(judge_pairs(series, record.cases));

@@ -89,7 +89,7 @@ std::vector<Comparison> VerdictPipeline::conclude(
     const Finding& finding = findings[at];
     Comparison& comparison = comparisons_[queued_.at(at)];
     // The statistics saw the inverse of a value where higher is better.
-    const bool turned = comparison.scale && comparison.scale->inverted;
+    const bool turned = comparison.is_inverted();
     const auto back = [&](double value) { return turned && value > 0 ? 1 / value : value; };
     comparison.verdict = finding.verdict;
     set_base(comparison, finding.base);

@@ -167,10 +167,7 @@ std::string tally_of(std::span<const Comparison> comparisons) {
   }
   const auto muted = std::ranges::count_if(
       comparisons, [](const Comparison& each) { return each.muted && stands_out(each); });
-  const auto by_machine = std::ranges::count_if(comparisons, [](const Comparison& each) {
-    return each.cause == Cause::machine && each.metric == time_metric && !each.has_changed() &&
-           !each.muted;
-  });
+  const auto by_machine = std::ranges::count_if(comparisons, &Comparison::is_slowed_by_machine);
   if (by_machine > 0) tally.push_back(fmt::format("{} of them slowed by the machine", by_machine));
   if (muted > 0) tally.push_back(fmt::format("{} muted", muted));
   return tally.empty() ? "nothing to compare" : join(tally, ", ");

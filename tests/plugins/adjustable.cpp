@@ -7,6 +7,7 @@
 //   SCORE    the value of a counter for which higher is better
 //   TRACE    a file that gets a line for each launch: the worker's id and the case's name
 //   SLOW_UNTIL   WORK is 30 times as much while TRACE has at most this many lines
+//   POCL_MISCHIEF   if set, WORK is 1000 times as much, as under a costly setting of the driver
 #include <kerf/plugin.hpp>
 
 #include <algorithm>
@@ -39,7 +40,8 @@ std::ptrdiff_t trace(const std::string& name) {
 void setup(kerf::State& state, const std::string& name) {
   const bool slow = trace(name) <= number("SLOW_UNTIL", -1);
   if (name == setting("SKIPPED")) state.skip("not tonight");
-  const auto steps = static_cast<std::uint32_t>(number("WORK", 200) * (slow ? 30 : 1));
+  const int factor = !setting("POCL_MISCHIEF").empty() ? 1000 : slow ? 30 : 1;
+  const auto steps = static_cast<std::uint32_t>(number("WORK", 200) * factor);
   const std::chrono::microseconds host_time(number("HOST_US", 0));
   std::uint32_t expected = 0;
   for (std::uint32_t step = 0; step < steps; ++step)

@@ -19,4 +19,5 @@ rm -rf "$database" "$database-journal" "$database.builds"
 [ ! -f kerf.db ] || cp kerf.db "$database"
 [ ! -d kerf.db.builds ] || cp -R kerf.db.builds "$database.builds"
 
-exec kerf run "$@" --shard "$shard/$shards" --run-key "$night" --label "$night" --db "$database"
+exec kerf run "$@" --shard "$shard/$shards" --run-key "$night" --label "$night" \
+  --db "$database" --builds "$database.builds"
