@@ -59,6 +59,7 @@ std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
                         environment,
                         start_up_time(options_.measure.timeout),
                         false,
+                        "",
                         {root, old->files.folder}});
   } catch (const WorkerFault& fault) {
     throw Error("it no longer loads: {}", fault.what());

@@ -1,0 +1,260 @@
+// The paired gate on real builds. A slow build does a hundred times the work or more, and only a
+// fivefold change counts, so that this machine's noise decides nothing.
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "support/sandbox.hpp"
+
+namespace kerf::test {
+namespace {
+
+constexpr int light = 3'000;
+constexpr int heavy = 1'500'000;
+
+class Pairs : public Sandbox {
+ protected:
+  Pairs() {
+    write("spin.yaml", R"(
+- suite_name: spin
+  kernel_file: spin.cl
+  kernels:
+    - name: spin
+      global_work_size: [1]
+      args: [{name: out, type: float*, shape: [1], value: 1}]
+)");
+    write("spin.cl", R"(#include "work.h"
+kernel void spin(global float* out) {
+  float x = out[0];
+  for (int i = 0; i < WORK; ++i) x = x * 0.5f + 1;
+  out[0] = x;
+})");
+    write("kerf.yaml", "threshold: 400%\nrules: [{metric: enqueue, mute: true}]");
+    set_work(light);
+  }
+
+  void set_work(int work, const std::string& comment = "") const {
+    write("work.h", fmt::format("#define WORK {} // {}\n", work, comment));
+  }
+
+  void shell(const std::string& command) const {
+    const Outcome outcome =
+        execute({"sh", "-ec", command},
+                {{"CXX", KERF_COMPILER}, {"SDK", KERF_SOURCE_DIR "/framework/sdk/include"}});
+    ASSERT_EQ(outcome.code, 0) << command << outcome;
+  }
+
+  // Its commit is c1, c2 and so on.
+  Outcome night(const Words& more = {}, const Environment& variables = {}) {
+    Words words{source, "--compare", "--launches", "7",        "--max-samples",
+                "4",    "--branch",  "main",       "--commit", fmt::format("c{}", ++nights_)};
+    words.insert(words.end(), more.begin(), more.end());
+    return run(words, variables);
+  }
+
+  // The exit status, the verdict, its cause, and "pairs" if it rests on them.
+  static std::string gist(const Outcome& outcome, const std::string& name = "spin") {
+    const Json& judged = outcome.comparison(name);
+    const std::string verdict = judged["verdict"];
+    return fmt::format("{} {}{}{}", outcome.code,
+                       verdict == "unchanged" || verdict == "inconclusive" ? "level" : verdict,
+                       judged["cause"].is_null() ? "" : " " + judged["cause"].get<std::string>(),
+                       judged["basis"] == "pairs" ? " pairs" : "");
+  }
+
+  // The plugin asks a library for its work.
+  void build_plugin() const {
+    write("work.c", "#include \"work.h\"\nint work(void) { return WORK; }\n");
+    write("plugin.cpp", R"(#include <kerf/plugin.hpp>
+extern "C" int work();
+KERF_PLUGIN(cases) {
+  cases.add("spin", [](kerf::State& state) {
+    auto out = state.output<float>(1);
+    auto spin = state.kernel("kernel void spin(global float* out, int n) { float x = n; "
+                             "while (n--) x = x * 0.5f + 1; *out = x; }", "spin");
+    state.measure({.run = [&] { spin({.global = 1}, out, work()); }});
+  });
+})");
+    shell("mkdir lib; $CXX -std=c++20 -fPIC -c -I \"$SDK\" plugin.cpp");
+  }
+
+  void build_library(int work) const {
+    set_work(work);
+    shell("$CXX -shared -fPIC -x c work.c -o lib/libwork.so");
+  }
+
+  std::string source = "spin.yaml";
+
+ private:
+  int nights_ = 0;
+};
+
+TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
+  EXPECT_EQ(gist(night()), "0 new");
+  set_work(light, "another build");
+  EXPECT_EQ(gist(night()), "0 level pairs");
+  set_work(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+  const Outcome again = night();
+  EXPECT_EQ(gist(again), "1 regression code pairs");
+  EXPECT_EQ(again.comparison("spin")["last_good_commit"], "c2");
+  EXPECT_EQ(again.comparison("spin")["first_bad_commit"], "c3");
+  EXPECT_EQ(kerf_json({"compare"}).comparison("spin"), again.comparison("spin"));
+  for (const char* format : {"text", "markdown"}) {
+    EXPECT_THAT(kerf({"compare", "--format", format}).out,
+                HasSubstr("kerf bisect spin.yaml --good c2 --bad c3"));
+  }
+  EXPECT_THAT(kerf({"compare", "--format", "junit"}).out, HasSubstr("cause: code"));
+
+  ASSERT_EQ(kerf({"accept", "--reason", "intended"}).code, 0);
+  const Outcome accepted = night();
+  EXPECT_EQ(gist(accepted), "0 level");
+  EXPECT_THAT(accepted.err, Not(HasSubstr("in turns"))) << "the pinned build is run once";
+}
+
+TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
+  set_work(heavy);
+  night();
+  set_work(light);
+  EXPECT_EQ(gist(night()), "0 improvement code pairs");
+  set_work(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
+  night();
+  set_work(heavy);
+  EXPECT_EQ(gist(night({"--threshold", "10000000%"})), "0 level pairs");
+  set_work(heavy + 1);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+TEST_F(Pairs, ARequestIsPairedWithMainsPinAndMovesNone) {
+  set_work(heavy);
+  night();
+  const std::size_t kept = files_in(path("kerf.db.builds"), "").size();
+  set_work(light);
+  EXPECT_EQ(gist(night({"--branch", "topic"})), "0 improvement code pairs");
+  EXPECT_EQ(files_in(path("kerf.db.builds"), "").size(), kept);
+  set_work(heavy, "another build");
+  EXPECT_EQ(gist(night()), "0 level pairs");
+}
+
+TEST_F(Pairs, EachSideLoadsItsOwnLibraryHoweverThePluginFindsIt) {
+  build_plugin();
+  source = "spin.so";
+  const std::vector<std::pair<std::string, Environment>> ways{
+      {"-Wl,--enable-new-dtags,-rpath,$PWD/lib", {}},
+      {"-Wl,--disable-new-dtags,-rpath,$PWD/lib", {}},
+      {"-Wl,-rpath,'$ORIGIN/lib'", {}},
+      {"", {{"LD_LIBRARY_PATH", path("lib")}}}};
+  for (const auto& [flag, variables] : ways) {
+    build_library(light);
+    shell("rm -rf kerf.db*; $CXX -shared plugin.o -Llib -lwork -o spin.so " + flag);
+    night({"--launches", "1"}, variables);
+    build_library(heavy);
+    EXPECT_EQ(gist(night({}, variables)), "1 regression code pairs") << flag;
+  }
+}
+
+TEST_F(Pairs, AnExecutableIsPairedWithItsOldLibrary) {
+  write("work.c", "#include \"work.h\"\nint work(void) { return WORK; }\n");
+  write("main.cpp", R"(#include <benchmark/benchmark.h>
+extern "C" int work();
+void spin(benchmark::State& state) {
+  for (auto _ : state) {
+    for (int left = work(); left > 0; --left) benchmark::DoNotOptimize(left);
+  }
+}
+BENCHMARK(spin);
+BENCHMARK_MAIN();)");
+  shell("mkdir lib");
+  build_library(light);
+  shell("$CXX main.cpp -Llib -lwork -lbenchmark -Wl,-rpath,$PWD/lib -o program");
+  source = "program";
+  night({"--launches", "1"});
+  build_library(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
+  night();
+  set_work(heavy);
+  for (const char* harm : {"sed -i 's/WORK 3000/WORK 3001/' kerf.db.builds/*", "rm -r *.builds"}) {
+    shell(harm);
+    const Outcome outcome = night();
+    EXPECT_EQ(gist(outcome), "1 regression") << harm;
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("history judges"), HasSubstr("or damaged")));
+  }
+  // A sound night becomes the new pin.
+  set_work(light, "mended");
+  EXPECT_EQ(gist(night()), "0 level");
+  set_work(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
+  source = plugin("adjustable");
+  const Environment slow{{"WORK", "20000"}};
+  for (int count = 0; count < 3; ++count) night({}, {{"WORK", "20"}});
+  for (int count = 0; count < 2; ++count) {
+    const Outcome outcome = night({}, slow);
+    EXPECT_EQ(gist(outcome, "one"), "0 level machine");
+    EXPECT_THAT(outcome.err, HasSubstr("not through a change of the build"));
+  }
+  EXPECT_THAT(sql("SELECT count(*) FROM regressions"), ElementsAre("0"));
+  EXPECT_EQ(gist(night({}, slow), "one"), "1 regression machine");
+}
+
+TEST_F(Pairs, ADriverSettingThatCostsTimeIsRedAtOnce) {
+  source = plugin("adjustable");
+  night({}, {{"WORK", "20"}});
+  const Outcome outcome = night({}, {{"WORK", "20"}, {"POCL_MISCHIEF", "slow"}});
+  EXPECT_EQ(gist(outcome, "one"), "1 regression driver pairs");
+  EXPECT_THAT(outcome.comparison("one")["context_changes"].dump(), HasSubstr("POCL_MISCHIEF"));
+}
+
+TEST_F(Pairs, AShardsPairsAndBuildsSurviveAMerge) {
+  const auto sharded_night = [&](const std::string& key) {
+    for (const std::string shard : {"1", "2"}) {
+      shell(
+          fmt::format("rm -rf {0}.db*; test ! -e kerf.db || (cp kerf.db {0}.db; "
+                      "cp -r kerf.db.builds {0}.db.builds)",
+                      shard));
+      run({source, "--launches", "7", "--max-samples", "4", "--shard", shard + "/2", "--run-key",
+           key, "--db", shard + ".db", "--builds", shard + ".db.builds"});
+    }
+    EXPECT_EQ(kerf({"merge", "1.db", "2.db"}).code, 0);
+    return kerf_json({"compare"});
+  };
+  EXPECT_EQ(gist(sharded_night("first")), "0 new");
+  set_work(heavy);
+  EXPECT_EQ(gist(sharded_night("second")), "1 regression code pairs");
+}
+
+TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
+  night({"--builds", "kept"});
+  set_work(light, "spare");
+  night({"--builds", "kept", "--launches", "2"});
+  set_work(heavy);
+  night({"--builds", "kept"});
+  const Outcome pruned = kerf_json({"prune", "--yes", "--builds", "kept"});
+  EXPECT_GT(pruned.json["spare_build_bytes"], 0) << pruned;
+  shell("! grep -rq spare kept; test ! -e kerf.db.builds");
+  EXPECT_EQ(gist(night({"--builds", "kept"})), "1 regression code pairs");
+  kerf({"accept", "--reason", "intended"});
+  kerf({"prune", "--yes", "--builds", "kept"});
+  shell("! grep -rq 'WORK 3000' kept");
+  set_work(heavy, "another build");
+  EXPECT_EQ(gist(night({"--builds", "kept"})), "0 level pairs");
+}
+
+TEST_F(Pairs, ABaselineStandsInForThePinEvenOnTheFirstNight) {
+  shell("mkdir old new; cp spin.* work.h old; mv spin.* work.h new");
+  write("new/work.h", fmt::format("#define WORK {}\n", heavy));
+  source = "new/spin.yaml";
+  EXPECT_EQ(gist(night({"--baseline", "old/spin.yaml"})), "1 regression code pairs");
+  EXPECT_TRUE(refused(night({"--baseline", "absent.yaml"}), "absent.yaml"));
+}
+
+}  // namespace
+}  // namespace kerf::test
