@@ -41,10 +41,13 @@ class Bisector {
       std::vector<CommitStep> steps;
       const auto search_half = [&](CommitLine half, const PairReading& own, double other_ratio) {
         // What the other half leaves of the whole is a second witness where this one is in doubt.
-        const bool is_implied = own.verdict == Verdict::inconclusive &&
-                                is_beyond(whole.ratio / other_ratio, threshold_);
-        if (!is_implied && !may_hold_step(own, threshold_)) return;
-        for (CommitStep& step : search(half, own)) steps.push_back(std::move(step));
+        const PairReading implied{whole.ratio / other_ratio};
+        const bool is_seen = may_hold_step(own, threshold_);
+        if (!is_seen &&
+            (own.verdict != Verdict::inconclusive || !is_beyond(implied.ratio, threshold_)))
+          return;
+        for (CommitStep& step : search(half, is_seen ? own : implied))
+          steps.push_back(std::move(step));
       };
       search_half(line.first(*at + 1), *left, right->ratio);
       search_half(line.subspan(*at), *right, left->ratio);

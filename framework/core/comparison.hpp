@@ -61,6 +61,8 @@ struct Comparison {
   std::string message;
   std::vector<ContextChange> changes;
   std::vector<MetricChange> moved;  // beside the time
+  // Of a time that is not flagged: how many times as long it is as on the baseline's fastest night.
+  double over_fastest = 1;
   std::optional<Cause> cause;
   // Of a regression:
   std::optional<std::string> last_good_commit;

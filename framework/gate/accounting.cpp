@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gate/causes.hpp"
+#include "gate/unjudged_nights.hpp"
 #include "history/past_nights.hpp"
 
 namespace kerf {
@@ -38,6 +39,15 @@ std::span<const Run> runs_before(const HistoryIndex& index, const Run& run) {
 
 SeriesKey key_of(const Comparison& comparison, const HistoryIndex& index) {
   return {current_name(comparison.case_name, index.decisions().renames), comparison.device_name};
+}
+
+// The factor by which a time looks far slower although it passes; else 0.
+double open_slowdown(const Comparison& each) {
+  if (each.verdict != Verdict::inconclusive || each.metric != time_metric || each.muted ||
+      each.cause)
+    return 0;
+  if (each.ratio > std::max(2.0, 1 + each.threshold)) return each.ratio.value_or(0);
+  return each.over_fastest > std::max(gross_slowdown, 1 + each.threshold) ? each.over_fastest : 0;
 }
 
 void warn_of_reused_key(const HistoryIndex& index, const Run& run, bool has_new_cases,
@@ -159,22 +169,14 @@ void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observ
         "until it has lasted for {} nights",
         counted(by_machine, "case"), lasting_nights));
   }
-  const Comparison* worst = nullptr;
-  std::size_t count = 0;
-  for (const Comparison& each : comparisons) {
-    if (each.verdict != Verdict::inconclusive || each.metric != time_metric || each.muted ||
-        each.cause || !(each.ratio > std::max(2.0, 1 + each.threshold)))
-      continue;
-    ++count;
-    if (worst == nullptr || each.ratio > worst->ratio) worst = &each;
-  }
-  if (worst == nullptr) return;
-  observer.warn(
-      fmt::format("{} on {} took {:.1f} times as long, but there is too little evidence for a "
-                  "verdict{}; more launches "
-                  "or a quieter machine would give one",
-                  worst->case_name, worst->device_name, worst->ratio.value_or(1),
-                  count > 1 ? fmt::format(", as for {}", counted(count - 1, "other case")) : ""));
+  const auto worst = std::ranges::max_element(comparisons, {}, open_slowdown);
+  if (worst == comparisons.end() || open_slowdown(*worst) == 0) return;
+  const auto others = std::ranges::count_if(comparisons, open_slowdown) - 1;
+  observer.warn(fmt::format(
+      "{} on {} took {:.1f} times as long as it has before, but its figures vary too much for a "
+      "verdict{}; see `kerf history`, or measure with more launches",
+      worst->case_name, worst->device_name, open_slowdown(*worst),
+      others > 0 ? fmt::format(", as do those of {}", counted(others, "other case")) : ""));
 }
 
 void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
@@ -224,9 +226,10 @@ void warn_of_other_red_runs(Database& database, const std::vector<Run>& shards,
   }
   for (const auto& [id, keys] : left_out) {
     for (const Comparison& each : judge_run(database, index, index.run(id), policy).comparisons) {
-      if (!(each.is_red() || each.is_lost()) || !keys.contains(key_of(each, index))) continue;
+      const bool is_sound = !each.is_red() && !each.is_lost() && open_slowdown(each) == 0;
+      if (is_sound || !keys.contains(key_of(each, index))) continue;
       observer.warn(fmt::format(
-          "this run leaves out {} on {}, which fails the gate in its own newest run; see `kerf "
+          "this run leaves out {} on {}, which is slow or broken in its own newest run; see `kerf "
           "compare --run {}`",
           each.case_name, each.device_name, id));
       break;

@@ -94,6 +94,10 @@ class NightInputs {
       widen_for_shared_cores(comparison, result, median(levels), policy_);
     }
     series.threshold = comparison.threshold;
+    for (const Night& night : series.history) {
+      if (const double level = median(night.launches); metric == time_metric && level > 0)
+        comparison.over_fastest = std::max(comparison.over_fastest, median(series.tonight) / level);
+    }
     if (!comparison.muted) add_doubts(series, result, origin);
     all_series.push_back(std::move(series));
     owners.push_back(&result);

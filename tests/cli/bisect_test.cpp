@@ -121,7 +121,7 @@ TEST_F(Bisect, FindsASubmodulesChangeInsideAMergedBranch) {
   shell("git checkout -q main; git merge -q --no-ff -m merge topic");
   const Outcome outcome = execute(command(good, "true", {"--format", "text"}), variables());
   EXPECT_EQ(outcome.code, 1) << outcome;
-  EXPECT_THAT(outcome.out, HasSubstr(slow.substr(0, 10) + "  change 3\n")) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr(slow.substr(0, 10) + "  change 4\n")) << outcome;
   EXPECT_THAT(outcome.out, Not(HasSubstr("merge")));
 }
 

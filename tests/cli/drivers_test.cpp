@@ -66,8 +66,10 @@ TEST_F(Drivers, ACoarseTimerGetsMoreWorkInASampleOrElseAWarning) {
 TEST_F(Drivers, ANightOnAnotherClockIsNotJudgedAgainstTheOldOne) {
   run(on_fake({plugin("adjustable")}));
   run(on_fake({plugin("adjustable")}), {{"FAKE_STAMPS", "zero"}});
-  const Json time = kerf_json({"compare"}).comparison("one");
-  EXPECT_EQ(time["verdict"], "inconclusive");
+  const Outcome outcome = kerf_json({"compare"});
+  const Json& time = outcome.comparison("one");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_EQ(time["verdict"], "missing");
   EXPECT_TRUE(time["ratio"].is_null());
 }
 

@@ -142,7 +142,7 @@ TEST_F(Fleet, PruneShowsWhatWouldGoAndRemovesItOnlyWhenToldTo) {
   EXPECT_EQ(kerf_json({"prune", "--keep-days", "30"}).json["run_ids"], Json::array({1}));
   EXPECT_THAT(kerf({"prune", "--keep-days", "30", "--yes"}).out,
               AllOf(HasSubstr("run 1 (2001"), HasSubstr("1 older run")));
-  EXPECT_THAT(sql("SELECT id FROM runs"), ElementsAre("2", "3"));
+  EXPECT_THAT(sql("SELECT id FROM runs ORDER BY id"), ElementsAre("2", "3"));
   EXPECT_TRUE(refused(kerf({"prune", "--keep-days", "0"}), "whole number"));
 }
 

@@ -32,8 +32,9 @@ TEST(TrueData, RandomValuesLieInTheirRangeInEveryTypeOrTheRangeIsRefused) {
       for (std::size_t at = 0; at < values.size(); ++at)
         RC_ASSERT(values.at(at) >= low && values.at(at) < high);
     } catch (const Error&) {
-      RC_ASSERT(type.is_integer() ? std::ceil(low) >= high
-                                  : type.lane_bytes == 2 && high - low < 4);
+      const bool may_be_empty =
+          type.is_integer() ? std::ceil(low) >= high : type.lane_bytes == 2 && high - low < 4;
+      RC_ASSERT(may_be_empty);
     }
   });
 }
