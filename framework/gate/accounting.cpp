@@ -43,8 +43,7 @@ SeriesKey key_of(const Comparison& comparison, const HistoryIndex& index) {
 
 // The factor by which a time looks far slower although it passes; else 0.
 double open_slowdown(const Comparison& each) {
-  if (each.verdict != Verdict::inconclusive || each.metric != time_metric || each.muted ||
-      each.cause)
+  if (each.verdict == Verdict::regression || each.metric != time_metric || each.muted || each.cause)
     return 0;
   if (each.ratio > std::max(2.0, 1 + each.threshold)) return each.ratio.value_or(0);
   return each.over_fastest > std::max(gross_slowdown, 1 + each.threshold) ? each.over_fastest : 0;
@@ -173,10 +172,10 @@ void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observ
   if (worst == comparisons.end() || open_slowdown(*worst) == 0) return;
   const auto others = std::ranges::count_if(comparisons, open_slowdown) - 1;
   observer.warn(fmt::format(
-      "{} on {} took {:.1f} times as long as it has before, but its figures vary too much for a "
-      "verdict{}; see `kerf history`, or measure with more launches",
+      "{} on {} took {:.1f} times as long as it has before, and passes only because its times vary "
+      "so much{}; see `kerf history`",
       worst->case_name, worst->device_name, open_slowdown(*worst),
-      others > 0 ? fmt::format(", as do those of {}", counted(others, "other case")) : ""));
+      others > 0 ? fmt::format(", as with {}", counted(others, "other case")) : ""));
 }
 
 void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
