@@ -36,6 +36,18 @@ if(KERF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC otherwise spends a twelfth of its time on collecting garbage, to save 200 MiB.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=786432>)
+endif()
+
+# For targets that mostly wait for other processes. It saves two fifths of their time to compile.
+function(kerf_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  endforeach()
+endfunction()
+
 # Most of a file's time goes to the standard library's headers. A unity build reads them once a
 # target. Any other build reads them once in all, for the targets that are given to this function.
 if(NOT CMAKE_UNITY_BUILD)

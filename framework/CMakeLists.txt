@@ -12,3 +12,4 @@ foreach(folder sdk core system git builds yaml gbench compile device measure sui
                plugin_host wire runner sources store analysis history gate views report session)
   add_subdirectory(${folder})
 endforeach()
+kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_session)

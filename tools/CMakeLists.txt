@@ -8,3 +8,4 @@ add_dependencies(kerf kerf-worker kerf_built_in_plugins)
 
 kerf_use_standard_headers(kerf kerf-worker)
 set_target_properties(kerf kerf-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_BIN_DIR})
+kerf_optimise_lightly(kerf)

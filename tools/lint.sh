@@ -26,8 +26,9 @@ joined=build-lint/UnifiedSource
 cmake --preset lint >/dev/null
 (cd build && find . -name '*_embedded' -exec cp -r --parents -t "../$joined" {} +)
 cp tests/.clang-tidy $joined/tests/ # it looks for its settings beside the joined file
-# The commands are GCC's, and Clang does not know all of its warnings.
+# The commands are GCC's, and Clang does not know all of its options.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p $joined --quiet \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error 2>&1 |
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
+    --extra-arg=-Wno-error 2>&1 |
   { grep --line-buffered -v 'warnings\? generated\.$' || true; }

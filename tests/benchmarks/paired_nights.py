@@ -19,9 +19,11 @@ from pathlib import Path
 
 from harness import Kerf, Outcome, Rate, parser_for, report
 
+# Unrolled, its time would depend on the divisors of WORK too.
 KERNEL = """#include "work.h"
 kernel void spin(global uint* out) {
   uint state = get_global_id(0);
+#pragma unroll 1
   for (uint step = 0; step < WORK; ++step) state = (state ^ (state >> 3)) * 5 + 1;
   out[get_global_id(0)] = state;
 }
