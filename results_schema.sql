@@ -252,7 +252,7 @@ CREATE TABLE pairings (
   result_id  INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
   old_side   TEXT NOT NULL,     -- build, or settings: tonight's build under the driver's old ones
   state      TEXT NOT NULL,     -- paired, same, partly or unpaired
-  note       TEXT NOT NULL,     -- why it is partly or unpaired
+  note       TEXT NOT NULL,     -- why it cannot clear the build, if so
   cases      INTEGER NOT NULL,  -- paired in that run, which share the chance of a false alarm
   base_build TEXT NOT NULL,     -- the pinned build; '' for --baseline
   PRIMARY KEY (result_id, old_side)

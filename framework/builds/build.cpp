@@ -37,9 +37,13 @@ BuildFile describe_file(const std::string& path) {
   if (!failure) content.open(real, std::ios::binary);
   if (!content.is_open()) throw Error("{} is no longer a file that can be read", path);
   // Hashing a toolkit's libraries would take seconds, and their full names hold their versions.
-  if (is_system_library(real))
+  constexpr std::uintmax_t most_hashed = std::uintmax_t{16} << 20;
+  const bool is_systems = is_system_library(real);
+  if (is_systems && bytes > most_hashed)
     return {path, BuildFile::Kind::left, fmt::format("{} {}", real.filename().string(), bytes)};
-  return {path, bytes > limits::kept_file_bytes ? BuildFile::Kind::left : BuildFile::Kind::copied,
+  return {path,
+          is_systems || bytes > limits::kept_file_bytes ? BuildFile::Kind::left
+                                                        : BuildFile::Kind::copied,
           digest_of(content)};
 }
 

@@ -17,7 +17,7 @@ struct BuildFile {
 
   std::string path;  // absolute, as the worker spelled it
   Kind kind = Kind::copied;
-  std::string digest;  // SHA-256; for a library of the system, its full name and its size
+  std::string digest;  // SHA-256; for a large library of the system, its full name and its size
 };
 
 struct Build {

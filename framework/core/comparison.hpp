@@ -68,6 +68,7 @@ struct Comparison {
   std::optional<std::string> last_good_commit;
   std::optional<std::string> first_bad_commit;
   std::string source;  // from the repository's root; empty if `kerf bisect` could not build it
+  std::vector<ParamOverride> params;  // with which the run made its cases
 
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analysis/paired.hpp"
 #include "core/launch_values.hpp"
 #include "core/text.hpp"
 #include "gate/commit_range.hpp"
 #include "gate/paired_gate.hpp"
+#include "gate/unjudged_nights.hpp"
 
 namespace kerf {
 namespace {
@@ -58,7 +60,10 @@ double worsening(const Comparison& each) {
 // Judges one metric of one result.
 class Witnesses {
  public:
-  Witnesses(const Comparison& past, bool is_history) : past_(past), is_history_(is_history) {}
+  Witnesses(const Result& result, const Comparison& past, bool is_history)
+      : past_(past),
+        is_history_(is_history),
+        sees_kernels_(result.context.contains("source_hash")) {}
 
   // Each of the two is null without pairs of that kind.
   Comparison verdict(const PairRecord& record, const Comparison* builds,
@@ -69,16 +74,14 @@ class Witnesses {
       slower.message = "tonight's build is faster under the driver's earlier settings";
       return slower;
     }
-    const bool clears_code =
+    const bool has_witness =
         record.state == PairState::same || (record.state == PairState::paired && builds != nullptr);
     const double by_code = builds != nullptr ? worsening(*builds) : 1;
     const bool was_slow = past_.verdict == Verdict::regression || past_.suspect;
-    if (!clears_code || (was_slow && by_code > 1 + past_.threshold)) {
-      Comparison alone = past_;
-      if (past_.metric == time_metric)
-        add_remark(alone, record.note.empty() ? "" : "history judges, as " + record.note);
-      return alone;
-    }
+    if (!has_witness || past_.verdict == Verdict::missing) return by_history(record.note);
+    if (was_slow && by_code > 1 + past_.threshold) return past_;
+    if (const std::string doubt = was_slow ? doubt_about(record, builds) : ""; !doubt.empty())
+      return by_history(doubt);
     Comparison level = builds != nullptr ? from_pairs(*builds, is(builds, Verdict::improvement)
                                                                    ? std::optional(Cause::code)
                                                                    : std::nullopt)
@@ -97,6 +100,26 @@ class Witnesses {
  private:
   static bool is(const Comparison* each, Verdict verdict) {
     return each != nullptr && each->verdict == verdict;
+  }
+
+  Comparison by_history(const std::string& reason) const {
+    Comparison alone = past_;
+    if (past_.metric == time_metric && !reason.empty())
+      add_remark(alone, "history judges, as " + reason);
+    return alone;
+  }
+
+  // Why a level old build does not clear the code of what history has found; empty if it does.
+  std::string doubt_about(const PairRecord& record, const Comparison* builds) const {
+    if (!record.note.empty()) return record.note;
+    const double slowdown = worsening(past_);
+    if (builds != nullptr && builds->evidence < fewest_pairs && !builds->is_inverted() &&
+        builds->ratio_high.value_or(slowdown) >= slowdown)
+      return "the pairs are too few to clear the build";
+    // A program that loads its kernels by itself gives both sides tonight's.
+    if (!sees_kernels_ && slowdown > gross_slowdown && !has_new_neighbour(past_))
+      return "kerf cannot see which files the case reads";
+    return "";
   }
 
   Comparison from_pairs(Comparison paired, std::optional<Cause> cause) const {
@@ -134,6 +157,7 @@ class Witnesses {
 
   const Comparison& past_;
   bool is_history_;
+  bool sees_kernels_;
 };
 
 const Comparison* of_metric(const std::vector<Comparison>& comparisons, const std::string& metric) {
@@ -152,7 +176,7 @@ void hear_pairs(std::vector<Comparison>& own, const Result& result, PairRecords 
       own.push_back({.metric = paired.metric});
   }
   for (Comparison& each : own) {
-    each = Witnesses(each, is_history)
+    each = Witnesses(result, each, is_history)
                .verdict(records[OldSide::build], of_metric(builds, each.metric),
                         of_metric(settings, each.metric));
   }
@@ -172,6 +196,7 @@ NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run
   NightVerdicts night{.flags = past.flags};
   const bool is_history = index.is_history(run);
   database.read([&] {
+    std::optional<Pins> pins;
     // History alone would flag an earlier slow night that its pairs have put down to the machine.
     std::erase_if(night.flags, [&](const auto& flag) {
       return !read_pair_records(database, flag.first.first).empty();
@@ -190,7 +215,9 @@ NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run
       for (Comparison& each : own) {
         remark_on_card(each);
         const Flags::key_type key{id, each.metric};
-        if (each.is_red()) add_commit_range(database, index, run, result, each);
+        if (each.is_red() && !pins) pins.emplace(database, index);
+        if (each.is_red())
+          add_commit_range(database, index, run, result, pins->of(result, run), each);
         if (is_history && each.is_red() && !index.decisions().flags.contains(key))
           night.flags.emplace(key, worsening(each));
         night.comparisons.push_back(std::move(each));

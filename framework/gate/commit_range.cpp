@@ -17,9 +17,9 @@ std::optional<double> level_of(Database& database, ResultId id, const Comparison
   if (values.empty()) return std::nullopt;
   if (red.cause != Cause::code)
     return night.clock == tonight.clock ? std::optional(std::log(median(values))) : std::nullopt;
-  // A night with another pin, or with none, lies at or before this pin.
   PairRecord record = read_pair_records(database, id)[OldSide::build];
-  if (record.state == PairState::same || record.base_build != pinned_build) return 0;
+  if (record.base_build != pinned_build) return std::nullopt;
+  if (record.state == PairState::same) return 0;
   const std::vector<double>& ratios = record.metrics[red.metric].log_ratios;
   if (ratios.empty()) return std::nullopt;
   return red.is_inverted() ? -median(ratios) : median(ratios);
@@ -28,25 +28,30 @@ std::optional<double> level_of(Database& database, ResultId id, const Comparison
 }  // namespace
 
 void add_commit_range(Database& database, const HistoryIndex& index, const Run& run,
-                      const Result& result, Comparison& red) {
+                      const Result& result, const KeptResult* pin, Comparison& red) {
   const std::string pinned_build =
       read_pair_records(database, result.id)[OldSide::build].base_build;
   red.first_bad_commit = run.commit;
   red.source = result.source;
+  red.params = run.selection.params;
   const auto tonight = level_of(database, result.id, red, result, pinned_build);
   // The commit of a --baseline is not known.
   if (!tonight || (red.cause == Cause::code && pinned_build.empty())) return;
-  const double halfway = *tonight - std::abs(std::log(*red.ratio)) / 2;
+  const bool by_pairs = red.cause == Cause::code;
+  const double halfway = *tonight - std::abs(std::log(red.ratio.value_or(1))) / 2;
+  // Pairs are exact enough to show the first of several steps.
+  const double bar = by_pairs ? std::min(halfway, std::log1p(red.threshold)) : halfway;
   const std::vector<Entry> entries =
       index.entries(database, series_key(result, index.decisions().renames));
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
     const Run& night = index.run(entry->run);
-    const auto level = index.is_history_of(night, run)
-                           ? level_of(database, entry->result, red, result, pinned_build)
-                           : std::nullopt;
+    if (!index.is_history_of(night, run)) continue;
+    const bool is_pin = by_pairs && pin != nullptr && entry->result == pin->result;
+    const auto level =
+        is_pin ? std::optional(0.0) : level_of(database, entry->result, red, result, pinned_build);
     if (!level) continue;
-    (*level > halfway ? red.first_bad_commit : red.last_good_commit) = night.commit;
-    if (*level <= halfway) return;
+    (*level > bar ? red.first_bad_commit : red.last_good_commit) = night.commit;
+    if (*level <= bar) return;
   }
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "core/comparison.hpp"
-#include "history/series.hpp"
+#include "history/pins.hpp"
 
 namespace kerf {
 
-// Walks back through the nights that were nearer to tonight's level than to the base, and sets the
-// last good and the first bad commit of `red`, which is a verdict on `result` of `run`.
+// Walks back through the nights that were slow too, and sets the
+// last good and the first bad commit of `red`, which is a verdict on `result` of `run`. `pin` may
+// be null.
 void add_commit_range(Database& database, const HistoryIndex& index, const Run& run,
-                      const Result& result, Comparison& red);
+                      const Result& result, const KeptResult* pin, Comparison& red);
 
 }  // namespace kerf

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "core/device_title.hpp"
+#include "core/policy.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "report/table.hpp"
@@ -146,10 +147,14 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
                     shell_word(short_commit(*each->last_good_commit)),
                     shell_word(short_commit(*each->first_bad_commit)));
     if (commands.size() == most || !ranges.insert(range).second) continue;
-    commands.push_back(printable(
-        fmt::format("{} --filter {} --device {}{} --build COMMAND", range,
-                    shell_word(exact_pattern(each->case_name)), shell_word(each->device_name),
-                    each->case_name.ends_with("/cache:cold") ? " --cache cold" : "")));
+    std::string flags = each->case_name.ends_with("/cache:cold") ? " --cache cold" : "";
+    for (const ParamOverride& param : each->params)
+      flags += " --param " + shell_word(to_string(param));
+    if (each->metric == time_metric && each->threshold != Policy().threshold)
+      flags += fmt::format(" --threshold {:.10g}%", 100 * each->threshold);
+    commands.push_back(printable(fmt::format("{} --filter {} --device {}{} --build COMMAND", range,
+                                             shell_word(exact_pattern(each->case_name)),
+                                             shell_word(each->device_name), flags)));
   }
   return commands;
 }

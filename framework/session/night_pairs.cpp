@@ -29,6 +29,22 @@ bool ran_one_source(const Result& left, const Result& right) {
   return hash(left) == hash(right);
 }
 
+bool is_slower(const Result& tonight, const std::optional<Result>& pinned) {
+  return pinned &&
+         time_on(tonight.clock, medians_of(tonight)) > time_on(tonight.clock, medians_of(*pinned));
+}
+
+// A file of the user's that both sides have used, and whose change neither would show.
+std::string shared_file_note(const Job& old, const Job& fresh) {
+  const std::set<std::string> tonight = files_of(fresh);
+  for (const std::string& path : files_of(old)) {
+    if (std::error_code gone; tonight.contains(path) && !is_system_library(path) &&
+                              std::filesystem::is_regular_file(path, gone))
+      return fmt::format("the --baseline uses {} too", Path(path).filename().string());
+  }
+  return "";
+}
+
 Job old_side_of(const Job& job, const Target& target, const Listing& listing,
                 const Case& definition) {
   return {
@@ -134,10 +150,9 @@ std::optional<Job> NightPairs::old_settings_job(const Job& job, const NightCase&
     return std::nullopt;
   const Context before = driver_settings(own.pinned->context);
   const Context now = driver_settings(job.result.context);
-  const auto earlier_time = time_on(job.result.clock, medians_of(*own.pinned));
-  const bool is_slower = time_on(job.result.clock, medians_of(job.result)) > earlier_time;
   // A night that has been paired once pays for a second pairing only if it has a reason.
-  if (before == now || (own.old != nullptr && !is_slower)) return std::nullopt;
+  if (before == now || (own.old != nullptr && !is_slower(job.result, own.pinned)))
+    return std::nullopt;
   constexpr std::size_t prefix = std::string_view("env.").size();
   Environment environment = job.target->environment;
   for (const auto& entry : now) environment.erase(entry.first.substr(prefix));
@@ -175,7 +190,11 @@ std::vector<JobGroup> NightPairs::groups(OldSide side) {
 
 // A case that is open but looks level could only be called unchanged, which changes nothing.
 bool NightPairs::wants_more(const JobGroup& group) const {
-  if (group.jobs[0]->result.launches.size() >= most_pairs) return false;
+  const std::size_t pairs = group.ratios.size();
+  if (pairs >= most_pairs) return false;
+  // Fewer could not clear the build of a slowness that history will see.
+  const Job& fresh = *group.jobs.back();
+  if (pairs < fewest_pairs && is_slower(fresh.result, cases_.at(&fresh).pinned)) return true;
   std::vector<Comparison> judged = judge_sides(sides_of_pair(group), paired_together_, policy_);
   std::erase_if(judged, [](const Comparison& each) {
     return std::abs(std::log(each.ratio.value_or(1))) <= std::log1p(each.threshold) / 2;
@@ -203,6 +222,7 @@ void NightPairs::conclude_builds(const Job& old, const Job& fresh, NightCase& ow
   }
   own.needs_new_pin = !record.note.empty();
   if (own.needs_new_pin) record.state = PairState::partly;
+  if (!own.needs_new_pin && !options_.baseline.empty()) record.note = shared_file_note(old, fresh);
 }
 
 void NightPairs::conclude(OldSide side, const std::vector<JobGroup>& groups) {
@@ -212,7 +232,10 @@ void NightPairs::conclude(OldSide side, const std::vector<JobGroup>& groups) {
     NightCase& own = cases_.at(&fresh);
     PairRecord& record = own.records[side];
     record.cases = groups.size();
-    record.metrics = pair_figures(sides_of_pair(group), policy_);
+    // The pairs from before a failure of the old side still count.
+    Result old = group.jobs.front()->result;
+    if (!group.ratios.empty()) old.status = Status::ok;
+    record.metrics = pair_figures({&old, &fresh.result, group.ratios}, policy_);
     if (!record.metrics.empty()) record.state = PairState::paired;
     if (side == OldSide::build) conclude_builds(*group.jobs.front(), fresh, own);
   }
@@ -220,8 +243,11 @@ void NightPairs::conclude(OldSide side, const std::vector<JobGroup>& groups) {
 
 bool NightPairs::is_paired(const Job& job) const {
   const PairRecords& records = cases_.at(&job).records;
-  return std::ranges::any_of(
-      records, [](const auto& entry) { return entry.second.state == PairState::paired; });
+  return std::ranges::any_of(records, [](const auto& entry) {
+    const auto time = entry.second.metrics.find(time_metric);
+    return entry.second.state == PairState::paired && entry.second.note.empty() &&
+           time != entry.second.metrics.end() && time->second.log_ratios.size() >= fewest_pairs;
+  });
 }
 
 PinMove NightPairs::pin_move(const Job& job, const NightCase& own, bool looks_slow) const {
@@ -235,9 +261,9 @@ PinMove NightPairs::pin_move(const Job& job, const NightCase& own, bool looks_sl
   if (record == own.records.end()) return PinMove::none;
   bool moves = false;
   for (const Comparison& each : judge_record(job.result, record->second, policy_)) {
-    if (each.verdict == Verdict::regression) return PinMove::none;
-    moves |= each.metric == time_metric && (each.verdict == Verdict::improvement ||
-                                            (is_same && each.verdict == Verdict::unchanged));
+    if (each.is_red()) return PinMove::none;
+    moves |= (each.metric != enqueue_metric && each.verdict == Verdict::improvement) ||
+             (each.metric == time_metric && is_same && each.verdict == Verdict::unchanged);
   }
   return moves ? PinMove::moved : PinMove::none;
 }
@@ -246,7 +272,8 @@ void NightPairs::warn_of_unpaired() const {
   std::map<std::string, std::size_t> reasons;
   for (const auto& [job, own] : cases_) {
     const auto record = own.records.find(OldSide::build);
-    if (record != own.records.end() && !record->second.note.empty()) ++reasons[record->second.note];
+    if (record == own.records.end() || record->second.state == PairState::paired) continue;
+    if (!record->second.note.empty()) ++reasons[record->second.note];
   }
   for (const auto& [reason, count] : reasons)
     caller_.observer.warn(fmt::format("history judges {}, as {}", counted(count, "case"), reason));
@@ -282,7 +309,8 @@ void NightPairs::store(Database& database, const Run& run) {
   std::set<ResultId> slow;
   for (const Comparison& each :
        judge_run(database, index, index.run(run.id), policy_).comparisons) {
-    if (each.verdict == Verdict::regression || each.suspect) slow.insert(each.result);
+    if (each.verdict == Verdict::regression || each.verdict == Verdict::missing || each.suspect)
+      slow.insert(each.result);
   }
   database.write([&] {
     for (const Job& job : plan_.jobs) {

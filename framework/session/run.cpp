@@ -156,11 +156,18 @@ class RunSession {
     std::vector<JobGroup> alone = plan_.groups();
     measure_in_lanes(pools, observer, alone, {1, plain.exact, plain.deadline}, options_.threads);
     measure_pairs(OldSide::build, pools, observer, plain);
-    std::erase_if(alone,
-                  [](const JobGroup& group) { return group.jobs[0]->result.launches.size() > 1; });
-    Schedule rest = plain;
-    --rest.launches;
-    measure_in_lanes(pools, observer, alone, rest, options_.threads);
+    // A case has more than one launch by now if its old side has failed.
+    for (std::size_t had = 1; had <= plain.launches; ++had) {
+      std::vector<JobGroup> behind = alone;
+      const auto is_done = [&](const JobGroup& group) {
+        return group.jobs[0]->result.launches.size() != had || pairs_->is_paired(*group.jobs[0]);
+      };
+      std::erase_if(behind, is_done);
+      std::erase_if(alone, std::not_fn(is_done));
+      Schedule rest = plain;
+      rest.launches -= had;
+      measure_in_lanes(pools, observer, behind, rest, options_.threads);
+    }
     measure_pairs(OldSide::settings, pools, observer, plain);
   }
 

@@ -35,7 +35,7 @@ constexpr auto spellings(PairState /*tag*/) {
   return std::to_array<std::string_view>({"paired", "same", "partly", "unpaired"});
 }
 
-// One metric over the pairs, turned so that lower is better.
+// One metric over the pairs. A counter that is negative tonight is negated.
 struct PairFigures {
   std::vector<double> bases;       // the old side's values
   std::vector<double> log_ratios;  // of the new side's over those
@@ -43,7 +43,7 @@ struct PairFigures {
 
 struct PairRecord {
   PairState state = PairState::unpaired;
-  std::string note;        // why it is `partly` or `unpaired`
+  std::string note;        // why it cannot clear the build, if so
   std::size_t cases = 1;   // that were paired together, and share the chance of a false alarm
   std::string base_build;  // its hash; empty for --baseline
   std::map<std::string, PairFigures> metrics;

@@ -100,8 +100,8 @@ TEST_F(Executables, ARunContinuesTheHistoryOfThisMachinesImports) {
   ASSERT_EQ(kerf({"import", "--as-launches", "1.json", "2.json", "3.json"}).code, 0);
   const Words night{ordinary, "--filter", "n:1/", "--launches", "3", "--compare"};
   EXPECT_NEAR(run(night).comparison(one)["ratio"].get<double>(), 1, 1e-6);
-  run({ordinary, "--filter", "n:1/", "--launches", "3"}, {{"NANOSECONDS", "3000"}});
-  const Outcome slower = kerf_json({"compare"});
+  // Its file is the same, but kerf cannot see what else it reads.
+  const Outcome slower = run(night, {{"NANOSECONDS", "4000"}});
   EXPECT_EQ(slower.verdict(one), "regression");
   EXPECT_EQ(slower.code, 1);
   EXPECT_EQ(run(night, {{"KERF_MACHINE", "other"}}).result(one)["device"], "other");

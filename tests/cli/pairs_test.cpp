@@ -102,6 +102,7 @@ TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
   for (const char* format : {"text", "markdown"}) {
     EXPECT_THAT(kerf({"compare", "--format", format}).out,
                 HasSubstr("kerf bisect spin.yaml --good c2 --bad c3"));
+    EXPECT_THAT(kerf({"compare", "--format", format}).out, HasSubstr("--threshold 400% --build"));
   }
   EXPECT_THAT(kerf({"compare", "--format", "junit"}).out, HasSubstr("cause: code"));
 
@@ -126,6 +127,41 @@ TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
   EXPECT_EQ(gist(night({"--threshold", "10000000%"})), "0 level pairs");
   set_work(heavy + 1);
   EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+TEST_F(Pairs, ANightWithoutPairsIsNeverTakenForTheLastGoodOne) {
+  night({"--launches", "1"});
+  set_work(heavy);
+  run({source, "--branch", "main", "--commit", "unpaired"});
+  EXPECT_EQ(night().comparison("spin")["last_good_commit"], "c1");
+}
+
+TEST_F(Pairs, ANewClockMovesNoPinAndStaysRedThroughLaterBuilds) {
+  night({"--launches", "1"});
+  write("spin.yaml", read("spin.yaml") + "      timing: wall\n");
+  for (const int work : {heavy, heavy + 1}) {
+    set_work(work);
+    EXPECT_EQ(gist(night({"--launches", "2"})), "3 missing");
+  }
+  EXPECT_THAT(sql("SELECT pin FROM result_builds"), ElementsAre("first", "", ""));
+}
+
+TEST_F(Pairs, ACaseGetsAllItsLaunchesThoughItsOldBuildFails) {
+  write("work.h", "#ifndef LUCK\n#error out of luck\n#endif\n#define WORK 3000\n");
+  night({"--launches", "1"}, {{"POCL_EXTRA_BUILD_FLAGS", "-DLUCK"}});
+  set_work(light);
+  const Outcome outcome = night();
+  EXPECT_THAT(outcome.err, HasSubstr("the old build ended as failed"));
+  EXPECT_EQ(outcome.result("spin")["launch_times_ns"].size(), 7);
+}
+
+TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
+  shell("cp spin.yaml old.yaml");
+  night();
+  set_work(heavy);
+  const Outcome outcome = night({"--baseline", "old.yaml"});
+  EXPECT_EQ(gist(outcome), "1 regression");
+  EXPECT_THAT(outcome.comparison("spin")["message"], HasSubstr("the --baseline uses"));
 }
 
 TEST_F(Pairs, ARequestIsPairedWithMainsPinAndMovesNone) {

@@ -11,6 +11,14 @@
 namespace kerf {
 namespace {
 
+// It comes with the machine, as it does for a plugin, whose worker has loaded it.
+bool is_language_runtime(const Path& library) {
+  const std::string name = library.filename();
+  return std::ranges::any_of(
+      split("ld- libc.so libm.so libdl.so librt.so libpthread.so libgcc_s.so libstdc++.so", ' '),
+      [&](const std::string& start) { return name.starts_with(start); });
+}
+
 // Asks the dynamic linker, as ldd does.
 void add_libraries(Listing& listing, const ListRequest& request) {
   const auto elf = read_elf(listing.path);
@@ -25,7 +33,8 @@ void add_libraries(Listing& listing, const ListRequest& request) {
     const std::size_t arrow = line.find(" => ");
     const std::size_t start = arrow == std::string::npos ? 0 : arrow + 4;
     const std::string path = trimmed(line.substr(start, line.rfind(" (0x") - start));
-    if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+    if (std::error_code absent;
+        std::filesystem::is_regular_file(path, absent) && !is_language_runtime(path))
       listing.files.insert(std::filesystem::absolute(path));
   }
 }
