@@ -20,6 +20,11 @@ bool is_beyond(double ratio, double threshold) {
   return std::abs(std::log(ratio)) > std::log1p(threshold);
 }
 
+// What is left of a large change after its steps may be only the error of measuring those.
+bool is_real_rest(double rest, double whole, double threshold) {
+  return is_beyond(rest, threshold) && std::abs(std::log(rest)) > std::abs(std::log(whole)) / 4;
+}
+
 double joint_ratio(std::span<const CommitStep> steps) {
   double ratio = 1;
   for (const CommitStep& step : steps) ratio *= step.reading.ratio;
@@ -43,8 +48,8 @@ class Bisector {
         // What the other half leaves of the whole is a second witness where this one is in doubt.
         const PairReading implied{whole.ratio / other_ratio};
         const bool is_seen = may_hold_step(own, threshold_);
-        if (!is_seen &&
-            (own.verdict != Verdict::inconclusive || !is_beyond(implied.ratio, threshold_)))
+        if (!is_seen && (own.verdict != Verdict::inconclusive ||
+                         !is_real_rest(implied.ratio, whole.ratio, threshold_)))
           return;
         for (CommitStep& step : search(half, is_seen ? own : implied))
           steps.push_back(std::move(step));
@@ -136,7 +141,7 @@ std::vector<CommitStep> find_commit_steps(std::span<const std::string> line,
 std::optional<double> unexplained_ratio(const PairReading& whole, std::span<const CommitStep> steps,
                                         double threshold) {
   const double rest = whole.ratio / joint_ratio(steps);
-  if (!is_established(whole) || (!steps.empty() && !is_beyond(rest, 2 * threshold)))
+  if (!is_established(whole) || (!steps.empty() && !is_real_rest(rest, whole.ratio, 2 * threshold)))
     return std::nullopt;
   return rest;
 }

@@ -87,8 +87,8 @@ class Witnesses {
                                                                    : std::nullopt)
                                          : past_;
     if (!was_slow) {
-      if (builds == nullptr && past_.verdict == Verdict::improvement)
-        level.message = "the build is the pinned one";
+      if (builds == nullptr && past_.metric == time_metric && past_.ratio)
+        level.message = "the build is the pinned one, so it needs no pairs";
       return level;
     }
     // The old build is then within its own history.
@@ -165,6 +165,11 @@ const Comparison* of_metric(const std::vector<Comparison>& comparisons, const st
   return found == comparisons.end() ? nullptr : &*found;
 }
 
+bool is_accepted_with(const HistoryIndex& index, const Run& run, const Result& result) {
+  const SeriesKey key = series_key(result, index.decisions().renames);
+  return std::ranges::count(index.acceptances(key, run.testbed), run.id, &Acceptance::run) > 0;
+}
+
 // `own` are history's verdicts on one result.
 void hear_pairs(std::vector<Comparison>& own, const Result& result, PairRecords records,
                 const Policy& policy, bool is_history) {
@@ -210,7 +215,7 @@ NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run
       const PairRecords records = read_pair_records(database, id);
       const bool has_work = !records.empty() || std::ranges::any_of(own, &Comparison::is_red);
       const Result result = has_work ? read_result(database, id) : Result();
-      if (!records.empty() && result.status == Status::ok)
+      if (!records.empty() && result.status == Status::ok && !is_accepted_with(index, run, result))
         hear_pairs(own, result, records, policy, is_history);
       for (Comparison& each : own) {
         remark_on_card(each);

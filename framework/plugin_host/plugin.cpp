@@ -70,7 +70,7 @@ void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
                const KeptPlace& kept)
     : path_(path), kept_(kept), host_(make_host(last_error_)), registry_{&host_} {
-  BuildFiles files(kept);
+  BuildScope files(kept);
   const std::set<std::string> libraries = loaded_libraries();
   if (is_suite_path(path)) {
     suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
@@ -103,7 +103,7 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
   }
   if (suite_)
     suite_->remarks = {.once = request.settings.once, .is_first = request.settings.is_first};
-  BuildFiles files(kept_);
+  BuildScope files(kept_);
   files.used = files_;
   const std::set<std::string> libraries = loaded_libraries();
   LaunchOutcome outcome =

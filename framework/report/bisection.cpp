@@ -17,10 +17,10 @@ std::string metric_cell(const Comparison& ends) {
 Table ends_table(const Bisection& bisection) {
   Table table({"case", "device", "metric", "verdict", ">change", "note"});
   for (const auto& [ends, steps, unexplained] : bisection.figures) {
-    const std::string rest = !unexplained ? first_line(ends.message)
-                             : steps.empty()
-                                 ? "no single commit changed it beyond the threshold and the noise"
-                                 : format_change(*unexplained) + " of it is in no step";
+    const std::string rest =
+        !unexplained    ? first_line(ends.message)
+        : steps.empty() ? "no single commit changed it beyond the threshold and the noise"
+                        : "the steps leave " + format_change(*unexplained) + " unexplained";
     table.add({ends.case_name, ends.device_name, metric_cell(ends),
                to_string(ends.verdict) + (ends.muted ? " (muted)" : ""),
                ends.ratio ? format_change(*ends.ratio) : "", rest});

@@ -39,7 +39,7 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
 // find the commit, by the worst case.
 std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons);
 inline constexpr const char* bisect_advice =
-    "To find the commit, put your build's command for COMMAND:";
+    "To find the commit, run this with a COMMAND that builds a fresh clone (`true` for none):";
 
 // "1 regression, 12 unchanged"
 std::string tally_of(std::span<const Comparison> comparisons);

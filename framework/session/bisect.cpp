@@ -180,7 +180,12 @@ class BisectSession {
     bool is_new = false;
     for (const Comparison& each : record->comparisons) {
       if (!is_same_case(each, figure)) continue;
-      if (each.ratio && each.metric == figure.metric) return PairReading{*each.ratio, each.verdict};
+      if (each.ratio && each.metric == figure.metric) {
+        caller_.observer.note(fmt::format("{} from {} to {}: {}, {}", figure.case_name,
+                                          short_commit(before), short_commit(after),
+                                          format_change(*each.ratio), to_string(each.verdict)));
+        return PairReading{*each.ratio, each.verdict};
+      }
       if (!each.ratio) problem = absence(each);
       is_new = each.verdict == Verdict::added;
     }

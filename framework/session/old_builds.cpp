@@ -53,14 +53,12 @@ std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
   Environment environment = old->variables;
   environment.merge(worker_environment(caller_.environment));
   try {
-    kind_of(listing.path)
-        .list(listing, {caller_,
-                        options_.selection.params,
-                        environment,
-                        start_up_time(options_.measure.timeout),
-                        false,
-                        "",
-                        {root, old->files.folder}});
+    const ListRequest request{.caller = caller_,
+                              .overrides = options_.selection.params,
+                              .environment = environment,
+                              .timeout = start_up_time(options_.measure.timeout),
+                              .kept = {root, old->files.folder}};
+    kind_of(listing.path).list(listing, request);
   } catch (const WorkerFault& fault) {
     throw Error("it no longer loads: {}", fault.what());
   }

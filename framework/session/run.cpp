@@ -6,8 +6,10 @@
 #include "core/error.hpp"
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
+#include "gate/accounting.hpp"
 #include "gate/conclusion.hpp"
 #include "gate/nightly_gate.hpp"
+#include "history/attempts.hpp"
 #include "runner/machine_lock.hpp"
 #include "runner/pacing.hpp"
 #include "runner/scheduler.hpp"
@@ -101,8 +103,12 @@ class RunSession {
     Outcome outcome;
     try {
       measure(database, recorder);
-      if (options_.compare)
+      if (options_.compare) {
         judge_night(caller_, *database, {run_}, policy_, Flagging::record, outcome);
+        if (!is_shard(run_))
+          warn_of_other_red_runs(*database, {run_}, *outcome.comparisons, policy_,
+                                 caller_.observer);
+      }
     } catch (const std::exception&) {
       outcome.error = std::current_exception();
     }

@@ -34,6 +34,10 @@ class SourceKind {
 
   // Finds the cases of `listing.path`, and says how to start one. Throws WorkerFault if the file is
   // at fault, which costs only its own cases.
+  //
+  // The paired gate takes a build to be `listing.path`, `listing.files` and the files that launches
+  // note (system/build_files.hpp). Any other file can change unnoticed, so set `listing.build_gap`
+  // if there may be one. It also calls `claims` and this on the kept copy, with `request.kept`.
   virtual void list(Listing& listing, const ListRequest& request) const = 0;
 
   // A sentence for each file of the source in whose place one in the working folder is taken.

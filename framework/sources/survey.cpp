@@ -60,8 +60,9 @@ void Survey::report(const Fault& fault) {
 std::vector<Listing> Survey::all_cases(const std::vector<std::string>& sources,
                                        const std::vector<ParamOverride>& overrides,
                                        bool generated) {
-  const ListRequest request{caller_, overrides, worker_environment(environment),
-                            start_up_time(timeout_), generated, folder};
+  const ListRequest request{
+      caller_,   overrides, worker_environment(environment), start_up_time(timeout_),
+      generated, folder};
   std::vector<Listing> listings;
   unlisted_ = 0;
   for (Listing& listing : find_source_files(caller_, sources)) {
@@ -93,9 +94,9 @@ std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
 std::vector<Target> Survey::devices(std::vector<Driver> drivers,
                                     const std::vector<std::string>& required,
                                     const Selection& selection, std::span<const Listing> listings) {
-  const bool has_executables = has_cases(listings, false);
-  const bool has_plugins = has_cases(listings, true);
-  if (has_executables && !has_plugins && required.empty()) drivers.clear();
+  const bool has_host_cases = has_cases(listings, false);
+  const bool has_device_cases = has_cases(listings, true);
+  if (has_host_cases && !has_device_cases && required.empty()) drivers.clear();
   std::erase_if(drivers,
                 [&](const Driver& each) { return !wants_backend(selection, each.backend); });
   auto reports =
@@ -109,15 +110,15 @@ std::vector<Target> Survey::devices(std::vector<Driver> drivers,
       caller_.observer.warn(fmt::format("driver {} adds no device", each.driver.file));
     }
   }
-  if (!has_executables) return select_targets(reports, selection, required);
+  if (!has_host_cases) return select_targets(reports, selection, required);
 
   // The host must not hide that the plugins have no device.
-  if (has_plugins && selection.devices.empty()) select_targets(reports, selection, {});
+  if (has_device_cases && selection.devices.empty()) select_targets(reports, selection, {});
   reports.push_back({.targets = {host_target(environment)}});
   std::vector<Target> targets = select_targets(reports, selection, required);
   if (!targets.back().is_host) {
     const std::string host = device_name(reports.back().targets.front().device.id);
-    if (!has_plugins)
+    if (!has_device_cases)
       throw Error("--device or --backend leaves out {}, where executables run", host);
     caller_.observer.note(
         fmt::format("leaving out the executables, as their device {} is not selected", host));

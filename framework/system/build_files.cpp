@@ -8,13 +8,13 @@
 namespace kerf {
 namespace {
 
-thread_local BuildFiles* current_build = nullptr;
+thread_local BuildScope* current_build = nullptr;
 
 }  // namespace
 
-BuildFiles::BuildFiles(KeptPlace kept) : place(std::move(kept)) { current_build = this; }
+BuildScope::BuildScope(KeptPlace kept) : place(std::move(kept)) { current_build = this; }
 
-BuildFiles::~BuildFiles() { current_build = nullptr; }
+BuildScope::~BuildScope() { current_build = nullptr; }
 
 bool is_kept_build() { return current_build != nullptr && !current_build->place.root.empty(); }
 

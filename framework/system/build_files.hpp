@@ -18,12 +18,12 @@ struct KeptPlace {
 
 // While one exists, the functions below work for it, in its thread. Files are read deep inside
 // suites and compilers, on behalf of whichever plugin the worker is serving.
-class BuildFiles {
+class BuildScope {
  public:
-  explicit BuildFiles(KeptPlace kept);
-  BuildFiles(const BuildFiles&) = delete;
-  BuildFiles& operator=(const BuildFiles&) = delete;
-  ~BuildFiles();
+  explicit BuildScope(KeptPlace kept);
+  BuildScope(const BuildScope&) = delete;
+  BuildScope& operator=(const BuildScope&) = delete;
+  ~BuildScope();
 
   const KeptPlace place;
   std::set<std::string> used;  // absolute; folders too

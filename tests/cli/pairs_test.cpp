@@ -107,6 +107,7 @@ TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
   EXPECT_THAT(kerf({"compare", "--format", "junit"}).out, HasSubstr("cause: code"));
 
   ASSERT_EQ(kerf({"accept", "--reason", "intended"}).code, 0);
+  EXPECT_EQ(gist(kerf_json({"compare"})), "0 new");
   const Outcome accepted = night();
   EXPECT_EQ(gist(accepted), "0 level");
   EXPECT_THAT(accepted.err, Not(HasSubstr("in turns"))) << "the pinned build is run once";
