@@ -35,6 +35,9 @@ struct Fault {
 
 bool any_fails_run(const std::vector<Fault>& faults);
 
+// In the context of an import: the keys of the files that joined its first.
+inline constexpr const char* joined_files_key = "joined_files";
+
 struct Run {
   RunId id = 0;     // 0 until it is stored
   std::string key;  // the same in every database; shards share it

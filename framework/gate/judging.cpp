@@ -16,7 +16,8 @@ Context full_context(const Run& run, const Result& result) {
   context.insert(run.context.begin(), run.context.end());
   context["driver_version"] = result.device.driver_version;
   context["clock"] = to_string(result.clock);
-  for (const char* bookkeeping : {default_branch_key, checkout_key, "icd", "plugin"})
+  for (const char* bookkeeping :
+       {default_branch_key, checkout_key, joined_files_key, "icd", "plugin"})
     context.erase(bookkeeping);
   return context;
 }

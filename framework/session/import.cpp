@@ -1,9 +1,12 @@
 // import_files
 #include <algorithm>
 #include <chrono>
+#include <map>
+#include <set>
 
 #include "core/add_absent.hpp"
 #include "core/text.hpp"
+#include "gbench/ci_runs.hpp"
 #include "gbench/export.hpp"
 #include "gbench/import_files.hpp"
 #include "gbench/subjects.hpp"
@@ -45,6 +48,11 @@ Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOption
     if (!run.commit) run.commit = origin->commit;
     if (!run.branch) run.branch = origin->branch;
   }
+  const auto named = options.commit ? std::nullopt : commit_named_in(files.front().content.context);
+  if (named && !files.front().content.origin && !run.commit.value_or("").starts_with(*named)) {
+    run.commit = named;
+    if (is_of_here) run.context.erase("uncommitted_changes");  // they are another commit's
+  }
   for (const ImportFile& file : files) {
     if (file.content.origin && !file.content.origin->in_history) run.in_history = false;
     if (file.content.cut_off) run.context["file_cut_off"] = "yes";
@@ -55,8 +63,7 @@ Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOption
   return run;
 }
 
-RunId store_files(Database& database, std::span<const ImportFile> files, const Run& made) {
-  const RunId run = begin_run(database, made);
+void store_files(Database& database, std::span<const ImportFile> files, RunId run) {
   std::map<std::pair<std::string, std::string>, Result> results;
   for (const ImportFile& file : files) {
     for (const ImportedLaunch& launch : file.content.launches) {
@@ -70,14 +77,64 @@ RunId store_files(Database& database, std::span<const ImportFile> files, const R
       store_result(database, run, result, added ? launch.samples : std::span<const Times>());
     }
   }
-  finish_run(database, run);
-  return run;
 }
+
+// The stored runs, as an import adds to them. Valid within one transaction.
+class ImportedRuns {
+ public:
+  explicit ImportedRuns(Database& database) : database_(database), runs_(read_runs(database)) {
+    for (const Run& run : runs_) {
+      for (const std::string& key : keys_of(run)) by_key_.try_emplace(key, run.id);
+    }
+  }
+
+  std::optional<RunId> with_key(const std::string& key) const {
+    const auto found = by_key_.find(key);
+    return found == by_key_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  // Into the run of which the files are a part, or else as a new one.
+  RunId store(std::span<const ImportFile> files, Run part, const std::vector<RunId>& came_with) {
+    Run* whole = run_to_join(files, part, came_with);
+    part.id = whole != nullptr ? whole->id : begin_run(database_, part);
+    store_files(database_, files, part.id);
+    by_key_.emplace(part.key, part.id);
+    if (whole != nullptr) {
+      join_run(*whole, part);
+      widen_run(database_, *whole);
+    } else {
+      finish_run(database_, part.id);
+      runs_.push_back(part);
+    }
+    return part.id;
+  }
+
+ private:
+  Run* run_to_join(std::span<const ImportFile> files, const Run& part,
+                   const std::vector<RunId>& came_with) {
+    constexpr std::size_t most_tried = 4;  // so many jobs may run side by side
+    std::vector<Run*> near = runs_to_join(runs_, part, files.front().date, came_with);
+    near.resize(std::min(near.size(), most_tried));
+    std::set<std::string> cases;
+    for (const ImportFile& file : files) {
+      for (const ImportedLaunch& launch : file.content.launches) cases.insert(launch.case_name);
+    }
+    const auto is_again = [&](const Result& each) { return cases.contains(each.definition.name); };
+    const auto found = std::ranges::find_if(near, [&](const Run* whole) {
+      return std::ranges::none_of(read_results(database_, whole->id), is_again);
+    });
+    return found == near.end() ? nullptr : *found;
+  }
+
+  Database& database_;
+  std::vector<Run> runs_;
+  std::map<std::string, RunId> by_key_;
+};
 
 // Calls `store` for each number below `count`, and commits several times a second: a commit for
 // each would take most of the time, and one for all would lose everything to a kill.
 void store_in_batches(const Caller& caller, Database& database, std::size_t count,
-                      const std::function<void(std::size_t)>& store) {
+                      const std::function<void(ImportedRuns&, std::size_t)>& store) {
   using Steady = std::chrono::steady_clock;
   for (std::size_t done = 0; done < count;) {
     caller.observer.working("storing run", done, count);
@@ -87,9 +144,10 @@ void store_in_batches(const Caller& caller, Database& database, std::size_t coun
     }
     caller.cancellation.check();
     database.write([&] {
+      ImportedRuns runs(database);
       const auto end = Steady::now() + std::chrono::milliseconds(250);
       do {
-        store(done++);
+        store(runs, done++);
       } while (done < count && Steady::now() < end && !caller.cancellation.is_requested());
     });
   }
@@ -109,20 +167,21 @@ RunList import_files(const Caller& caller, const ImportOptions& options) {
   std::vector<RunId> ids;
   std::vector<std::string> notes;  // the observer may block, so it waits until the database is free
   const std::size_t step = options.as_launches ? files.size() : 1;
-  store_in_batches(caller, database, files.size() / step, [&](std::size_t number) {
-    const auto group = std::span(files).subspan(number * step, step);
-    const std::string key = import_key(group, testbed_of(group, options.store));
-    auto id = find_run_by_key(database, key);
-    if (id) {
-      notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
-                                  step == 1 ? group[0].path + " is" : "these files are", *id));
-    } else {
-      Run run = run_of(here, group, options.store);
-      run.key = key;
-      id = store_files(database, group, run);
-    }
-    add_absent(ids, {*id});
-  });
+  store_in_batches(
+      caller, database, files.size() / step, [&](ImportedRuns& runs, std::size_t number) {
+        const auto group = std::span(files).subspan(number * step, step);
+        const std::string key = import_key(group, testbed_of(group, options.store));
+        auto id = runs.with_key(key);
+        if (id) {
+          notes.push_back(fmt::format("{} already stored as run {}, which is left as it is",
+                                      step == 1 ? group[0].path + " is" : "these files are", *id));
+        } else {
+          Run run = run_of(here, group, options.store);
+          run.key = key;
+          id = runs.store(group, std::move(run), ids);
+        }
+        add_absent(ids, {*id});
+      });
   std::ranges::for_each(notes, caller.observer.note);
   std::map<RunId, Run> all;
   for (Run& run : read_runs(database)) all.emplace(run.id, std::move(run));

@@ -115,12 +115,6 @@ std::vector<Run> read_runs(Database& database) {
   return runs;
 }
 
-std::optional<RunId> find_run_by_key(Database& database, const std::string& key) {
-  std::optional<RunId> run;
-  database.read([&] { run = database.number("SELECT id FROM runs WHERE key = ?", key); });
-  return run;
-}
-
 std::map<RunId, StatusCounts> count_results(Database& database) {
   std::map<RunId, StatusCounts> counts;
   database.read([&] {

@@ -17,8 +17,6 @@ namespace kerf {
 // Oldest first, by date.
 std::vector<Run> read_runs(Database& database);
 
-std::optional<RunId> find_run_by_key(Database& database, const std::string& key);
-
 // How many results of each status every run has.
 std::map<RunId, StatusCounts> count_results(Database& database);
 

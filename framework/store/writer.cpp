@@ -85,6 +85,14 @@ void store_launch(Database& database, Id result, std::size_t number, const Launc
   }
 }
 
+void store_selection(Database& database, RunId run, const Selection& selection) {
+  int position = 0;
+  for (const Param& option : to_options(selection)) {
+    database.execute("INSERT INTO run_options VALUES (?, ?, ?, ?)", run, ++position, option.name,
+                     option.value);
+  }
+}
+
 }  // namespace
 
 RunId begin_run(Database& database, const Run& run) {
@@ -94,18 +102,23 @@ RunId begin_run(Database& database, const Run& run) {
         "INSERT INTO runs VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?) RETURNING id", run.key,
         run.kind, run.started_at, run.in_history, run.label, run.commit, run.branch, run.testbed,
         store_context(database, run.context));
+    store_selection(database, id, run.selection);
     int position = 0;
-    for (const Param& option : to_options(run.selection)) {
-      database.execute("INSERT INTO run_options VALUES (?, ?, ?, ?)", id, ++position, option.name,
-                       option.value);
-    }
-    position = 0;
     for (const Fault& fault : run.faults) {
       database.execute("INSERT INTO run_faults VALUES (?, ?, ?, ?, ?, ?, ?)", id, ++position,
                        fault.subject, fault.status, fault.message, fault.fails_run, fault.failure);
     }
   });
   return id;
+}
+
+void widen_run(Database& database, const Run& run) {
+  database.write([&] {
+    database.execute("UPDATE runs SET context_id = ? WHERE id = ?",
+                     store_context(database, run.context), run.id);
+    database.execute("DELETE FROM run_options WHERE run_id = ?", run.id);
+    store_selection(database, run.id, run.selection);
+  });
 }
 
 void store_result(Database& database, RunId run, const Result& result,

@@ -61,6 +61,69 @@ TEST_F(Imports, TheSameDataAreStoredOnceHoweverTheyWereSaved) {
   EXPECT_THAT(sql("SELECT count(*) FROM runs"), ElementsAre("4"));
 }
 
+// A job that runs three executables, each of which writes a file with one case.
+class Jobs : public Sandbox {
+ protected:
+  Words job(int day, double first_time, Json context = Json::object()) {
+    const std::string folder = fmt::format("job{}", ++jobs_);
+    std::filesystem::create_directories(path(folder));
+    Words files;
+    for (const char name : {'a', 'b', 'c'}) {
+      context["date"] = fmt::format("2021-03-{:02}T12:{}{}:00Z", day, name - 'a', jobs_ % 10);
+      context["executable"] = fmt::format("./bench_{}", name);
+      const double time = name == 'a' ? first_time : 100;
+      const Json rows{{{"name", std::string(1, name)}, {"real_time", time + 0.1 * (day % 3)}}};
+      files.push_back(fmt::format("{}/{}.json", folder, name));
+      write(files.back(), Json{{"context", context}, {"benchmarks", rows}}.dump());
+    }
+    return files;
+  }
+
+  void import_each(const Words& files) const {
+    for (const std::string& file : files) ASSERT_EQ(kerf({"import", file}).code, 0);
+  }
+
+  Words results_of_runs() const { return sql("SELECT count(*) FROM results GROUP BY run_id"); }
+
+ private:
+  int jobs_ = 0;
+};
+
+TEST_F(Jobs, TheFilesOfOneAreOneRunHoweverTheyAreImportedAndAllAreJudged) {
+  for (int day = 1; day <= 4; ++day) job(day, 100);
+  kerf({"import", "."});
+  const Words named = job(5, 100);
+  EXPECT_THAT(kerf_json({"import", named[2], named[0], named[1]}).column("runs", "id"),
+              ElementsAre("5"));
+  const Words slow = job(6, 1000);
+  import_each(slow);
+  EXPECT_EQ(results_of_runs(), Words(6, "3"));
+  const Outcome outcome = kerf_json({"compare"});
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_EQ(outcome.verdict("a"), "regression");
+  EXPECT_THAT(outcome.comparison("a")["context_changes"], testing::IsEmpty());
+
+  EXPECT_THAT(kerf({"import", slow[1]}).err, HasSubstr("already stored as run 6"));
+  EXPECT_EQ(results_of_runs(), Words(6, "3"));
+}
+
+TEST_F(Jobs, ThoseThatRanSideBySideStayApart) {
+  const Words left = job(1, 100, {{"host_name", "left"}});
+  const Words right = job(1, 101, {{"host_name", "right"}});
+  const Words other_commit = job(1, 102, {{"host_name", "left"}, {"commit", "abcdef12"}});
+  const Words next_day = job(2, 100, {{"host_name", "left"}});
+  import_each({left[0], right[1], other_commit[1], next_day[2]});
+  EXPECT_EQ(results_of_runs(), Words(4, "1"));
+}
+
+TEST_F(Jobs, ACommitThatTheContextNamesIsTheRunsUnlessAnOptionGivesAnother) {
+  import_each(job(1, 100, {{"GIT_COMMIT_HASH", "0a1b2c3d4"}, {"GIT_COMMIT_DATE", "20210301"}}));
+  import_each(job(2, 100, {{"git-sha", "not a hash"}}));
+  kerf({"import", job(3, 100, {{"commit", "0a1b2c3d5"}})[0], "--commit", "given"});
+  EXPECT_THAT(sql("SELECT commit_hash FROM runs ORDER BY id"),
+              ElementsAre("0a1b2c3d4", "", "given"));
+}
+
 TEST_F(Imports, AFileGivenTwiceIsOneLaunch) {
   write("a.json", document(1));
   kerf({"import", "--as-launches", "a.json", "./a.json"});
