@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/launches.hpp"
+#include "analysis/mixed_steps.hpp"
 #include "analysis/segments.hpp"
 #include "core/order_statistics.hpp"
 
@@ -107,11 +108,8 @@ std::vector<Segment> segments_of(const std::vector<double>& raw, double deviatio
   return segment(levels, price * std::max(second, first));
 }
 
-}  // namespace
-
-Changes find_changes(std::span<const std::vector<double>> nights) {
-  const Series series = series_of(nights);
-  if (series.levels.empty()) return {};
+// Its positions are those in `series.levels`.
+Changes fitted_changes(const Series& series) {
   const double deviation = series.deviation;
   const std::vector<Segment> segments = segments_of(series.levels, deviation);
 
@@ -122,7 +120,7 @@ Changes find_changes(std::span<const std::vector<double>> nights) {
     const double rise = part.at(part.end - 1) - part.at(part.begin);
     if (std::abs(rise) > steepest) {
       steepest = std::abs(rise);
-      changes.drift = {series.indices[part.begin], series.indices[part.end - 1], std::exp(rise)};
+      changes.drift = {part.begin, part.end - 1, std::exp(rise)};
     }
     if (i == 0) continue;
     const Segment& before = segments[i - 1];
@@ -130,8 +128,49 @@ Changes find_changes(std::span<const std::vector<double>> nights) {
     // Where a drift begins or ends, the two fits meet with a gap that is only their noise.
     const bool bend = part.slope != 0 || before.slope != 0;
     const double least = bend ? std::max(least_change, 2.5 * deviation) : least_change;
-    if (std::abs(jump) > least)
-      changes.steps.push_back({series.indices[part.begin], std::exp(jump)});
+    if (std::abs(jump) > least) changes.steps.push_back({part.begin, std::exp(jump)});
+  }
+  return changes;
+}
+
+// A fit takes a spell at another speed for steps, and misses or smears a shift of all speeds.
+void allow_for_speeds(std::span<const double> levels, Changes& changes) {
+  const std::vector<Step> fitted = changes.steps;
+  const auto are_near = [](const Step& a, const Step& b, std::size_t nights) {
+    return std::max(a.index, b.index) - std::min(a.index, b.index) < nights;
+  };
+  std::erase_if(changes.steps, [&](const Step& step) {
+    const auto undoes_it = [&](const Step& other) {
+      return are_near(step, other, mixed_window / 2) && (other.ratio > 1) != (step.ratio > 1);
+    };
+    return std::ranges::any_of(fitted, undoes_it) && is_switch(levels, step);
+  });
+  const std::optional<Drift> drift = changes.drift;
+  for (const Step& shift : find_shifts(levels)) {
+    if (drift && drift->first < shift.index && shift.index <= drift->last) {
+      const double slope = std::log(drift->ratio) / static_cast<double>(drift->last - drift->first);
+      if (std::abs(std::log(shift.ratio)) < 2 * mixed_window * std::abs(slope)) continue;
+      changes.drift.reset();
+    }
+    std::erase_if(changes.steps, [&](const Step& step) {
+      return are_near(step, shift, mixed_window / 4) && (step.ratio > 1) == (shift.ratio > 1);
+    });
+    changes.steps.push_back(shift);
+  }
+  std::ranges::sort(changes.steps, {}, &Step::index);
+}
+
+}  // namespace
+
+Changes find_changes(std::span<const std::vector<double>> nights) {
+  const Series series = series_of(nights);
+  if (series.levels.empty()) return {};
+  Changes changes = fitted_changes(series);
+  if (switches_speeds(series.levels)) allow_for_speeds(series.levels, changes);
+  for (Step& step : changes.steps) step.index = series.indices[step.index];
+  if (auto& drift = changes.drift) {
+    drift->first = series.indices[drift->first];
+    drift->last = series.indices[drift->last];
   }
   return changes;
 }

@@ -119,6 +119,44 @@ TEST(Steps, ASmallStepShowsThroughLaunchesOfTwoSpeeds) {
   EXPECT_EQ(changes.steps[0].index, 60U);
 }
 
+// Each night is on one of `speeds`, and stays on last night's with the chance `stays`.
+Nights on_mixed_runners(const std::vector<double>& speeds, double stays, Noise& noise) {
+  Nights nights(100);
+  double speed = speeds.front();
+  for (auto& night : nights) {
+    if (!noise.chance(stays))
+      speed =
+          speeds[static_cast<std::size_t>(noise.uniform() * static_cast<double>(speeds.size()))];
+    night = noise.launches(100 * speed, 0.015, 1);
+  }
+  return nights;
+}
+
+TEST(Steps, AShiftOfAllSpeedsIsFoundThoughItIsSmallerThanTheirDistance) {
+  Noise noise(9);
+  int right = 0;
+  std::size_t reported = 0;
+  for (int series = 0; series < 20; ++series) {
+    Nights nights = series % 2 == 0 ? on_mixed_runners({1, 1.5}, 0, noise)
+                                    : on_mixed_runners({1, 1.5, 2.1}, 0, noise);
+    step(nights, 60, 1.15);
+    for (const Step& found : find_changes(nights).steps) {
+      ++reported;
+      right += found.index >= 58 && found.index <= 62 && std::abs(found.ratio - 1.15) < 0.04;
+    }
+  }
+  EXPECT_GE(right, 18);
+  EXPECT_LE(reported, 22U);
+}
+
+TEST(Steps, SpellsOnAnotherRunnerAreRarelySteps) {
+  Noise noise(10);
+  std::size_t steps = 0;
+  for (int series = 0; series < 20; ++series)
+    steps += find_changes(on_mixed_runners({1, 1.5}, 0.5, noise)).steps.size();
+  EXPECT_LE(steps, 10U);
+}
+
 TEST(Steps, NoiseThatLingersIsRarelyTakenForSteps) {
   Noise noise(8);
   std::size_t steps = 0;
