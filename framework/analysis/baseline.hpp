@@ -1,7 +1,6 @@
 // Parts a series' earlier nights into its baseline and the nights of its regressions.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "analysis/nightly.hpp"
@@ -11,16 +10,15 @@ namespace kerf {
 struct EarlierNight {
   Night night;  // with one launch or more
   bool flagged = false;
+  bool is_noise = false;  // as in PastLevel
 };
 
-struct Baseline {
-  std::vector<Night> history;      // the newest `history_nights` at most
-  std::optional<double> standing;  // as in MetricSeries
-};
-
-// `nights` are oldest first. A flagged regression stands until three nights in a row are nearer to
-// the baseline than to it. Until then a night nearer to it is left out, flagged or not: one lucky,
-// muted or unjudged night must not let the slow ones after it in.
-Baseline sift_nights(std::vector<EarlierNight> nights, double threshold);
+// Gives `series` all that it knows of its earlier nights, which are oldest first. Its threshold
+// must be set.
+//
+// A flagged regression stands until three nights in a row are nearer to the baseline than to it.
+// Until then a night nearer to it is left out, flagged or not: one lucky, muted or unjudged night
+// must not let the slow ones after it in. So are the slow nights that led up to the flag.
+void sift_nights(std::vector<EarlierNight> nights, MetricSeries& series);
 
 }  // namespace kerf

@@ -2,6 +2,7 @@
 // better, their unit is arbitrary, and a threshold is a fraction (0.05).
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include "core/verdict.hpp"
@@ -22,6 +23,8 @@ struct Finding {
   std::optional<Interval> interval;  // of the ratio; none with too little evidence
   std::optional<double> detectable;  // the smallest ratio that would probably have been flagged
   Basis basis = Basis::launches;
+  bool suspect = false;         // slow, but inconclusive until later nights confirm it
+  std::size_t slow_nights = 0;  // in a row, tonight included, of a regression or a suspect
 };
 
 }  // namespace kerf

@@ -8,9 +8,6 @@
 namespace kerf {
 namespace {
 
-// The chance of a red night under normal noise. Real noise spends the rest of one night in thirty.
-constexpr double false_alarms = 0.01;
-
 // On the log scale. Suspicion alone, of the launches or the machine, excuses no more than 1.8x;
 // an odd launch against a long history, 2.1x.
 constexpr double unproven_noise_limit = 0.6;

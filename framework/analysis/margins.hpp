@@ -10,6 +10,9 @@
 
 namespace kerf {
 
+// The chance of a red night under normal noise. Real noise spends the rest of one night in thirty.
+inline constexpr double false_alarms = 0.01;
+
 // On the log scale, in the direction in which tonight differs.
 struct Margins {
   double error;      // the standard error of the difference

@@ -12,6 +12,8 @@
 #include "analysis/margins.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/references.hpp"
+#include "analysis/suspects.hpp"
+#include "core/order_statistics.hpp"
 
 namespace kerf {
 namespace {
@@ -24,7 +26,7 @@ constexpr double near_miss = 0.75;
 
 struct Judgement {
   Finding finding;
-  bool suspect = false;
+  bool looks_slower = false;
   std::vector<std::size_t> references;
 };
 
@@ -93,28 +95,72 @@ std::vector<Judgement> judge_profiles(std::span<const MetricSeries> all_series,
   return judgements;
 }
 
-// A night is also a regression if it is one against the highest level that its history has held.
+// The history without its newest nights, if those and tonight lie above nearly all before them.
+// Left in, the first nights of a slowdown would pass for noise, and excuse the next.
+std::optional<std::vector<Night>> before_slow_nights(const MetricSeries& series) {
+  if (series.open_nights == 0 || series.history.empty() || series.tonight.empty())
+    return std::nullopt;
+  std::vector<double> levels;
+  for (const Night& night : series.history) levels.push_back(median(night.launches));
+  std::optional<std::vector<Night>> before;
+  double fastest = median(series.tonight);
+  for (std::size_t nights = 1; nights <= series.open_nights && levels.size() > 1; ++nights) {
+    fastest = std::min(fastest, levels.back());
+    levels.pop_back();
+    if (fastest > (1 + series.threshold) * quantile(levels, 0.9))
+      before.emplace(series.history.begin(), series.history.begin() + std::ssize(levels));
+  }
+  return before;
+}
+
+// Whether each night has the rise that `finding` needed. A night that is only a little slow
+// does belong to the noise.
+bool are_all_slow(std::span<const Night> nights, const Finding& finding) {
+  const double margin = finding.interval ? finding.ratio / finding.interval->low : 1;
+  const double bar = finding.base * margin;
+  return std::ranges::all_of(nights,
+                             [&](const Night& night) { return median(night.launches) > bar; });
+}
+
+// A night is also a regression if it is one against the highest level that its history has held,
+// or against the history before the slow nights that lead up to it.
 std::vector<Judgement> judge_all(std::span<const MetricSeries> all_series) {
   std::vector<std::optional<Profile>> profiles;
   profiles.reserve(all_series.size());
   for (const MetricSeries& series : all_series) profiles.push_back(profile_of(series));
   std::vector<Judgement> judgements = judge_profiles(all_series, profiles);
-  std::vector<std::size_t> layered;
+  std::vector<std::size_t> reread;
+  std::vector<std::size_t> kept(all_series.size());
   for (std::size_t i = 0; i < all_series.size(); ++i) {
-    auto history = on_highest_level(all_series[i].history);
-    if (!history) continue;
-    MetricSeries raised = all_series[i];
-    raised.history = std::move(*history);
-    profiles[i] = profile_of(raised);
-    layered.push_back(i);
+    auto shortened = before_slow_nights(all_series[i]);
+    auto raised = on_highest_level(shortened ? *shortened : all_series[i].history);
+    if (!shortened && !raised) continue;
+    MetricSeries other = all_series[i];
+    other.history = std::move(raised ? *raised : *shortened);
+    profiles[i] = profile_of(other);
+    reread.push_back(i);
+    kept[i] = other.history.size();
   }
-  if (layered.empty()) return judgements;
+  if (reread.empty()) return judgements;
   const std::vector<Judgement> second = judge_profiles(all_series, profiles);
-  for (const std::size_t i : layered) {
-    if (judgements[i].finding.verdict == Verdict::regression) continue;
-    if (second[i].finding.verdict == Verdict::regression) judgements[i] = second[i];
+  for (const std::size_t i : reread) {
+    const Finding& finding = second[i].finding;
+    if (finding.verdict != Verdict::regression) continue;
+    const auto set_aside = std::span(all_series[i].history).subspan(kept[i]);
+    const bool is_known = judgements[i].finding.verdict == Verdict::regression;
+    if (is_known ? !set_aside.empty() : are_all_slow(set_aside, finding)) judgements[i] = second[i];
   }
   return judgements;
+}
+
+std::size_t count_slow_nights(const MetricSeries& series, const Finding& finding) {
+  if (!finding.suspect && finding.verdict != Verdict::regression) return 0;
+  // A night is slow if it is nearer to tonight than to the base, or would show on its own.
+  const double noise = std::min(std::sqrt(finding.ratio), finding.detectable.value_or(1));
+  const double bar = std::log(finding.base * std::max(noise, 1 + series.threshold));
+  const auto ordinary = std::find_if(series.past.rbegin(), series.past.rend(),
+                                     [&](const PastLevel& night) { return night.level <= bar; });
+  return 1 + static_cast<std::size_t>(ordinary - series.past.rbegin());
 }
 
 }  // namespace
@@ -123,6 +169,9 @@ std::vector<Finding> judge_night(std::span<const MetricSeries> all_series) {
   std::vector<Finding> findings;
   findings.reserve(all_series.size());
   for (const Judgement& judgement : judge_all(all_series)) findings.push_back(judgement.finding);
+  weigh_lone_launches(all_series, findings);
+  for (std::size_t i = 0; i < findings.size(); ++i)
+    findings[i].slow_nights = count_slow_nights(all_series[i], findings[i]);
   return findings;
 }
 
@@ -130,7 +179,7 @@ std::vector<std::size_t> series_to_confirm(std::span<const MetricSeries> all_ser
   const std::vector<Judgement> judgements = judge_all(all_series);
   std::set<std::size_t> chosen;
   for (std::size_t i = 0; i < judgements.size(); ++i) {
-    if (!judgements[i].suspect) continue;
+    if (!judgements[i].looks_slower) continue;
     chosen.insert(i);
     chosen.insert(judgements[i].references.begin(), judgements[i].references.end());
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/baseline.hpp"
+#include "analysis/gains.hpp"
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
 #include "core/shards.hpp"
@@ -60,23 +61,25 @@ class NightInputs {
         .group = groups_.of(comparison),
         .tonight = launch_values(result, comparison, WhichLaunches::first),
         .confirmation = launch_values(result, comparison, WhichLaunches::confirming),
-        .unseen_noise = unseen_noise(run_, result, metric)};
+        .threshold = comparison.threshold,
+        .unseen_noise = unseen_noise(run_, result, metric),
+        .fail_on_suspects = policy_.fail_on_suspects};
     if (series.tonight.empty()) return Evidence::leave_out;
     const auto origin = metric == time_metric ? origin_of(result, past) : std::vector<Past>();
     if (!keeps_its_clock(comparison, result, origin)) return Evidence::none;
+    const std::size_t noise_end = end_of_noise(result);
     std::vector<EarlierNight> nights;
     nights.reserve(past.size());
     for (const Past& night : past) {
       if (metric == time_metric && night.figures->clock != result.clock) continue;
       std::vector<double> values = past_.values(*night.figures, comparison);
       if (!values.empty())
-        nights.push_back(
-            {{night.run, std::move(values)}, past_.is_flagged(night.figures->id, metric)});
+        nights.push_back({{night.run, std::move(values)},
+                          past_.is_flagged(night.figures->id, metric),
+                          index_.position(night.run) < noise_end});
     }
     std::reverse(nights.begin(), nights.end());
-    Baseline baseline = sift_nights(std::move(nights), comparison.threshold);
-    series.history = std::move(baseline.history);
-    series.standing = baseline.standing;
+    sift_nights(std::move(nights), series);
     const Past& before = *std::ranges::find_if(past, [&](const Past& night) {
       return series.history.empty() || night.run == series.history.back().run;
     });
@@ -102,6 +105,16 @@ class NightInputs {
     all_series.push_back(std::move(series));
     owners.push_back(&result);
     return Evidence::queued;
+  }
+
+  // The position after the last run up to which the series' flags were accepted as noise.
+  std::size_t end_of_noise(const Result& result) const {
+    std::size_t end = 0;
+    const SeriesKey key = series_key(result, index_.decisions().renames);
+    for (const Acceptance* each : index_.acceptances(key, run_.testbed)) {
+      if (!each->restarts) end = index_.position(each->run) + 1;
+    }
+    return end;
   }
 
   bool is_tonights_source(const Run& earlier, const Result& last) {
@@ -188,7 +201,14 @@ NightVerdicts verdicts_of(NightInputs& inputs, const HistoryIndex& index, const 
   auto comparisons =
       inputs.pipeline.conclude(findings, [&](Comparison& comparison, std::size_t at) {
         if (comparison.verdict == Verdict::improvement && index.is_history(run)) {
-          comparison.message = "accept it, or losing it again will not be flagged";
+          comparison.message =
+              fmt::format("it becomes the base once it has lasted for {} nights", nights_to_last);
+        }
+        if (comparison.suspect) {
+          comparison.message = comparison.slow_nights > 1
+                                   ? fmt::format("slow for {} nights, but not yet beyond its past",
+                                                 comparison.slow_nights)
+                                   : "the next night confirms or clears it";
         }
         if (!comparison.is_red()) return;
         if (inputs.all_series[at].standing) comparison.message = "flagged before, and not accepted";

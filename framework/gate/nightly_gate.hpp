@@ -25,8 +25,8 @@ struct NightVerdicts {
 NightVerdicts judge_against_history(Database& database, const HistoryIndex& index, const Run& run,
                                     const Policy& policy);
 
-// The results worth measuring again before a verdict: suspects, and the cases they are held
-// against. Each is given by its subject and its driver's version.
+// The results worth measuring again before a verdict: those that look slower, and the cases they
+// are held against. Each is given by its subject and its driver's version.
 using Suspects = std::set<std::pair<std::string, std::string>>;
 Suspects results_to_confirm(Database& database, const HistoryIndex& index, const Run& run,
                             const Policy& policy);

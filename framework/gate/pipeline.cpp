@@ -92,6 +92,8 @@ std::vector<Comparison> VerdictPipeline::conclude(
     const bool turned = comparison.is_inverted();
     const auto back = [&](double value) { return turned && value > 0 ? 1 / value : value; };
     comparison.verdict = finding.verdict;
+    comparison.suspect = finding.suspect;
+    comparison.slow_nights = finding.slow_nights;
     set_base(comparison, finding.base);
     comparison.ratio = back(finding.ratio);
     if (finding.interval) {

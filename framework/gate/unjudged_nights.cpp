@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "analysis/excursions.hpp"
 #include "core/order_statistics.hpp"
 #include "store/reader.hpp"
 
@@ -10,7 +11,7 @@ namespace kerf {
 namespace {
 
 // Each costs a judgement of a whole run, and a series that keeps jumping would name many.
-constexpr std::size_t most_rises = 6;
+constexpr std::size_t most_rises = 3 * longest_streak;
 
 bool is_accepted(const HistoryIndex& index, const SeriesKey& key, const Run& run) {
   return std::ranges::any_of(index.acceptances(key, run.testbed), [&](const Acceptance* each) {
@@ -37,9 +38,9 @@ std::vector<RunId> rises_in(std::span<const Night> history, double tonight, doub
       const double usual = quantile({recent.begin(), recent.end()}, 0.9);
       const bool is_gross = shared > gross_slowdown * usual;
       if (is_gross || lowest_since[at] > (1 + threshold) * std::max(usual, levels[at - 1])) {
-        rises.push_back(history[at].run);
-        // A first slow night may need the next to confirm it.
-        if (at + 1 < levels.size()) rises.push_back(history[at + 1].run);
+        // A first slow night may need the next ones to confirm it.
+        for (std::size_t night = at; night < std::min(at + longest_streak, levels.size()); ++night)
+          rises.push_back(history[night].run);
       }
       // The rest of a gross spell must not make the next one look ordinary.
       while (is_gross && at + 1 < levels.size() && levels[at + 1] > gross_slowdown * usual) ++at;

@@ -13,9 +13,6 @@
 
 namespace kerf {
 
-// No noise explains a case that takes so many times as long.
-inline constexpr double gross_slowdown = 3;
-
 // Earlier runs, each with the series for whose sake it is worth judging.
 using Doubts = std::map<RunId, std::set<SeriesKey>>;
 

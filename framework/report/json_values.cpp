@@ -33,6 +33,7 @@ Json of_comparison(const Comparison& each) {
           {"device", each.device_name},
           {"metric", each.metric},
           {"verdict", to_string(each.verdict)},
+          {"suspect", each.suspect},
           {"ratio", or_null(each.ratio)},
           {"ratio_low", or_null(each.ratio_low)},
           {"ratio_high", or_null(each.ratio_high)},

@@ -33,7 +33,8 @@ JunitTest::Outcome outcome_of(const Comparison& each) {
   if (each.is_red()) return JunitTest::Outcome::failure;
   const bool would_fail = each.verdict == Verdict::regression || each.verdict == Verdict::broken ||
                           each.verdict == Verdict::missing;
-  return would_fail ? JunitTest::Outcome::skipped : JunitTest::Outcome::passed;
+  // A test tab hides all that passed, and shows what was skipped with its reason.
+  return would_fail || each.suspect ? JunitTest::Outcome::skipped : JunitTest::Outcome::passed;
 }
 
 // Gathers what is known of each case on each device into one test.

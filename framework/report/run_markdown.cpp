@@ -20,6 +20,7 @@ std::string marked_verdict(const Comparison& each) {
   const char* mark = each.is_lost()                         ? "❌ "
                      : each.is_red()                        ? "🔺 "
                      : each.verdict == Verdict::improvement ? "✅ "
+                     : each.suspect                         ? "⚠️ "
                                                             : "";
   return mark + verdict_cell(each);
 }
@@ -72,8 +73,8 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
   for (const Comparison* each : rows) {
     if (!document.every_row && !stands_out(*each)) continue;
     const std::string title = device_title(each->device_name, each->driver_version);
-    const bool is_news = each->has_changed() || each->cause || each->verdict == Verdict::broken ||
-                         each->verdict == Verdict::missing;
+    const bool is_news = each->has_changed() || each->suspect || each->cause ||
+                         each->verdict == Verdict::broken || each->verdict == Verdict::missing;
     (is_news ? changed : others)
         .add({marked_verdict(*each), each->case_name, devices.size() > 1 ? title : "", each->metric,
               value_cell(*each, each->base), value_cell(*each, each->value), change_cell(*each),

@@ -43,14 +43,17 @@ std::string commits_text(const Comparison& each) {
 
 }  // namespace
 
-bool stands_out(const Comparison& each) { return each.metric == time_metric || each.has_changed(); }
+bool stands_out(const Comparison& each) {
+  return each.metric == time_metric || each.has_changed() || each.suspect;
+}
 
 ComparisonRows worst_first(std::span<const Comparison> comparisons) {
   const auto rank = [](const Comparison* each) {
     // Where higher is better, a regression has a ratio below 1.
-    return std::tuple(!each->is_red() && !each->is_lost(),
-                      std::find(verdict_order.begin(), verdict_order.end(), each->verdict),
-                      each->has_changed() ? -std::abs(std::log(*each->ratio)) : 0.0);
+    return std::tuple(
+        !each->is_red() && !each->is_lost(),
+        std::find(verdict_order.begin(), verdict_order.end(), each->verdict),
+        each->has_changed() || each->suspect ? -std::abs(std::log(*each->ratio)) : 0.0);
   };
   ComparisonRows rows;
   for (const Comparison& each : comparisons) rows.push_back(&each);
@@ -110,7 +113,8 @@ std::string interval_cell(const Comparison& each) {
 }
 
 std::string verdict_cell(const Comparison& each) {
-  return to_string(each.verdict) + (each.muted ? " (muted)" : "");
+  return to_string(each.verdict) + (each.suspect ? " (suspect)" : "") +
+         (each.muted ? " (muted)" : "");
 }
 
 std::string remarks_cell(const Comparison& each, const std::vector<ContextChange>& shared) {
@@ -119,7 +123,7 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
       own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
   std::vector<std::string> notes{each.cause ? "cause: " + to_string(*each.cause) : "",
                                  commits_text(each), first_line(each.message)};
-  if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause) {
+  if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause && !each.suspect) {
     notes.push_back(each.detectable && is_telling(*each.detectable)
                         ? fmt::format("would show {}", format_change(*each.detectable))
                         : "too few launches to tell");
@@ -162,9 +166,15 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
 std::string tally_of(std::span<const Comparison> comparisons) {
   std::vector<std::string> tally;
   for (const Verdict verdict : verdict_order) {
-    const auto count = std::ranges::count_if(comparisons, [&](const Comparison& each) {
-      return each.verdict == verdict && stands_out(each) && !each.muted;
-    });
+    const auto count_of = [&](bool suspects) {
+      return std::ranges::count_if(comparisons, [&](const Comparison& each) {
+        return each.verdict == verdict && each.suspect == suspects && stands_out(each) &&
+               !each.muted;
+      });
+    };
+    if (const auto suspects = count_of(true); suspects > 0)
+      tally.push_back(counted(suspects, "suspect"));
+    const auto count = count_of(false);
     const bool is_noun = verdict == Verdict::regression || verdict == Verdict::improvement;
     if (count == 0) continue;
     tally.push_back(is_noun ? counted(count, to_string(verdict))

@@ -16,7 +16,8 @@ using ComparisonRows = std::vector<const Comparison*>;
 // The rows that a table shows unasked, and that its tally counts.
 bool stands_out(const Comparison& each);
 
-// Broken and missing cases, then regressions and improvements by their size, then the rest.
+// Broken and missing cases, then regressions, improvements and suspects by their size, then the
+// rest.
 ComparisonRows worst_first(std::span<const Comparison> comparisons);
 
 // By device_title, each in the given order.

@@ -44,7 +44,7 @@ std::map<ResultId, SampledResult> sample_results(Database& database,
   std::set<ResultId> changed;
   std::set<ResultId> others;
   for (const Comparison& each : comparisons)
-    (each.has_changed() ? changed : others).insert({each.result, each.base_result});
+    (each.has_changed() || each.suspect ? changed : others).insert({each.result, each.base_result});
   for (const SeriesHistory& series : histories) {
     const auto& points = series.points;
     if (others.contains(points.back().result) || changed.contains(points.back().result)) continue;

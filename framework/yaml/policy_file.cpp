@@ -43,13 +43,15 @@ Rule read_rule(const yaml::Node& node) {
 }
 
 Policy read_document(const yaml::Node& document) {
-  static const yaml::KeySet known{"a policy",
-                                  {"threshold", "enqueue_threshold", "main_branch", "rules"}};
+  static const yaml::KeySet known{
+      "a policy", {"threshold", "enqueue_threshold", "main_branch", "fail_on_suspects", "rules"}};
   const yaml::Keys keys(document, known, no_leniency);
   Policy policy;
   read_key(keys, "threshold", policy.threshold, parse_percentage);
   read_key(keys, "enqueue_threshold", policy.enqueue_threshold, parse_percentage);
   read_key(keys, "main_branch", policy.main_branch, as_written);
+  if (const yaml::Node* fail = keys.find("fail_on_suspects"))
+    policy.fail_on_suspects = fail->truth();
   if (keys.list("rules").size() > limits::policy_rules) {
     keys.need("rules").place.refuse(
         fmt::format("they are above the limit of {}", limits::policy_rules));

@@ -7,5 +7,6 @@ kerf_add_test(analysis
     paired_test.cpp
     segments_test.cpp
     steps_test.cpp
+    suspects_test.cpp
     two_runs_test.cpp
   LIBRARIES kerf_analysis)

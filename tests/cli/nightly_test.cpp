@@ -281,6 +281,48 @@ TEST_F(Nightly, AnInconclusiveVerdictPassesAndSaysWhatCouldHaveBeenSeen) {
   EXPECT_THAT(kerf({"compare"}).out, HasSubstr("would show +"));
 }
 
+TEST_F(Nightly, ASuspectIsGreenAndShownInEveryFormatUntilTheNextNightConfirmsIt) {
+  int day = 0;
+  const auto file = [&](double time) {
+    const Json rows{{{"name", "a"}, {"real_time", time + 0.1 * (day % 5)}}};
+    const Json context{{"date", fmt::format("2021-03-{:02}T12:00:00Z", ++day)}};
+    const std::string name = fmt::format("{}.json", day);
+    write(name, Json{{"context", context}, {"benchmarks", rows}}.dump());
+    return name;
+  };
+  for (int each = 0; each < 20; ++each) file(each == 9 ? 130 : 100);
+  kerf({"import", "."});
+  EXPECT_EQ(compare().comparison("a")["suspect"], false);
+
+  kerf({"import", file(130)});
+  const Outcome first = compare();
+  EXPECT_EQ(first.code, 0);
+  EXPECT_EQ(first.verdict("a"), "inconclusive");
+  EXPECT_EQ(first.comparison("a")["suspect"], true);
+  for (const char* format : {"text", "markdown"}) {
+    EXPECT_THAT(kerf({"compare", "--format", format}).out,
+                AllOf(HasSubstr("inconclusive (suspect)"), HasSubstr("1 suspect")));
+  }
+  EXPECT_THAT(kerf({"compare", "--format", "junit"}).out,
+              AllOf(HasSubstr("<skipped"), HasSubstr("(suspect)"), Not(HasSubstr("<failure"))));
+  write("strict.yaml", "fail_on_suspects: true");
+  std::filesystem::copy_file(path("kerf.db"), path("strict.db"));
+  EXPECT_EQ(compare({"--policy", "strict.yaml", "--db", "strict.db"}).code, 1);
+
+  kerf({"import", file(130)});
+  const Outcome second = compare();
+  EXPECT_EQ(second.code, 1);
+  EXPECT_EQ(second.comparison("a")["suspect"], false);
+  EXPECT_EQ(compare({"--run", "21"}).comparison("a")["suspect"], true);
+}
+
+TEST_F(Nightly, LosingAnImprovementThatNobodyAcceptedIsARegression) {
+  nights(8, slower);
+  nights(5, usual);
+  night(slower);
+  EXPECT_EQ(compare().verdict("a"), "regression");
+}
+
 TEST_F(Nightly, AReadOnlyDatabaseIsJudgedWithAWarning) {
   night(usual);
   night(slower);

@@ -126,6 +126,20 @@ TEST_F(Page, OpensOnWhatChangedAndLeadsToTheHistoryAndSamplesOfACase) {
                                             HasSubstr("driver 1.0 → 2.0")));
 }
 
+TEST_F(Page, OpensOnASuspect) {
+  for (int night = 0; night <= 20; ++night) {
+    const Json rows{{{"name", "spiky"}, {"real_time", night % 10 == 0 && night > 0 ? 130 : 100}},
+                    {{"name", "calm"}, {"real_time", 50}}};
+    const Json context{{"date", fmt::format("2021-03-{:02}T12:00:00Z", night + 1)}};
+    write(fmt::format("{}.json", night), Json{{"context", context}, {"benchmarks", rows}}.dump());
+  }
+  kerf({"import", "."});
+  report();
+  EXPECT_THAT(texts("h1"), ElementsAre("1 suspect, 1 unchanged"));
+  EXPECT_THAT(names(), ElementsAre("spiky"));
+  EXPECT_THAT(text(), HasSubstr("△ suspect"));
+}
+
 TEST_F(Page, HasTheSweepsAndMatricesAndALinkRestoresASearchAndItsOrder) {
   plant_a_story();
   report("#parameters");

@@ -65,7 +65,7 @@ function latestSteps() {
 
 function changesView(params) {
   const all = report.comparisons.filter((each) => each.stands_out);
-  const changed = all.filter(({ verdict }) => verdictStyles[verdict].isNews);
+  const changed = all.filter((each) => verdictStyles[verdictWord(each)].isNews);
   const isCalm =
     changed.length === 0 && report.faults.length === 0 && all.some(({ ratio }) => ratio);
   const showsAll = changed.length === 0 || params.show === "all";
@@ -84,7 +84,7 @@ function changesView(params) {
       searchableTable({
         rows: showsAll ? all : changed,
         textOf: (each) =>
-          [each.case, each.device, each.verdict, each.metric, noteOf(each)].join(" "),
+          [each.case, each.device, verdictWord(each), each.metric, noteOf(each)].join(" "),
         controls: changed.length > 0 && [
           chip("Changed", { show: "" }, !showsAll),
           chip("All", { show: "all" }, showsAll),

@@ -37,7 +37,9 @@ const verdictStyles = {
   missing: { mark: "∅", tone: "bad", isNews: true },
   regression: { mark: "▲", tone: "bad", isNews: true },
   improvement: { mark: "▼", tone: "good", isNews: true },
+  suspect: { mark: "△", tone: "wary", isNews: true },
   inconclusive: { mark: "?", tone: "faint" },
   new: { mark: "+", tone: "faint" },
   unchanged: { mark: "=", tone: "faint" },
 };
+const verdictWord = ({ verdict, suspect }) => (suspect ? "suspect" : verdict);

@@ -40,7 +40,8 @@ const nameColumn = (subjectOfRow, noteOf = () => "") => ({
 const stepLabel = (ratio) =>
   html("span", { class: toneOf(ratio) }, `${arrowOf(ratio)} ${formatChange(ratio)}`);
 
-function verdictLabel({ verdict, muted }) {
+function verdictLabel(each) {
+  const [verdict, muted] = [verdictWord(each), each.muted];
   const { mark, tone } = verdictStyles[verdict];
   return html(
     "span",
@@ -81,6 +82,7 @@ function intervalBar({
   ratio_high: high = ratio,
   threshold,
   verdict,
+  suspect,
 }) {
   if (ratio === undefined) return "";
   const half = 65;
@@ -90,7 +92,7 @@ function intervalBar({
   return svg(
     "svg",
     {
-      class: `range ${verdictStyles[verdict].tone}`,
+      class: `range ${verdictStyles[verdictWord({ verdict, suspect })].tone}`,
       width: 2 * half,
       height: 18,
       "aria-hidden": "true",
@@ -107,7 +109,7 @@ const verdictColumns = [
     key: "verdict",
     title: "Verdict",
     classes: "word",
-    value: ({ verdict }) => Object.keys(verdictStyles).indexOf(verdict),
+    value: (each) => Object.keys(verdictStyles).indexOf(verdictWord(each)),
     cell: (each) => [verdictLabel(each), each.metric !== "time" && html("small", {}, each.metric)],
   },
   {
