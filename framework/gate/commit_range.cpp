@@ -1,5 +1,6 @@
 #include "gate/commit_range.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/launch_values.hpp"
@@ -41,14 +42,15 @@ void add_commit_range(Database& database, const HistoryIndex& index, const Run& 
   const double halfway = *tonight - std::abs(std::log(red.ratio.value_or(1))) / 2;
   // Pairs are exact enough to show the first of several steps.
   const double bar = by_pairs ? std::min(halfway, std::log1p(red.threshold)) : halfway;
-  const std::vector<Entry> entries =
+  std::vector<Entry> entries =
       index.entries(database, series_key(result, index.decisions().renames));
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const Run& night = index.run(entry->run);
+  std::ranges::reverse(entries);
+  for (const Entry& entry : entries) {
+    const Run& night = index.run(entry.run);
     if (!index.is_history_of(night, run)) continue;
-    const bool is_pin = by_pairs && pin != nullptr && entry->result == pin->result;
+    const bool is_pin = by_pairs && pin != nullptr && entry.result == pin->result;
     const auto level =
-        is_pin ? std::optional(0.0) : level_of(database, entry->result, red, result, pinned_build);
+        is_pin ? std::optional(0.0) : level_of(database, entry.result, red, result, pinned_build);
     if (!level) continue;
     (*level > bar ? red.first_bad_commit : red.last_good_commit) = night.commit;
     if (*level <= bar) return;

@@ -44,7 +44,8 @@ bool is_in_repository(const Environment& environment) {
   std::error_code unknown;
   for (auto folder = std::filesystem::current_path(unknown);; folder = folder.parent_path()) {
     if (std::filesystem::exists(folder / ".git", unknown)) return true;
-    if (!folder.has_relative_path() || std::ranges::count(ceilings, folder.parent_path().string()) > 0)
+    if (!folder.has_relative_path() ||
+        std::ranges::count(ceilings, folder.parent_path().string()) > 0)
       return false;
   }
 }

@@ -42,7 +42,8 @@ NoiseReport tally(const std::vector<std::vector<Comparison>>& trials) {
 }  // namespace
 
 Outcome ab(const Caller& caller, AbOptions options) {
-  auto& [a, b] = options.sides;
+  SideOptions& a = options.sides[0];
+  SideOptions& b = options.sides[1];
   if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables &&
       a.backends == b.backends) {
     throw Error(
