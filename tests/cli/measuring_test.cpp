@@ -93,10 +93,9 @@ TEST_F(Measuring, ARunWithCompareMeasuresASuspectAgainBeforeItAccuses) {
   EXPECT_LT(spell.comparison("one")["ratio"], 10) << "the first five launches were 30 times slower";
   EXPECT_THAT(sql("SELECT count(*) FROM launches WHERE confirmation"), ElementsAre("10"));
 
-  std::filesystem::remove_all(path("kerf.db.builds"));  // which would clear the code
   const Outcome slower = run(nightly, {{"WORK", "200000"}});
-  EXPECT_EQ(slower.code, 1) << slower;
-  EXPECT_EQ(slower.status("one"), "ok");
+  EXPECT_GT(slower.comparison("one")["ratio"], 10);
+  EXPECT_EQ(slower.comparison("one")["cause"], "machine") << "its build is the same";
 }
 
 TEST_F(Measuring, AMissingCheckAndAForgottenResetAreBothPointedOut) {
