@@ -18,6 +18,16 @@
 namespace kerf {
 namespace {
 
+double over_fastest_night(const MetricSeries& series) {
+  const double tonight = median(series.tonight);
+  double most = 1;
+  for (const Night& night : series.history) {
+    if (const double level = median(night.launches); level > 0)
+      most = std::max(most, tonight / level);
+  }
+  return most;
+}
+
 // Gathers, for each result of a run, what the statistics need.
 class NightInputs {
  public:
@@ -73,6 +83,7 @@ class NightInputs {
     for (const Past& night : past) {
       if (metric == time_metric && night.figures->clock != result.clock) continue;
       std::vector<double> values = past_.values(*night.figures, comparison);
+      std::ranges::sort(values);  // their median is taken many times, and is then quicker
       if (!values.empty())
         nights.push_back({{night.run, std::move(values)},
                           past_.is_flagged(night.figures->id, metric),
@@ -97,10 +108,7 @@ class NightInputs {
       widen_for_shared_cores(comparison, result, median(levels), policy_);
     }
     series.threshold = comparison.threshold;
-    for (const Night& night : series.history) {
-      if (const double level = median(night.launches); metric == time_metric && level > 0)
-        comparison.over_fastest = std::max(comparison.over_fastest, median(series.tonight) / level);
-    }
+    if (metric == time_metric) comparison.over_fastest = over_fastest_night(series);
     if (!comparison.muted) add_doubts(series, result, origin);
     all_series.push_back(std::move(series));
     owners.push_back(&result);

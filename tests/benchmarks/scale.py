@@ -123,6 +123,7 @@ class Cost:
     seconds: float
     mebibytes: float
     digest: str
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
@@ -138,7 +139,8 @@ def cost_of(*command: object) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise RuntimeError(f"{command} failed")
-    return Cost(time.monotonic() - start, usage.ru_maxrss / 1024, digest.hexdigest())
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.monotonic() - start, usage.ru_maxrss / 1024, digest.hexdigest(), cpu)
 
 
 def opening_time(page: Path) -> str:
@@ -191,8 +193,13 @@ def main() -> None:
         report("the database", size_of(year))
         report("compare (1 s or less)", kerf("compare"))
         report("compare, with a tenth of the nights (half that or more)", kerf("compare", db=tenth))
-        report("history (10 s or less)", kerf("history"))
-        report("report (15 s or less)", kerf("report", "--out", page))
+        for limit, words in (10, ["history"]), (15, ["report", "--out", str(page)]):
+            small, large = kerf(*words, db=tenth), kerf(*words)
+            growth = large.cpu_seconds / small.cpu_seconds
+            report(f"{words[0]} ({limit} s or less)", large)
+            report(
+                "  its CPU time over that of a tenth of the nights (12 or less)", f"{growth:.1f}"
+            )
         report("its page (15 MiB or less)", size_of(page))
         report("opening it (2 s or less)", opening_time(page))
         report("prune", kerf("prune", "--yes"))
