@@ -36,11 +36,6 @@ if(KERF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC otherwise spends a twelfth of its time on collecting garbage, to save 200 MiB.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=786432>)
-endif()
-
 # For targets that mostly wait for other processes. It saves two fifths of their time to compile.
 function(kerf_optimise_lightly)
   foreach(target IN LISTS ARGN)

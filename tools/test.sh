@@ -9,5 +9,4 @@ preset=${1:-default}
 install_missing "${build_packages[@]}" "${test_packages[@]}"
 cmake --preset "$preset" -DKERF_BUILD_TESTS=ON ${KERF_WERROR:+"-DKERF_WERROR=$KERF_WERROR"}
 cmake --build --preset "$preset"
-# One more than the cores, since many tests spend their time waiting.
-ctest --preset "$preset" --parallel "$(($(nproc) + 1))"
+ctest --preset "$preset" --parallel 2

@@ -51,6 +51,9 @@ kernel void spin(global float* out) {
     return run(words, variables);
   }
 
+  // One launch is enough to pin a build.
+  Outcome first_night() { return night({"--launches", "1"}); }
+
   // The exit status, the verdict, its cause, and "pairs" if it rests on them.
   static std::string gist(const Outcome& outcome, const std::string& name = "spin") {
     const Json& judged = outcome.comparison(name);
@@ -89,7 +92,7 @@ KERF_PLUGIN(cases) {
 };
 
 TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
-  EXPECT_EQ(gist(night()), "0 new");
+  EXPECT_EQ(gist(first_night()), "0 new");
   set_work(light, "another build");
   EXPECT_EQ(gist(night()), "0 level pairs");
   set_work(heavy);
@@ -115,7 +118,7 @@ TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
 
 TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
   set_work(heavy);
-  night();
+  first_night();
   set_work(light);
   EXPECT_EQ(gist(night()), "0 improvement code pairs");
   set_work(heavy);
@@ -123,7 +126,7 @@ TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
 }
 
 TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
-  night();
+  first_night();
   set_work(heavy);
   EXPECT_EQ(gist(night({"--threshold", "10000000%"})), "0 level pairs");
   set_work(heavy + 1);
@@ -131,14 +134,14 @@ TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
 }
 
 TEST_F(Pairs, ANightWithoutPairsIsNeverTakenForTheLastGoodOne) {
-  night({"--launches", "1"});
+  first_night();
   set_work(heavy);
   run({source, "--branch", "main", "--commit", "unpaired"});
   EXPECT_EQ(night().comparison("spin")["last_good_commit"], "c1");
 }
 
 TEST_F(Pairs, ANewClockMovesNoPinAndStaysRedThroughLaterBuilds) {
-  night({"--launches", "1"});
+  first_night();
   write("spin.yaml", read("spin.yaml") + "      timing: wall\n");
   for (const int work : {heavy, heavy + 1}) {
     set_work(work);
@@ -167,7 +170,7 @@ TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
 
 TEST_F(Pairs, ARequestIsPairedWithMainsPinAndMovesNone) {
   set_work(heavy);
-  night();
+  first_night();
   set_work(light);
   EXPECT_EQ(gist(night({"--branch", "topic"})), "0 improvement code pairs");
   set_work(heavy, "another build");
@@ -206,7 +209,7 @@ BENCHMARK_MAIN();)");
   build_library(light);
   shell("$CXX main.cpp -Llib -lwork -lbenchmark -Wl,-rpath,$PWD/lib -o program");
   source = "program";
-  night({"--launches", "1"});
+  first_night();
   build_library(heavy);
   EXPECT_EQ(gist(night()), "1 regression code pairs");
 }
@@ -242,7 +245,7 @@ TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
 
 TEST_F(Pairs, ADriverSettingThatCostsTimeIsRedAtOnce) {
   source = plugin("adjustable");
-  night({}, {{"WORK", "20"}});
+  night({"--launches", "1"}, {{"WORK", "20"}});
   const Outcome outcome = night({}, {{"WORK", "20"}, {"POCL_MISCHIEF", "slow"}});
   EXPECT_EQ(gist(outcome, "one"), "1 regression driver pairs");
   EXPECT_THAT(outcome.comparison("one")["context_changes"].dump(), HasSubstr("POCL_MISCHIEF"));
@@ -267,7 +270,7 @@ TEST_F(Pairs, AShardsPairsAndBuildsSurviveAMerge) {
 }
 
 TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
-  night({"--builds", "kept"});
+  night({"--builds", "kept", "--launches", "1"});
   set_work(light, "spare");
   night({"--builds", "kept", "--launches", "2"});
   set_work(heavy);
