@@ -286,7 +286,7 @@ TEST_F(Nightly, ASuspectIsGreenAndShownInEveryFormatUntilTheNextNightConfirmsIt)
   const auto file = [&](double time) {
     const Json rows{{{"name", "a"}, {"real_time", time + 0.1 * (day % 5)}}};
     const Json context{{"date", fmt::format("2021-03-{:02}T12:00:00Z", ++day)}};
-    const std::string name = fmt::format("{}.json", day);
+    std::string name = fmt::format("{}.json", day);
     write(name, Json{{"context", context}, {"benchmarks", rows}}.dump());
     return name;
   };
