@@ -11,6 +11,6 @@ endforeach()
 target_sources(kerf_plugin_transform PRIVATE fft/reference.cpp)
 
 option(KERF_BUILD_PEERS "Even without the tests, build plugins that time cuFFT, CUB and VkFFT" OFF)
-if(KERF_BUILD_PEERS OR KERF_BUILD_TESTS)
+if(KERF_BUILD_PEERS OR (KERF_BUILD_TESTS AND NOT KERF_SANITIZE))
   add_subdirectory(peers)
 endif()
