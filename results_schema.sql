@@ -132,7 +132,7 @@ CREATE TABLE results (
   status     TEXT NOT NULL,     -- ok, skipped, wrong, failed, crashed or timeout
   message    TEXT NOT NULL,     -- why it is not ok; or else its warnings, one a line
   output     TEXT NOT NULL,     -- the end of what a broken case printed
-  clock      TEXT NOT NULL,     -- which time is time_ns: device, span or wall
+  clock      TEXT NOT NULL,     -- which time is time_ns: device, cupti, span or wall
   verified   INTEGER NOT NULL,  -- 0 if the case has no verify callback
   bytes      REAL,              -- moved by one iteration, if the case says
   flops      REAL,
@@ -305,7 +305,7 @@ JOIN case_params USING (case_id);
 CREATE VIEW launch_view AS
 SELECT result_id, number AS launch, samples, rejected AS rejected_samples,
        throttled AS throttled_samples, confirmation,
-       CASE clock WHEN 'device' THEN device_ns WHEN 'span' THEN span_ns ELSE launches.wall_ns END
+       CASE clock WHEN 'wall' THEN launches.wall_ns WHEN 'span' THEN span_ns ELSE device_ns END
          AS launch_time_ns,
        device_ns AS launch_device_ns, span_ns AS launch_span_ns,
        launches.wall_ns AS launch_wall_ns, launches.enqueue_ns AS launch_enqueue_ns

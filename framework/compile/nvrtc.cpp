@@ -2,55 +2,20 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
+#include "compile/toolkit.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
-namespace {
-
-constexpr int oldest_major = 11;
-
-std::vector<std::string> candidates(const Environment& environment, int newest_major) {
-  std::vector<Path> folders{""};  // an empty one leaves the search to the dynamic linker
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = variable(environment, name)) {
-      folders.insert(folders.end(), {Path(*root) / "lib64", Path(*root) / "lib"});
-    }
-  }
-  folders.emplace_back("/usr/local/cuda/lib64");
-  std::vector<std::string> names;
-  for (int major = newest_major; major >= oldest_major; --major) {
-    // Every release from 11.2 to 11.8 goes by the first of them.
-    const auto name = fmt::format("libnvrtc.so.{}{}", major, major == oldest_major ? ".2" : "");
-    for (const Path& folder : folders) names.push_back((folder / name).string());
-  }
-  return names;
-}
-
-}  // namespace
 
 Nvrtc Nvrtc::find(const Environment& environment, int newest_major) {
-  if (const auto chosen = variable(environment, "KERF_NVRTC")) {
-    try {
-      return {*chosen, newest_major};
-    } catch (const Error& error) {
-      throw Error("KERF_NVRTC names no usable NVRTC: {}; correct it or unset it", error.what());
-    }
-  }
-  std::string causes;
-  for (const std::string& name : candidates(environment, newest_major)) {
-    try {
-      return {name, newest_major};
-    } catch (const Error& error) {
-      const std::string cause = error.what();
-      if (!cause.starts_with(name + ": cannot open")) causes += fmt::format(" ({})", cause);
-    }
-  }
-  throw Error(
-      "found no NVRTC (libnvrtc.so) of CUDA 11.2 to {}.x{}; install it, or set CUDA_HOME to the "
-      "toolkit or KERF_NVRTC to the library",
-      newest_major, causes);
+  std::optional<Nvrtc> found;
+  // Every release from 11.2 to 11.8 goes by the first of them.
+  load_from_toolkit({"NVRTC", "nvrtc", "KERF_NVRTC", "11.2"}, environment, newest_major,
+                    [&](const std::string& name) { found = Nvrtc(name, newest_major); });
+  return *found;
 }
 
 Nvrtc::Nvrtc(const std::string& name, int newest_major) : library_(name) {

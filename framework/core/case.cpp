@@ -8,6 +8,17 @@
 #include "core/text.hpp"
 
 namespace kerf {
+namespace {
+
+Param sustained() { return {"load", "sustained"}; }
+
+Case with_param(Case definition, const Param& param) {
+  definition.params.push_back(param);
+  definition.name = case_name(definition.name, {param});
+  return definition;
+}
+
+}  // namespace
 
 std::string case_name(const std::string& family, const std::vector<Param>& params) {
   std::string name = family;
@@ -16,18 +27,24 @@ std::string case_name(const std::string& family, const std::vector<Param>& param
 }
 
 Case in_cold_mode(Case definition) {
-  definition.params.push_back({cache_param, "cold"});
-  definition.name = case_name(definition.name, {definition.params.back()});
-  return definition;
+  return with_param(std::move(definition), {cache_param, "cold"});
 }
 
 bool is_cold(const Case& definition) {
   return find_param(definition.params, cache_param) != nullptr;
 }
 
+Case in_sustained_mode(Case definition) { return with_param(std::move(definition), sustained()); }
+
+bool is_sustained(const Case& definition) {
+  return !definition.params.empty() && definition.params.back() == sustained();
+}
+
 std::string registered_name(const Case& definition) {
-  const std::string& name = definition.name;
-  return is_cold(definition) ? name.substr(0, name.rfind('/')) : name;
+  std::string name = definition.name;
+  if (is_sustained(definition)) name.erase(name.rfind('/'));
+  if (is_cold(definition)) name.erase(name.rfind('/'));
+  return name;
 }
 
 bool has_tag(const Case& definition, std::string_view tag) {

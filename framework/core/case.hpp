@@ -37,6 +37,10 @@ inline constexpr const char* cache_param = "cache";
 Case in_cold_mode(Case definition);
 bool is_cold(const Case& definition);
 
+// After that comes `load:sustained`, if it is measured under steady load.
+Case in_sustained_mode(Case definition);
+bool is_sustained(const Case& definition);
+
 // The name under which its plugin knows the case.
 std::string registered_name(const Case& definition);
 

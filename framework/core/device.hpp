@@ -66,6 +66,15 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
+// What one compute unit can hold at a time; all 0 where the driver does not tell.
+struct UnitLimits {
+  std::uint64_t groups = 0;
+  std::uint64_t work_items = 0;
+  std::uint64_t registers = 0;
+  std::uint64_t local_bytes = 0;
+  bool operator==(const UnitLimits&) const = default;
+};
+
 struct Capabilities {
   std::string extensions;
   bool fp64 = false;
@@ -78,16 +87,28 @@ struct Capabilities {
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t timer_resolution_ns = 0;  // as the driver states it
   std::string compiler;                   // if it is not the driver's own
+  UnitLimits unit;
   bool operator==(const Capabilities&) const = default;
 };
 
 // What holding a device's timer against the host's clock showed.
 struct TimerQuality {
   bool trusted = false;
-  double tick_ns = 0;  // the step by which its stamps move; 0 if unknown
-  double ratio = 0;    // event time over host time, on a long kernel
-  std::string remark;  // why it is not trusted
+  double tick_ns = 0;   // the step by which its stamps move; 0 if unknown
+  double ratio = 0;     // event time over host time, on a long kernel
+  std::string remark;   // why it is not trusted
+  double empty_ns = 0;  // what an empty kernel reads, on the clock that the device gets
+  // On CUDA: the same ratio for CUPTI's records, or else why they are not used.
+  double cupti_ratio = 0;
+  std::string no_cupti;
   bool operator==(const TimerQuality&) const = default;
+};
+
+// The most that kerf's probes get out of a device; 0 if unknown.
+struct Peaks {
+  double gb_per_s = 0;
+  double gflop_per_s = 0;  // in single precision
+  bool operator==(const Peaks&) const = default;
 };
 
 // "NVIDIA H100 80GB HBM3 #2 [opencl/nvidia]": unique across back ends.

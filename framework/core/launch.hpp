@@ -33,12 +33,21 @@ struct Times {
 inline constexpr std::array each_time{&Times::device_ns, &Times::span_ns, &Times::wall_ns,
                                       &Times::enqueue_ns};
 
-// Which of the times is the headline.
-enum class Clock { device, span, wall };
+// Which of the times is the headline. `cupti` is the device time too, but by CUPTI's records, which
+// lack what events add.
+enum class Clock { device, span, wall, cupti };
 
 constexpr auto spellings(Clock /*tag*/) {
-  return std::to_array<std::string_view>({"device", "span", "wall"});
+  return std::to_array<std::string_view>({"device", "span", "wall", "cupti"});
 }
+
+constexpr bool is_device_time(Clock clock) {
+  return clock == Clock::device || clock == Clock::cupti;
+}
+
+// Keys of a result's context, with the reason why its device lacks something.
+inline constexpr const char* no_cupti_key = "no_cupti";
+inline constexpr const char* no_counters_key = "no_counters";
 
 enum class Better { lower, higher };
 
@@ -60,8 +69,10 @@ struct LaunchSettings {
   std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
   std::uint64_t cold_cache_bytes = 0;  // unless 0, so large a cache is flushed before each `run`
   bool guard_zones = false;
-  bool once = false;      // the first iteration is the only one, and its times are the one sample
-  bool is_first = false;  // of its case, and so the one for checks that need no repeating
+  bool once = false;       // the first iteration is the only one, and its times are the one sample
+  bool is_first = false;   // of its case, and so the one for checks that need no repeating
+  bool counters = false;   // a pass with the hardware's counters follows the samples
+  bool sustained = false;  // the samples are taken once the device has settled under load
   bool operator==(const LaunchSettings&) const = default;
 };
 
@@ -81,6 +92,7 @@ struct MeasureOptions {
   Slice slice;
   bool fixed_sample_time = false;  // the user chose it, so no launch ends sooner
   bool drop_throttled = false;
+  bool finds_peaks = false;          // of each device, for the results that declare their work
   bool isolate = false;              // a worker for each launch
   std::vector<std::string> wrapper;  // a command to start workers under, such as `gdb --args`
 };

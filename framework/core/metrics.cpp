@@ -7,10 +7,36 @@
 namespace kerf {
 namespace {
 
-constexpr std::array all_own{
-    &own::share,        &own::registers,           &own::spill_bytes,      &own::local_bytes,
-    &own::compile_time, &own::gpu_clock,           &own::gpu_memory_clock, &own::gpu_temperature,
-    &own::gpu_power,    &own::gpu_other_processes, &own::private_bytes};
+constexpr std::array all_own{&own::share,
+                             &own::registers,
+                             &own::spill_bytes,
+                             &own::local_bytes,
+                             &own::compile_time,
+                             &own::gpu_clock,
+                             &own::gpu_memory_clock,
+                             &own::gpu_temperature,
+                             &own::gpu_power,
+                             &own::gpu_other_processes,
+                             &own::private_bytes,
+                             &own::groups,
+                             &own::group_size,
+                             &own::energy,
+                             &own::event_time,
+                             &own::event_wall,
+                             &own::event_enqueue,
+                             &own::memory_limit,
+                             &own::arithmetic_limit,
+                             &own::launch_limit,
+                             &own::occupancy_limit,
+                             &own::dram_bytes,
+                             &own::dram_rate,
+                             &own::l1_hit_rate,
+                             &own::l2_hit_rate,
+                             &own::achieved_occupancy,
+                             &own::issue_utilisation,
+                             &own::tensor_utilisation,
+                             &own::bank_conflicts,
+                             &own::spill_traffic};
 
 constexpr OwnMetric any_counter{.least_factor = 1.05};
 

@@ -1,6 +1,7 @@
 // The metrics that kerf itself records beside the times, and which of them explain a change.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,6 +37,37 @@ inline constexpr OwnMetric gpu_memory_clock{
 inline constexpr OwnMetric gpu_temperature{"gpu_temperature", "°C", Better::lower, false, 10};
 inline constexpr OwnMetric gpu_power{"gpu_power", "W", Better::lower, false, 0, 1.5};
 inline constexpr OwnMetric gpu_other_processes{"gpu_other_processes", ""};
+
+// The names from here on have a dot, as a released plugin may have a counter of any plain name.
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+inline constexpr OwnMetric groups{"grid.groups", "", Better::lower, true};
+inline constexpr OwnMetric group_size{"grid.group_size", "", Better::lower, true};
+inline constexpr OwnMetric energy{"gpu.energy", "mJ", Better::lower, false, 0, 1.1};
+
+// What CUDA's events read, beside CUPTI's records.
+inline constexpr OwnMetric event_time{"events.time", "ns", Better::lower, false, never};
+inline constexpr OwnMetric event_wall{"events.wall", "ns", Better::lower, false, never};
+inline constexpr OwnMetric event_enqueue{"events.enqueue", "ns", Better::lower, false, never};
+
+// What bounds a result: see core/bound.hpp.
+inline constexpr OwnMetric memory_limit{"limit.memory", "GB/s", Better::higher, false, never};
+inline constexpr OwnMetric arithmetic_limit{"limit.arithmetic", "GFLOP/s", Better::higher, false,
+                                            never};
+inline constexpr OwnMetric launch_limit{"limit.launch", "ns", Better::lower, false, never};
+inline constexpr OwnMetric occupancy_limit{"limit.occupancy", "%", Better::higher, false, 5};
+
+// The hardware's counters.
+inline constexpr OwnMetric dram_bytes{"hw.dram_bytes", "B", Better::lower, false, 1e6, 1.05};
+inline constexpr OwnMetric dram_rate{"hw.dram_rate", "GB/s", Better::higher, false, 50, 1.05};
+inline constexpr OwnMetric l1_hit_rate{"hw.l1_hit_rate", "%", Better::higher, false, 5};
+inline constexpr OwnMetric l2_hit_rate{"hw.l2_hit_rate", "%", Better::higher, false, 5};
+inline constexpr OwnMetric achieved_occupancy{"hw.occupancy", "%", Better::higher, false, 5};
+inline constexpr OwnMetric issue_utilisation{"hw.issue_utilisation", "%", Better::higher, false, 5};
+inline constexpr OwnMetric tensor_utilisation{"hw.tensor_utilisation", "%", Better::higher, false,
+                                              5};
+inline constexpr OwnMetric bank_conflicts{"hw.bank_conflicts", "", Better::lower, false, 1000, 1.2};
+inline constexpr OwnMetric spill_traffic{"hw.spill_traffic", "B", Better::lower, false, 0, 1.05};
 
 }  // namespace own
 

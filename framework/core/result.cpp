@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "core/metrics.hpp"
 #include "core/order_statistics.hpp"
 
 namespace kerf {
@@ -45,7 +46,7 @@ std::size_t total(const Result& result, std::size_t Launch::*count) {
 }
 
 std::optional<double> time_on(Clock clock, const Times& times) {
-  if (clock == Clock::device) return times.device_ns;
+  if (is_device_time(clock)) return times.device_ns;
   return clock == Clock::span ? times.span_ns : times.wall_ns;
 }
 
@@ -80,6 +81,21 @@ std::vector<Metric> median_metrics(const Result& result) {
     medians.push_back(entry.first);
   }
   return medians;
+}
+
+Result on_clock(Result result, Clock clock) {
+  if (result.clock != Clock::cupti || clock == Clock::cupti) return result;
+  Result by_events = result;
+  by_events.clock = clock;
+  for (Launch& launch : by_events.launches) {
+    launch.medians = {};
+    for (const Metric& metric : launch.metrics) {
+      if (metric.name == own::event_time.name) launch.medians.device_ns = metric.value;
+      if (metric.name == own::event_wall.name) launch.medians.wall_ns = metric.value;
+      if (metric.name == own::event_enqueue.name) launch.medians.enqueue_ns = metric.value;
+    }
+  }
+  return launch_times(by_events).empty() ? result : by_events;
 }
 
 std::optional<double> spread(const Result& result) {

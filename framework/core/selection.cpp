@@ -44,6 +44,7 @@ std::vector<Param> to_options(const Selection& selection) {
   for (const auto& param : selection.params) options.push_back({"param", to_string(param)});
   for (const auto& backend : selection.backends) options.push_back({"backend", backend});
   if (selection.cache != CacheMode::both) options.push_back({"cache", to_string(selection.cache)});
+  if (selection.sustained) options.push_back({"sustained", ""});
   if (selection.large) options.push_back({"large", ""});
   if (selection.shard.count > 1) options.push_back({"shard", to_string(selection.shard)});
   return options;
@@ -59,6 +60,7 @@ Selection from_options(const std::vector<Param>& options) {
     if (name == "param") selection.params.push_back(parse_override(value));
     if (name == "backend") selection.backends.push_back(value);
     if (name == "cache") selection.cache = parse_enum<CacheMode>(value);
+    if (name == "sustained") selection.sustained = true;
     if (name == "large") selection.large = true;
     if (name == "shard") selection.shard = parse_shard(value);
   }
@@ -148,7 +150,7 @@ bool Selector::too_large(const Case& definition, const Device& device) const {
 
 bool Selector::covers(const Case& definition, const Device& device) const {
   return wants(device) && in_shard(definition) && !too_large(definition, device) &&
-         wants(definition);
+         wants(definition) && is_sustained(definition) == selection_.sustained;
 }
 
 }  // namespace kerf

@@ -41,6 +41,7 @@ struct Selection {
   Shard shard;
   std::vector<std::string> backends;  // any of these
   CacheMode cache = CacheMode::both;
+  bool sustained = false;
   bool operator==(const Selection&) const = default;
 };
 
@@ -67,7 +68,7 @@ class Selector {
   bool in_shard(const Case& definition) const;
   bool too_large(const Case& definition, const Device& device) const;
 
-  // All four of the above.
+  // All four of the above, and the same load.
   bool covers(const Case& definition, const Device& device) const;
 
  private:

@@ -1,15 +1,15 @@
 #include "device/queue.hpp"
 
 #include "core/error.hpp"
-#include "core/limits.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
 
-void check_command_count(std::size_t count) {
-  if (count <= limits::commands_in_callback) return;
-  throw CaseError(Status::failed, "one callback issued more than the limit of {} commands",
-                  limits::commands_in_callback);
+Tracer& Queue::tracer() { throw Error("this back end has no tracer"); }
+
+std::vector<Metric> Queue::count(const std::function<void()>& /*reset*/,
+                                 const std::function<void()>& /*run*/) {
+  throw Error("only the CUDA back end reads them; on an NVIDIA card, use --backend cuda");
 }
 
 void refuse_kernel_name(const std::string& name, const std::vector<std::string>& known) {

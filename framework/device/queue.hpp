@@ -4,9 +4,9 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,18 +15,11 @@
 
 #include "core/device.hpp"
 #include "core/kernel.hpp"
+#include "core/launch.hpp"
+#include "device/commands.hpp"
 #include "device/image.hpp"
 
 namespace kerf {
-
-// Handles may be destroyed while commands that use them are still queued.
-class Handle {
- public:
-  Handle() = default;
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  virtual ~Handle() = default;
-};
 
 class Memory : public Handle {};
 
@@ -88,13 +81,7 @@ struct NativeHandles {
   int device_number = 0;   // CUDA's
 };
 
-// A command's profiling stamps, exactly as the device gave them; zero if it gave none.
-struct Stamps {
-  std::uint64_t start_ns = 0;
-  std::uint64_t end_ns = 0;
-};
-
-class Queue : public Handle {
+class Queue : public CommandSource {
  public:
   virtual const Device& device() const = 0;
   virtual const Capabilities& capabilities() const = 0;
@@ -122,29 +109,17 @@ class Queue : public Handle {
   virtual void end_bracket() = 0;
   virtual bool adopt(void* start, void* end) = 0;
 
-  // Keeps the commands that follow from starting before the next `wait`, wherever the host's pace
-  // would otherwise show in their stamps. The hold ends by itself after `limit`, since the host may
-  // be waiting for the device in a way that the queue cannot see.
-  virtual void hold(std::chrono::nanoseconds limit) = 0;
+  // It lives as long as the queue. Throws Error, with the remedy, if there is none.
+  virtual Tracer& tracer();
 
-  // After `wait`: whether a hold has ended by itself since the last call.
-  virtual bool take_lapse() = 0;
+  // Why the code that the tracer has just watched is not for this device; empty if it may be.
+  virtual std::string why_for_another_device() { return {}; }
 
-  // Blocks until every command has ended.
-  virtual void wait() = 0;
-
-  // After `wait`: the stamps of the commands since the last call, valid until the next. It throws
-  // if one of them failed, which `wait` alone may not report.
-  virtual std::span<const Stamps> collect() = 0;
-
-  void drain() {
-    wait();
-    collect();
-  }
+  // The hardware's counters over one `run`. Both callbacks are called several times, and must wait
+  // for their commands. Throws Error, with the remedy, if there are no counters to be had.
+  virtual std::vector<Metric> count(const std::function<void()>& reset,
+                                    const std::function<void()>& run);
 };
-
-// Throws if a callback has issued more commands than a queue keeps stamps for.
-void check_command_count(std::size_t count);
 
 // The failure of Program::kernel.
 [[noreturn]] void refuse_kernel_name(const std::string& name,

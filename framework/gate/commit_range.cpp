@@ -11,13 +11,17 @@ namespace kerf {
 namespace {
 
 // A night's level as a logarithm, on a scale on which worse is higher. None if it cannot tell.
+// Its zero is the pinned build's level where pairs judge, and else tonight's.
 std::optional<double> level_of(Database& database, ResultId id, const Comparison& red,
                                const Result& tonight, const std::string& pinned_build) {
   const Result night = read_figures(database, id, true);
-  const std::vector<double> values = launch_values(night, red);
-  if (values.empty()) return std::nullopt;
-  if (red.cause != Cause::code)
-    return night.clock == tonight.clock ? std::optional(std::log(median(values))) : std::nullopt;
+  if (launch_values(night, red).empty()) return std::nullopt;
+  if (red.cause != Cause::code) {
+    const Result then = on_clock(night, tonight.clock);
+    const Result now = on_clock(tonight, night.clock);
+    if (then.clock != now.clock || launch_values(now, red).empty()) return std::nullopt;
+    return std::log(median(launch_values(then, red)) / median(launch_values(now, red)));
+  }
   PairRecord record = read_pair_records(database, id)[OldSide::build];
   if (record.base_build != pinned_build) return std::nullopt;
   if (record.state == PairState::same) return 0;

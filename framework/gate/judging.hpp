@@ -13,6 +13,8 @@
 
 namespace kerf {
 
+inline constexpr const char* by_events_remark = "both as timed without CUPTI";
+
 // For runs made at different times. On a CPU device the kernel's threads share cores with the one
 // that enqueues, whose time then jumps severalfold with the machine's load. So there, unless the
 // policy has chosen, it counts only beyond tenfold or half a millisecond.

@@ -9,6 +9,7 @@
 #include "analysis/nightly.hpp"
 #include "core/order_statistics.hpp"
 #include "core/shards.hpp"
+#include "gate/clock_crossing.hpp"
 #include "gate/expected_cases.hpp"
 #include "gate/judging.hpp"
 #include "gate/pipeline.hpp"
@@ -42,7 +43,7 @@ class NightInputs {
       results_ = read_results(database, run.id);
       tonight_ = by_series(results_, index.decisions().renames);
       past_.load(tonight_);
-      for (const Result& result : results_) add(result);
+      for (Result& result : results_) add(result);
       add_vanished();
     });
   }
@@ -53,19 +54,21 @@ class NightInputs {
   Doubts doubts;
 
  private:
-  void add(const Result& result) {
+  void add(Result& result) {
     const SeriesKey key = series_key(result, index_.decisions().renames);
     const auto metrics = judged_metrics(policy_, result);
-    const std::vector<Past> past = past_.nights_before(result, key, tonight_.at(key), metrics);
-    Comparison* settled =
-        pipeline.add(past.empty() ? nullptr : &past_.whole(*past.front().figures), result, metrics,
-                     [&](Comparison& comparison) { return gather(comparison, result, past); });
+    std::vector<Past> past = past_.nights_before(result, key, tonight_.at(key), metrics);
+    const Crossing crossing = cross_clocks(result, past, past_);
+    Comparison* settled = pipeline.add(
+        past.empty() ? nullptr : &past_.whole(*past.front().figures), result, metrics,
+        [&](Comparison& comparison) { return gather(comparison, result, past, crossing); });
     if (settled == nullptr || settled->verdict != Verdict::added) return;
     if (const Acceptance* accepted = past_.acceptance_of(key))
       settled->message = "its baseline starts here, as accepted: " + accepted->reason;
   }
 
-  Evidence gather(Comparison& comparison, const Result& result, const std::vector<Past>& past) {
+  Evidence gather(Comparison& comparison, const Result& result, const std::vector<Past>& past,
+                  Crossing crossing) {
     const std::string& metric = comparison.metric;
     MetricSeries series{
         .group = groups_.of(comparison),
@@ -76,12 +79,15 @@ class NightInputs {
         .fail_on_suspects = policy_.fail_on_suspects};
     if (series.tonight.empty()) return Evidence::leave_out;
     const auto origin = metric == time_metric ? origin_of(result, past) : std::vector<Past>();
-    if (!keeps_its_clock(comparison, result, origin)) return Evidence::none;
+    if (crossing == Crossing::none && !keeps_its_clock(comparison, result, origin))
+      return Evidence::none;
+    if (crossing == Crossing::under_way && metric == time_metric)
+      comparison.message = by_events_remark;
     const std::size_t noise_end = end_of_noise(result);
     std::vector<EarlierNight> nights;
     nights.reserve(past.size());
     for (const Past& night : past) {
-      if (metric == time_metric && night.figures->clock != result.clock) continue;
+      if (!is_comparable(metric, night.figures->clock, result.clock)) continue;
       std::vector<double> values = past_.values(*night.figures, comparison);
       std::ranges::sort(values);  // their median is taken many times, and is then quicker
       if (!values.empty())
@@ -146,7 +152,10 @@ class NightInputs {
 
   bool keeps_its_clock(Comparison& comparison, const Result& result,
                        const std::vector<Past>& origin) {
-    const auto is_alike = [&](const Past& night) { return night.figures->clock == result.clock; };
+    const auto is_alike = [&](const Past& night) {
+      return night.figures->clock == result.clock ||
+             (night.figures->clock == Clock::cupti && result.context.contains(no_cupti_key));
+    };
     if (origin.empty() || std::ranges::any_of(origin, is_alike)) return true;
     hold_against(comparison, {index_.run(origin.back().run), past_.whole(*origin.back().figures)},
                  {run_, result});
@@ -158,16 +167,16 @@ class NightInputs {
                   const std::vector<Past>& origin) {
     const SeriesKey key = series_key(result, index_.decisions().renames);
     const double tonight = median(series.tonight);
-    const auto is_comparable = [&](const Past& night) {
+    const auto is_usable = [&](const Past& night) {
       return night.figures->clock == result.clock && !night.figures->times.empty() &&
              !past_.is_flagged(night.figures->id, time_metric);
     };
     std::vector<Night> all;
     if (!series.standing && std::ranges::any_of(origin, [&](const Past& night) {
-          return is_comparable(night) && tonight > gross_slowdown * median(night.figures->times);
+          return is_usable(night) && tonight > gross_slowdown * median(night.figures->times);
         })) {
       for (const Past& night : past_.all_nights(result, key, tonight_.at(key))) {
-        if (is_comparable(night)) all.push_back({night.run, night.figures->times});
+        if (is_usable(night)) all.push_back({night.run, night.figures->times});
       }
     }
     for (const RunId rise : rises_in(all.empty() ? series.history : all, tonight, series.threshold))

@@ -75,7 +75,7 @@ void add_repetition(ImportedLaunch& launch, const Fields& row) {
   }
   const Clock clock = launch.outcome.clock = clock_of(launch.case_name, row);
   Times& sample = launch.samples.emplace_back();
-  (clock == Clock::device ? sample.device_ns
+  (is_device_time(clock)  ? sample.device_ns
    : clock == Clock::span ? sample.span_ns
                           : sample.wall_ns) = ns;
   if (launch.samples.size() > limits::samples_in_launch) {

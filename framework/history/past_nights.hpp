@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +46,9 @@ class PastNights {
   std::vector<Past> first_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
   std::vector<Past> all_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
 
+  // Moves each night that was timed by CUPTI to that clock, where on_clock can.
+  void move_to_clock(std::vector<Past>& nights, Clock clock);
+
   // As launch_values.
   std::vector<double> values(const Figures& figures, const Comparison& comparison);
 
@@ -78,7 +82,8 @@ class PastNights {
   const Run& run_;
   FigureTable figures_;
   std::map<SeriesKey, std::vector<Entry>> recent_;
-  std::map<ResultId, Result> wholes_;
+  std::map<const Figures*, Result> wholes_;
+  std::deque<Figures> moved_;
 };
 
 }  // namespace kerf

@@ -36,13 +36,17 @@ struct Workload {
   // Keeps what the buffers hold, and gives a function that puts it back. Empty if this launch is
   // not to be checked for work that only its first iteration does.
   std::function<std::function<void()>()> keep_buffers;
+  // Its commands go to the driver unannounced, as Python's do, so only a tracer can see them.
+  bool is_foreign = false;
+  std::function<void(std::size_t commands)> after_first_iteration;  // may be empty
 };
 
 // What a launch measures with.
 struct Instruments {
-  Queue& queue;
-  Stopwatch& stopwatch;    // every command of the workload must be noted on it
-  const Monitor* monitor;  // may be null
+  Queue* queue;              // may be null if the workload is foreign
+  Stopwatch& stopwatch;      // every command of any other workload must be noted on it
+  const Monitor* monitor;    // may be null
+  Tracer* tracer = nullptr;  // unless it is null, it times the commands in place of the queue
 };
 
 // Sets the clock and `verified` in `outcome`, adds to its warnings, metrics and context, and throws

@@ -19,6 +19,12 @@ class Shares {
   // Each label's share of the time, by the medians of the samples.
   std::vector<Metric> metrics() const;
 
+  // Each kernel's grid, registers and local memory, as it was called.
+  std::vector<Metric> kernel_calls() const;
+
+  // The share of the device that the kernels can fill, weighted by their times.
+  std::optional<double> occupancy(const Capabilities& device) const;
+
   // Each kind of bracket, with the median time of one.
   std::map<std::string, double> brackets() const;
 
@@ -27,6 +33,8 @@ class Shares {
     std::vector<double> sums;  // one for each sample that had it
     std::size_t commands = 0;
     std::size_t last_sample = 0;
+
+    double time() const;  // in all, but for what outliers add
   };
 
   std::map<const Label*, Account> accounts_;

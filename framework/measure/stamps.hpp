@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "device/queue.hpp"
+#include "device/commands.hpp"
 
 namespace kerf {
 
@@ -18,5 +18,9 @@ struct DeviceTimes {
 // timer's step: a command may last no time at all only on a coarse timer.
 std::optional<DeviceTimes> read_stamps(std::span<const Stamps> commands, double wall_ns,
                                        double tick_ns);
+
+// The same for the commands of several queues, which may overlap.
+std::optional<DeviceTimes> read_trace(std::span<const Stamps> commands, double wall_ns,
+                                      double tick_ns);
 
 }  // namespace kerf

@@ -4,18 +4,11 @@
 #include <chrono>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "device/queue.hpp"
+#include "device/commands.hpp"
 
 namespace kerf {
-
-// What a command is: a kernel, a transfer, or a library's work. Its address is its identity.
-struct Label {
-  std::string name;
-  bool is_bracket = false;
-};
 
 struct HostTimes {
   double wall_ns = 0;
@@ -40,7 +33,7 @@ class Stopwatch {
   std::span<const Label* const> commands() const { return commands_; }
 
   // A wait that the case asked for, which is no cost of enqueueing.
-  void wait(Queue& queue) {
+  void wait(CommandSource& queue) {
     const auto start = Steady::now();
     queue.wait();
     if (hold_) queue.hold(*hold_);
@@ -50,7 +43,7 @@ class Stopwatch {
   // Calls `issue`, with the queue held back if `hold` gives a limit, then waits once for all that
   // it enqueued.
   template <class Issue>
-  HostTimes time(Queue& queue, Hold hold, const Issue& issue) {
+  HostTimes time(CommandSource& queue, Hold hold, const Issue& issue) {
     commands_.clear();
     waited_ = {};
     hold_ = hold;

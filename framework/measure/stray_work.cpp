@@ -60,4 +60,10 @@ StrayWork find_stray_work(Queue& queue, Stopwatch::Hold hold, const Shares& shar
   return {};
 }
 
+bool has_unseen_work(const Times& medians) {
+  constexpr double usual_ns = 1e6;  // a busy host takes that long to wake
+  return medians.span_ns &&
+         *medians.wall_ns - *medians.enqueue_ns > usual_ns + 2 * *medians.span_ns;
+}
+
 }  // namespace kerf

@@ -19,4 +19,11 @@ struct StrayWork {
 StrayWork find_stray_work(Queue& queue, Stopwatch::Hold hold, const Shares& shares,
                           const Times& medians);
 
+// For a traced workload: whether the host waited far longer than the commands that were seen.
+bool has_unseen_work(const Times& medians);
+
+inline constexpr const char* unseen_work_warning =
+    "the device stayed busy long after the commands that kerf saw: some work, such as an "
+    "extension's, cannot be seen and is not in the device time";
+
 }  // namespace kerf

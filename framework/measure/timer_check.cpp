@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/order_statistics.hpp"
 #include "core/quantity.hpp"
 #include "measure/stamps.hpp"
 #include "measure/stopwatch.hpp"
@@ -26,14 +27,12 @@ class Probe {
       : queue_(queue),
         sink_(queue.allocate(4)),
         program_(queue.build({std::string(embedded::timer_probe_cl)})),
-        kernel_(program_->kernel("timer_probe")) {}
+        kernel_(program_->kernel("timer_probe")),
+        empty_(program_->kernel("empty_probe")) {}
 
   Reading run(std::size_t groups) {
-    const std::size_t local = std::min<std::size_t>(64, kernel_->signature().max_group_size);
-    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
-    const HostTimes host = Stopwatch().time(queue_, std::nullopt, [&] {
-      queue_.enqueue_kernel(*kernel_, {1, {groups * local, 1, 1}, {local, 0, 0}}, arguments);
-    });
+    const HostTimes host =
+        Stopwatch().time(queue_, std::nullopt, [&] { enqueue(*kernel_, groups); });
     const Stamps stamps = queue_.collect().front();
     // CUDA gives a float, which no longer holds whole nanoseconds in a long time.
     if (stamps.end_ns >= stamps.start_ns && stamps.end_ns - stamps.start_ns <= 1'000'000) {
@@ -57,6 +56,26 @@ class Probe {
     return std::min(groups, most_groups);
   }
 
+  // One kernel, timed by the queue or by a tracer that is on. With no groups it is the empty one.
+  struct Timed {
+    std::optional<DeviceTimes> device;
+    double wall_ns;
+  };
+  Timed time(CommandSource& source, std::size_t groups) {
+    const HostTimes host = Stopwatch().time(source, std::chrono::milliseconds(10), [&] {
+      enqueue(groups == 0 ? *empty_ : *kernel_, groups);
+    });
+    return {read_stamps(source.collect(), host.wall_ns, tick_ns()), host.wall_ns};
+  }
+
+  double empty_ns(CommandSource& source) {
+    std::vector<double> times;
+    for (int turn = 0; turn < 15; ++turn) {
+      if (const auto device = time(source, 0).device) times.push_back(device->device_ns);
+    }
+    return times.empty() ? 0 : median(times);
+  }
+
   // Drivers misstate their resolution in both directions, so the stamps speak first. A period that
   // is no whole number of nanoseconds leaves no common divisor, and there the statement stands.
   double tick_ns() const {
@@ -72,18 +91,53 @@ class Probe {
   }
 
  private:
+  void enqueue(Kernel& kernel, std::size_t groups) {
+    const std::size_t local = std::min<std::size_t>(64, kernel.signature().max_group_size);
+    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
+    queue_.enqueue_kernel(
+        kernel, {1, {std::max<std::size_t>(groups, 1) * local, 1, 1}, {local, 0, 0}}, arguments);
+  }
+
   Queue& queue_;
   std::unique_ptr<Memory> sink_;
   std::unique_ptr<Program> program_;
   std::unique_ptr<Kernel> kernel_;
+  std::unique_ptr<Kernel> empty_;
   std::uint64_t step_ = 0;
   std::vector<Reading> readings_;
 };
 
+constexpr double least_ratio = 0.85;
+
+// Holds CUPTI's records against the host's clock, and against what events read for that kernel.
+void check_cupti(Queue& queue, Probe& probe, std::size_t groups, double event_ns,
+                 TimerQuality& quality) {
+  constexpr double widest_gap = 0.1;  // the card's clock may move between the two
+  try {
+    const Tracing tracing(queue.tracer());
+    for (int turn = 0; turn < 4; ++turn) {
+      const auto [device, wall_ns] = probe.time(queue.tracer(), groups);
+      if (!device) {
+        quality.no_cupti = "CUPTI gives no usable records; another profiler may have taken it";
+      } else if (device->device_ns < least_ratio * wall_ns ||
+                 std::abs(device->device_ns - event_ns) > widest_gap * event_ns) {
+        quality.no_cupti = fmt::format("CUPTI read {} for a kernel that took {} by events",
+                                       format_time(device->device_ns), format_time(event_ns));
+      } else {
+        quality.no_cupti.clear();
+        quality.cupti_ratio = device->device_ns / wall_ns;
+        quality.empty_ns = probe.empty_ns(queue.tracer());
+        return;
+      }
+    }
+  } catch (const Error& error) {
+    quality.no_cupti = error.what();
+  }
+}
+
 }  // namespace
 
 TimerQuality check_timer(Queue& queue) {
-  constexpr double least_ratio = 0.85;
   Probe probe(queue);
   for (int turn = 0; turn < 12; ++turn) probe.run(1);  // enough stamps to show the tick
 
@@ -103,7 +157,11 @@ TimerQuality check_timer(Queue& queue) {
       // A kernel of only a few ticks shows nothing either way.
       if (possible && probe.is_mostly_possible() && quality.ratio >= least_ratio &&
           quality.tick_ns < wall_ns / 4) {
-        return {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
+        quality = {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
+        if (queue.device().id.backend == cuda_backend)
+          check_cupti(queue, probe, groups, event_ns, quality);
+        if (quality.cupti_ratio == 0) quality.empty_ns = probe.empty_ns(queue);
+        return quality;
       }
       quality.remark = fmt::format("its events read {} for a kernel that took {}",
                                    format_time(event_ns), format_time(wall_ns));

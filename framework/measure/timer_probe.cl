@@ -7,3 +7,6 @@ kernel void timer_probe(global uint* sink) {
   // Almost never true, but the compiler cannot know, and so it keeps the loop.
   if (state == 12345) sink[0] = state;
 }
+
+// What is left of a kernel's time when it does nothing.
+kernel void empty_probe(global uint* sink) {}

@@ -85,6 +85,16 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
           .bytes = buffer->bytes - arg.offset};
 }
 
+KernelCall call_of(const Shape& shape, const Resources& resources, std::uint64_t local_bytes) {
+  if (shape.local[0] == 0) return {};  // the driver chooses
+  KernelCall call{1, 1, resources.registers.value_or(0), local_bytes};
+  for (std::size_t at = 0; at < shape.dimensions; ++at) {
+    call.groups *= shape.global[at] / shape.local[at];
+    call.group_size *= shape.local[at];
+  }
+  return call;
+}
+
 kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf_arg* args,
                           std::size_t arg_count) {
   kerf_state* state = kernel->state;
@@ -109,6 +119,7 @@ kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf
     if (state->phase != Phase::run) return;
     entry.timed = true;
     entry.local_bytes = std::max(entry.local_bytes, local_bytes);
+    entry.label.call = call_of(shape, entry.resources, local_bytes);
   });
 }
 

@@ -1,8 +1,7 @@
 #include "plugin_host/libraries.hpp"
 
-#include <link.h>
-
 #include "system/build_files.hpp"
+#include "system/library.hpp"
 
 namespace kerf {
 namespace {
@@ -18,17 +17,6 @@ bool is_compiled_kernel(Path library) {
 }
 
 }  // namespace
-
-std::set<std::string> loaded_libraries() {
-  std::set<std::string> names;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t /*size*/, void* all) {
-        static_cast<std::set<std::string>*>(all)->emplace(library->dlpi_name);
-        return 0;
-      },
-      &names);
-  return names;
-}
 
 void note_new_libraries(const std::set<std::string>& before, bool beside_driver) {
   const auto is_drivers = [](const std::string& name) {

@@ -8,6 +8,7 @@
 #include "core/suite_path.hpp"
 #include "core/text.hpp"
 #include "plugin_host/libraries.hpp"
+#include "system/library.hpp"
 
 namespace kerf {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/limits.hpp"
 #include "core/metrics.hpp"
@@ -39,6 +40,15 @@ void call_step(kerf_state& state, kerf_step step, void* user) {
   if (state.in_bracket) throw CaseError(Status::failed, "a callback returned inside a bracket");
 }
 
+void check_foreign_commands(kerf_state& state, Clock clock, std::size_t commands) {
+  if (const std::string reason = state.queue.why_for_another_device(); !reason.empty())
+    throw CaseError(Status::skipped, "{}", reason);
+  if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_cupti_key)) return;
+  throw CaseError(Status::failed,
+                  "`run` issued no command, so there is nothing to time; for work on the host, "
+                  "choose the wall time");
+}
+
 Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.run == nullptr) throw Error("the measurement has no `run`");
   constexpr std::array clocks{Clock::device, Clock::span, Clock::wall};
@@ -55,6 +65,13 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
                     .has_native_handles = [&] { return state.native.has_value(); }};
   if (state.settings.is_first && !state.knows_of_carry_over())
     workload.keep_buffers = [&] { return keep_buffers(state); };
+  if (state.is_foreign) {
+    workload.is_foreign = true;
+    workload.keep_buffers = nullptr;
+    workload.after_first_iteration = [&state, clock = workload.clock](std::size_t commands) {
+      check_foreign_commands(state, clock, commands);
+    };
+  }
   if (given.warm_up_ns != 0) {
     const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
     workload.warm_up = std::chrono::nanoseconds(std::min(given.warm_up_ns, a_day));
@@ -63,6 +80,23 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.verify != nullptr)
     workload.verify = [&] { call_step(state, given.verify, given.user); };
   return workload;
+}
+
+// Span and wall time keep to events, as tracing would add to the host's part of them.
+Tracer* tracer_for(kerf_state& state, const Workload& workload) {
+  const TimerQuality& timer = state.settings.timer;
+  if (!workload.is_foreign && workload.clock != Clock::device) return nullptr;
+  if (!timer.no_cupti.empty()) state.outcome.context[no_cupti_key] = timer.no_cupti;
+  const bool is_cuda = state.queue.device().id.backend == cuda_backend;
+  if (is_cuda ? timer.cupti_ratio == 0 : !workload.is_foreign) return nullptr;
+  try {
+    const Tracing trial(state.queue.tracer());
+    return &state.queue.tracer();
+  } catch (const Error& error) {
+    if (!is_cuda) throw;
+    state.outcome.context[no_cupti_key] = error.what();
+    return nullptr;
+  }
 }
 
 kerf_status measure(kerf_state* state, const kerf_measurement* given) {
@@ -75,8 +109,9 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
     const LaunchCallbacks callbacks{[=](Phase phase) { state->enter(phase); },
                                     state->callbacks.exchange};
     try {
-      measure_launch({state->queue, state->stopwatch, state->worker.monitor.get()}, workload,
-                     state->settings, callbacks, state->outcome);
+      measure_launch({&state->queue, state->stopwatch, state->worker.monitor.get(),
+                      tracer_for(*state, workload)},
+                     workload, state->settings, callbacks, state->outcome);
     } catch (const CaseError&) {
       state->failure.reset();  // the launch's own account of it is the fuller one
       throw;
@@ -172,6 +207,10 @@ LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& p
   }
   outcome.metrics.insert(outcome.metrics.end(), state.counters.begin(), state.counters.end());
   report_programs(state);
+  // A tracer tells some of the same as the compiler does.
+  std::set<std::string> names;
+  std::erase_if(outcome.metrics,
+                [&](const Metric& each) { return !names.insert(each.name).second; });
   if (settings.guard_zones) outcome.context["guard_zones"] = "on";
   return std::move(outcome);
 }

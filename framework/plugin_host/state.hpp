@@ -104,6 +104,7 @@ struct kerf_state {
   std::size_t buffers_made = 0;
   std::optional<kerf::NativeHandles> native;
   std::map<std::pair<std::string, bool>, kerf::Label> native_labels;
+  bool is_foreign = false;  // as in Workload
   bool in_bracket = false;
   std::vector<kerf::Argument> arguments;      // kept between calls for its capacity
   std::function<bool()> knows_of_carry_over;  // asked when `measure` begins
@@ -140,12 +141,6 @@ kerf_status serve_command(kerf_state* state, const Label& label, std::uint32_t f
     if (waits) state->stopwatch.wait(state->queue);
   });
 }
-
-// No kernel can have these names.
-inline const Label fill_label{"(fill)"};
-inline const Label write_label{"(write)"};
-inline const Label read_label{"(read)"};
-inline const Label copy_label{"(copy)"};
 
 // 0xfff5, repeated, is NaN as a half, a float and a double, and an unlikely integer.
 inline constexpr std::array poison_bytes{std::byte{0xf5}, std::byte{0xff}};

@@ -1,5 +1,6 @@
 #include "report/json.hpp"
 
+#include "core/bound.hpp"
 #include "core/spelling.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
@@ -46,6 +47,7 @@ Json of_run(const Run& run) {
 Json of_result(const Run& run, const Result& result) {
   const Times medians = medians_of(result);
   const auto time = time_on(result.clock, medians);
+  const auto bound = bound_of(result);
   const bool can_rerun = is_broken(result.status) && run.kind != RunKind::imported;
   return {{"case", result.definition.name},
           {"device", device_name(result.device.id)},
@@ -61,6 +63,8 @@ Json of_result(const Run& run, const Result& result) {
           {"gb_per_s", or_null(per_nanosecond(result.bytes, time))},
           {"share_of_peak", or_null(share_of_peak(result))},
           {"gflop_per_s", or_null(per_nanosecond(result.flops, time))},
+          {"bound", bound ? Json(to_string(bound->limit)) : Json()},
+          {"share_of_bound", bound ? Json(bound->share) : Json()},
           {"verified", result.verified},
           {"launch_times_ns", launch_times(result)},
           {"samples", total(result, &Launch::samples)},

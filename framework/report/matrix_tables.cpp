@@ -112,7 +112,7 @@ std::string cell_note(const MatrixRow& row, const MatrixCell& cell) {
   std::vector<std::string> notes;
   const std::optional<MatrixCell>& base = row.cells.front();
   const bool other_clock = base && base->status == Status::ok && base->clock != cell.clock;
-  if (cell.clock != Clock::device || other_clock) notes.push_back(to_string(cell.clock) + " time");
+  if (!is_device_time(cell.clock) || other_clock) notes.push_back(to_string(cell.clock) + " time");
   if (cell.comparison && !cell.comparison->ratio) notes.emplace_back("not compared");
   if (cell.code_changed) notes.emplace_back(code_changed_note);
   if (cell.other_base) notes.push_back(fmt::format("against run {}", *cell.other_base));

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/add_absent.hpp"
+#include "core/bound.hpp"
 #include "core/device_title.hpp"
 #include "core/metrics.hpp"
 #include "core/quantity.hpp"
@@ -27,7 +29,7 @@ std::string note_cell(const Run& run, const Result& result) {
   std::vector<std::string> notes;
   if (run.kind != RunKind::imported) {
     if (!result.verified) notes.emplace_back("unverified");
-    if (result.clock != Clock::device) notes.push_back(to_string(result.clock) + " time");
+    if (!is_device_time(result.clock)) notes.push_back(to_string(result.clock) + " time");
   }
   if (!result.message.empty()) notes.emplace_back("warning");
   if (const std::size_t throttled = total(result, &Launch::throttled); throttled > 0) {
@@ -46,6 +48,7 @@ std::vector<std::string> row_of(const Run& run, const Result& result) {
   const auto time = time_on(result.clock, medians);
   const auto share = spread(result);
   const auto of_peak = share_of_peak(result);
+  const auto bound = bound_of(result);
   return {result.definition.name,
           to_string(result.side),
           to_string(result.status),
@@ -56,6 +59,7 @@ std::vector<std::string> row_of(const Run& run, const Result& result) {
           rate_cell(result.bytes, time),
           of_peak ? fmt::format("{:.0f}%", *of_peak * 100) : "",
           rate_cell(result.flops, time),
+          bound ? fmt::format("{} {:.0f}%", to_string(bound->limit), bound->share * 100) : "",
           note_cell(run, result)};
 }
 
@@ -71,7 +75,7 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
   std::vector<std::pair<std::string, Table>> tables;
   for (const Device& device : devices) {
     Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
-                 ">of peak", ">GFLOP/s", "note"});
+                 ">of peak", ">GFLOP/s", "bound", "note"});
     for (const Result& result : results) {
       if (result.device == device) table.add(row_of(run, result));
     }
@@ -154,6 +158,15 @@ std::vector<std::string> result_warnings(std::span<const Result> results) {
     shared[{device_name(result.device.id), result.message}].push_back(&result);
   }
   std::vector<std::string> warnings;
+  for (const Result& result : results) {
+    for (const auto& [key, lack] :
+         {std::pair{no_cupti_key, "timed by events, which add about 2 µs"},
+          {no_counters_key, "no hardware counters"}}) {
+      if (const auto reason = result.context.find(key); reason != result.context.end())
+        add_absent(warnings, {fmt::format("{}: {}: {}", device_name(result.device.id), lack,
+                                          reason->second)});
+    }
+  }
   for (const auto& [key, owners] : shared) {
     const std::string who =
         owners.size() == 1 ? owners.front()->definition.name : counted(owners.size(), "case");
@@ -172,6 +185,7 @@ std::string once_command(const Run& run, const Result& result) {
   };
   add("--filter", exact_pattern(result.definition.name));
   if (is_cold(result.definition)) add("--cache", "cold");
+  if (is_sustained(result.definition)) words.emplace_back("--sustained");
   add("--device", device_name(result.device.id));
   for (const ParamOverride& change : run.selection.params) {
     if (const Param* param = find_param(result.definition.params, change.name)) {

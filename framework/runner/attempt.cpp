@@ -51,6 +51,11 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
     if (is_broken(outcome.status)) result.output = attempt.output;
     return false;
   }
+  if (!first && is_device_time(result.clock) && is_device_time(outcome.clock) &&
+      result.clock != outcome.clock) {
+    add_warning(result, "a launch is left out, as CUPTI worked in some workers and not in others");
+    return false;
+  }
   // Once one launch has had to fall back on the wall clock, all are read by it.
   if (first || outcome.clock == Clock::wall) result.clock = outcome.clock;
   result.verified = outcome.verified;
@@ -65,7 +70,10 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
     add_warning(result, "nearly all samples of a launch were throttled, so they are kept");
   }
   if (launch.rejected > 0 && result.clock != Clock::wall) {
-    add_warning(result, "samples with zero, reversed, wrapped or overlapping stamps are left out");
+    add_warning(result,
+                result.clock == Clock::cupti
+                    ? "samples with dropped or untrue records are left out"
+                    : "samples with zero, reversed, wrapped or overlapping stamps are left out");
   }
   return true;
 }

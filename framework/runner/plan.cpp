@@ -82,6 +82,8 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
                         [](const Listing& listing) { return listing.can_share_worker; });
   for (Listing& listing : listings) {
     if (selection.cache != CacheMode::warm && listing.needs_device) add_cold_cases(listing);
+    if (selection.sustained && listing.needs_device)
+      std::ranges::transform(listing.cases, listing.cases.begin(), in_sustained_mode);
     std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
   }
   if (!any_case(listings, always)) {

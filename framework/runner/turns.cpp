@@ -33,6 +33,9 @@ GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice&
 
   std::size_t slices = 1;
   Slice slice = sides.size() == 1 ? lone_slice : options.slice;
+  // A card swings about its power limit, so the samples must span several swings.
+  if (is_sustained(sides.front().job.result.definition) && !options.fixed_sample_time)
+    slice = {10 * slice.time, slice.fewest_samples, slice.most_samples};
   if (sides.size() > 1 &&
       std::ranges::all_of(launches, [](const auto& each) { return each->can_pause(); })) {
     slices =

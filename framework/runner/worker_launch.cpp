@@ -19,6 +19,7 @@ class WorkerLaunch final : public ActiveLaunch {
 
  private:
   void order(const Order& order);
+  void add_peaks(LaunchOutcome& outcome);
   void stop(const WorkerFault& fault) {
     attempt_.end_by(fault);
     stopped_ = true;
@@ -28,6 +29,7 @@ class WorkerLaunch final : public ActiveLaunch {
   std::unique_ptr<Worker>& worker_;
   Allowance allowance_;
   Attempt attempt_;
+  bool wants_peaks_ = false;
   bool stopped_ = false;
 };
 
@@ -36,6 +38,8 @@ WorkerLaunch::WorkerLaunch(const LaunchStart& start, const ListCases& source)
   const Job& job = start.job;
   LaunchSettings settings = pool_.options().launch;
   settings.is_first = job.result.launches.empty();
+  settings.sustained = is_sustained(job.result.definition);
+  wants_peaks_ = settings.is_first && pool_.options().finds_peaks && !settings.once;
   if (is_cold(job.result.definition))
     settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
   try {
@@ -68,7 +72,19 @@ Attempt WorkerLaunch::finish() {
   pool_.spent += outcome.spent;
   attempt_.cost = allowance_.used;
   if (is_broken(outcome.status)) pool_.retire(worker_);
+  if (wants_peaks_ && outcome.status == Status::ok) add_peaks(outcome);
   return std::move(attempt_);
+}
+
+void WorkerLaunch::add_peaks(LaunchOutcome& outcome) {
+  const bool knows_work =
+      outcome.bytes || outcome.flops ||
+      std::ranges::count(outcome.metrics, own::dram_bytes.name, &Metric::name) > 0;
+  if (!knows_work || !is_device_time(outcome.clock)) return;
+  const Peaks& peaks = pool_.peaks(worker_);
+  if (peaks == Peaks()) return;
+  outcome.metrics.push_back(own::memory_limit.of(peaks.gb_per_s));
+  outcome.metrics.push_back(own::arithmetic_limit.of(peaks.gflop_per_s));
 }
 
 void WorkerLaunch::order(const Order& order) {

@@ -28,8 +28,17 @@ WorkerPool::WorkerPool(const Target& target, const MeasureOptions& options,
   physical_device.pools.push_back(this);
 }
 
+OpenDevice WorkerPool::opening() const {
+  return {target_->driver.library, target_->device.id, target_->device.card};
+}
+
 std::unique_ptr<Worker> WorkerPool::open_worker() {
-  if (options_->launch.once) return open({target_->environment, true, options_->wrapper});
+  if (options_->launch.once) {
+    Environment environment = target_->environment;
+    // The wrapper may be a profiler, and a process can have only one.
+    if (!options_->wrapper.empty()) environment.emplace("KERF_CUPTI", "off");
+    return open({environment, true, options_->wrapper});
+  }
   if (spares_.empty()) start_spares();
   while (!spares_.empty() && !given_up_) {
     auto worker = std::move(spares_.back());
@@ -52,7 +61,7 @@ void WorkerPool::start_spares() {
     starting.push_back(start_({.environment = target_->environment,
                                .run_cache = run_cache_.get(),
                                .folder = target_->folder}));
-    starting.back()->post(OpenDevice{target_->driver.library, target_->device.id});
+    starting.back()->post(opening());
   }
   Allowance allowance{start_up_time(options_->timeout)};
   for (auto& worker : starting) {
@@ -77,7 +86,7 @@ std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
     try {
       auto worker = start_(options);
       Allowance allowance{start_up_time(options_->timeout)};
-      worker->ask_for<Opened>(OpenDevice{target_->driver.library, target_->device.id}, allowance);
+      worker->ask_for<Opened>(opening(), allowance);
       start_cost_ = allowance.used;
       ++physical_->workers;
       return worker;
@@ -102,6 +111,19 @@ const TimerQuality& WorkerPool::timer() {
   spent.start_up += allowance.used;
   retire(worker);
   return *timer_;
+}
+
+const Peaks& WorkerPool::peaks(std::unique_ptr<Worker>& worker) {
+  if (peaks_) return *peaks_;
+  peaks_.emplace();
+  Allowance allowance{start_up_time(options_->timeout)};
+  try {
+    peaks_ = worker->ask_for<Peaks>(MeasurePeaks{timer(), target_->device.memory}, allowance);
+  } catch (const WorkerFault&) {
+    retire(worker);
+  }
+  spent.start_up += allowance.used;
+  return *peaks_;
 }
 
 void WorkerPool::retire(std::unique_ptr<Worker>& worker) {

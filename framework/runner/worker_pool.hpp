@@ -41,6 +41,9 @@ class WorkerPool {
   std::unique_ptr<Worker> open_worker();
   const TimerQuality& timer();
 
+  // Measured once, in this worker, which is retired if that fails. They are then all 0.
+  const Peaks& peaks(std::unique_ptr<Worker>& worker);
+
   // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.
   // `worker` may be null, and is null afterwards.
   void retire(std::unique_ptr<Worker>& worker);
@@ -58,6 +61,7 @@ class WorkerPool {
   TimeSpent spent;
 
  private:
+  OpenDevice opening() const;
   void start_spares();
   std::unique_ptr<Worker> open(WorkerOptions options);
   void give_up(Status status, const std::string& reason, const std::string& output);
@@ -71,6 +75,7 @@ class WorkerPool {
   std::vector<std::unique_ptr<Worker>> spares_;
   Nanoseconds start_cost_{};
   std::optional<TimerQuality> timer_;
+  std::optional<Peaks> peaks_;
   std::optional<WorkerFault> given_up_;
 };
 

@@ -78,6 +78,15 @@ Advice advise_on(const Caller& caller, const Target& target, Nanoseconds timeout
     advice.finding =
         fmt::format("it reads {:.1f}% of the host's time for a long kernel, in steps of {}",
                     100 * timer.ratio, format_time(timer.tick_ns));
+    if (timer.cupti_ratio > 0) {
+      advice.finding +=
+          fmt::format("\nits clock is CUPTI's records, which read {:.1f}% of that time",
+                      100 * timer.cupti_ratio);
+    } else if (!timer.no_cupti.empty()) {
+      advice.finding += "\nits clock is CUDA's events, which add about 2 µs to each command";
+      advice.remedy = timer.no_cupti;
+    }
+    advice.finding += "\nan empty kernel reads " + format_time(timer.empty_ns);
     if (timer.tick_ns > 2000) {
       advice.remedy = fmt::format("that is coarse: give each case {} of work or more",
                                   format_time(20 * timer.tick_ns));

@@ -30,8 +30,10 @@ bool ran_one_source(const Result& left, const Result& right) {
 }
 
 bool is_slower(const Result& tonight, const std::optional<Result>& pinned) {
-  return pinned &&
-         time_on(tonight.clock, medians_of(tonight)) > time_on(tonight.clock, medians_of(*pinned));
+  if (!pinned) return false;
+  const Result fresh = on_clock(tonight, pinned->clock);
+  return time_on(fresh.clock, medians_of(fresh)) >
+         time_on(fresh.clock, medians_of(on_clock(*pinned, fresh.clock)));
 }
 
 // A file of the user's that both sides have used, and whose change neither would show.

@@ -48,6 +48,7 @@ class RunSession {
         measure_(options.measure) {
     const ScopedTimer timer(finding_);
     run_.key = options.key;
+    measure_.finds_peaks = true;
     const Selection selection = with_sources(options.selection);
     const std::vector<Driver> drivers = all_drivers(options.drivers.icds, caller.environment);
     Survey survey(caller, measure_.timeout, run_.faults);

@@ -63,8 +63,9 @@ void FigureTable::load_launches(const std::vector<Figures*>& alike) {
       "BY 1, number",
       "SELECT result_id, wall_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
       "BY 1, number"};
-  Query rows = database_.query(by_clock.at(static_cast<std::size_t>(alike.front()->clock)),
-                               alike.front()->id, alike.back()->id);
+  const Clock clock = is_device_time(alike.front()->clock) ? Clock::device : alike.front()->clock;
+  Query rows = database_.query(by_clock.at(static_cast<std::size_t>(clock)), alike.front()->id,
+                               alike.back()->id);
   ResultId owner = 0;
   std::optional<double> time;
   std::optional<double> enqueue;

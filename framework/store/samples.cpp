@@ -28,7 +28,7 @@ SampledResult read_sampled(Database& database, ResultId id) {
       launch.median_ns = *median;
       std::vector<double>& samples = result.launches.emplace_back(launch).samples_ns;
       Query rows = database.query(
-          "SELECT CASE ? WHEN 'device' THEN device_ns WHEN 'span' THEN span_ns ELSE wall_ns END "
+          "SELECT CASE ? WHEN 'wall' THEN wall_ns WHEN 'span' THEN span_ns ELSE device_ns END "
           "FROM samples WHERE result_id = ? AND launch = ?",
           result.clock, id, number);
       for (std::optional<double> sample; rows.next(sample);) {

@@ -38,3 +38,14 @@ CREATE TABLE pairs (
   PRIMARY KEY (result_id, old_side, metric, number),
   FOREIGN KEY (result_id, old_side) REFERENCES pairings ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
+
+DROP VIEW launch_view;
+CREATE VIEW launch_view AS
+SELECT result_id, number AS launch, samples, rejected AS rejected_samples,
+       throttled AS throttled_samples, confirmation,
+       CASE clock WHEN 'wall' THEN launches.wall_ns WHEN 'span' THEN span_ns ELSE device_ns END
+         AS launch_time_ns,
+       device_ns AS launch_device_ns, span_ns AS launch_span_ns,
+       launches.wall_ns AS launch_wall_ns, launches.enqueue_ns AS launch_enqueue_ns
+FROM launches
+JOIN results ON results.id = result_id;

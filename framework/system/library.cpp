@@ -32,4 +32,15 @@ void Library::lacks(const char* symbol) const {
   throw Error("{} has no function {}; it is too old, or another library", name_, symbol);
 }
 
+std::set<std::string> loaded_libraries() {
+  std::set<std::string> names;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* all) {
+        static_cast<std::set<std::string>*>(all)->emplace(library->dlpi_name);
+        return 0;
+      },
+      &names);
+  return names;
+}
+
 }  // namespace kerf

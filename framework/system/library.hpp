@@ -1,6 +1,7 @@
 // A shared library that kerf can do without, loaded when it is needed and never unloaded.
 #pragma once
 
+#include <set>
 #include <string>
 
 namespace kerf {
@@ -33,5 +34,8 @@ class Library {
   std::string name_;
   void* handle_;
 };
+
+// The paths of all that are in this process.
+std::set<std::string> loaded_libraries();
 
 }  // namespace kerf

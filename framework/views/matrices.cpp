@@ -105,7 +105,7 @@ class MatrixMaker {
       row.definition.name = result.definition.name = name;
       MatrixCell& cell = row.cells[column].emplace(cell_of(result, *pairing.cell));
       if (pairing.base != base) cell.other_base = source_.runs[pairing.base->run].id;
-      if (column > 0) compare(cell, column, pairing, result);
+      if (column > 0) compare(cell, column, pairing, std::move(result));
     }
   }
 
@@ -120,11 +120,15 @@ class MatrixMaker {
             per_nanosecond(result.flops, time)};
   }
 
-  void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, const Result& result) {
+  void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, Result result) {
     if (result.status == Status::skipped) return;
     std::optional<Result> base;
-    if (pairing.base != nullptr) base = read_result(database_, pairing.base->result);
+    if (pairing.base != nullptr) {
+      base = on_clock(read_result(database_, pairing.base->result), result.clock);
+      result = on_clock(std::move(result), base->clock);
+    }
     const auto gather = [&](Comparison& comparison) {
+      if (cell.clock != pairing.base->clock) comparison.message = by_events_remark;
       return compare_times(comparison, cell, column, pairing, *base, result);
     };
     pipeline_.add(base ? &*base : nullptr, result, std::array<std::string, 1>{time_metric}, gather);

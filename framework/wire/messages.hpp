@@ -2,7 +2,7 @@
 //
 //   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
 //   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
-//   Slice       -> Samples         Finish    -> LaunchOutcome
+//   Slice       -> Samples         Finish    -> LaunchOutcome  MeasurePeaks -> Peaks
 //
 // A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
 // anything. kerf and its worker are built together, so the format carries no version.
@@ -43,11 +43,18 @@ struct ListCases {
 struct OpenDevice {
   std::string library;
   DeviceId id;
+  Card card;
   bool operator==(const OpenDevice&) const = default;
 };
 
 struct CheckTimer {
   bool operator==(const CheckTimer&) const = default;
+};
+
+struct MeasurePeaks {
+  TimerQuality timer;
+  MemorySystem memory;
+  bool operator==(const MeasurePeaks&) const = default;
 };
 
 struct Prepare {
@@ -61,7 +68,8 @@ struct Finish {
   bool operator==(const Finish&) const = default;
 };
 
-using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish>;
+using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish,
+                           MeasurePeaks>;
 
 struct DeviceList {
   std::vector<Device> devices;
@@ -89,8 +97,8 @@ struct Refusal {
   bool operator==(const Refusal&) const = default;
 };
 
-using Reply =
-    std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome, Refusal>;
+using Reply = std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome,
+                           Refusal, Peaks>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

@@ -139,8 +139,8 @@ std::string script_of(Clock clock) {
   };
   Stopwatch stopwatch;
   LaunchOutcome outcome;
-  measure_launch({queue, stopwatch, nullptr}, workload, {.timer = {.trusted = true}, .warm_up = {}},
-                 {[](Phase) {}, exchange}, outcome);
+  measure_launch({&queue, stopwatch, nullptr}, workload,
+                 {.timer = {.trusted = true}, .warm_up = {}}, {[](Phase) {}, exchange}, outcome);
   EXPECT_THAT(counts, ElementsAre(0, 2));
   return queue.log;
 }

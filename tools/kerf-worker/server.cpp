@@ -14,6 +14,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "device/backend.hpp"
+#include "measure/peaks.hpp"
 #include "measure/timer_check.hpp"
 #include "phase_clock.hpp"
 #include "plugin_host/plugin.hpp"
@@ -21,6 +22,14 @@
 
 namespace kerf {
 namespace {
+
+// Its first start is slow, and workers open their devices side by side.
+void start_cupti(Queue& queue) {
+  try {
+    const Tracing once(queue.tracer());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the timer check gives the reason
+  }
+}
 
 class Server {
  public:
@@ -99,6 +108,7 @@ class Server {
     auto queue = load_driver(order.id.backend, order.library).open(order.id);
     auto monitor =
         order.id.driver_family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;
+    if (order.id.backend == cuda_backend) start_cupti(*queue);
     worker_ =
         WorkerState{std::move(queue), std::move(monitor), RunCache(Descriptor(worker_run_cache))};
     return Opened{};
@@ -107,6 +117,11 @@ class Server {
   Reply obey(const CheckTimer& /*order*/) {
     phase_.enter(Phase::timer);
     return check_timer(*worker().queue);
+  }
+
+  Reply obey(const MeasurePeaks& order) {
+    phase_.enter(Phase::timer);
+    return measure_peaks(*worker().queue, order.timer, order.memory);
   }
 
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.

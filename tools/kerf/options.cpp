@@ -121,6 +121,8 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
             measure.drop_throttled);
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",
             measure.launch.guard_zones);
+  line.flag("--counters", "Read the GPU's hardware counters, in an untimed pass of their own",
+            measure.launch.counters);
   line.flag("--isolate", "Give every launch a worker of its own", measure.isolate);
   declare_concurrent(line, options.concurrent);
 }
@@ -146,6 +148,8 @@ void declare_case_options(CommandLine& line, Selection& selection) {
   line.option("--cache", "warm|cold|both",
               "Cold flushes the cache before each iteration, and adds /cache:cold to the name",
               [&](const std::string& text) { selection.cache = parse_enum<CacheMode>(text); });
+  line.flag("--sustained", "Measure under steady load, and add /load:sustained to the name",
+            selection.sustained);
 }
 
 Reader into_filter(Selection& selection) {

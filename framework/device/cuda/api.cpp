@@ -1,5 +1,9 @@
 #include "device/cuda/api.hpp"
 
+#include <dlfcn.h>
+
+#include "core/add_absent.hpp"
+#include "core/device.hpp"
 #include "core/error.hpp"
 #include "system/library.hpp"
 
@@ -20,6 +24,9 @@ Api::Api(const std::string& library) {
   driver.require("cuDeviceGetAttribute", device_attribute);
   driver.require("cuDevicePrimaryCtxRetain", retain_context);
   driver.require("cuCtxSetCurrent", set_context);
+  driver.find("cuDevicePrimaryCtxRelease_v2", release_context);
+  driver.find("cuDevicePrimaryCtxGetState", context_state);
+  driver.find("cuCtxGetCurrent", current_context);
   driver.require("cuCtxSynchronize", synchronize);
   driver.require("cuStreamCreate", create_stream);
   driver.require("cuEventCreate", create_event);
@@ -59,6 +66,48 @@ void Api::fail(Code code, std::string_view action) const {
 unsigned Api::attribute(int device, DeviceAttribute which) const {
   int value = 0;
   return device_attribute(&value, which, device) == success ? value : 0;
+}
+
+int Api::version() const {
+  int number = 0;
+  check(driver_version(&number), "asking for CUDA's version");
+  return number;
+}
+
+std::vector<void*> Api::contexts() const {
+  std::vector<void*> all;
+  int count = 0;
+  if (context_state == nullptr || device_count(&count) != success) return all;
+  void* context = nullptr;
+  if (current_context(&context) == success && context != nullptr) all.push_back(context);
+  for (int device = 0; device < count; ++device) {
+    unsigned flags = 0;
+    int is_active = 0;
+    context_state(device, &flags, &is_active);
+    if (is_active == 0 || retain_context(&context, device) != success) continue;
+    release_context(device);
+    add_absent(all, {context});
+  }
+  return all;
+}
+
+void Api::wait_for_every_context() const {
+  void* own = nullptr;
+  current_context(&own);
+  for (void* context : contexts()) {
+    if (context != own) set_context(context);
+    const Code code = synchronize();
+    if (context != own) set_context(own);
+    check(code, "waiting for the device");
+  }
+}
+
+const Api* started_driver() {
+  if (dlopen(cuda_library, RTLD_LAZY | RTLD_NOLOAD) == nullptr) return nullptr;
+  static const Api api(cuda_library);
+  constexpr Code not_started = 3;
+  int count = 0;
+  return api.device_count(&count) == not_started ? nullptr : &api;
 }
 
 }  // namespace kerf::cuda

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kerf::cuda {
 
@@ -31,10 +32,14 @@ enum class DeviceAttribute : int {
   memory_kilohertz = 36,
   memory_bus_bits = 37,
   l2_bytes = 38,
+  threads_in_multiprocessor = 39,
   pci_domain = 50,
   capability_major = 75,
   capability_minor = 76,
+  shared_bytes_in_multiprocessor = 81,
+  registers_in_multiprocessor = 82,
   shared_bytes_on_request = 97,
+  groups_in_multiprocessor = 106,
 };
 
 enum class FunctionAttribute : int {
@@ -57,6 +62,12 @@ struct Api {
   // 0 if the driver does not know it.
   unsigned attribute(int device, DeviceAttribute which) const;
 
+  int version() const;  // 12040 for 12.4
+
+  // Those that a program in this process has made: each card's primary one, and this thread's.
+  std::vector<void*> contexts() const;
+  void wait_for_every_context() const;
+
   std::string path;  // of the library
 
   Code (*init)(unsigned flags) = nullptr;
@@ -71,6 +82,9 @@ struct Api {
   Code (*device_attribute)(int* value, DeviceAttribute which, int device) = nullptr;
   Code (*retain_context)(void** context, int device) = nullptr;
   Code (*set_context)(void* context) = nullptr;
+  Code (*release_context)(int device) = nullptr;
+  Code (*context_state)(int device, unsigned* flags, int* is_active) = nullptr;
+  Code (*current_context)(void** context) = nullptr;
   Code (*synchronize)() = nullptr;
   Code (*create_stream)(void** stream, unsigned flags) = nullptr;
   Code (*create_event)(void** event, unsigned flags) = nullptr;
@@ -95,5 +109,8 @@ struct Api {
                  unsigned local_x, unsigned local_y, unsigned local_z, unsigned shared_bytes,
                  void* stream, void** arguments, void** extra) = nullptr;
 };
+
+// The driver, if a program in this process has started it; else null. Asking starts nothing.
+const Api* started_driver();
 
 }  // namespace kerf::cuda

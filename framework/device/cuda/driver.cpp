@@ -12,19 +12,13 @@
 namespace kerf::cuda {
 namespace {
 
-int api_version(const Api& api) {
-  int version = 0;
-  api.check(api.driver_version(&version), "asking for CUDA's version");
-  return version;
-}
-
 // As nvidia-smi and NVIDIA's OpenCL spell it, which only the library's file name tells.
 std::string driver_version(const Api& api) {
   constexpr std::string_view stem = "libcuda.so.";
   std::error_code absent;
   const std::string file = std::filesystem::canonical(api.path, absent).filename();
   if (file.starts_with(stem) && file.size() > stem.size() + 4) return file.substr(stem.size());
-  const int version = api_version(api);
+  const int version = api.version();
   return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
 }
 
@@ -79,7 +73,7 @@ class Driver final : public Backend {
   explicit Driver(const std::string& library) : api_(library), listed_(list_devices(api_)) {
     if (listed_.empty()) return;
     try {
-      compiler_.emplace(current_environment(), api_version(api_) / 1000);
+      compiler_.emplace(current_environment(), api_.version() / 1000);
     } catch (const Error& error) {
       lack_ = error.what();
       listed_.clear();

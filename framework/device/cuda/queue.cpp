@@ -5,9 +5,13 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "device/cuda/counters.hpp"
+#include "device/cuda/cupti.hpp"
 #include "device/cuda/grid.hpp"
 #include "device/cuda/program.hpp"
 #include "device/cuda/timeline.hpp"
+#include "device/cuda/tracer.hpp"
+#include "device/opencl/tracer.hpp"
 #include "device/signature.hpp"
 #include "support.cu.hpp"
 
@@ -50,7 +54,11 @@ Capabilities query_capabilities(const Api& api, const CudaCompiler& compiler, in
           .global_memory_bytes = device.memory.bytes,
           .max_buffer_bytes = device.memory.bytes,
           .timer_resolution_ns = 500,  // as CUDA's manual states it
-          .compiler = "NVRTC " + compiler.version()};
+          .compiler = "NVRTC " + compiler.version(),
+          .unit = {api.attribute(handle, DeviceAttribute::groups_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::threads_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::registers_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::shared_bytes_in_multiprocessor)}};
 }
 
 // The pattern, repeated to fill a T.
@@ -157,6 +165,23 @@ class CudaQueue final : public Queue {
   void wait() override { timeline_.wait(); }
   std::span<const Stamps> collect() override { return timeline_.collect(); }
 
+  Tracer& tracer() override {
+    if (!tracer_) tracer_ = make_tracer(api_, current_environment());
+    timeline_.give_way_to(*tracer_);
+    return *tracer_;
+  }
+
+  std::string why_for_another_device() override {
+    const bool is_idle = !tracer_ || tracer_->trace().stamps.empty();
+    return is_idle && opencl::has_loaded_driver() ? "it uses OpenCL" : "";
+  }
+
+  std::vector<Metric> count(const std::function<void()>& reset,
+                            const std::function<void()>& run) override {
+    if (!counters_) counters_.emplace(load_cupti(api_, current_environment()), context_, handle_);
+    return counters_->count(reset, run);
+  }
+
  private:
   template <class Enqueue>
   void command(const char* what, const Enqueue& enqueue, bool may_wait = false) {
@@ -220,6 +245,8 @@ class CudaQueue final : public Queue {
   void* fill_kernel_;
   Timeline timeline_;
   void* stream_;
+  std::unique_ptr<Tracer> tracer_;
+  std::optional<Counters> counters_;
   std::vector<std::uint64_t> slots_;  // these two are kept between calls for their capacity
   std::vector<void*> addresses_;
 };

@@ -35,6 +35,7 @@ void* Timeline::record() {
 }
 
 void Timeline::begin_command(bool may_wait) {
+  if (is_traced()) return;
   if (may_wait) {
     release_hold();
   } else if (hold_limit_ && !closed_) {
@@ -44,11 +45,13 @@ void Timeline::begin_command(bool may_wait) {
 }
 
 void Timeline::end_command() {
+  if (is_traced()) return;
   adopt(start_, record());
   if (++commands_in_hold_ == most_commands_in_hold) release_hold();
 }
 
 void Timeline::adopt(void* start, void* end) {
+  if (is_traced()) return;
   commands_.emplace_back(start, end);
   check_command_count(commands_.size());
 }

@@ -28,6 +28,9 @@ class Timeline {
   void end_command();
   void adopt(void* start, void* end);
 
+  // While that is on, commands get no events, which would only cost time.
+  void give_way_to(const Tracer& tracer) { tracer_ = &tracer; }
+
   void hold(std::chrono::nanoseconds limit);
   bool take_lapse();
 
@@ -40,6 +43,7 @@ class Timeline {
     unsigned lapsed;
   };
 
+  bool is_traced() const { return tracer_ != nullptr && tracer_->is_on(); }
   void* record();
   void begin_hold();
   void release_hold();
@@ -47,6 +51,7 @@ class Timeline {
 
   const Api& api_;
   void* hold_kernel_;
+  const Tracer* tracer_ = nullptr;
   void* stream_ = nullptr;
   volatile Flags* flags_ = nullptr;  // in host memory that the device sees
   Pointer flags_on_device_ = 0;

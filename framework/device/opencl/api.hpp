@@ -1,6 +1,7 @@
 // OpenCL's C++ bindings, set up to run on any driver from version 1.2 on.
 #pragma once
 
+#define CL_TARGET_OPENCL_VERSION 300  // the tracer watches calls of every version
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_CL_1_2_DEFAULT_BUILD

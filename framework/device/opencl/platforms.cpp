@@ -59,6 +59,8 @@ std::vector<cl::Platform> load_platforms(const std::string& library) {
     setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
     cl::Platform::get(&platforms);
   }
+  // For a loader that starts later, such as PyOpenCL's own: ocl-icd takes a library here too.
+  setenv("OCL_ICD_VENDORS", Library(library).path().c_str(), 1);
   if (is_loader_replaced()) return platforms;
   std::erase_if(platforms, [&](const cl::Platform& platform) {
     return std::find(own.begin(), own.end(), platform()) == own.end();
@@ -169,6 +171,11 @@ class Driver final : public Backend {
 
 std::unique_ptr<Backend> load_driver(const std::string& library) {
   return std::make_unique<Driver>(library);
+}
+
+std::unique_ptr<Queue> open_known_device(void* id) {
+  const cl::Device handle(static_cast<cl_device_id>(id), true);
+  return open_queue(handle, describe(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()), handle));
 }
 
 }  // namespace kerf::opencl

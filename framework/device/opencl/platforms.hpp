@@ -11,4 +11,7 @@ namespace kerf::opencl {
 // `library` is what an .icd file holds: a path, or a name for the dynamic linker.
 std::unique_ptr<Backend> load_driver(const std::string& library);
 
+// A queue of kerf's own on a cl_device_id that another part of this process has found.
+std::unique_ptr<Queue> open_known_device(void* id);
+
 }  // namespace kerf::opencl

@@ -5,9 +5,11 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "device/cuda/api.hpp"
 #include "device/opencl/memory.hpp"
 #include "device/opencl/program.hpp"
 #include "device/opencl/timeline.hpp"
+#include "device/opencl/tracer.hpp"
 #include "device/signature.hpp"
 
 namespace kerf::opencl {
@@ -166,6 +168,16 @@ class ClQueue final : public Queue {
   void wait() override { timeline_.wait(); }
   std::span<const Stamps> collect() override { return timeline_.collect(); }
 
+  Tracer& tracer() override { return *tracer_; }
+
+  std::string why_for_another_device() override {
+    const std::vector<void*> used = tracer_->devices();
+    if (!used.empty() && std::ranges::count(used, static_cast<void*>(handle_())) == 0)
+      return "its commands run on another device; make its buffers and kernels for `state.queue`";
+    const cuda::Api* other = cuda::started_driver();
+    return used.empty() && other != nullptr && !other->contexts().empty() ? "it uses CUDA" : "";
+  }
+
  private:
   static constexpr std::array<std::size_t, 3> origin{};
 
@@ -218,6 +230,7 @@ class ClQueue final : public Queue {
   std::unique_ptr<Kernel> empty_;
   Timeline timeline_;
   const cl::CommandQueue& queue_;
+  std::unique_ptr<QueueTracer> tracer_ = make_tracer();
 };
 
 }  // namespace

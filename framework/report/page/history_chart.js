@@ -61,7 +61,7 @@ function bandDatasets({ points, bands }, xOf) {
 
 function strandName({ drivers, clock }, strands) {
   if (strands.length === 1)
-    return clock === "device" ? "median of a run" : `median of a run, ${clock} time`;
+    return ["device", "cupti"].includes(clock) ? "median of a run" : `median of a run, ${clock} time`;
   return deviceTitle(`${clock} time`, drivers.at(-1).version);
 }
 

@@ -1,0 +1,28 @@
+#include "device/commands.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace kerf {
+
+void Trace::add(std::vector<std::pair<Stamps, const Label*>> commands) {
+  if (commands.empty()) return;
+  std::ranges::stable_sort(commands, {}, [](const auto& each) { return each.first.start_ns; });
+  const std::uint64_t first = commands.front().first.start_ns;
+  const std::uint64_t shift = stamps.empty() || first == 0 ? 0 : stamps.front().start_ns - first;
+  for (const auto& [own, label] : commands) {
+    stamps.push_back({own.start_ns + shift, own.end_ns + shift});
+    labels.push_back(label);
+  }
+  check_command_count(stamps.size());
+}
+
+void check_command_count(std::size_t count) {
+  if (count <= limits::commands_in_callback) return;
+  throw CaseError(Status::failed, "one callback issued more than the limit of {} commands",
+                  limits::commands_in_callback);
+}
+
+}  // namespace kerf

@@ -1,0 +1,107 @@
+#include "device/cuda/tracer.hpp"
+
+#include <array>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "device/cuda/cupti.hpp"
+#include "device/cuda/records.hpp"
+
+namespace kerf::cuda {
+namespace {
+
+constexpr std::array traced_kinds{RecordKind::kernel, RecordKind::copy, RecordKind::fill,
+                                  RecordKind::copy_between_cards, RecordKind::wait};
+
+// CUPTI's callbacks take no pointer of ours, and may come from a thread of its own.
+struct Inbox {
+  std::mutex mutex;
+  Records records;
+  int (*next_record)(std::byte* buffer, std::size_t bytes, std::byte** record) = nullptr;
+  int (*count_dropped)(void* context, std::uint32_t stream, std::size_t* count) = nullptr;
+};
+
+Inbox& inbox() {
+  static auto* const only = new Inbox;  // never destroyed, as CUPTI calls back during the exit
+  return *only;
+}
+
+// Each flush takes a buffer, which CUPTI fills with zeros first. So a small one is quickest.
+using RecordBuffer = std::array<std::uint64_t, 4096>;
+
+void give_buffer(std::byte** buffer, std::size_t* bytes, std::size_t* most_records) {
+  *buffer = reinterpret_cast<std::byte*>(new RecordBuffer);
+  *bytes = sizeof(RecordBuffer);
+  *most_records = 0;  // as many as fit
+}
+
+void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
+                 std::size_t /*bytes*/, std::size_t used_bytes) {
+  const std::unique_ptr<RecordBuffer> owner(reinterpret_cast<RecordBuffer*>(buffer));
+  Inbox& own = inbox();
+  const std::scoped_lock lock(own.mutex);
+  for (std::byte* record = nullptr; own.next_record(buffer, used_bytes, &record) == 0;)
+    own.records.read(record);
+}
+
+std::uint64_t steady_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+class CuptiTracer final : public Tracer {
+ public:
+  CuptiTracer(const Api& api, const Environment& environment)
+      : api_(api), cupti_(load_cupti(api, environment)) {
+    cupti_.require("cuptiActivityGetNextRecord", inbox().next_record);
+    cupti_.require("cuptiActivityGetNumDroppedRecords", inbox().count_dropped);
+  }
+
+  void wait() override {
+    waiting_since_ns_ = steady_ns();
+    api_.wait_for_every_context();
+  }
+
+  void collect_into(Trace& trace) override {
+    call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
+    Inbox& own = inbox();
+    std::size_t dropped = 0;
+    const bool is_whole = own.count_dropped(nullptr, 0, &dropped) == 0 && dropped == 0;
+    const std::scoped_lock lock(own.mutex);
+    if (!is_whole) own.records.note_dropped();
+    own.records.move_into(trace, waiting_since_ns_);
+  }
+
+ private:
+  static constexpr std::uint32_t even_if_incomplete = 1;
+
+  // PyTorch's profiler leaves callbacks of its own behind, and a clock that counts cycles.
+  void begin() override {
+    call_cupti(cupti_, "cuptiActivityRegisterTimestampCallback", steady_ns);
+    call_cupti(cupti_, "cuptiActivityRegisterCallbacks", give_buffer, take_buffer);
+    try {
+      for (const RecordKind kind : traced_kinds) call_cupti(cupti_, "cuptiActivityEnable", kind);
+    } catch (const Error&) {
+      end();
+      throw;
+    }
+  }
+
+  void end() noexcept override {
+    for (const RecordKind kind : traced_kinds) try_cupti(cupti_, "cuptiActivityDisable", kind);
+    try_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
+    const std::scoped_lock lock(inbox().mutex);
+    inbox().records.clear();
+  }
+
+  const Api& api_;
+  Library cupti_;
+  std::uint64_t waiting_since_ns_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Tracer> make_tracer(const Api& api, const Environment& environment) {
+  return std::make_unique<CuptiTracer>(api, environment);
+}
+
+}  // namespace kerf::cuda
