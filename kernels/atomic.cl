@@ -1,6 +1,9 @@
 // Counting with atomics. All are bound by how quickly the device can update one address in turn,
 // until the updates spread over enough addresses for memory to be the bound.
 
+// The compiler sees that all take one address, so NVIDIA's makes one update for each warp.
+kernel void bump_one(global uint* counter) { atomic_inc(counter); }
+
 kernel void bump(global uint* counters, uint counter_count) {
   atomic_inc(&counters[get_global_id(0) % counter_count]);
 }

@@ -74,16 +74,17 @@ INLINE void transform(float2* points, uint radix) {
   }
 }
 
-// Multiplies the r-th of `radix` interleaved points by root(r * k, n). Only the roots for powers of
-// two are worked out, and any other is a short product of those.
-INLINE void twiddle(float2* points, uint radix, uint k, uint n) {
+// Multiplies the r-th of `radix` interleaved points by the r-th power of a root. Its first and fourth
+// powers are given, so that any other is a short product, and nearly as exact.
+INLINE void twiddle(float2* points, uint radix, float2 first, float2 fourth) {
   const uint ways = POINTS / radix;
   float2 roots[POINTS];
 #pragma unroll
   for (uint level = 0; level < 4; ++level) {
     const uint bit = 1u << level;
     if (bit >= radix) continue;
-    roots[bit] = root(bit * k, n);
+    const float2 given = level < 2 ? first : fourth;
+    roots[bit] = level % 2 == 0 ? given : times(given, given);
 #pragma unroll
     for (uint r = 0; r < POINTS / 2; ++r) {
       if (r >= bit) continue;
@@ -117,10 +118,13 @@ INLINE void exchange(float2* points, local float* tile, Place from, Place to, ui
 INLINE void next_stage(float2* points, local float* tile, Place from, Place to, uint span) {
   exchange(points, tile, from, to, span / POINTS);
   const uint radix = LENGTH / span < POINTS ? LENGTH / span : POINTS;
+  const float2 first = root(to.item % span, span * radix);
+  const float2 fourth = root(4 * (to.item % span), span * radix);
+  // Only the last stage has several ways, and their roots lie a sixteenth of a turn apart.
 #pragma unroll
   for (uint way = 0; way < POINTS / 2; ++way) {
     if (way >= POINTS / radix) continue;
-    twiddle(points + way, radix, (to.item + way * ITEMS) % span, span * radix);
+    twiddle(points + way, radix, turned(first, way), turned(fourth, 4 * way % 8));
   }
   transform(points, radix);
 }
@@ -142,7 +146,8 @@ kernel __attribute__((reqd_work_group_size(COLUMNS * ITEMS, 1, 1))) void fft_tun
   const float2 shared_root = root(source % SPAN * loading.item, SPAN * LENGTH);
 #pragma unroll
   for (uint at = 0; at < POINTS; ++at) points[at] = times(points[at], shared_root);
-  twiddle(points, POINTS, source % SPAN, SPAN * POINTS);
+  twiddle(points, POINTS, root(source % SPAN, SPAN * POINTS),
+          root(4 * (source % SPAN), SPAN * POINTS));
 #endif
   transform(points, POINTS);
 

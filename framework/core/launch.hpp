@@ -67,6 +67,7 @@ struct Metric {
 struct LaunchSettings {
   TimerQuality timer;
   std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
+  bool fixed_warm_up = false;          // the user chose it, so no launch shortens it
   std::uint64_t cold_cache_bytes = 0;  // unless 0, so large a cache is flushed before each `run`
   bool guard_zones = false;
   bool once = false;       // the first iteration is the only one, and its times are the one sample
@@ -92,7 +93,9 @@ struct MeasureOptions {
   Slice slice;
   bool fixed_sample_time = false;  // the user chose it, so no launch ends sooner
   bool drop_throttled = false;
-  bool finds_peaks = false;          // of each device, for the results that declare their work
+  bool finds_peaks = false;  // of each device, for the results that declare their work
+  // Unless so, a worker runs only kerf's host code, which keeps to one queue and leaves no thread.
+  bool runs_user_code = true;
   bool isolate = false;              // a worker for each launch
   std::vector<std::string> wrapper;  // a command to start workers under, such as `gdb --args`
 };

@@ -24,6 +24,10 @@ using Steady = std::chrono::steady_clock;
 // Below this many ticks, rounding alone moves a time by 5% or more.
 constexpr double fewest_ticks = 20;
 
+// The host's moods do not reach CUPTI's times, so a launch need not wait them out, and is this many
+// times shorter.
+constexpr int cupti_haste = 5;
+
 // Fewer samples than this tell too little of their own scatter.
 constexpr std::size_t fewest_to_judge = 8;
 
@@ -90,7 +94,9 @@ void Launcher::verify(const char* when, const char* advice) {
 }
 
 void Launcher::warm_up() {
-  const Nanoseconds least = workload_.warm_up.value_or(settings_.warm_up);
+  const bool can_hurry = timer_.is_by_cupti() && !settings_.fixed_warm_up;
+  const Nanoseconds least =
+      workload_.warm_up.value_or(settings_.warm_up / (can_hurry ? cupti_haste : 1));
   const auto end = Steady::now() + least;
   std::vector<Times> warm{timer_.iterate()};
   // Span and wall time are meant to show the host's pace, and a tracer's stamps never do.
@@ -145,11 +151,12 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   ThrottleWatch watch(instruments_.monitor);
   std::vector<Times> taken;
   std::vector<double> headlines;
+  // Samples that follow one another share the machine's mood, so they get a part of the time
+  // however well they agree.
+  const Nanoseconds least = slice.time / 5 / (timer_.is_by_cupti() ? cupti_haste : 1);
   while (taken.size() < slice.most_samples) {
     const Nanoseconds elapsed = Steady::now() - start;
-    // Samples that follow one another share the machine's mood, so they get a fifth of the time
-    // however well they agree.
-    if (slice.precision > 0 && taken.size() >= fewest_to_judge && 5 * elapsed >= slice.time &&
+    if (slice.precision > 0 && taken.size() >= fewest_to_judge && elapsed >= least &&
         relative_error_of_median(headlines) <= slice.precision) {
       break;
     }

@@ -8,6 +8,7 @@ namespace {
 
 Json of_cell(const MatrixRow& row, const MatrixCell& cell) {
   const Comparison held = cell.comparison.value_or(Comparison());
+  const auto if_known = [](double peak) { return peak > 0 ? Json(peak) : Json(); };
   return {{"run", cell.run},
           {"status", to_string(cell.status)},
           {"message", cell.message},
@@ -15,6 +16,10 @@ Json of_cell(const MatrixRow& row, const MatrixCell& cell) {
           {"time_ns", or_null(cell.time_ns)},
           {"gb_per_s", or_null(cell.gb_per_s)},
           {"gflop_per_s", or_null(cell.gflop_per_s)},
+          {"bound", cell.bound ? Json(to_string(cell.bound->limit)) : Json()},
+          {"share_of_bound", cell.bound ? Json(cell.bound->share) : Json()},
+          {"limit_gb_per_s", if_known(cell.peaks.gb_per_s)},
+          {"limit_gflop_per_s", if_known(cell.peaks.gflop_per_s)},
           {"ratio", or_null(held.ratio)},
           {"ratio_low", or_null(held.ratio_low)},
           {"ratio_high", or_null(held.ratio_high)},

@@ -51,6 +51,7 @@ struct Listing {
   StartLaunch start;
   bool needs_device = true;       // else its cases run on the host
   bool can_share_worker = false;  // with other files that can
+  bool has_user_code = true;      // that runs on the host
   // Other files of its build, where launches do not report them, and why it has unknown ones.
   std::set<std::string> files;
   std::string build_gap;

@@ -111,7 +111,7 @@ class Scheduler {
         }
         left_ -= has_left(*first) ? rounds_left : 1;
       }
-      retire_workers();
+      for (Seat& seat : seats_) seat.pool.retire_soon(seat.worker);
     }
     is_first_round_ = false;
     return launched;

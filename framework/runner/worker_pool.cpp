@@ -29,7 +29,8 @@ WorkerPool::WorkerPool(const Target& target, const MeasureOptions& options,
 }
 
 OpenDevice WorkerPool::opening() const {
-  return {target_->driver.library, target_->device.id, target_->device.card};
+  return {target_->driver.library, target_->device.id, target_->device.card,
+          !options_->runs_user_code};
 }
 
 std::unique_ptr<Worker> WorkerPool::open_worker() {
@@ -39,7 +40,10 @@ std::unique_ptr<Worker> WorkerPool::open_worker() {
     if (!options_->wrapper.empty()) environment.emplace("KERF_CUPTI", "off");
     return open({environment, true, options_->wrapper});
   }
-  if (spares_.empty()) start_spares();
+  if (spares_.empty()) {
+    retire_spares();
+    start_spares();
+  }
   while (!spares_.empty() && !given_up_) {
     auto worker = std::move(spares_.back());
     spares_.pop_back();
@@ -134,7 +138,14 @@ void WorkerPool::retire(std::unique_ptr<Worker>& worker) {
   --physical_->workers;
 }
 
+void WorkerPool::retire_soon(std::unique_ptr<Worker>& worker) {
+  if (options_->runs_user_code) return retire(worker);
+  if (worker) used_.push_back(std::move(worker));
+  if (spares_.empty()) retire_spares();
+}
+
 void WorkerPool::retire_spares() {
+  std::ranges::move(std::exchange(used_, {}), std::back_inserter(spares_));
   for (const auto& worker : spares_) worker->dismiss();
   for (auto& worker : spares_) retire(worker);
   spares_.clear();

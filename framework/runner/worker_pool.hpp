@@ -49,6 +49,10 @@ class WorkerPool {
   void retire(std::unique_ptr<Worker>& worker);
   void retire_spares();
 
+  // The same for a worker that has served its round. While spares are left, it may idle beside them
+  // instead, since several end in little more time than one.
+  void retire_soon(std::unique_ptr<Worker>& worker);
+
   // For the rest of the run, no worker waits on this card: a case may need their memory, or a fault
   // may have spoilt them. True if any did.
   bool retire_idle_workers();
@@ -73,6 +77,7 @@ class WorkerPool {
   Descriptor run_cache_;
   std::size_t expected_ = 1;
   std::vector<std::unique_ptr<Worker>> spares_;
+  std::vector<std::unique_ptr<Worker>> used_;
   Nanoseconds start_cost_{};
   std::optional<TimerQuality> timer_;
   std::optional<Peaks> peaks_;

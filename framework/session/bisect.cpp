@@ -52,9 +52,10 @@ std::string state_key(const Repository& git, std::span<const std::string> line,
       fmt::format("{} {} {} {} {}", options.build_timeout.count(), options.launches.value_or(0),
                   options.budget.value_or(Nanoseconds()).count(), policy.threshold.value_or(-1),
                   policy.enqueue_threshold.value_or(-1)),
-      fmt::format("{} {} {} {} {} {} {}", measure.timeout.count(), measure.slice.time.count(),
+      fmt::format("{} {} {} {} {} {} {} {} {}", measure.timeout.count(), measure.slice.time.count(),
                   measure.slice.most_samples, measure.launch.warm_up.count(),
-                  measure.launch.guard_zones, measure.drop_throttled, measure.isolate)};
+                  measure.launch.fixed_warm_up, measure.launch.counters, measure.launch.guard_zones,
+                  measure.drop_throttled, measure.isolate)};
   for (const Param& option : to_options(options.selection))
     parts.push_back(option.name + "=" + option.value);
   return join(parts, std::string(1, '\0'));

@@ -53,6 +53,7 @@ class RunSession {
     const std::vector<Driver> drivers = all_drivers(options.drivers.icds, caller.environment);
     Survey survey(caller, measure_.timeout, run_.faults);
     listings_ = survey.cases(selection, generated);
+    measure_.runs_user_code = std::ranges::any_of(listings_, &Listing::has_user_code);
     targets_ = survey.devices(drivers, options.drivers.required, selection, listings_);
     plan_ = make_plan(targets_, listings_, selection);
     run_.selection = plan_.selection;

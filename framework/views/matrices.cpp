@@ -117,7 +117,9 @@ class MatrixMaker {
             result.clock,
             time,
             per_nanosecond(result.bytes, time),
-            per_nanosecond(result.flops, time)};
+            per_nanosecond(result.flops, time),
+            bound_of(result),
+            peaks_of(result)};
   }
 
   void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, Result result) {

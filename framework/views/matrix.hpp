@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/bound.hpp"
 #include "core/comparison.hpp"
 
 namespace kerf {
@@ -26,6 +27,8 @@ struct MatrixCell {
   std::optional<double> time_ns;
   std::optional<double> gb_per_s;
   std::optional<double> gflop_per_s;
+  std::optional<Bound> bound;
+  Peaks peaks;
   bool code_changed = false;  // so its ratio is not the device's or the driver's alone
   // Set if it was paired with an older result of the reference, for the sake of equal code.
   std::optional<RunId> other_base;

@@ -37,15 +37,15 @@ KERF_FIELDS(MeasurePeaks, timer, memory)
 KERF_FIELDS(Times, device_ns, span_ns, wall_ns, enqueue_ns, throttled)
 KERF_FIELDS(TimeSpent, start_up, compiling, setup, measuring, verifying, storing)
 KERF_FIELDS(Metric, name, unit, better, value)
-KERF_FIELDS(LaunchSettings, timer, warm_up, cold_cache_bytes, guard_zones, once, is_first, counters,
-            sustained)
+KERF_FIELDS(LaunchSettings, timer, warm_up, fixed_warm_up, cold_cache_bytes, guard_zones, once,
+            is_first, counters, sustained)
 KERF_FIELDS(Slice, time, fewest_samples, most_samples, precision)
 KERF_FIELDS(LaunchOutcome, status, text, warnings, clock, verified, bytes, flops, metrics, context,
             card_processes, spent, failure, files, build_gap)
 KERF_FIELDS(ListDevices, backend, library)
 KERF_FIELDS(KeptPlace, root, folder)
 KERF_FIELDS(ListCases, plugin, overrides, kept)
-KERF_FIELDS(OpenDevice, library, id, card)
+KERF_FIELDS(OpenDevice, library, id, card, uses_one_queue)
 KERF_FIELDS(Prepare, source, case_name, settings)
 KERF_FIELDS(DeviceList, devices, lack)
 KERF_FIELDS(CaseList, cases)

@@ -44,6 +44,7 @@ struct OpenDevice {
   std::string library;
   DeviceId id;
   Card card;
+  bool uses_one_queue = false;
   bool operator==(const OpenDevice&) const = default;
 };
 

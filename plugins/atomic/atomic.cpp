@@ -11,7 +11,19 @@ using namespace built_in;
 
 constexpr std::uint32_t lanes = 64;
 
-void measure_counters(kerf::State& state, std::uint32_t counter_count) {
+void setup_counter(kerf::State& state) {
+  const std::uint32_t threads = count_param(state, "threads", lanes);
+  auto counter = state.buffer<std::uint32_t>(1);
+  auto bump = state.kernel(embedded::atomic_cl, "bump_one");
+  state.measure({
+      .reset = [&] { counter.fill(0); },
+      .run = [&] { bump({.global = threads, .local = lanes}, counter); },
+      .verify = [&] { kerf::expect_eq(counter.read()[0], threads); },
+  });
+}
+
+void setup_contention(kerf::State& state) {
+  const std::uint32_t counter_count = count_param(state, "counters");
   const std::uint32_t threads = count_param(state, "threads", lanes);
   auto counters = state.buffer<std::uint32_t>(counter_count);
   std::vector<std::uint32_t> expected(counter_count, threads / counter_count);
@@ -61,12 +73,10 @@ void setup_histogram(kerf::State& state) {
 KERF_PLUGIN(cases) {
   const kerf::Values threads{1 << 18, 1 << 24};
   const kerf::Predicate many_threads = above("threads", 1 << 20);
-  cases.add("atomic/counter", [](kerf::State& state) { measure_counters(state, 1); })
+  cases.add("atomic/counter", setup_counter)
       .axis("threads", {lanes * lanes})
       .tag("headline", exactly("threads", std::size_t{lanes} * lanes));
-  cases
-      .add("atomic/contention",
-           [](kerf::State& state) { measure_counters(state, count_param(state, "counters")); })
+  cases.add("atomic/contention", setup_contention)
       .axis("threads", threads)
       .axis("counters", kerf::geometric_range(1, 1 << 18, 64))
       .tag("large", many_threads);

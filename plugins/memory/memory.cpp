@@ -42,7 +42,7 @@ void setup_copy(kerf::State& state) {
 void setup_tuned_copy(kerf::State& state) {
   const std::uint32_t bytes = count_param(state, "bytes");
   const TiledKernel copy =
-      build_tiled(state, embedded::memory_tuned_cl, "copy_tuned", {.group = 1024, .loads = 1});
+      build_tiled(state, embedded::memory_tuned_cl, "copy_tuned", {.group = 256, .loads = 1});
   const kerf::Grid grid = copy.grid(divide_up(bytes, copy.tile.bytes()));
   measure_copy(state, bytes,
                [&](const auto& in, const auto& out) { copy.kernel(grid, in, out, bytes); });

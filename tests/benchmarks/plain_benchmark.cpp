@@ -58,8 +58,7 @@ void add(const char* case_name, std::string_view source, const char* name, std::
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   add("launch/empty", embedded::launch_cl, "empty", 1, 1, random_floats(1));
-  add("atomic/counter/threads:4096", embedded::atomic_cl, "bump", 4096, 64, random_floats(1),
-      cl_uint{1});
+  add("atomic/counter/threads:4096", embedded::atomic_cl, "bump_one", 4096, 64, random_floats(1));
   add("atomic/contention/threads:262144/counters:4096", embedded::atomic_cl, "bump", n, 64,
       random_floats(4096), cl_uint{4096});
   add("atomic/local_then_global/threads:262144", embedded::atomic_cl, "bump_local_then_global", n,

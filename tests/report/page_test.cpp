@@ -184,7 +184,7 @@ TEST_F(Page, EveryViewKeepsHostileNamesTextAndFitsAPhoneInTheDark) {
 
   click("Cases");
   Words routes = browser->evaluate("[...document.querySelectorAll('a')].map((each) => each.hash)");
-  EXPECT_EQ(routes.size(), 10);  // the name, five views and four series
+  EXPECT_EQ(routes.size(), 11);  // the name, six views and four series
   routes.emplace_back("#constructor?%");
   for (const std::string& route : routes) {
     browser->evaluate(fmt::format("(location.hash = {})", Json(route).dump()));
@@ -195,6 +195,27 @@ TEST_F(Page, EveryViewKeepsHostileNamesTextAndFitsAPhoneInTheDark) {
     EXPECT_EQ(browser->evaluate("document.images.length + (window.owned ?? 0)"), 0) << route;
     EXPECT_LE(browser->evaluate("document.documentElement.scrollWidth"), 360) << route;
   }
+}
+
+TEST_F(Page, TheRooflinePutsEachCaseUnderItsDevicesMeasuredLimits) {
+  const Json result = run({"built-in", "--filter", "^fft/pass"}).list("results").at(0);
+  report();
+  click("Roofline");
+  EXPECT_THAT(text(), HasSubstr(fmt::format("{} {:.0f}%", result["bound"].get<std::string>(),
+                                            100 * result["share_of_bound"].get<double>())));
+  const auto points = [&](int dataset) {
+    return browser->evaluate(
+        fmt::format("Object.values(Chart.instances)[0].data.datasets[{}].data", dataset));
+  };
+  const Json point = points(0).at(0);
+  EXPECT_NEAR(point["x"], 0.25, 1e-3);  // 10 FLOPs for five points of 8 bytes
+  EXPECT_NEAR(point["y"].get<double>() / result["gflop_per_s"].get<double>(), 1, 1e-3);
+  const Json ridge = points(1).at(1);
+  std::map<std::string, double> metrics;
+  for (const Json& metric : result["metrics"]) metrics[metric["name"]] = metric["value"];
+  EXPECT_NEAR(ridge["y"].get<double>() / metrics.at("limit.arithmetic"), 1, 1e-3);
+  EXPECT_NEAR(ridge["y"].get<double>() / ridge["x"].get<double>() / metrics.at("limit.memory"), 1,
+              1e-3);
 }
 
 TEST_F(Page, ShowsAFirstMeasuredRunAndDrawsALongListInParts) {

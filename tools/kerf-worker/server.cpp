@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <optional>
@@ -105,6 +106,9 @@ class Server {
   Reply obey(const ListCases& order) { return CaseList{load_plugin(order).cases()}; }
 
   Reply obey(const OpenDevice& order) {
+    // CUDA then prepares one of the card's work queues and not eight, in under half the time.
+    if (order.uses_one_queue && order.id.backend == cuda_backend)
+      setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
     auto queue = load_driver(order.id.backend, order.library).open(order.id);
     auto monitor =
         order.id.driver_family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;

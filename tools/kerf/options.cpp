@@ -115,8 +115,12 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
               [&](const std::string& text) {
                 measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
               });
-  line.option("--warm-up", "TIME", "How long a launch runs before its first sample (default: 10ms)",
-              [&](const std::string& text) { measure.launch.warm_up = parse_duration(text); });
+  line.option("--warm-up", "TIME",
+              "How long a launch runs before its first sample (default: 10ms, or 2ms with CUPTI)",
+              [&](const std::string& text) {
+                measure.launch.warm_up = parse_duration(text);
+                measure.launch.fixed_warm_up = true;
+              });
   line.flag("--drop-throttled", "Leave out the samples taken while the GPU held its clocks down",
             measure.drop_throttled);
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",

@@ -5,6 +5,7 @@ const views = new Map([
   ["cases", { title: "Cases", draw: casesView }],
   ["case", { tab: "cases", draw: caseView }],
   ["parameters", { title: "Parameters", draw: sweepView }],
+  ["roofline", { title: "Roofline", draw: rooflineView }],
   ["devices", { title: "Devices", draw: devicesView }],
   ["drivers", { title: "Drivers", draw: driversView }],
 ]);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/selection.hpp"
 #include "core/text.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/plugin/sharing.hpp"
@@ -34,6 +35,7 @@ class PluginKind final : public SourceKind {
           "\nnor is it a Google Benchmark executable; for a file of results, see `kerf import`");
     }
     listing.can_share_worker = can_share_process(listing.path);
+    listing.has_user_code = listing.source != built_in_source;
   }
 };
 

@@ -55,6 +55,7 @@ class SuiteKind final : public SourceKind {
   void list(Listing& listing, const ListRequest& request) const override {
     list_in_worker(listing, request);
     listing.can_share_worker = true;
+    listing.has_user_code = false;
     // This process would find other files than the workers do.
     if (!request.kept.root.empty() || !request.folder.empty()) return;
     const suite::SuiteFile file =
