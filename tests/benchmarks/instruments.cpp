@@ -31,7 +31,7 @@ constexpr const char* put_ptx = R"(.version 7.0 .target sm_75 .address_size 64
 constexpr std::size_t calls = 16;
 
 struct ByHand {
-  std::function<void(std::size_t call)> launch;  // with the events that time it
+  std::function<void(std::size_t call)> launch;  // with the event that times it, on OpenCL
   std::function<void()> tidy = [] {};
 };
 
@@ -61,17 +61,12 @@ ByHand on_cuda(const kerf::State& state, const kerf::Buffer<Word>& out) {
   void* function = nullptr;
   CudaCall<void**, const char*>("cuModuleLoadData")(&module, put_ptx);
   CudaCall<void**, void*, const char*>("cuModuleGetFunction")(&function, module, "put");
-  std::array<void*, 2 * calls> events{};
-  for (void*& event : events) CudaCall<void**, unsigned>("cuEventCreate")(&event, 0);
-  const CudaCall<void*, void*> record("cuEventRecord");
   using U = unsigned;
   const CudaCall<void*, U, U, U, U, U, U, U, void*, void**, void**> launch("cuLaunchKernel");
-  return {[=, pointer = cuda.pointer(out), stream = cuda.stream()](std::size_t call) mutable {
+  return {[=, pointer = cuda.pointer(out), stream = cuda.stream()](std::size_t /*call*/) mutable {
     Word value = 7;
     std::array<void*, 2> arguments{&pointer, &value};
-    record(events.at(2 * call), stream);
     launch(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr);
-    record(events.at(2 * call + 1), stream);
   }};
 }
 
@@ -131,7 +126,7 @@ void setup_many(kerf::State& state) {
 }  // namespace
 
 KERF_PLUGIN(cases) {
-  cases.add("agreement/spin", setup_spin).axis("steps", {15'000, 150'000});
+  cases.add("agreement/spin", setup_spin).axis("steps", {160, 320, 15'000, 150'000});
   cases.add("agreement/copy", setup_copy).axis("bytes", {1 << 28, 1 << 30});
   cases.add("enqueue", setup_enqueue);
   cases.add("many", setup_many).axis("value", kerf::range(1, 5000));

@@ -2,6 +2,7 @@
 """Measures how soon kerf reaches a result, and what it costs itself.
 
 headline  the twelve cases tagged so, with five launches: the time, and how well medians repeat
+nvbench   the same in turns with nvbench; needs nvcc and --nvbench
 suite     all built-in cases at kerf's defaults
 six       six small kernels beside plain Google Benchmark with 9 repetitions; needs --device pocl
 enqueue   kerf's share of the enqueue time, beside the same calls made by hand
@@ -33,6 +34,7 @@ class Bench:
     kerf: Kerf
     common: list[object]
     repeats: int
+    nvbench: Path | None
 
     def run(self, *words: object) -> tuple[float, dict[str, Any]]:
         start = time.monotonic()
@@ -46,7 +48,7 @@ class Bench:
 
 def seconds_text(seconds: Iterable[float]) -> str:
     ordered = sorted(seconds)
-    return f"{statistics.median(ordered):.1f} s ({ordered[0]:.1f} to {ordered[-1]:.1f})"
+    return f"{statistics.median(ordered):.2f} s ({ordered[0]:.2f} to {ordered[-1]:.2f})"
 
 
 def report_runs(name: str, runs: list[tuple[float, dict[str, Any]]]) -> None:
@@ -73,6 +75,33 @@ def headline(bench: Bench) -> None:
     for name, each in times.items():
         gap = max(each) / min(each) - 1
         report(f"  {name}", f"{statistics.median(each) / 1e3:.2f} us, all within {gap:.2%}")
+
+
+def build_nvbench_peer(nvbench: Path, program: str) -> None:
+    source = Path(__file__).with_name("nvbench_peer.cu")
+    options = ["-std=c++17", "-O2", "-arch=native", f"-I{nvbench}/include", f"-L{nvbench}/lib"]
+    options += ["-lnvbench", "-lcufft", "-lcuda", "-Xlinker", f"-rpath={nvbench}/lib"]
+    subprocess.run(["nvcc", source, *options, "-o", program], check=True)
+
+
+def seconds_of(*command: str) -> float:
+    start = time.monotonic()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.monotonic() - start
+
+
+def nvbench(bench: Bench) -> None:
+    if bench.nvbench is None:
+        raise SystemExit("give nvbench's folder with --nvbench")
+    words = ["--tag", "headline", "--launches", 5]
+    with tempfile.TemporaryDirectory() as folder:
+        program = f"{folder}/peer"
+        build_nvbench_peer(bench.nvbench.resolve(), program)
+        quick = [program, "--stopping-criterion", "entropy", "--no-batch"]
+        turns = [(bench.run(*words), seconds_of(*quick)) for _ in range(bench.repeats + 1)][1:]
+        report_runs("the twelve cases", [ours for ours, _ in turns])
+        report("nvbench at its quickest sound setting", seconds_text(each for _, each in turns))
+        report("nvbench at its defaults", seconds_text([seconds_of(program)]))
 
 
 def suite(bench: Bench) -> None:
@@ -145,7 +174,7 @@ def memory(bench: Bench) -> None:
     report("the runner's peak on 5,000 cases", f"{peak / 1024:.0f} MiB; exit {kerf.returncode}")
 
 
-CHECKS = {check.__name__: check for check in (headline, suite, six, enqueue, memory)}
+CHECKS = {check.__name__: check for check in (headline, nvbench, suite, six, enqueue, memory)}
 
 
 def main() -> None:
@@ -154,10 +183,12 @@ def main() -> None:
     parser.add_argument("--device", default="pocl")
     parser.add_argument("--backend", default="opencl")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--nvbench", type=Path, help="a folder with its include/ and lib/")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         common = ["--device", arguments.device, "--backend", arguments.backend]
-        bench = Bench(Kerf(arguments.build), [*common, "--db", f"{folder}/db"], arguments.repeats)
+        common += ["--db", f"{folder}/db"]
+        bench = Bench(Kerf(arguments.build), common, arguments.repeats, arguments.nvbench)
         for check in arguments.checks:
             CHECKS[check](bench)
 

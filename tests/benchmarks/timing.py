@@ -1,14 +1,34 @@
 #!/usr/bin/env python3
-"""Holds kerf's times on CUDA against those of a program that shares only the kernels.
+"""Holds kerf's figures on CUDA against those of programs that share only the kernels.
 
-It needs an NVIDIA GPU and nvcc.
+It needs an NVIDIA GPU, nvcc and Nsight Compute.
 """
 
+import csv
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from harness import Kerf, parser_for, report
+
+SHORT_PAIR = ("agreement/spin/steps:160", "agreement/spin/steps:320")
+LARGE_COPY = "agreement/copy/bytes:1073741824"
+
+
+def metric(result: dict[str, Any], name: str) -> float:
+    return float(next(each["value"] for each in result["metrics"] if each["name"] == name))
+
+
+def profiled(command: Sequence[object], kernel: str, counters: str) -> float:
+    """The sum of Nsight Compute's counters for the kernel's first call, at the card's own clocks."""
+    options = ["--clock-control", "none", "--cache-control", "none", "--print-units", "base"]
+    options += ["--csv", "--target-processes", "all", "-k", kernel, "-c", "1"]
+    words = ["ncu", *options, "--metrics", counters, *map(str, command)]
+    rows = csv.reader(subprocess.check_output(words, text=True).splitlines())
+    wanted = counters.split(",")
+    return sum(float(row[-1].replace(",", "")) for row in rows if row[-3:-2] and row[-3] in wanted)
 
 
 def main() -> None:
@@ -19,14 +39,24 @@ def main() -> None:
         subprocess.run(["nvcc", "-std=c++17", "-arch=native", source, "-o", program], check=True)
         lines = subprocess.check_output([program], text=True).splitlines()
         theirs = {name: float(time) for name, time in map(str.split, lines)}
-        words = ["--filter", "^agreement|launch/empty", "--backend", "cuda", "--db", f"{folder}/db"]
-        results = kerf("run", "built-in", kerf.plugin("instruments"), *words).document["results"]
-    for result in results:
-        ours = result["time_ns"]
-        figures = f"kerf {ours / 1e3:.2f} us"
-        if other := theirs.get(result["case"]):
-            figures += f", independent {other / 1e3:.2f} us: {ours / other - 1:+.2%}"
-        report(result["case"], figures)
+        run = ["run", "built-in", kerf.plugin("instruments"), "--backend", "cuda"]
+        run += ["--db", f"{folder}/db", "--filter"]
+        results = kerf(*run, "^agreement|launch/empty|atomic/counter").document["results"]
+        counted = kerf(*run, LARGE_COPY, "--counters").document["results"][0]
+        once = [kerf.program, *run, LARGE_COPY, "--once"]
+        their_bytes = profiled(once, "copy", "dram__bytes_read.sum,dram__bytes_write.sum")
+    ours = {result["case"]: result["time_ns"] for result in results}
+    by_events = {result["case"]: metric(result, "events.time") for result in results}
+    for name, time in ours.items():
+        figures = f"kerf {time / 1e3:.2f} us, by events {by_events[name] / 1e3:.2f} us"
+        if other := theirs.get(name):
+            figures += f", independent {other / 1e3:.2f} us: {time / other - 1:+.2%}"
+        report(name, figures)
+    ratios = (each[SHORT_PAIR[1]] / each[SHORT_PAIR[0]] for each in (ours, by_events, theirs))
+    report("the short pair's ratio: kerf; events; independent", "; ".join(f"{r:.3f}" for r in ratios))
+    our_bytes = metric(counted, "hw.dram_bytes")
+    figures = f"kerf {our_bytes:.0f}, ncu {their_bytes:.0f}: {our_bytes / their_bytes - 1:+.2%}"
+    report("DRAM bytes of the large copy", figures)
     report("device", results[0]["device"])
 
 

@@ -1,5 +1,5 @@
 // The CUDA back end and NVML, as far as a machine with no GPU can show; and what explains a change.
-#include "support/sandbox.hpp"
+#include "support/fake_nvidia.hpp"
 
 namespace kerf::test {
 namespace {
@@ -7,25 +7,8 @@ namespace {
 using testing::AnyOf;
 using testing::Contains;
 
-std::map<std::string, double> metrics_of(const Json& result) {
-  std::map<std::string, double> values;
-  for (const Json& metric : result["metrics"]) values[metric["name"]] = metric["value"];
-  return values;
-}
-
-class Nvidia : public Sandbox {
+class Nvidia : public FakeNvidia {
  protected:
-  static Environment with_library(const std::string& name, Environment variables = {}) {
-    const std::string usual =
-        variable(current_environment(), "LD_LIBRARY_PATH").value_or("/usr/lib");
-    variables["LD_LIBRARY_PATH"] = (program_folder() / "plugins" / name).string() + ":" + usual;
-    return variables;
-  }
-
-  bool has_nvrtc() const {
-    return kerf({"devices", "--backend", "cuda"}, with_library("fake_cuda")).code == 0;
-  }
-
   Outcome run_watched(Environment variables, Words words = {}) const {
     variables.insert({{"FAKE_PLATFORM", "NVIDIA CUDA"}, {"FAKE_UUIDS", "a"}});
     words.insert(words.end(), {plugin("adjustable"), "--sample-time", "1m", "--max-samples", "30"});
@@ -99,6 +82,20 @@ TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
   EXPECT_EQ(all.result("one")["throttled_samples"], 30);
   EXPECT_GT(all.result("one")["time_ns"], 0);
   EXPECT_THAT(all.message("one"), HasSubstr("so they are kept"));
+}
+
+TEST_F(Nvidia, ASustainedResultIsASeriesOfItsOwnWithTheEnergyOfAnIteration) {
+  const Outcome outcome = run_watched({}, {"--sustained"});
+  const auto metrics = metrics_of(outcome.result("one/load:sustained"));
+  EXPECT_EQ(metrics.at("gpu_clock"), 1980);
+  EXPECT_EQ(metrics.at("gpu_power"), 350.5);
+  EXPECT_GE(metrics.at("gpu.energy"), 350.5 * 2) << "an iteration takes 2 ms at least";
+}
+
+TEST_F(Nvidia, CountersOnOpenClAreDeclinedAndTheRunGoesOn) {
+  const Outcome outcome = run({plugin("adjustable"), "--counters"});
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("no hardware counters"));
 }
 
 class Explaining : public Sandbox {

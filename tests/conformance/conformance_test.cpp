@@ -85,6 +85,15 @@ TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
   const Outcome outcome = run_on_device("", {"--sample-time", "300ms"}, "native");
   const auto of = [&](const std::string& how) { return outcome.result("native/how:" + how); };
   const auto said = [&](const std::string& how) { return outcome.message("native/how:" + how); };
+  if (of("by_kerf")["clock"] == "cupti") {  // which sees the fill, wherever and however it is made
+    for (const Json& result : outcome.list("results")) {
+      if (result == of("mixed")) continue;
+      EXPECT_EQ(result["clock"], "cupti") << result["case"] << result["message"];
+      EXPECT_NEAR(result["time_ns"].get<double>() / of("by_kerf")["time_ns"].get<double>(), 1, 0.2)
+          << result["case"];
+    }
+    return;
+  }
   EXPECT_THAT(outcome.column("results", "status"),
               ElementsAre("ok", "ok", "ok", "ok", "ok", "ok", "ok", "ok", "failed", "failed"))
       << outcome;

@@ -30,10 +30,12 @@ target_compile_options(kerf_test_fake_driver PRIVATE -fno-sanitize=all)
 target_link_options(kerf_test_fake_driver PRIVATE -Wl,-Bsymbolic)
 
 # Each lies in a folder of its own under NVIDIA's name, for a test to put on LD_LIBRARY_PATH.
-function(kerf_add_fake_library name source file)
-  kerf_add_test_plugin(${name} ${source})
+function(kerf_add_fake_library name file)
+  kerf_add_test_plugin(${name} ${ARGN})
   set_target_properties(kerf_test_${name} PROPERTIES OUTPUT_NAME ${file} SUFFIX .so.1
                         LIBRARY_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/plugins/${name})
 endfunction()
-kerf_add_fake_library(fake_cuda fake_cuda.cpp libcuda)
-kerf_add_fake_library(fake_nvml fake_nvml.c libnvidia-ml)
+kerf_add_fake_library(fake_cuda libcuda fake_cuda.cpp fake_cupti.cpp)
+kerf_add_fake_library(fake_nvml libnvidia-ml fake_nvml.c)
+kerf_add_test_plugin(on_fake_card on_fake_card.cpp)
+target_link_libraries(kerf_test_on_fake_card PRIVATE ${CMAKE_DL_LIBS})

@@ -1,14 +1,16 @@
-// A CUDA driver for a machine with no GPU. It has one card, accepts every call and runs nothing, so
-// that all before the kernels can be tested: discovery, compiling, and the checks on each call.
-#include <array>
+// A CUDA driver for a machine with no GPU. It has one card, which computes nothing, but takes its
+// time over each command. A kernel takes FAKE_KERNEL_NS, and an event adds about as much as on an
+// H200.
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
+#include <deque>
 #include <map>
+#include <set>
 
-#define EXPORTED extern "C" __attribute__((visibility("default"))) int
-#define ACCEPTED(name) \
-  EXPORTED name() { return 0; }
+#include "fake_card.hpp"
+
 // NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type
 #define GIVES(name, Type, value) \
   EXPORTED name(Type* result) {  \
@@ -20,12 +22,15 @@
 namespace {
 
 std::array<unsigned, 2> pinned;
+std::set<std::string> functions;
+std::deque<std::uint64_t> events;
 
 // As an H100 has them, by the numbers of CUDA's attributes.
-const std::map<int, int> of_device{{1, 1024},       {2, 1024},  {3, 1024},     {4, 64},
-                                   {5, 2147483647}, {6, 65535}, {7, 65535},    {8, 49152},
-                                   {16, 132},       {33, 59},   {36, 2619000}, {37, 5120},
-                                   {38, 50 << 20},  {75, 9},    {97, 232448}};
+const std::map<int, int> of_device{{1, 1024},       {2, 1024},    {3, 1024},     {4, 64},
+                                   {5, 2147483647}, {6, 65535},   {7, 65535},    {8, 49152},
+                                   {16, 132},       {33, 59},     {36, 2619000}, {37, 5120},
+                                   {38, 50 << 20},  {39, 2048},   {75, 9},       {81, 233472},
+                                   {82, 65536},     {97, 232448}, {106, 32}};
 const std::map<int, int> of_function{{0, 1024}, {4, 32}, {8, 49152}};
 
 int look_up(int* value, const std::map<int, int>& table, int which) {
@@ -33,25 +38,49 @@ int look_up(int* value, const std::map<int, int>& table, int which) {
   return 0;
 }
 
+class Stream {
+ public:
+  // Returns the command's end.
+  std::uint64_t add(std::uint64_t nanoseconds) {
+    if (held_at_ == 0) busy_until_ = std::max(busy_until_, now());
+    return busy_until_ += nanoseconds;
+  }
+
+  void hold() { held_at_ = add(0); }
+
+  void wait() {
+    const std::uint64_t end = held_at_ == 0 ? busy_until_ : now() + busy_until_ - held_at_;
+    while (now() < end) continue;
+    held_at_ = 0;
+  }
+
+ private:
+  static std::uint64_t now() {
+    constexpr std::uint64_t tick = 32;
+    return std::chrono::steady_clock::now().time_since_epoch().count() / tick * tick;
+  }
+
+  std::uint64_t busy_until_ = 0;
+  std::uint64_t held_at_ = 0;
+} stream;
+
+int perform(fake_card::Command command, std::uint64_t nanoseconds) {
+  command.end_ns = stream.add(nanoseconds);
+  command.start_ns = command.end_ns - nanoseconds;
+  fake_card::record(command);
+  return 0;
+}
+
+std::uint64_t duration_of(const std::string& kernel, unsigned groups) {
+  if (kernel == "timer_probe") return std::uint64_t{2048} * groups;
+  if (kernel == "multiply_add") return 4'400'000;
+  return kernel == "empty_probe" ? 576 : std::stoul(fake_card::setting("FAKE_KERNEL_NS", "1888"));
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
-// clang-format off
-ACCEPTED(cuInit) ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
-ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuCtxSynchronize) ACCEPTED(cuStreamCreate)
-ACCEPTED(cuEventCreate) ACCEPTED(cuEventRecord) ACCEPTED(cuEventElapsedTime) ACCEPTED(cuMemAlloc_v2)
-ACCEPTED(cuMemFree_v2) ACCEPTED(cuMemHostGetDevicePointer_v2) ACCEPTED(cuMemcpyHtoDAsync_v2)
-ACCEPTED(cuMemcpyDtoHAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2) ACCEPTED(cuMemsetD8Async)
-ACCEPTED(cuMemsetD16Async) ACCEPTED(cuMemsetD32Async) ACCEPTED(cuModuleLoadData)
-ACCEPTED(cuModuleUnload) ACCEPTED(cuModuleGetFunction) ACCEPTED(cuFuncSetAttribute)
-ACCEPTED(cuLaunchKernel)
-GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1)
-GIVES(cuDeviceTotalMem_v2, std::size_t, std::size_t{12} << 30) GIVES(cuMemHostAlloc, void*, &pinned)
-    // clang-format on
-
-    EXPORTED cuGetErrorName() {
-  return 1;
-}
+EXPORTED cuGetErrorName() { return 1; }
 EXPORTED cuGetErrorString() { return 1; }
 EXPORTED cuDeviceGetAttribute(int* value, int which) { return look_up(value, of_device, which); }
 EXPORTED cuFuncGetAttribute(int* value, int which) { return look_up(value, of_function, which); }
@@ -59,4 +88,39 @@ EXPORTED cuDeviceGetName(char* name, int room) {
   std::strncpy(name, "Dummy", room);
   return 0;
 }
+EXPORTED cuModuleGetFunction(const std::string** function, void* /*module*/, const char* name) {
+  *function = &*functions.emplace(name).first;
+  return 0;
+}
+EXPORTED cuLaunchKernel(const std::string* function, unsigned x, unsigned y, unsigned z,
+                        unsigned width, unsigned height, unsigned depth) {
+  if (*function != "hold")
+    return perform({function->c_str(), {x, y, z}, {width, height, depth}},
+                   duration_of(*function, x));
+  stream.hold();
+  return 0;
+}
+EXPORTED cuMemsetD32Async() { return perform({}, 1024); }
+EXPORTED cuEventRecord(std::uint64_t* event) {
+  *event = stream.add(2208);
+  return 0;
+}
+EXPORTED cuEventElapsedTime(float* milliseconds, const std::int64_t* from, const std::int64_t* to) {
+  *milliseconds = static_cast<float>(static_cast<double>(*to - *from) / 1e6);
+  return 0;
+}
+EXPORTED cuCtxSynchronize() {
+  stream.wait();
+  return 0;
+}
+// clang-format off
+ACCEPTED(cuInit) ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
+ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
+ACCEPTED(cuMemAlloc_v2) ACCEPTED(cuMemFree_v2) ACCEPTED(cuMemHostGetDevicePointer_v2)
+ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoHAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)
+ACCEPTED(cuMemsetD8Async) ACCEPTED(cuMemsetD16Async) ACCEPTED(cuModuleLoadData)
+ACCEPTED(cuModuleUnload) ACCEPTED(cuFuncSetAttribute)
+GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1)
+GIVES(cuDeviceTotalMem_v2, std::size_t, std::size_t{12} << 30) GIVES(cuMemHostAlloc, void*, &pinned)
+GIVES(cuCtxGetCurrent, void*, &stream) GIVES(cuEventCreate, void*, &events.emplace_back())
 // NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)

@@ -211,8 +211,7 @@ TEST_F(Page, TheRooflinePutsEachCaseUnderItsDevicesMeasuredLimits) {
   EXPECT_NEAR(point["x"], 0.25, 1e-3);  // 10 FLOPs for five points of 8 bytes
   EXPECT_NEAR(point["y"].get<double>() / result["gflop_per_s"].get<double>(), 1, 1e-3);
   const Json ridge = points(1).at(1);
-  std::map<std::string, double> metrics;
-  for (const Json& metric : result["metrics"]) metrics[metric["name"]] = metric["value"];
+  const auto metrics = metrics_of(result);
   EXPECT_NEAR(ridge["y"].get<double>() / metrics.at("limit.arithmetic"), 1, 1e-3);
   EXPECT_NEAR(ridge["y"].get<double>() / ridge["x"].get<double>() / metrics.at("limit.memory"), 1,
               1e-3);

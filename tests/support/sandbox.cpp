@@ -76,6 +76,12 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
                 << shortened(outcome.out, 6000);
 }
 
+std::map<std::string, double> metrics_of(const Json& result) {
+  std::map<std::string, double> values;
+  for (const Json& metric : result["metrics"]) values[metric["name"]] = metric["value"];
+  return values;
+}
+
 testing::AssertionResult refused(const Outcome& outcome, const std::string& cause) {
   if (outcome.code == 2 && outcome.out.empty() && outcome.err.find(cause) != std::string::npos) {
     return testing::AssertionSuccess();

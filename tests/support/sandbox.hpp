@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -44,6 +45,8 @@ struct Outcome {
 };
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
+
+std::map<std::string, double> metrics_of(const Json& result);
 
 // Whether kerf exited with 2, printed no result, and named the cause.
 testing::AssertionResult refused(const Outcome& outcome, const std::string& cause);

@@ -1,0 +1,159 @@
+// Times from CUPTI's records, the hardware's counters, and what bounds a result, on a fake card.
+#include <fmt/core.h>
+
+#include "support/fake_nvidia.hpp"
+
+namespace kerf::test {
+namespace {
+
+class Cupti : public FakeNvidia {
+ protected:
+  static constexpr const char* short_case = "short/groups:2000/bytes:1000/flops:1000";
+  const Environment by_events{{"KERF_CUPTI", "off"}};
+
+  void SetUp() override {
+    if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
+  }
+
+  Outcome on_card(const std::string& filter, const Environment& variables = {},
+                  Words words = {}) const {
+    words.insert(words.end(), {plugin("on_fake_card"), "--backend", "cuda", "--filter", filter});
+    return run(words, with_library("fake_cuda", variables));
+  }
+
+  Outcome night(const Environment& variables, const std::string& file = "kerf.db") const {
+    EXPECT_EQ(on_card("short", variables, {"--launches", "3", "--db", file}).code, 0);
+    return kerf_json({"compare", "--db", file});
+  }
+
+  // Nights by events, in the tables and columns of format version 1.
+  void write_nights_of_version_1(int nights) const {
+    for (int each = 0; each < nights; ++each) night(by_events, "nights.db");
+    std::filesystem::copy_file(KERF_SOURCE_DIR "/tests/compat/v1/v1.db", path("kerf.db"));
+    std::string script = fmt::format("ATTACH '{}' AS nights;", path("nights.db").string());
+    for (const std::string& table :
+         sql("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")) {
+      const std::string columns =
+          sql(fmt::format("SELECT group_concat(name) FROM pragma_table_info('{}')", table)).at(0);
+      script += fmt::format(
+          "DELETE FROM main.{0}; INSERT INTO main.{0} ({1}) SELECT {1} FROM nights.{0};", table,
+          columns);
+    }
+    sql(script);
+    ASSERT_THAT(sql("PRAGMA user_version"), ElementsAre("1"));
+  }
+};
+
+TEST_F(Cupti, AShortKernelReadsItsOwnTimeWhereEventsAddTheirs) {
+  const Outcome outcome = on_card("short");
+  const Json& result = outcome.result(short_case);
+  EXPECT_EQ(result["clock"], "cupti");
+  EXPECT_EQ(result["time_ns"], 1888);
+  EXPECT_EQ(metrics_of(result).at("events.time"), 1888 + 2208);
+  EXPECT_THAT(outcome.err, Not(HasSubstr("timed by")));
+  EXPECT_EQ(on_card("short", by_events).result(short_case)["time_ns"], 1888 + 2208);
+  EXPECT_THAT(
+      kerf({"doctor"}, with_library("fake_cuda")).out,
+      AllOf(HasSubstr("its clock is CUPTI's records"), HasSubstr("empty kernel reads 576 ns")));
+}
+
+TEST_F(Cupti, ALibraryCallOnAnyStreamShowsEachOfItsKernels) {
+  const Json result = on_card("library").result("library");
+  EXPECT_EQ(result["time_ns"], 1024 + 2 * 1888);
+  const auto metrics = metrics_of(result);
+  EXPECT_NEAR(metrics.at("share:(fill)"), 100.0 * 1024 / 4800, 1e-6);
+  for (const std::string kernel : {"fold<float>", "f"}) {
+    EXPECT_EQ(metrics.at("grid.groups:" + kernel), 30);
+    EXPECT_EQ(metrics.at("grid.group_size:" + kernel), 128);
+    EXPECT_EQ(metrics.at("registers:" + kernel), 32);
+    EXPECT_EQ(metrics.at("local_bytes:" + kernel), 1536);
+  }
+}
+
+TEST_F(Cupti, WhereItCannotBeUsedOrBelievedEventsAreAndTheReasonIsGivenOnce) {
+  const std::vector<std::pair<Environment, std::string>> faults{
+      {{{"KERF_CUPTI", "/no/libcupti.so"}}, "KERF_CUPTI names no usable CUPTI"},
+      {{{"FAKE_CUPTI", "taken"}}, "another profiler has taken CUPTI"},
+      {{{"FAKE_CUPTI", "too_old"}}, "install a newer one"},
+      {{{"FAKE_CUPTI", "silent"}}, "CUPTI gives no usable records"},
+      {{{"FAKE_CUPTI", "slow"}}, "by events"}};
+  for (const auto& [variables, reason] : faults) {
+    const Outcome outcome = on_card("short", variables, {"--param", "groups=1,2"});
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    EXPECT_THAT(outcome.column("results", "clock"), ElementsAre("device", "device"));
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+    EXPECT_EQ(outcome.err.find("timed by events"), outcome.err.rfind("timed by events"));
+  }
+  EXPECT_THAT(kerf({"doctor"}, with_library("fake_cuda", faults[1].first)).out,
+              AllOf(HasSubstr("its clock is CUDA's events"), HasSubstr(faults[1].second)));
+}
+
+TEST_F(Cupti, ASampleWithADroppedRecordIsVoid) {
+  const Outcome outcome = on_card("library", {{"FAKE_CUPTI", "drops"}, {"FAKE_KERNEL_NS", "32000"}},
+                                  {"--sample-time", "1m", "--max-samples", "12"});
+  EXPECT_THAT(outcome.message("library"), HasSubstr("dropped or untrue records are left out"));
+  EXPECT_THAT(sql("SELECT device_ns, count(*) FROM samples GROUP BY 1"),
+              ElementsAre("|4", "65024.0|8"));
+}
+
+TEST_F(Cupti, AnUpgradeShowsNoFalseGainOrLossAndStillCatchesASlowdown) {
+  write_nights_of_version_1(5);
+  const Environment slower{{"FAKE_KERNEL_NS", "3008"}};
+  std::filesystem::copy_file(path("kerf.db"), path("slow at once.db"));
+  EXPECT_EQ(night(slower, "slow at once.db").verdict(short_case), "regression");
+
+  for (int each = 1; each <= 11; ++each) {
+    const Outcome outcome = night({});
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    EXPECT_EQ(outcome.verdict(short_case), "unchanged") << each;
+    EXPECT_EQ(outcome.comparison(short_case)["new"], each <= 10 ? 1888 + 2208 : 1888);
+  }
+  const Outcome across = kerf_json({"compare", "1", "16"});
+  EXPECT_EQ(across.comparison(short_case)["ratio"], 1);
+  EXPECT_THAT(across.comparison(short_case)["message"], HasSubstr("without CUPTI"));
+
+  EXPECT_EQ(night(by_events).verdict(short_case), "unchanged");
+  const Outcome caught = night(slower);
+  EXPECT_EQ(caught.code, 1);
+  EXPECT_NEAR(caught.comparison(short_case)["ratio"], 3008.0 / 1888, 1e-6);
+}
+
+TEST_F(Cupti, CountersAreStoredShownBesideARegressionAndGated) {
+  const Words words{"--counters", "--launches", "3"};
+  const auto metrics = metrics_of(on_card("short", {}, words).result(short_case));
+  EXPECT_EQ(metrics.at("hw.dram_bytes"), 4e6);
+  EXPECT_NEAR(metrics.at("hw.dram_rate"), 4e6 / 1888, 1e-6);
+  EXPECT_EQ(metrics.at("hw.spill_traffic"), 2 * 40 * 32);
+  EXPECT_FALSE(metrics.contains("hw.l1_hit_rate"));
+  EXPECT_FALSE(metrics.contains("hw.tensor_utilisation"));
+
+  on_card("short", {{"FAKE_DRAM", "3e6"}, {"FAKE_KERNEL_NS", "3008"}}, words);
+  EXPECT_THAT(kerf({"compare", "1", "2"}).out, HasSubstr("hw.dram_bytes"));
+  write("kerf.yaml", "rules: [{metric: hw.dram_bytes, threshold: 10%}]");
+  EXPECT_EQ(kerf_json({"compare", "1", "2"}).verdict(short_case, "hw.dram_bytes"), "regression");
+}
+
+TEST_F(Cupti, WithoutTheRightToCountersTheRemedyIsNamedAndTheTimesStand) {
+  const Outcome outcome = on_card("short", {{"FAKE_CUPTI", "no_privileges"}}, {"--counters"});
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_EQ(outcome.result(short_case)["time_ns"], 1888);
+  EXPECT_THAT(outcome.err, HasSubstr("NVreg_RestrictProfilingToAdminUsers=0"));
+}
+
+TEST_F(Cupti, AResultSaysWhatBoundsItAndHowNearlyItIsReached) {
+  const auto expect_bound = [&](const char* time, const char* param, const char* bound,
+                                double share) {
+    const Json result =
+        on_card("short", {{"FAKE_KERNEL_NS", time}}, {"--param", param}).list("results").at(0);
+    EXPECT_EQ(result["bound"], bound) << param;
+    EXPECT_NEAR(result["share_of_bound"], share, 0.01) << param;
+  };
+  expect_bound("32000", "bytes=100000000", "memory", 1e8 / 32000 / 3352.3);
+  expect_bound("32000", "flops=1600000000", "arithmetic", 1.6e9 / 32000 / 64400);
+  expect_bound("32000", "groups=132", "occupancy", 256.0 / 2048);
+  expect_bound("640", "groups=1", "launch", 576.0 / 640);
+  EXPECT_THAT(kerf({"show"}).out, HasSubstr("launch 90%"));
+}
+
+}  // namespace
+}  // namespace kerf::test
