@@ -1,4 +1,5 @@
 // Times from CUPTI's records, the hardware's counters, and what bounds a result, on a fake card.
+#include <SQLiteCpp/Database.h>
 #include <fmt/core.h>
 
 #include "support/fake_nvidia.hpp"
@@ -30,6 +31,7 @@ class Cupti : public FakeNvidia {
   void write_nights_of_version_1(int nights) const {
     for (int each = 0; each < nights; ++each) night(by_events, "nights.db");
     std::filesystem::copy_file(KERF_SOURCE_DIR "/tests/compat/v1/v1.db", path("kerf.db"));
+    sql("CREATE TABLE case_tags (case_id, tag)", "nights.db");  // of version 1 alone
     std::string script = fmt::format("ATTACH '{}' AS nights;", path("nights.db").string());
     for (const std::string& table :
          sql("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")) {
@@ -39,7 +41,7 @@ class Cupti : public FakeNvidia {
           "DELETE FROM main.{0}; INSERT INTO main.{0} ({1}) SELECT {1} FROM nights.{0};", table,
           columns);
     }
-    sql(script);
+    SQLite::Database(path("kerf.db"), SQLite::OPEN_READWRITE).exec(script);
     ASSERT_THAT(sql("PRAGMA user_version"), ElementsAre("1"));
   }
 };

@@ -71,10 +71,11 @@ int perform(fake_card::Command command, std::uint64_t nanoseconds) {
   return 0;
 }
 
-std::uint64_t duration_of(const std::string& kernel, unsigned groups) {
-  if (kernel == "timer_probe") return std::uint64_t{2048} * groups;
-  if (kernel == "multiply_add") return 4'400'000;
-  return kernel == "empty_probe" ? 576 : std::stoul(fake_card::setting("FAKE_KERNEL_NS", "1888"));
+std::uint64_t duration_of(const std::string& symbol, unsigned groups) {
+  const auto is = [&](const char* name) { return symbol.find(name) != std::string::npos; };
+  if (is("timer_probe")) return std::uint64_t{2048} * groups;
+  if (is("multiply_add")) return 4'400'000;
+  return is("empty_probe") ? 576 : std::stoul(fake_card::setting("FAKE_KERNEL_NS", "1888"));
 }
 
 }  // namespace

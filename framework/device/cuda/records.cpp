@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compile/translation.hpp"
 #include "core/text.hpp"
 
 namespace kerf::cuda {
@@ -75,6 +76,7 @@ std::string kernel_name(const char* symbol) {
   // Any other is plain C, and `f` would be read as the type float.
   if (name.starts_with("_Z")) name = boost::core::demangle(symbol);
   if (name.starts_with("void ")) name.erase(0, 5);
+  if (name.starts_with("kerf_cl::")) name = compile::in_opencl_terms(name);
   for (int depth = 0; name.ends_with(')') || (depth > 0 && !name.empty()); name.pop_back()) {
     depth += static_cast<int>(name.back() == ')') - static_cast<int>(name.back() == '(');
   }
