@@ -29,7 +29,7 @@ cp tests/.clang-tidy $joined/tests/ # it looks for its settings beside the joine
 # The commands are GCC's, and Clang does not know all of its options.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
   grep -v 'compat/v1\|kerf_test_v1_' | # frozen
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-14 -p $joined --quiet \
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p $joined --quiet \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
     --extra-arg=-Wno-error 2>&1 |
   { grep --line-buffered -v 'warnings\? generated\.$' || true; }

@@ -17,7 +17,7 @@ test_packages=(
 # Ubuntu has Chromium only as a snap, so there the tests of the report's page are skipped.
 if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium fonts-dejavu-core); fi
 # The version is fixed, as each one formats and warns differently.
-lint_packages=(clang-format-14 clang-tidy-14 python3-venv shellcheck)
+lint_packages=(clang-format-14 clang-tidy-22 python3-venv shellcheck)
 
 install_missing() {
   if ! command -v apt-get >/dev/null; then

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numbers>
 #include <numeric>
 
 #include "analysis/distributions.hpp"
@@ -45,7 +46,7 @@ Finding judge(const PairedRatios& pairs, double tail) {
   if (values.size() < 2) return undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs);
   Estimate estimate = trimmed_mean(values, tail);
   // A few pairs can all have the same bias, and then agree closely on a change that is not there.
-  if (values.size() < fewest_pairs) estimate.margin = std::max(estimate.margin, std::log(2));
+  if (values.size() < fewest_pairs) estimate.margin = std::max(estimate.margin, std::numbers::ln2);
   return decide(estimate, pairs.threshold, pairs.base, Basis::pairs);
 }
 

@@ -76,10 +76,10 @@ Build BuildReader::build(const std::string& own_file, const std::set<std::string
   }
   std::uintmax_t bytes = 0;
   for (BuildFile& each : build.files) {
-    if (std::error_code gone;
-        each.kind == BuildFile::Kind::copied &&
-        (bytes += std::filesystem::file_size(each.path, gone)) > limits::kept_build_bytes)
-      each.kind = BuildFile::Kind::left;
+    if (each.kind != BuildFile::Kind::copied) continue;
+    std::error_code gone;
+    bytes += std::filesystem::file_size(each.path, gone);
+    if (bytes > limits::kept_build_bytes) each.kind = BuildFile::Kind::left;
   }
   return build;
 }

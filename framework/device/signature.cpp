@@ -117,7 +117,7 @@ Parameter value_parameter(const std::string& name, const std::string& type) {
       parameter.bytes = scalar.bytes;
       parameter.number = scalar.number;
     } else if (lanes == "2" || lanes == "3" || lanes == "4" || lanes == "8" || lanes == "16") {
-      parameter.bytes = scalar.bytes * std::bit_ceil(*parse_number<std::uint64_t>(lanes));
+      parameter.bytes = scalar.bytes * std::bit_ceil(std::stoul(lanes));
     }
   }
   return parameter;

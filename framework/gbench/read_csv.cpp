@@ -178,7 +178,7 @@ std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text) {
     } catch (const Error& error) {
       throw Error("line {}: {}", line, error.what());
     }
-    line += std::count(start, text.data(), '\n');
+    line += std::count(start, std::to_address(text.begin()), '\n');
   }
   read_numbers(table, decimal_mark_of(table, header->separator));
   for (BenchmarkRow& row : table.rows) add_flags(row.fields, *header);

@@ -23,6 +23,7 @@ std::optional<LibraryVersion> library_version(const Fields& context) {
   LibraryVersion version{};
   auto& [first, second, third] = version;
   const char* digits = text.c_str() + (text.starts_with('v') ? 1 : 0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
   if (std::sscanf(digits, "%4d.%4d.%4d", &first, &second, &third) != 3 || first < 1) return {};
   return version;
 }

@@ -28,7 +28,8 @@ class Holdback {
     if (!limit_) return true;
     ++held_;
     if (!times.lapsed) return true;
-    given_up_ = ++lapses_ >= 3 && 4 * lapses_ > held_;
+    ++lapses_;
+    given_up_ = lapses_ >= 3 && 4 * lapses_ > held_;
     if (given_up_) limit_.reset();
     return false;
   }

@@ -17,7 +17,8 @@ IterationTimer::IterationTimer(const Instruments& instruments, const Workload& w
       timer_(settings.timer),
       callbacks_(callbacks) {
   if (queue_ != nullptr) queue_->drain();  // of what setup left
-  if (settings.cold_cache_bytes != 0) flush_.emplace(*queue_, settings.cold_cache_bytes);
+  if (queue_ != nullptr && settings.cold_cache_bytes != 0)
+    flush_.emplace(*queue_, settings.cold_cache_bytes);
   if (tracer_ != nullptr) tracing_.emplace(*tracer_);
 }
 

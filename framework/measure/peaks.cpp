@@ -16,7 +16,7 @@ namespace kerf {
 namespace {
 
 constexpr std::size_t steps = 1024;
-constexpr std::size_t flops_in_step = 2 * 64;
+constexpr std::size_t flops_in_step = 128;  // 64 multiply-adds
 
 class PeakProbe {
  public:

@@ -19,7 +19,7 @@ bool wants_launch(const Result& result, bool has_budget) {
   constexpr double widest = 0.02;
   constexpr double width_per_error = 2.5;  // a 95% interval, and a median's larger error
   const std::size_t launches = result.launches.size();
-  if (result.status != Status::ok || launches >= (has_budget ? 30 : 10)) return false;
+  if (result.status != Status::ok || launches >= (has_budget ? 30U : 10U)) return false;
   return width_per_error * spread(result).value_or(0) >
          widest * std::sqrt(static_cast<double>(launches));
 }

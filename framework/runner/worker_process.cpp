@@ -98,6 +98,7 @@ void WorkerProcess::post(const Order& order) {
 }
 
 void WorkerProcess::send_some() {
+  if (!socket_.is_open()) return;
   const ssize_t count = send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
   if (count > 0) unsent_.erase(0, count);
 }

@@ -17,7 +17,7 @@ constexpr int most_copies = 4;
 
 // Where a path leads below `root`, if it stays there. A relative one starts at `root`.
 std::optional<Path> place_below(const Path& root, const Path& path) {
-  const Path place = (root / path).lexically_normal().lexically_relative(root);
+  Path place = (root / path).lexically_normal().lexically_relative(root);
   if (place.empty() || *place.begin() == "..") return std::nullopt;
   return place;
 }

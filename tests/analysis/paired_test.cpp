@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <numbers>
 
 #include "noise.hpp"
 
@@ -33,7 +34,7 @@ int red_of_200(double threshold, std::size_t budget, Draw draw) {
 }
 
 TEST(Paired, OnePairGivesARatioAndNoInterval) {
-  const Finding finding = judge({std::log(2)});
+  const Finding finding = judge({std::numbers::ln2});
   EXPECT_NEAR(finding.ratio, 2, 1e-9);
   EXPECT_FALSE(finding.interval);
   EXPECT_EQ(finding.basis, Basis::pairs);

@@ -22,7 +22,7 @@ def metric(result: dict[str, Any], name: str) -> float:
 
 
 def profiled(command: Sequence[object], kernel: str, counters: str) -> float:
-    """The sum of Nsight Compute's counters for the kernel's first call, at the card's own clocks."""
+    """Nsight Compute's counters for the kernel's first call, summed, at the card's own clocks."""
     options = ["--clock-control", "none", "--cache-control", "none", "--print-units", "base"]
     options += ["--csv", "--target-processes", "all", "-k", kernel, "-c", "1"]
     words = ["ncu", *options, "--metrics", counters, *map(str, command)]
@@ -53,7 +53,9 @@ def main() -> None:
             figures += f", independent {other / 1e3:.2f} us: {time / other - 1:+.2%}"
         report(name, figures)
     ratios = (each[SHORT_PAIR[1]] / each[SHORT_PAIR[0]] for each in (ours, by_events, theirs))
-    report("the short pair's ratio: kerf; events; independent", "; ".join(f"{r:.3f}" for r in ratios))
+    report(
+        "the short pair's ratio: kerf; events; independent", "; ".join(f"{r:.3f}" for r in ratios)
+    )
     our_bytes = metric(counted, "hw.dram_bytes")
     figures = f"kerf {our_bytes:.0f}, ncu {their_bytes:.0f}: {our_bytes / their_bytes - 1:+.2%}"
     report("DRAM bytes of the large copy", figures)

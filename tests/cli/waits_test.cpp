@@ -45,7 +45,10 @@ TEST_F(Waits, AnInterruptedImportKeepsItsRunsAndTheSameCommandAddsTheRest) {
                                 std::size_t /*total*/) {
     if (step == "storing run" && asked < 0) asked = 0;
   };
-  caller.cancellation.is_requested = [&] { return asked >= 0 && ++asked > 10; };
+  caller.cancellation.is_requested = [&] {
+    if (asked >= 0) ++asked;
+    return asked > 10;
+  };
   session::ImportOptions options{.paths = {path("old")}};
   options.store.database = path("kerf.db");
   EXPECT_THROW(session::import_files(caller, options), Cancelled);

@@ -11,7 +11,7 @@ namespace {
 
 void steady(benchmark::State& state) {
   const char* chosen = std::getenv("NANOSECONDS");
-  const double seconds = (chosen != nullptr ? std::atof(chosen) : 1000.25) * 1e-9;
+  const double seconds = (chosen != nullptr ? std::strtod(chosen, nullptr) : 1000.25) * 1e-9;
   while (state.KeepRunning()) state.SetIterationTime(seconds);
   state.counters["hits"] = 4;
   if (const char* log = std::getenv("LAUNCH_LOG"))

@@ -29,22 +29,22 @@ class Matrices : public Planted {
   }
 };
 
-MATCHER_P(IsAbout, value, "") { return std::abs(arg.template get<double>() / value - 1) < 0.01; }
+MATCHER_P(is_about, value, "") { return std::abs(arg.template get<double>() / value - 1) < 0.01; }
 
 TEST_F(Matrices, GiveRatiosWithIntervalsAndTheMeanOfTheCasesThatAllRan) {
   plant({{"a", 100}, {"b", 100}, {"c", 100}, {"a", 200, "Two"}, {"b", 800, "Two"}});
   const Json devices = matrix("device");
   EXPECT_THAT(each(devices["columns"], "device"),
               ElementsAre("One [opencl/test]", "Two [opencl/test]"));
-  EXPECT_THAT(cell(devices, 1, 1)["ratio"], IsAbout(8));
+  EXPECT_THAT(cell(devices, 1, 1)["ratio"], is_about(8));
   EXPECT_LT(cell(devices, 1, 1)["ratio_low"], 8);
   EXPECT_GT(cell(devices, 1, 1)["ratio_high"], 8);
   EXPECT_TRUE(cell(devices, 2, 1).is_null());
   EXPECT_EQ(devices["shared_cases"], 2);
-  EXPECT_THAT(devices["columns"][1]["mean"], IsAbout(4));
+  EXPECT_THAT(devices["columns"][1]["mean"], is_about(4));
   EXPECT_THAT(by("device").out,
               AllOf(HasSubstr("2 of 3 cases that all ran"), HasSubstr("not run")));
-  EXPECT_THAT(by("device", {"--format", "json"}).comparison("a")["ratio"], IsAbout(2));
+  EXPECT_THAT(by("device", {"--format", "json"}).comparison("a")["ratio"], is_about(2));
 }
 
 TEST_F(Matrices, ABackEndNamesItsColumnThoughAnotherHasThatWordToo) {
@@ -54,7 +54,7 @@ TEST_F(Matrices, ABackEndNamesItsColumnThoughAnotherHasThatWordToo) {
 
 TEST_F(Matrices, TheReferenceCanBeChosenAndAWrongOneListsTheChoices) {
   plant({{"a", 100, "Card"}, {"a", 400, "Big Card"}, {"a", 200, "Other"}});
-  EXPECT_THAT(cell(matrix("device", {"--reference", "oth"}), 0, 1)["ratio"], IsAbout(2));
+  EXPECT_THAT(cell(matrix("device", {"--reference", "oth"}), 0, 1)["ratio"], is_about(2));
   EXPECT_EQ(matrix("device", {"--reference", "Card [opencl/test]"})["columns"][0]["device"],
             "Card [opencl/test]");
   EXPECT_TRUE(refused(by("device", {"--reference", "card"}), "Big Card [opencl/test], driver 1.0"));
@@ -76,7 +76,7 @@ TEST_F(Matrices, CellsThatAreSkippedBrokenOrOnAnotherClockSaySoAndHaveNoRatio) {
          {.name = "d", .device = "Untimed", .clock = Clock::wall}});
   const Json devices = matrix("device");
   for (const int row : {0, 1, 2, 4}) EXPECT_TRUE(cell(devices, row, 1)["ratio"].is_null()) << row;
-  EXPECT_THAT(devices["columns"][1]["mean"], IsAbout(3));
+  EXPECT_THAT(devices["columns"][1]["mean"], is_about(3));
   EXPECT_TRUE(devices["columns"][2]["mean"].is_null());
   for (const char* format : {"text", "markdown"}) {
     EXPECT_THAT(by("device", {"--format", format}).out,
@@ -95,7 +95,7 @@ TEST_F(Matrices, DevicesComeFromTheirOwnNewestRunsWithoutOldDriversOrRemovedCase
   const Json devices = matrix("device");
   EXPECT_THAT(each(devices["columns"], "driver_version"), ElementsAre("1.0", "1.0"));
   EXPECT_THAT(each(devices["rows"], "case"), ElementsAre("a", "b"));
-  EXPECT_THAT(cell(devices, 0, 1)["ratio"], IsAbout(3));
+  EXPECT_THAT(cell(devices, 0, 1)["ratio"], is_about(3));
   EXPECT_EQ(cell(devices, 0, 1)["code_changed"], true);
   EXPECT_EQ(cell(devices, 1, 1)["code_changed"], false);
   EXPECT_THAT(each(matrix("device", {"--run", "2"})["rows"], "case"),
@@ -110,15 +110,15 @@ TEST_F(Matrices, DriversArePairedOnEqualCodeOrSayThatItChangedToo) {
   plant({{"a", 10, "One", "10.0", "new"}, {"b", 20, "One", "10.0", "new"}, {"a", 1, "Lone"}});
   const Json drivers = matrix("driver");
   EXPECT_THAT(each(drivers["columns"], "driver_version"), ElementsAre("9.0", "10.0"));
-  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], IsAbout(0.5));
+  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], is_about(0.5));
   EXPECT_EQ(cell(drivers, 0, 1)["run"], 2);
   EXPECT_EQ(cell(drivers, 0, 1)["code_changed"], false);
   EXPECT_EQ(cell(drivers, 1, 1)["note"], "the code changed too");
   EXPECT_EQ(drivers["columns"][1]["code_changed"], true);
   EXPECT_THAT(by("driver").out, AllOf(HasSubstr("host x → y"), Not(HasSubstr("Lone"))));
-  EXPECT_THAT(cell(matrix("driver", {"--reference", "10"}), 0, 1)["ratio"], IsAbout(2));
+  EXPECT_THAT(cell(matrix("driver", {"--reference", "10"}), 0, 1)["ratio"], is_about(2));
   const Json named = matrix("driver", {"3", "1"});
-  EXPECT_THAT(cell(named, 0, 1)["ratio"], IsAbout(10));
+  EXPECT_THAT(cell(named, 0, 1)["ratio"], is_about(10));
   EXPECT_EQ(cell(named, 0, 1)["code_changed"], true);
 }
 
@@ -127,9 +127,9 @@ TEST_F(Matrices, EachDriverFindsTheCodeThatItSharesWithTheReference) {
   plant({{"a", 10, "One", "1", "y"}, {"a", 30, "One", "3", "y"}, {"a", 1, "One", "4", "y"}});
   plant({{.name = "a", .version = "4", .hash = "z", .status = Status::wrong}});
   const Json drivers = matrix("driver");
-  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], IsAbout(2));
+  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], is_about(2));
   EXPECT_EQ(cell(drivers, 0, 1)["note"], "against run 1");
-  EXPECT_THAT(cell(drivers, 0, 2)["ratio"], IsAbout(3));
+  EXPECT_THAT(cell(drivers, 0, 2)["ratio"], is_about(3));
   EXPECT_EQ(cell(drivers, 0, 3)["status"], "wrong");
 }
 
@@ -139,7 +139,7 @@ TEST_F(Matrices, ARenamedCaseKeepsItsRow) {
   kerf({"accept", "--rename", "old", "new"});
   const Json drivers = matrix("driver");
   EXPECT_THAT(each(drivers["rows"], "case"), ElementsAre("new"));
-  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], IsAbout(2));
+  EXPECT_THAT(cell(drivers, 0, 1)["ratio"], is_about(2));
 }
 
 TEST_F(Matrices, MistakesAreRefusedAndOneColumnIsExplained) {

@@ -127,7 +127,7 @@ TEST_F(Merging, OrderDoesNotMatterNothingIsLostAndTwiceAddsNothing) {
       "SELECT case_name, device, number, samples, device_ns FROM result_view JOIN launches USING "
       "(result_id)";
   // MERGE_SEEDS in the environment looks further.
-  const unsigned seeds = std::getenv("MERGE_SEEDS") ? std::atoi(std::getenv("MERGE_SEEDS")) : 15;
+  const unsigned seeds = std::getenv("MERGE_SEEDS") ? std::stoi(std::getenv("MERGE_SEEDS")) : 15;
   for (unsigned seed = 1; seed <= seeds; ++seed) {
     SCOPED_TRACE(seed);
     const Files files = make_fleet(seed);

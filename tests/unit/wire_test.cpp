@@ -57,7 +57,8 @@ TEST(Messages, RepliesSurviveTheTripWhateverBytesTheirTextsHold) {
 }
 
 TEST(Messages, OrdersSurviveTheTrip) {
-  const LaunchSettings settings{{true, 32, 0.99, "r"}, std::chrono::seconds(9), true, 50, true, true};
+  const LaunchSettings settings{
+      {true, 32, 0.99, "r"}, std::chrono::seconds(9), true, 50, true, true};
   for (const Order& order : std::vector<Order>{
            ListDevices{"opencl", "lib\xff.so"}, OpenDevice{"l", {"b", "f", "m", 3}}, CheckTimer{},
            Prepare{{"p", {{"n", {"1"}}}}, "c", settings}, Slice{}, Finish{}}) {

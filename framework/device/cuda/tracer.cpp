@@ -18,7 +18,6 @@ struct Inbox {
   std::mutex mutex;
   Records records;
   int (*next_record)(std::byte* buffer, std::size_t bytes, std::byte** record) = nullptr;
-  int (*count_dropped)(void* context, std::uint32_t stream, std::size_t* count) = nullptr;
 };
 
 Inbox& inbox() {
@@ -53,7 +52,6 @@ class CuptiTracer final : public Tracer {
   CuptiTracer(const Api& api, const Environment& environment)
       : api_(api), cupti_(load_cupti(api, environment)) {
     cupti_.require("cuptiActivityGetNextRecord", inbox().next_record);
-    cupti_.require("cuptiActivityGetNumDroppedRecords", inbox().count_dropped);
   }
 
   void wait() override {
@@ -65,7 +63,9 @@ class CuptiTracer final : public Tracer {
     call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
     Inbox& own = inbox();
     std::size_t dropped = 0;
-    const bool is_whole = own.count_dropped(nullptr, 0, &dropped) == 0 && dropped == 0;
+    const bool is_whole =
+        try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
+        dropped == 0;
     const std::scoped_lock lock(own.mutex);
     if (!is_whole) own.records.note_dropped();
     own.records.move_into(trace, waiting_since_ns_);

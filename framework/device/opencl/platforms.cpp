@@ -22,7 +22,9 @@ namespace {
 
 using ListedDevices = std::vector<Listed<cl::Device>>;
 
-std::string reported(const std::string& text) { return valid_utf8(trimmed(text.c_str())); }
+std::string reported(const std::string& text) {
+  return valid_utf8(trimmed(text.substr(0, text.find('\0'))));
+}
 
 // Asks the library itself, since the loader neither says why a driver did not load nor which
 // platform is whose.

@@ -48,7 +48,7 @@ std::optional<std::size_t> lanes_in(std::string_view suffix) {
     if (lanes && *lanes >= 1 && *lanes <= most_lanes) return lanes;
   }
   if (suffix == "2" || suffix == "3" || suffix == "4" || suffix == "8" || suffix == "16") {
-    return std::bit_ceil(*parse_number<std::size_t>(suffix));
+    return std::bit_ceil(std::stoul(std::string(suffix)));
   }
   return std::nullopt;
 }

@@ -20,7 +20,7 @@ std::size_t rounded_up(std::size_t size, std::size_t multiple) {
 
 std::vector<std::size_t> local_sizes(const Step& step, const Scope& scope, std::size_t dimensions) {
   if (step.local.empty()) return {};
-  const std::string& first = scope.plain(step.local.front().text);
+  const std::string first = scope.plain(step.local.front().text);
   if (first == "auto" || constant_in(first) == -1) return {};
   std::vector<std::size_t> sizes = scope.sizes(step.local, 0, false);
   if (sizes.size() < dimensions) {

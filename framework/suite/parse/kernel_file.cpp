@@ -25,7 +25,8 @@ class Gatherer {
     if (text.find('\0') != std::string::npos) {
       throw Error("{} has a NUL byte, so it is no source text", path.string());
     }
-    if ((bytes_ += text.size()) > most_kernel_bytes || paths_.size() > most_headers) {
+    bytes_ += text.size();
+    if (bytes_ > most_kernel_bytes || paths_.size() > most_headers) {
       throw Error("with {}, the kernel's files are above the limit of {} or {} headers",
                   path.string(), format_bytes(most_kernel_bytes), most_headers);
     }

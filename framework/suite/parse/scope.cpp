@@ -69,7 +69,7 @@ std::string with_braces_filled(const std::string& text,
   return out;
 }
 
-const std::string& Scope::plain(const std::string& expression) const {
+std::string Scope::plain(const std::string& expression) const {
   const Param* param = find_param(params_, expression);
   return param == nullptr ? expression : param->value;
 }

@@ -44,7 +44,7 @@ class Scope {
   std::string text(const Written& pattern) const;
 
   // The text of the axis that the expression merely names; or else the expression itself.
-  const std::string& plain(const std::string& expression) const;
+  std::string plain(const std::string& expression) const;
 
   // Whole numbers from `least` up. An extent gives all of its sizes, reversed for a shape.
   std::vector<std::size_t> sizes(const std::vector<Written>& list, std::size_t least,

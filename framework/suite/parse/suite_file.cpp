@@ -105,7 +105,8 @@ class SuiteReader {
     reading_.axes.clear();
     for (const Sweep& sweep : axes) {
       // Every kernel holds its own copy of its suite's axes.
-      if ((rows_ += sweep.rows.size()) > most_rows) {
+      rows_ += sweep.rows.size();
+      if (rows_ > most_rows) {
         sweep.place.refuse(
             fmt::format("the axes are above the limit of {} values in all", most_rows));
       }

@@ -126,6 +126,7 @@ class State : public Params {
   template <class Make>
   auto once(const std::string& key, const Make& make) const {
     decltype(make()) values;
+    // NOLINTNEXTLINE(readability-redundant-typename): Clang needs it before version 16
     using T = typename decltype(values)::value_type;
     static_assert(std::is_trivially_copyable_v<T>, "`once` keeps plain values only");
     std::uint64_t size = 0;
