@@ -100,7 +100,7 @@ Result command(cl_command_queue queue, Arguments... given) {
   if (wanted != nullptr) dispatch_of(event).clRetainEvent(*wanted = event);
   locked([&](Watch& own) {
     const Label* label = Name;
-    if constexpr (Name == nullptr) {
+    if constexpr ((std::is_same_v<Arguments, cl_kernel> || ...)) {
       KernelCall call{1, 1};
       if constexpr (sizeof...(Arguments) > 4)
         call = call_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
