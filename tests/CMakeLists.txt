@@ -11,8 +11,9 @@ function(kerf_add_test name)
   set(target kerf_${name}_tests)
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  # Optimising the tests' own code would double the build's time, and prove nothing more.
-  target_compile_options(${target} PRIVATE -O0)
+  # Optimising the tests' own code, or sanitizing it, would double the build's time. The sanitizers
+  # still watch kerf's libraries inside a test, and every plugin.
+  target_compile_options(${target} PRIVATE -O0 -fno-sanitize=address,undefined)
   if(NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(${target} PRIVATE <filesystem> <gmock/gmock.h> <nlohmann/json.hpp>)
   endif()
