@@ -5,8 +5,8 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libbenchmark-dev libboost-dev libcli11-dev libelf-dev libfmt-dev libjs-chart.js libpcre2-dev
-  libsqlite3-dev libsqlitecpp-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev
+  libbenchmark-dev libboost-dev libcli11-dev libeigen3-dev libelf-dev libfmt-dev libjs-chart.js
+  libpcre2-dev libsqlite3-dev libsqlitecpp-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev
   ocl-icd-opencl-dev opencl-clhpp-headers
 )
 test_packages=(
