@@ -35,7 +35,8 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_key ON runs (key);
 
 -- What a run asked for, spelled like its command line: source, filter, device, backend, tag,
--- param, cache, large and shard. It tells a case that has vanished from one that was left out.
+-- param, cache, large and shard; and for --winners, each winner followed by the device it is `on`.
+-- It tells a case that has vanished from one that was left out.
 CREATE TABLE run_options (
   run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   position INTEGER NOT NULL,
@@ -270,6 +271,66 @@ CREATE TABLE pairs (
   FOREIGN KEY (result_id, old_side) REFERENCES pairings ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
+-- What `kerf tune` did for one problem on one device. A search belongs to no run.
+CREATE TABLE searches (
+  id             INTEGER PRIMARY KEY,
+  turn           INTEGER NOT NULL,  -- highest for the one that was added to last
+  problem        TEXT NOT NULL,     -- the cases' name without their settings
+  device         TEXT NOT NULL,
+  driver_version TEXT NOT NULL,
+  started_at     TEXT NOT NULL,
+  strategy       TEXT NOT NULL,     -- model, random or exhaustive
+  seed           TEXT NOT NULL,
+  fingerprint    TEXT NOT NULL,     -- of the code and the axes
+  settings       REAL NOT NULL      -- how many there are, before constraints
+) STRICT;
+
+-- One launch of one setting.
+CREATE TABLE evaluations (
+  search_id INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+  number    INTEGER NOT NULL,  -- from 1, which is the default setting
+  case_name TEXT NOT NULL,
+  status    TEXT NOT NULL,
+  message   TEXT NOT NULL,
+  time_ns   REAL,              -- NULL unless the status is ok
+  dropped   INTEGER NOT NULL,  -- 1 if it was clearly slow, and so got only a few samples
+  PRIMARY KEY (search_id, number),
+  UNIQUE (search_id, case_name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE evaluation_params (
+  search_id INTEGER NOT NULL,
+  number    INTEGER NOT NULL,
+  position  INTEGER NOT NULL,
+  name      TEXT NOT NULL,
+  value     TEXT NOT NULL,
+  PRIMARY KEY (search_id, number, position),
+  FOREIGN KEY (search_id, number) REFERENCES evaluations ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- A search's winner, with its time from fresh launches.
+CREATE TABLE winners (
+  search_id     INTEGER PRIMARY KEY REFERENCES searches ON DELETE CASCADE,
+  case_name     TEXT NOT NULL,
+  time_ns       REAL NOT NULL,
+  time_low_ns   REAL NOT NULL,
+  time_high_ns  REAL NOT NULL,
+  verified      INTEGER NOT NULL,
+  build_options TEXT NOT NULL
+) STRICT;
+
+-- The settings that took turns with it.
+CREATE TABLE finalists (
+  search_id  INTEGER NOT NULL REFERENCES winners ON DELETE CASCADE,
+  case_name  TEXT NOT NULL,
+  ratio      REAL NOT NULL,     -- its time over the winner's
+  ratio_low  REAL NOT NULL,
+  ratio_high REAL NOT NULL,
+  pairs      INTEGER NOT NULL,
+  is_level   INTEGER NOT NULL,  -- 1 unless it was shown to be slower
+  PRIMARY KEY (search_id, case_name)
+) STRICT, WITHOUT ROWID;
+
 -- Every result, with names in place of ids.
 CREATE VIEW result_view AS
 SELECT results.id AS result_id, run_id, kind, started_at, complete, in_history, label, commit_hash,
@@ -331,3 +392,20 @@ JOIN context_entries ON context_entries.context_id IN (results.context_id, runs.
 WHERE context_entries.context_id = results.context_id
    OR NOT EXISTS (SELECT * FROM context_entries AS own
                   WHERE own.context_id = results.context_id AND own.key = context_entries.key);
+
+-- Every setting that `kerf tune` tried. The next two go with it by `USING (search_id, case_name)`.
+CREATE VIEW evaluation_view AS
+SELECT search_id, problem, device, driver_version, started_at, strategy, seed,
+       number AS evaluation, case_name, status, message, time_ns, dropped
+FROM evaluations
+JOIN searches ON searches.id = search_id;
+
+CREATE VIEW setting_view AS
+SELECT search_id, case_name, name AS param, value
+FROM evaluation_params
+JOIN evaluations USING (search_id, number);
+
+CREATE VIEW winner_view AS
+SELECT search_id, case_name, time_ns AS confirmed_ns, time_low_ns AS confirmed_low_ns,
+       time_high_ns AS confirmed_high_ns, verified, build_options
+FROM winners;

@@ -14,6 +14,7 @@
 #include "core/device.hpp"
 #include "core/status.hpp"
 #include "core/time_spent.hpp"
+#include "core/tuning_settings.hpp"
 
 namespace kerf {
 
@@ -74,6 +75,7 @@ struct LaunchSettings {
   bool is_first = false;   // of its case, and so the one for checks that need no repeating
   bool counters = false;   // a pass with the hardware's counters follows the samples
   bool sustained = false;  // the samples are taken once the device has settled under load
+  TuningSettings tuning;
   bool operator==(const LaunchSettings&) const = default;
 };
 

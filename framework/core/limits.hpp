@@ -5,6 +5,8 @@
 
 namespace kerf::limits {
 
+inline constexpr std::size_t problems_in_family = 1000;
+inline constexpr std::size_t evaluations_in_search = 1'000'000;
 inline constexpr std::size_t cases_in_plugin = 100'000;
 inline constexpr std::size_t points_in_product = 1'000'000;  // before constraints
 inline constexpr std::size_t name_bytes = 512;

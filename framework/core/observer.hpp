@@ -27,6 +27,9 @@ struct Observer {
   // Before each step of long work that measures nothing, such as ("reading file", 0, 9000).
   std::function<void(const std::string& step, std::size_t done, std::size_t total)> working =
       [](const std::string&, std::size_t, std::size_t) {};
+  // Before each evaluation of a search, with words on the best so far. `left` counts it.
+  std::function<void(const std::string& standing, std::size_t done, std::size_t left)> searching =
+      [](const std::string&, std::size_t, std::size_t) {};
 };
 
 }  // namespace kerf

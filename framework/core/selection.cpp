@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/add_absent.hpp"
 #include "core/ecmascript.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -35,6 +36,12 @@ bool wants_backend(const Selection& selection, const std::string& backend) {
   return wanted.empty() || std::find(wanted.begin(), wanted.end(), backend) != wanted.end();
 }
 
+std::vector<std::string> winning_cases(const Selection& selection) {
+  std::vector<std::string> names;
+  for (const ChosenCase& winner : selection.winners) add_absent(names, {winner.name});
+  return names;
+}
+
 std::vector<Param> to_options(const Selection& selection) {
   std::vector<Param> options;
   for (const auto& source : selection.sources) options.push_back({"source", source});
@@ -47,6 +54,8 @@ std::vector<Param> to_options(const Selection& selection) {
   if (selection.sustained) options.push_back({"sustained", ""});
   if (selection.large) options.push_back({"large", ""});
   if (selection.shard.count > 1) options.push_back({"shard", to_string(selection.shard)});
+  for (const ChosenCase& winner : selection.winners)
+    options.insert(options.end(), {{"winner", winner.name}, {"on", winner.device}});
   return options;
 }
 
@@ -63,6 +72,8 @@ Selection from_options(const std::vector<Param>& options) {
     if (name == "sustained") selection.sustained = true;
     if (name == "large") selection.large = true;
     if (name == "shard") selection.shard = parse_shard(value);
+    if (name == "winner") selection.winners.push_back({value});
+    if (name == "on" && !selection.winners.empty()) selection.winners.back().device = value;
   }
   return selection;
 }
@@ -127,6 +138,10 @@ bool Selector::wants(const Case& definition) const {
       return false;
     }
   }
+  const auto& winners = selection_.winners;
+  if (!winners.empty() &&
+      std::ranges::count(winners, registered_name(definition), &ChosenCase::name) == 0)
+    return false;
   const auto& tags = selection_.tags;
   const auto is_on_case = [&](const std::string& tag) { return has_tag(definition, tag); };
   return (tags.empty() || std::ranges::any_of(tags, is_on_case)) && filter_(definition.name);
@@ -148,9 +163,16 @@ bool Selector::too_large(const Case& definition, const Device& device) const {
   return device.type == DeviceType::cpu && !selection_.large && has_tag(definition, large_tag);
 }
 
+bool Selector::is_for(const Case& definition, const Device& device) const {
+  const auto& winners = selection_.winners;
+  return winners.empty() || std::ranges::count(winners, ChosenCase{registered_name(definition),
+                                                                   device_name(device.id)}) > 0;
+}
+
 bool Selector::covers(const Case& definition, const Device& device) const {
   return wants(device) && in_shard(definition) && !too_large(definition, device) &&
-         wants(definition) && is_sustained(definition) == selection_.sustained;
+         wants(definition) && is_for(definition, device) &&
+         is_sustained(definition) == selection_.sustained;
 }
 
 }  // namespace kerf

@@ -31,6 +31,13 @@ constexpr auto spellings(CacheMode /*tag*/) {
   return std::to_array<std::string_view>({"warm", "cold", "both"});
 }
 
+// A case that `kerf tune` chose for a device.
+struct ChosenCase {
+  std::string name;  // as its source registers it
+  std::string device;
+  bool operator==(const ChosenCase&) const = default;
+};
+
 struct Selection {
   std::vector<std::string> sources;
   std::string filter;
@@ -42,8 +49,12 @@ struct Selection {
   std::vector<std::string> backends;  // any of these
   CacheMode cache = CacheMode::both;
   bool sustained = false;
+  std::vector<ChosenCase> winners;  // unless empty, just these
   bool operator==(const Selection&) const = default;
 };
+
+// Each once.
+std::vector<std::string> winning_cases(const Selection& selection);
 
 bool wants_backend(const Selection& selection, const std::string& backend);
 
@@ -68,7 +79,9 @@ class Selector {
   bool in_shard(const Case& definition) const;
   bool too_large(const Case& definition, const Device& device) const;
 
-  // All four of the above, and the same load.
+  bool is_for(const Case& definition, const Device& device) const;  // not if it won elsewhere
+
+  // All of the above, and the same load.
   bool covers(const Case& definition, const Device& device) const;
 
  private:

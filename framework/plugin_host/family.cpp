@@ -70,6 +70,42 @@ Case define(const Family& family, const std::vector<Param>& params) {
   return definition;
 }
 
+bool is_allowed(const Family& family, const std::vector<Param>& params) {
+  return std::ranges::all_of(family.constraints,
+                             [&](const ParamTest& keep) { return keep(params); });
+}
+
+// As a case's name spells `part`, which nearly always is as it is.
+bool take_start(std::string_view& name, std::string_view part) {
+  const bool is_plain =
+      std::ranges::all_of(part, [](unsigned char c) { return c > 0 && c < 0x80; });
+  const std::string spelled = is_plain ? "" : valid_utf8(part);
+  if (!is_plain) part = spelled;
+  if (!name.starts_with(part)) return false;
+  name.remove_prefix(part.size());
+  return true;
+}
+
+// A value may begin with another, or hold a slash, so each row that fits is followed up.
+bool read_params(const Family& family, std::size_t depth, std::string_view name,
+                 std::vector<Param>& params) {
+  if (depth == family.axes.size()) return name.empty() && is_allowed(family, params);
+  const Axis& axis = family.axes[depth];
+  for (const Row& row : axis.rows) {
+    std::string_view rest = name;
+    std::size_t column = 0;
+    while (column < row.size() && take_start(rest, "/") && take_start(rest, axis.names[column]) &&
+           take_start(rest, ":") && take_start(rest, row[column]))
+      ++column;
+    if (column < row.size()) continue;
+    for (column = 0; column < row.size(); ++column)
+      params.push_back({axis.names[column], row[column]});
+    if (read_params(family, depth + 1, rest, params)) return true;
+    params.resize(params.size() - row.size());
+  }
+  return false;
+}
+
 }  // namespace
 
 void add_axis(Family& family, Axis axis) {
@@ -91,24 +127,33 @@ bool is_overridden(const Family& family, const std::vector<ParamOverride>& overr
       overrides, [&](const ParamOverride& change) { return has_param(family, change.name); });
 }
 
-std::vector<Point> expand(const Family& family, const std::vector<ParamOverride>& overrides) {
-  std::vector<Axis> axes = family.axes;
-  std::size_t points = 1;
-  for (Axis& axis : axes) {
+void override_axes(Family& family, const std::vector<ParamOverride>& overrides) {
+  for (Axis& axis : family.axes) {
     for (const ParamOverride& change : overrides) axis = overridden(std::move(axis), change);
+  }
+}
+
+std::optional<Point> find_point(const Family& family, std::string_view name) {
+  std::vector<Param> params;
+  if (!take_start(name, family.name) || !read_params(family, 0, name, params)) return std::nullopt;
+  return Point{define(family, params), std::move(params)};
+}
+
+std::vector<Point> expand(const Family& family) {
+  std::size_t points = 1;
+  for (const Axis& axis : family.axes) {
     points *= axis.rows.size();
     if (points > limits::points_in_product) {
-      throw Error("{}: the product of its axes is above the limit of {} points; list explicit rows",
-                  family.name, limits::points_in_product);
+      throw Error(
+          "{}: the product of its axes is above the limit of {} points; list explicit rows, or "
+          "search them with `kerf tune`",
+          family.name, limits::points_in_product);
     }
   }
   std::vector<Point> kept;
   for (std::size_t index = 0; index < points; ++index) {
-    std::vector<Param> params = point_at(axes, index, points);
-    if (!std::ranges::all_of(family.constraints,
-                             [&](const ParamTest& keep) { return keep(params); })) {
-      continue;
-    }
+    std::vector<Param> params = point_at(family.axes, index, points);
+    if (!is_allowed(family, params)) continue;
     if (kept.size() == limits::cases_in_plugin) {
       throw Error("{}: its cases are above the limit of {} in one plugin", family.name,
                   limits::cases_in_plugin);

@@ -2,18 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
+#include "core/axes.hpp"
 
 namespace kerf {
-
-// One or more parameters that step together.
-struct Axis {
-  std::vector<std::string> names;
-  std::vector<std::vector<std::string>> rows;
-};
 
 using ParamTest = std::function<bool(const std::vector<Param>&)>;
 
@@ -39,8 +34,14 @@ void add_axis(Family& family, Axis axis);
 
 bool is_overridden(const Family& family, const std::vector<ParamOverride>& overrides);
 
-// The product of the axes, last axis fastest, less what a constraint rules out. Among parameters
-// that step together, an overriding value selects the rows that hold it, or else enters every row.
-std::vector<Point> expand(const Family& family, const std::vector<ParamOverride>& overrides);
+// Among parameters that step together, an overriding value selects the rows that hold it, or else
+// enters every row.
+void override_axes(Family& family, const std::vector<ParamOverride>& overrides);
+
+// The product of the axes, last axis fastest, less what a constraint rules out.
+std::vector<Point> expand(const Family& family);
+
+// The first of those points that has this name, found without listing them.
+std::optional<Point> find_point(const Family& family, std::string_view name);
 
 }  // namespace kerf

@@ -70,7 +70,11 @@ void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
 
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
                const KeptPlace& kept)
-    : path_(path), kept_(kept), host_(make_host(last_error_)), registry_{&host_} {
+    : path_(path),
+      kept_(kept),
+      host_(make_host(last_error_)),
+      registry_{&host_},
+      overrides_(overrides) {
   BuildScope files(kept);
   const std::set<std::string> libraries = loaded_libraries();
   if (is_suite_path(path)) {
@@ -79,37 +83,64 @@ Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overri
              status != KERF_OK) {
     throw Error("registering its cases failed: {}", error_from(&host_, status).what());
   }
-  for (const kerf_family& family : registry_.families) {
-    for (Point& point : expand(family.family, overrides)) {
-      const std::string& name = point.definition.name;
-      if (entries_.emplace(name, Entry{&family, std::move(point.params)}).second) {
-        cases_.push_back(std::move(point.definition));
-      } else if (!is_overridden(family.family, overrides)) {
-        // An override may well make one case of two that differed only in that parameter.
-        throw Error("it registers the case {} twice; rename one", name);
-      }
-    }
-    if (cases_.size() > limits::cases_in_plugin) {
-      throw Error("its cases are above the limit of {} in one plugin", limits::cases_in_plugin);
-    }
-  }
+  for (kerf_family& family : registry_.families) override_axes(family.family, overrides);
   note_new_libraries(libraries, false);
   files_ = std::move(files.used);
 }
 
+std::vector<Case> Plugin::cases(const std::vector<std::string>& only) const {
+  std::vector<Case> cases;
+  for (const std::string& name : only) {
+    if (auto entry = find(name)) cases.push_back(std::move(entry->point.definition));
+  }
+  if (!only.empty()) return cases;
+  std::set<std::string> names;
+  for (const kerf_family& family : registry_.families) {
+    for (Point& point : expand(family.family)) {
+      const std::string& name = point.definition.name;
+      if (names.insert(name).second) {
+        cases.push_back(std::move(point.definition));
+      } else if (!is_overridden(family.family, overrides_)) {
+        // An override may well make one case of two that differed only in that parameter.
+        throw Error("it registers the case {} twice; rename one", name);
+      }
+    }
+    if (cases.size() > limits::cases_in_plugin) {
+      throw Error("its cases are above the limit of {} in one plugin", limits::cases_in_plugin);
+    }
+  }
+  return cases;
+}
+
+std::vector<FamilyAxes> Plugin::families() const {
+  std::vector<FamilyAxes> families;
+  for (const kerf_family& each : registry_.families)
+    families.push_back({each.family.name, each.family.axes});
+  return families;
+}
+
+std::optional<Plugin::Entry> Plugin::find(const std::string& case_name) const {
+  for (const kerf_family& family : registry_.families) {
+    if (auto point = find_point(family.family, case_name)) return Entry{&family, std::move(*point)};
+  }
+  return std::nullopt;
+}
+
 LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& request) const {
-  const auto found = entries_.find(case_name);
-  if (found == entries_.end()) {
+  const auto found = find(case_name);
+  if (!found) {
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
   if (suite_)
-    suite_->remarks = {.once = request.settings.once, .is_first = request.settings.is_first};
+    suite_->remarks = {.once = request.settings.once,
+                       .is_first = request.settings.is_first,
+                       .tuning = request.settings.tuning};
   BuildScope files(kept_);
   files.used = files_;
   const std::set<std::string> libraries = loaded_libraries();
-  LaunchOutcome outcome =
-      launch_case(*found->second.family, found->second.params, path_, request,
-                  [this] { return suite_ && suite_->remarks.knows_of_carry_over; });
+  LaunchOutcome outcome = launch_case(*found->family, found->point.params, path_, request, [this] {
+    return suite_ && suite_->remarks.knows_of_carry_over;
+  });
   if (suite_) add_remarks(suite_->remarks, outcome);
   if (!suite_) note_new_libraries(libraries, true);
   outcome.files.assign(files.used.begin(), files.used.end());

@@ -3,8 +3,8 @@
 
 #include <kerf/abi.h>
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,21 +20,26 @@ namespace kerf {
 // The library stays loaded for the life of the process, and keeps a pointer into this object.
 class Plugin {
  public:
-  // Throws Error, with the cause, if the file is no plugin or its cases cannot be listed.
+  // Throws Error, with the cause, if the file is no plugin.
   Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
          const KeptPlace& kept = {});
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
-  const std::vector<Case>& cases() const { return cases_; }
+  // All of them, or just those that `only` names. Throws Error if they cannot be listed.
+  std::vector<Case> cases(const std::vector<std::string>& only) const;
+
+  std::vector<FamilyAxes> families() const;
 
   LaunchOutcome launch(const std::string& case_name, const LaunchRequest& request) const;
 
  private:
   struct Entry {
     const kerf_family* family;
-    std::vector<Param> params;
+    Point point;
   };
+
+  std::optional<Entry> find(const std::string& case_name) const;
 
   std::string path_;
   KeptPlace kept_;
@@ -43,8 +48,7 @@ class Plugin {
   kerf_host host_;
   kerf_registry registry_;
   std::unique_ptr<suite::LoadedSuite> suite_;  // null for a library
-  std::vector<Case> cases_;
-  std::map<std::string, Entry> entries_;
+  std::vector<ParamOverride> overrides_;
 };
 
 }  // namespace kerf

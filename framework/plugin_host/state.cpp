@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/metrics.hpp"
 #include "core/text.hpp"
+#include "plugin_host/tuning.hpp"
 
 namespace kerf {
 namespace {
@@ -79,6 +80,7 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.reset != nullptr) workload.reset = [&] { call_step(state, given.reset, given.user); };
   if (given.verify != nullptr)
     workload.verify = [&] { call_step(state, given.verify, given.user); };
+  adapt_for_tuning(state, workload);
   return workload;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/comparison.hpp"
+#include "core/tuning.hpp"
 #include "views/matrix.hpp"
 #include "views/series_history.hpp"
 
@@ -36,5 +37,6 @@ Json of_changes(const std::vector<ContextChange>& changes);
 Json of_comparison(const Comparison& each);
 Json of_series_without_points(const SeriesHistory& series);
 Json of_matrix(const Matrix& matrix);
+Json of_search(const Tuning& tuning);
 
 }  // namespace kerf

@@ -144,6 +144,12 @@ std::string page_data(const Overview& overview) {
   data["series"] = array_of(overview.histories, of_course);
   data["sampled"] = array_of(overview.sampled, of_sampled);
   data["matrices"] = array_of(overview.matrices, of_matrix);
+  data["searches"] = array_of(overview.tunings, of_search);
+  for (Json& search : data["searches"]) {
+    for (Json& each : search["evaluations"]) {
+      for (const char* unshown : {"case", "message"}) each.erase(unshown);
+    }
+  }
   compact(data);
   return dump_line(data);
 }

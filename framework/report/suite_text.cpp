@@ -8,16 +8,13 @@
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
 #include "report/table.hpp"
+#include "report/tunings.hpp"
 #include "views/best_settings.hpp"
 
 namespace kerf {
 namespace {
 
-std::string setting_cell(const Result& result) {
-  std::vector<std::string> words;
-  for (const Param& param : setting_of(result)) words.push_back(param.name + "=" + param.value);
-  return join(words, " ");
-}
+std::string setting_cell(const Result& result) { return setting_text(setting_of(result)); }
 
 std::string lead_cell(const BestSetting& best) {
   constexpr std::size_t most_named = 3;

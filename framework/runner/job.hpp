@@ -71,6 +71,7 @@ struct Job {
   Nanoseconds cost{};                // of its latest launch, less what the next will find cached
   std::set<std::string> files;       // as in LaunchOutcome, over all launches
   std::string build_gap;
+  TuningSettings tuning;
 };
 
 // The jobs that are launched together: one alone, or one case on each side of a comparison.

@@ -75,8 +75,10 @@ std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
 
 std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection) {
   const auto always = [](const Case&) { return true; };
-  if (!any_case(listings, always))
-    throw Error("no case was found in {}", join(selection.sources, ", "));
+  if (!any_case(listings, always)) {
+    throw Error("no case{} was found in {}", selection.winners.empty() ? "" : " of --winners",
+                join(selection.sources, ", "));
+  }
   const Selector selector(selection);
   std::stable_partition(listings.begin(), listings.end(),
                         [](const Listing& listing) { return listing.can_share_worker; });
@@ -92,12 +94,14 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
     for (const std::string& tag : selection.tags) terms.push_back(fmt::format("--tag '{}'", tag));
     for (const ParamOverride& change : selection.params)
       terms.push_back("--param " + to_string(change));
+    if (!selection.winners.empty()) terms.emplace_back("--winners");
     if (selection.cache == CacheMode::cold) terms.emplace_back("--cache cold");
     throw Error("no case matches {}; `kerf list` shows them all", join(terms, " and "));
   }
   for (const ParamOverride& change : selection.params) {
     const auto has_it = [&](const Case& each) { return find_param(each.params, change.name); };
-    if (!any_case(listings, has_it)) {
+    // Winners bring parameters of their own, and a filter may have left some of them out.
+    if (selection.winners.empty() && !any_case(listings, has_it)) {
       throw Error("--param {}: no selected case has a parameter named '{}'", to_string(change),
                   change.name);
     }
@@ -118,7 +122,7 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
       if (listing.needs_device == target.is_host) continue;
       context["plugin"] = Path(listing.path).filename();
       for (const Case& definition : listing.cases) {
-        if (!selector.in_shard(definition)) continue;
+        if (!selector.in_shard(definition) || !selector.is_for(definition, target.device)) continue;
         if (selector.too_large(definition, target.device)) {
           ++plan.too_large;
           continue;
@@ -130,6 +134,10 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
                                     .context = context}});
       }
     }
+  }
+  if (plan.jobs.empty() && !plan.selection.winners.empty() && plan.selection.shard.count == 1) {
+    throw Error("--winners has none for the selected devices, but for {}; tune on this machine too",
+                plan.selection.winners.front().device);
   }
   return plan;
 }

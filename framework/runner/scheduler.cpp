@@ -102,6 +102,7 @@ class Scheduler {
         seats_.push_back({pools_.at(*job->target)});
         seats_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
       }
+      if (schedule_.keeps_worker) seats_[0].worker = std::move(seats_[0].pool.resting);
       for (; first != last; ++first) {
         left_in_round_ = groups.end() - first;
         if (!end || schedule_.now() + cost_of(**first) < *end) {
@@ -111,6 +112,7 @@ class Scheduler {
         }
         left_ -= has_left(*first) ? rounds_left : 1;
       }
+      if (schedule_.keeps_worker) seats_[0].pool.resting = std::move(seats_[0].worker);
       for (Seat& seat : seats_) seat.pool.retire_soon(seat.worker);
     }
     is_first_round_ = false;
@@ -131,7 +133,7 @@ class Scheduler {
   }
 
   GroupAttempt attempt(const JobGroup& group) {
-    Nanoseconds timeout = options_.timeout;
+    Nanoseconds timeout = schedule_.patience.value_or(options_.timeout);
     std::optional<Nanoseconds> share;
     if (schedule_.deadline) {
       const Nanoseconds left = (*schedule_.deadline - schedule_.now()) / std::ssize(seats_);
@@ -147,7 +149,7 @@ class Scheduler {
     return launch_in_turns(
         starts,
         options_.fixed_sample_time ? options_.slice : slice_for(result, options_.slice, share),
-        random_, schedule_.now);
+        random_, schedule_);
   }
 
   // By the deadline, and with no sign of a hang: it has not taken far longer than its last launch.
@@ -174,6 +176,7 @@ class Scheduler {
       const bool broken = is_broken(outcome.status);
       if (outcome.status == Status::ok || (!broken && outcome.failure != Failure::no_device_memory))
         continue;
+      if (schedule_.patience && outcome.status != Status::crashed) continue;
       const bool was_crowded = pool.retire_idle_workers();
       // A want of memory can end as an error, but gives no wrong result.
       const bool may_want_memory = !broken || outcome.status == Status::failed;

@@ -26,6 +26,12 @@ struct Schedule {
   // With no deadline, what the further launches may take, after the first ones took so long.
   std::function<Nanoseconds(Nanoseconds)> time_for_more;
 
+  // These three are for a search, which brings one job after another. A job that is alone ends its
+  // launch after a few samples if `is_hopeless` says so of their medians.
+  std::function<bool(const Times&)> is_hopeless;
+  std::optional<Nanoseconds> patience;  // a shorter timeout; then only a crash gets a second try
+  bool keeps_worker = false;            // in its pool, for the next call
+
   std::function<Instant()> now = std::chrono::steady_clock::now;
   unsigned seed = 1;  // of the order of groups, and of the sides in one
 };

@@ -11,6 +11,8 @@ namespace {
 constexpr auto slice_time = std::chrono::milliseconds(3);
 constexpr std::size_t fewest_slices = 4;
 
+constexpr Slice first_look{.time = {}, .fewest_samples = 3, .most_samples = 3};
+
 Times ratio_of(const Times& a, const Times& b) {
   Times ratio;
   for (const auto time : each_time) {
@@ -22,7 +24,8 @@ Times ratio_of(const Times& a, const Times& b) {
 }  // namespace
 
 GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice& lone_slice,
-                             std::mt19937& random, const std::function<Instant()>& now) {
+                             std::mt19937& random, const Schedule& schedule) {
+  const auto& now = schedule.now;
   const MeasureOptions& options = sides.front().pool.options();
   std::vector<std::size_t> order(sides.size());
   std::iota(order.begin(), order.end(), 0);
@@ -42,6 +45,9 @@ GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice&
         std::min(std::max<std::size_t>(slice.time / slice_time, fewest_slices), slice.most_samples);
     slice = {slice_time, 1, slice.most_samples / slices};
   }
+  if (sides.size() == 1 && schedule.is_hopeless && launches[0]->can_pause() &&
+      schedule.is_hopeless(medians_of(launches[0]->take(first_look))))
+    slices = 0;
   const Instant end = now() + 4 * options.slice.time;
   std::vector<Times> ratios;
   while (ratios.size() < slices && (ratios.size() < fewest_slices || now() <= end)) {

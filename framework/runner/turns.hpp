@@ -15,6 +15,6 @@ struct GroupAttempt {
 
 // A side that is alone samples as `lone_slice` says.
 GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice& lone_slice,
-                             std::mt19937& random, const std::function<Instant()>& now);
+                             std::mt19937& random, const Schedule& schedule);
 
 }  // namespace kerf

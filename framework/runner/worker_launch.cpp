@@ -37,13 +37,15 @@ WorkerLaunch::WorkerLaunch(const LaunchStart& start, const ListCases& source)
     : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
   const Job& job = start.job;
   LaunchSettings settings = pool_.options().launch;
-  settings.is_first = job.result.launches.empty();
+  settings.tuning = job.tuning;
+  // What a first launch looks into is the same for all of a problem's settings, and takes long.
+  settings.is_first = job.result.launches.empty() && job.tuning.problem.empty();
   settings.sustained = is_sustained(job.result.definition);
   wants_peaks_ = settings.is_first && pool_.options().finds_peaks && !settings.once;
   if (is_cold(job.result.definition))
     settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
   try {
-    settings.timer = pool_.timer();
+    if (!job.tuning.only_compiles) settings.timer = pool_.timer();
     if (!worker_) worker_ = pool_.open_worker();
     worker_->take_output();  // what earlier cases printed is not this one's
     order(Prepare{source, registered_name(job.result.definition), settings});

@@ -10,7 +10,6 @@
 #include "search/features.hpp"
 
 namespace kerf::search {
-namespace {
 
 using Eigen::Index;
 using Matrix = Eigen::MatrixXd;
@@ -40,8 +39,6 @@ class Learnt {
   double square_ = 0;
   double steps_ = 0;
 };
-
-}  // namespace
 
 struct Model::Parts {
   std::vector<Feature> features;

@@ -8,9 +8,6 @@
 namespace kerf::search {
 namespace {
 
-// Random trials before the model has a say.
-constexpr std::size_t opening_trials = 8;
-
 // These bound the time that one choice takes, and the memory of a long search.
 constexpr std::size_t draws_a_choice = 512;
 constexpr std::size_t most_drawn = 20'000;

@@ -17,6 +17,9 @@ constexpr auto spellings(Strategy /*tag*/) {
   return std::to_array<std::string_view>({"model", "random", "exhaustive"});
 }
 
+// Random trials before the model has a say.
+inline constexpr std::size_t opening_trials = 8;
+
 class Search {
  public:
   // The space must outlive it. Whatever its constraints throw passes through `next`.

@@ -1,4 +1,4 @@
-kerf_add_library(session PUBLIC kerf_report kerf_sources
+kerf_add_library(session PUBLIC kerf_report kerf_tuning
                  PRIVATE kerf_builds kerf_compile kerf_gbench kerf_git)
 
 # What a new plugin starts as.

@@ -15,10 +15,12 @@
 #include "session/inputs.hpp"
 #include "session/latest_run.hpp"
 #include "session/night.hpp"
+#include "store/reader.hpp"
 #include "system/output_file.hpp"
 #include "views/matrices.hpp"
 #include "views/overview.hpp"
 #include "views/read_histories.hpp"
+#include "views/tuning_summary.hpp"
 
 namespace kerf::session {
 namespace {
@@ -141,10 +143,10 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
   return matrices;
 }
 
-std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
-  refuse_to_overwrite(options.database, file, options.policy);
-  const Policy policy = load_policy(options.policy, caller.observer);
-  Database database = open_database(caller, options.database, Access::read);
+namespace {
+
+Overview overview_of_runs(const Caller& caller, Database& database, const CompareOptions& options,
+                          const Policy& policy) {
   Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
   keep_wanted(database, options.which, *judged.comparisons);
   const HistoryIndex index(database, policy.main_branch);
@@ -162,6 +164,24 @@ std::size_t report(const Caller& caller, const CompareOptions& options, const st
   if (overview.matrices.empty() && overview.histories.empty() && options.which != Selection())
     throw Error("no result matches --filter and --device");
   overview.sampled = sample_results(database, overview.comparisons, overview.histories);
+  return overview;
+}
+
+}  // namespace
+
+std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
+  refuse_to_overwrite(options.database, file, options.policy);
+  const Policy policy = load_policy(options.policy, caller.observer);
+  Database database = open_database(caller, options.database, Access::read);
+  std::vector<Tuning> tunings = latest_tunings(database);
+  const bool only_tuned =
+      !tunings.empty() && comparable_runs(read_runs(database), options.testbed).empty();
+  Overview overview = only_tuned ? Overview{std::string(kerf_version())}
+                                 : overview_of_runs(caller, database, options, policy);
+  const auto is_wanted = compile_filter(options.which.filter);
+  std::erase_if(tunings, [&](const Tuning& each) { return !is_wanted(each.problem); });
+  overview.tunings = std::move(tunings);
+  if (only_tuned && overview.tunings.empty()) throw Error("no search matches --filter");
   const std::string page = report_page(overview);
   write_output(file, page);
   return page.size();

@@ -57,7 +57,8 @@ std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
                               .overrides = options_.selection.params,
                               .environment = environment,
                               .timeout = start_up_time(options_.measure.timeout),
-                              .kept = {root, old->files.folder}};
+                              .kept = {root, old->files.folder},
+                              .only = winning_cases(options_.selection)};
     kind_of(listing.path).list(listing, request);
   } catch (const WorkerFault& fault) {
     throw Error("it no longer loads: {}", fault.what());
@@ -77,9 +78,10 @@ const OldBuild& OldBuilds::kept(const std::string& hash) {
 
 void OldBuilds::add_baseline(std::span<const Listing> tonight) {
   std::vector<Fault> faults;
+  Selection selection = options_.selection;
+  selection.sources = options_.baseline;
   const std::vector<Listing> listings =
-      Survey(caller_, options_.measure.timeout, faults)
-          .all_cases(options_.baseline, options_.selection.params);
+      Survey(caller_, options_.measure.timeout, faults).all_cases(selection);
   if (!faults.empty()) throw Error("--baseline: {} cannot be listed", faults.front().subject);
   refuse_shadowed_files(listings, tonight);
   refuse_shadowed_files(tonight, listings);

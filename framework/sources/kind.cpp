@@ -27,7 +27,7 @@ std::vector<Path> source_files_in(const Path& folder) {
 }  // namespace
 
 void SourceKind::list_in_worker(Listing& listing, const ListRequest& request) {
-  const ListCases order{listing.path, request.overrides, request.kept};
+  const ListCases order{listing.path, request.overrides, request.kept, request.only};
   Allowance allowance{request.timeout};
   listing.cases = worker_processes(request.caller)(
                       {.environment = request.environment, .folder = request.folder})

@@ -17,6 +17,18 @@ struct ListRequest {
   bool generated = false;  // kerf wrote the file, so a warning names no line of it
   std::string folder;      // where a worker starts, if not here
   KeptPlace kept;          // if the file is of a kept build
+  // Unless empty, no other cases are wanted. A kind that can then skips listing the others.
+  std::vector<std::string> only;
+};
+
+// A file's families, which may have too many cases to list.
+struct Catalogue {
+  std::vector<FamilyAxes> families;
+  // The cases of these names, in their order, less those that a constraint rules out. It gets at
+  // least one name, as `case_name` spells it, and may throw WorkerFault.
+  std::function<std::vector<Case>(const std::vector<std::string>& names)> find;
+  // For each family, the parameters that are settings. Empty if tags and names are to tell.
+  std::vector<std::vector<std::string>> settings;
 };
 
 class SourceKind {
@@ -40,12 +52,17 @@ class SourceKind {
   // if there may be one. It also calls `claims` and this on the kept copy, with `request.kept`.
   virtual void list(Listing& listing, const ListRequest& request) const = 0;
 
+  // For `kerf tune`: does as `list`, but leaves `listing.cases` empty; `listing.start` must take
+  // any case that the catalogue finds. Unless a kind overrides it, it lists the cases all the same.
+  virtual Catalogue describe(Listing& listing, const ListRequest& request) const;
+
   // A sentence for each file of the source in whose place one in the working folder is taken.
   virtual std::vector<std::string> shadowed_files(const Listing& /*listing*/) const { return {}; }
 
  protected:
   // For the kinds that kerf-worker loads.
   static void list_in_worker(Listing& listing, const ListRequest& request);
+  static Catalogue describe_in_worker(Listing& listing, const ListRequest& request);
 };
 
 const SourceKind& gbench_kind();

@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "gbench/machine_name.hpp"
 #include "gbench/subjects.hpp"
-#include "sources/kind.hpp"
 
 namespace kerf {
 namespace {
@@ -57,18 +56,26 @@ void Survey::report(const Fault& fault) {
   faults_.push_back(fault);
 }
 
-std::vector<Listing> Survey::all_cases(const std::vector<std::string>& sources,
-                                       const std::vector<ParamOverride>& overrides,
-                                       bool generated) {
-  const ListRequest request{
-      caller_,   overrides, worker_environment(environment), start_up_time(timeout_),
-      generated, folder};
+std::vector<Listing> Survey::all_cases(const Selection& selection, bool generated,
+                                       Catalogues* catalogues) {
+  const ListRequest request{caller_,
+                            selection.params,
+                            worker_environment(environment),
+                            start_up_time(timeout_),
+                            generated,
+                            folder,
+                            {},
+                            winning_cases(selection)};
   std::vector<Listing> listings;
   unlisted_ = 0;
-  for (Listing& listing : find_source_files(caller_, sources)) {
+  for (Listing& listing : find_source_files(caller_, selection.sources)) {
     const SourceKind& kind = kind_of(listing.path);
     try {
-      kind.list(listing, request);
+      if (catalogues != nullptr) {
+        catalogues->emplace(listing.path, kind.describe(listing, request));
+      } else {
+        kind.list(listing, request);
+      }
       listings.push_back(std::move(listing));
     } catch (const WorkerFault& fault) {
       report(fault_of(kind.subject(listing.path), fault, true));
@@ -80,7 +87,14 @@ std::vector<Listing> Survey::all_cases(const std::vector<std::string>& sources,
 }
 
 std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
-  std::vector<Listing> listings = all_cases(selection.sources, selection.params, generated);
+  std::vector<Listing> listings = all_cases(selection, generated);
+  for (const std::string& name : winning_cases(selection)) {
+    const auto has_it = [&](const Listing& each) {
+      return std::ranges::count(each.cases, name, &Case::name) > 0;
+    };
+    if (std::ranges::none_of(listings, has_it))
+      caller_.observer.warn(fmt::format("no source has the winner {}; tune it again", name));
+  }
   try {
     return select_cases(std::move(listings), selection);
   } catch (const Error&) {

@@ -1,6 +1,7 @@
 // Finds the devices and cases that a command asks for, and warns of what could not be listed.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -8,8 +9,11 @@
 
 #include "core/run.hpp"
 #include "runner/plan.hpp"
+#include "sources/kind.hpp"
 
 namespace kerf {
+
+using Catalogues = std::map<std::string, Catalogue>;  // by the files' paths
 
 class Survey {
  public:
@@ -24,9 +28,11 @@ class Survey {
   // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
   std::vector<Listing> cases(const Selection& selection, bool generated = false);
 
-  std::vector<Listing> all_cases(const std::vector<std::string>& sources,
-                                 const std::vector<ParamOverride>& overrides,
-                                 bool generated = false);
+  // Of its sources, under its overrides, and with none filtered out but what `winners` spares.
+  // With `catalogues`, the listings have no cases, and those tell of their families for as long as
+  // the survey lasts.
+  std::vector<Listing> all_cases(const Selection& selection, bool generated = false,
+                                 Catalogues* catalogues = nullptr);
 
   // If some of `listings` need no device, the host is the last target. If none does, no driver is
   // loaded.

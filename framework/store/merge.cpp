@@ -5,6 +5,7 @@
 
 #include "store/merge_decisions.hpp"
 #include "store/parts.hpp"
+#include "store/tunings.hpp"
 
 namespace kerf {
 namespace {
@@ -40,6 +41,7 @@ class Merger {
     Holders holders;
     for (const Part& part : theirs) holders[{part.run.id, part.number}] = find(part)->run.id;
     merge_decisions(source, target_, copier, holders);
+    merge_tunings(source, target_);
   }
 
   std::set<std::string> finish() {

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/axes.hpp"
 #include "core/order_statistics.hpp"
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
@@ -38,13 +39,8 @@ std::vector<std::string> setting_names(const Result& result) {
   if (const auto names = result.context.find(tuning_key); names != result.context.end())
     return split(names->second, ' ');
   if (result.context.contains("grid")) return {};  // a suite that has none
-  constexpr std::string_view lead = "tune:";
-  std::vector<std::string> tagged;
-  for (const std::string& tag : result.definition.tags) {
-    if (tag.starts_with(lead)) tagged.push_back(tag.substr(lead.size()));
-  }
-  return tagged.empty() ? split("group group_size local local_size work_group wg tile unroll", ' ')
-                        : tagged;
+  const std::vector<std::string> tagged = tagged_settings(result.definition);
+  return tagged.empty() ? usual_settings() : tagged;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/comparison.hpp"
+#include "core/tuning.hpp"
 #include "store/samples.hpp"
 #include "views/matrix.hpp"
 #include "views/series_history.hpp"
@@ -23,6 +24,7 @@ struct Overview {
   // The new and base result of each comparison; of any other series, its last two.
   std::map<ResultId, SampledResult> sampled;
   std::vector<Matrix> matrices;  // of the devices, then of each one's drivers
+  std::vector<Tuning> tunings;
 };
 
 // As Overview::sampled. If there are too many samples for a page, each launch keeps some at even

@@ -3,6 +3,7 @@
 //   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
 //   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
 //   Slice       -> Samples         Finish    -> LaunchOutcome  MeasurePeaks -> Peaks
+//   ListFamilies -> FamilyList
 //
 // A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
 // anything. kerf and its worker are built together, so the format carries no version.
@@ -14,7 +15,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/case.hpp"
+#include "core/axes.hpp"
 #include "core/device.hpp"
 #include "core/launch.hpp"
 #include "system/build_files.hpp"
@@ -37,7 +38,13 @@ struct ListCases {
   std::string plugin;
   std::vector<ParamOverride> overrides;
   KeptPlace kept;
+  std::vector<std::string> only;  // unless empty, just the cases of these names, in this order
   bool operator==(const ListCases&) const = default;
+};
+
+struct ListFamilies {
+  ListCases source;
+  bool operator==(const ListFamilies&) const = default;
 };
 
 struct OpenDevice {
@@ -70,7 +77,7 @@ struct Finish {
 };
 
 using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish,
-                           MeasurePeaks>;
+                           MeasurePeaks, ListFamilies>;
 
 struct DeviceList {
   std::vector<Device> devices;
@@ -81,6 +88,11 @@ struct DeviceList {
 struct CaseList {
   std::vector<Case> cases;
   bool operator==(const CaseList&) const = default;
+};
+
+struct FamilyList {
+  std::vector<FamilyAxes> families;
+  bool operator==(const FamilyList&) const = default;
 };
 
 struct Opened {
@@ -99,7 +111,7 @@ struct Refusal {
 };
 
 using Reply = std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome,
-                           Refusal, Peaks>;
+                           Refusal, Peaks, FamilyList>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

@@ -16,6 +16,7 @@ kerf_add_test_plugin(faulty faulty.cpp)
 kerf_add_test_plugin(in_c in_c.c)
 kerf_add_test_plugin(registration registration.cpp)
 kerf_add_test_plugin(scheduled scheduled.cpp)
+kerf_add_test_plugin(tunable tunable.cpp)
 kerf_add_test_plugin(newer_abi newer_abi.c)
 
 # The faults must reach kerf as they would from a user's plugin, not be caught by a sanitizer first.

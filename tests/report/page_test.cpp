@@ -197,6 +197,21 @@ TEST_F(Page, EveryViewKeepsHostileNamesTextAndFitsAPhoneInTheDark) {
   }
 }
 
+TEST_F(Page, ASearchShowsHowItConvergedAndWhichAxesMatterEvenWithNoRun) {
+  const Outcome tuned =
+      kerf_json({"tune", plugin("tunable"), "--filter", "valley", "--tune", "tile,n",
+                 "--sample-time", "2ms", "--warm-up", "100us", "--budget", "1m"});
+  report();
+  EXPECT_THAT(texts("nav a"), ElementsAre("Tuning"));
+  EXPECT_THAT(texts("h2 + .scroll td.name"), ElementsAre("tile", "n"));
+  const Json line = browser->evaluate("Object.values(Chart.instances)[0].data.datasets[1].data");
+  ASSERT_EQ(line.size(), 12);
+  double least = INFINITY;
+  for (const Json& each : tuned.list("searches").at(0)["evaluations"])
+    least = std::min<double>(least, each["time_ns"]);
+  EXPECT_NEAR(line.back()["y"].get<double>() / least, 1, 1e-4);
+}
+
 TEST_F(Page, TheRooflinePutsEachCaseUnderItsDevicesMeasuredLimits) {
   const Json result = run({"built-in", "--filter", "^fft/pass"}).list("results").at(0);
   report();

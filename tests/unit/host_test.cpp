@@ -12,9 +12,10 @@ namespace {
 
 using testing::ElementsAre;
 
-std::vector<std::string> names(const Family& family, const std::vector<ParamOverride>& overrides) {
+std::vector<std::string> names(Family family, const std::vector<ParamOverride>& overrides) {
   std::vector<std::string> all;
-  for (const Point& point : expand(family, overrides)) all.push_back(point.definition.name);
+  override_axes(family, overrides);
+  for (const Point& point : expand(family)) all.push_back(point.definition.name);
   return all;
 }
 

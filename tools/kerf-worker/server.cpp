@@ -103,7 +103,8 @@ class Server {
     return DeviceList{backend.devices(), backend.lack()};
   }
 
-  Reply obey(const ListCases& order) { return CaseList{load_plugin(order).cases()}; }
+  Reply obey(const ListCases& order) { return CaseList{load_plugin(order).cases(order.only)}; }
+  Reply obey(const ListFamilies& order) { return FamilyList{load_plugin(order.source).families()}; }
 
   Reply obey(const OpenDevice& order) {
     // CUDA then prepares one of the card's work queues and not eight, in under half the time.

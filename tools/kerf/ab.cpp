@@ -22,6 +22,7 @@ Reader into_variables(Environment& variables) {
 
 void declare_pairs(CommandLine& line, session::MeasuringOptions& options) {
   declare_case_options(line, options.selection);
+  declare_winners(line, options.selection);
   declare_large(line, options.selection);
   declare_measuring(line, options,
                     "Exactly this many pairs of launches (default: until the verdicts are clear)");

@@ -16,8 +16,9 @@ Reader by_parameter(ByParameter& values, bool needs_name) {
   };
 }
 
-void declare_exec_flags(CommandLine& line, ExecFlags& flags, std::string& emit) {
-  line.argument("FILE", "A file of OpenCL C", into(flags.file));
+}  // namespace
+
+void declare_kernel(CommandLine& line, ExecFlags& flags) {
   line.section("Kernel");
   line.option("--kernel", "NAME", "Which of the file's kernels to time", into(flags.kernel));
   line.option("--global", "SIZE", "Work-items, such as 4096 or 1024x768 (default: from the data)",
@@ -30,6 +31,8 @@ void declare_exec_flags(CommandLine& line, ExecFlags& flags, std::string& emit) 
   line.repeated("--build-options", "TEXT", "Further options for the compiler", into(flags.options));
   line.repeated("--axis", "NAME=V,V", "A sweep over a name that sizes and values can use",
                 into(flags.axes));
+  line.repeated("--where", "CONDITION", "Keep the combinations that meet it, such as 'A*B <= 64'",
+                into(flags.conditions));
   line.flag("--pad", "Round the grid up to whole work-groups, and the buffers with it", flags.pad);
   line.section("Arguments");
   line.repeated("--arg", "NAME=VALUE",
@@ -41,11 +44,7 @@ void declare_exec_flags(CommandLine& line, ExecFlags& flags, std::string& emit) 
                 by_parameter(flags.types, true));
   line.repeated("--reset", "NAME", "Restore this array before each iteration (default: if needed)",
                 into(flags.resets));
-  line.option("--seed", "N", "Other random values", into(flags.seed));
   line.section("Outputs");
-  line.option("--show", "N", "Show so many values of each output (default: 8)", into(flags.show));
-  line.repeated("--save", "[NAME=]FILE", "Save an output as .npy",
-                by_parameter(flags.saved, false));
   line.repeated("--expect", "[NAME=]VALUE", "Check an output against a file, a number or a list",
                 by_parameter(flags.expected, false));
   line.option("--rtol", "NUMBER", "The relative tolerance of --expect", into(flags.relative));
@@ -55,18 +54,21 @@ void declare_exec_flags(CommandLine& line, ExecFlags& flags, std::string& emit) 
   line.option("--flops", "NUMBER", "What one call computes", into(flags.flops));
   line.option("--prefix", "TEXT", "Begins the cases' names (default: the file's name)",
               into(flags.prefix));
-  line.option("--emit-suite", "FILE", "Measure nothing, and write the equivalent YAML; - is stdout",
-              into(emit));
-  line.section("Options");
 }
-
-}  // namespace
 
 Action declare_exec(CommandLine& line) {
   auto& flags = line.keep<ExecFlags>();
   auto& emit = line.keep<std::string>();
   auto& command = line.keep<RunCommand>();
-  declare_exec_flags(line, flags, emit);
+  line.argument("FILE", "A file of OpenCL C", into(flags.file));
+  declare_kernel(line, flags);
+  line.option("--show", "N", "Show so many values of each output (default: 8)", into(flags.show));
+  line.repeated("--save", "[NAME=]FILE", "Save an output as .npy",
+                by_parameter(flags.saved, false));
+  line.option("--emit-suite", "FILE", "Measure nothing, and write the equivalent YAML; - is stdout",
+              into(emit));
+  line.section("Options");
+  line.option("--seed", "N", "Other random values for the arguments", into(flags.seed));
   command.declare(line);
   return [&] {
     if (emit.empty()) {

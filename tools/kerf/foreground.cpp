@@ -42,6 +42,9 @@ Foreground::Foreground() : Caller(this_process()) {
   observer.working = [this](const std::string& step, std::size_t done, std::size_t total) {
     progress_.count(step, done, total);
   };
+  observer.searching = [this](const std::string& standing, std::size_t done, std::size_t left) {
+    progress_.search(standing, done, left);
+  };
   cancellation.is_requested = [] { return received != 0; };
   handle_with([](int signal) { received = signal; });
 }

@@ -31,6 +31,7 @@ Action declare_list(CommandLine& line) {
   format.declare(line);
   declare_timeout(line, options.timeout);
   declare_case_options(line, options.selection);
+  declare_winners(line, options.selection);
   declare_shard(line, options.selection);
   return [&] {
     const auto [cases, faults] = session::list(Foreground(), options);

@@ -17,6 +17,7 @@ constexpr Subcommand subcommands[]{
     {"list", "List the cases", declare_list},
     {"run", "Measure cases and store the run", declare_run},
     {"exec", "Time a kernel file at once, and store the run", declare_exec},
+    {"tune", "Search for the fastest setting, and prove it", declare_tune},
     {"runs", "List the stored runs", declare_runs},
     {"show", "Show a stored run", declare_show},
     {"compare", "Judge the newest run against its history, or one run against another",

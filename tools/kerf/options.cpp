@@ -8,6 +8,7 @@
 #include "core/spelling.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
+#include "session/tune.hpp"
 
 namespace kerf {
 
@@ -101,9 +102,11 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
   declare_drivers(line, options.drivers, options.selection);
   MeasureOptions& measure = options.measure;
   line.section("Measuring");
-  line.option("--launches", "N", launches_help, [&](const std::string& text) {
-    options.launches = parse_count(text, limits::launches_of_case);
-  });
+  if (launches_help != nullptr) {
+    line.option("--launches", "N", launches_help, [&](const std::string& text) {
+      options.launches = parse_count(text, limits::launches_of_case);
+    });
+  }
   declare_timeout(line, measure.timeout);
   line.option("--sample-time", "TIME",
               "How long a launch takes samples (default: until more would not help, 50ms at most)",
@@ -183,6 +186,11 @@ void declare_sources(CommandLine& line, Selection& selection) {
 void declare_shard(CommandLine& line, Selection& selection) {
   line.option("--shard", "K/N", "Keep the Kth of N shares of the cases",
               [&](const std::string& text) { selection.shard = parse_shard(text); });
+}
+
+void declare_winners(CommandLine& line, Selection& selection) {
+  line.repeated("--winners", "FILE", "Keep the cases that won, in this JSON of `kerf tune`",
+                [&](const std::string& file) { session::select_winners(file, selection); });
 }
 
 void declare_large(CommandLine& line, Selection& selection) {

@@ -39,7 +39,7 @@ void declare_policy(CommandLine& line, session::PolicyOptions& policy);
 void declare_policy_file(CommandLine& line, session::PolicyOptions& policy);
 void declare_drivers(CommandLine& line, session::DriverOptions& drivers, Selection& selection);
 
-// The sections Devices and Measuring.
+// The sections Devices and Measuring. With no `launches_help` there is no --launches.
 void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
                        const char* launches_help);
 
@@ -50,6 +50,7 @@ void declare_filter(CommandLine& line, Selection& selection);
 void declare_device(CommandLine& line, Selection& selection);
 void declare_sources(CommandLine& line, Selection& selection);
 void declare_shard(CommandLine& line, Selection& selection);
+void declare_winners(CommandLine& line, Selection& selection);
 void declare_large(CommandLine& line, Selection& selection);
 
 // --label, --commit, --branch, --testbed and --db.

@@ -4,9 +4,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 #include "core/log_commands.hpp"
 #include "core/text.hpp"
@@ -40,16 +42,24 @@ void Progress::count(const std::string& step, std::size_t done, std::size_t tota
   if (total >= fewest_steps) show(step, done, total - done, "");
 }
 
+void Progress::search(const std::string& standing, std::size_t done, std::size_t left) {
+  done_ = 0;  // of the launches that follow
+  show("setting", done, std::max<std::size_t>(left, 1), ": " + printable(standing));
+}
+
 void Progress::show(const std::string& step, std::size_t done, std::size_t left,
                     const std::string& ending) {
   const auto now = Steady::now();
-  if (done == 0) start_ = now;
+  if (done > std::exchange(latest_, done) + 1 || done == 0) {
+    start_ = now;
+    before_ = done;
+  }
   if (done > 0 && now - last_shown_ < (on_terminal_ ? 50ms : 5s)) return;
   last_shown_ = now;
 
   std::string line = fmt::format("{} {} of {}", step, done + 1, done + left);
-  if (done > 0) {
-    const auto seconds = (now - start_) / done * left / 1s + 1;
+  if (done > before_) {
+    const auto seconds = (now - start_) / (done - before_) * left / 1s + 1;
     line += fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
   }
   line += without_log_commands(ending);

@@ -20,6 +20,9 @@ class Progress {
   // The same for other work, of which a few steps are not worth a line.
   void count(const std::string& step, std::size_t done, std::size_t total);
 
+  // The same for an evaluation, of which a search that goes on may have `done` some before.
+  void search(const std::string& standing, std::size_t done, std::size_t left);
+
   // Takes the bar away, so that something else can be printed.
   void clear();
 
@@ -31,6 +34,8 @@ class Progress {
   bool on_terminal_;
   bool drawn_ = false;
   std::size_t done_ = 0;
+  std::size_t latest_ = 0;
+  std::size_t before_ = 0;  // steps that were done at `start_`
   Steady::time_point start_;
   Steady::time_point last_shown_;
 };

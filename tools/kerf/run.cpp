@@ -23,6 +23,7 @@ void RunCommand::declare(CommandLine& line) {
                 std::erase(options.measure.wrapper, "");
               });
   declare_case_options(line, options.selection);
+  declare_winners(line, options.selection);
   declare_large(line, options.selection);
   declare_shard(line, options.selection);
   declare_measuring(

@@ -1,4 +1,4 @@
-// What `kerf run` and `kerf exec` have in common.
+// What `kerf exec` has in common with `kerf run`, and with `kerf tune`.
 #pragma once
 
 #include "options.hpp"
@@ -12,5 +12,8 @@ struct RunCommand {
   void declare(CommandLine& line);
   Conclusion conclude(const session::Outcome& outcome) const;
 };
+
+// The sections Kernel, Arguments and Outputs.
+void declare_kernel(CommandLine& line, ExecFlags& flags);
 
 }  // namespace kerf

@@ -24,5 +24,6 @@ Action declare_report(CommandLine& line);
 Action declare_run(CommandLine& line);
 Action declare_runs(CommandLine& line);
 Action declare_show(CommandLine& line);
+Action declare_tune(CommandLine& line);
 
 }  // namespace kerf

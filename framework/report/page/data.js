@@ -5,6 +5,8 @@ const report = {
   series: [],
   sampled: [],
   matrices: [],
+  searches: [],
+  runs: [],
   faults: [],
   also_changed: [],
   testbed: "",

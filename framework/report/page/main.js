@@ -9,6 +9,8 @@ const views = new Map([
   ["devices", { title: "Devices", draw: devicesView }],
   ["drivers", { title: "Drivers", draw: driversView }],
 ]);
+if (report.runs.length === 0) views.clear();
+if (report.searches.length > 0) views.set("tuning", { title: "Tuning", draw: tuningView });
 
 function drawView() {
   const { view, params } = currentRoute();

@@ -21,6 +21,7 @@ struct ExecFlags {
   std::vector<std::string> includes;
   std::vector<std::string> options;
   std::vector<std::string> axes;
+  std::vector<std::string> conditions;
   ByParameter values;
   ByParameter types;
   ByParameter shapes;
@@ -34,6 +35,8 @@ struct ExecFlags {
   std::string bytes;
   std::string flops;
   bool pad = false;
+  bool tunes = false;  // the command is `kerf tune`, which checks outputs even with no --expect
+  bool operator==(const ExecFlags&) const = default;
 };
 
 // Takes in "NAME=VALUE", or "VALUE" unless it `needs_name`. Throws Error for anything else.

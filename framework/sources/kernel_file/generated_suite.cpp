@@ -33,7 +33,7 @@ void select_only(const suite::Benchmark& benchmark, Selection& selection) {
     ParamOverride& own = selection.params.emplace_back(ParamOverride{name});
     for (const auto& row : sweep.rows) own.values.push_back(row.front());
   }
-  if (selection.filter.empty()) selection.filter = pattern + "(/cache:cold)?$";
+  if (selection.filter.empty()) selection.filter = pattern + "(/cache:cold)?(/load:sustained)?$";
 }
 
 // A mistake in the flags must show before a run is begun, whichever case of a sweep has it.
@@ -49,6 +49,7 @@ void check_cases(const suite::Benchmark& benchmark) {
     }
     if (rest > 0) return;
     const suite::Scope scope(params);
+    if (!suite::is_wanted(benchmark, scope)) continue;
     for (const suite::Operand& operand : suite::checked_instance(benchmark, scope).operands) {
       const auto& value = operand.argument->value;
       if (!value || value->file.empty()) continue;

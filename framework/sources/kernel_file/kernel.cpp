@@ -203,7 +203,7 @@ ExecFlags with_known_names(ExecFlags flags, const KernelSignature& kernel) {
   for (const auto& entry : flags.expected) check("--expect", entry.first);
   for (const auto& entry : flags.saved) check("--save", entry.first);
   for (const std::string& name : flags.resets) check("--reset", name);
-  if (flags.expected.empty() && !(flags.relative + flags.absolute).empty()) {
+  if (flags.expected.empty() && !flags.tunes && !(flags.relative + flags.absolute).empty()) {
     throw Error("--rtol and --atol need --expect");
   }
   return flags;

@@ -68,6 +68,7 @@ class SuiteWriter {
     const std::string kernel =
         yaml_map({{"name", yaml::spelled(name)},
                   {"axes", flow_map(axes)},
+                  {"where", flags_.conditions.empty() ? "" : yaml_list(flags_.conditions)},
                   {"definition", yaml_or_nothing(kernel_.definition)},
                   {"global_work_size", yaml_list(grid_.global)},
                   {"local_work_size", grid_.local.empty() ? "" : yaml_list(grid_.local)},
@@ -111,6 +112,7 @@ class SuiteWriter {
     const std::string expected = content(given_for(flags_.expected, name), data);
     const std::string tolerance = flow_map({{"relative", yaml_or_nothing(flags_.relative)},
                                             {"absolute", yaml_or_nothing(flags_.absolute)}});
+    const bool is_checked = !expected.empty() || (flags_.expected.empty() && data.is_array());
     entries.insert(entries.end(), {{"dtype", data.dtype},
                                    {"channels", data.channels},
                                    {"normalized", data.normalized ? "true" : ""},
@@ -118,7 +120,7 @@ class SuiteWriter {
                                    {"value", value(data)},
                                    {"reset", reset(data)},
                                    {"expect", expected},
-                                   {"tolerance", expected.empty() ? "" : tolerance},
+                                   {"tolerance", is_checked ? tolerance : ""},
                                    {"save", yaml_or_nothing(given_for(flags_.saved, name))}});
     return entries;
   }

@@ -37,6 +37,10 @@ class PluginKind final : public SourceKind {
     listing.can_share_worker = can_share_process(listing.path);
     listing.has_user_code = listing.source != built_in_source;
   }
+
+  Catalogue describe(Listing& listing, const ListRequest& request) const override {
+    return describe_in_worker(listing, request);
+  }
 };
 
 }  // namespace

@@ -33,6 +33,19 @@ bool is_suite_file(const Path& file) {
   }
 }
 
+suite::SuiteFile read_listed(const Listing& listing, const ListRequest& request) {
+  return request.generated
+             ? suite::read_suite_text(read_text_file(listing.path, suite::most_suite_bytes), {})
+             : suite::read_suite_file(listing.path);
+}
+
+void warn_of(const suite::SuiteFile& file, std::span<const Case> cases,
+             const ListRequest& request) {
+  for (const auto& warnings :
+       {file.warnings, suite::find_shadows(file, cases), suite::lint(file, cases)})
+    std::ranges::for_each(warnings, request.caller.observer.warn);
+}
+
 class SuiteKind final : public SourceKind {
   bool claims(const Path& file) const override { return is_suite_path(file.string()); }
 
@@ -58,13 +71,24 @@ class SuiteKind final : public SourceKind {
     listing.has_user_code = false;
     // This process would find other files than the workers do.
     if (!request.kept.root.empty() || !request.folder.empty()) return;
-    const suite::SuiteFile file =
-        request.generated
-            ? suite::read_suite_text(read_text_file(listing.path, suite::most_suite_bytes), {})
-            : suite::read_suite_file(listing.path);
-    for (const auto& warnings : {file.warnings, suite::find_shadows(file, listing.cases),
-                                 suite::lint(file, listing.cases)})
-      std::ranges::for_each(warnings, request.caller.observer.warn);
+    warn_of(read_listed(listing, request), listing.cases, request);
+  }
+
+  Catalogue describe(Listing& listing, const ListRequest& request) const override {
+    Catalogue catalogue = describe_in_worker(listing, request);
+    listing.has_user_code = false;
+    const suite::SuiteFile file = read_listed(listing, request);
+    std::vector<std::string> first_names;
+    for (const FamilyAxes& family : catalogue.families) {
+      std::string& name = first_names.emplace_back(family.name);
+      for (const Axis& axis : family.axes) {
+        for (std::size_t at = 0; at < axis.names.size(); ++at)
+          name = case_name(name, {{axis.names[at], axis.rows.front()[at]}});
+      }
+    }
+    warn_of(file, catalogue.find(first_names), request);
+    for (const suite::Benchmark& each : file.benchmarks) catalogue.settings.push_back(each.tuning);
+    return catalogue;
   }
 
   std::vector<std::string> shadowed_files(const Listing& listing) const override {

@@ -76,11 +76,8 @@ Argument read_argument(const yaml::Node& node, std::size_t position, Reading& re
   }
   if (const yaml::Node* expect = keys.find("expect"))
     argument.expect = read_content(*expect, reading);
-  if (const yaml::Node* tolerance = keys.find("tolerance")) {
+  if (const yaml::Node* tolerance = keys.find("tolerance"))
     read_tolerance(*tolerance, argument, reading);
-    if (!argument.expect)
-      reading.warnings.add(tolerance->place, "it does nothing without `expect`");
-  }
   argument.save = reading.pattern(keys.find("save"));
   argument.channels = reading.expression(keys.find("channels"));
   argument.normalized = keys.truth("normalized", false);

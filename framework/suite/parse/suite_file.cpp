@@ -93,6 +93,7 @@ class SuiteReader {
     for (const yaml::Node& item : items_of(keys.find("tune"))) {
       benchmark.tuning.push_back(reading_.axes[item.choice(reading_.axes)]);
     }
+    warn_of_idle_tolerances(benchmark);
     benchmark.is_pyoclks = reading_.is_pyoclks;
     benchmark.may_expect_pad = common.says_pad || reading_.is_pyoclks;
     try_first_case(benchmark, reading_.warnings);
@@ -145,6 +146,17 @@ class SuiteReader {
       reading_.warnings.add(
           sweep.place, fmt::format("{0} does not use this axis; as a define, write -D{1}={{{1}}}",
                                    benchmark.name, sweep.names.front()));
+    }
+  }
+
+  // With no `expect` at all, `kerf tune` holds the outputs against the default setting's.
+  void warn_of_idle_tolerances(const Benchmark& benchmark) {
+    const auto is_checked = [](const Argument& each) { return each.expect.has_value(); };
+    if (!benchmark.tuning.empty() && std::ranges::none_of(benchmark.arguments, is_checked)) return;
+    for (const Argument& argument : benchmark.arguments) {
+      const Written& part = argument.relative.empty() ? argument.absolute : argument.relative;
+      if (!part.empty() && !argument.expect)
+        reading_.warnings.add(part.place, "it does nothing without `expect`");
     }
   }
 

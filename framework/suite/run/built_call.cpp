@@ -33,6 +33,7 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
     kernel_ = state.kernel({.opencl = source.text, .headers = headers, .name = source.name},
                            step.kernel, source.options);
   }
+  if (device_operands.empty()) return;
   for (const std::size_t position : positions)
     arguments_.push_back(device_operands[position].as_argument());
 }

@@ -13,6 +13,7 @@ namespace kerf::suite {
 
 class BuiltCall {
  public:
+  // With no operands it is only compiled, and cannot be called.
   BuiltCall(const State& state, const Call& call, const Instance& instance, const Scope& scope,
             const std::deque<DeviceOperand>& device_operands);
 

@@ -83,6 +83,16 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
                                             static_cast<double>(allowed.absolute)));
 }
 
+std::optional<std::string> find_departure(Array actual, Array expected, const Allowed& allowed) {
+  if (actual == expected || plainly_agree(actual, expected, allowed)) return std::nullopt;
+  const std::size_t width = actual.type.lane_bytes;
+  for (std::size_t at = 0; at < actual.size(); ++at) {
+    if (!std::isnan(expected.at(at)) || !std::isnan(actual.at(at))) continue;
+    for (Array* each : {&actual, &expected}) each->bytes.replace(at * width, width, width, '\0');
+  }
+  return find_mismatch(actual, expected, allowed);
+}
+
 bool shares_a_value(const Array& left, const Array& right) {
   for (std::size_t at = 0; at < left.size(); ++at) {
     if (left.bits(at) == right.bits(at)) return true;

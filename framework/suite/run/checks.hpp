@@ -24,6 +24,10 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected);
 std::optional<std::string> find_mismatch(const Array& actual, const Array& expected,
                                          const Allowed& allowed);
 
+// The same for two runs of a kernel, of which neither is the truth: a NaN in both passes. They
+// have one type and size.
+std::optional<std::string> find_departure(Array actual, Array expected, const Allowed& allowed);
+
 // Whether two arrays of one type and size have the same bits anywhere.
 bool shares_a_value(const Array& left, const Array& right);
 

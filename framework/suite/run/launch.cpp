@@ -2,11 +2,14 @@
 
 #include <kerf/expect.hpp>
 
+#include <algorithm>
+
 #include "core/suite_context.hpp"
 #include "core/text.hpp"
 #include "suite/run/built_call.hpp"
 #include "suite/run/carry_over.hpp"
 #include "suite/run/checks.hpp"
+#include "suite/run/default_outputs.hpp"
 #include "suite/run/device_types.hpp"
 #include "suite/run/outputs.hpp"
 
@@ -26,6 +29,7 @@ class CaseLaunch {
       if (!warning.empty()) remarks.warnings.push_back(std::move(warning));
     }
     for (const Operand& operand : instance_.operands) {
+      if (remarks.tuning.only_compiles) break;
       device_operands_.emplace_back(state, operand, scope, instance_.folder);
     }
     for (const Call& call : instance_.calls)
@@ -33,6 +37,7 @@ class CaseLaunch {
   }
 
   void measure() {
+    if (remarks_.tuning.only_compiles) state_.skip("it was only to be compiled");
     find_expectations();
     choose_resets();
     describe();
@@ -56,8 +61,18 @@ class CaseLaunch {
     return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
   }
 
+  // The settings of a problem share what is found out about it, as long as their arrays are alike.
+  std::string shared_key(const std::string& what) const {
+    if (remarks_.tuning.problem.empty()) return key(what);
+    std::string problem = remarks_.tuning.problem;
+    for (const Operand& operand : instance_.operands) {
+      if (operand.is_memory()) problem += fmt::format(" {}", operand.count * operand.type.bytes());
+    }
+    return fmt::format("{} {:x}", what, stable_hash(problem));
+  }
+
   std::string key(const char* what, const DeviceOperand& on_device) const {
-    return key(fmt::format("{} {}", what, &on_device.operand() - instance_.operands.data()));
+    return shared_key(fmt::format("{} {}", what, &on_device.operand() - instance_.operands.data()));
   }
 
   void run() const {
@@ -83,12 +98,8 @@ class CaseLaunch {
           argument.expect->method == Content::Method::reference
               ? reference_values(on_device, has_run)
               : make_content(*argument.expect, on_device.operand(), scope_, instance_.folder);
-      const auto given = [&](const Written& part) {
-        return part.empty() ? 0 : scope_.number(part);
-      };
-      const Allowed allowed = argument.relative.empty() && argument.absolute.empty()
-                                  ? default_tolerance(on_device, values)
-                                  : Allowed{given(argument.relative), given(argument.absolute)};
+      const auto given = given_tolerance(argument, scope_);
+      const Allowed allowed = given ? *given : default_tolerance(on_device, values);
       expectations_.push_back({&on_device, std::move(values), allowed});
     }
     if (has_run) restore_all();
@@ -104,17 +115,17 @@ class CaseLaunch {
   }
 
   Array reference_values(const DeviceOperand& on_device, bool& has_run) const {
-    const std::vector<char> bytes = state_.once(key("reference", on_device), [&] {
+    std::string bytes = state_.once(key("reference", on_device), [&] {
       if (!std::exchange(has_run, true)) {
         BuiltCall(state_, *instance_.reference, instance_, scope_, device_operands_)();
       }
-      const Array values = on_device.read();
+      Array values = on_device.read();
       if (on_device.is_poisoned() && values == on_device.initial()) {
         on_device.argument().expect->place.refuse("the reference kernel does not write this array");
       }
-      return std::vector<char>(values.bytes.begin(), values.bytes.end());
+      return std::move(values.bytes);
     });
-    return {on_device.operand().type, {bytes.begin(), bytes.end()}};
+    return {on_device.operand().type, std::move(bytes)};
   }
 
   void add_reset(DeviceOperand& on_device) {
@@ -129,14 +140,18 @@ class CaseLaunch {
       if (always && on_device.operand().is_memory()) add_reset(on_device);
     }
     if (remarks_.once) return;
-    const auto carried = state_.once(key("carry-over"), [this] {
-      auto found = find_carry_over(device_operands_, scope_, [this] {
-        reset();
-        run();
-      });
-      restore_all();
-      return found;
-    });
+    // Where the finding decides on a reset, each setting needs its own.
+    const bool decides =
+        std::ranges::count(benchmark_.arguments, Argument::Reset::if_needed, &Argument::reset) > 0;
+    const auto carried =
+        state_.once(decides ? key("carry-over") : shared_key("carry-over"), [this] {
+          auto found = find_carry_over(device_operands_, scope_, [this] {
+            reset();
+            run();
+          });
+          restore_all();
+          return found;
+        });
     for (const std::size_t position : carried) {
       const Argument& argument = device_operands_[position].argument();
       if (argument.reset == Argument::Reset::if_needed) {
@@ -190,9 +205,24 @@ class CaseLaunch {
     }
   }
 
+  void check_against_default() {
+    const std::uint64_t problem = stable_hash(remarks_.tuning.problem);
+    for (std::size_t at = 0; at < device_operands_.size(); ++at) {
+      const auto [compared, mismatch] = agree_with_default(
+          state_, device_operands_[at], scope_, fmt::format("default {} {:x}", at, problem));
+      remarks_.checked = remarks_.checked || compared;
+      if (!mismatch) continue;
+      remarks_.first_mismatch = fmt::format("{} is not as under the default setting: {}",
+                                            device_operands_[at].argument().name, *mismatch);
+      expect(false, remarks_.first_mismatch);
+    }
+  }
+
   void verify() {
     const bool is_first = !std::exchange(has_verified_, true);
-    if (is_first) report_outputs();
+    if (is_first && remarks_.tuning.problem.empty()) report_outputs();
+    if (is_first && remarks_.tuning.checks_against_default && expectations_.empty())
+      check_against_default();
     for (const auto& [on_device, values, allowed] : expectations_) {
       const Array actual = on_device->read();
       const auto mismatch = find_mismatch(actual, values, allowed);

@@ -1,0 +1,15 @@
+// What a launch for `kerf tune` is told. The problem's first launch is of its default setting.
+#pragma once
+
+#include <string>
+
+namespace kerf {
+
+struct TuningSettings {
+  std::string problem;                  // empty in any other launch
+  bool checks_against_default = false;  // where the case has no check of its own
+  bool only_compiles = false;           // it may end as `skipped` once its programs are built
+  bool operator==(const TuningSettings&) const = default;
+};
+
+}  // namespace kerf
