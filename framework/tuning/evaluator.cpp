@@ -73,8 +73,7 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
   } else {
     Schedule schedule = one_launch();
     schedule.is_hopeless = [&](const Times& times) {
-      const std::optional<double> least = times.device_ns ? times.device_ns : times.wall_ns;
-      return evaluation.dropped = best_ns_ && least > hopeless * *best_ns_;
+      return evaluation.dropped = best_ns_ && time_on(best_clock_, times) > hopeless * *best_ns_;
     };
     JobGroup group{{&latest_}};
     measure_in_rounds(pools_, {}, {&group}, schedule);
@@ -92,6 +91,7 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
                                    std::chrono::steady_clock::now() - start);
   if (!best_ns_ || evaluation.time_ns < best_ns_) {
     best_ns_ = evaluation.time_ns;
+    best_clock_ = result.clock;
     best_cost_ = latest_.cost;
   }
   return evaluation;

@@ -50,6 +50,7 @@ class Evaluator {
   std::map<Setting, Result> uncompilable_;
   Job latest_{};
   std::optional<double> best_ns_;
+  Clock best_clock_{};
   Nanoseconds best_cost_{};
   std::optional<Nanoseconds> longest_;  // of the evaluations that worked, with their compiling
 };

@@ -70,8 +70,8 @@ TEST_F(Tune, EachSizeGetsAWinnerOutsideTheHistoryAndRunMeasuresJustThose) {
 }
 
 TEST_F(Tune, ASettingThatBreaksCostsItselfAndNeverWins) {
-  const Outcome outcome = tune(
-      {plugin("tunable"), "--filter", "faulty", "--strategy", "exhaustive", "--timeout", "2s"});
+  const Outcome outcome = tune({plugin("tunable"), "--filter", "faulty", "--strategy", "exhaustive",
+                                "--timeout", "2s", "--compile-jobs", "1"});
   EXPECT_EQ(outcome.code, 0) << outcome;
   EXPECT_THAT(tried(outcome, "status"),
               ElementsAre("ok", "crashed", "timeout", "skipped", "failed", "wrong", "wrong", "ok"));
@@ -86,7 +86,7 @@ TEST_F(Tune, ASettingThatBreaksCostsItselfAndNeverWins) {
 }
 
 TEST_F(Tune, ALuckyMeasurementNeitherWinsNorIsReported) {
-  const Outcome outcome = tune({plugin("tunable"), "--filter", "lucky"});
+  const Outcome outcome = tune({plugin("tunable"), "--filter", "lucky", "--compile-jobs", "1"});
   const Json& evaluations = outcome.list("searches").at(0)["evaluations"];
   ASSERT_LT(evaluations[1]["time_ns"], evaluations[0]["time_ns"]);
   EXPECT_EQ(outcome.list("best").at(0)["case"], "lucky/unroll:1");
@@ -116,7 +116,8 @@ TEST_F(Tune, AStoppedSearchGoesOnAndOneUnderOtherSettingsStartsFromTheOldWinner)
   sql("UPDATE searches SET driver_version = 'older'");
   EXPECT_THAT(tried(valley({"--evaluations", "2"}, {{"BEST", "5"}}), "case"),
               ElementsAre("valley/n:1/tile:1", "valley/n:1/tile:5"));
-  EXPECT_THAT(valley({"--evaluations", "1", "--fresh"}).err, Not(HasSubstr("valley/n:1 on A")));
+  EXPECT_THAT(valley({"--evaluations", "1", "--fresh"}).err,
+              AllOf(Not(HasSubstr("going on")), Not(HasSubstr("starting from"))));
 }
 
 TEST_F(Tune, AKernelFileWithABillionSettingsIsCheckedAgainstItsDefaultAndFindsItsWinnerAgain) {

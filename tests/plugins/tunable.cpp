@@ -18,8 +18,8 @@ void measure_wait(kerf::State& state, int steps, int written = 7) {
   auto out = state.output<int>(4);
   state.measure({.run =
                      [&] {
+                       out.fill(written);  // the wall clock starts with the first command
                        std::this_thread::sleep_for(std::chrono::microseconds(200) * steps);
-                       out.fill(written);
                      },
                  .timing = kerf::Timing::wall});
 }
