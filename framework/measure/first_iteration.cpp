@@ -17,7 +17,8 @@ bool does_more_at_first(IterationTimer& timer, Clock clock, const Times& first,
   const double bar = idle_factor * time_of(typical);
   double quickest = time_of(first);
   if (quickest <= bar) return false;
-  const std::function<void()> put_back = keep_buffers();
+  std::function<void()> put_back;
+  timer.call_untimed([&] { put_back = keep_buffers(); });
   if (!put_back) return false;
   timer.set_batch(1);
   const auto time_after = [&](const std::function<void()>& restore) {

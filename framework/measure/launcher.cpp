@@ -44,7 +44,8 @@ Launcher::Launcher(const Instruments& instruments, const Workload& workload,
       timer_(instruments, workload, settings, callbacks) {}
 
 void Launcher::begin() {
-  if (workload_.keep_buffers && !settings_.once) rewind_ = workload_.keep_buffers();
+  if (workload_.keep_buffers && !settings_.once)
+    timer_.call_untimed([&] { rewind_ = workload_.keep_buffers(); });
   first_ = timer_.iterate(settings_.once ? &shares_ : nullptr);
   commands_ = first_commands_ = timer_.latest_commands();
   if (workload_.after_first_iteration) workload_.after_first_iteration(first_commands_);
@@ -84,7 +85,7 @@ void Launcher::finish() {
 
 void Launcher::verify(const char* when, const char* advice) {
   callbacks_.enter(Phase::verify);
-  workload_.check_guards();
+  timer_.call_untimed(workload_.check_guards);
   try {
     if (workload_.verify) timer_.call_untimed(workload_.verify);
   } catch (const CaseError& error) {

@@ -52,7 +52,8 @@ TEST_F(Cupti, AShortKernelReadsItsOwnTimeWhereEventsAddTheirs) {
   EXPECT_EQ(result["clock"], "cupti");
   EXPECT_EQ(result["time_ns"], 1888);
   EXPECT_EQ(metrics_of(result).at("events.time"), 1888 + 2208);
-  EXPECT_THAT(outcome.err, Not(HasSubstr("timed by")));
+  EXPECT_THAT(outcome.out + outcome.err,
+              Not(AnyOf(HasSubstr("timed by"), HasSubstr("first iteration"))));
   EXPECT_EQ(on_card("short", by_events).result(short_case)["time_ns"], 1888 + 2208);
   EXPECT_THAT(
       kerf({"doctor"}, with_library("fake_cuda")).out,

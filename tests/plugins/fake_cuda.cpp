@@ -102,6 +102,7 @@ EXPORTED cuLaunchKernel(const std::string* function, unsigned x, unsigned y, uns
   return 0;
 }
 EXPORTED cuMemsetD32Async() { return perform({}, 1024); }
+EXPORTED cuMemcpyDtoHAsync_v2() { return perform({}, 1024); }
 EXPORTED cuEventRecord(std::uint64_t* event) {
   *event = stream.add(2208);
   return 0;
@@ -118,7 +119,7 @@ EXPORTED cuCtxSynchronize() {
 ACCEPTED(cuInit) ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
 ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
 ACCEPTED(cuMemAlloc_v2) ACCEPTED(cuMemFree_v2) ACCEPTED(cuMemHostGetDevicePointer_v2)
-ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoHAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)
+ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)
 ACCEPTED(cuMemsetD8Async) ACCEPTED(cuMemsetD16Async) ACCEPTED(cuModuleLoadData)
 ACCEPTED(cuModuleUnload) ACCEPTED(cuFuncSetAttribute)
 GIVES(cuDriverGetVersion, int, 13000) GIVES(cuDeviceGetCount, int, 1)

@@ -220,7 +220,9 @@ std::vector<Metric> Counters::count(const std::function<void()>& reset,
   }
   std::vector<Metric> metrics;
   metrics.reserve(sums.size());
-  for (const auto& [metric, sum] : sums) metrics.push_back(metric->of(sum));
+  // The hits and the requests are counted in different passes, so their ratio can pass 100%.
+  for (const auto& [metric, sum] : sums)
+    metrics.push_back(metric->of(metric == &own::l2_hit_rate ? std::min(sum, 100.0) : sum));
   return metrics;
 }
 
