@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How close the tuner's search comes to the optimum of spaces in which every setting was measured.
 
 A space is a JSON file, gzipped or not, with `axes`, a map from names to lists of values, and
