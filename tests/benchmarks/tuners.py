@@ -70,7 +70,9 @@ def by_kernel_tuner(options: Any, seed: int) -> tuple[dict[str, int], int]:
         strategy_options={"time_limit": options.seconds, "max_fevals": 100_000},
         quiet=True,
     )
-    best = min((each for each in results if isinstance(each["time"], float)), key=lambda e: e["time"])
+    best = min(
+        (each for each in results if isinstance(each["time"], float)), key=lambda e: e["time"]
+    )
     return {name: best[name] for name in AXES}, len(results)
 
 
