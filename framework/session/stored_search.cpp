@@ -27,7 +27,8 @@ std::string fingerprint_of(const Job& launched, const search::Space& space) {
     parts.push_back(file.digest);
   std::ranges::sort(parts);
   for (const auto& [key, value] : launched.result.context) {
-    if (key == "source_hash" || key.starts_with("env.")) parts.push_back(key + "=" + value);
+    if (key == "source_hash" || key.starts_with("env."))
+      parts.push_back(fmt::format("{}={}", key, value));
   }
   for (const search::Axis& axis : space.axes)
     parts.push_back(axis.name + "=" + join(axis.values, ";"));
