@@ -24,6 +24,7 @@ class IterationTimer {
 
   // Runs a callback of the workload, and waits for its commands.
   void call_untimed(const std::function<void()>& callback);
+  void drain();
 
   // Whether several calls of `run` can share a sample: nothing has to come between them, and none
   // could record a native event again before it is read.
@@ -55,7 +56,6 @@ class IterationTimer {
   std::optional<Times> attempt(Shares* shares);
 
   CommandSource& source() const;
-  void drain();
 
   Queue* queue_;
   Tracer* tracer_;

@@ -85,7 +85,8 @@ void Launcher::finish() {
 
 void Launcher::verify(const char* when, const char* advice) {
   callbacks_.enter(Phase::verify);
-  timer_.call_untimed(workload_.check_guards);
+  workload_.check_guards();
+  if (settings_.guard_zones) timer_.drain();  // or a trace would count its reads
   try {
     if (workload_.verify) timer_.call_untimed(workload_.verify);
   } catch (const CaseError& error) {
