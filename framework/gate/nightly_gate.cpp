@@ -111,7 +111,7 @@ class NightInputs {
     if (metric == enqueue_metric) {
       std::vector<double> levels;
       for (const Night& night : series.history) levels.push_back(median(night.launches));
-      widen_for_shared_cores(comparison, result, median(levels), policy_);
+      widen_for_rough_enqueue(comparison, result, median(levels), policy_);
     }
     series.threshold = comparison.threshold;
     if (metric == time_metric) comparison.over_fastest = over_fastest_night(series);

@@ -39,7 +39,7 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
                      return Evidence::none;
                    if (metric == time_metric && measured.clock != found->clock)
                      comparison.message = by_events_remark;
-                   widen_for_shared_cores(comparison, result, median(before), policy);
+                   widen_for_rough_enqueue(comparison, result, median(before), policy);
                    sets.push_back({std::move(before), launch_values(result, comparison),
                                    comparison.threshold, groups.of(comparison),
                                    unseen_noise(fresh.run, result, metric)});

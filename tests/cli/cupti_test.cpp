@@ -22,8 +22,16 @@ class Cupti : public FakeNvidia {
     return run(words, with_library("fake_cuda", variables));
   }
 
-  Outcome night(const Environment& variables, const std::string& file = "kerf.db") const {
+  // The host's times are real even on a fake card, so they are replaced: 5 µs to enqueue, and more
+  // in the few samples by events.
+  Outcome night(const Environment& variables, const std::string& file = "kerf.db",
+                int event_enqueue_ns = 10'000) const {
     EXPECT_EQ(on_card("short", variables, {"--launches", "3", "--db", file}).code, 0);
+    sql("UPDATE launches SET enqueue_ns = 5000", file);
+    sql(fmt::format("UPDATE launch_metrics SET value = {} WHERE metric_id IN "
+                    "(SELECT id FROM metrics WHERE name = 'events.enqueue')",
+                    event_enqueue_ns),
+        file);
     return kerf_json({"compare", "--db", file});
   }
 
@@ -104,6 +112,10 @@ TEST_F(Cupti, AnUpgradeShowsNoFalseGainOrLossAndStillCatchesASlowdown) {
   const Environment slower{{"FAKE_KERNEL_NS", "3008"}};
   std::filesystem::copy_file(path("kerf.db"), path("slow at once.db"));
   EXPECT_EQ(night(slower, "slow at once.db").verdict(short_case), "regression");
+
+  std::filesystem::copy_file(path("kerf.db"), path("slow host.db"));
+  night({}, "slow host.db", 100'000);
+  EXPECT_EQ(night({}, "slow host.db", 100'000).code, 1);
 
   for (int each = 1; each <= 11; ++each) {
     const Outcome outcome = night({});
