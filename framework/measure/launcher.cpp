@@ -155,14 +155,16 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   std::vector<double> headlines;
   // Samples that follow one another share the machine's mood, so they get a part of the time
   // however well they agree.
-  const Nanoseconds least = slice.time / 5 / (timer_.is_by_cupti() ? cupti_haste : 1);
+  const bool can_hurry = timer_.is_by_cupti() && slice.precision > 0;
+  const Nanoseconds time = slice.time / (can_hurry ? cupti_haste : 1);
+  const Nanoseconds least = time / 5;
   while (taken.size() < slice.most_samples) {
     const Nanoseconds elapsed = Steady::now() - start;
     if (slice.precision > 0 && taken.size() >= fewest_to_judge && elapsed >= least &&
         relative_error_of_median(headlines) <= slice.precision) {
       break;
     }
-    const std::size_t count = next_count(slice, slice.time - elapsed, taken.size());
+    const std::size_t count = next_count(slice, time - elapsed, taken.size());
     if (count == 0) break;
     run_timed_loop(count, [&] {
       const Times times = taken.emplace_back(sample());

@@ -64,7 +64,7 @@ Batch::Batch(const kerf::State& state, std::uint32_t n, std::uint32_t count)
       spectrum_(state.buffer<Point>(n)),
       tally_(state.buffer<std::uint32_t>(2)),
       program_(state.program(embedded::fft_batch_cl)) {
-  const std::vector<Point> signal = random_signal(n);
+  const auto signal = state.once("signal " + std::to_string(n), [&] { return random_signal(n); });
   const auto one = state.buffer(signal);
   const kerf::Kernel spread = program_.kernel("spread");
   const Shares shares = share_out(state, spread, points());

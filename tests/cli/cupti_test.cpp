@@ -99,6 +99,11 @@ TEST_F(Cupti, WhereItCannotBeUsedOrBelievedEventsAreAndTheReasonIsGivenOnce) {
               AllOf(HasSubstr("its clock is CUDA's events"), HasSubstr(faults[1].second)));
 }
 
+TEST_F(Cupti, RecordsThatAnUnforcedFlushKeepsCountForTheirOwnIteration) {
+  on_card("library", {{"FAKE_CUPTI", "holds"}, {"FAKE_KERNEL_NS", "32000"}});
+  EXPECT_THAT(sql("SELECT DISTINCT device_ns FROM samples"), ElementsAre("65024.0"));
+}
+
 TEST_F(Cupti, ASampleWithADroppedRecordIsVoid) {
   const Outcome outcome = on_card("library", {{"FAKE_CUPTI", "drops"}, {"FAKE_KERNEL_NS", "32000"}},
                                   {"--sample-time", "1m", "--max-samples", "12"});

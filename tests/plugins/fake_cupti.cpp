@@ -1,5 +1,6 @@
 // CUPTI for the fake CUDA driver. FAKE_CUPTI names a fault: taken, too_old, silent, slow (its clock
-// runs at half speed), drops (every third flush of a short kernel) or no_privileges.
+// runs at half speed), drops (every third flush of a short kernel), holds (its buffers, unless
+// forced) or no_privileges.
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -67,8 +68,9 @@ EXPORTED cuptiActivityDisable() {
   is_enabled = false;
   return 0;
 }
-EXPORTED cuptiActivityFlushAll() {
+EXPORTED cuptiActivityFlushAll(unsigned is_forced) {
   static int flushes = 0;
+  static std::vector<std::byte*> filled;
   if (has_fault("drops") && pending.size() > 1 && ++flushes % 3 == 0) {
     pending.pop_back();
     ++dropped;
@@ -79,8 +81,11 @@ EXPORTED cuptiActivityFlushAll() {
     std::size_t most_records = 0;
     give_buffer(&buffer, &bytes, &most_records);
     write_record(command, buffer);
-    take_buffer(nullptr, 0, buffer, bytes, record_bytes);
+    filled.push_back(buffer);
   }
+  if (has_fault("holds") && is_forced == 0) return 0;
+  for (std::byte* buffer : std::exchange(filled, {}))
+    take_buffer(nullptr, 0, buffer, record_bytes, record_bytes);
   return 0;
 }
 EXPORTED cuptiActivityGetNextRecord(std::byte* buffer, std::size_t /*bytes*/, std::byte** record) {

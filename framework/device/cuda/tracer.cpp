@@ -1,6 +1,7 @@
 #include "device/cuda/tracer.hpp"
 
 #include <array>
+#include <atomic>
 #include <mutex>
 
 #include "core/error.hpp"
@@ -17,6 +18,7 @@ constexpr std::array traced_kinds{RecordKind::kernel, RecordKind::copy, RecordKi
 struct Inbox {
   std::mutex mutex;
   Records records;
+  std::atomic<int> lent_buffers = 0;
   int (*next_record)(std::byte* buffer, std::size_t bytes, std::byte** record) = nullptr;
 };
 
@@ -32,6 +34,7 @@ void give_buffer(std::byte** buffer, std::size_t* bytes, std::size_t* most_recor
   *buffer = reinterpret_cast<std::byte*>(new RecordBuffer);
   *bytes = sizeof(RecordBuffer);
   *most_records = 0;  // as many as fit
+  ++inbox().lent_buffers;
 }
 
 void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
@@ -41,6 +44,7 @@ void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
   const std::scoped_lock lock(own.mutex);
   for (std::byte* record = nullptr; own.next_record(buffer, used_bytes, &record) == 0;)
     own.records.read(record);
+  --own.lent_buffers;
 }
 
 std::uint64_t steady_ns() {
@@ -60,8 +64,11 @@ class CuptiTracer final : public Tracer {
   }
 
   void collect_into(Trace& trace) override {
-    call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
     Inbox& own = inbox();
+    // After a forced flush the next launch takes the host 250 µs. But a buffer that CUPTI keeps
+    // would give its records to a later iteration.
+    call_cupti(cupti_, "cuptiActivityFlushAll", only_if_complete);
+    if (own.lent_buffers > 0) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
     std::size_t dropped = 0;
     const bool is_whole =
         try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
@@ -72,6 +79,7 @@ class CuptiTracer final : public Tracer {
   }
 
  private:
+  static constexpr std::uint32_t only_if_complete = 0;
   static constexpr std::uint32_t even_if_incomplete = 1;
 
   // PyTorch's profiler leaves callbacks of its own behind, and a clock that counts cycles.
