@@ -1,5 +1,5 @@
-add_executable(kerf-worker kerf-worker/main.cpp kerf-worker/server.cpp)
-target_link_libraries(kerf-worker PRIVATE kerf_plugin_host kerf_wire)
+add_executable(kerf-worker kerf-worker/main.cpp)
+target_link_libraries(kerf-worker PRIVATE kerf_worker)
 
 file(GLOB kerf_sources CONFIGURE_DEPENDS kerf/*.cpp)
 add_executable(kerf ${kerf_sources})

@@ -14,11 +14,10 @@ echo "shellcheck"
 tracked '*.sh' .ci/run | xargs -0 shellcheck
 
 echo "ruff and mypy"
-[[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
-build/venv/bin/pip install --quiet --disable-pip-version-check ruff==0.6.9 mypy==1.11.2
-build/venv/bin/ruff format --check tests
-build/venv/bin/ruff check tests
-build/venv/bin/mypy --strict tests
+source tools/python_tools.sh
+build/venv/bin/ruff format --check examples python tests
+build/venv/bin/ruff check examples python tests
+build/venv/bin/mypy examples/python python/backend python/kerf tests/benchmarks tests/compat/record.py
 
 echo "clang-tidy"
 # Most of its time goes to the libraries' headers, so it reads each target's files as one.

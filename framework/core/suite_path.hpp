@@ -1,4 +1,4 @@
-// Tells a YAML suite from the other kinds of SOURCE.
+// Tells the kinds of SOURCE that their names give away.
 #pragma once
 
 #include <string>
@@ -12,5 +12,7 @@ inline bool is_suite_path(std::string_view path) {
   const std::string name = lower_case(path);
   return name.ends_with(".yaml") || name.ends_with(".yml");
 }
+
+inline bool is_python_path(std::string_view path) { return path.ends_with(".py"); }
 
 }  // namespace kerf

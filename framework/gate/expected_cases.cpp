@@ -20,7 +20,7 @@ std::string file_name_of(const Result& result) {
 
 // Of the kinds that a folder yields.
 bool names_a_file(const std::string& source) {
-  return is_suite_path(source) || source.ends_with(".so");
+  return is_suite_path(source) || is_python_path(source) || source.ends_with(".so");
 }
 
 bool holds(const std::string& source, const Result& earlier) {

@@ -29,10 +29,10 @@ struct Workload {
   std::function<void()> verify;  // may be empty
   Clock clock = Clock::device;
   std::optional<std::chrono::nanoseconds> warm_up;  // in place of the run's
-  std::function<void()> poison_outputs;
-  std::function<void()> check_guards;
-  std::function<void()> begin_sampling;
-  std::function<bool()> has_native_handles;
+  std::function<void()> poison_outputs = [] {};
+  std::function<void()> check_guards = [] {};
+  std::function<void()> begin_sampling = [] {};
+  std::function<bool()> has_native_handles = [] { return false; };
   // Keeps what the buffers hold, and gives a function that puts it back. Empty if this launch is
   // not to be checked for work that only its first iteration does.
   std::function<std::function<void()>()> keep_buffers;

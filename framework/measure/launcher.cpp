@@ -216,8 +216,9 @@ void Launcher::report() {
   if (timer_.fewest_commands() < first_commands_) {
     warnings.push_back(fmt::format(
         "the first iteration issued {} commands and a later one only {}: if state carries over "
-        "between iterations, restore it in `reset`",
-        first_commands_, timer_.fewest_commands()));
+        "between iterations, restore it in `reset`{}",
+        first_commands_, timer_.fewest_commands(),
+        workload_.is_foreign ? "; if a library only set itself up, call `run` once before" : ""));
   }
   if (timer_.holdback().has_given_up()) {
     outcome_.context["held_back"] = "no";

@@ -69,22 +69,26 @@ void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
 }  // namespace
 
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
-               const KeptPlace& kept)
+               const KeptPlace& kept, const LoadScript& load_script)
     : path_(path),
       kept_(kept),
+      is_script_(load_script),
       host_(make_host(last_error_)),
       registry_{&host_},
       overrides_(overrides) {
   BuildScope files(kept);
   const std::set<std::string> libraries = loaded_libraries();
-  if (is_suite_path(path)) {
+  if (is_script_) {
+    if (const kerf_status status = load_script(path, kept, registry_); status != KERF_OK)
+      throw Error("{}", error_from(&host_, status).what());
+  } else if (is_suite_path(path)) {
     suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
   } else if (const kerf_status status = load(path).register_cases(&host_, &registry_);
              status != KERF_OK) {
     throw Error("registering its cases failed: {}", error_from(&host_, status).what());
   }
   for (kerf_family& family : registry_.families) override_axes(family.family, overrides);
-  note_new_libraries(libraries, false);
+  if (!is_script_) note_new_libraries(libraries, false);
   files_ = std::move(files.used);
 }
 
@@ -142,7 +146,7 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
     return suite_ && suite_->remarks.knows_of_carry_over;
   });
   if (suite_) add_remarks(suite_->remarks, outcome);
-  if (!suite_) note_new_libraries(libraries, true);
+  if (!suite_ && !is_script_) note_new_libraries(libraries, true);
   outcome.files.assign(files.used.begin(), files.used.end());
   outcome.build_gap = files.gap;
   return outcome;

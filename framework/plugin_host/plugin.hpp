@@ -17,12 +17,17 @@
 
 namespace kerf {
 
+// Registers the cases of a file in another language, as a plugin's `register_cases` does. It notes
+// the files of the build itself.
+using LoadScript = std::function<kerf_status(const std::string& path, const KeptPlace& kept,
+                                             kerf_registry& registry)>;
+
 // The library stays loaded for the life of the process, and keeps a pointer into this object.
 class Plugin {
  public:
   // Throws Error, with the cause, if the file is no plugin.
   Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
-         const KeptPlace& kept = {});
+         const KeptPlace& kept = {}, const LoadScript& load_script = {});
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
@@ -43,6 +48,7 @@ class Plugin {
 
   std::string path_;
   KeptPlace kept_;
+  bool is_script_;
   std::set<std::string> files_;  // that loading it took
   LastError last_error_;
   kerf_host host_;

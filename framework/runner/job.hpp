@@ -55,6 +55,7 @@ struct Listing {
   // Other files of its build, where launches do not report them, and why it has unknown ones.
   std::set<std::string> files;
   std::string build_gap;
+  std::shared_ptr<const StartWorker> start_worker;  // null if its workers are the usual ones
 };
 
 // A result must never mix two builds. Throws WorkerFault unless the file is the one that was
@@ -73,6 +74,10 @@ struct Job {
   std::string build_gap;
   TuningSettings tuning;
 };
+
+inline WorkerPool& pool_of(const Job& job, WorkerPools& pools) {
+  return pools.at(*job.target, job.listing->start_worker);
+}
 
 // The jobs that are launched together: one alone, or one case on each side of a comparison.
 struct JobGroup {

@@ -20,7 +20,7 @@ std::vector<Lane> divide(WorkerPools& pools, std::vector<JobGroup>& groups, std:
   Lane all;
   for (JobGroup& group : groups) {
     const PhysicalDevice* physical = nullptr;
-    for (const Job* job : group.jobs) physical = &pools.at(*job->target).physical_device();
+    for (const Job* job : group.jobs) physical = &pool_of(*job, pools).physical_device();
     const Device& device = group.jobs.back()->target->device;
     std::size_t lane = 0;
     if (device.type == DeviceType::gpu && device.card.is_known()) {

@@ -62,7 +62,7 @@ class Scheduler {
       } while (run_round(again, 1, end));
     }
     for (const JobGroup* group : groups) {
-      for (const Job* job : group->jobs) pools_.at(*job->target).retire_spares();
+      for (const Job* job : group->jobs) pool_of(*job, pools_).retire_spares();
     }
   }
 
@@ -99,7 +99,7 @@ class Scheduler {
       if (!is_first_round_) std::shuffle(first, last, random_);
       seats_.clear();
       for (const Job* job : (*first)->jobs) {
-        seats_.push_back({pools_.at(*job->target)});
+        seats_.push_back({pool_of(*job, pools_)});
         seats_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
       }
       if (schedule_.keeps_worker) seats_[0].worker = std::move(seats_[0].pool.resting);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/quantity.hpp"
-#include "system/caller.hpp"
+#include "system/process.hpp"
 #include "wire/messages.hpp"
 
 namespace kerf {
@@ -91,5 +91,10 @@ using StartWorker = std::function<std::unique_ptr<Worker>(const WorkerOptions&)>
 
 // Starts each worker as a kerf-worker process. `caller` must outlive them.
 StartWorker worker_processes(const Caller& caller);
+
+// The same with another program that serves orders, and another way to start it.
+using StartChild = std::function<std::unique_ptr<Child>(const Command&)>;
+StartWorker worker_processes(const Caller& caller, const std::vector<std::string>& program,
+                             const StartChild& start);
 
 }  // namespace kerf

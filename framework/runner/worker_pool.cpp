@@ -162,16 +162,17 @@ void WorkerPool::give_up(Status status, const std::string& reason, const std::st
   given_up_.emplace(status, "the device is given up for this run: " + reason, output);
 }
 
-WorkerPool& WorkerPools::at(const Target& target) {
-  if (const auto known = pools_.find(&target); known != pools_.end()) return known->second;
+WorkerPool& WorkerPools::at(const Target& target, const std::shared_ptr<const StartWorker>& start) {
+  const std::pair key{&target, start};
+  if (const auto known = pools_.find(key); known != pools_.end()) return known->second;
   const auto neighbour = std::ranges::find_if(physical_device_of_, [&](const auto& each) {
-    return is_same_card(each.first->device.card, target.device.card);
+    return each.first == &target || is_same_card(each.first->device.card, target.device.card);
   });
   PhysicalDevice& physical = neighbour != physical_device_of_.end()
                                  ? *neighbour->second
                                  : physical_devices_.emplace_back();
   physical_device_of_[&target] = &physical;
-  return pools_.try_emplace(&target, target, options_, start_, physical).first->second;
+  return pools_.try_emplace(key, target, options_, start ? *start : start_, physical).first->second;
 }
 
 TimeSpent WorkerPools::spent() const {

@@ -85,7 +85,7 @@ class WorkerPool {
   std::optional<WorkerFault> given_up_;
 };
 
-// One pool for each target, made at its first use.
+// One pool for each target and kind of worker, made at its first use.
 class WorkerPools {
  public:
   WorkerPools(MeasureOptions options, StartWorker start)
@@ -93,7 +93,7 @@ class WorkerPools {
 
   const MeasureOptions& options() const { return options_; }
 
-  WorkerPool& at(const Target& target);
+  WorkerPool& at(const Target& target, const std::shared_ptr<const StartWorker>& start = {});
   TimeSpent spent() const;
 
  private:
@@ -101,7 +101,7 @@ class WorkerPools {
   StartWorker start_;
   std::list<PhysicalDevice> physical_devices_;
   std::map<const Target*, PhysicalDevice*> physical_device_of_;
-  std::map<const Target*, WorkerPool> pools_;
+  std::map<std::pair<const Target*, std::shared_ptr<const StartWorker>>, WorkerPool> pools_;
 };
 
 }  // namespace kerf

@@ -24,13 +24,14 @@ using Steady = std::chrono::steady_clock;
 
 constexpr auto longest_sleep = 100ms;
 
-Command worker_command(const Caller& caller, const WorkerOptions& options, int socket,
-                       int phase_page, int output) {
+Command worker_command(const Caller& caller, const WorkerOptions& options,
+                       const std::vector<std::string>& program, int socket, int phase_page,
+                       int output) {
   Command command{.arguments = options.wrapper,
                   .environment = options.environment,
                   .folder = options.folder,
                   .cancellation = caller.cancellation};
-  command.arguments.push_back(caller.prefix + "/bin/kerf-worker");
+  command.arguments.insert(command.arguments.end(), program.begin(), program.end());
   // These would set the flags of the Google Benchmark inside the worker.
   std::erase_if(command.environment,
                 [](const auto& entry) { return entry.first.starts_with("BENCHMARK_"); });
@@ -50,6 +51,7 @@ Command worker_command(const Caller& caller, const WorkerOptions& options, int s
 class WorkerProcess final : public Worker {
  public:
   WorkerProcess(const Caller& caller, const WorkerOptions& options,
+                const std::vector<std::string>& program, const StartChild& start,
                 Link socket = make_socket_pair(), Link output = make_pipe());
   ~WorkerProcess() override { retire(); }
 
@@ -57,7 +59,7 @@ class WorkerProcess final : public Worker {
   Reply await(Allowance& allowance) override;
   void reject(const std::string& what_it_sent) override;
   std::string take_output() override;
-  bool has_ended() override { return process_.wait({}).has_value(); }
+  bool has_ended() override { return process_->wait({}).has_value(); }
   void dismiss() override { socket_.close(); }
   bool retire() override;
 
@@ -69,25 +71,26 @@ class WorkerProcess final : public Worker {
   [[noreturn]] void fail(Status status, const std::string& message,
                          Failure failure = Failure::other);
 
-  const Cancellation& cancellation_;
+  Cancellation cancellation_;
   PhasePage phase_;
   Descriptor socket_;
   Descriptor output_;
   bool wrapped_;
-  Process process_;
+  std::unique_ptr<Child> process_;
   FrameReader frames_;
   std::string unsent_;
   std::string tail_;
 };
 
-WorkerProcess::WorkerProcess(const Caller& caller, const WorkerOptions& options, Link socket,
-                             Link output)
+WorkerProcess::WorkerProcess(const Caller& caller, const WorkerOptions& options,
+                             const std::vector<std::string>& program, const StartChild& start,
+                             Link socket, Link output)
     : cancellation_(caller.cancellation),
       socket_(std::move(socket.ours)),
       output_(std::move(output.ours)),
       wrapped_(!options.wrapper.empty()),
-      process_(worker_command(caller, options, socket.theirs.get(), phase_.descriptor(),
-                              output.theirs.get())) {
+      process_(start(worker_command(caller, options, program, socket.theirs.get(),
+                                    phase_.descriptor(), output.theirs.get()))) {
   fcntl(socket_.get(), F_SETFL, O_NONBLOCK);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 }
@@ -110,7 +113,7 @@ Reply WorkerProcess::await(Allowance& allowance) {
     // A far longer pause means that kerf itself was stopped, which is no fault of the worker's.
     allowance.used += std::min<Nanoseconds>(Steady::now() - start, 10 * longest_sleep);
     if (!wrapped_ && cancellation_.is_requested()) {
-      process_.kill();
+      process_->kill();
       throw Cancelled();
     }
     try {
@@ -125,7 +128,7 @@ Reply WorkerProcess::await(Allowance& allowance) {
       reject(fmt::format("something unreadable ({})", error.what()));
     }
     // Its exit counts one turn late, so that a reply sent just before it is still read.
-    if (const auto exit = process_.wait(0s); exit && std::exchange(ended, true)) {
+    if (const auto exit = process_->wait(0s); exit && std::exchange(ended, true)) {
       fail(Status::crashed,
            fmt::format("the worker {} in {}", describe(*exit), to_string(phase_.get())));
     }
@@ -168,11 +171,11 @@ void WorkerProcess::reject(const std::string& what_it_sent) {
 }
 
 void WorkerProcess::fail(Status status, const std::string& message, Failure failure) {
-  const bool stuck = !process_.kill();
+  const bool stuck = !process_->kill();
   socket_.close();
   std::string advice = status == Status::timeout ? timeout_advice : "";
   if (stuck)
-    advice += fmt::format("; process {} cannot be killed and is left behind", process_.id());
+    advice += fmt::format("; process {} cannot be killed and is left behind", process_->id());
   WorkerFault fault(status, message, take_output(), advice);
   fault.failure = failure;
   fault.stuck = stuck;
@@ -183,19 +186,26 @@ bool WorkerProcess::retire() {
   // An exit of its own lets a profiler inside it write its files.
   dismiss();
   const auto deadline = Steady::now() + (wrapped_ ? 24h : 2s);
-  while (!process_.wait(10ms) && Steady::now() < deadline &&
+  while (!process_->wait(10ms) && Steady::now() < deadline &&
          (wrapped_ || !cancellation_.is_requested())) {
     take_output();
   }
-  return process_.kill();
+  return process_->kill();
 }
 
 }  // namespace
 
-StartWorker worker_processes(const Caller& caller) {
-  return [&caller](const WorkerOptions& options) {
-    return std::make_unique<WorkerProcess>(caller, options);
+StartWorker worker_processes(const Caller& caller, const std::vector<std::string>& program,
+                             const StartChild& start) {
+  return [&caller, program, start](const WorkerOptions& options) {
+    return std::make_unique<WorkerProcess>(caller, options, program, start);
   };
+}
+
+StartWorker worker_processes(const Caller& caller) {
+  return worker_processes(caller, {caller.prefix + "/bin/kerf-worker"}, [](const Command& command) {
+    return std::make_unique<Process>(command);
+  });
 }
 
 }  // namespace kerf

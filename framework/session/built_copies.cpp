@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/suite_path.hpp"
 #include "core/text.hpp"
 #include "git/commits.hpp"
 #include "report/table.hpp"
@@ -72,6 +73,8 @@ SideOptions BuiltCopies::side(const std::string& commit, bool needs_all) {
       throw Error("{} leads out of the copy, to {}, which all commits share", source,
                   path.string());
     side.sources.push_back(path);
+    // Its worker then imports the copy's modules in place of the checkout's.
+    if (is_python_path(source) || is_directory(path)) side.variables["KERF_CHECKOUT"] = git_.folder;
   }
   if (side.sources.empty()) throw Error("after the build, there is no {}", join(sources_, " or "));
   copy->commit = commit;

@@ -105,7 +105,8 @@ std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& o
 Outcome compare(const Caller& caller, const CompareOptions& options) {
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
-  Outcome outcome = judge(caller, database, options, policy, Flagging::record);
+  Outcome outcome = judge(caller, database, options, policy,
+                          options.only_look ? Flagging::only_look : Flagging::record);
   std::vector<Comparison>& comparisons = *outcome.comparisons;
   const Run& run = outcome.run;
   if (options.which != Selection()) {

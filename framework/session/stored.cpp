@@ -8,6 +8,7 @@
 #include "history/whole_run.hpp"
 #include "session/inputs.hpp"
 #include "store/reader.hpp"
+#include "store/samples.hpp"
 #include "system/output_file.hpp"
 
 namespace kerf::session {
@@ -48,6 +49,15 @@ Outcome show(const Caller& caller, const ShowOptions& options) {
   if (drop_unwanted(results, options.which) > 0 && results.empty())
     throw Error("no result of run {} matches --filter and --device", whole.run.id);
   return {.run = whole.run, .results = std::move(results)};
+}
+
+std::vector<StoredSamples> samples(const Caller& caller, const ShowOptions& options) {
+  const Outcome shown = show(caller, options);
+  Database database = open_database(caller, options.database, Access::read);
+  std::vector<StoredSamples> all;
+  for (const Result& result : *shown.results)
+    all.push_back({result, read_samples(database, result.id)});
+  return all;
 }
 
 std::string export_run(const Caller& caller, const ExportOptions& options) {

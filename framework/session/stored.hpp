@@ -25,6 +25,14 @@ struct ShowOptions {
 
 Outcome show(const Caller& caller, const ShowOptions& options);
 
+struct StoredSamples {
+  Result result;
+  std::vector<std::pair<std::int64_t, Times>> by_launch;
+};
+
+// Of the results that `show` gives.
+std::vector<StoredSamples> samples(const Caller& caller, const ShowOptions& options);
+
 struct ExportOptions : ShowOptions {
   std::optional<Side> side;
   std::optional<bool> as_csv;  // else as the file's name says, or JSON

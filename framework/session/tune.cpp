@@ -94,7 +94,7 @@ class TuneSession {
         outcome_.tunings.push_back(
             search_and_store(caller_, options_, database, pools, problem, job, deadline));
       } catch (const Error& error) {
-        if (!pools.at(*job.target).is_given_up()) throw;
+        if (!pool_of(job, pools).is_given_up()) throw;
         caller_.observer.note(error.what());
         outcome_.faults.push_back({subject(job.result), Status::failed, error.what(), true});
       }

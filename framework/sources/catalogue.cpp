@@ -37,8 +37,7 @@ Catalogue SourceKind::describe(Listing& listing, const ListRequest& request) con
 
 Catalogue SourceKind::describe_in_worker(Listing& listing, const ListRequest& request) {
   const ListCases source{listing.path, request.overrides};
-  const std::shared_ptr<Worker> worker = worker_processes(request.caller)(
-      {.environment = request.environment, .folder = request.folder});
+  const std::shared_ptr<Worker> worker = start_lister(listing, request);
   listing.start = start_in_worker(source);
   Allowance at_first{request.timeout};
   return {worker->ask_for<FamilyList>(ListFamilies{source}, at_first).families,

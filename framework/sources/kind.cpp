@@ -12,7 +12,8 @@ namespace {
 
 // The first that claims a file has it, and a plugin is whatever is left.
 auto source_kinds() {
-  return std::array{&gbench_kind(), &kernel_file_kind(), &suite_kind(), &plugin_kind()};
+  return std::array{&python_kind(), &gbench_kind(), &kernel_file_kind(), &suite_kind(),
+                    &plugin_kind()};
 }
 
 std::vector<Path> source_files_in(const Path& folder) {
@@ -26,13 +27,16 @@ std::vector<Path> source_files_in(const Path& folder) {
 
 }  // namespace
 
+std::unique_ptr<Worker> SourceKind::start_lister(const Listing& listing,
+                                                 const ListRequest& request) {
+  return (listing.start_worker ? *listing.start_worker : worker_processes(request.caller))(
+      {.environment = request.environment, .folder = request.folder});
+}
+
 void SourceKind::list_in_worker(Listing& listing, const ListRequest& request) {
   const ListCases order{listing.path, request.overrides, request.kept, request.only};
   Allowance allowance{request.timeout};
-  listing.cases = worker_processes(request.caller)(
-                      {.environment = request.environment, .folder = request.folder})
-                      ->ask_for<CaseList>(order, allowance)
-                      .cases;
+  listing.cases = start_lister(listing, request)->ask_for<CaseList>(order, allowance).cases;
   listing.start = start_in_worker(order);
 }
 

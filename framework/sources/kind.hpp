@@ -9,6 +9,8 @@
 
 namespace kerf {
 
+class PythonWorkers;
+
 struct ListRequest {
   const Caller& caller;
   const std::vector<ParamOverride>& overrides;
@@ -19,6 +21,7 @@ struct ListRequest {
   KeptPlace kept;          // if the file is of a kept build
   // Unless empty, no other cases are wanted. A kind that can then skips listing the others.
   std::vector<std::string> only;
+  mutable std::shared_ptr<PythonWorkers> python_workers;  // which the files of one request share
 };
 
 // A file's families, which may have too many cases to list.
@@ -60,7 +63,8 @@ class SourceKind {
   virtual std::vector<std::string> shadowed_files(const Listing& /*listing*/) const { return {}; }
 
  protected:
-  // For the kinds that kerf-worker loads.
+  // For the kinds that a worker loads.
+  static std::unique_ptr<Worker> start_lister(const Listing& listing, const ListRequest& request);
   static void list_in_worker(Listing& listing, const ListRequest& request);
   static Catalogue describe_in_worker(Listing& listing, const ListRequest& request);
 };
@@ -68,6 +72,7 @@ class SourceKind {
 const SourceKind& gbench_kind();
 const SourceKind& kernel_file_kind();
 const SourceKind& plugin_kind();
+const SourceKind& python_kind();
 const SourceKind& suite_kind();
 
 const SourceKind& kind_of(const Path& file);

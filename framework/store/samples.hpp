@@ -26,4 +26,7 @@ struct SampledResult {
 // A launch that has no time on the result's clock is left out, and so is such a sample.
 SampledResult read_sampled(Database& database, ResultId id);
 
+// Every stored sample of a result, with the number of its launch.
+std::vector<std::pair<std::int64_t, Times>> read_samples(Database& database, ResultId id);
+
 }  // namespace kerf

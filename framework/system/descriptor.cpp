@@ -23,9 +23,10 @@ Link make_pipe() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-Link make_socket_pair() {
+Link make_socket_pair(bool keeps_messages_apart) {
+  const int type = keeps_messages_apart ? SOCK_SEQPACKET : SOCK_STREAM;
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error("cannot make a socket pair: {}", system_error_text());
   }
   return {Descriptor(ends[0]), Descriptor(ends[1])};

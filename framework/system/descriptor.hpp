@@ -31,7 +31,7 @@ struct Link {
   Descriptor theirs;
 };
 Link make_pipe();
-Link make_socket_pair();
+Link make_socket_pair(bool keeps_messages_apart = false);
 
 // Appends what one read gives, and closes `from` at its end. False if that was nothing.
 bool read_some(Descriptor& from, std::string& text);

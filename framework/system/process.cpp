@@ -67,7 +67,7 @@ std::string describe(const Exit& exit) {
 }
 
 Process::Process(const Command& command)
-    : own_group_(command.own_group), cancellation_(command.cancellation) {
+    : Child(command.cancellation), own_group_(command.own_group) {
   struct sigaction on_exit {};
   sigaction(SIGCHLD, nullptr, &on_exit);
   if (on_exit.sa_handler == SIG_IGN)
@@ -128,10 +128,14 @@ std::optional<Exit> Process::wait(std::chrono::nanoseconds patience) {
   return exit_;
 }
 
-bool Process::kill() {
-  if (exit_ || abandoned_) return !abandoned_;
+void Process::send_kill() {
   if (own_group_) ::kill(-id_, SIGKILL);
   ::kill(id_, SIGKILL);
+}
+
+bool Child::kill() {
+  if (abandoned_ || wait({})) return !abandoned_;
+  send_kill();
   // Freeing many gigabytes of device memory takes seconds, but an interrupt cannot wait for that.
   for (int turn = 0; turn < 20; ++turn) {
     if (wait(500ms)) return true;

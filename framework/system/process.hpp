@@ -34,29 +34,44 @@ struct Exit {
 // "exited with code 3", "died of signal 11 (SIGSEGV, Segmentation fault)".
 std::string describe(const Exit& exit);
 
-class Process {
+class Child {
  public:
-  // Throws Error if the program cannot be started. The child, and a group of its own with
-  // it, gets SIGKILL when this process ends, however it ends.
-  explicit Process(const Command& command);
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() { kill(); }
+  explicit Child(Cancellation cancellation) : cancellation_(std::move(cancellation)) {}
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  virtual ~Child() = default;
 
-  pid_t id() const { return id_; }
+  virtual pid_t id() const = 0;
 
   // Nothing if it is still running after `patience`.
-  std::optional<Exit> wait(std::chrono::nanoseconds patience);
+  virtual std::optional<Exit> wait(std::chrono::nanoseconds patience) = 0;
 
   // False if it is still there some seconds after SIGKILL, as a process stuck in a driver is.
   bool kill();
 
  private:
+  virtual void send_kill() = 0;
+
+  Cancellation cancellation_;
+  bool abandoned_ = false;
+};
+
+class Process final : public Child {
+ public:
+  // Throws Error if the program cannot be started. The child, and a group of its own with
+  // it, gets SIGKILL when this process ends, however it ends.
+  explicit Process(const Command& command);
+  ~Process() override { kill(); }
+
+  pid_t id() const override { return id_; }
+  std::optional<Exit> wait(std::chrono::nanoseconds patience) override;
+
+ private:
+  void send_kill() override;
+
   pid_t id_ = 0;
   bool own_group_;
-  bool abandoned_ = false;
   std::optional<Exit> exit_;
-  Cancellation cancellation_;
   Link lifeline_ = make_pipe();  // closing it kills the child's group
   // The system kills a child with the thread that forked it, so that thread is ours, and waits.
   std::jthread parent_;

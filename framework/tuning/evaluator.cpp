@@ -9,7 +9,7 @@ namespace kerf::tuning {
 
 Evaluator::Evaluator(const Caller& caller, WorkerPools& pools, const Problem& problem,
                      const Job& model, std::size_t compile_jobs)
-    : pools_(pools), pool_(pools.at(*model.target)), problem_(problem), model_(model) {
+    : pools_(pools), pool_(pool_of(model, pools)), problem_(problem), model_(model) {
   // Each holds a context, and a plugin's setup makes its buffers too.
   constexpr std::uint64_t memory_for_each = std::uint64_t{2} << 30;
   const std::size_t count =

@@ -175,6 +175,33 @@ TEST_F(Suites, AStepTakesItsOwnFileAndArgumentsAndATransformAnyFactor) {
   EXPECT_EQ(outcome.status("both"), "ok") << outcome;
 }
 
+TEST_F(Suites, AnInputCanBeBroadcastAndAnOutputIgnored) {
+  const Outcome outcome = run_suite(R"(kernel void both(KERF_SIGNATURE) {
+    KERF_STORE(o, get_global_id(0), KERF_LOAD(i, get_global_id(0)));
+    KERF_STORE(spare, get_global_id(0), 1);
+  })",
+                                    R"(
+  - name: both
+    axes: {fused: [0, 1]}
+    global_work_size: [1000]
+    args:
+    - {name: out, type: float*, shape: [1000], expect: 2}
+    - {name: all, type: float, value: 5}
+    - {name: term, type: float, value: 3}
+    - {name: by, type: float, value: 4}
+    transform:
+      inputs: i
+      outputs: [o, spare]
+      fused: fused
+      types: {spare: float32}
+      connect:
+      - {to: i, use: add, inputs: i1, scalars: term}
+      - {to: i1, use: broadcast, scalars: all}
+      - {to: o, use: divide, outputs: out, scalars: by}
+      - {to: spare, use: ignore})");
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "ok")) << outcome;
+}
+
 TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
   const std::string suite =
       "- kernel_file: k.cl\r\n  kernels:\r\n  - name: k\r\n    axes: {n: [4, 8]}\r\n"

@@ -145,7 +145,7 @@ TEST(Connections, TheWrongDirectionOrNumberOfNamesIsRefused) {
   EXPECT_THAT(refusal_to_connect("c", cast(), {.inputs = {"x"}}),
               HasSubstr(".inputs must be empty"));
   EXPECT_THAT(refusal_to_connect("c", {.name = "one", .outputs = {{"out"}}}, {{}, {"x"}}),
-              HasSubstr("must have an input and an output"));
+              HasSubstr("must have an input"));
   EXPECT_THAT(refusal_to_connect("a", scale(), {{"x"}}),
               HasSubstr(".scalars must have a name for each of (factor), but has 0"));
 }

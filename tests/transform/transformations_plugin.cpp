@@ -179,6 +179,43 @@ void setup_arithmetic(kerf::State& state) {
       {.run = [&] { arithmetic({.global = 1}, out, sizes, 1.3F, 0.6, c, z); }, .verify = verify});
 }
 
+// out = (((a + t) / d + 0.1) / 3 + b + c + 2i) / (1 + i), where b and c are broadcast.
+template <class Real>
+void setup_constants(kerf::State& state) {
+  using Complex = std::complex<Real>;
+  const auto values = kerf::random<Real>(count, -1, 1, 1);
+  std::vector<Exact> expected;
+  for (const Real value : values)
+    expected.push_back((((value + 0.5) / 4 + 0.1) / 3 + 7 - 0.25 + Exact(0, 2)) / Exact(1, 1) /
+                       5.0);
+  const tr::Plan plan = tr::Computation({.name = "sum",
+                                         .inputs = {{"a", count}, {"b", count}, {"c", count}},
+                                         .outputs = {{"sum", count}, {"spare", count}},
+                                         .source = R"(kernel void sum(KERF_SIGNATURE) {
+                         const size_t i = get_global_id(0);
+                         KERF_STORE(sum, i, KERF_LOAD(a, i) + KERF_LOAD(b, i) + KERF_LOAD(c, i));
+                         KERF_STORE(spare, i, 1);
+                       })"})
+                            .connect("a", tr::divide_constant(3), {{"a1"}})
+                            .connect("a1", tr::add_constant(0.1), {{"a2"}})
+                            .connect("a2", tr::divide(), {{"a3"}, {}, {"d"}})
+                            .connect("a3", tr::add(), {{"raw"}, {}, {"t"}})
+                            .connect("b", tr::broadcast(), {.scalars = {"all"}})
+                            .connect("c", tr::broadcast_constant(-0.25), {})
+                            .connect("sum", tr::add_constant({0, 2}), {.outputs = {"s1"}})
+                            .connect("s1", tr::divide_constant({1, 1}), {.outputs = {"s2"}})
+                            .connect("s2", tr::divide_constant(5), {.outputs = {"out"}})
+                            .connect("spare", tr::ignore(), {})
+                            .set_type("raw", tr::type_of<Real>)
+                            .plan(state.param<bool>("fused") ? tr::Mode::fused : tr::Mode::unfused);
+  const tr::Pipeline sum(state, plan);
+  const auto raw = state.buffer(values);
+  const auto out = state.output<Complex>(count);
+  const kerf::Tolerance rounding{.absolute = 4 * std::numeric_limits<Real>::epsilon()};
+  state.measure({.run = [&] { sum({.global = count}, raw, Real{0.5}, Real{4}, Real{7}, out); },
+                 .verify = [&] { kerf::expect_near(out.read(), expected, rounding); }});
+}
+
 void setup_mistakes(kerf::State& state) {
   tr::Computation computation(
       {.name = "slip",
@@ -195,5 +232,7 @@ KERF_PLUGIN(cases) {
   cases.add("ok/chains_in_float", setup_chains<float>);
   cases.add("ok/chains_in_double", setup_chains<double>);
   cases.add("ok/arithmetic", setup_arithmetic);
+  cases.add("ok/constants_in_float", setup_constants<float>).axis("fused", {0, 1});
+  cases.add("ok/constants_in_double", setup_constants<double>).axis("fused", {1});
   cases.add("failed/mistakes", setup_mistakes).axis("fused", {0, 1});
 }

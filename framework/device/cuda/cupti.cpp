@@ -9,6 +9,10 @@ namespace kerf::cuda {
 
 Library load_cupti(const Api& api, const Environment& environment) {
   if (variable(environment, "KERF_CUPTI") == "off") throw Error("KERF_CUPTI is off");
+  // A process can use only one, and PyTorch loads its own.
+  for (const std::string& loaded : loaded_libraries()) {
+    if (loaded.find("/libcupti.so") != std::string::npos) return Library(loaded);
+  }
   std::optional<Library> found;
   load_from_toolkit({"CUPTI", "cupti", "KERF_CUPTI", "12"}, environment, api.version() / 1000,
                     [&](const std::string& name) {

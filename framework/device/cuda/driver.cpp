@@ -107,6 +107,17 @@ std::unique_ptr<Backend> load_driver(const std::string& library) {
   return std::make_unique<Driver>(library);
 }
 
+std::vector<Device> devices_in_use(const Api& api) {
+  std::vector<Device> devices;
+  for (const auto& [handle, device] : list_devices(api)) {
+    unsigned flags = 0;
+    int is_active = 0;
+    if (api.context_state != nullptr) api.context_state(handle, &flags, &is_active);
+    if (is_active != 0) devices.push_back(device);
+  }
+  return devices;
+}
+
 std::optional<MemorySystem> memory_of(const Card& card) {
   try {
     for (const auto& entry : list_devices(Api(cuda_library))) {

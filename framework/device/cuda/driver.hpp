@@ -6,10 +6,14 @@
 #include <string>
 
 #include "device/backend.hpp"
+#include "device/cuda/api.hpp"
 
 namespace kerf::cuda {
 
 std::unique_ptr<Backend> load_driver(const std::string& library);
+
+// Those on which this process has a primary context.
+std::vector<Device> devices_in_use(const Api& api);
 
 // NVIDIA's OpenCL misstates the cache and does not tell the bus, so it asks here.
 std::optional<MemorySystem> memory_of(const Card& card);

@@ -5,18 +5,11 @@
 #include <numeric>
 
 #include "suite/parse/declarations.hpp"
+#include "suite/parse/padding.hpp"
 #include "suite/parse/reading.hpp"
 
 namespace kerf::suite {
 namespace {
-
-// Kernels that were written for pyoclk may lean on these.
-constexpr std::size_t grid_multiple = 4;
-constexpr std::size_t buffer_multiple = 64;
-
-std::size_t rounded_up(std::size_t size, std::size_t multiple) {
-  return (size + multiple - 1) / multiple * multiple;
-}
 
 std::vector<std::size_t> local_sizes(const Step& step, const Scope& scope, std::size_t dimensions) {
   if (step.local.empty()) return {};
@@ -38,28 +31,17 @@ Call make_call(const Step& step, const Scope& scope, const Benchmark& benchmark)
   if (call.global.size() > 3) place.refuse("a grid has 1 to 3 dimensions");
   call.items_asked = place.blame([&] { return count_of(call.global, {}); });
   call.local = local_sizes(step, scope, call.global.size());
-  for (std::size_t at = 0; benchmark.pad && at < call.global.size(); ++at) {
-    if (benchmark.is_pyoclks && !call.local.empty()) {
-      const std::size_t padded = rounded_up(call.global[at], grid_multiple);
-      call.local[at] = std::min(call.local[at], padded);
-      call.global[at] = rounded_up(padded, call.local[at]);
-      continue;
-    }
-    const std::size_t group = call.local.empty() ? 1 : call.local[at];
-    call.global[at] = rounded_up(call.global[at], std::lcm(group, grid_multiple));
-  }
+  if (benchmark.pad) pad_grid(call.global, call.local, benchmark.is_pyoclks);
   return call;
 }
 
-// Beyond pyoclk: a buffer that had an element for every work-item keeps one for each added item.
 void pad_buffers(const Call& call, std::vector<Operand>& operands) {
   const std::size_t items =
       call.step->global.front().place.blame([&] { return count_of(call.global, {}); });
   for (const std::size_t position : call.step->arguments) {
     Operand& operand = operands[position];
     if (operand.passing != Passing::buffer) continue;
-    const std::size_t least = operand.count >= call.items_asked ? items : 0;
-    operand.room = rounded_up(std::max(operand.room, least), buffer_multiple);
+    operand.room = std::max(operand.room, padded_count(operand.count, call.items_asked, items));
   }
 }
 

@@ -10,9 +10,12 @@ namespace {
 namespace tr = transform;
 
 std::vector<tr::Transformation> shipped() {
-  // The factor has whichever type its argument has.
-  return {tr::combine_complex(), tr::split_complex(),    tr::scale("Factor"), tr::cast(),
-          tr::conjugate(),       tr::squared_magnitude()};
+  // A scalar has whichever type its argument has.
+  return {tr::combine_complex(), tr::split_complex(),
+          tr::scale("Factor"),   tr::cast(),
+          tr::conjugate(),       tr::squared_magnitude(),
+          tr::add("Term"),       tr::divide("Divisor"),
+          tr::broadcast(),       tr::ignore()};
 }
 
 std::optional<tr::Type> transform_type(const DataType& type) {
@@ -23,7 +26,11 @@ std::optional<tr::Type> transform_type(const DataType& type) {
 class TransformPlanner {
  public:
   TransformPlanner(const Call& call, const Instance& instance, const Scope& scope)
-      : step_(*call.step), given_(*step_.transform), instance_(instance), scope_(scope) {}
+      : step_(*call.step),
+        given_(*step_.transform),
+        instance_(instance),
+        scope_(scope),
+        items_(count_of(call.global, {})) {}
 
   Transformed plan(const std::string& source) {
     tr::Definition kernel{.name = step_.kernel, .source = source};
@@ -76,9 +83,19 @@ class TransformPlanner {
     std::string outer = name;
     for (const Connection& each : given_.connections) {
       const auto& next = each.outputs.empty() ? each.inputs : each.outputs;
-      if (each.target == outer && !next.empty()) outer = next.front();
+      if (each.target != outer) continue;
+      if (next.empty()) return {name, longest(), "T_" + name};
+      outer = next.front();
     }
     return {name, instance_.operands[need(outer)].count, "T_" + name};
+  }
+
+  // For a chain that ends in no array, as one that is broadcast or ignored does.
+  std::size_t longest() const {
+    std::size_t count = items_;
+    for (const std::size_t position : step_.arguments)
+      count = std::max(count, instance_.operands[position].count);
+    return count;
   }
 
   std::size_t need(const std::string& name) const {
@@ -142,6 +159,7 @@ class TransformPlanner {
   const Transform& given_;
   const Instance& instance_;
   const Scope& scope_;
+  std::size_t items_;
   std::set<std::string> names_;
   std::set<std::string> inputs_;
 };

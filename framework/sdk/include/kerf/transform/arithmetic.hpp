@@ -29,6 +29,7 @@ inline constexpr const char* arithmetic_macros = R"(#define kerf_tr_paste1(f, a)
 #define KERF_TYPE(a) kerf_tr_pick1(kerf_tr_type_, kerf_tr_tag_##a)
 #define KERF_REAL_TYPE(a) kerf_tr_pick1(kerf_tr_real_, kerf_tr_tag_##a)
 #define KERF_ZERO(a) kerf_tr_pick2(kerf_tr_cast_, kerf_tr_tag_##a, 32r)(0.0f)
+#define KERF_REAL(a) kerf_tr_pick1(kerf_tr_from_real_, kerf_tr_tag_##a)
 #define KERF_COMPLEX(a) kerf_tr_pick1(kerf_tr_complex_, kerf_tr_tag_##a)
 #define KERF_CONJ(a) kerf_tr_pick1(kerf_tr_conj_, kerf_tr_tag_##a)
 #define KERF_NORM(a) kerf_tr_pick1(kerf_tr_norm_, kerf_tr_tag_##a)
@@ -60,6 +61,8 @@ inline std::string unary_helpers(Type type) {
          "typedef " + c_name(part) + " kerf_tr_real_" + tag(type) + ";\n" +
          helper(type_with(true, is_double(type)), "complex_" + tag(type),
                 c_name(part) + " x, " + c_name(part) + " y", "x, y") +
+         helper(type, "from_real_" + tag(type), c_name(part) + " x",
+                both ? "x, (" + c_name(part) + ")0" : "x") +
          helper(type, "conj_" + tag(type), x, both ? "x.x, -x.y" : "x") +
          helper(part, "norm_" + tag(type), x, both ? "x.x * x.x + x.y * x.y" : "x * x");
 }

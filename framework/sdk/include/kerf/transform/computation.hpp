@@ -118,9 +118,8 @@ class Computation {
     if (target.role == Role::input && transformation.outputs.size() != 1) {
       refuse("is an input, so the transformation must have exactly one output");
     }
-    if (target.role == Role::output &&
-        (transformation.inputs.empty() || transformation.outputs.empty())) {
-      refuse("is an output, so the transformation must have an input and an output");
+    if (target.role == Role::output && transformation.inputs.empty()) {
+      refuse("is an output, so the transformation must have an input");
     }
   }
 

@@ -26,6 +26,8 @@ inline std::vector<Parameter> pick(const std::vector<Parameter>& typed,
 inline std::vector<Pass> unfused_passes(const Graph& graph) {
   std::vector<Pass> passes{{graph.kernel().name, values_of(graph.kernel())}};
   std::for_each(graph.stages.begin() + 1, graph.stages.end(), [&](const Stage& stage) {
+    const auto writes = [](const Slot& slot) { return slot.role == Role::output; };
+    if (std::none_of(stage.slots.begin(), stage.slots.end(), writes)) return;
     const Value& target = graph.target_of(stage);
     const std::size_t groups = (target.count + pass_group_size - 1) / pass_group_size;
     passes.insert(target.role == Role::input ? passes.begin() : passes.end(),
@@ -37,6 +39,7 @@ inline std::vector<Pass> unfused_passes(const Graph& graph) {
 inline Plan make_plan(const Graph& graph, Mode mode) {
   const std::vector<Parameter> typed = derive(graph);
   std::vector<std::size_t> order = graph.leaves(graph.kernel());
+  if (order.empty()) graph.refuse(graph.kernel(), "its connections leave it no parameter");
   Plan plan{.name = graph.kernel().name, .signature = pick(typed, order)};
   plan.needs_fp64 = std::any_of(typed.begin(), typed.end(),
                                 [](const Parameter& each) { return is_double(each.type); });

@@ -1,10 +1,15 @@
-#include "server.hpp"
+#include "worker/server.hpp"
 
+#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -17,9 +22,8 @@
 #include "device/backend.hpp"
 #include "measure/peaks.hpp"
 #include "measure/timer_check.hpp"
-#include "phase_clock.hpp"
-#include "plugin_host/plugin.hpp"
 #include "wire/messages.hpp"
+#include "worker/phase_clock.hpp"
 
 namespace kerf {
 namespace {
@@ -34,6 +38,8 @@ void start_cupti(Queue& queue) {
 
 class Server {
  public:
+  explicit Server(LoadScript load_script) : load_script_(std::move(load_script)) {}
+
   void serve() {
     while (const auto order = receive()) {
       std::string reply;
@@ -88,7 +94,7 @@ class Server {
     std::unique_ptr<Plugin>& plugin = plugins_[source.plugin];
     if (!plugin) {
       phase_.enter(Phase::plugin);
-      plugin = std::make_unique<Plugin>(source.plugin, source.overrides, source.kept);
+      plugin = std::make_unique<Plugin>(source.plugin, source.overrides, source.kept, load_script_);
     }
     return *plugin;
   }
@@ -149,6 +155,7 @@ class Server {
   static Reply obey(const Slice& /*order*/) { throw Error("no case is prepared"); }
   static Reply obey(const Finish& /*order*/) { throw Error("no case is prepared"); }
 
+  LoadScript load_script_;
   PhaseClock phase_;
   FrameReader frames_;
   std::unique_ptr<Backend> backend_;
@@ -158,6 +165,23 @@ class Server {
 
 }  // namespace
 
-void serve_orders() { Server().serve(); }
+int serve_orders(const LoadScript& load_script) {
+  struct stat socket {};
+  if (fstat(worker_socket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
+    std::fputs("kerf-worker takes its orders from kerf; try `kerf run --help`\n", stderr);
+    return 2;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // again, in case a debugger stands between kerf and us
+  for (const int own : {worker_socket, worker_phase_page, worker_run_cache})
+    fcntl(own, F_SETFD, FD_CLOEXEC);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // a crash must not take the last words with it
+  try {
+    Server(load_script).serve();
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kerf-worker: %s\n", error.what());
+    return 2;
+  }
+}
 
 }  // namespace kerf

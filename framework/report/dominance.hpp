@@ -1,0 +1,13 @@
+// Says where an iteration's wall time goes.
+#pragma once
+
+#include <string>
+
+#include "core/launch.hpp"
+
+namespace kerf {
+
+// One sentence: the device, the host's enqueue, or waiting.
+std::string what_dominates(const Times& medians);
+
+}  // namespace kerf

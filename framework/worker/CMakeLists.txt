@@ -1,0 +1,1 @@
+kerf_add_library(worker PUBLIC kerf_plugin_host kerf_wire)

@@ -1,0 +1,98 @@
+"""Finds the files that a case file's measured code comes from, so that the gate can keep them."""
+
+import functools
+import hashlib
+import inspect
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import Any
+
+from kerf import _native
+from kerf._imports import imported_modules, is_installed
+
+
+class BuildFiles:
+    """These are the local modules, the files that they read, and the packages that they import."""
+
+    def __init__(self, case_file: Path, folders: set[Path]) -> None:
+        """Files that are not modules count only in and below `folders`."""
+        self._folders = folders - {Path("/")}
+        self._modules = {case_file}
+        self._seen_modules: set[str] = set()
+        self._imported: set[str] = set()
+        self._read: set[str] = set()
+        self._written: set[str] = set()
+        self._parsed: set[Path] = set()
+        self._data: set[Path] = set()
+        self.versions = ""
+        sys.addaudithook(self._audit)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            (self._written if writes else self._read).add(
+                os.path.abspath(os.fsdecode(arguments[0]))
+            )
+
+    def note(self) -> None:
+        """Tells the library of all that have been used so far."""
+        self._find_modules()
+        used = self._read.union(filter(None, _native.loaded_libraries())) - self._written
+        self._data = {file for file in map(Path, used) if self._is_data(file) and file.is_file()}
+        # A package is not kept. Its record has the hash of each of its files, so a change shows.
+        records = sorted({record for name in self._imported for record in records_of(name)})
+        packages = [record.parent.stem.replace("-", " ") for record in records]
+        self.versions = ", ".join([platform.python_version(), *packages])
+        for file in self._modules.union(self._data, records):
+            _native.note_build_file(str(file))
+
+    def digest(self) -> str:
+        hashes = []
+        for file in self._modules | self._data:
+            with file.open("rb") as stream:
+                hashes.append(hashlib.file_digest(stream, "sha256").digest())
+        return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:16]
+
+    def _find_modules(self) -> None:
+        for name in sys.modules.keys() - self._seen_modules:
+            self._seen_modules.add(name)
+            file = file_of(name)
+            if file and not is_installed(file) and file.is_file():
+                self._modules.add(file)
+                self._folders |= {file.parent} - {Path("/")}
+        for file in self._modules - self._parsed:
+            self._parsed.add(file)
+            if file.suffix == ".py":
+                self._imported |= {name.partition(".")[0] for name in imported_modules(file)}
+
+    def _is_data(self, file: Path) -> bool:
+        caches = [value for name, value in os.environ.items() if "CACHE" in name and value]
+        return (
+            any(
+                file.is_relative_to(folder)
+                and not any(
+                    p.startswith((".", "__pycache__")) for p in file.relative_to(folder).parts
+                )
+                for folder in self._folders
+            )
+            and not is_installed(file)
+            and not any(map(file.is_relative_to, caches))
+        )
+
+
+def file_of(module: str) -> Path | None:
+    # Not by getattr, which some lazy modules answer with an import.
+    file = inspect.getattr_static(sys.modules.get(module), "__file__", None)
+    return Path(file).absolute() if isinstance(file, str) else None
+
+
+@functools.cache
+def records_of(package: str) -> list[Path]:
+    """The lists of files of the installed distributions that hold this package."""
+    if package == "kerf" or package in sys.stdlib_module_names:
+        return []
+    lines = [f"\n{package}{end}".encode() for end in "/."]
+    records = [record for folder in sys.path for record in Path(folder).glob("*.dist-info/RECORD")]
+    return [each for each in records if any(line in b"\n" + each.read_bytes() for line in lines)]

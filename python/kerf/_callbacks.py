@@ -1,0 +1,61 @@
+"""Turns what a user gives for a measurement into what the library takes."""
+
+import math
+from collections.abc import Callable
+from typing import Literal
+
+from kerf._errors import Skipped
+
+Step = Callable[[], object]
+Clock = Literal["device", "span", "wall"]
+CLOCKS: tuple[Clock, ...] = ("device", "span", "wall")
+A_DAY = 24 * 3600
+
+
+def describe(error: BaseException) -> str:
+    text = f"{type(error).__name__}: {error}".strip().removesuffix(":")
+    return text.encode(errors="replace").decode()
+
+
+class Check:
+    """Calls `verify`, and gives the reason why the result is wrong, if it is."""
+
+    def __init__(self, verify: Step) -> None:
+        self.verify = verify
+        self.raised: Exception | None = None
+
+    def __call__(self) -> str | None:
+        try:
+            answer = self.verify()
+            # `a == b` gives an array, of which every element must hold.
+            holds = answer is None or bool(answer.all() if hasattr(answer, "all") else answer)
+        except Skipped:
+            raise
+        except Exception as error:
+            self.raised = error
+            return describe(error)
+        return None if holds else "`verify` returned False"
+
+
+Steps = tuple[Step, Step | None, Check | None]
+
+
+def steps_of(run: Step, reset: Step | None, verify: Step | None) -> Steps:
+    for name, given in {"run": run, "reset": reset, "verify": verify}.items():
+        if not callable(given) and (given is not None or name == "run"):
+            raise TypeError(
+                f"`{name}` must be a function with no arguments, such as `lambda: kernel(...)`, "
+                f"not a {type(given).__name__}"
+            )
+    return run, reset, None if verify is None else Check(verify)
+
+
+def check_clock(clock: str) -> None:
+    if clock not in CLOCKS:
+        raise ValueError(f"`clock` must be one of {', '.join(CLOCKS)}, not {clock!r}")
+
+
+def nanoseconds(name: str, seconds: float) -> int:
+    if not 0 <= seconds <= A_DAY:
+        raise ValueError(f"`{name}` must be from 0 to {A_DAY} seconds, not {seconds!r}")
+    return math.ceil(seconds * 1e9)

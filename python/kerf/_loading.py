@@ -1,0 +1,81 @@
+"""Loads a case file in a worker, and launches its cases. The library calls all of this."""
+
+import gc
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from kerf import _cases, _native
+from kerf._build_files import BuildFiles
+from kerf._callbacks import describe
+from kerf._command import PREFIX
+from kerf._errors import Error, Skipped, WrongResult
+from kerf._redirect import enter_build
+from kerf._state import State
+
+OnTexts = Callable[[_cases.Texts], bool]
+
+
+class LoadedFamily:
+    def __init__(self, family: _cases.Family, files: BuildFiles, source_hash: str) -> None:
+        self.name = family.name
+        self._family = family
+        self._files = files
+        self._source_hash = source_hash
+
+    def axis_texts(self) -> list[tuple[str, list[str]]]:
+        return [(axis.name, list(axis.by_label)) for axis in self._family.axes]
+
+    def constraints(self) -> list[OnTexts]:
+        return [self._family.on_texts(self._family.where)] if self._family.where else []
+
+    def tag_tests(self) -> list[tuple[str, OnTexts | None]]:
+        tags = self._family.tags.items()
+        return [(tag, self._family.on_texts(test) if test else None) for tag, test in tags]
+
+    def launch(self, launch: _native.Launch, texts: _cases.Texts) -> None:
+        gc.collect()  # the device memory that an earlier case left in cycles
+        launch.set_context("source_hash", self._source_hash)
+        try:
+            self._family.setup(State(launch), **self._family.values_of(texts))
+        finally:
+            self._files.note()
+            launch.set_context("python", self._files.versions)
+
+
+def load(path: str, kept_root: str, kept_folder: str) -> list[LoadedFamily]:
+    # A cached module passes for its source after an edit of the same length in the same second.
+    sys.dont_write_bytecode = True
+    file = Path(path)
+    files = BuildFiles(file, enter_build(file, kept_root, kept_folder))
+    sys.argv = [path]
+    # Under its own name, unless that would hide a module that it may want.
+    name = file.stem if file.stem.isidentifier() and file.stem not in sys.modules else "__kerf__"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    families: list[_cases.Family] = []
+    _cases.registering.append(families)
+    exec(compile(file.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    _cases.registering.pop()
+    if not families:
+        raise Error('it has no case; mark a function with @kerf.case("group/name")')
+    files.note()
+    gc.freeze()  # so that the collection before each launch is quick
+    source_hash = files.digest()
+    return [LoadedFamily(family, files, source_hash) for family in families]
+
+
+def explain(error: BaseException) -> tuple[str, str]:
+    """The status and the message of an exception that has ended a callback."""
+    if isinstance(error, Skipped):
+        return "skipped", str(error)
+    if isinstance(error, Error):
+        return "wrong" if isinstance(error, WrongResult) else "failed", str(error)
+    frames = error.__traceback__
+    while frames and Path(frames.tb_frame.f_code.co_filename).parent == PREFIX:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+    return "failed", describe(error)

@@ -1,0 +1,59 @@
+"""Makes the worker of an old build import that build's modules, and not today's."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+
+from kerf._imports import is_installed
+
+
+class Redirect:
+    """Leads from the files below `original` to their copies below `copy`."""
+
+    def __init__(self, original: Path, copy: Path) -> None:
+        self.original = original
+        self.copy = copy
+
+    def copy_of(self, place: Path) -> Path | None:
+        if place.is_relative_to(self.copy) or is_installed(place):
+            return None
+        is_copied = place.is_relative_to(self.original)
+        return self.copy / place.relative_to(self.original) if is_copied else None
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """For a module that another finder knows, as that of an editable install does."""
+        others = (each.find_spec(name, path, target) for each in sys.meta_path if each is not self)
+        spec = next(filter(None, others), None)
+        if spec is None or spec.origin is None or not spec.has_location:
+            return spec
+        folder = Path(spec.origin).parents[0 if spec.submodule_search_locations is None else 1]
+        copy = self.copy_of(folder)
+        return (copy and PathFinder.find_spec(name, [str(copy)])) or spec
+
+
+def enter_build(file: Path, kept_root: str, kept_folder: str) -> set[Path]:
+    """Sets the module path and the working folder. Gives the folders of the build's own files."""
+    folders = {file.parent, Path.cwd()}
+    redirect = None
+    if kept_root:
+        redirect = Redirect(Path("/"), Path(kept_root))
+        folder = Path(kept_root + kept_folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        # Today's too: a file that is read from there must be noted, so that its change shows.
+        folders |= {Path(kept_folder), "/" / file.parent.relative_to(kept_root)}
+        folders |= {folder} if kept_folder != "/" else set()
+    elif checkout := os.environ.get("KERF_CHECKOUT"):
+        redirect = Redirect(Path(checkout), Path.cwd())
+    if redirect:
+        places = [Path(entry).absolute() for entry in sys.path]
+        sys.path[:] = [str(each) for p in places for each in (redirect.copy_of(p), p) if each]
+        sys.meta_path.insert(0, redirect)
+    if kept_root:
+        os.chdir(folder)
+    sys.path.insert(0, str(file.parent))
+    return folders

@@ -1,0 +1,83 @@
+"""What a case's function gets: the device, and the way to measure on it."""
+
+import functools
+import traceback
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn
+
+from kerf import _native
+from kerf._callbacks import CLOCKS, Clock, Step, check_clock, nanoseconds, steps_of
+from kerf._errors import Skipped
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    backend: str  # opencl or cuda
+    type: str  # gpu, cpu or other
+    driver_version: str
+    extensions: list[str]
+    compute_units: int
+    max_group_size: int
+    local_memory_bytes: int
+    global_memory_bytes: int
+
+
+class State:
+    """One launch of one case on one device."""
+
+    def __init__(self, launch: _native.Launch) -> None:
+        self._launch = launch
+        self.device = Device(**launch.device())
+
+    @functools.cached_property
+    def queue(self) -> Any:
+        """A pyopencl.CommandQueue on the device. On CUDA, asking for it skips the case."""
+        self.needs("opencl")
+        import pyopencl
+
+        return pyopencl.CommandQueue.from_int_ptr(self._launch.queue())
+
+    def needs(self, backend: Literal["opencl", "cuda"]) -> None:
+        """Skips the case on a device of the other back end."""
+        if backend not in ("opencl", "cuda"):
+            raise ValueError(f"the back ends are opencl and cuda, not {backend!r}")
+        if backend != self.device.backend:
+            self.skip(f"it is for the back end {backend} alone")
+
+    def skip(self, reason: str) -> NoReturn:
+        raise Skipped(reason)
+
+    def measure(
+        self,
+        run: Step,
+        *,
+        reset: Step | None = None,
+        verify: Step | None = None,
+        clock: Clock = "device",
+        warm_up: float | None = None,
+    ) -> None:
+        """Takes the launch's samples. The arguments are those of `kerf.time`."""
+        check_clock(clock)
+        warm_up_ns = 0 if warm_up is None else max(nanoseconds("warm_up", warm_up), 1)
+        steps = steps_of(run, reset, verify)
+        try:
+            self._launch.measure(steps, CLOCKS.index(clock), warm_up_ns)
+        finally:
+            if steps[2] is not None and steps[2].raised is not None:
+                traceback.print_exception(steps[2].raised)
+
+    def bytes(self, count: float) -> None:
+        """What one iteration reads and writes."""
+        self._launch.set_bytes(count)
+
+    def flops(self, count: float) -> None:
+        self._launch.set_flops(count)
+
+    def counter(
+        self, name: str, value: float, unit: str = "", better: Literal["lower", "higher"] = "lower"
+    ) -> None:
+        """A figure of the case's own, which is stored and can be gated."""
+        if better not in ("lower", "higher"):
+            raise ValueError(f"`better` must be lower or higher, not {better!r}")
+        self._launch.set_counter(name, value, unit, better == "higher")

@@ -1,0 +1,102 @@
+"""Case files under the paired gate, `ab` and `bisect`. The work is a pause, to be beyond noise."""
+
+import sys
+
+import pytest
+
+BENCH = """
+    import time, kerf, work
+    @kerf.case("pause")
+    def pause(state):
+        seconds = work.milliseconds() / 1000
+        state.measure(lambda: time.sleep(seconds), clock="wall")
+"""
+QUICK = ["--sample-time", "5ms", "--warm-up", "1ms"]
+
+
+def work_of(milliseconds):
+    return f"def milliseconds(): return {milliseconds}"
+
+
+def night(project, status):
+    compared = project.kerf("run", "cases/bench.py", "--compare", *QUICK, status=status)
+    return next(each for each in compared["comparisons"] if each["metric"] == "time")
+
+
+def install_editable(project):
+    """By a finder, as setuptools does it for a package that is not on the path."""
+    finder = f"""
+        import sys, importlib.machinery as machinery
+        class Finder:
+            def find_spec(name, path, target=None):
+                if name == "work":
+                    return machinery.PathFinder.find_spec(name, [{str(project.folder / "src")!r}])
+        sys.meta_path.append(Finder)
+    """
+    project.variables["PYTHONPATH"] = str(
+        project.write(".e/site-packages/sitecustomize.py", finder).parent
+    )
+
+
+@pytest.mark.parametrize("place", ["beside", "path", "editable", "data", "data beside"])
+def test_a_change_in_a_local_file_is_paired_against_the_old_one(project, place):
+    project.write("cases/bench.py", BENCH)
+    file, text_of = "src/work.py", work_of
+    if place == "beside":
+        file = "cases/work.py"
+    elif place == "path":
+        project.variables["PYTHONPATH"] = str(project.folder / "src")
+    elif place == "editable":
+        install_editable(project)
+    else:
+        file, text_of = "cases/pause.txt", str
+        path = repr(file) if place == "data" else "__file__.replace('work.py', 'pause.txt')"
+        project.write("cases/work.py", work_of(f"int(open({path}).read())"))
+    project.write(file, text_of(1))
+    assert night(project, 0)["verdict"] == "new"
+    project.write(file, text_of(9))
+    slower = night(project, 1)
+    assert (slower["verdict"], slower["basis"], slower["cause"]) == ("regression", "pairs", "code")
+
+
+@pytest.mark.parametrize("place", ["package", "absolute path"])
+def test_a_change_that_cannot_be_kept_is_not_passed_as_level_pairs(project, place):
+    project.write("cases/bench.py", BENCH)
+    project.variables["PYTHONPATH"] = str(project.folder / "site-packages")
+    for milliseconds in (1, 9):
+        if place == "package":
+            project.write("site-packages/work.py", work_of(milliseconds))
+            project.write("site-packages/work-1.dist-info/RECORD", f"work.py,{milliseconds}")
+        else:
+            data = project.write("pause.txt", str(milliseconds))
+            project.write("cases/work.py", work_of(f"int(open({str(data)!r}).read())"))
+        process = project.start(
+            "kerf", "run", "cases/bench.py", "--compare", "--concurrent", *QUICK
+        )
+        process.communicate()
+    (judged, *_) = project.kerf("compare", status=process.returncode)["comparisons"]
+    assert judged["basis"] != "pairs"
+    assert judged["ratio"] > 2
+
+
+def test_each_side_of_ab_has_its_own_modules(project):
+    for side, milliseconds in {"old": 1, "new": 9}.items():
+        project.write(f"{side}/bench.py", BENCH)
+        project.write(f"{side}/work.py", work_of(milliseconds))
+    compared = project.kerf("ab", "old/bench.py", "new/bench.py", *QUICK, status=1)
+    assert compared["comparisons"][0]["verdict"] == "regression"
+
+
+def test_bisect_imports_each_commits_modules(project):
+    install_editable(project)
+    project.write("bench.py", BENCH)
+    project.git("init", "-q")
+    commits = []
+    for milliseconds in ("1", "1 + 0", "9", "9 + 0"):
+        project.write("src/work.py", work_of(milliseconds))
+        project.git("add", "bench.py", "src")
+        project.git("commit", "-qm", "work")
+        commits.append(project.git("rev-parse", "HEAD"))
+    ends = ["--good", commits[0], "--bad", commits[-1], "--build", f"{sys.executable} -V"]
+    found = project.kerf("bisect", "bench.py", *ends, *QUICK, status=1)
+    assert [each["commits"] for each in found["culprits"]] == [[commits[2]]]

@@ -1,0 +1,63 @@
+import importlib.metadata
+import re
+import subprocess
+
+import pytest
+
+import kerf
+
+
+def test_importing_loads_no_driver_and_no_other_package(project):
+    script = "import kerf, sys; print(open('/proc/self/maps').read(), sorted(sys.modules))"
+    printed = project.call("python", "-c", script)
+    assert "_native" in printed
+    assert not re.search("libpocl|libcuda|'numpy'|'IPython'", printed)
+    assert importlib.metadata.requires("kerf-bench") == ["numpy"]
+
+
+def test_the_wheel_needs_only_the_c_and_cpp_runtimes():
+    programs = [*kerf.PREFIX.glob("bin/*"), *kerf.PREFIX.rglob("*.so")]
+    found = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", *programs], text=True))
+    outside = {name.split(".so")[0] for name, path in found if "site-packages" not in path}
+    assert len(programs) > 5
+    assert outside <= {
+        "libc",
+        "libm",
+        "libdl",
+        "librt",
+        "libpthread",
+        "libstdc++",
+        "libgcc_s",
+        "libz",
+    }
+
+
+def test_a_plugin_builds_against_the_packages_headers(project, examples):
+    flags = ["-std=c++20", "-shared", "-fPIC", f"-I{kerf.PREFIX}/include"]
+    subprocess.run(
+        ["c++", *flags, examples / "counter.cpp", "-o", project.folder / "c.so"], check=True
+    )
+    (result,) = project.run("c.so", "--filter", "4096").values()
+    assert result["verified"]
+
+
+def test_the_stubs_come_along_and_name_all_of_the_module():
+    stubs = (kerf.PREFIX / "_native.pyi").read_text()
+    declared = set(re.findall(r"^(?:def|class) (\w+)", stubs, re.MULTILINE))
+    assert declared == {name for name in dir(kerf._native) if not name.startswith("_")}
+    assert (kerf.PREFIX / "py.typed").exists()
+
+
+@pytest.mark.parametrize(
+    ("program", "file", "expected"),
+    [
+        ("python", "fft_times.py", "10: fft_pass 100%"),
+        ("python", "host_cost.py", "times as long"),
+        ("python", "pyoclk_script.py", "to y: True"),
+        ("python", "reikna_fft.py", "by the device clock"),
+        ("ipython", "numba_counter.ipy", "by the wall clock"),
+    ],
+)
+def test_the_examples_run(project, examples, program, file, expected):
+    project.variables |= {"NUMBA_ENABLE_CUDASIM": "1", "IPYTHONDIR": str(project.folder)}
+    assert expected in project.call(program, examples / "python" / file)
