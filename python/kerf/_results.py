@@ -9,6 +9,11 @@ from kerf._native import format_time
 MOST_SHARES_SHOWN = 8
 
 
+def _brief(kernel: str) -> str:
+    """A library's templates have names of hundreds of letters."""
+    return kernel if len(kernel) <= 40 else kernel.partition("<")[0].rpartition("::")[2]
+
+
 def _as_text(title: str, rows: list[tuple[str, str]], sentences: list[str]) -> str:
     width = max(len(name) for name, _ in rows)
     lines = [title, *(f"  {name:<{width}}  {value}" for name, value in rows), *sentences]
@@ -56,7 +61,7 @@ class Result:
             "enqueue": self.enqueue_ns,
         }
         rows = [(name, format_time(time)) for name, time in times.items() if time is not None]
-        shares = [f"{name} {share:.0%}" for name, share in self.shares.items()]
+        shares = [f"{_brief(name)} {share:.0%}" for name, share in self.shares.items()]
         if len(shares) > MOST_SHARES_SHOWN:
             shares[MOST_SHARES_SHOWN:] = [f"and {len(shares) - MOST_SHARES_SHOWN} more"]
         rows.append(("commands", f"{self.commands}: {', '.join(shares)}".removesuffix(": ")))

@@ -69,16 +69,15 @@ def by_torch_profiler(run: Callable[[], object]) -> float:
 def profiler(_build: Kerf) -> None:
     from gpu_libraries import LIBRARIES
 
-    seconds = []
     for library, kernels in LIBRARIES.items():
         for name, run in kernels():
             run()
             start = time.monotonic()
             ours = kerf.time(run)
-            seconds.append(time.monotonic() - start)
+            seconds = time.monotonic() - start
             theirs = by_torch_profiler(run)
             both = f"{ours.time_ns / 1e3:.2f} us, {theirs / 1e3:.2f} us"
-            rest = f"{ours.time_ns / theirs - 1:+.1%}; {ours.clock}; took {seconds[-1]:.3f} s"
+            rest = f"{ours.time_ns / theirs - 1:+.1%}; {ours.clock}; took {seconds:.3f} s"
             report(f"{library} {name}: kerf, torch.profiler", f"{both}; {rest} {ours.warnings}")
 
 

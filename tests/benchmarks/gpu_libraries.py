@@ -1,4 +1,4 @@
-# mypy: allow-untyped-defs, allow-untyped-decorators, allow-untyped-calls
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators, allow-untyped-calls
 """The same four kernels in four libraries, for from_python.py. Their compilers take no types."""
 
 from collections.abc import Callable, Iterator
@@ -40,7 +40,8 @@ def of_cupy() -> Kernels:
     yield "empty", partial(empty, (1,), (1,), ())
     for name, count in SIZES.items():
         yield name, partial(cupy.add, *map(cupy.asarray, vectors(count)))
-    yield "matmul", partial(cupy.matmul, *map(cupy.asarray, matrices(torch.float16)))
+    a, b, c = map(cupy.asarray, matrices(torch.float16))
+    yield "matmul", partial(cupy.matmul, a, b, out=c)
 
 
 @triton.jit

@@ -80,6 +80,9 @@ std::string kernel_name(const char* symbol) {
   for (int depth = 0; name.ends_with(')') || (depth > 0 && !name.empty()); name.pop_back()) {
     depth += static_cast<int>(name.back() == ')') - static_cast<int>(name.back() == '(');
   }
+  // numba's tags are hashes, which differ between its versions.
+  for (std::size_t tag = name.find("[abi:"); tag != std::string::npos; tag = name.find("[abi:"))
+    name.erase(tag, name.find(']', tag) - tag + 1);
   return shortened(name, longest);
 }
 
