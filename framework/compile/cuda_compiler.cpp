@@ -6,6 +6,7 @@
 #include "compile/definitions.hpp"
 #include "compile/diagnosis.hpp"
 #include "compile/headers.hpp"
+#include "compile/host_code.hpp"
 #include "compile/nvrtc.hpp"
 #include "compile/options.hpp"
 #include "compile/preprocessor.hpp"
@@ -23,7 +24,7 @@ namespace {
 using namespace compile;
 
 // To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
-constexpr std::string_view entry_format = "cuda 2";
+constexpr std::string_view entry_format = "cuda 3";
 
 struct Plan {
   NvrtcJob job;
@@ -65,10 +66,29 @@ std::optional<std::string> cuda_inputs(const ProgramSource& source, const Option
   return inputs;
 }
 
-Plan plan_cuda(const ProgramSource& source, const std::vector<Path>& toolkit) {
+// A type axis has OpenCL's names, which the source need not know.
+ProgramSource with_instance_in_cuda_terms(ProgramSource source) {
+  static const std::map<std::string, std::string> names{
+      {"half", "__half"},           {"bfloat16", "__nv_bfloat16"}, {"uchar", "unsigned char"},
+      {"ushort", "unsigned short"}, {"uint", "unsigned int"},      {"ulong", "unsigned long"}};
+  Tokens tokens = tokens_at({}, source.instance);
+  std::string headers;
+  for (Token& token : tokens) {
+    if (names.contains(token.text)) token.text = names.at(token.text);
+    if (token.text.starts_with("__half")) headers += "#include <cuda_fp16.h>\n";
+    if (token.text.starts_with("__nv_bfloat16")) headers += "#include <cuda_bf16.h>\n";
+  }
+  source.instance = spelled(tokens);
+  if (!headers.empty()) source.text = headers + line_directive(1, source.name) + source.text;
+  return source;
+}
+
+Plan plan_cuda(const ProgramSource& given, const std::vector<Path>& toolkit) {
+  const ProgramSource source = with_instance_in_cuda_terms(without_host_code(given));
   const Options options = read_options(source.options);
   NvrtcJob job{source.name, source.text, embedded_headers(source),
                nvrtc_options(options, source.language)};
+  job.instance = source.instance;
   const auto names_standard = [](const std::string& word) {
     return word.starts_with("--std") || word.starts_with("-std");
   };
@@ -87,7 +107,7 @@ std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
   const NvrtcJob& job = plan.job;
   std::string key = field(entry_format) + field(nvrtc.identity()) +
                     field(std::to_string(job.architecture)) + field(*plan.other_inputs) +
-                    field(job.name) + field(job.text);
+                    field(job.name) + field(job.text) + field(job.instance);
   for (const std::string& option : job.options) key += field(option);
   return key;
 }
@@ -108,8 +128,8 @@ NvrtcOutput compile_portable_part(NvrtcJob job, NvrtcOutput output, const Nvrtc&
   return output;
 }
 
-// The time, the kernels' declarations, those left out, the log and the image, with a NUL after all
-// but the last.
+// The time, the PTX, the instance's symbol, the kernels left out, the log and the image, with a NUL
+// after all but the last.
 std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSource& source) {
   const auto start = std::chrono::steady_clock::now();
   NvrtcOutput output = nvrtc.compile(plan.job);
@@ -122,12 +142,13 @@ std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSourc
   }
   const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
   if (!output.built) throw CaseError(Status::failed, "the kernel build failed:\n{}", output.log);
-  return join({std::to_string(took.count()), entry_declarations(output.ptx), trimmed(left_out),
-               output.log, output.image},
+  return join({std::to_string(took.count()), trimmed(output.ptx), output.instance_symbol,
+               trimmed(left_out), output.log, output.image},
               {"\0", 1});
 }
 
-CudaImage read_entry(std::string_view entry, const ParameterNames& names) {
+CudaImage read_entry(std::string_view entry, const ParameterNames& names,
+                     const std::string& instance) {
   const auto next = [&] {
     const std::string_view part = entry.substr(0, entry.find('\0'));
     entry.remove_prefix(std::min(part.size() + 1, entry.size()));
@@ -135,7 +156,10 @@ CudaImage read_entry(std::string_view entry, const ParameterNames& names) {
   };
   CudaImage image;
   image.compile_ns = parse_number<double>(next()).value_or(0);
-  image.kernels = reflect(next(), names);
+  image.ptx = next();
+  image.kernels = reflect(entry_declarations(image.ptx), names);
+  const auto made = std::ranges::find(image.kernels, next(), &CudaEntry::symbol);
+  if (made != image.kernels.end()) made->name = instance;
   read_group_companions(image.kernels);
   for (const std::string& line : split(next(), '\n'))
     image.left_out[line.substr(0, line.find(' '))] = line.substr(line.find(' ') + 1);
@@ -159,14 +183,15 @@ CudaImage CudaCompiler::compile(const ProgramSource& source, int architecture) c
   Plan plan = source.language == Language::opencl ? plan_opencl(source)
                                                   : plan_cuda(source, nvrtc_->include_folders());
   plan.job.architecture = architecture;
-  if (!plan.other_inputs) return read_entry(build_entry(plan, *nvrtc_, source), plan.names);
+  if (!plan.other_inputs)
+    return read_entry(build_entry(plan, *nvrtc_, source), plan.names, source.instance);
   const std::string key = cache_key(plan, *nvrtc_);
   std::optional<std::string> entry = cache_.load(key);
   if (!entry) {
     entry = build_entry(plan, *nvrtc_, source);
     cache_.store(key, *entry);
   }
-  return read_entry(*entry, plan.names);
+  return read_entry(*entry, plan.names, source.instance);
 }
 
 }  // namespace kerf

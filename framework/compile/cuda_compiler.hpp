@@ -26,7 +26,8 @@ struct CudaEntry {
 };
 
 struct CudaImage {
-  std::string bytes;      // for cuModuleLoadData
+  std::string bytes;  // for cuModuleLoadData
+  std::string ptx;
   double compile_ns = 0;  // what it took when it was not in the cache
   std::vector<CudaEntry> kernels;
   std::map<std::string, std::string> left_out;  // kernels outside the subset, with the reasons

@@ -32,6 +32,8 @@ Nvrtc::Nvrtc(const std::string& name, int newest_major) : library_(name) {
   library_.require("nvrtcCreateProgram", create_);
   library_.require("nvrtcDestroyProgram", destroy_);
   library_.require("nvrtcCompileProgram", compile_);
+  library_.require("nvrtcAddNameExpression", add_name_);
+  library_.require("nvrtcGetLoweredName", lowered_name_);
   library_.require("nvrtcGetProgramLogSize", log_size_);
   library_.require("nvrtcGetProgramLog", log_);
   library_.require("nvrtcGetPTXSize", ptx_size_);
@@ -55,9 +57,11 @@ std::string Nvrtc::identity() const {
 std::vector<Path> Nvrtc::include_folders() const {
   std::vector<Path> folders;
   for (const Path& library : {Path(library_.path()), file()}) {
-    const Path include = library.parent_path().parent_path() / "include";
-    if (file_version(include / "cuda_fp16.h").empty()) continue;
-    folders = {include, include / "cccl"};
+    const Path root = library.parent_path().parent_path();
+    // The wheels of CUDA 12 have a folder each.
+    for (const Path& include : {root.parent_path() / "cuda_runtime/include", root / "include"}) {
+      if (!file_version(include / "cuda_fp16.h").empty()) folders = {include, include / "cccl"};
+    }
   }
   return folders;
 }
@@ -121,10 +125,15 @@ NvrtcOutput Nvrtc::compile(const NvrtcJob& job) const {
   check(create_(&program, job.text.c_str(), job.name.c_str(), static_cast<int>(names.size()),
                 texts.data(), names.data()));
   const std::unique_ptr<Program*, int (*)(Program**)> owner(&program, destroy_);
+  if (!job.instance.empty()) check(add_name_(program, job.instance.c_str()));
   const int code = compile_(program, static_cast<int>(options.size()), options.data());
   NvrtcOutput output{.built = code == 0, .log = trimmed(fetch(program, log_size_, log_))};
   if (output.log.empty()) check(code);
   if (!output.built) return output;
+  if (const char* symbol = nullptr; !job.instance.empty()) {
+    check(lowered_name_(program, job.instance.c_str(), &symbol));
+    output.instance_symbol = symbol;
+  }
   output.ptx = fetch(program, ptx_size_, ptx_);
   output.image = exact ? fetch(program, cubin_size_, cubin_) : output.ptx;
   return output;

@@ -18,12 +18,14 @@ struct NvrtcJob {
   std::vector<EmbeddedHeader> headers;
   std::vector<std::string> options;
   int architecture = 0;
+  std::string instance;  // of a template
 };
 
 struct NvrtcOutput {
   bool built = false;
   std::string log;
   std::string ptx;
+  std::string instance_symbol;
   std::string image;  // machine code, or PTX for an architecture that this NVRTC does not know
 };
 
@@ -63,6 +65,8 @@ class Nvrtc {
                  const char* const*) = nullptr;
   int (*destroy_)(Program**) = nullptr;
   int (*compile_)(Program*, int, const char* const*) = nullptr;
+  int (*add_name_)(Program*, const char*) = nullptr;
+  int (*lowered_name_)(Program*, const char*, const char**) = nullptr;
   Size* log_size_ = nullptr;
   Copy* log_ = nullptr;
   Size* ptx_size_ = nullptr;

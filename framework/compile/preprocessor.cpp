@@ -18,6 +18,11 @@ namespace {
 constexpr std::size_t deepest_headers = 200;
 constexpr std::size_t most_bytes = std::size_t{32} << 20;
 
+// CUDA C++ is read here only for its outline. NVRTC has its own preprocessor, and the headers.
+constexpr std::string_view cuda_macros =
+    "#define __CUDACC__ 1\n#define __CUDACC_RTC__ 1\n#define __CUDA_ARCH__ 900\n"
+    "#define __cplusplus 201703L\n#define KERF_CUDA 1\n";
+
 struct Conditional {
   Token start;
   bool live = false;     // the present branch is read
@@ -37,10 +42,11 @@ struct OpenFile {
 
 class Preprocessor {
  public:
-  explicit Preprocessor(const ProgramSource& source) : headers_(source) {
+  explicit Preprocessor(const ProgramSource& source)
+      : headers_(source), is_cuda_(source.language == Language::cuda) {
     open({source.name, source.text});
     open({"build options", macro_directives(read_options(source.options))});
-    open({"kerf", std::string(embedded::predefined_h)});
+    open({"kerf", std::string(is_cuda_ ? cuda_macros : embedded::predefined_h)});
   }
 
   Tokens run() {
@@ -191,6 +197,7 @@ class Preprocessor {
     if (!name) name = included_name(macros_.expand(operands(line)));
     if (!name) mistake(where, "#include takes \"name\" or <name>");
     std::optional<SourceFile> header = headers_.find(*name, files_.back().file);
+    if (!header && is_cuda_) return;
     if (!header) mistake(where, fmt::format("cannot find the header '{}'", *name));
     if (files_.size() > deepest_headers || bytes_ > most_bytes) {
       mistake(where,
@@ -209,6 +216,7 @@ class Preprocessor {
   }
 
   Headers headers_;
+  bool is_cuda_;
   Macros macros_;
   std::vector<OpenFile> files_;
   std::set<std::string> once_;

@@ -22,6 +22,7 @@ struct ProgramSource {
   Language language = Language::opencl;
   std::string name = "source";  // in the compiler's messages
   std::vector<EmbeddedHeader> headers;
+  std::string instance;  // of a CUDA template that is to be compiled, such as "fill<float>"
 };
 
 enum class ArgumentKind { buffer, local, value, image, sampler };

@@ -71,6 +71,9 @@ class Program : public Handle {
 
   // What building it took when no cache had it, if that is known.
   virtual std::optional<double> compile_ns() const = 0;
+
+  // The text of the module that has a kernel which was made; empty if the driver gives none.
+  virtual std::string assembly(const std::string& kernel) const = 0;
 };
 
 // A back end's own handles.

@@ -252,8 +252,7 @@ Outcome exec(const Caller& caller, const ExecFlags& flags, RunOptions options) {
 
 std::string emit_suite(const Caller& caller, const ExecFlags& flags,
                        const std::optional<std::string>& file) {
-  if (file && !is_suite_path(*file))
-    throw Error("--emit-suite: {} must end in .yaml or .yml", *file);
+  if (file && !is_suite_path(*file)) throw Error("the suite {} must end in .yaml or .yml", *file);
   std::string yaml =
       portable_suite(caller, flags, std::filesystem::absolute(file.value_or(".")).parent_path());
   if (file) check_output(*file, {flags.file, "kerf.yaml"});

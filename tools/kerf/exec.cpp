@@ -20,7 +20,8 @@ Reader by_parameter(ByParameter& values, bool needs_name) {
 
 void declare_kernel(CommandLine& line, ExecFlags& flags) {
   line.section("Kernel");
-  line.option("--kernel", "NAME", "Which of the file's kernels to time", into(flags.kernel));
+  line.option("--kernel", "NAME", "Which of the file's kernels to time, such as add or 'fill<{T}>'",
+              into(flags.kernel));
   line.option("--global", "SIZE", "Work-items, such as 4096 or 1024x768 (default: from the data)",
               into(flags.global));
   line.repeated("--local", "SIZE,...", "The size of a work-group; several make a sweep",
@@ -59,18 +60,26 @@ void declare_kernel(CommandLine& line, ExecFlags& flags) {
 Action declare_exec(CommandLine& line) {
   auto& flags = line.keep<ExecFlags>();
   auto& emit = line.keep<std::string>();
+  auto& saved = line.keep<std::optional<std::string>>();
   auto& command = line.keep<RunCommand>();
-  line.argument("FILE", "A file of OpenCL C", into(flags.file));
+  line.argument("FILE", "A file of OpenCL C, or a .cu file of CUDA C++", into(flags.file));
   declare_kernel(line, flags);
   line.option("--show", "N", "Show so many values of each output (default: 8)", into(flags.show));
   line.repeated("--save", "[NAME=]FILE", "Save an output as .npy",
                 by_parameter(flags.saved, false));
   line.option("--emit-suite", "FILE", "Measure nothing, and write the equivalent YAML; - is stdout",
               into(emit));
+  line.option("--save-suite", "FILE", "Write that YAML, with all that was guessed, and measure too",
+              into(saved));
   line.section("Options");
   line.option("--seed", "N", "Other random values for the arguments", into(flags.seed));
   command.declare(line);
   return [&] {
+    if (saved) {
+      Caller quiet = this_process();
+      quiet.observer = {};  // the measurement says the same
+      session::emit_suite(quiet, flags, saved);
+    }
     if (emit.empty()) {
       const session::Outcome outcome = session::exec(Foreground(), flags, command.options);
       return command.conclude(outcome);

@@ -177,10 +177,10 @@ void declare_device(CommandLine& line, Selection& selection) {
 }
 
 void declare_sources(CommandLine& line, Selection& selection) {
-  line.arguments(
-      "SOURCE",
-      "Plugins, YAML suites, their folders, or Google Benchmark executables (default: built-in)",
-      into(selection.sources));
+  line.arguments("SOURCE",
+                 "Plugins, suites, Python files, their folders, or Google Benchmark executables "
+                 "(default: built-in)",
+                 into(selection.sources));
 }
 
 void declare_shard(CommandLine& line, Selection& selection) {

@@ -11,7 +11,8 @@ CudaProgram::CudaProgram(const Api& api, const CudaCompiler& compiler, int devic
                          const ProgramSource& source)
     : api_(api),
       device_(device),
-      language_(source.language),
+      compiler_(compiler),
+      source_(source),
       image_(compiler.compile(
           source, static_cast<int>(10 * api.attribute(device, DeviceAttribute::capability_major) +
                                    api.attribute(device, DeviceAttribute::capability_minor)))) {
@@ -21,6 +22,12 @@ CudaProgram::CudaProgram(const Api& api, const CudaCompiler& compiler, int devic
 CudaProgram::~CudaProgram() {
   api_.synchronize();
   api_.unload_module(module_);
+}
+
+std::optional<double> CudaProgram::compile_ns() const {
+  double total = image_.compile_ns;
+  for (const auto& entry : instances_) total += entry.second->image_.compile_ns;
+  return total;
 }
 
 Function& CudaProgram::function(const std::string& name) {
@@ -37,6 +44,13 @@ Function& CudaProgram::function(const std::string& name) {
   }
   if (const auto left = image_.left_out.find(name); left != image_.left_out.end())
     compile::not_portable(left->second);
+  if (found == nullptr && name.ends_with('>') && source_.instance.empty()) {
+    ProgramSource source = source_;
+    source.instance = name;
+    if (!instances_.contains(name))
+      instances_.emplace(name, std::make_unique<CudaProgram>(api_, compiler_, device_, source));
+    return instances_.at(name)->function(name);
+  }
   if (found == nullptr) refuse_kernel_name(name, names);
   return functions_.emplace(name, reflect(*found)).first->second;
 }
@@ -64,7 +78,7 @@ Function CudaProgram::reflect(const CudaEntry& entry) const {
                                             of_device(DeviceAttribute::max_group_z)},
                         .free_local_bytes = most_local - own_local,
                         .own_local_bytes = own_local,
-                        .local_is_unnamed = language_ == Language::cuda,
+                        .local_is_unnamed = source_.language == Language::cuda,
                         .resources = {of_kernel(FunctionAttribute::registers),
                                       entry.resources.spill_bytes, entry.resources.private_bytes},
                         .required_group = entry.required_group};

@@ -36,7 +36,10 @@ class CudaProgram final : public Program {
   std::unique_ptr<Kernel> kernel(const std::string& name) override {
     return std::make_unique<CudaKernel>(function(name));
   }
-  std::optional<double> compile_ns() const override { return image_.compile_ns; }
+  std::optional<double> compile_ns() const override;
+  std::string assembly(const std::string& kernel) const override {
+    return (instances_.contains(kernel) ? *instances_.at(kernel) : *this).image_.ptx;
+  }
 
   Function& function(const std::string& name);
 
@@ -45,10 +48,12 @@ class CudaProgram final : public Program {
 
   const Api& api_;
   int device_;
-  Language language_;
+  const CudaCompiler& compiler_;
+  ProgramSource source_;
   CudaImage image_;
   void* module_ = nullptr;
   std::map<std::string, Function> functions_;
+  std::map<std::string, std::unique_ptr<CudaProgram>> instances_;  // of its templates
 };
 
 }  // namespace kerf::cuda

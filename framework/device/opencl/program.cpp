@@ -77,6 +77,14 @@ class ClProgram final : public Program {
 
   std::optional<double> compile_ns() const override { return compile_ns_; }
 
+  // Other drivers' binaries are no text, and PoCL would compile anew to make one.
+  std::string assembly(const std::string& /*kernel*/) const override {
+    if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") == std::string::npos)
+      return {};
+    const auto binaries = handle_.getInfo<CL_PROGRAM_BINARIES>();
+    return binaries.empty() ? "" : trimmed(std::string(binaries[0].begin(), binaries[0].end()));
+  }
+
   std::unique_ptr<Kernel> kernel(const std::string& name) override {
     cl_int code = CL_SUCCESS;
     cl::Kernel made(handle_, name.c_str(), &code);

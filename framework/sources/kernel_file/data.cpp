@@ -36,6 +36,14 @@ void settle_image(ExecData& data, DataType stored, bool is_given, bool has_chann
   data.normalized = stored.is_integer() && !data.declared.type->is_integer();
 }
 
+// A .npy file without a column for each field, or of bytes, is the struct's memory as it is.
+bool fills_fields(const std::optional<std::string>& file, const DataType& type) {
+  if (!file) return true;
+  const suite::Layout layout = suite::read_layout(*file, {DataType::Kind::natural, 1});
+  return layout.offset == 0 ||
+         (layout.type.bytes() > 1 && layout.shape.size() > 1 && layout.shape.back() == type.lanes);
+}
+
 suite::Dimensions shape_of_file(const ExecData& data, const std::string& file) {
   const suite::Argument argument{
       .name = data.declared.name,
@@ -86,6 +94,13 @@ ExecData find_data(const suite::Declared& declared, const ExecKernel& kernel,
   if (!file) file = file_in(given_for(flags.expected, declared.name));
   // A name with an axis in it stands for several files.
   if (!data.is_array() || (file && file->find('{') != std::string::npos)) file.reset();
+  if (given.empty() && declared.struct_type && !declared.type &&
+      fills_fields(file, *declared.struct_type)) {
+    data.element = "auto";
+    data.declared.type = declared.struct_type;
+    if (file && !flags.shapes.contains(declared.name)) data.file_shape = shape_of_file(data, *file);
+    return data;
+  }
   std::optional<DataType> type = given.empty() ? declared.type : given_type(given, declared, file);
   if (file) {
     const suite::Layout layout = suite::read_layout(*file, {DataType::Kind::natural, 1});

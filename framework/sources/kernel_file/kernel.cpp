@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/nearest.hpp"
+#include "core/suite_path.hpp"
 #include "core/text.hpp"
 #include "suite/parse/kernel_file.hpp"
 #include "suite/parse/limits.hpp"
@@ -51,7 +52,10 @@ const char* why_no_kernel(const std::string& file) {
   if (text.empty()) return "it is empty";
   if (has("\x1b[")) return "it has a terminal's colour codes, so save it again without them";
   if (text.starts_with('<')) return "it looks like a web page, so download the raw file";
-  if (has("__global__")) return "it looks like CUDA, and kerf exec takes OpenCL C";
+  if (has("__global__"))
+    return is_cuda_path(file) ? "does it need a -D?"
+                              : "it looks like CUDA C++, whose files must end in .cu";
+  if (is_cuda_path(file)) return "it has no __global__";
   if (!has("{") || (!has("kernel") && !has("#"))) return "it does not look like OpenCL C";
   return "does it need a -D, or is a bracket left open?";
 }
@@ -83,12 +87,14 @@ struct KernelAt {
 
 KernelAt kernel_at(const ExecFlags& flags, const std::string& definition, const std::string& wanted,
                    std::vector<Param> point) {
-  suite::Signatures found = suite::read_signatures(
-      suite::read_kernel_file(flags.file, {flags.includes.begin(), flags.includes.end()},
-                              suite::Scope(point).text({definition})));
+  const suite::Scope scope(point);
+  ProgramSource source = suite::read_kernel_file(
+      flags.file, {flags.includes.begin(), flags.includes.end()}, scope.text({definition}));
+  source.instance = scope.text({wanted});
+  suite::Signatures found = suite::read_signatures(source);
   if (wanted.empty()) std::erase_if(found.kernels, std::mem_fn(&KernelSignature::is_rare));
-  return {std::move(point), choose(found.kernels, wanted, flags.file), found.prints,
-          found.kernels.size() > 1};
+  return {std::move(point), choose(found.kernels, wanted.substr(0, wanted.find('<')), flags.file),
+          found.prints, found.kernels.size() > 1};
 }
 
 // A setting that the source rejects is the driver's to report, and costs only its own case. Throws
@@ -101,7 +107,8 @@ KernelAt first_readable(const ExecFlags& flags, const std::string& definition,
     std::vector<Param> point;
     std::size_t rest = number;
     for (const auto& [name, values] : axes) {
-      const std::size_t count = definition.find(name) == std::string::npos ? 1 : values.size();
+      const std::size_t count =
+          (definition + wanted).find(name) == std::string::npos ? 1 : values.size();
       point.push_back({name, values[rest % count]});
       rest /= count;
     }
@@ -124,6 +131,7 @@ void note_swept_types(const KernelAt& base, const KernelAt& other, std::size_t a
     Declared& own = parameters[at];
     const Declared& theirs = other.signature.parameters[at];
     own.depends_on_device = own.depends_on_device || theirs.depends_on_device;
+    if (theirs.struct_type != own.struct_type) own.depends_on_device = true;
     if (theirs.type == own.type) continue;
     const bool is_the_define = !own.depends_on_device &&
                                theirs.type == suite::opencl_type(other.point[axis].value) &&
@@ -139,20 +147,34 @@ void note_swept_types(const KernelAt& base, const KernelAt& other, std::size_t a
 
 void find_swept_types(const ExecFlags& flags, const KernelAt& base, ExecKernel& kernel) {
   for (std::size_t axis = 0; axis < kernel.axes.size(); ++axis) {
-    if (kernel.definition.find(kernel.axes[axis].name) == std::string::npos) continue;
+    if ((kernel.definition + kernel.name).find(kernel.axes[axis].name) == std::string::npos)
+      continue;
     std::vector<ParamOverride> pinned = kernel.axes;
     for (const std::string& value : kernel.axes[axis].values) {
       if (value == base.point[axis].value) continue;
       pinned[axis].values = {value};
       try {
-        note_swept_types(base,
-                         first_readable(flags, kernel.definition, base.signature.name, pinned),
-                         axis, kernel);
+        note_swept_types(base, first_readable(flags, kernel.definition, kernel.name, pinned), axis,
+                         kernel);
       } catch (const Error&) {
         continue;
       }
     }
   }
+}
+
+// Each parameter is an axis of its name, or has its default; failing that, a type is float.
+std::string instance_of(const KernelSignature& kernel, const std::vector<ParamOverride>& axes) {
+  std::vector<std::string> arguments;
+  for (const auto& [name, is_type, default_value] : kernel.template_parameters) {
+    const bool is_axis = std::ranges::count(axes, name, &ParamOverride::name) > 0;
+    if (!is_axis && !is_type && default_value.empty())
+      throw Error("the template {} needs its {}; add --axis {}=VALUE", kernel.name, name, name);
+    arguments.push_back(is_axis                 ? "{" + name + "}"
+                        : default_value.empty() ? "float"
+                                                : default_value);
+  }
+  return arguments.empty() ? kernel.name : kernel.name + "<" + join(arguments, ", ") + ">";
 }
 
 void name_the_output(const char* flag, ByParameter& values, const KernelSignature& kernel) {
@@ -178,11 +200,16 @@ void name_the_output(const char* flag, ByParameter& values, const KernelSignatur
 ExecKernel find_kernel(const ExecFlags& flags, std::vector<std::string>& assumptions) {
   ExecKernel kernel;
   read_build_flags(flags, kernel);
-  const KernelAt base = first_readable(flags, kernel.definition, flags.kernel, kernel.axes);
+  KernelAt base = first_readable(flags, kernel.definition, flags.kernel, kernel.axes);
+  const bool has_others = base.has_others;
+  kernel.name =
+      flags.kernel.ends_with('>') ? flags.kernel : instance_of(base.signature, kernel.axes);
+  if (kernel.name.ends_with('>'))
+    base = first_readable(flags, kernel.definition, kernel.name, kernel.axes);
   kernel.prints = base.prints;
   kernel.signature = base.signature;
-  if (flags.kernel.empty() && base.has_others)
-    assumptions.push_back("--kernel " + kernel.signature.name);
+  if (flags.kernel != kernel.name && (has_others || kernel.name.ends_with('>')))
+    assumptions.push_back("--kernel " + shell_word(kernel.name));
   find_swept_types(flags, base, kernel);
   return kernel;
 }

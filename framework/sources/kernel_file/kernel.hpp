@@ -14,6 +14,7 @@ struct ExecKernel {
   suite::KernelSignature signature;  // under the first setting that can be read
   std::vector<ParamOverride> axes;   // of --axis and -D
   std::string definition;
+  std::string name;  // with a template's arguments, such as "fill<{T}>"
   // Of a parameter whose type varies in the sweep: a define such as "{T}", or "auto"; empty if it
   // may be a struct.
   ByParameter swept_types;

@@ -2,13 +2,16 @@
 #include "sources/kind.hpp"
 
 #include "core/error.hpp"
+#include "core/suite_path.hpp"
 #include "core/text.hpp"
 
 namespace kerf {
 namespace {
 
 class KernelFileKind final : public SourceKind {
-  bool claims(const Path& file) const override { return file.extension() == ".cl"; }
+  bool claims(const Path& file) const override {
+    return file.extension() == ".cl" || is_cuda_path(file.string());
+  }
   std::string subject(const Path& file) const override { return "kernel file " + file.string(); }
 
   void list(Listing& listing, const ListRequest& /*request*/) const override {

@@ -5,7 +5,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "sources/kernel_file/grid.hpp"
+#include "sources/kernel_file/named_values.hpp"
 #include "system/files.hpp"
+#include "yaml/writing.hpp"
 #include "yaml/yaml.hpp"
 
 namespace kerf {
@@ -13,42 +15,17 @@ namespace {
 
 using Use = suite::Declared::Use;
 
-std::string yaml_list(std::vector<std::string> texts) {
-  for (std::string& text : texts) text = yaml::spelled(text);
-  return "[" + join(texts, ", ") + "]";
-}
-
-std::string yaml_or_nothing(const std::string& text) {
-  return text.empty() ? "" : yaml::spelled(text);
-}
-
-// Keys with values that are YAML already. One with an empty value is left out.
-using YamlEntries = std::vector<std::pair<std::string, std::string>>;
-
-std::string yaml_map(const YamlEntries& entries, std::string_view separator) {
-  std::vector<std::string> lines;
-  for (const auto& [key, value] : entries) {
-    if (!value.empty())
-      lines.push_back(fmt::format("{}:{}{}", key, value[0] == '\n' ? "" : " ", value));
-  }
-  return join(lines, separator);
-}
-
-std::string flow_map(const YamlEntries& entries) {
-  const std::string inside = yaml_map(entries, ", ");
-  return inside.empty() ? "" : "{" + inside + "}";
-}
-
 class SuiteWriter {
  public:
   SuiteWriter(const ExecFlags& typed, const PathSpeller& spell_path)
       : spell_path_(spell_path),
         kernel_(find_kernel(typed, assumptions_)),
-        flags_(with_known_names(typed, kernel_.signature)) {
+        flags_(with_given_scalars(with_known_names(typed, kernel_.signature), kernel_)) {
     for (const suite::Declared& each : kernel_.signature.parameters) {
       data_.push_back(find_data(each, kernel_, flags_));
     }
     grid_ = find_grid(kernel_, data_, flags_, assumptions_);
+    name_sizes();
     if (!grid_.is_known)
       lack(grid_.sides.size() == 2 ? "--global WxH" : "--global WxHxD", "the grid");
   }
@@ -66,7 +43,7 @@ class SuiteWriter {
     for (const auto& [axis, values] : grid_.axes)
       axes.emplace_back(yaml::spelled(axis), yaml_list(values));
     const std::string kernel =
-        yaml_map({{"name", yaml::spelled(name)},
+        yaml_map({{"name", yaml::spelled(kernel_.name)},
                   {"axes", flow_map(axes)},
                   {"where", flags_.conditions.empty() ? "" : yaml_list(flags_.conditions)},
                   {"definition", yaml_or_nothing(kernel_.definition)},
@@ -93,6 +70,20 @@ class SuiteWriter {
   }
 
  private:
+  // The scalars that kerf infers are known only with the grid.
+  void name_sizes() {
+    ByParameter sizes;
+    for (const ExecData& each : data_) {
+      const std::string& name = each.declared.name;
+      if (!flags_.values.contains(name) && !grid_.size_named(each).empty() &&
+          std::ranges::count(grid_.axes, name, &ParamOverride::name) == 0)
+        sizes[name] = grid_.size_named(each);
+    }
+    for (auto& entry : flags_.shapes) entry.second = with_values(entry.second, sizes);
+    for (std::string& side : grid_.shape) side = with_values(side, sizes);
+    for (std::string* text : {&flags_.bytes, &flags_.flops}) *text = with_values(*text, sizes);
+  }
+
   void lack(const std::string& flag, const std::string& what) {
     lacking_.push_back(fmt::format("{:<24} for {}", flag, what));
   }
@@ -137,8 +128,12 @@ class SuiteWriter {
       if (grid_.local.empty() || std::ranges::any_of(flags_.locals, may_be_auto)) {
         lack("--local SIZE", declared.spelled);
       }
-      assumptions_.push_back("--shape " + shell_word(declared.name + "=" + join(grid_.local, ",")));
-      return guess(declared, grid_.local, true);
+      std::vector<std::string> sides = grid_.local;
+      // A template declares its shared memory as bytes, and casts it to a type of up to eight.
+      if (kernel_.name.ends_with('>') && declared.type && declared.type->bytes() == 1)
+        sides.emplace_back("8");
+      assumptions_.push_back("--shape " + shell_word(declared.name + "=" + join(sides, ",")));
+      return guess(declared, sides, true);
     }
     const bool has_file = file_in(given_for(flags_.values, declared.name)) ||
                           file_in(given_for(flags_.expected, declared.name));

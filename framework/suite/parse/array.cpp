@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <type_traits>
 
 #include "core/error.hpp"
@@ -20,6 +21,7 @@ namespace {
 template <class Work>
 auto with_lane(const DataType& type, const Work& work) {
   const std::size_t bytes = type.lane_bytes;
+  if (type.kind == DataType::Kind::bfloat) return work(BFloat16(0));
   if (!type.is_integer()) return bytes == 2 ? work(Half(0)) : bytes == 4 ? work(0.0F) : work(0.0);
   const bool has_sign = type.kind == DataType::Kind::integer;
   if (bytes == 1) return has_sign ? work(std::int8_t{}) : work(std::uint8_t{});
@@ -45,13 +47,19 @@ Lane narrowed(Wide value, const DataType& type) {
 
 template <class ValueAt>
 Array generated(const DataType& type, std::size_t size, const ValueAt& value_at) {
-  Array made{type, std::string(size * type.lane_bytes, '\0')};
-  with_lane(type, [&](auto lane) {
-    for (std::size_t at = 0; at < size; ++at) {
-      lane = narrowed<decltype(lane)>(value_at(at), type);
-      std::memcpy(made.bytes.data() + at * sizeof lane, &lane, sizeof lane);
-    }
-  });
+  const std::size_t step = type.is_struct() ? type.lanes : 1;
+  const std::size_t bytes = type.is_struct() ? type.bytes() : type.lane_bytes;
+  Array made{type, std::string((size + step - 1) / step * bytes, '\0')};
+  for (std::size_t first = 0; first < step; ++first) {
+    const DataType own = type.lane(first);
+    char* place = made.bytes.data() + type.offset_of(first);
+    with_lane(own, [&](auto lane) {
+      for (std::size_t at = first, element = 0; at < size; at += step, ++element) {
+        lane = narrowed<decltype(lane)>(value_at(at), own);
+        std::memcpy(place + element * bytes, &lane, sizeof lane);
+      }
+    });
+  }
   return made;
 }
 
@@ -60,9 +68,8 @@ Array generated(const DataType& type, std::size_t size, const ValueAt& value_at)
 template <class Inside>
 double nearest_inside(const DataType& type, double bound, double sign, const Inside& inside) {
   const auto rounded = [&](double value) {
-    return type.lane_bytes == 2   ? static_cast<double>(Half(value))
-           : type.lane_bytes == 4 ? static_cast<double>(static_cast<float>(value))
-                                  : value;
+    return with_lane(
+        type, [&](auto lane) { return static_cast<double>(static_cast<decltype(lane)>(value)); });
   };
   double value = rounded(bound);
   double step = std::max(std::abs(bound) * 0x1p-54, std::numeric_limits<double>::denorm_min());
@@ -91,14 +98,17 @@ std::size_t count_of(const Dimensions& shape, const DataType& type) {
 }
 
 Number Array::at(std::size_t index) const {
-  return with_lane(type, [&](auto lane) {
-    std::memcpy(&lane, bytes.data() + index * sizeof lane, sizeof lane);
+  return with_lane(type.lane(index), [&](auto lane) {
+    std::memcpy(&lane, bytes.data() + type.offset_of(index), sizeof lane);
     return static_cast<Number>(lane);
   });
 }
 
 Array repeated(const DataType& type, std::size_t count, std::span<const Number> pattern) {
-  Array made = generated(type, pattern.size(), [&](std::size_t at) { return pattern[at]; });
+  const std::size_t period =
+      type.is_struct() ? std::lcm(pattern.size(), type.lanes) : pattern.size();
+  Array made =
+      generated(type, period, [&](std::size_t at) { return pattern[at % pattern.size()]; });
   const std::size_t bytes = count * type.bytes();
   made.bytes.reserve(bytes);
   while (made.bytes.size() < bytes) made.bytes.append(made.bytes, 0, bytes - made.bytes.size());
@@ -125,6 +135,17 @@ Array random_array(const DataType& type, std::size_t count, Number low, Number h
     throw Error("[{}, {}] is no range from low to high", spell_number(low), spell_number(high));
   }
   const std::size_t size = count * type.lanes;
+  if (type.is_struct()) {
+    std::vector<Array> fields;
+    for (std::size_t at = 0; at < type.lanes; ++at) {
+      // The usual range would leave every integer 0.
+      const bool widens = type.lane(at).is_integer() && low == 0 && high == 1;
+      fields.push_back(random_array(type.lane(at), count, low, widens ? 100 : high,
+                                    sdk::detail::random_bits(seed, at)));
+    }
+    return generated(type, size,
+                     [&](std::size_t at) { return fields[at % type.lanes].at(at / type.lanes); });
+  }
   if (!type.is_integer()) {
     // In double, which is several times as quick as Number.
     const auto first = static_cast<double>(low);
@@ -149,10 +170,11 @@ Array random_array(const DataType& type, std::size_t count, Number low, Number h
 
 std::string spell_value(const Array& array, std::size_t index) {
   const Number value = array.at(index);
-  if (array.type.is_integer()) return spell_number(value);
-  if (array.type.lane_bytes == 8) return fmt::format("{}", static_cast<double>(value));
-  return array.type.lane_bytes == 4 ? fmt::format("{}", static_cast<float>(value))
-                                    : fmt::format("{:.5g}", static_cast<float>(value));
+  const DataType lane = array.type.lane(index);
+  if (lane.is_integer()) return spell_number(value);
+  if (lane.lane_bytes == 8) return fmt::format("{}", static_cast<double>(value));
+  return lane.lane_bytes == 4 ? fmt::format("{}", static_cast<float>(value))
+                              : fmt::format("{:.5g}", static_cast<float>(value));
 }
 
 }  // namespace kerf::suite

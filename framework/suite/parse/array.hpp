@@ -19,15 +19,19 @@ using Dimensions = std::vector<std::size_t>;
 // The product. Throws Error if an array of this many elements could not exist.
 std::size_t count_of(const Dimensions& shape, const DataType& type);
 
-// A flat run of lanes: a float4 is four values here, and a complex number two.
+// A flat run of lanes: a float4 is four values here, a complex number two, and a struct
+// has one for each of its numbers.
 struct Array {
   DataType type;
   std::string bytes;
 
-  std::size_t size() const { return bytes.size() / type.lane_bytes; }
+  std::size_t size() const {
+    return type.is_struct() ? bytes.size() / type.bytes() * type.lanes
+                            : bytes.size() / type.lane_bytes;
+  }
   Number at(std::size_t index) const;
   std::string_view bits(std::size_t index) const {
-    return std::string_view(bytes).substr(index * type.lane_bytes, type.lane_bytes);
+    return std::string_view(bytes).substr(type.offset_of(index), type.lane(index).lane_bytes);
   }
   bool operator==(const Array&) const = default;
 };

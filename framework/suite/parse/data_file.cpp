@@ -86,7 +86,9 @@ Layout layout_of_file(const Path& path, const DataType& raw_type) {
     throw Error("its {} are no whole number of {} values", counted(bytes, "byte"),
                 opencl_name(raw_type));
   }
-  return {{raw_type.is_integer() ? raw_type.kind : DataType::Kind::real, raw_type.lane_bytes},
+  if (raw_type.is_struct()) return {raw_type, {bytes / raw_type.bytes()}};
+  const bool is_complex = raw_type.kind == DataType::Kind::complex;
+  return {{is_complex ? DataType::Kind::real : raw_type.kind, raw_type.lane_bytes},
           {bytes / raw_type.lane_bytes}};
 }
 
@@ -138,6 +140,10 @@ Array read_data(std::string file, const Layout& layout) {
 
 std::string npy_file(const Array& array, Dimensions shape) {
   const DataType& type = array.type;
+  if (type.is_struct() || type.kind == DataType::Kind::bfloat) {
+    const DataType wider{DataType::Kind::real, type.is_struct() ? 8U : 4U, type.lanes};
+    return npy_file(converted(array, wider), std::move(shape));
+  }
   const bool is_complex = type.kind == DataType::Kind::complex;
   if (type.lanes > 1 && !is_complex) shape.push_back(type.lanes);
   std::string sides;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "suite/parse/kernel_file.hpp"
 
 namespace kerf::suite {
@@ -9,7 +10,8 @@ namespace {
 
 std::optional<KernelSignature> matching_kernel(const Signatures& found, const Step& step) {
   for (const KernelSignature& kernel : found.kernels) {
-    if (kernel.name == step.kernel && kernel.parameters.size() == step.arguments.size())
+    if (kernel.name == trimmed(step.kernel.text.substr(0, step.kernel.text.find('<'))) &&
+        kernel.parameters.size() == step.arguments.size())
       return kernel;
   }
   return std::nullopt;
@@ -18,8 +20,8 @@ std::optional<KernelSignature> matching_kernel(const Signatures& found, const St
 // Throws Error for a source that cannot be read.
 std::optional<KernelSignature> read_signature(const Step& step, const Scope& scope,
                                               const AskDevice& ask) {
-  const ProgramSource source =
-      read_kernel_file(step.file, step.include, scope.text(step.definition));
+  ProgramSource source = read_kernel_file(step.file, step.include, scope.text(step.definition));
+  source.instance = scope.text(step.kernel);
   auto likely = matching_kernel(read_signatures(source), step);
   if (!ask || !likely) return likely;
   const std::string device = ask(source);
@@ -40,11 +42,10 @@ std::vector<Step> steps_with(const Benchmark& benchmark, std::size_t position) {
   return steps;
 }
 
-std::optional<DataType> type_in(const std::optional<KernelSignature>& kernel, const Step& step,
-                                std::size_t position) {
-  if (!kernel) return std::nullopt;
-  return kernel->parameters[std::ranges::find(step.arguments, position) - step.arguments.begin()]
-      .type;
+Declared parameter_in(const std::optional<KernelSignature>& kernel, const Step& step,
+                      std::size_t position) {
+  if (!kernel) return {};
+  return kernel->parameters[std::ranges::find(step.arguments, position) - step.arguments.begin()];
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope
 std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t position,
                                       const Scope& scope, const AskDevice& ask) {
   for (const Step& step : steps_with(benchmark, position)) {
-    if (const auto type = type_in(signature_of(step, scope, ask), step, position)) return type;
+    if (auto type = parameter_in(signature_of(step, scope, ask), step, position).type) return type;
   }
   return std::nullopt;
 }
@@ -73,10 +74,12 @@ DataType needed_type(const Benchmark& benchmark, std::size_t position, const Sco
     const auto kernel = ask ? read_signature(step, scope, ask) : signature_of(step, scope);
     // A setting that does not compile costs only its own case, when that is launched.
     if (!kernel && !ask) return {.lane_bytes = sizeof(double)};
-    if (const auto type = type_in(kernel, step, position)) return *type;
+    const Declared declared = parameter_in(kernel, step, position);
+    if (const auto& type = declared.type ? declared.type : declared.struct_type) return *type;
   }
   throw Error(
-      "`auto` stands for a kernel's parameter of a scalar or vector type, and '{}' goes to none; "
+      "`auto` stands for a kernel's parameter of a scalar, vector or plain struct type, and '{}' "
+      "goes to none; "
       "name its type",
       benchmark.arguments[position].name);
 }

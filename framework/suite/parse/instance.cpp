@@ -108,6 +108,20 @@ void check_content(const Content& content, Operand operand, const Scope& scope,
   if (content.method == Content::Method::random) make_content(content, operand, scope, folder);
 }
 
+void find_viewed(Operand& view, const std::vector<Operand>& operands, const Scope& scope) {
+  const Argument& argument = *view.argument;
+  const auto viewed = std::ranges::find_if(operands, [&](const Operand& each) {
+    return each.argument->name == argument.view && each.argument->view.empty();
+  });
+  if (viewed == operands.end() || !viewed->is_memory() || viewed->passing != view.passing)
+    argument.place.refuse(fmt::format("'{}' is no array of this kind to view", argument.view));
+  view.offset = argument.offset.empty() ? 0 : scope.whole(argument.offset, 0);
+  if (view.offset >= (view.passing == Passing::image ? 1 : viewed->count * viewed->type.bytes()))
+    argument.offset.place.refuse(fmt::format("it is outside '{}'", argument.view));
+  view.viewed = viewed - operands.begin();
+  view.passing = Passing::view;
+}
+
 void check_amount(const Written& amount, const Scope& scope) {
   if (amount.empty()) return;
   const Number value = scope.number(amount);
@@ -136,6 +150,9 @@ Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDe
     operand.seed = instance.operands.size();
     if (argument.value) check_content(*argument.value, operand, scope, benchmark.folder);
     if (argument.expect) check_content(*argument.expect, operand, scope, benchmark.folder);
+  }
+  for (Operand& operand : instance.operands) {
+    if (!operand.argument->view.empty()) find_viewed(operand, instance.operands, scope);
   }
   const auto call_of = [&](const Step& step) {
     Call call = make_call(step, scope, benchmark);

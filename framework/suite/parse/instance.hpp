@@ -14,7 +14,7 @@
 
 namespace kerf::suite {
 
-enum class Passing { buffer, local, scalar, image, sampler };
+enum class Passing { buffer, local, scalar, image, sampler, view };
 
 struct Operand {
   const Argument* argument = nullptr;
@@ -24,6 +24,8 @@ struct Operand {
   std::size_t count = 1;   // of elements
   std::size_t room = 1;    // the same, with the padding
   std::uint64_t seed = 0;  // unless its content has one
+  std::size_t viewed = 0;  // of a view: the position of its array, and the bytes into that
+  std::size_t offset = 0;
 
   bool is_memory() const { return passing == Passing::buffer || passing == Passing::image; }
 };

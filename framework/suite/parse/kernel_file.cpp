@@ -6,7 +6,9 @@
 #include "compile/options.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
+#include "core/suite_path.hpp"
 #include "suite/parse/limits.hpp"
+#include "suite/parse/raw_string.hpp"
 #include "system/build_files.hpp"
 #include "system/text_file.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 
 class Gatherer {
  public:
-  explicit Gatherer(std::vector<Path> folders) : folders_(std::move(folders)) {}
+  Gatherer(std::vector<Path> folders, bool is_cuda)
+      : folders_(std::move(folders)), is_cuda_(is_cuda) {}
 
   // `name` is the file's name to the compiler.
   std::string read(const Path& path, const Path& name) {
@@ -25,6 +28,7 @@ class Gatherer {
     if (text.find('\0') != std::string::npos) {
       throw Error("{} has a NUL byte, so it is no source text", path.string());
     }
+    if (!is_cuda_) text = without_raw_string(text);
     bytes_ += text.size();
     if (bytes_ > most_kernel_bytes || paths_.size() > most_headers) {
       throw Error("with {}, the kernel's files are above the limit of {} or {} headers",
@@ -63,6 +67,7 @@ class Gatherer {
   }
 
   std::vector<Path> folders_;
+  bool is_cuda_;
   std::map<Path, Path> paths_;
   std::size_t bytes_ = 0;
 };
@@ -75,8 +80,11 @@ ProgramSource read_kernel_file(const Path& path, const std::vector<Path>& folder
   own.push_back(std::filesystem::absolute(path).parent_path());
   std::vector<Path> all = own;
   for (const Path& folder : compile::read_options(options).folders) all.push_back(folder);
-  Gatherer gatherer(all);
-  ProgramSource source{.options = options, .name = path.filename()};
+  const bool is_cuda = is_cuda_path(path.string());
+  Gatherer gatherer(all, is_cuda);
+  ProgramSource source{.options = options,
+                       .language = is_cuda ? Language::cuda : Language::opencl,
+                       .name = path.filename()};
   source.text = gatherer.read(path, source.name);
   source.headers = std::move(gatherer.headers);
   // A header that a macro names is left to the compiler.

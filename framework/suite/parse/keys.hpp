@@ -31,9 +31,9 @@ inline const std::map<std::string, yaml::KeySet>& key_sets() {
       {"argument",
        {"an argument",
         {"name", "type", "dtype", "shape", "value", "reset", "expect", "tolerance", "save",
-         "channels", "normalized", "linear", "edge"}}},
+         "channels", "normalized", "linear", "edge", "view", "offset"}}},
       {"value", {"a value", {"method", "generate", "value", "seed", "file"}}},
-      {"tolerance", {"a tolerance", {"relative", "absolute"}}},
+      {"tolerance", {"a tolerance", {"relative", "absolute", "equal_nan"}}},
       {"range", {"a range", {"from", "to", "step", "times"}}},
       {"transform", {"a transform", {"inputs", "outputs", "scalars", "connect", "types", "fused"}}},
       {"connection", {"a connection", {"to", "use", "code", "inputs", "outputs", "scalars"}}}};

@@ -42,6 +42,9 @@ struct Argument {
   std::optional<Content> expect;
   Written relative;  // the tolerance
   Written absolute;
+  bool equal_nan = false;
+  std::string view;  // the array whose memory it shares
+  Written offset;    // there, in bytes
   Written save;
   Written channels;
   bool normalized = false;
@@ -78,7 +81,7 @@ struct Transform {
 
 // One call of one kernel.
 struct Step {
-  std::string kernel;
+  Written kernel;
   Path file;
   std::vector<Path> include;
   Written definition;

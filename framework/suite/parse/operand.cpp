@@ -101,7 +101,9 @@ Operand make_operand(const Argument& argument, const Scope& scope, const Path& f
   if (!operand.is_memory() && (argument.expect || !argument.save.empty())) {
     argument.place.refuse("only an array or an image can be checked or saved");
   }
-  if (operand.passing == Passing::scalar || operand.passing == Passing::sampler) return operand;
+  if (operand.passing == Passing::scalar || operand.passing == Passing::sampler ||
+      !argument.view.empty())
+    return operand;
   if (!argument.dtype.empty()) {
     const DataType named = named_dtype(argument.dtype, scope);
     if (!element) operand.type = named;

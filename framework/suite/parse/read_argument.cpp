@@ -53,6 +53,7 @@ void read_tolerance(const yaml::Node& node, Argument& argument, Reading& reading
   const yaml::Keys keys = reading.keys(node, "tolerance");
   argument.relative = reading.expression(keys.find("relative"));
   argument.absolute = reading.expression(keys.find("absolute"));
+  argument.equal_nan = keys.truth("equal_nan", false);
 }
 
 }  // namespace
@@ -78,6 +79,14 @@ Argument read_argument(const yaml::Node& node, std::size_t position, Reading& re
     argument.expect = read_content(*expect, reading);
   if (const yaml::Node* tolerance = keys.find("tolerance"))
     read_tolerance(*tolerance, argument, reading);
+  argument.view = keys.text("view");
+  argument.offset = reading.expression(keys.find("offset"));
+  if (argument.view.empty() && !argument.offset.empty())
+    argument.offset.place.refuse("it needs `view`, the array that it counts into");
+  for (const char* own : {"value", "shape", "reset", "expect", "save"}) {
+    if (!argument.view.empty() && keys.find(own) != nullptr)
+      keys.need(own).place.refuse("a view has none of its own; give it to " + argument.view);
+  }
   argument.save = reading.pattern(keys.find("save"));
   argument.channels = reading.expression(keys.find("channels"));
   argument.normalized = keys.truth("normalized", false);

@@ -105,6 +105,7 @@ std::vector<std::string> tuning_axes(const Benchmark& benchmark) {
   for (const Step& step : benchmark.steps) {
     add_names(of_groups, step.local);
     add_braced_names(of_defines, step.definition);
+    add_braced_names(of_defines, step.kernel);
   }
   std::set<std::string> of_work;
   std::set<std::string> of_scratch;  // a local size may set the number of partial results

@@ -34,8 +34,9 @@ std::size_t argument_for(const yaml::Node& node, std::vector<Argument>& argument
 
 // What `keys` leaves out stays as it is in `step`.
 void read_call(const yaml::Keys& keys, Step& step, Reading& reading) {
-  const std::string& name = keys.need("name").text();
-  step.kernel = name.substr(0, name.find('/'));
+  const yaml::Node& name = keys.need("name");
+  step.kernel = {name.text().substr(0, name.text().find('/')), name.place};
+  if (step.kernel.text.find('<') != std::string::npos) reading.pattern(&name);
   if (keys.find("definition")) step.definition = reading.pattern(keys.find("definition"));
   if (keys.find("global_work_size")) {
     step.global = reading.sizes(keys.find("global_work_size"));

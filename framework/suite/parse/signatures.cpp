@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <exception>
-#include <map>
 
 #include "compile/device_macros.hpp"
 #include "compile/preprocessor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "suite/parse/cuda_dialect.hpp"
 #include "suite/parse/expression.hpp"
 #include "suite/parse/indexing.hpp"
 #include "suite/parse/limits.hpp"
+#include "suite/parse/source_types.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -20,67 +21,9 @@ using compile::is_among;
 using compile::Token;
 using compile::TokenKind;
 using Span = std::span<const Token>;
-using Typedefs = std::map<std::string, std::vector<std::string>>;
 
 bool has_at(Span tokens, std::size_t at, std::string_view spellings) {
   return at < tokens.size() && is_among(tokens[at].text, spellings);
-}
-
-// A declaration's words with typedefs written out, "*" for a pointer or an array, and the declared
-// name last.
-std::vector<std::string> declaration_words(Span tokens, const Typedefs& typedefs) {
-  std::vector<std::string> words;
-  for (std::size_t at = 0; at < tokens.size() && words.size() < most_arguments; ++at) {
-    const Token& token = tokens[at];
-    if (token.is("__attribute__")) {
-      at = closing(tokens, at + 1);
-    } else if (compile::opens(token)) {
-      // An array in a typedef, like a struct, is a type that only its author can spell.
-      words.insert(words.begin(), token.is("[") && !tokens[0].is("typedef") ? "*" : "struct");
-      at = closing(tokens, at);
-    } else if (const auto known = typedefs.find(token.text);
-               known != typedefs.end() && at + 1 < tokens.size()) {
-      words.insert(words.end(), known->second.begin(), known->second.end());
-    } else if (token.is("*") || (token.kind == TokenKind::name && !token.is("typedef"))) {
-      words.push_back(token.text);
-    }
-  }
-  return words;
-}
-
-Declared read_parameter(Span tokens, const Typedefs& typedefs) {
-  Declared declared{.spelled = compile::spelled(tokens)};
-  std::vector<std::string> words = declaration_words(tokens, typedefs);
-  if (words.empty()) return declared;
-  declared.name = words.back();
-  words.pop_back();
-  std::vector<std::string> type;
-  bool is_local = false;
-  for (std::string word : words) {
-    if (word.starts_with("__")) word.erase(0, 2);
-    is_local = is_local || word == "local";
-    if (is_among(word, "constant read_only") ||
-        (word == "const" && declared.kind != ArgumentKind::buffer)) {
-      declared.is_read_only = true;
-    }
-    if (word == "*") declared.kind = ArgumentKind::buffer;
-    if (word.starts_with("atomic_")) word.erase(0, 7);
-    if (!is_among(word,
-                  "* global local private constant const volatile restrict restrict__ "
-                  "read_only write_only read_write")) {
-      type.push_back(word);
-    }
-  }
-  const std::string name = join(type, " ");
-  declared.type = opencl_type(name.starts_with("enum ") ? "int" : name);
-  if (is_local) declared.kind = ArgumentKind::local;
-  if (name == "sampler_t") declared.kind = ArgumentKind::sampler;
-  if (is_among(name, "image1d_t image2d_t image3d_t")) {
-    declared.kind = ArgumentKind::image;
-    declared.image_dimensions = name[5] - '0';
-    declared.type = DataType{.lanes = 4};
-  }
-  return declared;
 }
 
 // `callee` is the function whose arguments hold the token.
@@ -146,22 +89,41 @@ std::vector<std::size_t> required_group(Span head) {
   return sizes;
 }
 
+SourceTypes with_template_types(SourceTypes types, const KernelSignature& kernel,
+                                const std::string& instance) {
+  const bool is_meant = trimmed(instance.substr(0, instance.find('<'))) == kernel.name;
+  const std::vector<std::string> given = template_arguments(is_meant ? instance : "");
+  for (std::size_t at = 0; at < kernel.template_parameters.size(); ++at) {
+    const auto& [name, is_type, default_value] = kernel.template_parameters[at];
+    if (is_type)
+      types.alias(name, compile::tokens_at({}, at < given.size() ? given[at] : default_value));
+  }
+  return types;
+}
+
 // `head` runs from the end of the declaration before up to the body's brace.
-std::optional<KernelSignature> read_kernel(Span head, Span body, const Typedefs& typedefs) {
+std::optional<KernelSignature> read_kernel(Span head, Span body, const SourceTypes& of_file,
+                                           const ProgramSource& source) {
+  const bool is_cuda = source.language == Language::cuda;
   bool is_kernel = false;
   for (std::size_t at = 0; at < head.size(); ++at) {
-    is_kernel = is_kernel || has_at(head, at, "kernel __kernel");
+    is_kernel = is_kernel || has_at(head, at, is_cuda ? "__kernel" : "kernel __kernel");
     if (head[at].is("__attribute__")) at = closing(head, at + 1);
     if (!is_kernel || !has_at(head, at, "(")) continue;
-    KernelSignature kernel{.name = head[at - 1].text, .group_size = required_group(head)};
+    KernelSignature kernel{.name = head[at - 1].text,
+                           .group_size = required_group(head),
+                           .template_parameters = template_parameters(head)};
+    const SourceTypes types = with_template_types(of_file, kernel, source.instance);
     const Span list = head.subspan(at + 1, closing(head, at) - at - 1);
     for (const Span piece : compile::split_at_commas(list)) {
       if (compile::spelled(piece) == "void") continue;
-      kernel.parameters.push_back(read_parameter(piece, typedefs));
+      kernel.parameters.push_back(types.parameter(piece));
       if (kernel.parameters.size() > most_arguments) {
         throw Error("the parameters of {} are above the limit of {}", kernel.name, most_arguments);
       }
     }
+    if (const Span shared = dynamic_shared_array(body); is_cuda && !shared.empty())
+      kernel.parameters.push_back(types.parameter(shared));
     read_body(body, kernel);
     read_indexing(body, kernel);
     read_overshoots(body, kernel);
@@ -172,11 +134,10 @@ std::optional<KernelSignature> read_kernel(Span head, Span body, const Typedefs&
 
 compile::Tokens preprocessed(ProgramSource source, const std::string& device) {
   // The preprocessor's own macros are those of the CUDA back end.
-  source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + device + source.options;
+  if (source.language == Language::opencl)
+    source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + device + source.options;
   try {
-    compile::Tokens tokens = compile::preprocess(source);
-    std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
-    return tokens;
+    return compile::preprocess(source);
   } catch (const CaseError& error) {
     throw Error("{}", error.what());
   }
@@ -188,6 +149,7 @@ void add_reading(KernelSignature& kernel, const KernelSignature& other) {
   for (std::size_t at = 0; at < kernel.parameters.size(); ++at) {
     Declared& own = kernel.parameters[at];
     const Declared& theirs = other.parameters[at];
+    if (own.struct_type != theirs.struct_type) own.depends_on_device = true;
     if (own.kind != theirs.kind || own.kind == ArgumentKind::image || own.type == theirs.type)
       continue;
     own.depends_on_device = true;
@@ -213,6 +175,7 @@ void add_reading(Signatures& all, Signatures other) {
 }  // namespace
 
 Signatures read_signatures(const ProgramSource& source) {
+  if (source.language == Language::cuda) return read_signatures(source, "");
   std::vector<std::string> devices = compile::DeviceMacros(source).likely_devices();
   devices.insert(devices.begin(), "");
   Signatures all;
@@ -228,25 +191,27 @@ Signatures read_signatures(const ProgramSource& source) {
   return all;
 }
 
-Signatures read_signatures(ProgramSource source, const std::string& device) {
-  const compile::Tokens tokens = preprocessed(std::move(source), device);
+Signatures read_signatures(const ProgramSource& source, const std::string& device) {
+  compile::Tokens tokens = preprocessed(source, device);
+  SourceTypes types(source.language, std::ranges::none_of(tokens, [](const Token& token) {
+                      return token.kind == TokenKind::pragma && token.text.starts_with("pack");
+                    }));
+  std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
+  if (source.language == Language::cuda) tokens = in_opencl_words(tokens);
   const Span all(tokens);
   Signatures found{
       .prints = std::ranges::any_of(all, [](const Token& token) { return token.is("printf"); })};
-  Typedefs typedefs;
   std::size_t in_functions = 1;
   for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
     const Span head = all.subspan(start, at - start);
     if (all[at].is(";")) {
-      auto words =
-          has_at(head, 0, "typedef") ? declaration_words(head, typedefs) : Typedefs::mapped_type();
-      if (!words.empty()) typedefs[words.back()].assign(words.begin(), words.end() - 1);
+      types.define(head);
       start = at + 1;
     } else if (compile::opens(all[at])) {
       const std::size_t end = closing(all, at);
-      if (all[at].is("{") && has_at(all, at - 1, ")") && !has_at(head, 0, "typedef")) {
+      if (all[at].is("{") && has_at(all, at - 1, ") noexcept") && !has_at(head, 0, "typedef")) {
         const Span body = all.subspan(at, end - at);
-        auto kernel = read_kernel(head, body, typedefs);
+        auto kernel = read_kernel(head, body, types, source);
         std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
         most = std::max(most, dimensions_asked(body));
         if (kernel) found.kernels.push_back(std::move(*kernel));

@@ -22,7 +22,8 @@ struct Declared {
   std::string name;
   std::string spelled;  // the whole declaration
   ArgumentKind kind = ArgumentKind::value;
-  std::optional<DataType> type;  // none for a struct, or for void; of an image, a guess
+  std::optional<DataType> type;         // none for a struct, or for void; of an image, a guess
+  std::optional<DataType> struct_type;  // unless it has a union, a pointer or a bit field
   std::size_t image_dimensions = 0;
   bool is_read_only = false;
   Use use = Use::read;
@@ -34,6 +35,13 @@ struct Declared {
   bool depends_on_device = false;  // then `type` is the widest that it may have
 };
 
+struct TemplateParameter {
+  std::string name;
+  bool is_type = false;
+  std::string default_value;
+};
+
+// A CUDA kernel's `extern __shared__` array counts as a last parameter.
 struct KernelSignature {
   std::string name;
   std::vector<Declared> parameters;
@@ -41,6 +49,7 @@ struct KernelSignature {
   std::size_t most_dimensions = 1;      // that it may tell apart, also through the file's functions
   std::vector<std::size_t> group_size;  // of reqd_work_group_size, unless devices differ in it
   bool is_rare = false;                 // the usual device does not have it
+  std::vector<TemplateParameter> template_parameters;
 };
 
 struct Signatures {
@@ -50,8 +59,9 @@ struct Signatures {
 
 // Both throw Error with the file and the line of a mistake that the preprocessor finds. `device` is
 // the build options that stand for one. Without it, the source is read for several likely devices,
-// and a mistake counts only if all have one.
+// and a mistake counts only if all have one. A template is read with the arguments of the source's
+// `instance`.
 Signatures read_signatures(const ProgramSource& source);
-Signatures read_signatures(ProgramSource source, const std::string& device);
+Signatures read_signatures(const ProgramSource& source, const std::string& device);
 
 }  // namespace kerf::suite

@@ -123,7 +123,12 @@ class SuiteReader {
 
   // pyoclk lets two results share a name, which here would mix their histories.
   std::string name_for(const yaml::Keys& keys, const Common& common) {
-    std::vector<std::string> parts{common.prefix, keys.need("name").text(), keys.text("suffix")};
+    std::string kernel = keys.need("name").text();
+    // The axes in a template's arguments come into the name anyway.
+    if (const auto open = kernel.find('<'), close = kernel.rfind('>');
+        open < close && close != std::string::npos && kernel.find('{', open) < close)
+      kernel.erase(open, close + 1 - open);
+    std::vector<std::string> parts{common.prefix, kernel, keys.text("suffix")};
     std::erase(parts, "");
     std::string name = join(parts, ".");
     if (name.size() > limits::name_bytes) {

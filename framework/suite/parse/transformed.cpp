@@ -33,7 +33,7 @@ class TransformPlanner {
         items_(count_of(call.global, {})) {}
 
   Transformed plan(const std::string& source) {
-    tr::Definition kernel{.name = step_.kernel, .source = source};
+    tr::Definition kernel{.name = step_.kernel.text, .source = source};
     // Each parameter has a type variable of its own, so only the connections tie types together.
     for (const std::string& name : given_.inputs) kernel.inputs.push_back(array(name));
     for (const std::string& name : given_.outputs) kernel.outputs.push_back(array(name));

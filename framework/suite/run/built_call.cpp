@@ -30,12 +30,17 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
     positions = std::move(transformed.arguments);
     pipeline_.emplace(state, std::move(transformed.plan), source.options, headers);
   } else {
-    kernel_ = state.kernel({.opencl = source.text, .headers = headers, .name = source.name},
-                           step.kernel, source.options);
+    Source given{.headers = headers, .name = source.name};
+    (source.language == Language::cuda ? given.cuda : given.opencl) = source.text;
+    kernel_ = state.kernel(given, scope.text(step.kernel), source.options);
   }
   if (device_operands.empty()) return;
-  for (const std::size_t position : positions)
-    arguments_.push_back(device_operands[position].as_argument());
+  for (const std::size_t position : positions) {
+    const Operand& operand = instance.operands[position];
+    const bool is_view = operand.passing == Passing::view;
+    arguments_.push_back(device_operands[is_view ? operand.viewed : position].as_argument());
+    arguments_.back().offset = operand.offset;
+  }
 }
 
 void BuiltCall::operator()() const {

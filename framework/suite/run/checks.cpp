@@ -30,6 +30,7 @@ bool all_near(const Array& actual, const Array& expected, const Allowed& allowed
 // The usual pass, at the speed of memory. False if it takes a closer look.
 bool plainly_agree(const Array& actual, const Array& expected, const Allowed& allowed) {
   if (!actual.type.has_lanes_of(expected.type)) return false;
+  if (actual.type.is_struct()) return false;
   if (actual.type.is_integer()) return actual.bytes == expected.bytes;
   if (actual.type.lane_bytes == 4) return all_near<float>(actual, expected, allowed);
   return actual.type.lane_bytes == 8 && all_near<double>(actual, expected, allowed);
@@ -42,7 +43,10 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   const std::size_t bytes = expected.type.is_integer()
                                 ? actual.lane_bytes
                                 : std::min(actual.lane_bytes, expected.type.lane_bytes);
-  const Number share = bytes == 2 ? 2e-3L : bytes == 4 ? 1e-5L : 1e-12L;
+  const Number share = actual.kind == DataType::Kind::bfloat ? 1.6e-2L
+                       : bytes == 2                          ? 2e-3L
+                       : bytes == 4                          ? 1e-5L
+                                                             : 1e-12L;
   constexpr Number least_sentinel = 1e19L;  // its square is near the end of single precision
   std::vector<double> sizes;
   for (std::size_t at = 0; at < expected.size(); ++at) {
@@ -84,11 +88,12 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
 }
 
 std::optional<std::string> find_departure(Array actual, Array expected, const Allowed& allowed) {
+  if (actual.size() != expected.size()) return find_mismatch(actual, expected, allowed);
   if (actual == expected || plainly_agree(actual, expected, allowed)) return std::nullopt;
-  const std::size_t width = actual.type.lane_bytes;
   for (std::size_t at = 0; at < actual.size(); ++at) {
     if (!std::isnan(expected.at(at)) || !std::isnan(actual.at(at))) continue;
-    for (Array* each : {&actual, &expected}) each->bytes.replace(at * width, width, width, '\0');
+    for (Array* each : {&actual, &expected})
+      std::fill_n(each->bytes.data() + each->type.offset_of(at), each->bits(at).size(), '\0');
   }
   return find_mismatch(actual, expected, allowed);
 }

@@ -24,7 +24,7 @@ DeviceOperand::DeviceOperand(const State& state, const Operand& operand, const S
       image_(nullptr, state.host()->image_release),
       sampler_{sizeof(kerf_sampler), static_cast<std::uint32_t>(argument().edge), argument().linear,
                argument().normalized} {
-  if (operand.passing == Passing::local || operand.passing == Passing::sampler) return;
+  if (!operand.is_memory() && operand.passing != Passing::scalar) return;
   // The device comes first, as it skips a case that is too large for it.
   if (operand.passing == Passing::image) make_image();
   if (operand.passing == Passing::buffer) {
@@ -64,9 +64,9 @@ kerf_arg DeviceOperand::as_argument() const {
   if (operand_.passing == Passing::sampler) return {.kind = KERF_ARG_SAMPLER, .data = &sampler_};
   const DataType& type = operand_.type;
   if (operand_.passing == Passing::local) return local<char>(operand_.count * type.bytes());
-  const std::uint32_t hint = type.lanes > 1      ? KERF_HINT_NONE
-                             : type.is_integer() ? KERF_HINT_INTEGER
-                                                 : KERF_HINT_REAL;
+  const std::uint32_t hint = type.lanes > 1 || type.is_struct() ? KERF_HINT_NONE
+                             : type.is_integer()                ? KERF_HINT_INTEGER
+                                                                : KERF_HINT_REAL;
   return {KERF_ARG_BYTES, hint, initial_.bytes.data(), 0, initial_.bytes.size()};
 }
 

@@ -225,7 +225,9 @@ class CaseLaunch {
       check_against_default();
     for (const auto& [on_device, values, allowed] : expectations_) {
       const Array actual = on_device->read();
-      const auto mismatch = find_mismatch(actual, values, allowed);
+      const auto mismatch = on_device->argument().equal_nan
+                                ? find_departure(actual, values, allowed)
+                                : find_mismatch(actual, values, allowed);
       if (!mismatch) continue;
       std::string message = fmt::format("{}: {}", on_device->argument().name, *mismatch);
       if (on_device->is_poisoned() && shares_a_value(actual, on_device->initial())) {

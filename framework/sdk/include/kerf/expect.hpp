@@ -39,7 +39,7 @@ template <class T>
 std::string show(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return spell(value);
-  } else if constexpr (std::is_same_v<T, Half>) {
+  } else if constexpr (is_narrow_real<T>) {
     return spell(static_cast<float>(value));
   } else if constexpr (Sequence<T>) {
     std::string text;

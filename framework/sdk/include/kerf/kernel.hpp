@@ -66,7 +66,7 @@ kerf_arg describe(const T& value) {
   static_assert(!std::is_same_v<T, bool>, "a kernel cannot take a bool: pass a std::int32_t");
   std::uint32_t hint = KERF_HINT_NONE;
   if constexpr (std::is_integral_v<T>) hint = KERF_HINT_INTEGER;
-  if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, Half>) hint = KERF_HINT_REAL;
+  if constexpr (std::is_floating_point_v<T> || is_narrow_real<T>) hint = KERF_HINT_REAL;
   return {KERF_ARG_BYTES, hint, &value, 0, sizeof(T)};
 }
 

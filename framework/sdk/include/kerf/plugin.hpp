@@ -7,6 +7,7 @@
 #include <kerf/params.hpp>
 #include <kerf/random.hpp>
 #include <kerf/state.hpp>
+#include <kerf/type_axis.hpp>
 
 #include <cstdint>
 #include <forward_list>
@@ -120,6 +121,28 @@ class Cases {
     detail::check(host_,
                   host_->family_create(handle_, name.c_str(), detail::call_setup, held, &family));
     return {host_, family, *callbacks_};
+  }
+
+  // With an axis over types, for a setup such as `[]<class T>(kerf::State& state) { ... }`.
+  template <class... Each, class Template>
+  Family add(const std::string& name, const Types<Each...>& types, Template setup) const {
+    return add(name,
+               [=](State& state) {
+                 types.with_type(state, [&]<class T>() { setup.template operator()<T>(state); });
+               })
+        .axis(types.name, types.values());
+  }
+
+  // With two of them, and every combination.
+  template <class... First, class... Second, class Template>
+  Family add(const std::string& name, const Types<First...>& first, const Types<Second...>& second,
+             Template setup) const {
+    return add(name, first,
+               [=]<class T>(State& state) {
+                 second.with_type(state,
+                                  [&]<class U>() { setup.template operator()<T, U>(state); });
+               })
+        .axis(second.name, second.values());
   }
 
  private:

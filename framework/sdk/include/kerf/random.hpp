@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kerf/error.hpp>
+#include <kerf/types.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -25,8 +26,10 @@ constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) 
 
 // `count` values spread evenly over [low, high].
 template <class T>
-std::vector<T> random(std::size_t count, std::type_identity_t<T> low, std::type_identity_t<T> high,
-                      std::uint64_t seed = 1) {
+requires(!detail::is_narrow_real<T>) std::vector<T> random(std::size_t count,
+                                                           std::type_identity_t<T> low,
+                                                           std::type_identity_t<T> high,
+                                                           std::uint64_t seed = 1) {
   static_assert(std::is_arithmetic_v<T>, "random makes integers or reals");
   if (!(low <= high)) throw Stop(KERF_FAILED, "random needs low <= high");
   std::vector<T> values(count);
@@ -42,6 +45,14 @@ std::vector<T> random(std::size_t count, std::type_identity_t<T> low, std::type_
     }
   }
   return values;
+}
+
+// The same for Half and BFloat16, rounded to the nearest.
+template <class T>
+requires(detail::is_narrow_real<T>) std::vector<T> random(std::size_t count, double low,
+                                                          double high, std::uint64_t seed = 1) {
+  const std::vector<double> exact = random<double>(count, low, high, seed);
+  return std::vector<T>(exact.begin(), exact.end());
 }
 
 }  // namespace sdk

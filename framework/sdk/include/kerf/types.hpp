@@ -1,4 +1,4 @@
-// Host types with the size and alignment of a kernel's `half` and its vectors.
+// Host types with the size and alignment of a kernel's `half`, `bfloat16` and vectors.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 namespace kerf {
 inline namespace sdk {
@@ -47,6 +48,31 @@ class Half {
 
   std::uint16_t bits_;
 };
+
+// A float with the first eight bits of its significand. It converts as Half does.
+class BFloat16 {
+ public:
+  BFloat16() = default;
+  explicit BFloat16(double value) {
+    if (std::isfinite(value)) {
+      const int exponent = std::ilogb(std::max(std::abs(value), 0x1p-126));
+      value = std::ldexp(std::nearbyint(std::ldexp(value, 7 - exponent)), exponent - 7);
+    }
+    if (std::abs(value) >= 0x1p128) value *= std::numeric_limits<double>::infinity();
+    bits_ =
+        static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16);
+  }
+
+  operator float() const { return std::bit_cast<float>(std::uint32_t{bits_} << 16); }
+
+ private:
+  std::uint16_t bits_;
+};
+
+namespace detail {
+template <class T>
+inline constexpr bool is_narrow_real = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+}  // namespace detail
 
 // `Vector<float, 4>{1, 2, 3, 4}` is a float4. One of three lanes has room for four.
 template <class T, std::size_t Lanes>
