@@ -10,7 +10,7 @@ endfunction()
 # Each depends only on those before it.
 foreach(folder sdk core system git builds yaml gbench compile device measure suite/parse suite/run
                plugin_host wire worker runner sources store analysis search tuning history gate views
-               report session in_process)
+               explain capture/record capture/suite report session in_process)
   add_subdirectory(${folder})
 endforeach()
 kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_session)

@@ -35,8 +35,10 @@ class BuildFolder {
   };
   Usage usage(const std::set<std::string>& needed) const;
 
- private:
+  // Of one file; none if it is gone or damaged.
   std::optional<std::string> content(const std::string& digest) const;
+
+ private:
   void store(const std::string& digest, std::string_view bytes) const;
   std::vector<Path> entries() const;
 

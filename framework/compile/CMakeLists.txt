@@ -1,4 +1,4 @@
-kerf_add_library(compile PUBLIC kerf_core kerf_system PRIVATE ${CMAKE_DL_LIBS})
+kerf_add_library(compile PUBLIC kerf_core kerf_system PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 
 set(prelude conversions.cuh functions.cuh maths.cuh predefined.h scalars.cuh standard.cuh sub_group.h
             vectors.cuh work_items.cuh)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "compile/binary_source.hpp"
 #include "compile/definitions.hpp"
 #include "compile/diagnosis.hpp"
 #include "compile/headers.hpp"
@@ -14,6 +15,7 @@
 #include "compile/reflection.hpp"
 #include "compile/required_groups.hpp"
 #include "compile/translation.hpp"
+#include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -37,6 +39,7 @@ struct Plan {
 std::string field(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
 
 Plan plan_opencl(const ProgramSource& source) {
+  binary_in(source.text, cuda_backend);  // no binary is for CUDA
   Translation translation = translate(source);
   NvrtcJob job{.name = source.name,
                .text = with_prelude(translation),

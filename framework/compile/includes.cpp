@@ -37,7 +37,8 @@ struct Numbering {
 
 class Inliner {
  public:
-  explicit Inliner(const ProgramSource& source) : headers_(source) {
+  Inliner(const ProgramSource& source, bool reads_disk)
+      : headers_(source), reads_disk_(reads_disk) {
     write({source.name, source.text});
   }
   const std::string& text() const { return text_; }
@@ -92,8 +93,7 @@ class Inliner {
     if (line.directive() != "include") return std::nullopt;
     const auto name = included_name(line.operands());
     if (!name) return std::nullopt;
-    // For a kept build, the driver would find tonight's headers on the disk.
-    return is_kept_build() ? headers_.find(*name, from) : headers_.find_embedded(*name, from);
+    return reads_disk_ ? headers_.find(*name, from) : headers_.find_embedded(*name, from);
   }
 
   // A header that includes itself has a guard, which leaves nothing of it the second time.
@@ -105,6 +105,7 @@ class Inliner {
   }
 
   Headers headers_;
+  bool reads_disk_;
   std::vector<std::string> open_;
   std::string text_;
 };
@@ -121,6 +122,11 @@ SourceHash hash_source(const ProgramSource& source) {
   return {fmt::format("{:016x}", stable_hash(all)), reads_disk};
 }
 
-std::string with_embedded_headers(const ProgramSource& source) { return Inliner(source).text(); }
+// For a kept build, the driver would find tonight's headers on the disk.
+std::string with_embedded_headers(const ProgramSource& source) {
+  return Inliner(source, is_kept_build()).text();
+}
+
+std::string with_all_headers(const ProgramSource& source) { return Inliner(source, true).text(); }
 
 }  // namespace kerf

@@ -21,4 +21,7 @@ SourceHash hash_source(const ProgramSource& source);
 // that keep every line's own file and number. The compiler is left to find the others.
 std::string with_embedded_headers(const ProgramSource& source);
 
+// The same with those from the disk too.
+std::string with_all_headers(const ProgramSource& source);
+
 }  // namespace kerf

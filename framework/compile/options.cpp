@@ -53,6 +53,21 @@ Options read_options(const std::string& text) {
   return options;
 }
 
+std::string without_folders(const std::string& text) {
+  const Options options = read_options(text);
+  if (options.folders.size() == 1) return text;
+  std::string rest;
+  for (const auto& words : {options.others, options.macros}) {
+    for (const std::string& word : words) {
+      const std::size_t value = word.find('=') + 1;
+      const std::string escaped = replaced(word.substr(value), "\"", "\\\"");
+      rest += fmt::format("{0}{1}{2}{3}{2}", rest.empty() ? "" : " ", word.substr(0, value),
+                          escaped.find(' ') == absent ? "" : "\"", escaped);
+    }
+  }
+  return rest;
+}
+
 std::string macro_directives(const Options& options) {
   std::string text;
   for (const std::string& word : options.others) {

@@ -18,6 +18,9 @@ struct Options {
 // Double quotes keep a word together.
 Options read_options(const std::string& text);
 
+// The same text without its -I options.
+std::string without_folders(const std::string& text);
+
 // The macros as #define and #undef lines, with those that other options imply.
 std::string macro_directives(const Options& options);
 

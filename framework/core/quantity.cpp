@@ -33,6 +33,19 @@ Nanoseconds parse_duration(std::string_view text) {
   throw Error("'{}' is not a time above zero and below a year, such as 500ms, 60s or 10m", text);
 }
 
+std::uint64_t parse_bytes(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lower_case(trimmed(text.substr(end)));
+  double bytes = parse_number<double>(text.substr(0, end)).value_or(0);
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    if (bytes >= 1 && bytes < 0x1p62 &&
+        (unit == prefix || unit == prefix + "b" || unit == prefix + "ib"))
+      return static_cast<std::uint64_t>(bytes);
+    bytes *= 1024;
+  }
+  throw Error("'{}' is no size, such as 500M or 10G", text);
+}
+
 double parse_percentage(std::string_view text) {
   if (text.ends_with('%')) {
     const auto number = parse_number<double>(trimmed(text.substr(0, text.size() - 1)));

@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ std::optional<Number> parse_number(std::string_view text) {
 
 // "500ms", "60s", "10m", "1.5h"; a bare number is seconds. Throws Error unless it is positive.
 Nanoseconds parse_duration(std::string_view text);
+
+// "500M", "1.5GiB": in powers of 1024; a bare number is bytes. Throws Error unless it is positive.
+std::uint64_t parse_bytes(std::string_view text);
 
 // "5%" as 0.05. The sign is required, as a bare 0.5 could mean either 0.5% or 50%.
 double parse_percentage(std::string_view text);

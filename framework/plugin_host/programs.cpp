@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <span>
 
+#include "compile/code_texts.hpp"
+#include "compile/headers.hpp"
 #include "compile/includes.hpp"
 #include "core/add_absent.hpp"
 #include "core/limits.hpp"
@@ -57,6 +59,12 @@ kerf_program& build(kerf_state& state, const ProgramSource& source, const std::s
     program = state.queue.build(source);
     state.callbacks.enter(state.phase);
   }
+  if (state.settings.is_first && !state.settings.once) {
+    CodeTexts::Files files;
+    for (compile::SourceFile& file : compile::find_inclusions(source).files)
+      files.push_back({std::move(file.name), std::move(file.text)});
+    CodeTexts(current_environment()).keep_source(hash, files);
+  }
   made.program = program.get();
   return made;
 }
@@ -93,6 +101,8 @@ void report_programs(kerf_state& state) {
   LaunchOutcome& outcome = state.outcome;
   std::vector<std::string> hashes;
   std::vector<std::string> options;
+  std::vector<std::string> instances;
+  std::vector<std::string> assembly;
   std::optional<double> compile_ns;
   std::size_t kernels = 0;
   for (const kerf_program& program : state.programs) {
@@ -105,6 +115,9 @@ void report_programs(kerf_state& state) {
     for (const auto& [name, entry] : program.entries) {
       if (entry.timed && ++kernels <= limits::kernels_in_case)
         report_kernel(entry, outcome.metrics);
+      if (entry.timed && name.ends_with('>')) instances.push_back(name);
+      if (entry.timed && state.settings.is_first)
+        add_absent(assembly, {program.program->assembly(name)});
     }
   }
   if (compile_ns) outcome.metrics.push_back(own::compile_time.of(*compile_ns));
@@ -114,6 +127,10 @@ void report_programs(kerf_state& state) {
   add_context("source_hash", join(hashes, " "));
   add_context("build_options", join(options, "; "));
   add_context("compiler", state.queue.capabilities().compiler);
+  add_context("instances", join(instances, "; "));
+  std::erase(assembly, "");
+  CodeTexts(current_environment())
+      .keep_assembly(state.queue.device(), outcome.context, join(assembly, "\n"));
 }
 
 void serve_programs(kerf_host& host) { host.program_build = program_build; }

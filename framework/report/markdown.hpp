@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -23,10 +24,13 @@ class Markdown {
   // The table behind a line that opens it. `summary` must be kerf's own words.
   void folded(const std::string& summary, const Table& table);
 
+  void folded_verbatim(const std::string& summary, std::string_view text);
+
   // With a last line that says how much was left out.
   std::string text() const;
 
  private:
+  void fold(const std::string& summary, const std::function<void()>& add_inside);
   bool add(const std::string& markup);
 
   std::string text_;

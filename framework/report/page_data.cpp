@@ -9,6 +9,7 @@
 
 #include "core/quantity.hpp"
 #include "core/spelling.hpp"
+#include "report/explanations.hpp"
 #include "report/json_values.hpp"
 #include "report/page.hpp"
 #include "report/table.hpp"
@@ -141,6 +142,11 @@ std::string page_data(const Overview& overview) {
     return Json{{"id", run.id}, {"title", run_title(run)}, {"started_at", run.started_at}};
   });
   add_verdicts_to(data, overview.comparisons);
+  data["explanations"] = array_of(overview.explanations, [](const Explanation& each) {
+    return Json{{"result", each.comparison.result},
+                {"summary", each.summary},
+                {"details", explanation_details(each)}};
+  });
   data["series"] = array_of(overview.histories, of_course);
   data["sampled"] = array_of(overview.sampled, of_sampled);
   data["matrices"] = array_of(overview.matrices, of_matrix);

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "core/comparison.hpp"
+#include "core/explanation.hpp"
 #include "core/result.hpp"
 #include "core/run.hpp"
 
@@ -18,6 +18,7 @@ struct RunDocument {
   std::optional<std::span<const Comparison>> comparisons;
   std::string heading;     // whole lines on what the verdicts hold the run against
   bool every_row = false;  // as in comparisons_text
+  std::span<const Explanation> explanations;  // for Markdown
 };
 
 std::string run_json(const RunDocument& document);

@@ -7,6 +7,7 @@
 #include "core/device_title.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
+#include "report/explanations.hpp"
 #include "report/markdown.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
@@ -86,6 +87,7 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
     page.verbatim(join(commands, "\n") + "\n");
   }
   add_broken_details(page, document);
+  add_explanations(page, document.explanations);
   if (const std::size_t count = others.rows().size() - 1; count > 0)
     page.folded(counted(count, "case") + " with no change found", others);
 }

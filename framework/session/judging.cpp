@@ -12,6 +12,7 @@
 #include "history/whole_run.hpp"
 #include "report/page.hpp"
 #include "report/text.hpp"
+#include "session/explain.hpp"
 #include "session/inputs.hpp"
 #include "session/latest_run.hpp"
 #include "session/night.hpp"
@@ -150,9 +151,13 @@ Overview overview_of_runs(const Caller& caller, Database& database, const Compar
                           const Policy& policy) {
   Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
   keep_wanted(database, options.which, *judged.comparisons);
+  constexpr std::size_t most_explained = 50;
+  auto explanations = explain_news(caller, options.database, options.policy, judged, options.builds,
+                                   most_explained);
   const HistoryIndex index(database, policy.main_branch);
   Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
                     std::move(*judged.comparisons)};
+  overview.explanations = std::move(explanations);
   const MatrixSource source = matrix_source(database, options, policy);
   for (const MatrixKind kind : {MatrixKind::device, MatrixKind::driver}) {
     for (Matrix& matrix : build_matrices(database, source, matrix_request(options, kind), policy)) {

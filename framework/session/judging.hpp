@@ -24,7 +24,8 @@ struct CompareOptions : HistoryOptions {
   // The columns of matrices that the others are divided by.
   std::optional<std::string> reference_device;
   std::optional<std::string> reference_driver;
-  bool only_look = false;  // `compare` then records nothing
+  std::optional<std::string> builds;  // their folder, if it is not the one beside the database
+  bool only_look = false;             // `compare` then records nothing
 };
 
 // Against the history, it records what it flags.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "builds/build_folder.hpp"
+#include "compile/code_texts.hpp"
 #include "core/shards.hpp"
 #include "core/text.hpp"
 #include "session/inputs.hpp"
@@ -66,8 +67,12 @@ RunList merge(const Caller& caller, const std::string& database, std::vector<std
   const std::set<std::string> changed = merge_databases(target, sources, open_source);
 
   try {
-    for (const std::string& path : sources)
-      BuildFolder(database, builds).copy_from({path, std::nullopt});
+    const BuildFolder own(database, builds);
+    for (const std::string& path : sources) {
+      const BuildFolder other(path, std::nullopt);
+      own.copy_from(other);
+      CodeTexts::beside_builds(own.path()).copy_all_from(CodeTexts::beside_builds(other.path()));
+    }
   } catch (const Error& error) {
     caller.observer.warn(
         fmt::format("the runs are merged, but not all of their builds: {}", error.what()));

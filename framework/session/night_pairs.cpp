@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/paired.hpp"
+#include "compile/code_texts.hpp"
 #include "core/order_statistics.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
@@ -289,6 +290,11 @@ void NightPairs::store(Database& database, const Run& run) {
     } else if (!cases_.at(&job).records.contains(OldSide::build)) {
       cases_.at(&job).records[OldSide::build].note = gap_of(job);
     }
+  }
+  const CodeTexts cached(caller_.environment);
+  const CodeTexts kept = CodeTexts::beside_builds(old_builds_.folder().path());
+  for (const Job& job : plan_.jobs) {
+    if (keeps_builds_) kept.copy_from(cached, job.result.device, job.result.context);
   }
   warn_of_unpaired();
   std::map<std::pair<std::string, std::string>, ResultId> ids;

@@ -48,6 +48,14 @@ PairRecords read_pair_records(Database& database, ResultId result) {
   return records;
 }
 
+std::string read_build(Database& database, ResultId result) {
+  std::string build;
+  database.read([&] {
+    database.query("SELECT build FROM result_builds WHERE result_id = ?", result).next(build);
+  });
+  return build;
+}
+
 std::vector<KeptResult> read_pin_candidates(Database& database) {
   std::vector<KeptResult> found;
   database.read([&] {

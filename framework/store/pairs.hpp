@@ -55,6 +55,9 @@ void store_build(Database& database, ResultId result, const std::string& build, 
 void store_pairs(Database& database, ResultId result, const PairRecords& records);
 PairRecords read_pair_records(Database& database, ResultId result);
 
+// The hash; empty if its build was not kept.
+std::string read_build(Database& database, ResultId result);
+
 struct KeptResult {
   ResultId result = 0;
   RunId run = 0;

@@ -126,6 +126,15 @@ std::map<RunId, StatusCounts> count_results(Database& database) {
   return counts;
 }
 
+RunId run_of_result(Database& database, ResultId id) {
+  RunId run = 0;
+  database.read([&] {
+    if (!database.query("SELECT run_id FROM results WHERE id = ?", id).next(run))
+      throw result_is_gone(database, id);
+  });
+  return run;
+}
+
 Result read_figures(Database& database, ResultId id, bool with_metrics) {
   Result result{.id = id};
   database.read([&] {

@@ -25,6 +25,8 @@ std::vector<Result> read_results(Database& database, RunId run);
 
 Result read_result(Database& database, ResultId id);
 
+RunId run_of_result(Database& database, ResultId id);
+
 // Quicker: only the status, the clock, the driver's version and the launches.
 Result read_figures(Database& database, ResultId id, bool with_metrics);
 

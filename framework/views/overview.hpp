@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
+#include "core/explanation.hpp"
 #include "core/tuning.hpp"
 #include "store/samples.hpp"
 #include "views/matrix.hpp"
@@ -25,6 +25,7 @@ struct Overview {
   std::map<ResultId, SampledResult> sampled;
   std::vector<Matrix> matrices;  // of the devices, then of each one's drivers
   std::vector<Tuning> tunings;
+  std::vector<Explanation> explanations;  // of the worst changes
 };
 
 // As Overview::sampled. If there are too many samples for a page, each launch keeps some at even

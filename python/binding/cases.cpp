@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "compile/code_texts.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "system/library.hpp"
@@ -179,6 +180,12 @@ void bind_cases(nb::module_& module) {
       .def("set_context", &Launch::set_context);
   module.def("serve", serve_case_files);
   module.def("note_build_file", [](const std::string& path) { note_build_file(path); });
+  module.def("keep_source",
+             [](const std::string& hash, const std::map<std::string, std::string>& texts) {
+               CodeTexts::Files files;
+               for (const auto& [name, text] : texts) files.push_back({name, text});
+               CodeTexts(current_environment()).keep_source(hash, files);
+             });
   module.def("loaded_libraries", [] {
     const auto names = loaded_libraries();
     return Texts(names.begin(), names.end());

@@ -31,7 +31,7 @@ std::string stored_results(const std::string& database, const std::string& run) 
 
 std::string stored_comparisons(const std::string& database, const std::optional<std::string>& base,
                                const std::optional<std::string>& run) {
-  const session::CompareOptions options{{database}, base, run, {}, {}, /*only_look=*/true};
+  const session::CompareOptions options{{database}, base, run, {}, {}, {}, /*only_look=*/true};
   const auto judged =
       without_gil([&](const Caller& caller) { return session::compare(caller, options); });
   if (judged.error) std::rethrow_exception(judged.error);

@@ -55,6 +55,12 @@ class BuildFiles:
                 hashes.append(hashlib.file_digest(stream, "sha256").digest())
         return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:16]
 
+    def sources(self) -> dict[str, str]:
+        """The local modules, by names that stay the same in a copy."""
+        modules = [file for file in self._modules if file.suffix == ".py"]
+        root = os.path.commonpath([file.parent for file in modules])
+        return {os.path.relpath(f, root): f.read_text("utf-8", "replace") for f in modules}
+
     def _find_modules(self) -> None:
         for name in sys.modules.keys() - self._seen_modules:
             self._seen_modules.add(name)

@@ -65,6 +65,7 @@ def load(path: str, kept_root: str, kept_folder: str) -> list[LoadedFamily]:
     files.note()
     gc.freeze()  # so that the collection before each launch is quick
     source_hash = files.digest()
+    _native.keep_source(source_hash, files.sources())
     return [LoadedFamily(family, files, source_hash) for family in families]
 
 

@@ -55,9 +55,10 @@ Action declare_ab(CommandLine& line) {
   declare_storing(line, options.store);
   return [&] {
     const session::Outcome outcome = session::ab(Foreground(), options);
-    format.print(outcome, outcome.heading +
-                              comparisons_text(*outcome.comparisons, format.every_row) +
-                              broken_text(outcome.run, *outcome.results));
+    format.print(outcome,
+                 outcome.heading + comparisons_text(*outcome.comparisons, format.every_row) +
+                     broken_text(outcome.run, *outcome.results),
+                 {options.store.database, options.policy});
     return outcome.conclusion();
   };
 }

@@ -79,6 +79,14 @@ void CommandLine::arguments(const char* name, const char* help, Reader read) {
   outline_->arguments.push_back({.placeholder = name, .help = help, .repeats = true});
 }
 
+void CommandLine::command(const char* name, const char* help, std::vector<std::string>& words) {
+  arguments(name, help, [&words](const std::string& word) {
+    if (!words.empty()) throw Error("put -- before the program and its arguments");
+    words.push_back(word);
+  });
+  command_words_ = &words;
+}
+
 Conclusion dispatch(std::span<const Subcommand> subcommands, int argc, const char* const* argv) {
   CLI::App app("kerf measures GPU kernels, stores their times, and says what got slower.", "kerf");
   app.set_version_flag("--version", fmt::format("kerf {}", kerf_version()));
@@ -100,6 +108,11 @@ Conclusion dispatch(std::span<const Subcommand> subcommands, int argc, const cha
     const Action action =
         each.declare(lines.emplace_back(*app.add_subcommand(each.name, each.summary), outline));
     if (each.name == first) chosen = action;
+    if (auto* words = lines.back().command_words(); words != nullptr && each.name == first) {
+      const auto* dashes = std::find(argv, argv + argc, std::string_view("--"));
+      if (dashes != argv + argc) words->assign(dashes + 1, argv + argc);
+      argc = static_cast<int>(dashes - argv);
+    }
     program.subcommands.push_back(std::move(outline));
   }
   try {

@@ -48,7 +48,12 @@ class CommandLine {
   void argument(const char* name, const char* help, Reader read);
   void arguments(const char* name, const char* help, Reader read);
 
+  // Another program's command line: all that follows `--`, exactly as it is.
+  void command(const char* name, const char* help, std::vector<std::string>& words);
+  std::vector<std::string>* command_words() const { return command_words_; }
+
  private:
+  std::vector<std::string>* command_words_ = nullptr;
   CLI::App* app_;
   Outline* outline_;
   std::vector<std::shared_ptr<void>> kept_;

@@ -17,9 +17,12 @@ void print(const std::string& whole_lines) {
   if (!written && errno != EPIPE) throw Error("cannot write to stdout: {}", system_error_text());
 }
 
+void print_aside(const std::string& whole_lines) {
+  std::fputs(without_log_commands(whole_lines).c_str(), stderr);
+}
+
 void note(const std::string& text) {
-  const std::string lines = "kerf: " + indented(text, "      ").substr(text.empty() ? 0 : 6);
-  std::fputs(without_log_commands(lines).c_str(), stderr);
+  print_aside("kerf: " + indented(text, "      ").substr(text.empty() ? 0 : 6));
 }
 
 void warn(const std::string& text) { note("warning: " + text); }

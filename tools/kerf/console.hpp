@@ -9,6 +9,9 @@ namespace kerf {
 // Throws Error if stdout is full or closed. A reader that has left, as `head` does, is no error.
 void print(const std::string& whole_lines);
 
+// To stderr, for a command whose stdout is another program's.
+void print_aside(const std::string& whole_lines);
+
 // Both make the text printable.
 void note(const std::string& text);
 void warn(const std::string& text);

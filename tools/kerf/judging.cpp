@@ -1,4 +1,4 @@
-// kerf compare, history, report and accept
+// kerf compare, explain, history, report and accept
 #include "session/judging.hpp"
 
 #include "console.hpp"
@@ -6,9 +6,11 @@
 #include "core/text.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
+#include "report/explanations.hpp"
 #include "report/json.hpp"
 #include "report/matrix_formats.hpp"
 #include "report/text.hpp"
+#include "session/explain.hpp"
 #include "subcommands.hpp"
 
 namespace kerf {
@@ -47,6 +49,7 @@ Action declare_compare(CommandLine& line) {
   declare_every_row(line, format);
   declare_filter(line, options.which);
   declare_device(line, options.which);
+  declare_builds(line, options.builds);
   declare_policy(line, options.policy);
   line.section("Matrices");
   line.option("--by", "device|driver", "Print cases against devices, or against driver versions",
@@ -62,10 +65,32 @@ Action declare_compare(CommandLine& line) {
     if (options.reference_device)
       throw Error("the ratios to a --reference form a matrix, and so need --by");
     const session::Outcome outcome = session::compare(this_process(), options);
-    format.print(outcome, outcome.heading +
-                              comparisons_text(*outcome.comparisons, format.every_row) +
-                              failing_faults_text(outcome.run));
+    format.print(outcome,
+                 outcome.heading + comparisons_text(*outcome.comparisons, format.every_row) +
+                     failing_faults_text(outcome.run),
+                 {options.database, options.policy, options.builds});
     return outcome.conclusion();
+  };
+}
+
+Action declare_explain(CommandLine& line) {
+  auto& options = line.keep<session::ExplainOptions>();
+  auto& format = line.keep<FormatOption>();
+  line.argument("REGEX", "The cases to explain (default: those that have changed)",
+                into_filter(options.which));
+  declare_runs_to_judge(line, options);
+  line.flag("--assembly", "Show the diff of the PTX too", options.with_assembly);
+  declare_filter(line, options.which);
+  declare_device(line, options.which);
+  declare_database(line, options.database);
+  declare_builds(line, options.builds);
+  format.declare(line);
+  declare_policy(line, options.policy);
+  return [&] {
+    const auto explanations = session::explain(this_process(), options);
+    if (explanations.empty()) note("no case has changed; give a REGEX to see any other");
+    print(format.json ? explanations_json(explanations) : explanations_text(explanations));
+    return Conclusion::fine;
   };
 }
 
@@ -94,6 +119,7 @@ Action declare_report(CommandLine& line) {
   declare_database(line, options.database);
   declare_filter(line, options.which);
   declare_device(line, options.which);
+  declare_builds(line, options.builds);
   declare_policy(line, options.policy);
   line.section("Matrices");
   line.option("--reference", "TEXT", "The device that the others are divided by",

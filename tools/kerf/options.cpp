@@ -6,8 +6,10 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
+#include "foreground.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
+#include "session/explain.hpp"
 #include "session/tune.hpp"
 
 namespace kerf {
@@ -41,10 +43,18 @@ void RunFormatOption::declare(CommandLine& line) {
               [this](const std::string& text) { kind = parse_enum<Kind>(text); });
 }
 
-void RunFormatOption::print(const session::Outcome& outcome, const std::string& text) const {
+void RunFormatOption::print(const session::Outcome& outcome, const std::string& text,
+                            const Stored& stored) const {
+  constexpr std::size_t most_explained = 10;
+  std::vector<Explanation> explanations;
+  if (kind == Kind::markdown) {
+    explanations = session::explain_news(this_process(), stored.database, stored.policy, outcome,
+                                         stored.builds, most_explained);
+  }
   const RunDocument document{&outcome.run,    outcome.base ? &*outcome.base : nullptr,
                              outcome.results, outcome.comparisons,
-                             outcome.heading, every_row};
+                             outcome.heading, every_row,
+                             explanations};
   for (const std::string& warning :
        result_warnings(document.results.value_or(std::span<const Result>())))
     warn(warning);

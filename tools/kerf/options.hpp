@@ -24,8 +24,16 @@ struct RunFormatOption {
   bool every_row = false;
   void declare(CommandLine& line);
 
+  // Where an outcome is stored, so that Markdown can explain its changes.
+  struct Stored {
+    std::string database;
+    session::PolicyOptions policy;
+    std::optional<std::string> builds;
+  };
+
   // `text` is what the command prints for people.
-  void print(const session::Outcome& outcome, const std::string& text) const;
+  void print(const session::Outcome& outcome, const std::string& text,
+             const Stored& stored = {}) const;
 };
 
 constexpr auto spellings(RunFormatOption::Kind /*tag*/) {

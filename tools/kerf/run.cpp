@@ -44,7 +44,7 @@ Conclusion RunCommand::conclude(const session::Outcome& outcome) const {
   std::string text = results_text(outcome.run, *outcome.results);
   if (outcome.comparisons)
     text += "\n" + outcome.heading + comparisons_text(*outcome.comparisons, false);
-  format.print(outcome, text);
+  format.print(outcome, text, {options.store.database, options.policy, options.builds});
   return outcome.conclusion();
 }
 

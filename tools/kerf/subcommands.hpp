@@ -8,10 +8,12 @@ namespace kerf {
 Action declare_ab(CommandLine& line);
 Action declare_accept(CommandLine& line);
 Action declare_bisect(CommandLine& line);
+Action declare_capture(CommandLine& line);
 Action declare_compare(CommandLine& line);
 Action declare_devices(CommandLine& line);
 Action declare_doctor(CommandLine& line);
 Action declare_exec(CommandLine& line);
+Action declare_explain(CommandLine& line);
 Action declare_export(CommandLine& line);
 Action declare_history(CommandLine& line);
 Action declare_import(CommandLine& line);

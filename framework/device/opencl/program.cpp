@@ -4,6 +4,7 @@
 #include <chrono>
 #include <map>
 
+#include "compile/binary_source.hpp"
 #include "compile/includes.hpp"
 #include "compile/ptxas_log.hpp"
 #include "core/error.hpp"
@@ -145,6 +146,14 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
                                        const Queue& queue, const ProgramSource& source) {
   if (source.language != Language::opencl) {
     throw CaseError(Status::skipped, "its kernel is for CUDA alone");
+  }
+  if (const auto binary = compile::binary_in(source.text, queue.device().reported_name)) {
+    cl_int code = CL_SUCCESS;
+    cl::Program program(context, {handle}, {{binary->begin(), binary->end()}}, nullptr, &code);
+    if (code == CL_SUCCESS) code = program.build({handle}, source.options.c_str());
+    if (code != CL_SUCCESS)
+      throw CaseError(Status::skipped, "this driver refuses its binary with {}", error_name(code));
+    return std::make_unique<ClProgram>(std::move(program), handle, FirstBuild());
   }
   const std::string text = with_embedded_headers(source);
   const std::string options = full_options(queue, source);

@@ -124,6 +124,13 @@ function caseView(params) {
       ),
     ),
     present(said).map((text) => html("pre", {}, text)),
+    (report.explanations ?? [])
+      .filter(({ result }) => subject.comparisons.some((each) => each.result === result))
+      .map(({ summary, details }) => [
+        html("h2", {}, "What changed"),
+        html("p", {}, summary),
+        details && html("pre", {}, details),
+      ]),
     html("h2", {}, "History"),
     historySection(subject, params),
     (timed.length > 0 ? timed : [subject.series]).map((ids) => {

@@ -81,7 +81,10 @@ class Rewriter {
           tokens_[at + 1].text);
       return end - 1;
     }
-    if (stands_at(tokens_, at, "std cuda") && stands_at(tokens_, at + 1, ": ::")) return at;
+    if (stands_at(tokens_, at, "std cuda")) {
+      if (stands_at(tokens_, at + 1, "::")) return at + 1;
+      if (stands_at(tokens_, at + 1, ":") && stands_at(tokens_, at + 2, ":")) return at + 2;
+    }
     done.push_back(token);
     if (token.is("__global__")) {
       done.back().text = "__kernel";

@@ -1,0 +1,27 @@
+// What `kerf capture` has found of a program's launches.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kerf {
+
+// One kernel with one grid and arrays of the same sizes; or one recorded launch of that.
+struct CapturedKernel {
+  enum class Replay { none, untried, verified, unchecked, failed };
+
+  std::string name;  // of its case
+  std::string grid;
+  std::string device;  // as its driver reports it
+  std::uint64_t launches = 0;
+  std::optional<double> program_ns;  // the median of its latest launches
+  double share = 0;                  // of all kernels' time
+  bool scalars_vary = false;
+  Replay replay = Replay::none;
+  std::optional<double> replay_ns;
+  std::string remark;
+};
+
+}  // namespace kerf

@@ -1,0 +1,2 @@
+kerf_add_library(explain PUBLIC kerf_gate kerf_builds kerf_compile PRIVATE kerf_git)
+kerf_optimise_lightly(kerf_explain)

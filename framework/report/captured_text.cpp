@@ -1,0 +1,43 @@
+#include "report/captured_text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "report/table.hpp"
+
+namespace kerf {
+namespace {
+
+// Shorter kernels are not expected to agree, as the driver's own delays weigh too much in them.
+std::string why_times_differ(const CapturedKernel& each) {
+  constexpr double shortest_ns = 100e3;
+  if (!each.replay_ns || !(each.program_ns >= shortest_ns) ||
+      std::abs(*each.replay_ns / *each.program_ns - 1) <= 0.1)
+    return {};
+  return fmt::format("{}: {}", format_change(*each.replay_ns / *each.program_ns),
+                     each.scalars_vary ? "the program's launches had other scalars too"
+                     : each.launches <= 2
+                         ? "the program ran it too seldom to be warm"
+                         : "the replay runs alone, on one set of data, with warm caches");
+}
+
+}  // namespace
+
+std::string captured_text(std::span<const CapturedKernel> kernels) {
+  constexpr std::array states{"not recorded", "not tried", "verified", "unchecked", "in failed/"};
+  Table table(
+      {">share", "kernel", "grid", ">launches", ">in the program", ">replayed", "replay", "note"});
+  for (const CapturedKernel& each : kernels) {
+    std::vector<std::string> notes{each.remark, why_times_differ(each)};
+    std::erase(notes, "");
+    table.add({fmt::format("{:.1f}%", 100 * each.share), each.name, each.grid,
+               std::to_string(each.launches), time_cell(each.program_ns), time_cell(each.replay_ns),
+               states.at(static_cast<std::size_t>(each.replay)), join(notes, "; ")});
+  }
+  return table.text();
+}
+
+}  // namespace kerf

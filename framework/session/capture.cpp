@@ -1,0 +1,174 @@
+#include "session/capture.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "capture/suite/captured_suite.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "report/captured_text.hpp"
+#include "report/table.hpp"
+#include "session/machine.hpp"
+#include "session/measuring.hpp"
+
+namespace kerf::session {
+namespace {
+
+using capture::CapturedCase;
+using Replay = CapturedKernel::Replay;
+
+Path prepare_folder(const CaptureOptions& options) {
+  if (options.folder.empty()) throw Error("--out FOLDER is needed, for the suite");
+  if (options.command.empty())
+    throw Error("a program is needed, as in `kerf capture --out captured -- ./app`");
+  compile_filter(options.request.kernels);
+  const Path folder = std::filesystem::absolute(options.folder);
+  std::error_code failure;
+  if (exists(folder, failure) && !(is_directory(folder, failure) && is_empty(folder, failure)))
+    throw Error("--out: {} is there already; remove it, or name a new folder", options.folder);
+  create_directories(folder / ".records", failure);
+  if (failure) throw Error("--out: cannot make {}: {}", options.folder, failure.message());
+  capture::write_record(folder / ".records/request", options.request);
+  return folder;
+}
+
+Exit run_program(const Caller& caller, const CaptureOptions& options, const Path& records) {
+  using namespace std::chrono_literals;
+  Environment environment = caller.environment;
+  // The first in the list is nearest to the driver, and so sees what other layers have done.
+  const auto others = variable(environment, "OPENCL_LAYERS");
+  environment["OPENCL_LAYERS"] =
+      caller.prefix + "/lib/kerf/capture.so" + (others ? ":" + *others : "");
+  environment[capture::folder_variable] = records;
+  environment["PYOPENCL_NO_CACHE"] = "1";  // or it would build from binaries
+  Process program({options.command, environment, {{0, 0}, {1, 1}, {2, 2}}, /*own_group=*/false});
+  while (!program.wait(100ms) && !caller.cancellation.is_requested()) {
+  }
+  // Ctrl-C has reached it too, and any other signal has not.
+  if (!program.wait(1s)) kill(program.id(), SIGTERM);
+  if (!program.wait(10s)) program.kill();
+  return program.wait({}).value_or(Exit{0, SIGKILL});
+}
+
+std::vector<const CapturedCase*> cases_that(
+    const std::vector<CapturedCase>& cases,
+    const std::function<bool(const CapturedKernel&)>& holds) {
+  std::vector<const CapturedCase*> found;
+  for (const CapturedCase& each : cases) {
+    if (each.kernel.replay != Replay::none && holds(each.kernel)) found.push_back(&each);
+  }
+  return found;
+}
+
+void write_suites(const std::vector<CapturedCase>& cases, const Path& folder) {
+  for (const bool has_failed : {false, true}) {
+    const auto own = cases_that(cases, [&](const CapturedKernel& each) {
+      return (each.replay == Replay::failed) == has_failed;
+    });
+    const Path file = folder / (has_failed ? "failed/suite.yaml" : "suite.yaml");
+    if (own.empty()) remove(file);
+    if (own.empty()) continue;
+    create_directories(file.parent_path());
+    replace_file(file, capture::suite_of(own, has_failed ? "../" : ""));
+  }
+}
+
+void take_replay(CapturedKernel& kernel, const Result& result) {
+  if (result.status == Status::ok) {
+    if (kernel.replay == Replay::untried)
+      kernel.replay = result.verified ? Replay::verified : Replay::unchecked;
+    if (!result.verified && kernel.remark.empty())
+      kernel.remark = "it has no array that it may write";
+    kernel.replay_ns = medians_of(result).device_ns;
+  } else if (result.status == Status::wrong) {
+    kernel.replay = Replay::unchecked;
+    kernel.remark = "its output differs from run to run; " + first_line(result.message);
+  } else {
+    kernel.replay = Replay::failed;
+    kernel.remark = fmt::format("its replay ended as {}: {}", to_string(result.status),
+                                first_line(result.message));
+  }
+}
+
+// A race may show only now and then, so a quick kernel gets more launches.
+void replay_on(const Caller& caller, const CaptureOptions& options, const Path& folder,
+               const Device& device, std::vector<CapturedCase>& cases) {
+  constexpr double quick_ns = 20e6;
+  const TemporaryFolder scratch;
+  const auto replay = [&](Replay state, bool is_quick) {
+    const auto own = cases_that(cases, [&](const CapturedKernel& each) {
+      return each.device == device.reported_name && each.replay == state && !each.replay_ns &&
+             (each.program_ns < quick_ns) == is_quick;
+    });
+    if (own.empty()) return;
+    const Path file = folder / ".records/suite.yaml";
+    replace_file(file, capture::suite_of(own, folder.string() + "/"));
+    RunOptions run_options{.store = {.database = scratch.path() / "replay.db"}};
+    run_options.selection = {
+        .sources = {file}, .devices = {device_name(device.id)}, .cache = CacheMode::warm};
+    run_options.launches = is_quick ? 5 : 1;
+    run_options.measure.timeout = std::chrono::minutes(10);
+    run_options.concurrent = options.concurrent;
+    Caller quiet = caller;
+    quiet.observer.note = quiet.observer.warn = Observer().note;
+    const Outcome outcome = run(quiet, run_options);
+    for (const Result& result : *outcome.results) {
+      for (CapturedCase& each : cases) {
+        if (each.kernel.name == result.definition.name) take_replay(each.kernel, result);
+      }
+    }
+    caller.cancellation.check();
+  };
+  // Those that turn out to be unchecked have no time yet.
+  for (const Replay state : {Replay::untried, Replay::unchecked}) {
+    for (const bool is_quick : {true, false}) replay(state, is_quick);
+  }
+}
+
+void warn_of_gaps(const Caller& caller, const Path& records, bool has_kernels) {
+  if (!exists(records / "loaded")) {
+    return caller.observer.warn(
+        "nothing was captured: the program used no OpenCL, or its loader takes no layers. Those of "
+        "ocl-icd 2.3 and of Khronos since 2020 do, and the one in the CUDA toolkit may not; put "
+        "another libOpenCL.so.1 first in LD_LIBRARY_PATH");
+  }
+  if (!has_kernels) caller.observer.warn("nothing was captured: the program launched no kernel");
+  if (files_in(records, ".shape").size() >= capture::most_shapes) {
+    caller.observer.warn(
+        fmt::format("shapes beyond the limit of {} are not listed", capture::most_shapes));
+  }
+}
+
+}  // namespace
+
+Capture capture(const Caller& caller, const CaptureOptions& options) {
+  const Path folder = prepare_folder(options);
+  const Path records = folder / ".records";
+  Capture made;
+  try {
+    made.exit = run_program(caller, options, records);
+  } catch (const Error&) {
+    remove_all(records);
+    throw;
+  }
+  std::vector<CapturedCase> cases;
+  try {
+    cases = capture::read_cases(records, folder);
+    warn_of_gaps(caller, records, !cases.empty());
+    write_suites(cases, folder);
+    if (!options.skips_replay && exists(folder / "suite.yaml") &&
+        !caller.cancellation.is_requested()) {
+      for (const Device& device : devices(caller, {.selection = {.backends = {opencl_backend}}}))
+        replay_on(caller, options, folder, device, cases);
+    }
+  } catch (const std::exception& error) {
+    caller.observer.warn(fmt::format("the capture is not replayed in full: {}", error.what()));
+  }
+  for (const CapturedCase& each : cases) made.kernels.push_back(each.kernel);
+  write_suites(cases, folder);
+  if (!cases.empty()) replace_file(folder / "kernels.txt", captured_text(made.kernels));
+  remove_all(records);
+  return made;
+}
+
+}  // namespace kerf::session

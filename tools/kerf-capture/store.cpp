@@ -1,0 +1,63 @@
+#include "store.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/selection.hpp"
+
+namespace kerf::capture {
+
+Store::Store(Path folder)
+    : folder_(std::move(folder)),
+      request_(read_record<Request>(folder_ / "request")),
+      totals_(*static_cast<Totals*>(map_shared(folder_ / "totals", sizeof(Totals)))) {
+  write_file(folder_ / "loaded", "");
+}
+
+Store::Known Store::shape(const std::string& key, const std::function<Shape()>& describe) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = shapes_.find(key); known != shapes_.end()) return known->second;
+  const Shape shape = describe();
+  if (const Path file = folder_ / (key + ".shape"); !exists(file)) {
+    if (++totals_.shapes > most_shapes) return shapes_[key];
+    write_record(file, shape);
+  }
+  return shapes_[key] = {static_cast<Tally*>(map_shared(folder_ / (key + ".tally"), sizeof(Tally))),
+                         compile_filter(request_.kernels)(shape.kernel)};
+}
+
+std::string Store::keep_data(std::string_view bytes) {
+  constexpr std::size_t block_bytes = 1 << 16;
+  static const std::string zeros(block_bytes, '\0');
+  std::vector<std::string_view> blocks;
+  for (std::size_t at = 0; at < bytes.size(); at += block_bytes) {
+    const std::string_view block = bytes.substr(at, block_bytes);
+    if (!zeros.starts_with(block)) blocks.push_back(block);
+  }
+  if (blocks.empty()) return {};
+  std::string name = fmt::format("{:016x}.data", std::hash<std::string_view>()(bytes));
+  if (exists(folder_ / name)) return name;
+
+  const std::uint64_t room = std::min(blocks.size() * block_bytes, bytes.size()) + header_bytes;
+  if ((totals_.bytes += room) > request_.most_bytes) {
+    totals_.bytes -= room;
+    throw Error("its arrays do not fit into the --limit of {}",
+                format_bytes(static_cast<double>(request_.most_bytes)));
+  }
+  const Path draft = folder_ / fmt::format("{}.draft", gettid());
+  std::ofstream file(draft, std::ios::binary);
+  for (const std::string_view block : blocks) {
+    file.seekp(std::streamoff{header_bytes} + (block.data() - bytes.data()));
+    file.write(block.data(), std::ssize(block));
+  }
+  file.close();
+  if (!file) throw Error("its arrays cannot be written: {}", system_error_text());
+  resize_file(draft, header_bytes + bytes.size());
+  rename(draft, folder_ / name);
+  return name;
+}
+
+}  // namespace kerf::capture

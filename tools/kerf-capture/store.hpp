@@ -1,0 +1,39 @@
+// The folder into which this process records.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "capture/record/record.hpp"
+
+namespace kerf::capture {
+
+// Each function may be called from any thread, and throws Error.
+class Store {
+ public:
+  explicit Store(Path folder);
+
+  const Path& folder() const { return folder_; }
+  const Request& request() const { return request_; }
+  Totals& totals() const { return totals_; }
+
+  struct Known {
+    Tally* tally = nullptr;  // null beyond the limit on shapes
+    bool is_wanted = false;
+  };
+  // `describe` is called for a shape that this process has not seen.
+  Known shape(const std::string& key, const std::function<Shape()>& describe);
+
+  // Equal contents are stored once, and zeros take no room. Returns the file's name.
+  std::string keep_data(std::string_view bytes);
+
+ private:
+  Path folder_;
+  Request request_;
+  Totals& totals_;
+  std::mutex mutex_;
+  std::map<std::string, Known> shapes_;
+};
+
+}  // namespace kerf::capture
