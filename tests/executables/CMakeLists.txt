@@ -5,3 +5,9 @@ foreach(name ordinary misleading)
                         RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
   add_dependencies(kerf_cli_tests kerf_test_${name})
 endforeach()
+
+add_executable(kerf_test_opencl_program opencl_program.c)
+target_link_libraries(kerf_test_opencl_program PRIVATE OpenCL::OpenCL)
+set_target_properties(kerf_test_opencl_program PROPERTIES OUTPUT_NAME opencl_program
+                      RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
+add_dependencies(kerf_cli_tests kerf_test_opencl_program)

@@ -1,0 +1,86 @@
+// CUDA C++ through NVRTC, on a fake card that runs nothing.
+#include "support/fake_nvidia.hpp"
+
+namespace kerf::test {
+namespace {
+
+class CudaFiles : public FakeNvidia {
+ protected:
+  CudaFiles() {
+    write("sum.cu", R"(#include <cuda_runtime.h>
+      #include <cstdint>
+      #include <iostream>
+      #include <vector>
+      #define BOTH __host__ __device__
+      using namespace std;
+      namespace math {
+      using Count = std::uint32_t;
+      BOTH inline Count twice(Count n) { return 2 * n; }
+      template <typename T, int Step = 1>
+      __global__ void __launch_bounds__(256) sum(const T* __restrict__ in, T* out, Count n) {
+        extern __shared__ unsigned char bytes[];
+        T* near = reinterpret_cast<T*>(bytes);
+        near[threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x];
+        out[blockIdx.x] = near[twice(n) % Step];
+      }
+      }
+      extern "C" { __global__ void kernel(float3* p) { p[blockIdx.y].x = 1; } }
+      static void launch(std::vector<float>& values) {
+        math::sum<float><<<1, 1>>>(values.data(), nullptr, 1);
+      }
+      int main() { std::cout << "host"; })");
+    write("s.yaml", R"(
+      - kernel_file: sum.cu
+        kernels:
+        - name: "math::sum<{T}, 2>"
+          axes: {T: [uint, __half, bfloat16]}
+          global_work_size: [512]
+          local_work_size: [256]
+          args:
+          - {type: "{T}*", shape: [512], value: 1}
+          - {type: auto*, shape: [2]}
+          - {type: uint, value: 512}
+          - {type: "local {T}*", shape: [256]})");
+  }
+};
+
+TEST_F(CudaFiles, WithNoCudaDeviceTheyAreListedAndRunSaysWhy) {
+  EXPECT_THAT(kerf_json({"list", "s.yaml"}).column("cases", "case"),
+              ElementsAre("math::sum/T:uint", "math::sum/T:__half", "math::sum/T:bfloat16"));
+  const Outcome outcome = run({"s.yaml"});
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("its kernel is for CUDA alone"));
+}
+
+TEST_F(CudaFiles, ExecReadsTemplatesSharedMemoryAndVectorsOfThree) {
+  const auto suite_of = [&](Words words) {
+    words.insert(words.begin(), {"exec", "sum.cu", "--emit-suite", "-"});
+    const Outcome outcome = kerf(words);
+    return outcome.out + outcome.err;
+  };
+  EXPECT_THAT(suite_of({"--axis", "T=float,half", "--local", "256", "--kernel", "math::sum"}),
+              AllOf(HasSubstr("math::sum<{T}, 1>"), HasSubstr(R"({name: in, type: "{T}*")"),
+                    HasSubstr("type: uint, value: global"), HasSubstr("local uchar*")));
+  EXPECT_THAT(suite_of({"--kernel", "kernel"}),
+              AllOf(HasSubstr("float[3]*"), HasSubstr("--global 1024x1024")));
+  EXPECT_THAT(suite_of({"--kernel", "math::sum"}), HasSubstr("--local SIZE"));
+}
+
+TEST_F(CudaFiles, EachTypeIsInstantiatedThroughNvrtcWithoutTheHostCode) {
+  if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
+  const Words words{"s.yaml", "--backend", "cuda"};
+  const Outcome outcome = run(words, with_library("fake_cuda"));
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "ok", "ok")) << outcome;
+  EXPECT_EQ(outcome.result("math::sum/T:bfloat16")["context"]["instances"],
+            "math::sum<bfloat16, 2>");
+  write("sum.cu",
+        "\n\nnamespace math { template <class T, int> __global__ void sum() { T::no(); } }");
+  write("s.yaml",
+        "- {kernel_file: sum.cu, kernels: [{name: 'math::sum<half, 1>', global_work_size: [4], "
+        "args: []}]}");
+  EXPECT_THAT(run(words, with_library("fake_cuda")).message("math::sum<half, 1>"),
+              HasSubstr("sum.cu(3): error"));
+}
+
+}  // namespace
+}  // namespace kerf::test
