@@ -8,7 +8,7 @@ function(kerf_add_example name)
   add_dependencies(kerf_examples kerf_example_${name})
 endfunction()
 
-foreach(name blur counter image saxpy sweep transform)
+foreach(name blur counter image saxpy sweep transform types)
   kerf_add_example(${name} ${name}.cpp)
 endforeach()
 

@@ -1,5 +1,7 @@
 #include "compile/code_texts.hpp"
 
+#include <set>
+
 #include "core/text.hpp"
 
 namespace kerf {
@@ -21,6 +23,12 @@ std::string assembly_key(const Device& device, const Context& context) {
                entry_in(context, "compiler"), entry_in(context, "source_hash"),
                entry_in(context, "build_options"), entry_in(context, "instances")},
               "\n");
+}
+
+std::vector<std::string> all_keys(const Device& device, const Context& context) {
+  std::vector<std::string> keys = source_keys(context);
+  keys.push_back(assembly_key(device, context));
+  return keys;
 }
 
 }  // namespace
@@ -63,11 +71,23 @@ std::optional<std::string> CodeTexts::assembly(const Device& device, const Conte
   return cache_.load(assembly_key(device, context));
 }
 
+std::pair<std::vector<Path>, std::vector<Path>> CodeTexts::spare_and_needed(
+    std::span<const Result> results) const {
+  std::set<Path> used;
+  for (const Result& result : results) {
+    for (const std::string& key : all_keys(result.device, result.context))
+      used.insert(cache_.file_of(key));
+  }
+  std::pair<std::vector<Path>, std::vector<Path>> sorted;
+  for (const Path& file : cache_.files())
+    (used.contains(file) ? sorted.second : sorted.first).push_back(file);
+  return sorted;
+}
+
 void CodeTexts::copy_from(const CodeTexts& other, const Device& device,
                           const Context& context) const {
-  std::vector<std::string> keys = source_keys(context);
-  keys.push_back(assembly_key(device, context));
-  for (const std::string& key : keys) keep(key, other.cache_.load(key).value_or(""));
+  for (const std::string& key : all_keys(device, context))
+    keep(key, other.cache_.load(key).value_or(""));
 }
 
 void CodeTexts::copy_all_from(const CodeTexts& other) const {

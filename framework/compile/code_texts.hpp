@@ -3,13 +3,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "compile/program_cache.hpp"
 #include "core/device.hpp"
 #include "core/kernel.hpp"
-#include "core/launch.hpp"
+#include "core/result.hpp"
 
 namespace kerf {
 
@@ -27,6 +28,10 @@ class CodeTexts {
   // Of the result that has this context; none unless all of it was kept.
   std::optional<Files> sources(const Context& context) const;
   std::optional<std::string> assembly(const Device& device, const Context& context) const;
+
+  // The files that hold no text of any of these results, and the others.
+  std::pair<std::vector<Path>, std::vector<Path>> spare_and_needed(
+      std::span<const Result> results) const;
 
   void copy_from(const CodeTexts& other, const Device& device, const Context& context) const;
   void copy_all_from(const CodeTexts& other) const;

@@ -21,10 +21,6 @@ constexpr std::string_view extension = ".program";
 // Entries hold their whole key, so this need be neither strong nor the same in every build.
 std::size_t quick_hash(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-std::string file_name(std::string_view key) {
-  return fmt::format("{:016x}{}", quick_hash(key), extension);
-}
-
 // An entry is this line, the key and the bytes.
 std::string first_line(std::string_view key, std::string_view bytes) {
   return fmt::format("kerf program {} {} {:016x}\n", key.size(), bytes.size(), quick_hash(bytes));
@@ -60,9 +56,15 @@ ProgramCache::ProgramCache(const Environment& environment) {
   }
 }
 
+Path ProgramCache::file_of(std::string_view key) const {
+  return folder_ / fmt::format("{:016x}{}", quick_hash(key), extension);
+}
+
+std::vector<Path> ProgramCache::files() const { return files_in(folder_, extension); }
+
 std::optional<std::string> ProgramCache::load(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
-  const Path path = folder_ / file_name(key);
+  const Path path = file_of(key);
   std::string entry;
   try {
     entry = read_file(path, most_entry_bytes);
@@ -84,7 +86,7 @@ void ProgramCache::store(std::string_view key, std::string_view bytes) const {
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
   try {
-    replace_file(folder_ / file_name(key), entry);
+    replace_file(file_of(key), entry);
     trim(folder_);
   } catch (const std::runtime_error&) {  // a cache that cannot be written only costs time
   }

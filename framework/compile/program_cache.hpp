@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "system/environment.hpp"
 #include "system/files.hpp"
@@ -22,6 +23,8 @@ class ProgramCache {
   void store(std::string_view key, std::string_view bytes) const;
 
   const Path& folder() const { return folder_; }
+  Path file_of(std::string_view key) const;
+  std::vector<Path> files() const;
 
  private:
   Path folder_;  // empty if there is none

@@ -43,7 +43,7 @@ class Pruner {
     const Pins pins(database, index);
     for (const KeptResult* pin : pins.needed()) {
       needed_.insert(pin->run);
-      builds_.insert(pin->build);
+      with_builds_.push_back(*pin);
     }
     if (!index.runs().empty()) needed_.insert(index.runs().back().id);
   }
@@ -64,7 +64,7 @@ class Pruner {
   }
 
   PrunePlan plan() const {
-    PrunePlan plan{.needed_builds = builds_};
+    PrunePlan plan{.kept_with_builds = with_builds_};
     for (const Run& run : index_.runs()) {
       const bool old = run.started_at < retention_.runs_from;
       if (old && !needed_.contains(run.id)) {
@@ -124,7 +124,7 @@ class Pruner {
   const Retention& retention_;
   std::set<ResultId> not_ok_;
   std::set<RunId> needed_;
-  std::set<std::string> builds_;
+  std::vector<KeptResult> with_builds_;
   std::map<RunId, Removal> spare_;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "history/series.hpp"
+#include "store/pairs.hpp"
 #include "store/pruning.hpp"
 
 namespace kerf {
@@ -18,7 +19,7 @@ struct PrunePlan {
   Removal removal;
   std::size_t samples = 0;      // those of whole runs aside
   std::size_t needed_runs = 0;  // are old enough to go, but stay
-  std::set<std::string> needed_builds;
+  std::vector<KeptResult> kept_with_builds;
 };
 
 PrunePlan plan_pruning(Database& database, const HistoryIndex& index, const Retention& retention);

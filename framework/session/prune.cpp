@@ -2,12 +2,33 @@
 #include <filesystem>
 
 #include "builds/build_folder.hpp"
+#include "compile/code_texts.hpp"
 #include "gate/accounting.hpp"
 #include "history/retention.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
+#include "store/reader.hpp"
 
 namespace kerf::session {
+namespace {
+
+BuildFolder::Usage usage_of(const BuildFolder& folder, Database& database,
+                            const std::vector<KeptResult>& kept) {
+  std::set<std::string> builds;
+  std::vector<Result> results;
+  for (const KeptResult& each : kept) {
+    builds.insert(each.build);
+    results.push_back(read_result(database, each.result));
+  }
+  BuildFolder::Usage usage = folder.usage(builds);
+  const auto [spare, needed] = CodeTexts::beside_builds(folder.path()).spare_and_needed(results);
+  for (const Path& file : needed) usage.needed_bytes += file_size(file);
+  for (const Path& file : spare) usage.spare_bytes += file_size(file);
+  usage.spare.insert(usage.spare.end(), spare.begin(), spare.end());
+  return usage;
+}
+
+}  // namespace
 
 PruneSummary prune(const Caller& caller, const PruneOptions& options,
                    const std::function<bool(const PruneSummary&)>& agree) {
@@ -31,7 +52,7 @@ PruneSummary prune(const Caller& caller, const PruneOptions& options,
                        std::filesystem::file_size(options.database)};
   for (const RunId run : plan.removal.runs) summary.runs.push_back(index.run(run));
   const BuildFolder::Usage builds =
-      BuildFolder(options.database, options.builds).usage(plan.needed_builds);
+      usage_of(BuildFolder(options.database, options.builds), database, plan.kept_with_builds);
   summary.spare_build_bytes = builds.spare_bytes;
   summary.needed_build_bytes = builds.needed_bytes;
   summary.removed = agree(summary) && options.may_remove;

@@ -66,6 +66,16 @@ TEST_F(CudaFiles, ExecReadsTemplatesSharedMemoryAndVectorsOfThree) {
   EXPECT_THAT(suite_of({"--kernel", "math::sum"}), HasSubstr("--local SIZE"));
 }
 
+TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
+  if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
+  const Path suite = Path(KERF_SOURCE_DIR) / "examples/cuda/reduce.yaml";
+  const Outcome outcome =
+      run({suite, "--backend", "cuda", "--param", "n=1024"}, with_library("fake_cuda"));
+  // The fake card writes nothing, so each case gets as far as its check.
+  EXPECT_THAT(outcome.column("results", "message"),
+              AllOf(testing::SizeIs(4), testing::Each(HasSubstr("expected 3072"))));
+}
+
 TEST_F(CudaFiles, EachTypeIsInstantiatedThroughNvrtcWithoutTheHostCode) {
   if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
   const Words words{"s.yaml", "--backend", "cuda"};

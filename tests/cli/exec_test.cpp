@@ -40,8 +40,8 @@ TEST_F(Exec, AFileAloneGivesRunsThatCompareAndOtherRunsMissNothing) {
 }
 
 TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
-  write("k.cl", R"(typedef struct { float x, y; } point;
-    kernel void first(global point* p, float gain, local int* scratch) { p[0].x = gain; }
+  write("k.cl", R"(
+    kernel void first(global void* p, float gain, local int* scratch) { scratch[0] = gain; }
     kernel void second() {})");
   EXPECT_TRUE(refused(exec({"k.cl"}), "first, second; choose one with --kernel"));
   const Outcome bare = exec({"k.cl", "--kernel", "first"});

@@ -217,7 +217,8 @@ BENCHMARK_MAIN();)");
 TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
   night();
   set_work(heavy);
-  for (const char* harm : {"sed -i 's/WORK 3000/WORK 3001/' kerf.db.builds/*", "rm -r *.builds"}) {
+  for (const char* harm :
+       {"sed -i 's/WORK 3000/WORK 3001/' kerf.db.builds/??????*", "rm -r *.builds"}) {
     shell(harm);
     const Outcome outcome = night();
     EXPECT_EQ(gist(outcome), "1 regression") << harm;
@@ -277,7 +278,7 @@ TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
   night({"--builds", "kept"});
   const Outcome pruned = kerf_json({"prune", "--yes", "--builds", "kept"});
   EXPECT_GT(pruned.json["spare_build_bytes"], 0) << pruned;
-  shell("! grep -rq spare kept; test ! -e kerf.db.builds");
+  shell("! grep -rq spare kept && test ! -e kerf.db.builds && grep -rq 'WORK 3000' kept/texts");
   EXPECT_EQ(gist(night({"--builds", "kept"})), "1 regression code pairs");
   kerf({"accept", "--reason", "intended"});
   kerf({"prune", "--yes", "--builds", "kept"});

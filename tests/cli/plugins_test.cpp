@@ -63,6 +63,21 @@ TEST_F(Plugins, TwoPluginsNeverShareTheStaticsOfAnInlineFunction) {
   EXPECT_THAT(run({"."}).column("results", "message"), ElementsAre("1", "1"));
 }
 
+TEST_F(Plugins, TwoAxesOverTypesGiveEachCombinationAndRefuseAnotherType) {
+  build("typed", R"(#include <kerf/plugin.hpp>
+    KERF_PLUGIN(cases) {
+      cases.add("sizes", kerf::Types<kerf::Half, double>{"From"},
+                kerf::Types<std::int8_t, unsigned>{"To"}, []<class From, class To>(kerf::State& state) {
+        state.skip(std::to_string(sizeof(From) * 10 + sizeof(To)));
+      });
+    })");
+  const Outcome outcome = run({"."});
+  EXPECT_THAT(outcome.column("results", "message"), ElementsAre("21", "24", "81", "84"));
+  EXPECT_EQ(outcome.message("sizes/From:half/To:uint"), "24");
+  EXPECT_THAT(run({".", "--param", "From=float"}).message("sizes/From:float/To:char"),
+              HasSubstr("not built for the type From=float"));
+}
+
 TEST_F(Plugins, EveryExampleRunsAndTheDocsQuoteOnlyExamples) {
   std::string examples;
   for (const auto& file :
@@ -74,6 +89,8 @@ TEST_F(Plugins, EveryExampleRunsAndTheDocsQuoteOnlyExamples) {
   for (const Json& result : outcome.list("results")) {
     EXPECT_EQ(result["status"], result["case"] == "nvcc/scale" ? "skipped" : "ok") << result;
   }
+  EXPECT_THAT(outcome.column("results", "case"),
+              testing::IsSupersetOf({"twice/T:uchar", "twice/T:int", "twice/T:float"}));
   std::vector<Path> pages = files_in(Path(KERF_SOURCE_DIR) / "docs", ".md");
   pages.emplace_back("README.md");
   std::size_t blocks = 0;

@@ -70,6 +70,7 @@ for name in sys.argv[2:]:
         "emitted.yaml"});
   for (const Path& file : files_in(in_project("examples/suites"), ".yaml"))
     validate.push_back(file);
+  validate.push_back(in_project("examples/cuda/reduce.yaml"));
   const Outcome sound = execute(validate);
   EXPECT_EQ(sound.code, 0) << sound;
   write("emitted.yaml", read("emitted.yaml") + "  timre: {}\n");
@@ -149,6 +150,34 @@ TEST_F(Suites, AnOutputThatDiffersOrIsNeverWrittenIsWrong) {
               HasSubstr("x: 8 of 8 values differ; at index 0 got 1.001, expected 1"));
   EXPECT_THAT(outcome.message("idle"), testing::EndsWith("needs a value to start from"));
   EXPECT_EQ(outcome.code, 3);
+}
+
+TEST_F(Suites, AViewSharesAnArraysMemoryAndANanPassesOnlyWhereItIsAllowed) {
+  const std::string source = "kernel void k(global float* a, global float* b) { b[0] = 0 / a[0]; }";
+  const auto arguments = [](const std::string& of_array, const std::string& of_view) {
+    return "global_work_size: [1], args: [{name: a, type: float*, shape: [256], value: 0, " +
+           of_array + "}, {name: b, type: float*, " + of_view + "}]";
+  };
+  std::vector<float> expected(256);
+  expected[128] = std::nanf("");
+  write("after.bin", std::string(reinterpret_cast<const char*>(expected.data()), 1024));
+  const auto kernel = [&](const std::string& name, const char* equal_nan, const char* offset) {
+    const std::string check = "reset: true, expect: {file: after.bin}, tolerance: {equal_nan: ";
+    return "  - {name: k/" + name + ", " +
+           arguments(check + equal_nan + "}", std::string("view: a, offset: ") + offset) + "}\n";
+  };
+  const Outcome outcome =
+      run_suite(source, kernel("allowed", "true", "512") + kernel("strict", "false", "512") +
+                            kernel("elsewhere", "true", "0"));
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "wrong", "wrong")) << outcome;
+  for (const auto& [keys, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"view: c", "'c' is no array"},
+           {"view: b", "'b' is no array"},
+           {"view: a, offset: 1024", "outside 'a'"},
+           {"offset: 4", "it needs `view`"},
+           {"view: a, value: 1", "a view has none of its own"}}) {
+    EXPECT_THAT(list_suite(source, arguments("reset: true", keys)).err, HasSubstr(cause));
+  }
 }
 
 TEST_F(Suites, AStepTakesItsOwnFileAndArgumentsAndATransformAnyFactor) {

@@ -22,7 +22,7 @@ void setup_library(kerf::State& state) {
   const kerf::Cuda cuda(state);
   std::array<void*, 2> kernels{};
   const CudaCall<void**, void*, const char*> find("cuModuleGetFunction");
-  find(kernels.data(), nullptr, "_Z4foldIfEvPT_i");
+  find(kernels.data(), nullptr, "_Z4foldB2v1IfEvPT_i");
   find(&kernels[1], nullptr, "f");
   using U = unsigned;
   const CudaCall<void*, U, U, U, U, U, U> launch("cuLaunchKernel");

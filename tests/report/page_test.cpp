@@ -103,6 +103,8 @@ TEST_F(Page, OpensOnWhatChangedAndLeadsToTheHistoryAndSamplesOfACase) {
   EXPECT_THAT(text(), HasSubstr("▲ regression"));
 
   click("sum/n:256");
+  EXPECT_THAT(texts("h2"), testing::Contains("What changed"));
+  EXPECT_THAT(text(), HasSubstr("Nothing that kerf knows of changed"));
   EXPECT_THAT(drawn(1, "base samples"),
               AllOf(testing::SizeIs(35), testing::Each(testing::DoubleNear(1000, 40))));
   EXPECT_THAT(drawn(1, "new samples"),

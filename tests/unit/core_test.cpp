@@ -56,6 +56,15 @@ TEST(Quantity, DurationsTakeUnitsAndRefuseNonsense) {
   }
 }
 
+TEST(Quantity, SizesCountInPowersOfTwo) {
+  EXPECT_EQ(parse_bytes("512"), 512);
+  EXPECT_EQ(parse_bytes("1.5k"), 1536);
+  EXPECT_EQ(parse_bytes("10 GiB"), std::uint64_t{10} << 30);
+  for (const char* bad : {"", "G", "0", "-1M", "1,5G", "1e99", "5 floppies", "99999999T"}) {
+    EXPECT_THROW(parse_bytes(bad), Error) << bad;
+  }
+}
+
 TEST(Quantity, APercentageNeedsItsSign) {
   EXPECT_DOUBLE_EQ(parse_percentage("0.5%"), 0.005);
   EXPECT_DOUBLE_EQ(parse_percentage("5 %"), 0.05);

@@ -112,6 +112,27 @@ TEST(Half, EveryValueSurvivesAFloatAndTiesRoundToEven) {
   EXPECT_EQ(kerf::Half(0x1p-25), 0.0F);
 }
 
+TEST(BFloat16, EveryValueSurvivesAFloatAndTiesRoundToEven) {
+  for (unsigned bits = 0; bits < 0x10000; ++bits) {
+    const float value = std::bit_cast<kerf::BFloat16>(static_cast<std::uint16_t>(bits));
+    if (!std::isnan(value)) {
+      ASSERT_EQ(std::bit_cast<std::uint16_t>(kerf::BFloat16(value)), bits);
+    }
+  }
+  EXPECT_EQ(kerf::BFloat16(257), 256.0F);
+  EXPECT_EQ(kerf::BFloat16(259), 260.0F);
+  EXPECT_TRUE(std::isinf(static_cast<float>(kerf::BFloat16(3.4e38))));
+  EXPECT_TRUE(std::isnan(static_cast<float>(kerf::BFloat16(std::nan("")))));
+}
+
+TEST(Random, MakesNarrowRealsByRoundingItsDoubles) {
+  const auto exact = kerf::random<double>(100, 1, 2, 7);
+  kerf::expect_near(kerf::random<kerf::Half>(100, 1, 2, 7), exact, {.absolute = 0x1p-11});
+  const auto coarse = kerf::random<kerf::BFloat16>(100, 1, 2, 7);
+  kerf::expect_near(coarse, exact, {.absolute = 0x1p-8});
+  EXPECT_ANY_THROW(kerf::expect_near(coarse, exact, {.absolute = 0x1p-11}));
+}
+
 TEST(Vector, HasTheKernelsLayoutAndIsCheckedLaneByLane) {
   using Triple = kerf::Vector<float, 3>;
   static_assert(sizeof(Triple) == 16 && alignof(kerf::Vector<double, 16>) == 128);

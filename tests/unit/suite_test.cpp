@@ -85,7 +85,9 @@ TEST(SuiteData, AnArraySurvivesItsNpyFile) {
     const std::string file = npy_file(array, shape);
     RC_ASSERT(read_npy_header(file, file.size())->shape == shape);
     RC_ASSERT(read_npy_header(file, file.size())->offset % 64 == 0U);
-    RC_ASSERT(from_npy(file) == array);
+    // NumPy has no bfloat16.
+    const bool is_widened = type.kind == DataType::Kind::bfloat;
+    RC_ASSERT(from_npy(file) == (is_widened ? converted(array, *numpy_type("float32")) : array));
   });
 }
 

@@ -123,7 +123,8 @@ class Cases {
     return {host_, family, *callbacks_};
   }
 
-  // With an axis over types, for a setup such as `[]<class T>(kerf::State& state) { ... }`.
+  // With an axis over types, for a setup such as `[&]<class T>(kerf::State& state) { ... }`.
+  // Without the `&`, nvcc warns of it.
   template <class... Each, class Template>
   Family add(const std::string& name, const Types<Each...>& types, Template setup) const {
     return add(name,
