@@ -8,7 +8,7 @@ preset=${1:-default}
 
 install_missing "${build_packages[@]}" "${test_packages[@]}"
 # The wheel's build then finds most of its objects compiled.
-export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD
+export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CXX=${CXX:-c++}
 cmake --preset "$preset" -DKERF_BUILD_TESTS=ON ${KERF_WERROR:+"-DKERF_WERROR=$KERF_WERROR"}
 cmake --build --preset "$preset"
 ctest --preset "$preset" --parallel 2

@@ -41,7 +41,7 @@ TEST_F(Exec, AFileAloneGivesRunsThatCompareAndOtherRunsMissNothing) {
 
 TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
   write("k.cl", R"(
-    kernel void first(global void* p, float gain, local int* scratch) { scratch[0] = gain; }
+    kernel void first(global void* p, float gain, local int* scratch) { *(global float*)p = gain; }
     kernel void second() {})");
   EXPECT_TRUE(refused(exec({"k.cl"}), "first, second; choose one with --kernel"));
   const Outcome bare = exec({"k.cl", "--kernel", "first"});
