@@ -28,10 +28,9 @@ int main(int count, char** words) {
                              side, side, 1, a, 0, side, b, 0, side, 0.5F, c, 0, side, &queue, NULL);
     }
   } else {
-    clfftSetupData setup;
+    const clfftSetupData setup = {clfftVersionMajor, clfftVersionMinor, clfftVersionPatch, 0};
     clfftPlanHandle plan;
     const size_t lengths[] = {side, side};
-    clfftInitSetupData(&setup);
     clfftSetup(&setup);
     clfftCreateDefaultPlan(&plan, context, CLFFT_2D, lengths);
     clfftSetResultLocation(plan, CLFFT_OUTOFPLACE);
