@@ -17,10 +17,13 @@ struct CapturedKernel {
   std::string device;  // as its driver reports it
   std::uint64_t launches = 0;
   std::optional<double> program_ns;  // the median of its latest launches
-  double share = 0;                  // of all kernels' time
+  double program_low_ns = 0;         // their first and last decile
+  double program_high_ns = 0;
+  double share = 0;  // of all kernels' time
   bool scalars_vary = false;
   Replay replay = Replay::none;
   std::optional<double> replay_ns;
+  bool is_on_cpu = false;  // known once it is replayed
   std::string remark;
 };
 

@@ -11,6 +11,18 @@
 namespace kerf {
 namespace {
 
+// The last three are guesses.
+const char* likeliest_reason(const CapturedKernel& each, double replay_ns) {
+  if (each.scalars_vary) return "the program's launches had other scalars too";
+  if (each.launches <= 2) return "the program ran it too seldom to be warm";
+  if (replay_ns >= each.program_low_ns && replay_ns <= each.program_high_ns)
+    return "the program's own launches vary as much";
+  if (each.is_on_cpu) return "the CPU may have had other work";
+  return replay_ns < each.program_low_ns
+             ? "the replay runs alone, and may have warmer caches"
+             : "the program's earlier kernels may have warmed the caches";
+}
+
 // Shorter kernels are not expected to agree, as the driver's own delays weigh too much in them.
 std::string why_times_differ(const CapturedKernel& each) {
   constexpr double shortest_ns = 100e3;
@@ -18,10 +30,7 @@ std::string why_times_differ(const CapturedKernel& each) {
       std::abs(*each.replay_ns / *each.program_ns - 1) <= 0.1)
     return {};
   return fmt::format("{}: {}", format_change(*each.replay_ns / *each.program_ns),
-                     each.scalars_vary ? "the program's launches had other scalars too"
-                     : each.launches <= 2
-                         ? "the program ran it too seldom to be warm"
-                         : "the replay runs alone, on one set of data, with warm caches");
+                     likeliest_reason(each, *each.replay_ns));
 }
 
 }  // namespace

@@ -80,6 +80,7 @@ void take_replay(CapturedKernel& kernel, const Result& result) {
     if (!result.verified && kernel.remark.empty())
       kernel.remark = "it has no array that it may write";
     kernel.replay_ns = medians_of(result).device_ns;
+    kernel.is_on_cpu = result.device.type == DeviceType::cpu;
   } else if (result.status == Status::wrong) {
     kernel.replay = Replay::unchecked;
     kernel.remark = "its output differs from run to run; " + first_line(result.message);

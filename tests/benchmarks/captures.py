@@ -55,7 +55,8 @@ def main() -> None:
             out = Path(folder, name)
             start = time.monotonic()
             capture = [str(Kerf(options.build).program), "capture", "--out", str(out), "--"]
-            subprocess.run([*capture, *command], stdout=subprocess.DEVNULL, check=True)
+            # clpeak fails where one of the machine's drivers has no device.
+            subprocess.run([*capture, *command], stdout=subprocess.DEVNULL, check=name != "clpeak")
             rows = (out / "kernels.txt").read_text().splitlines()[1:]
             verified = sum(" verified" in row for row in rows)
             apart = sum(bool(re.search(r"[%×]: the ", row)) for row in rows)

@@ -34,7 +34,10 @@ CapturedKernel count_launches(const Shape& shape, const Path& records) {
   for (const std::uint64_t time : tally.latest_ns) {
     if (time > 0) times.push_back(static_cast<double>(time));
   }
-  if (!times.empty()) kernel.program_ns = median(times);
+  if (times.empty()) return kernel;
+  kernel.program_ns = median(times);
+  kernel.program_low_ns = quantile(times, 0.1);
+  kernel.program_high_ns = quantile(times, 0.9);
   return kernel;
 }
 
