@@ -28,7 +28,12 @@ Path prepare_folder(const CaptureOptions& options) {
     throw Error("--out: {} is there already; remove it, or name a new folder", options.folder);
   create_directories(folder / ".records", failure);
   if (failure) throw Error("--out: cannot make {}: {}", options.folder, failure.message());
-  capture::write_record(folder / ".records/request", options.request);
+  capture::Request request = options.request;
+  // The program may need room too.
+  if (request.most_bytes == 0)
+    request.most_bytes =
+        std::min<std::uint64_t>(std::uint64_t{16} << 30, space(folder).available / 2);
+  capture::write_record(folder / ".records/request", request);
   return folder;
 }
 
@@ -50,20 +55,19 @@ Exit run_program(const Caller& caller, const CaptureOptions& options, const Path
   return program.wait({}).value_or(Exit{0, SIGKILL});
 }
 
-std::vector<const CapturedCase*> cases_that(
-    const std::vector<CapturedCase>& cases,
-    const std::function<bool(const CapturedKernel&)>& holds) {
+std::vector<const CapturedCase*> cases_that(const std::vector<CapturedCase>& cases,
+                                            const std::function<bool(const CapturedCase&)>& holds) {
   std::vector<const CapturedCase*> found;
   for (const CapturedCase& each : cases) {
-    if (each.kernel.replay != Replay::none && holds(each.kernel)) found.push_back(&each);
+    if (each.kernel.replay != Replay::none && holds(each)) found.push_back(&each);
   }
   return found;
 }
 
 void write_suites(const std::vector<CapturedCase>& cases, const Path& folder) {
   for (const bool has_failed : {false, true}) {
-    const auto own = cases_that(cases, [&](const CapturedKernel& each) {
-      return (each.replay == Replay::failed) == has_failed;
+    const auto own = cases_that(cases, [&](const CapturedCase& each) {
+      return (each.kernel.replay == Replay::failed) == has_failed;
     });
     const Path file = folder / (has_failed ? "failed/suite.yaml" : "suite.yaml");
     if (own.empty()) remove(file);
@@ -91,15 +95,17 @@ void take_replay(CapturedKernel& kernel, const Result& result) {
   }
 }
 
-// A race may show only now and then, so a quick kernel gets more launches.
+// A race may show only now and then, so a quick kernel with small arrays gets more launches.
 void replay_on(const Caller& caller, const CaptureOptions& options, const Path& folder,
                const Device& device, std::vector<CapturedCase>& cases) {
   constexpr double quick_ns = 20e6;
+  constexpr std::size_t quick_bytes = std::size_t{128} << 20;
   const TemporaryFolder scratch;
   const auto replay = [&](Replay state, bool is_quick) {
-    const auto own = cases_that(cases, [&](const CapturedKernel& each) {
-      return each.device == device.reported_name && each.replay == state && !each.replay_ns &&
-             (each.program_ns < quick_ns) == is_quick;
+    const auto own = cases_that(cases, [&](const CapturedCase& each) {
+      const CapturedKernel& kernel = each.kernel;
+      return kernel.device == device.reported_name && kernel.replay == state && !kernel.replay_ns &&
+             (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
     });
     if (own.empty()) return;
     const Path file = folder / ".records/suite.yaml";

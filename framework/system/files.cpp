@@ -35,6 +35,8 @@ bool put_text(const Path& path, std::string_view text) {
 std::string read_file(const Path& path, std::size_t most_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text;
+  if (struct stat known{}; fstat(file.get(), &known) == 0)
+    text.reserve(std::min<std::size_t>(known.st_size, most_bytes));
   std::array<char, 65536> block{};
   while (file.is_open()) {
     const ssize_t count = read(file.get(), block.data(), block.size());

@@ -28,7 +28,7 @@ class CudaFiles : public FakeNvidia {
       static void launch(std::vector<float>& values) {
         math::sum<float><<<1, 1>>>(values.data(), nullptr, 1);
       }
-      int main() { std::cout << "host"; })");
+      int main() { std::cout << printf("host"); })");
     write("s.yaml", R"(
       - kernel_file: sum.cu
         kernels:
@@ -64,6 +64,8 @@ TEST_F(CudaFiles, ExecReadsTemplatesSharedMemoryAndVectorsOfThree) {
   EXPECT_THAT(suite_of({"--kernel", "kernel"}),
               AllOf(HasSubstr("float[3]*"), HasSubstr("--global 1024x1024")));
   EXPECT_THAT(suite_of({"--kernel", "math::sum"}), HasSubstr("--local SIZE"));
+  EXPECT_THAT(kerf({"exec", "sum.cu", "--kernel", "kernel"}).err,
+              AllOf(HasSubstr("for CUDA alone"), Not(HasSubstr("printf"))));
 }
 
 TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
@@ -74,6 +76,7 @@ TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
   // The fake card writes nothing, so each case gets as far as its check.
   EXPECT_THAT(outcome.column("results", "message"),
               AllOf(testing::SizeIs(4), testing::Each(HasSubstr("expected 3072"))));
+  EXPECT_EQ(kerf({"list", suite}).err, "");
 }
 
 TEST_F(CudaFiles, EachTypeIsInstantiatedThroughNvrtcWithoutTheHostCode) {

@@ -94,5 +94,13 @@ TEST_F(ExecInference, AShapeTakesGivenAndInferredScalarsAndTheSuiteIsSaved) {
   EXPECT_THAT(saved["context"]["output:b"], HasSubstr("(8 of int)"));
 }
 
+TEST_F(ExecInference, AShapeThatFollowsFromTheGridDoesNotSetIt) {
+  write("k.cl", "kernel void k(global const int* a, global int* b, int n, int nz) { b[0] = n; }");
+  for (const char* shape : {"global*nz", "b=global/4*nz*4", "b=nz*n"}) {
+    EXPECT_THAT(shown({"--arg", "nz=2", "--shape", shape}, "b"),
+                AllOf(testing::StartsWith("1048576, 0"), HasSubstr("(2097152 of int)")));
+  }
+}
+
 }  // namespace
 }  // namespace kerf::test

@@ -29,7 +29,8 @@ Action declare_capture(CommandLine& line) {
                   numbers.insert(parse_count(each, std::size_t{1} << 40));
                 request.launches.assign(numbers.begin(), numbers.end());
               });
-  line.option("--limit", "SIZE", "The most data to write, such as 500M or 10G (default: 4G)",
+  line.option("--limit", "SIZE",
+              "The most data to write, such as 500M (default: 16G, or half the free space)",
               [&](const std::string& text) { request.most_bytes = parse_bytes(text); });
   line.flag("--no-replay", "Do not try the suite, which finds outputs that vary",
             options.skips_replay);

@@ -100,6 +100,7 @@ class CaseMaker {
     if (is_binary && !shape.offset.empty()) throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;
     made.arguments = spell_arguments(launch, signature(text, shape), name, files_);
+    for (const Argument& argument : launch.arguments) made.bytes += argument.bytes;
     const auto [file, fresh] = sources_.try_emplace(offset_macros(shape.offset) + text,
                                                     fmt::format("kernels/{}.cl", name));
     create_directories(folder_ / "kernels");

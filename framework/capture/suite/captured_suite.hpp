@@ -13,6 +13,7 @@ struct CapturedCase {
   std::string file;  // of its source, from the suite's folder
   YamlEntries call;
   std::vector<SuiteArgument> arguments;
+  std::size_t bytes = 0;  // of them all
 };
 
 // Every shape, the one with the most device time first, and one entry for each recorded launch.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "compile/tokens.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "suite/parse/scope.hpp"
@@ -72,8 +73,21 @@ Sizes shape_in_data(std::span<const ExecData> data, const ExecFlags& flags) {
   return {};
 }
 
-Sizes guess_global(std::span<const ExecData> data, const ExecFlags& flags, std::size_t dimensions) {
+// Whether a shape names the grid, or a scalar that is to be inferred from it.
+bool follows_from_grid(const std::string& shape, std::span<const ExecData> data,
+                       const ExecKernel& kernel) {
+  return std::ranges::any_of(compile::tokens_at({}, shape), [&](const compile::Token& token) {
+    const auto is_named = [&](const ExecData& each) { return each.declared.name == token.text; };
+    return (token.text == "global" || std::ranges::any_of(data, is_named)) &&
+           std::ranges::count(kernel.axes, token.text, &ParamOverride::name) == 0;
+  });
+}
+
+Sizes guess_global(const ExecKernel& kernel, std::span<const ExecData> data, ExecFlags flags) {
+  const std::size_t dimensions = kernel.signature.dimensions;
   if (Sizes sizes = sizes_in_scalars(data, flags, dimensions); !sizes.empty()) return sizes;
+  std::erase_if(flags.shapes,
+                [&](const auto& entry) { return follows_from_grid(entry.second, data, kernel); });
   if (const Sizes shape = shape_in_data(data, flags); !shape.empty()) {
     if (dimensions == 1) return {product_of(shape)};
     return shape.size() == dimensions ? Sizes(shape.rbegin(), shape.rend()) : Sizes();
@@ -178,9 +192,9 @@ ExecGrid find_grid(const ExecKernel& kernel, std::span<const ExecData> data, con
                    std::vector<std::string>& assumptions) {
   const std::size_t dimensions = kernel.signature.dimensions;
   check_commas(flags.global, kernel.signature);
-  ExecGrid grid{.axes = kernel.axes,
-                .sides = flags.global.empty() ? guess_global(data, flags, dimensions)
-                                              : sizes_in(flags.global)};
+  ExecGrid grid{
+      .axes = kernel.axes,
+      .sides = flags.global.empty() ? guess_global(kernel, data, flags) : sizes_in(flags.global)};
   grid.is_known = !grid.sides.empty();
   if (!grid.is_known) grid.sides.assign(dimensions, "1");
   const std::string extent = fixed_extent(grid.sides, "--global");

@@ -63,7 +63,7 @@ class Linter {
   const KernelSignature* signature(const Call& call, const Scope& scope) {
     constexpr std::size_t most_builds = 32;
     auto& builds = signatures_[call.step];
-    const auto [known, fresh] = builds.try_emplace(call.options);
+    const auto [known, fresh] = builds.try_emplace(scope.text(call.step->kernel) + call.options);
     if (fresh && builds.size() <= most_builds) known->second = signature_of(*call.step, scope);
     return known->second ? &*known->second : nullptr;
   }

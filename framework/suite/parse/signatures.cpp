@@ -199,8 +199,7 @@ Signatures read_signatures(const ProgramSource& source, const std::string& devic
   std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
   if (source.language == Language::cuda) tokens = in_opencl_words(tokens);
   const Span all(tokens);
-  Signatures found{
-      .prints = std::ranges::any_of(all, [](const Token& token) { return token.is("printf"); })};
+  Signatures found;
   std::size_t in_functions = 1;
   for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
     const Span head = all.subspan(start, at - start);
@@ -214,6 +213,9 @@ Signatures read_signatures(const ProgramSource& source, const std::string& devic
         auto kernel = read_kernel(head, body, types, source);
         std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
         most = std::max(most, dimensions_asked(body));
+        // CUDA's other functions may be the host's.
+        if (kernel || source.language != Language::cuda)
+          found.prints = found.prints || std::ranges::count(body, "printf", &Token::text) > 0;
         if (kernel) found.kernels.push_back(std::move(*kernel));
         start = end + 1;
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -87,15 +88,17 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
                                             static_cast<double>(allowed.absolute)));
 }
 
-std::optional<std::string> find_departure(Array actual, Array expected, const Allowed& allowed) {
+std::optional<std::string> find_departure(const Array& actual, const Array& expected,
+                                          const Allowed& allowed) {
   if (actual.size() != expected.size()) return find_mismatch(actual, expected, allowed);
   if (actual == expected || plainly_agree(actual, expected, allowed)) return std::nullopt;
+  std::array both{actual, expected};
   for (std::size_t at = 0; at < actual.size(); ++at) {
     if (!std::isnan(expected.at(at)) || !std::isnan(actual.at(at))) continue;
-    for (Array* each : {&actual, &expected})
-      std::fill_n(each->bytes.data() + each->type.offset_of(at), each->bits(at).size(), '\0');
+    for (Array& each : both)
+      std::fill_n(each.bytes.data() + each.type.offset_of(at), each.bits(at).size(), '\0');
   }
-  return find_mismatch(actual, expected, allowed);
+  return find_mismatch(both[0], both[1], allowed);
 }
 
 bool shares_a_value(const Array& left, const Array& right) {

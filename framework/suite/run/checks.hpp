@@ -26,7 +26,8 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
 
 // The same for two runs of a kernel, of which neither is the truth: a NaN in both passes. They
 // have one type and size.
-std::optional<std::string> find_departure(Array actual, Array expected, const Allowed& allowed);
+std::optional<std::string> find_departure(const Array& actual, const Array& expected,
+                                          const Allowed& allowed);
 
 // Whether two arrays of one type and size have the same bits anywhere.
 bool shares_a_value(const Array& left, const Array& right);
