@@ -55,7 +55,7 @@ TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
   EXPECT_TRUE(refused(kerf({"run", "add.cl"}), "kerf exec add.cl"));
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
   EXPECT_THAT(output(exec({"k.cl", "--kernel", "first", "--type", "p=float2", "--arg", "gain=1.5",
-                           "--local", "2", "--global", "2"}),
+                           "--local", "2", "--global", "2", "--arg", "p=0"}),
                      "p"),
               HasSubstr("(1.5, 0), (0, 0)"));
 }
