@@ -17,7 +17,7 @@ echo "ruff and mypy"
 source tools/python_tools.sh
 build/venv/bin/ruff format --check examples python tests
 build/venv/bin/ruff check examples python tests
-build/venv/bin/mypy examples/python python/backend python/kerf tests/benchmarks tests/compat/record.py
+build/venv/bin/mypy examples/python python/backend python/kerf tests/benchmarks tests/compat/*.py
 
 echo "clang-tidy"
 # Most of its time goes to the libraries' headers, so it reads each target's files as one.
@@ -27,7 +27,7 @@ cmake --preset lint >/dev/null
 cp tests/.clang-tidy $joined/tests/ # it looks for its settings beside the joined file
 # The commands are GCC's, and Clang does not know all of its options.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
-  grep -v 'compat/v1\|kerf_test_v1_' | # frozen
+  grep -v 'compat/v[0-9]\|kerf_test_v[0-9]_' | # frozen
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p $joined --quiet \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
     --extra-arg=-Wno-error 2>&1 |

@@ -14,3 +14,5 @@ foreach(language c cpp)
     endif()
   endforeach()
 endforeach()
+
+kerf_add_test_plugin(v2_cpp_current v2/plugin.cpp)

@@ -1,4 +1,5 @@
-// What was written against version 1, and by it, still works. Nothing under v1/ may change.
+// What was written against a released version, and by it, still works. Nothing under v1/ or v2/
+// may change.
 #include <fmt/core.h>
 
 #include <regex>
@@ -66,11 +67,15 @@ TEST(Breaks, AreLostKeysChangedTypesAndChangedFactsButNotAdditions) {
   EXPECT_THAT(against(R"({"list": []})", false), ElementsAre(HasSubstr("had 1 entries")));
 }
 
-class Version1 : public Sandbox {
+// A version's files lie over those of the first.
+class Frozen : public Sandbox {
  protected:
-  Version1() {
-    std::filesystem::copy(Path(KERF_SOURCE_DIR) / "tests/compat/v1", path(""),
-                          std::filesystem::copy_options::recursive);
+  explicit Frozen(const std::string& version) : database(version + ".db") {
+    using std::filesystem::copy_options;
+    for (const std::string& each : Words{"v1", version}) {
+      std::filesystem::copy(Path(KERF_SOURCE_DIR) / "tests/compat" / each, path(""),
+                            copy_options::recursive | copy_options::overwrite_existing);
+    }
     std::filesystem::copy(plugin("v1_c_frozen"), path("c.so"));
     record = Json::parse(read("record.json"));
   }
@@ -78,14 +83,30 @@ class Version1 : public Sandbox {
   void expect_views_as_recorded() const {
     for (const auto& view : record["views"].items()) {
       const std::string columns = view.value()["columns"];
-      EXPECT_THAT(sql(fmt::format("SELECT json_array({}) FROM {}", columns, view.key()), "v1.db"),
+      EXPECT_THAT(sql(fmt::format("SELECT json_array({}) FROM {}", columns, view.key()), database),
                   testing::UnorderedElementsAreArray(view.value()["rows"].get<Words>()))
           << view.key();
     }
   }
 
+  std::string database;
   Json record;
 };
+
+struct Version1 : Frozen {
+  Version1() : Frozen("v1") {}
+};
+
+struct Version2 : Frozen {
+  Version2() : Frozen("v2") {}
+};
+
+struct EachVersion : Frozen, testing::WithParamInterface<const char*> {
+  EachVersion() : Frozen(GetParam()) {}
+};
+
+INSTANTIATE_TEST_SUITE_P(Released, EachVersion, testing::Values("v1", "v2"),
+                         [](const auto& each) { return each.param; });
 
 TEST_F(Version1, PluginsRunAsBinariesOfThatTimeAndRebuiltFromTheirSource) {
   for (const std::string headers : {"frozen", "current"}) {
@@ -117,7 +138,30 @@ TEST_F(Version1, TheSuiteGivesTheSameCasesAndPassesItsChecks) {
   EXPECT_THAT(read("middle.npy"), testing::EndsWith(std::string("\2\0\0\0\1\0\0\0", 8)));
 }
 
-TEST_F(Version1, EveryFlagIsStillThere) {
+TEST_F(Version2, ThePluginAndTheSuitePassTheirChecks) {
+  const Outcome outcome = run({plugin("v2_cpp_current"), "added.yaml"});
+  EXPECT_THAT(outcome.column("results", "case"),
+              ElementsAre("copy/T:half", "copy/T:bfloat16", "named/From:int/To:uchar",
+                          "connected/constants:0", "connected/constants:1", "shared", "fields",
+                          "high_bits", "twice/connected", "fill/T:half", "fill/T:int"));
+  for (const Json& result : outcome.list("results")) {
+    const bool is_cuda = result["case"].get<std::string>().starts_with("fill");
+    EXPECT_EQ(result["status"], is_cuda ? "skipped" : "ok") << result;
+  }
+  EXPECT_THAT(outcome.err, Not(HasSubstr("added.yaml")));
+}
+
+TEST_F(Version2, TheKeptBuildsAndSourcesAreStillRead) {
+  const Environment no_cache{{"KERF_CACHE_DIR", path("empty")}};
+  const Json found = kerf_json({"explain", "--run", "paired", "--db", database}, no_cache)
+                         .list("explanations")
+                         .at(0);
+  EXPECT_THAT(found["source_diff"], HasSubstr("\n+#define WORK 2000000\n"));
+  EXPECT_THAT(found["notes"], IsEmpty());
+  EXPECT_EQ(found["cause"], "code");
+}
+
+TEST_P(EachVersion, EveryFlagIsStillThere) {
   const std::regex flag(R"((?:^|[\s,])(--?[A-Za-z][\w-]*))");
   for (const auto& subcommand : record["flags"].items()) {
     const std::string help = kerf({subcommand.key(), "--help"}).out;
@@ -126,8 +170,9 @@ TEST_F(Version1, EveryFlagIsStillThere) {
   }
 }
 
-TEST_F(Version1, CommandsGiveTheSameStatusesKeysAndStoredFacts) {
+TEST_P(EachVersion, CommandsGiveTheSameStatusesKeysAndStoredFacts) {
   for (const Json& command : record["commands"]) {
+    ASSERT_EQ(execute({"sh", "-c", command.value("before", "")}).code, 0);
     const Outcome outcome = kerf_json(command["words"].get<Words>());
     EXPECT_EQ(outcome.code, command["status"]) << command["words"] << outcome.err;
     const Json output = outcome.json.is_null() ? Json::object() : outcome.json;
@@ -136,26 +181,26 @@ TEST_F(Version1, CommandsGiveTheSameStatusesKeysAndStoredFacts) {
   }
 }
 
-TEST_F(Version1, TheDatabaseIsWholeAfterTodaysKerfHasOpenedItForWriting) {
+TEST_P(EachVersion, TheDatabaseIsWholeAfterTodaysKerfHasOpenedItForWriting) {
   for (const std::string& table :
-       sql("SELECT name FROM sqlite_schema WHERE type = 'table'", "v1.db")) {
-    EXPECT_THAT(sql("SELECT count(*) > 0 FROM " + table, "v1.db"), ElementsAre("1")) << table;
+       sql("SELECT name FROM sqlite_schema WHERE type = 'table'", database)) {
+    EXPECT_THAT(sql("SELECT count(*) > 0 FROM " + table, database), ElementsAre("1")) << table;
   }
-  ASSERT_EQ(kerf({"merge", "v1.db", "--db", "v1.db"}).code, 0);
+  ASSERT_EQ(kerf({"merge", database, "--db", database}).code, 0);
   expect_views_as_recorded();
-  EXPECT_THAT(sql("PRAGMA integrity_check", "v1.db"), ElementsAre("ok"));
-  EXPECT_THAT(sql("PRAGMA foreign_key_check", "v1.db"), IsEmpty());
+  EXPECT_THAT(sql("PRAGMA integrity_check", database), ElementsAre("ok"));
+  EXPECT_THAT(sql("PRAGMA foreign_key_check", database), IsEmpty());
 
   // A change to the schema that has no migration shows here.
-  ASSERT_EQ(kerf({"merge", "v1.db", "--db", "new.db"}).code, 0);
+  ASSERT_EQ(kerf({"merge", database, "--db", "new.db"}).code, 0);
   for (const char* query :
        {"SELECT name FROM sqlite_schema ORDER BY 1", "PRAGMA user_version",
         "SELECT o.name, c.* FROM sqlite_schema AS o, pragma_table_info(o.name) AS c ORDER BY 1, 2",
         "SELECT count(*) FROM result_view", "SELECT count(*) FROM sample_view"}) {
-    EXPECT_EQ(sql(query, "v1.db"), sql(query, "new.db")) << query;
+    EXPECT_EQ(sql(query, database), sql(query, "new.db")) << query;
   }
-  EXPECT_EQ(run({"c.so", "--filter", "add", "--db", "v1.db"}).code, 0);
-  EXPECT_EQ(kerf({"report", "--db", "v1.db", "--out", "v1.html"}).code, 0);
+  EXPECT_EQ(run({"c.so", "--filter", "add", "--db", database}).code, 0);
+  EXPECT_EQ(kerf({"report", "--db", database, "--out", "page.html"}).code, 0);
 }
 
 }  // namespace

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Writes the database and the record of a format version, once, when that version is released.
 
-Usage: record.py BUILD_FOLDER VERSION, such as v1. That folder must hold its plugins' sources, its
-suite and its policy.
+Usage: record.py BUILD_FOLDER VERSION, such as v2, in a Python that has the package of that build.
+The version's folder holds the files that it adds to those of v1.
 """
 
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -15,14 +16,23 @@ import tempfile
 from contextlib import chdir, closing
 from pathlib import Path
 
+from python_interface import interface
+
 BUILD, VERSION = Path(sys.argv[1]).resolve(), sys.argv[2]
 FROZEN = Path(__file__).resolve().parent / VERSION
 DB = f"--db {VERSION}.db"
 QUICK = "--device pocl --launches 2 --max-samples 3"
 OWN = f"{QUICK} --testbed own"
+SPIN = "spin.yaml --param more=1 --device pocl --max-samples 3 --threshold 900%"
+GIT = "git -c user.name=test -c user.email=test@example.com"
+SLOW_DOWN = "echo '#define WORK 2000000' > work.h"
 
 # Their output is what the database holds, and so must stay the same.
-EXACT = [f"runs {DB}", *(f"show {run} {DB}" for run in (1, 2, 3, 4, 9)), "list c.so suite.yaml"]
+EXACT = [
+    f"runs {DB}",
+    *(f"show {run} {DB}" for run in (1, 2, 3, 4, 9, "paired")),
+    "list c.so suite.yaml added.yaml",
+]
 # Their output keeps its keys and types.
 OTHERS = [
     f"compare --run slow {DB}",
@@ -43,7 +53,17 @@ OTHERS = [
     f"ab c.so c.so --filter group:4 --threshold 1000000% {QUICK}",
     f"noise c.so --filter group:4 --trials 1 --threshold 1000000% {QUICK}",
     f"exec kernels.cl --kernel reverse -I headers -D T=int --global 8 --local 4,8 {QUICK}",
+    f"compare --run paired {DB}",
+    f"explain --run paired {DB}",
+    "tune spin.yaml --device pocl --max-samples 3",
 ]
+# The same, each after a line for the shell.
+PREPARED = {
+    f"bisect {SPIN} --good HEAD~ --bad HEAD --build true": (
+        f"git init -q && git add spin.* work.h && {GIT} commit -qm good && {SLOW_DOWN} && "
+        f"{GIT} commit -qam bad"
+    )
+}
 
 
 def kerf(line: str) -> subprocess.CompletedProcess[str]:
@@ -85,6 +105,11 @@ def fill_database() -> None:
     kerf(f"accept --rename old new {DB}")
     import_night(10, "slow", times | {"new": 700, "steady": 1500})
     kerf(f"compare --run slow {DB}")
+    kerf(f"run {SPIN} --compare --testbed pairs {DB}")
+    subprocess.run(SLOW_DOWN, shell=True, check=True)
+    kerf(f"run {SPIN} --compare --testbed pairs --label paired {DB}")
+    shutil.copy(FROZEN / "work.h", ".")
+    kerf(f"tune spin.yaml --device pocl --max-samples 3 {DB}")
 
 
 def views() -> dict[str, object]:
@@ -104,9 +129,11 @@ def flags() -> dict[str, list[str]]:
 
 
 def command(line: str) -> dict[str, object]:
+    subprocess.run(PREPARED.get(line, ""), shell=True, check=True)
     done = kerf(f"{line} --format json")
     output = json.loads(done.stdout or "{}")
     return {
+        "before": PREPARED.get(line, ""),
         "words": line.split(),
         "status": done.returncode,
         "exact": line in EXACT,
@@ -115,10 +142,18 @@ def command(line: str) -> dict[str, object]:
 
 
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
-    shutil.copytree(FROZEN, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.db"))
+    os.environ["KERF_CACHE_DIR"] = f"{folder}/cache"
+    for files in (FROZEN.with_name("v1"), FROZEN):
+        shutil.copytree(files, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.db*"))
     for language in ("c", "cpp"):
-        shutil.copy(BUILD / f"tests/plugins/{VERSION}_{language}_frozen.so", f"{language}.so")
+        shutil.copy(BUILD / f"tests/plugins/v1_{language}_frozen.so", f"{language}.so")
     fill_database()
     shutil.copy(f"{VERSION}.db", FROZEN)
-    record = {"flags": flags(), "views": views(), "commands": list(map(command, EXACT + OTHERS))}
+    shutil.copytree(f"{VERSION}.db.builds", FROZEN / f"{VERSION}.db.builds")
+    record = {
+        "flags": flags(),
+        "views": views(),
+        "commands": list(map(command, [*EXACT, *OTHERS, *PREPARED])),
+        "python": interface(),
+    }
     (FROZEN / "record.json").write_text(json.dumps(record, separators=(",", ":")) + "\n")

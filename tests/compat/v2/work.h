@@ -1,0 +1,1 @@
+#define WORK 2000
