@@ -8,7 +8,8 @@ using Transformations = Sandbox;
 
 TEST_F(Transformations, FusedAndUnfusedAgreeWithTheHostAndStayInsideTheirBuffers) {
   const Outcome outcome = run({plugin("transformations"), "--filter", "^ok", "--check"});
-  EXPECT_THAT(outcome.column("results", "status"), AllOf(testing::SizeIs(6), testing::Each("ok"))) << outcome;
+  EXPECT_THAT(outcome.column("results", "status"), AllOf(testing::SizeIs(6), testing::Each("ok")))
+      << outcome;
 }
 
 TEST_F(Transformations, ACompilerErrorPointsAtTheAuthorsOwnLine) {
