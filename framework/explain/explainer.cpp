@@ -101,8 +101,12 @@ void Explainer::add_build_files(const Stored& old, const Stored& fresh, CodeText
     std::map<std::string, std::array<std::optional<std::string>, 2>> changed;
     for (const std::size_t side : {0U, 1U}) {
       for (const BuildFile& file : builds.at(side).files) {
-        if (!builds.at(1 - side).has(file))
-          changed[Path(file.path).filename()].at(side) = builds_.content(file.digest);
+        // All that the suite of `kerf exec` says is in the context too.
+        const Path path = file.path;
+        const bool is_generated = path.parent_path().filename() == "exec" &&
+                                  path.extension() == ".yaml" && path.stem().string().size() == 16;
+        if (!is_generated && !builds.at(1 - side).has(file))
+          changed[path.filename()].at(side) = builds_.content(file.digest);
       }
     }
     for (const auto& [name, texts] : changed) {
@@ -138,9 +142,8 @@ void Explainer::add_code(const Stored& old, const Stored& fresh, Explanation& fo
   if (!are_kept && found.source_diff.empty() &&
       hash(old.result.context) != hash(fresh.result.context)) {
     found.notes.emplace_back(
-        "One side's source is neither beside the kept builds nor in this machine's cache; `kerf "
-        "run "
-        "--compare` keeps it.");
+        "One side's source is neither beside the kept builds nor in this machine's cache; "
+        "`kerf run --compare` keeps it.");
   }
 }
 

@@ -77,21 +77,38 @@ void write_suites(const std::vector<CapturedCase>& cases, const Path& folder) {
   }
 }
 
-void take_replay(CapturedKernel& kernel, const Result& result) {
+void add_remark(CapturedKernel& kernel, const std::string& text) {
+  kernel.remark += (kernel.remark.empty() ? "" : "; ") + text;
+}
+
+// False if the message names no array that is checked.
+bool drop_check(CapturedCase& captured, const std::string& message) {
+  for (auto& [entries, check, name] : captured.arguments) {
+    if (check.empty() || (" " + message).find(" " + name + ": ") == std::string::npos) continue;
+    check.clear();
+    return true;
+  }
+  return false;
+}
+
+void take_replay(CapturedCase& captured, const Result& result) {
+  CapturedKernel& kernel = captured.kernel;
   if (result.status == Status::ok) {
-    if (kernel.replay == Replay::untried)
+    if (kernel.replay == Replay::untried) {
       kernel.replay = result.verified ? Replay::verified : Replay::unchecked;
-    if (!result.verified && kernel.remark.empty())
-      kernel.remark = "it has no array that it may write";
-    kernel.replay_ns = medians_of(result).device_ns;
+      if (!result.verified) add_remark(kernel, "it has no array that it may write");
+    } else if (result.verified) {
+      add_remark(kernel, "its other arrays are checked");
+    }
+    kernel.replay_ns = medians_of(result).device_ns.value_or(0);
     kernel.is_on_cpu = result.device.type == DeviceType::cpu;
-  } else if (result.status == Status::wrong) {
+  } else if (result.status == Status::wrong && drop_check(captured, result.message)) {
     kernel.replay = Replay::unchecked;
-    kernel.remark = "its output differs from run to run; " + first_line(result.message);
+    add_remark(kernel, "its output differs from run to run; " + first_line(result.message));
   } else {
     kernel.replay = Replay::failed;
-    kernel.remark = fmt::format("its replay ended as {}: {}", to_string(result.status),
-                                first_line(result.message));
+    add_remark(kernel, fmt::format("its replay ended as {}: {}", to_string(result.status),
+                                   first_line(result.message)));
   }
 }
 
@@ -101,13 +118,14 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
   constexpr double quick_ns = 20e6;
   constexpr std::size_t quick_bytes = std::size_t{128} << 20;
   const TemporaryFolder scratch;
-  const auto replay = [&](Replay state, bool is_quick) {
+  const auto replay = [&](bool is_quick) {
     const auto own = cases_that(cases, [&](const CapturedCase& each) {
       const CapturedKernel& kernel = each.kernel;
-      return kernel.device == device.reported_name && kernel.replay == state && !kernel.replay_ns &&
+      return kernel.device == device.reported_name && kernel.replay != Replay::failed &&
+             !kernel.replay_ns &&
              (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
     });
-    if (own.empty()) return;
+    if (own.empty()) return false;
     const Path file = folder / ".records/suite.yaml";
     replace_file(file, capture::suite_of(own, folder.string() + "/"));
     RunOptions run_options{.store = {.database = scratch.path() / "replay.db"}};
@@ -119,16 +137,20 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
     Caller quiet = caller;
     quiet.observer.note = quiet.observer.warn = Observer().note;
     const Outcome outcome = run(quiet, run_options);
+    caller.cancellation.check();
+    bool may_have_more = false;
     for (const Result& result : *outcome.results) {
       for (CapturedCase& each : cases) {
-        if (each.kernel.name == result.definition.name) take_replay(each.kernel, result);
+        if (each.kernel.name == result.definition.name) take_replay(each, result);
       }
+      may_have_more = may_have_more || result.status == Status::wrong;
     }
-    caller.cancellation.check();
+    return may_have_more;
   };
-  // Those that turn out to be unchecked have no time yet.
-  for (const Replay state : {Replay::untried, Replay::unchecked}) {
-    for (const bool is_quick : {true, false}) replay(state, is_quick);
+  // A wrong case loses one check, and is tried again.
+  for (const bool is_quick : {true, false}) {
+    while (replay(is_quick)) {
+    }
   }
 }
 

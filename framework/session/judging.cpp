@@ -113,7 +113,7 @@ Outcome compare(const Caller& caller, const CompareOptions& options) {
   if (options.which != Selection()) {
     keep_wanted(database, options.which, comparisons);
     if (comparisons.empty())
-      throw Error("no verdict of run {} matches --filter and --device", run.id);
+      throw Error("no verdict of run {} matches the given cases and devices", run.id);
   }
   const auto is_unpaired = [](const Comparison& each) {
     return each.verdict == Verdict::added || each.verdict == Verdict::missing;

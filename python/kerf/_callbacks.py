@@ -1,8 +1,8 @@
 """Turns what a user gives for a measurement into what the library takes."""
 
 import math
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal
 
 from kerf._errors import Skipped
 
@@ -17,6 +17,17 @@ def describe(error: BaseException) -> str:
     return text.encode(errors="replace").decode()
 
 
+def is_yes(answer: Any) -> bool:
+    """`a == b` gives an array, and several checks a tuple or a generator; each part must hold."""
+    if hasattr(answer, "all"):
+        return bool(answer.all())
+    if isinstance(answer, Mapping):
+        answer = tuple(answer.values())
+    if isinstance(answer, tuple | list | set | Iterator):
+        return all(map(is_yes, answer))
+    return answer is None or bool(answer)
+
+
 class Check:
     """Calls `verify`, and gives the reason why the result is wrong, if it is."""
 
@@ -26,9 +37,7 @@ class Check:
 
     def __call__(self) -> str | None:
         try:
-            answer = self.verify()
-            # `a == b` gives an array, of which every element must hold.
-            holds = answer is None or bool(answer.all() if hasattr(answer, "all") else answer)
+            holds = is_yes(self.verify())
         except Skipped:
             raise
         except Exception as error:

@@ -16,14 +16,14 @@ from harness import Kerf, parser_for, report
 PYTHON = """
 import numpy as np, pyopencl as cl, pyopencl.array, pyopencl.clmath
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-x = cl.array.to_device(queue, np.random.rand(1 << 22).astype("f4"))
+x = cl.array.to_device(queue, np.random.rand(16 * SIDE**2).astype("f4"))
 for _ in range(20):
     cl.array.sum(cl.clmath.sin(x) * x).get()
 """
 REIKNA = """
 import numpy as np, reikna.cluda, reikna.fft
 thread = reikna.cluda.ocl_api().Thread.create()
-x = thread.to_device(np.random.rand(512, 1024).astype("f4").view("c8"))
+x = thread.to_device(np.random.rand(2 * SIDE, 4 * SIDE).astype("f4").view("c8"))
 y, fft = thread.empty_like(x), reikna.fft.FFT(x).compile(thread)
 for _ in range(20):
     fft(y, x)
@@ -31,15 +31,17 @@ y.get()
 """
 
 
-def programs(folder: str) -> dict[str, list[str]]:
+def programs(folder: str, side: int) -> dict[str, list[str]]:
     source = Path(__file__).with_name("library_program.c")
     libraries = ["-lclblast", "-lclFFT", "-lOpenCL"]
-    subprocess.run(["cc", source, "-o", f"{folder}/program", *libraries], check=True)
+    subprocess.run(
+        ["cc", f"-DSIDE={side}", source, "-o", f"{folder}/program", *libraries], check=True
+    )
     return {
         "CLBlast": [f"{folder}/program", "gemm"],
         "clFFT": [f"{folder}/program", "fft"],
-        "PyOpenCL": [sys.executable, "-c", PYTHON],
-        "Reikna": [sys.executable, "-c", REIKNA],
+        "PyOpenCL": [sys.executable, "-c", f"SIDE = {side}" + PYTHON],
+        "Reikna": [sys.executable, "-c", f"SIDE = {side}" + REIKNA],
         "clpeak": ["clpeak"],
     }
 
@@ -47,9 +49,10 @@ def programs(folder: str) -> dict[str, list[str]]:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("only", nargs="*", help="names of programs (default: all)")
+    parser.add_argument("--side", type=int, default=512, help="of the data; 2048 suits a GPU")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for name, command in programs(folder).items():
+        for name, command in programs(folder, options.side).items():
             if options.only and name not in options.only:
                 continue
             out = Path(folder, name)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { side = 512, calls = 20 };
+enum { side = SIDE, calls = 20 };
 
 static cl_mem random_buffer(cl_context context) {
   static float values[2 * side * side];

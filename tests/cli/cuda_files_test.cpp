@@ -68,6 +68,24 @@ TEST_F(CudaFiles, ExecReadsTemplatesSharedMemoryAndVectorsOfThree) {
               AllOf(HasSubstr("for CUDA alone"), Not(HasSubstr("printf"))));
 }
 
+TEST_F(CudaFiles, SharedMemoryIsFoundAtFileScopeAndThroughHelpers) {
+  write("k.cu", R"(
+    template <class T> struct Shared {
+      __device__ operator T*() { extern __shared__ int words[]; return (T*)words; }
+    };
+    extern __shared__ __align__(8) double far[];
+    __device__ double first() { return far[0]; }
+    template <class T> __global__ void cast(T* out) { T* near = Shared<T>(); *out = *near; }
+    __global__ void called(double* out) { *out = first(); }
+    __global__ void plain(double* out) { *out = 1; })");
+  const auto suite_of = [&](const char* kernel) {
+    return kerf({"exec", "k.cu", "--kernel", kernel, "--local", "64", "--emit-suite", "-"}).out;
+  };
+  EXPECT_THAT(suite_of("cast"), HasSubstr("{name: words, type: local uchar*, shape: [64, 8]}"));
+  EXPECT_THAT(suite_of("called"), HasSubstr("{name: far, type: local double*, shape: [64]}"));
+  EXPECT_THAT(suite_of("plain"), AllOf(HasSubstr("name: plain"), Not(HasSubstr("type: local"))));
+}
+
 TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
   if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
   const Path suite = Path(KERF_SOURCE_DIR) / "examples/cuda/reduce.yaml";

@@ -100,6 +100,8 @@ TEST_F(ExecInference, AShapeThatFollowsFromTheGridDoesNotSetIt) {
     EXPECT_THAT(shown({"--arg", "nz=2", "--shape", shape}, "b"),
                 AllOf(testing::StartsWith("1048576, 0"), HasSubstr("(2097152 of int)")));
   }
+  EXPECT_TRUE(refused(kerf({"exec", "k.cl", "--arg", "nz=4,8", "--shape", "b=n*nz"}),
+                      "--axis nz=4,8 --arg nz=nz"));
 }
 
 }  // namespace

@@ -76,7 +76,17 @@ TEST_F(Explain, TwoRunsDifferInOptionsInTheDriverOrInNothing) {
               HasSubstr("the build options, from -DMORE=1 to -DMORE=400"));
   EXPECT_THAT(explained({"spin", "4", "5", "--assembly"})["notes"],
               ElementsAre(HasSubstr("source is neither"), HasSubstr("no assembly")));
+  EXPECT_THAT(kerf({"explain", "spin", "1", "2", "--run", "3"}).err,
+              HasSubstr("two runs are given"));
   EXPECT_TRUE(refused(kerf({"explain", "absent"}), "no verdict"));
+}
+
+TEST_F(Explain, TheSuiteThatExecWritesIsNoChangedFile) {
+  for (const char* define : {"MORE=1", "MORE=2"})
+    execute(quick("exec", {"k.cl", "-D", define, "--global", "1", "--compare"}));
+  const Json found = explained({"spin", "1", "2"});
+  EXPECT_THAT(found["summary"], HasSubstr("the build options, from -DMORE=1 to -DMORE=2"));
+  EXPECT_EQ(found["changed_files"], Json::array());
 }
 
 TEST_F(Explain, TheCommentOfAbHasTheDiffOfItsSides) {

@@ -41,7 +41,8 @@ def test_headers_options_local_memory_structs_and_offsets_are_kept(project):
         """
         program = build('''#include "twice.h"
           typedef struct { char small; float large; } Pair;
-          kernel void mixed(global float4* x, local float* near, Pair pair, float2 both, float odd) {
+          kernel void mixed(global float4* x, local float* near, Pair pair, float2 both,
+                            float odd) {
             near[get_local_id(0)] = TWICE(get_global_id(0)) + get_global_offset(0);
             x[get_global_id(0)] *= near[get_local_id(0)] * pair.large * both.y + (WORD);
             x[get_global_id(0)].w = odd;
@@ -178,3 +179,34 @@ def test_a_crash_keeps_what_came_before_and_the_launch_that_crashed(project):
     assert "the program ended during this launch" in rows["wild"]
     assert_replayed(project, ["fine"])
     assert project.run("out/failed", status=3)["wild"]["status"] == "crashed"
+
+
+def test_a_wrong_edit_fails_beside_sentinels_small_updates_and_a_varying_output(project):
+    project.write("one.h", "#define ONE 1")
+    project.write("named.h", "")
+    rows = capture(
+        project,
+        """
+        program = build('''#include "one.h"
+          #define I get_global_id(0)
+          kernel void relax(global float* far) { far[I] = I < 8 ? 3 + ONE : 1e9f; }
+          kernel void nudge(global float* x) { x[I] += x[I] * 1e-5f; }
+          kernel void both(global ulong* a, global int* n) { *a = (ulong)a; *n = 7; }''', ["-I."])
+        program.relax(queue, (1024,), None, buffer(ramp))
+        program.nudge(queue, (1024,), None, buffer(ramp))
+        program.both(queue, (1,), None, buffer(ramp), buffer(ramp))
+        source = "#include NAME\\nkernel void named(global float* a) { *a = 1; }"
+        build(source, ["-I.", "-DNAME=<named.h>"]).named(queue, (1,), None, buffer(ramp)).wait()
+        """,
+    )
+    assert re.search("unchecked .* a: .* its other arrays are checked", rows["both"])
+    assert "one of its headers, which is not in the folder" in rows["named"]
+    assert_replayed(project, ["relax", "nudge", "both", "named"])
+    (file,) = (each for each in (project.folder / "out/kernels").iterdir() if each.stem != "named")
+    text = file.read_text()
+    file.write_text(text.replace("3 + ONE", "5").replace("1e-5f", "0").replace("= 7", "= 8"))
+    results = project.run("out", status=3)
+    assert [results[name]["status"] for name in ("relax", "nudge", "both")] == ["wrong"] * 3
+    file.write_text(text + "mistake;")
+    line = text.count("\n") + 1
+    assert f"{file.name}:{line}:" in project.run("out", status=3)["nudge"]["message"]

@@ -39,6 +39,13 @@ def test_verify_may_return_false(kernels):
         kerf.time(kernels.bump, verify=lambda: kernels.x.get() < -1)
 
 
+@pytest.mark.parametrize("several", [tuple, list, iter, lambda parts: dict(enumerate(parts))])
+def test_each_of_several_answers_of_verify_must_hold(kernels, several):
+    assert kerf.time(kernels.bump, verify=lambda: several([True, None])).verified
+    with pytest.raises(kerf.WrongResult):
+        kerf.time(kernels.bump, verify=lambda: several([True, kernels.x.get() < -1]))
+
+
 def test_work_that_only_the_first_call_does_gets_a_warning(kernels):
     left = [kernels.bump]
     result = kerf.time(lambda: (left and left.pop()(), kernels.bump()))

@@ -81,7 +81,9 @@ void CommandLine::arguments(const char* name, const char* help, Reader read) {
 
 void CommandLine::command(const char* name, const char* help, std::vector<std::string>& words) {
   arguments(name, help, [&words](const std::string& word) {
-    if (!words.empty()) throw Error("put -- before the program and its arguments");
+    if (!words.empty())
+      throw Error("'{}' belongs to no option of kerf's; a program and its arguments go after --",
+                  word);
     words.push_back(word);
   });
   command_words_ = &words;

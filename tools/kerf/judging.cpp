@@ -18,7 +18,11 @@ namespace {
 
 // An empty RUN is a mistake, and must not pass for the default.
 void declare_runs_to_judge(CommandLine& line, session::CompareOptions& options) {
-  const Reader into_run = [&](const std::string& text) { options.run = text; };
+  const Reader into_run = [&](const std::string& text) {
+    if (options.run && options.run != text)
+      warn(fmt::format("two runs are given to judge; {} is left out for {}", *options.run, text));
+    options.run = text;
+  };
   line.argument("BASE", "The run to compare with (default: the recent history)",
                 [&](const std::string& text) { options.base = text; });
   line.argument("NEW", "The run to judge (default: latest)", into_run);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/order_statistics.hpp"
@@ -52,25 +53,30 @@ YamlEntries scalar_entries(const Argument& argument, const Declared& declared) {
           {"value", lanes.size() == 1 ? lanes[0] : "[" + join(lanes, ", ") + "]"}};
 }
 
-// Wide enough for another device's rounding. What the kernel leaves alone may be any rubbish, and
-// so has no say in it.
-std::string tolerance_for(const suite::Array& before, const suite::Array& after) {
+// Wide enough for another device's rounding, and narrow enough to miss an update that is left out.
+// What the kernel leaves alone may be any rubbish, and so has no say in it. A value counts once, so
+// that a sentinel such as 1e9 does not set the scale.
+std::string tolerance_for(const suite::Array& before, const suite::Array& after, bool is_read) {
   if (after.type.is_integer()) return {};
   constexpr std::size_t most_looked_at = 100'000;
-  const double share = after.type.lane_bytes == 2   ? 1e-2
-                       : after.type.lane_bytes == 4 ? 1e-4
-                                                    : 1e-10;
-  std::vector<double> sizes;
+  double share = after.type.lane_bytes == 2 ? 1e-2 : after.type.lane_bytes == 4 ? 1e-4 : 1e-10;
+  std::set<double> sizes;
+  std::vector<double> changes;
   bool has_nan = false;
   for (std::size_t at = 0; at < after.size(); ++at) {
     const auto size = static_cast<double>(std::abs(after.at(at)));
     has_nan = has_nan || std::isnan(size);
-    if (size > 0 && size < 1e19 && sizes.size() < most_looked_at &&
-        (before.bytes.empty() || before.bits(at) != after.bits(at)))
-      sizes.push_back(size);
+    if (!(size > 0 && size < 1e19) || sizes.size() >= most_looked_at) continue;
+    if (!before.bytes.empty() && before.bits(at) == after.bits(at)) continue;
+    sizes.insert(size);
+    if (!is_read || before.bytes.empty() || changes.size() >= most_looked_at) continue;
+    const auto change = static_cast<double>(std::abs(after.at(at) - before.at(at))) / size;
+    if (std::isfinite(change)) changes.push_back(change);
   }
-  return flow_map({{"relative", fmt::format("{}", share)},
-                   {"absolute", fmt::format("{:.2g}", sizes.empty() ? 0 : share * median(sizes))},
+  if (!changes.empty()) share = std::min(share, median(changes) / 10);
+  const double scale = sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
+  return flow_map({{"relative", fmt::format("{:.2g}", share)},
+                   {"absolute", fmt::format("{:.2g}", share * scale)},
                    {"equal_nan", has_nan ? "true" : ""}});
 }
 
@@ -102,9 +108,9 @@ SuiteArgument array_argument(const Argument& argument, const Declared& declared,
   const std::string after = file_of(argument.after, ".after");
   made.check = {{"expect", after.empty() ? "0" : yaml::spelled(after)}};
   if (!after.empty() && !type.is_integer()) {
-    made.check.emplace_back(
-        "tolerance",
-        tolerance_for(before.empty() ? suite::Array() : files.read(before), files.read(after)));
+    made.check.emplace_back("tolerance",
+                            tolerance_for(before.empty() ? suite::Array() : files.read(before),
+                                          files.read(after), declared.use != Declared::Use::store));
   }
   return made;
 }
@@ -181,6 +187,7 @@ std::vector<SuiteArgument> spell_arguments(const Launch& launch,
     } else {
       own.entries = scalar_entries(argument, declared[at]);
     }
+    own.name = names[at];
     own.entries.insert(own.entries.begin(), {"name", yaml::spelled(names[at])});
     if (argument.within < 0) continue;
     own.entries.emplace_back("view", yaml::spelled(names.at(argument.within)));

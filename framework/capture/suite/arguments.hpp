@@ -32,7 +32,8 @@ class DataFiles {
 
 struct SuiteArgument {
   YamlEntries entries;
-  YamlEntries check;  // `expect` and `tolerance`, which a case that is unchecked leaves out
+  YamlEntries check;  // `expect` and `tolerance`, which an array whose values vary loses
+  std::string name;
 };
 
 // `kernel` is what could be read of the source. Throws Error if the launch cannot be replayed.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compile/headers.hpp"
+#include "compile/tokens.hpp"
 #include "core/error.hpp"
 #include "core/order_statistics.hpp"
 #include "suite/parse/limits.hpp"
@@ -85,6 +87,12 @@ std::string offset_macros(std::vector<std::size_t> offset) {
       offset[0], offset[1], offset[2]);
 }
 
+// So that the compiler's messages name the file that a person edits.
+std::string with_own_lines(const std::string& text) {
+  if (text.find("__LINE__") != std::string::npos) return text;
+  return compile::replaced("\n" + text, "\n#line ", "\n// line ").substr(1);
+}
+
 std::string sizes_list(const std::vector<std::size_t>& sizes) {
   return sizes.empty() ? "" : "[" + join(split(suite::spell_extent(sizes), 'x'), ", ") + "]";
 }
@@ -95,7 +103,8 @@ class CaseMaker {
       : records_(records), folder_(folder), files_(records, folder) {}
 
   void fill(CapturedCase& made, const Shape& shape, const Launch& launch) {
-    const std::string text = read_file(records_ / shape.program, suite::most_kernel_bytes);
+    const std::string text =
+        with_own_lines(read_file(records_ / shape.program, suite::most_kernel_bytes));
     const bool is_binary = text.starts_with("// kerf:");
     if (is_binary && !shape.offset.empty()) throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;
@@ -115,6 +124,8 @@ class CaseMaker {
     made.kernel.replay = launch.has_ended ? Replay::untried : Replay::failed;
     if (!launch.has_ended) made.kernel.remark = "the program ended during this launch";
     if (is_binary) made.kernel.remark = "its program is a binary, which runs on this device alone";
+    if (std::ranges::count(compile::find_inclusions({text, shape.options}).missing, "") > 0)
+      made.kernel.remark = "a macro names one of its headers, which is not in the folder";
   }
 
  private:
@@ -178,9 +189,9 @@ std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::s
   for (const CapturedCase* each : cases) {
     const CapturedKernel& kernel = each->kernel;
     std::string arguments = each->arguments.empty() ? "[]" : "";
-    for (const auto& [entries, check] : each->arguments) {
+    for (const auto& [entries, check, name] : each->arguments) {
       YamlEntries all = entries;
-      if (kernel.replay != Replay::unchecked) all.insert(all.end(), check.begin(), check.end());
+      all.insert(all.end(), check.begin(), check.end());
       arguments += "\n        - " + flow_map(from_here(all));
     }
     YamlEntries call = each->call;

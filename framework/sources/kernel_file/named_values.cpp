@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/tokens.hpp"
+#include "core/error.hpp"
 #include "sources/kernel_file/data.hpp"
 
 namespace kerf {
@@ -36,6 +37,16 @@ ExecFlags with_given_scalars(ExecFlags flags, const ExecKernel& kernel) {
     ByParameter others = scalars;
     others.erase(name);
     flags.values[name] = with_values(value, others);
+  }
+  for (const auto& [name, list] : flags.values) {
+    const auto names_it = [&, &name = name](const auto& entry) {
+      const compile::Tokens tokens = compile::tokens_at({}, entry.second);
+      return std::ranges::count(tokens, name, &compile::Token::text) > 0;
+    };
+    if (listed_in(list).size() > 1 && std::ranges::any_of(flags.shapes, names_it))
+      throw Error(
+          "--shape: {0} has several values; to sweep it, write --axis {0}={1} --arg {0}={0}", name,
+          list);
   }
   for (auto& entry : flags.shapes) entry.second = with_values(entry.second, scalars);
   for (std::string* text : {&flags.global, &flags.bytes, &flags.flops})

@@ -127,11 +127,27 @@ std::vector<std::string> template_arguments(const std::string& instance) {
   return arguments;
 }
 
-CudaTokens dynamic_shared_array(CudaTokens body) {
-  for (std::size_t at = 0; at < body.size(); ++at) {
-    if (!body[at].is("extern")) continue;
-    const CudaTokens declaration = body.subspan(at, next_of(body, at, ";") - at);
+void SharedArrays::note(Tokens declaration) {
+  const Tokens array = used_by(declaration);
+  for (std::size_t at = 1; !array.empty() && at < declaration.size(); ++at) {
+    if (!compile::opens(declaration[at])) continue;
+    if (!declaration[at - 1].is("__attribute__")) {
+      if (declaration[at - 1].kind == compile::TokenKind::name)
+        by_name_.try_emplace(declaration[at - 1].text, array);
+      return;
+    }
+    at = compile::closing(declaration, at);
+  }
+}
+
+CudaTokens SharedArrays::used_by(Tokens code) const {
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    if (!code[at].is("extern")) continue;
+    const Tokens declaration = code.subspan(at, next_of(code, at, ";") - at);
     if (next_of(declaration, 0, "__shared__") < declaration.size()) return declaration;
+  }
+  for (const compile::Token& token : code) {
+    if (const auto found = by_name_.find(token.text); found != by_name_.end()) return found->second;
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // Lets the reader of OpenCL C's signatures read CUDA C++ too.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,19 @@ std::vector<TemplateParameter> template_parameters(std::span<const compile::Toke
 // "float" and "4" of "fill<float, 4>".
 std::vector<std::string> template_arguments(const std::string& instance);
 
-// The declaration of the body's `extern __shared__` array; empty if it has none.
-std::span<const compile::Token> dynamic_shared_array(std::span<const compile::Token> body);
+// A file's `extern __shared__` arrays, by the names through which code can reach them: an array at
+// file scope, or a function or a class that has or uses one.
+class SharedArrays {
+ public:
+  using Tokens = std::span<const compile::Token>;
+
+  // Each declaration at file scope that is no kernel, in order.
+  void note(Tokens declaration);
+  // The declaration of the array that this code has or reaches; empty if there is none.
+  Tokens used_by(Tokens code) const;
+
+ private:
+  std::map<std::string, Tokens> by_name_;
+};
 
 }  // namespace kerf::suite

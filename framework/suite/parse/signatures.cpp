@@ -103,6 +103,7 @@ SourceTypes with_template_types(SourceTypes types, const KernelSignature& kernel
 
 // `head` runs from the end of the declaration before up to the body's brace.
 std::optional<KernelSignature> read_kernel(Span head, Span body, const SourceTypes& of_file,
+                                           const SharedArrays& arrays,
                                            const ProgramSource& source) {
   const bool is_cuda = source.language == Language::cuda;
   bool is_kernel = false;
@@ -122,8 +123,12 @@ std::optional<KernelSignature> read_kernel(Span head, Span body, const SourceTyp
         throw Error("the parameters of {} are above the limit of {}", kernel.name, most_arguments);
       }
     }
-    if (const Span shared = dynamic_shared_array(body); is_cuda && !shared.empty())
+    if (const Span shared = arrays.used_by(body); is_cuda && !shared.empty()) {
       kernel.parameters.push_back(types.parameter(shared));
+      // A template's helper declares it with any type, and casts it.
+      if (shared.data() < body.data() && !kernel.template_parameters.empty())
+        kernel.parameters.back().type = opencl_type("uchar");
+    }
     read_body(body, kernel);
     read_indexing(body, kernel);
     read_overshoots(body, kernel);
@@ -200,17 +205,20 @@ Signatures read_signatures(const ProgramSource& source, const std::string& devic
   if (source.language == Language::cuda) tokens = in_opencl_words(tokens);
   const Span all(tokens);
   Signatures found;
+  SharedArrays arrays;
   std::size_t in_functions = 1;
   for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
     const Span head = all.subspan(start, at - start);
     if (all[at].is(";")) {
       types.define(head);
+      arrays.note(head);
       start = at + 1;
     } else if (compile::opens(all[at])) {
       const std::size_t end = closing(all, at);
       if (all[at].is("{") && has_at(all, at - 1, ") noexcept") && !has_at(head, 0, "typedef")) {
         const Span body = all.subspan(at, end - at);
-        auto kernel = read_kernel(head, body, types, source);
+        auto kernel = read_kernel(head, body, types, arrays, source);
+        if (!kernel) arrays.note(all.subspan(start, end - start));
         std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
         most = std::max(most, dimensions_asked(body));
         // CUDA's other functions may be the host's.
