@@ -137,14 +137,15 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
     Caller quiet = caller;
     quiet.observer.note = quiet.observer.warn = Observer().note;
     const Outcome outcome = run(quiet, run_options);
-    caller.cancellation.check();
     bool may_have_more = false;
     for (const Result& result : *outcome.results) {
       for (CapturedCase& each : cases) {
-        if (each.kernel.name == result.definition.name) take_replay(each, result);
+        const bool is_cut = result.status != Status::ok && caller.cancellation.is_requested();
+        if (each.kernel.name == result.definition.name && !is_cut) take_replay(each, result);
       }
       may_have_more = may_have_more || result.status == Status::wrong;
     }
+    caller.cancellation.check();
     return may_have_more;
   };
   // A wrong case loses one check, and is tried again.

@@ -14,6 +14,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "system/environment.hpp"
+#include "system/memory.hpp"
 
 namespace kerf {
 namespace {
@@ -34,9 +35,9 @@ bool put_text(const Path& path, std::string_view text) {
 
 std::string read_file(const Path& path, std::size_t most_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string text;
-  if (struct stat known{}; fstat(file.get(), &known) == 0)
-    text.reserve(std::min<std::size_t>(known.st_size, most_bytes));
+  struct stat known {};
+  const bool has_size = file.is_open() && fstat(file.get(), &known) == 0;
+  std::string text = with_room_for(has_size ? std::min<std::size_t>(known.st_size, most_bytes) : 0);
   std::array<char, 65536> block{};
   while (file.is_open()) {
     const ssize_t count = read(file.get(), block.data(), block.size());

@@ -89,7 +89,7 @@ void Objects::set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, c
   SetArgument set{.is_set = true, .bytes = bytes};
   if (value != nullptr) set.value.assign(static_cast<const char*>(value), bytes);
   void* handle = nullptr;
-  if (set.value.size() == sizeof handle)
+  if (value != nullptr && bytes == sizeof handle)
     std::memcpy(static_cast<void*>(&handle), value, sizeof handle);
   const std::scoped_lock lock(mutex_);
   if (memories_.contains(handle)) {

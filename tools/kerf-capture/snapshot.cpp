@@ -5,6 +5,7 @@
 
 #include "core/quantity.hpp"
 #include "suite/parse/limits.hpp"
+#include "system/memory.hpp"
 
 namespace kerf::capture {
 namespace {
@@ -77,7 +78,7 @@ std::string contents_of(cl_command_queue queue, cl_mem memory, std::size_t start
   }
   check(code, "copying an array");
   check(next.clFinish(queue), "waiting for a copy of an array");
-  std::string bytes(argument.bytes, '\0');
+  std::string bytes = zero_bytes(argument.bytes);
   check(next.clEnqueueReadBuffer(queue, copy.get(), CL_TRUE, 0, bytes.size(), bytes.data(), 0,
                                  nullptr, nullptr),
         "reading an array");

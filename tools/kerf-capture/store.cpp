@@ -42,7 +42,7 @@ std::string Store::keep_data(std::string_view bytes) {
   if (exists(folder_ / name)) return name;
 
   const std::uint64_t room = std::min(blocks.size() * block_bytes, bytes.size()) + header_bytes;
-  if ((totals_.bytes += room) > request_.most_bytes) {
+  if (totals_.bytes.fetch_add(room) + room > request_.most_bytes) {
     totals_.bytes -= room;
     throw Error("its arrays do not fit into the --limit of {}",
                 format_bytes(static_cast<double>(request_.most_bytes)));
@@ -51,7 +51,7 @@ std::string Store::keep_data(std::string_view bytes) {
   std::ofstream file(draft, std::ios::binary);
   for (const std::string_view block : blocks) {
     file.seekp(std::streamoff{header_bytes} + (block.data() - bytes.data()));
-    file.write(block.data(), std::ssize(block));
+    file << block;
   }
   file.close();
   if (!file) throw Error("its arrays cannot be written: {}", system_error_text());

@@ -19,8 +19,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, key, number, has_ended, arguments)
 // Allocated, since a store into a hole of a full disk would be a signal.
 void* map_shared(const Path& file, std::size_t bytes) {
   const Descriptor opened(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (opened.is_open() &&
-      (errno = posix_fallocate(opened.get(), 0, static_cast<off_t>(bytes))) == 0) {
+  if (opened.is_open()) errno = posix_fallocate(opened.get(), 0, static_cast<off_t>(bytes));
+  if (opened.is_open() && errno == 0) {
     void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, opened.get(), 0);
     if (mapped != MAP_FAILED) return mapped;
   }

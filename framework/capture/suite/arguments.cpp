@@ -53,23 +53,41 @@ YamlEntries scalar_entries(const Argument& argument, const Declared& declared) {
           {"value", lanes.size() == 1 ? lanes[0] : "[" + join(lanes, ", ") + "]"}};
 }
 
-// Wide enough for another device's rounding, and narrow enough to miss an update that is left out.
-// What the kernel leaves alone may be any rubbish, and so has no say in it. A value counts once, so
-// that a sentinel such as 1e9 does not set the scale.
+// Positions from all over what the kernel has changed. What it leaves alone may be any rubbish.
+std::vector<std::size_t> some_changed(const suite::Array& before, const suite::Array& after) {
+  constexpr std::size_t block_bytes = 512;
+  constexpr std::size_t most_blocks = 1000;
+  const auto is_changed = [&](std::size_t start, std::size_t bytes) {
+    const auto now = std::string_view(after.bytes).substr(start, bytes);
+    return before.bytes.empty() ? now.find_first_not_of('\0') != std::string_view::npos
+                                : before.bytes.compare(start, bytes, now) != 0;
+  };
+  std::vector<std::size_t> blocks;
+  for (std::size_t start = 0; start < after.bytes.size(); start += block_bytes) {
+    if (is_changed(start, block_bytes)) blocks.push_back(start);
+  }
+  std::vector<std::size_t> positions;
+  const std::size_t lane = after.type.lane_bytes;
+  for (std::size_t at = 0; at < blocks.size(); at += blocks.size() / most_blocks + 1) {
+    const std::size_t end = std::min(blocks[at] + block_bytes, after.bytes.size());
+    for (std::size_t start = blocks[at]; start < end; start += lane) {
+      if (is_changed(start, lane)) positions.push_back(start / lane);
+    }
+  }
+  return positions;
+}
+
+// Wide enough for another device's rounding, and narrow enough to notice an update that is left
+// out. A value counts once, so that a sentinel such as 1e9 does not set the scale.
 std::string tolerance_for(const suite::Array& before, const suite::Array& after, bool is_read) {
-  if (after.type.is_integer()) return {};
-  constexpr std::size_t most_looked_at = 100'000;
   double share = after.type.lane_bytes == 2 ? 1e-2 : after.type.lane_bytes == 4 ? 1e-4 : 1e-10;
   std::set<double> sizes;
   std::vector<double> changes;
-  bool has_nan = false;
-  for (std::size_t at = 0; at < after.size(); ++at) {
+  for (const std::size_t at : some_changed(before, after)) {
     const auto size = static_cast<double>(std::abs(after.at(at)));
-    has_nan = has_nan || std::isnan(size);
-    if (!(size > 0 && size < 1e19) || sizes.size() >= most_looked_at) continue;
-    if (!before.bytes.empty() && before.bits(at) == after.bits(at)) continue;
+    if (!(size > 0 && size < 1e19)) continue;
     sizes.insert(size);
-    if (!is_read || before.bytes.empty() || changes.size() >= most_looked_at) continue;
+    if (!is_read || before.bytes.empty()) continue;
     const auto change = static_cast<double>(std::abs(after.at(at) - before.at(at))) / size;
     if (std::isfinite(change)) changes.push_back(change);
   }
@@ -77,7 +95,7 @@ std::string tolerance_for(const suite::Array& before, const suite::Array& after,
   const double scale = sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
   return flow_map({{"relative", fmt::format("{:.2g}", share)},
                    {"absolute", fmt::format("{:.2g}", share * scale)},
-                   {"equal_nan", has_nan ? "true" : ""}});
+                   {"equal_nan", "true"}});
 }
 
 SuiteArgument array_argument(const Argument& argument, const Declared& declared, bool is_checked,

@@ -55,7 +55,7 @@ class Rewriter {
       scopes_.pop_back();
       return at;
     }
-    const bool is_linkage = token.is("extern") && stands_at(tokens_, at + 1, "\"C\" \"C++\"");
+    const bool is_linkage = token.is("extern") && stands_at(tokens_, at + 1, R"("C" "C++")");
     if (is_linkage || (token.is("namespace") && !stands_at(tokens_, at - 1, "using"))) {
       const std::size_t open = is_linkage ? at + 2 : next_of(tokens_, at, "{ ;");
       if (!stands_at(tokens_, open, "{")) return is_linkage ? at + 1 : open;
@@ -92,9 +92,11 @@ class Rewriter {
     } else if (awaits_name_ && stands_at(tokens_, at + 1, "(") && !token.is("__attribute__") &&
                token.kind == compile::TokenKind::name) {
       awaits_name_ = false;
-      for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-        if (!scope->first.empty()) done.back().text.insert(0, scope->first + "::");
+      std::string prefix;
+      for (const auto& scope : scopes_) {
+        if (!scope.first.empty()) prefix += scope.first + "::";
       }
+      done.back().text.insert(0, prefix);
     }
     return at;
   }

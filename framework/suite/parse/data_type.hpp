@@ -35,11 +35,11 @@ struct DataType {
   // `index` runs on through the lanes of an array's elements.
   DataType lane(std::size_t index) const {
     if (!is_struct()) return {kind, lane_bytes};
-    return {fields[index % lanes].kind, fields[index % lanes].bytes};
+    return {fields[index % fields.size()].kind, fields[index % fields.size()].bytes};
   }
   std::size_t offset_of(std::size_t index) const {
     if (!is_struct()) return index * lane_bytes;
-    return index / lanes * struct_bytes + fields[index % lanes].offset;
+    return index / fields.size() * struct_bytes + fields[index % fields.size()].offset;
   }
 
   bool is_integer() const { return kind == Kind::integer || kind == Kind::natural; }

@@ -79,15 +79,14 @@ DataType needed_type(const Benchmark& benchmark, std::size_t position, const Sco
   }
   throw Error(
       "`auto` stands for a kernel's parameter of a scalar, vector or plain struct type, and '{}' "
-      "goes to none; "
-      "name its type",
+      "goes to none; name its type",
       benchmark.arguments[position].name);
 }
 
 DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
                     const std::optional<Path>& file) {
-  const DataType number = *numpy_type(name);
-  const DataType vector = *opencl_type(name);
+  DataType number = numpy_type(name).value();
+  DataType vector = opencl_type(name).value();
   if (declared == vector) return vector;
   if (declared && declared->has_lanes_of(number)) return number;
   if (const Layout layout = file ? read_layout(*file, {DataType::Kind::natural, 1}) : Layout();

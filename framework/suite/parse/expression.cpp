@@ -140,7 +140,7 @@ class Evaluator {
       if (const auto value = read_literal(word)) return *value;
       refuse(fmt::format("'{}' is no number", shortened(word, 20)));
     }
-    if (word == "inf" || word == "nan") return *parse_number<double>(word);
+    if (word == "inf" || word == "nan") return parse_number<double>(word).value();
     if (take("(")) return call(word);
     return lookup_(word, take("[") ? std::optional(closed_by("]")) : std::nullopt);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "system/memory.hpp"
+
 namespace kerf::suite {
 namespace {
 
@@ -71,7 +73,7 @@ kerf_arg DeviceOperand::as_argument() const {
 }
 
 Array DeviceOperand::read() const {
-  Array values{operand_.type, std::string(operand_.count * operand_.type.bytes(), '\0')};
+  Array values{operand_.type, zero_bytes(operand_.count * operand_.type.bytes())};
   if (buffer_) {
     buffer_->read(values.bytes);
   } else {
