@@ -100,7 +100,8 @@ void take_replay(CapturedCase& captured, const Result& result) {
     } else if (result.verified) {
       add_remark(kernel, "its other arrays are checked");
     }
-    kernel.replay_ns = medians_of(result).device_ns.value_or(0);
+    kernel.replay_ns = medians_of(result).device_ns;
+    captured.is_replayed = true;
     kernel.is_on_cpu = result.device.type == DeviceType::cpu;
   } else if (result.status == Status::wrong && drop_check(captured, result.message)) {
     kernel.replay = Replay::unchecked;
@@ -122,7 +123,7 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
     const auto own = cases_that(cases, [&](const CapturedCase& each) {
       const CapturedKernel& kernel = each.kernel;
       return kernel.device == device.reported_name && kernel.replay != Replay::failed &&
-             !kernel.replay_ns &&
+             !each.is_replayed &&
              (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
     });
     if (own.empty()) return false;

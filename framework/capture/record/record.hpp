@@ -27,7 +27,7 @@ inline constexpr std::size_t header_bytes = 128;
 struct Request {
   std::string kernels;                     // a regular expression
   std::vector<std::uint64_t> launches{1};  // of each shape, rising
-  std::uint64_t most_bytes = 0;            // of data; the session replaces 0 with its default
+  std::uint64_t most_bytes = 0;            // of data; 0 asks for the default
 };
 
 // All launches of one kernel with one grid and arrays of the same sizes, on one device.

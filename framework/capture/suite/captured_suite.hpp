@@ -14,6 +14,7 @@ struct CapturedCase {
   YamlEntries call;
   std::vector<SuiteArgument> arguments;
   std::size_t bytes = 0;  // of them all
+  bool is_replayed = false;
 };
 
 // Every shape, the one with the most device time first, and one entry for each recorded launch.
