@@ -140,6 +140,9 @@ Sandbox::Sandbox() : environment_(current_environment()) {
   environment_["GIT_CEILING_DIRECTORIES"] = folder_.path().parent_path();
   // A sanitizer's report must not pass for one of kerf's own exit statuses.
   environment_["ASAN_OPTIONS"] = environment_["UBSAN_OPTIONS"] = "exitcode=99";
+  // Up to GCC 13, the leak checker now and then misreads a loaded library's thread-local block,
+  // and crashes (google/sanitizers#1322). The sanitize preset sets this for the tests themselves.
+  environment_["ASAN_OPTIONS"] += ":intercept_tls_get_addr=0";
 }
 
 void Sandbox::use_installed_drivers() {
