@@ -113,7 +113,11 @@ void Launcher::warm_up() {
           fmt::format("its time still moved after {} under load", format_time(longest_settling)));
     }
   } else {
-    while (Steady::now() < end) warm.push_back(timer_.iterate());
+    while (Steady::now() < end) {
+      // Only their medians matter, and a long warm-up of a quick case would fill the memory.
+      const Times times = timer_.iterate();
+      if (warm.size() < limits::samples_in_launch) warm.push_back(times);
+    }
     outlast_coarse_tick(medians_of(warm));
   }
   workload_.begin_sampling();

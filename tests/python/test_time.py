@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+from pathlib import Path
 
 import pyopencl as cl
 import pytest
@@ -104,10 +105,29 @@ def test_an_exception_passes_through_and_leaves_the_queue_as_it_was(kernels, ste
     assert kerf.time(kernels.bump).commands == 1
 
 
-def test_ctrl_c_stops_a_callable_that_runs_no_python():
+def test_ctrl_c_stops_a_callable_that_runs_no_python(request):
+    # A shell's background job starts with this signal ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         kerf.time(int, warm_up=200)
+
+
+def test_a_long_warm_up_does_not_fill_the_memory():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    calls = iter(range(2_000_000))
+    sizes = []
+
+    def run():
+        if next(calls) % 200_000 == 0:
+            sizes.append(resident_bytes())
+
+    with pytest.raises(StopIteration):
+        kerf.time(run, warm_up=200)
+    assert max(sizes) - sizes[1] < 16 * 2**20
 
 
 def test_a_measurement_inside_another_is_refused(kernels):
