@@ -153,10 +153,12 @@ TEST_F(Pairs, ANewClockMovesNoPinAndStaysRedThroughLaterBuilds) {
 TEST_F(Pairs, ACaseGetsAllItsLaunchesThoughItsOldBuildFails) {
   write("work.h", "#ifndef LUCK\n#error out of luck\n#endif\n#define WORK 3000\n");
   night({"--launches", "1"}, {{"POCL_EXTRA_BUILD_FLAGS", "-DLUCK"}});
-  set_work(light);
-  const Outcome outcome = night();
-  EXPECT_THAT(outcome.err, HasSubstr("the old build ended as failed"));
-  EXPECT_EQ(outcome.result("spin")["launch_times_ns"].size(), 7);
+  // Slow for certain, as a busy host can earn even a level case the confirming launches.
+  set_work(heavy);
+  EXPECT_THAT(night().err, HasSubstr("the old build ended as failed"));
+  EXPECT_THAT(sql("SELECT confirmation, count(*) FROM launches "
+                  "WHERE result_id = (SELECT max(id) FROM results) GROUP BY 1 ORDER BY 1"),
+              ElementsAre("0|7", "1|10"));
 }
 
 TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
