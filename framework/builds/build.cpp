@@ -67,12 +67,16 @@ const BuildFile& BuildReader::file(const std::string& path) {
   return found != known_.end() ? found->second : known_[path] = describe_file(path);
 }
 
-Build BuildReader::build(const std::string& own_file, const std::set<std::string>& others) {
+Build BuildReader::build(const std::string& own_file, const std::set<std::string>& others,
+                         const std::set<std::string>& not_to_copy) {
   Build build{std::filesystem::current_path(), {file(own_file)}};
   if (build.files[0].kind != BuildFile::Kind::copied)
     throw Error("{} is above the limit of {} MiB", own_file, limits::kept_file_bytes >> 20);
   for (const std::string& path : others) {
-    if (path != own_file) build.files.push_back(file(path));
+    if (path == own_file) continue;
+    BuildFile& added = build.files.emplace_back(file(path));
+    if (added.kind == BuildFile::Kind::copied && not_to_copy.contains(path))
+      added.kind = BuildFile::Kind::left;
   }
   std::uintmax_t bytes = 0;
   for (BuildFile& each : build.files) {

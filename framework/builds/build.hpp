@@ -12,7 +12,8 @@
 namespace kerf {
 
 struct BuildFile {
-  // A file of the system, or one above the limits, is left where it is, and only recognised.
+  // A file that is private, the system's or above the limits is left where it is, and only
+  // recognised.
   enum class Kind { copied = 'c', left = 'l', folder = 'f' };
 
   std::string path;  // absolute, as the worker spelled it
@@ -35,7 +36,8 @@ class BuildReader {
  public:
   // Both throw Error if a file cannot be read.
   const BuildFile& file(const std::string& path);
-  Build build(const std::string& own_file, const std::set<std::string>& others);
+  Build build(const std::string& own_file, const std::set<std::string>& others,
+              const std::set<std::string>& not_to_copy = {});
 
  private:
   std::map<std::string, BuildFile> known_;

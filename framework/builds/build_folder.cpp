@@ -102,7 +102,9 @@ BuildFolder::Usage BuildFolder::usage(const std::set<std::string>& needed) const
   std::set<std::string> digests = needed;
   for (const std::string& hash : needed) {
     if (!content(hash)) continue;
-    for (const BuildFile& file : read(hash).files) digests.insert(file.digest);
+    for (const BuildFile& file : read(hash).files) {
+      if (file.kind == BuildFile::Kind::copied) digests.insert(file.digest);
+    }
   }
   Usage usage;
   for (const Path& file : entries()) {

@@ -105,8 +105,9 @@ void Explainer::add_build_files(const Stored& old, const Stored& fresh, CodeText
         const Path path = file.path;
         const bool is_generated = path.parent_path().filename() == "exec" &&
                                   path.extension() == ".yaml" && path.stem().string().size() == 16;
-        if (!is_generated && !builds.at(1 - side).has(file))
-          changed[path.filename()].at(side) = builds_.content(file.digest);
+        if (is_generated || builds.at(1 - side).has(file)) continue;
+        changed[path.filename()].at(side) =
+            file.kind == BuildFile::Kind::copied ? builds_.content(file.digest) : std::nullopt;
       }
     }
     for (const auto& [name, texts] : changed) {

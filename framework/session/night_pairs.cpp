@@ -9,6 +9,7 @@
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "gate/causes.hpp"
+#include "git/private_files.hpp"
 
 namespace kerf::session {
 namespace {
@@ -102,7 +103,9 @@ const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
   }
   try {
     require_same_build(listing);
-    entry->second.files = reader_.build(listing.path, files);
+    entry->second.files = reader_.build(
+        listing.path, files,
+        listing.notes_any_file ? private_files(caller_, files) : std::set<std::string>());
     if (keeps_builds_) entry->second.hash = old_builds_.folder().keep(entry->second.files);
   } catch (const std::runtime_error& error) {
     caller_.observer.warn(

@@ -6,6 +6,7 @@
 #include "compile/code_texts.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
+#include "git/private_files.hpp"
 #include "system/library.hpp"
 #include "worker/server.hpp"
 
@@ -180,6 +181,11 @@ void bind_cases(nb::module_& module) {
       .def("set_context", &Launch::set_context);
   module.def("serve", serve_case_files);
   module.def("note_build_file", [](const std::string& path) { note_build_file(path); });
+  module.def("private_files", [](const Texts& files) {
+    const auto found =
+        private_files({.environment = current_environment()}, {files.begin(), files.end()});
+    return Texts(found.begin(), found.end());
+  });
   module.def("keep_source",
              [](const std::string& hash, const std::map<std::string, std::string>& texts) {
                CodeTexts::Files files;

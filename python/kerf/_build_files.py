@@ -19,6 +19,7 @@ class BuildFiles:
     def __init__(self, case_file: Path, folders: set[Path]) -> None:
         """Files that are not modules count only in and below `folders`."""
         self._folders = folders - {Path("/")}
+        self._case_file = case_file
         self._modules = {case_file}
         self._seen_modules: set[str] = set()
         self._imported: set[str] = set()
@@ -56,8 +57,10 @@ class BuildFiles:
         return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:16]
 
     def sources(self) -> dict[str, str]:
-        """The local modules, by names that stay the same in a copy."""
-        modules = [file for file in self._modules if file.suffix == ".py"]
+        """The local modules that are not private, by names that stay the same in a copy."""
+        others = [str(file) for file in self._modules if file != self._case_file]
+        private = set(map(Path, _native.private_files(others)))
+        modules = [file for file in self._modules - private if file.suffix == ".py"]
         root = os.path.commonpath([file.parent for file in modules])
         return {os.path.relpath(f, root): f.read_text("utf-8", "replace") for f in modules}
 

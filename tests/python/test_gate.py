@@ -53,6 +53,9 @@ def test_a_change_in_a_local_file_is_paired_against_the_old_one(project, place):
         path = repr(file) if place == "data" else "__file__.replace('work.py', 'pause.txt')"
         project.write("cases/work.py", work_of(f"int(open({path}).read())"))
     project.write(file, text_of(1))
+    if place.startswith("data"):
+        project.git("init", "-q")
+        project.git("add", file)
     assert night(project, 0)["verdict"] == "new"
     project.write(file, text_of(9))
     slower = night(project, 1)
@@ -77,6 +80,35 @@ def test_a_change_that_cannot_be_kept_is_not_passed_as_level_pairs(project, plac
     (judged, *_) = project.kerf("compare", status=process.returncode)["comparisons"]
     assert judged["basis"] != "pairs"
     assert judged["ratio"] > 2
+
+
+@pytest.mark.parametrize(
+    ("file", "use", "git"),
+    [
+        ("cases/token.json", "open('cases/token.json').read()", "ignores"),
+        ("cases/token.json", "open('cases/token.json').read()", "does not track"),
+        ("cases/token.json", "open('cases/token.json').read()", "is absent"),
+        ("cases/settings.py", "import settings", "ignores"),
+        ("cases/settings.py", "import settings", "cannot answer"),
+    ],
+)
+def test_a_private_file_is_in_nothing_that_a_night_leaves(project, file, use, git):
+    if git == "cannot answer":
+        project.write(".git", "gitdir: nowhere")
+    elif git != "is absent":
+        project.git("init", "-q")
+        project.write(".gitignore", file if git == "ignores" else "")
+    for milliseconds in (1, 9):
+        project.write(file, f'"MADE-UP-{milliseconds}"')
+        project.write("cases/bench.py", BENCH.replace(", work", "").replace(
+            "work.milliseconds()", str(milliseconds)) + f"    {use}\n")
+        judged = night(project, int(milliseconds == 9))
+    assert judged["verdict"] == "regression"
+    project.write("kerf.md", project.call("kerf", "compare", "--format", "markdown", status=1))
+    project.call("kerf", "report", "--out", "kerf.html")
+    left = [*project.folder.glob("kerf.*"), *project.folder.glob("kerf.db.builds/**/*")]
+    assert [each for each in left if each.is_file() and b"MADE-UP" in each.read_bytes()] == []
+    assert "seconds = 9 / 1000" in (project.folder / "kerf.md").read_text()
 
 
 def test_each_side_of_ab_has_its_own_modules(project):

@@ -82,6 +82,7 @@ class PythonKind final : public SourceKind {
     if (!workers) workers = std::make_shared<PythonWorkers>(request.caller, may_fork);
     if (may_fork) request.python_workers = workers;
     workers->add_file(listing.path);
+    listing.notes_any_file = true;
     listing.start_worker = {workers, &workers->start};
     const std::string advice = fmt::format(
         "; install the package kerf-bench for {}, or name another Python in KERF_PYTHON",
