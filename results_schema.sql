@@ -183,7 +183,7 @@ CREATE TABLE samples (
   result_id  INTEGER NOT NULL,
   launch     INTEGER NOT NULL,
   number     INTEGER NOT NULL,  -- from 1
-  device_ns  REAL,              -- the sum of END - START over the commands
+  device_ns  REAL,              -- for which the device was busy with the commands
   span_ns    REAL,              -- first START to last END
   wall_ns    REAL,              -- host clock, from the first enqueue until the queue has drained
   enqueue_ns REAL,              -- host clock inside `run`, less its waits

@@ -43,6 +43,7 @@ inline constexpr double never = std::numeric_limits<double>::infinity();
 
 inline constexpr OwnMetric groups{"grid.groups", "", Better::lower, true};
 inline constexpr OwnMetric group_size{"grid.group_size", "", Better::lower, true};
+inline constexpr OwnMetric command_sum{"commands.sum", "ns", Better::lower, false, 0, 1.05};
 inline constexpr OwnMetric energy{"gpu.energy", "mJ", Better::lower, false, 0, 1.1};
 
 // What CUDA's events read, beside CUPTI's records.

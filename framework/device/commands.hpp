@@ -76,6 +76,7 @@ struct Trace {
   std::vector<Stamps> stamps;        // by their starts; a lost command has zeros
   std::vector<const Label*> labels;  // which live as long as the tracer
   double waited_ns = 0;              // by the program, in calls that wait for the device
+  double overlap_ns = 0;             // by which the commands' sum exceeds their devices' busy time
   bool is_by_cupti = false;
 
   // Takes in the commands of one device, in any order. Devices share no clock, so each one's are

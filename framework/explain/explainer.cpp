@@ -33,8 +33,10 @@ void sort_changes(std::vector<ContextChange> changes, Explanation& found) {
 // A kernel's time follows from its share.
 void add_figures(const Result& result, std::optional<double> KernelFigure::*side,
                  std::vector<KernelFigure>& figures) {
-  const auto device_ns = medians_of(result).device_ns;
-  for (Metric metric : median_metrics(result)) {
+  const std::vector<Metric> metrics = median_metrics(result);
+  const auto sum = std::ranges::find(metrics, own::command_sum.name, &Metric::name);
+  const auto device_ns = sum != metrics.end() ? sum->value : medians_of(result).device_ns;
+  for (Metric metric : metrics) {
     const OwnMetric* kind = find_own_metric(metric.name);
     if (kind != nullptr && kind->least_step == own::never) continue;
     std::string kernel;

@@ -107,9 +107,10 @@ std::optional<Times> IterationTimer::attempt(Shares* shares) {
   Times times{.wall_ns = host.wall_ns / batch, .enqueue_ns = host.enqueue_ns / batch};
   const auto device = (tracing_ ? read_trace : read_stamps)(stamps, host.wall_ns, timer_.tick_ns);
   if (device && timer_.trusted) {
-    times.device_ns = device->device_ns / batch;
+    const double overlap_ns = tracing_ ? tracer_->trace().overlap_ns : 0;
+    times.device_ns = (device->device_ns - overlap_ns) / batch;
     times.span_ns = device->span_ns / batch;
-    if (shares != nullptr) shares->add(labels, stamps);
+    if (shares != nullptr) shares->add(labels, stamps, overlap_ns);
   }
   return times;
 }

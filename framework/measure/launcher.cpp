@@ -234,7 +234,7 @@ void Launcher::report() {
     outcome_.context["runs_in_sample"] = std::to_string(timer_.batch());
   if (const auto bytes = static_cast<double>(timer_.flushed_bytes()); bytes > 0)
     outcome_.context["cache_flush"] = format_bytes(bytes);
-  add_metrics(shares_.metrics());
+  add_metrics(shares_.metrics(timer_.batch()));
   if (timer_.is_traced()) add_metrics(shares_.kernel_calls());
   outcome_.clock = choose_clock();
   if (!settings_.is_first || !is_device_time(outcome_.clock) || instruments_.queue == nullptr)

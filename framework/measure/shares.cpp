@@ -33,8 +33,10 @@ double occupancy_of(const KernelCall& call, const Capabilities& device) {
 
 double Shares::Account::time() const { return median(sums) * static_cast<double>(sums.size()); }
 
-void Shares::add(std::span<const Label* const> commands, std::span<const Stamps> stamps) {
+void Shares::add(std::span<const Label* const> commands, std::span<const Stamps> stamps,
+                 double overlap_ns) {
   if (commands.size() != stamps.size()) return;
+  has_overlap_ = has_overlap_ || overlap_ns > 0;
   ++samples_;
   for (std::size_t index = 0; index < commands.size(); ++index) {
     Account& account = accounts_[commands[index]];
@@ -44,7 +46,7 @@ void Shares::add(std::span<const Label* const> commands, std::span<const Stamps>
   }
 }
 
-std::vector<Metric> Shares::metrics() const {
+std::vector<Metric> Shares::metrics(std::size_t batch) const {
   std::map<std::string, double> times;
   double total = 0;
   for (const auto& [label, account] : accounts_) {
@@ -57,6 +59,8 @@ std::vector<Metric> Shares::metrics() const {
     if (total == 0 || shares.size() == limits::kernels_in_case) break;
     shares.push_back(own::share.of(100 * time / total, name));
   }
+  if (has_overlap_)
+    shares.push_back(own::command_sum.of(total / static_cast<double>(samples_ * batch)));
   return shares;
 }
 

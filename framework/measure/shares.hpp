@@ -14,10 +14,12 @@ namespace kerf {
 class Shares {
  public:
   // One sample's commands, with their stamps, which have passed read_stamps.
-  void add(std::span<const Label* const> commands, std::span<const Stamps> stamps);
+  void add(std::span<const Label* const> commands, std::span<const Stamps> stamps,
+           double overlap_ns);
 
-  // Each label's share of the time, by the medians of the samples.
-  std::vector<Metric> metrics() const;
+  // Each label's share of the commands' sum, by the medians of the samples, and that sum itself if
+  // commands overlap.
+  std::vector<Metric> metrics(std::size_t batch) const;
 
   // Each kernel's grid, registers and local memory, as it was called.
   std::vector<Metric> kernel_calls() const;
@@ -39,6 +41,7 @@ class Shares {
 
   std::map<const Label*, Account> accounts_;
   std::size_t samples_ = 0;
+  bool has_overlap_ = false;
 };
 
 }  // namespace kerf

@@ -81,6 +81,13 @@ TEST_F(Cupti, ALibraryCallOnAnyStreamShowsEachOfItsKernels) {
   }
 }
 
+TEST_F(Cupti, TheTimeThatTwoKernelsShareCountsOnce) {
+  const Json result = on_card("library", {{"FAKE_EARLY_NS", "1600"}}).result("library");
+  EXPECT_EQ(result["time_ns"], 1024 + 2 * 1888);
+  EXPECT_EQ(metrics_of(result).at("commands.sum"), 1024 + 2 * 1888 + 1600);
+  EXPECT_NEAR(metrics_of(result).at("share:f"), 100.0 * (1888 + 1600) / 6400, 1e-6);
+}
+
 TEST_F(Cupti, WhereItCannotBeUsedOrBelievedEventsAreAndTheReasonIsGivenOnce) {
   const std::vector<std::pair<Environment, std::string>> faults{
       {{{"KERF_CUPTI", "/no/libcupti.so"}}, "KERF_CUPTI names no usable CUPTI"},

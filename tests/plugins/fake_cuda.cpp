@@ -1,6 +1,6 @@
 // A CUDA driver for a machine with no GPU. It has one card, which computes nothing, but takes its
 // time over each command. A kernel takes FAKE_KERNEL_NS, and an event adds about as much as on an
-// H200.
+// H200. The kernel `f` starts FAKE_EARLY_NS before the command ahead of it has ended.
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -67,6 +67,8 @@ class Stream {
 int perform(fake_card::Command command, std::uint64_t nanoseconds) {
   command.end_ns = stream.add(nanoseconds);
   command.start_ns = command.end_ns - nanoseconds;
+  if (std::string_view(command.kernel != nullptr ? command.kernel : "") == "f")
+    command.start_ns -= std::stoul(fake_card::setting("FAKE_EARLY_NS", "0"));
   fake_card::record(command);
   return 0;
 }

@@ -50,6 +50,15 @@ TEST(Stamps, TheDeviceTimeLeavesOutTheGapsAndTheSpanKeepsThem) {
   EXPECT_EQ(times->span_ns, 150);
 }
 
+TEST(Stamps, CommandsOverlapOnlyWithThoseOfTheirOwnDevice) {
+  Trace trace;
+  trace.add(
+      {{{150, 400}, nullptr}, {{100, 200}, nullptr}, {{160, 170}, nullptr}, {{500, 510}, nullptr}});
+  EXPECT_EQ(trace.overlap_ns, 50 + 10);
+  trace.add({{{100, 200}, nullptr}});
+  EXPECT_EQ(trace.overlap_ns, 50 + 10);
+}
+
 TEST(Stamps, KeepTheirPrecisionLateInTheLifeOfACounter) {
   constexpr std::uint64_t late = 1'800'000'000'000'000'001;
   EXPECT_EQ(read({{late, late + 33}})->device_ns, 33);

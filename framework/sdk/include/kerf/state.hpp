@@ -21,7 +21,7 @@ inline namespace sdk {
 
 // Which of a sample's times is judged.
 enum class Timing : std::uint32_t {
-  device = KERF_TIMING_DEVICE,  // the sum over the commands
+  device = KERF_TIMING_DEVICE,  // for which the device is busy
   span = KERF_TIMING_SPAN,      // first start to last end, with the gaps
   wall = KERF_TIMING_WALL,      // the host's clock
 };
