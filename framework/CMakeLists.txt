@@ -1,16 +1,32 @@
-# kerf_add_library(NAME ARGUMENTS...) makes kerf_NAME of all sources in and below the present folder.
-# The arguments are those of target_link_libraries.
+# kerf_add_library(NAME ARGUMENTS...) makes kerf_NAME of the sources in the present folder, and in
+# those below it that have no CMakeLists.txt. The arguments are those of target_link_libraries.
 function(kerf_add_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE others */CMakeLists.txt)
+  foreach(other IN LISTS others)
+    cmake_path(GET other PARENT_PATH folder)
+    file(GLOB_RECURSE theirs ${folder}/*.cpp)
+    if(NOT folder STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+      list(REMOVE_ITEM sources ${theirs})
+    endif()
+  endforeach()
   add_library(kerf_${name} STATIC ${sources})
   target_link_libraries(kerf_${name} ${ARGN})
   kerf_use_standard_headers(kerf_${name})
 endfunction()
 
 # Each depends only on those before it.
-foreach(folder sdk core system git builds yaml gbench compile device measure suite/parse suite/run
-               plugin_host wire worker runner sources store analysis search tuning history gate views
-               explain capture/record capture/suite report session in_process)
+foreach(folder
+    sdk
+    base base/system base/git base/yaml
+    worker/compile sources/suite/parse sources/imports sources/capture/record sources/capture/suite
+    runner/wire
+    worker/device worker/measure worker/suite worker/plugin_host worker
+    runner sources
+    results/builds results/store verdict/statistics results/history verdict/gate verdict/explain
+    runner/search runner/tuning
+    report/views report
+    session session/in_process)
   add_subdirectory(${folder})
 endforeach()
 kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_session)

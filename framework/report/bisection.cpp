@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/table.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/bisection.hpp"
-#include "core/comparison.hpp"
+#include "base/comparison.hpp"
+#include "verdict/statistics/bisection.hpp"
 
 namespace kerf {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 
 namespace kerf {

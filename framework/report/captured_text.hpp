@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/captured.hpp"
+#include "base/captured.hpp"
 
 namespace kerf {
 

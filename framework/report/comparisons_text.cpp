@@ -1,9 +1,9 @@
 // Verdicts as a table for each device.
 #include <fmt/core.h>
 
-#include "core/order_statistics.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/order_statistics.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"

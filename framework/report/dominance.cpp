@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 
 namespace kerf {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/launch.hpp"
+#include "base/launch.hpp"
 
 namespace kerf {
 

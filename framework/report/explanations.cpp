@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/explanation.hpp"
+#include "base/explanation.hpp"
 #include "report/markdown.hpp"
 
 namespace kerf {

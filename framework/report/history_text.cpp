@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/order_statistics.hpp"
-#include "core/text.hpp"
+#include "base/order_statistics.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"

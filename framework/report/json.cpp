@@ -1,10 +1,10 @@
 #include "report/json.hpp"
 
-#include "core/bound.hpp"
-#include "core/spelling.hpp"
+#include "base/bound.hpp"
+#include "base/spelling.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
-#include "views/best_settings.hpp"
+#include "report/views/best_settings.hpp"
 
 namespace kerf {
 namespace {

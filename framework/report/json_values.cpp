@@ -1,7 +1,7 @@
 #include "report/json_values.hpp"
 
-#include "core/log_commands.hpp"
-#include "core/spelling.hpp"
+#include "base/log_commands.hpp"
+#include "base/spelling.hpp"
 
 namespace kerf {
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "core/tuning.hpp"
-#include "views/matrix.hpp"
-#include "views/series_history.hpp"
+#include "base/comparison.hpp"
+#include "base/tuning.hpp"
+#include "report/views/matrix.hpp"
+#include "report/views/series_history.hpp"
 
 namespace kerf {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/log_commands.hpp"
-#include "core/text.hpp"
+#include "base/log_commands.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

@@ -1,8 +1,8 @@
 // The tables that only list: devices, cases, runs, and what `doctor` and `noise` found.
 #include <fmt/core.h>
 
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 

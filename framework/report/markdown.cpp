@@ -6,7 +6,7 @@
 #include <cctype>
 #include <vector>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "views/matrix.hpp"
+#include "report/views/matrix.hpp"
 
 namespace kerf {
 

@@ -1,5 +1,5 @@
 // Matrices for programs.
-#include "core/spelling.hpp"
+#include "base/spelling.hpp"
 #include "report/json_values.hpp"
 #include "report/matrix_formats.hpp"
 

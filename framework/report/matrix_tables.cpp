@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/device_title.hpp"
-#include "core/quantity.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/device_title.hpp"
+#include "base/quantity.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/markdown.hpp"
 #include "report/matrix_formats.hpp"
 #include "report/table.hpp"

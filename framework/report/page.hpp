@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "views/overview.hpp"
+#include "report/views/overview.hpp"
 
 namespace kerf {
 

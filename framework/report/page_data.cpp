@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "core/quantity.hpp"
-#include "core/spelling.hpp"
+#include "base/quantity.hpp"
+#include "base/spelling.hpp"
 #include "report/explanations.hpp"
 #include "report/json_values.hpp"
 #include "report/page.hpp"

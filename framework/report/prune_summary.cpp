@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
 

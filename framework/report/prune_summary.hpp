@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "base/run.hpp"
 
 namespace kerf {
 

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/add_absent.hpp"
-#include "core/bound.hpp"
-#include "core/device_title.hpp"
-#include "core/metrics.hpp"
-#include "core/quantity.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/add_absent.hpp"
+#include "base/bound.hpp"
+#include "base/device_title.hpp"
+#include "base/metrics.hpp"
+#include "base/quantity.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/suite_text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"

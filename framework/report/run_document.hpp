@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "core/explanation.hpp"
-#include "core/result.hpp"
-#include "core/run.hpp"
+#include "base/explanation.hpp"
+#include "base/result.hpp"
+#include "base/run.hpp"
 
 namespace kerf {
 

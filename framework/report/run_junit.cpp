@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/device_title.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/device_title.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/junit.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"

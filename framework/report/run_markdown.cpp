@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/device_title.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/device_title.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/explanations.hpp"
 #include "report/markdown.hpp"
 #include "report/run_document.hpp"

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "core/spelling.hpp"
-#include "core/suite_context.hpp"
-#include "core/text.hpp"
+#include "base/spelling.hpp"
+#include "base/suite_context.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/tunings.hpp"
-#include "views/best_settings.hpp"
+#include "report/views/best_settings.hpp"
 
 namespace kerf {
 namespace {

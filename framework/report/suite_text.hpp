@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/result.hpp"
+#include "base/result.hpp"
 
 namespace kerf {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 

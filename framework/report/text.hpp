@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/advice.hpp"
-#include "core/comparison.hpp"
-#include "core/result.hpp"
-#include "core/run.hpp"
+#include "base/advice.hpp"
+#include "base/comparison.hpp"
+#include "base/result.hpp"
+#include "base/run.hpp"
 #include "report/table.hpp"
-#include "views/series_history.hpp"
+#include "report/views/series_history.hpp"
 
 namespace kerf {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/run.hpp"
-#include "core/tuning.hpp"
-#include "core/verdict.hpp"
+#include "base/run.hpp"
+#include "base/tuning.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf {
 

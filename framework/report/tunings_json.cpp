@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "core/add_absent.hpp"
-#include "core/error.hpp"
-#include "core/spelling.hpp"
+#include "base/add_absent.hpp"
+#include "base/error.hpp"
+#include "base/spelling.hpp"
 #include "report/json_values.hpp"
 #include "report/tunings.hpp"
-#include "views/tuning_summary.hpp"
+#include "report/views/tuning_summary.hpp"
 
 namespace kerf {
 namespace {

@@ -2,13 +2,13 @@
 #include <filesystem>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/tunings.hpp"
-#include "views/tuning_summary.hpp"
+#include "report/views/tuning_summary.hpp"
 
 namespace kerf {
 namespace {

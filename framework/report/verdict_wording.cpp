@@ -8,10 +8,10 @@
 #include <set>
 #include <tuple>
 
-#include "core/device_title.hpp"
-#include "core/policy.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/device_title.hpp"
+#include "base/policy.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 
 namespace kerf {

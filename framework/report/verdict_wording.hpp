@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
+#include "base/comparison.hpp"
 
 namespace kerf {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/spelling.hpp"
+#include "base/spelling.hpp"
 
 namespace kerf {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/quantity.hpp"
-#include "core/result.hpp"
+#include "base/quantity.hpp"
+#include "base/result.hpp"
 #include "runner/worker.hpp"
 
 namespace kerf {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/device.hpp"
-#include "core/quantity.hpp"
-#include "core/run.hpp"
+#include "base/device.hpp"
+#include "base/quantity.hpp"
+#include "base/run.hpp"
 #include "runner/drivers.hpp"
 #include "runner/worker.hpp"
 

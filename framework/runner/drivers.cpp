@@ -6,10 +6,10 @@
 #include <string_view>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "system/cores.hpp"
-#include "system/files.hpp"
+#include "base/error.hpp"
+#include "base/system/cores.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/launch.hpp"
-#include "system/environment.hpp"
+#include "base/launch.hpp"
+#include "base/system/environment.hpp"
 
 namespace kerf {
 

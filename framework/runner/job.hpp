@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
+#include "base/result.hpp"
 #include "runner/attempt.hpp"
 #include "runner/worker_pool.hpp"
 

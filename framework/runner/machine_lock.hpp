@@ -1,8 +1,8 @@
 // One measurement at a time on a machine, across all its kerf processes and users.
 #pragma once
 
-#include "system/caller.hpp"
-#include "system/descriptor.hpp"
+#include "base/system/caller.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace kerf {
 

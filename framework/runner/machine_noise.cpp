@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 
 namespace kerf {
 

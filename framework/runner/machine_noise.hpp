@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "core/advice.hpp"
-#include "system/environment.hpp"
-#include "system/files.hpp"
+#include "base/advice.hpp"
+#include "base/system/environment.hpp"
+#include "base/system/files.hpp"
 
 namespace kerf {
 

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "core/launch.hpp"
-#include "core/quantity.hpp"
-#include "core/result.hpp"
+#include "base/launch.hpp"
+#include "base/quantity.hpp"
+#include "base/result.hpp"
 
 namespace kerf {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "system/files.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

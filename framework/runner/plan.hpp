@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
-#include "core/selection.hpp"
+#include "base/result.hpp"
+#include "base/selection.hpp"
 #include "runner/job.hpp"
 
 namespace kerf {

@@ -7,10 +7,10 @@
 #include <random>
 #include <thread>
 
-#include "core/shards.hpp"
-#include "core/text.hpp"
+#include "base/shards.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
 #include "runner/machine_noise.hpp"
-#include "system/files.hpp"
 
 namespace kerf {
 namespace {

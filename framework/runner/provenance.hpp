@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/run.hpp"
+#include "base/run.hpp"
 
 namespace kerf {
 

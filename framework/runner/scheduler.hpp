@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/observer.hpp"
+#include "base/observer.hpp"
 #include "runner/job.hpp"
 
 namespace kerf {

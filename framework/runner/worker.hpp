@@ -9,9 +9,9 @@
 #include <variant>
 #include <vector>
 
-#include "core/quantity.hpp"
-#include "system/process.hpp"
-#include "wire/messages.hpp"
+#include "base/quantity.hpp"
+#include "base/system/process.hpp"
+#include "runner/wire/messages.hpp"
 
 namespace kerf {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/metrics.hpp"
+#include "base/metrics.hpp"
+#include "base/system/files.hpp"
 #include "runner/job.hpp"
-#include "system/files.hpp"
 
 namespace kerf {
 namespace {

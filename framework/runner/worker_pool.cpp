@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "system/files.hpp"
+#include "base/system/files.hpp"
 
 namespace kerf {
 namespace {

@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "core/launch.hpp"
-#include "core/quantity.hpp"
+#include "base/launch.hpp"
+#include "base/quantity.hpp"
+#include "base/system/descriptor.hpp"
 #include "runner/discovery.hpp"
 #include "runner/worker.hpp"
-#include "system/descriptor.hpp"
 
 namespace kerf {
 

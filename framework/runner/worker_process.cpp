@@ -7,14 +7,14 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/spelling.hpp"
+#include "base/system/process.hpp"
+#include "base/text.hpp"
+#include "runner/wire/messages.hpp"
+#include "runner/wire/phase_page.hpp"
 #include "runner/worker.hpp"
-#include "system/process.hpp"
-#include "wire/messages.hpp"
-#include "wire/phase_page.hpp"
 
 namespace kerf {
 namespace {

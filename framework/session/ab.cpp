@@ -3,14 +3,14 @@
 #include <map>
 #include <tuple>
 
-#include "core/order_statistics.hpp"
-#include "gate/accounting.hpp"
-#include "gate/conclusion.hpp"
+#include "base/order_statistics.hpp"
 #include "report/text.hpp"
 #include "session/ab_session.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
 #include "session/recorder.hpp"
+#include "verdict/gate/accounting.hpp"
+#include "verdict/gate/conclusion.hpp"
 
 namespace kerf::session {
 namespace {

@@ -5,13 +5,13 @@
 #include <random>
 #include <set>
 
-#include "analysis/paired.hpp"
-#include "core/error.hpp"
-#include "gate/paired_gate.hpp"
+#include "base/error.hpp"
 #include "runner/scheduler.hpp"
 #include "session/inputs.hpp"
 #include "session/recorder.hpp"
 #include "sources/survey.hpp"
+#include "verdict/gate/paired_gate.hpp"
+#include "verdict/statistics/paired.hpp"
 
 namespace kerf::session {
 namespace {

@@ -1,8 +1,8 @@
 // Two sides measured in turns until their verdicts are clear. For this folder's own use.
 #pragma once
 
-#include "core/policy.hpp"
-#include "history/series.hpp"
+#include "base/policy.hpp"
+#include "results/history/series.hpp"
 #include "runner/plan.hpp"
 #include "session/measuring.hpp"
 

@@ -4,10 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
-#include "git/commits.hpp"
+#include "base/error.hpp"
+#include "base/git/commits.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "session/ab_session.hpp"
 #include "session/bisect_state.hpp"

@@ -8,10 +8,10 @@
 #include <sstream>
 #include <utility>
 
-#include "compile/program_cache.hpp"
-#include "core/error.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "worker/compile/program_cache.hpp"
 
 namespace kerf::session {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "system/caller.hpp"
-#include "system/files.hpp"
+#include "base/comparison.hpp"
+#include "base/system/caller.hpp"
+#include "base/system/files.hpp"
 
 namespace kerf::session {
 

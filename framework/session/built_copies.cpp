@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/suite_path.hpp"
-#include "core/text.hpp"
-#include "git/commits.hpp"
+#include "base/error.hpp"
+#include "base/git/commits.hpp"
+#include "base/limits.hpp"
+#include "base/suite_path.hpp"
+#include "base/system/supervision.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
-#include "system/supervision.hpp"
 
 namespace kerf::session {
 namespace {

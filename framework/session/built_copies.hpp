@@ -4,9 +4,9 @@
 #include <list>
 #include <string>
 
-#include "git/repository.hpp"
+#include "base/git/repository.hpp"
+#include "base/system/files.hpp"
 #include "session/bisect.hpp"
-#include "system/files.hpp"
 
 namespace kerf::session {
 

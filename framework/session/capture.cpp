@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <csignal>
 
-#include "capture/suite/captured_suite.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "report/captured_text.hpp"
 #include "report/table.hpp"
 #include "session/machine.hpp"
 #include "session/measuring.hpp"
+#include "sources/capture/suite/captured_suite.hpp"
 
 namespace kerf::session {
 namespace {

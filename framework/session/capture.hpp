@@ -1,10 +1,10 @@
 // capture
 #pragma once
 
-#include "capture/record/record.hpp"
-#include "core/captured.hpp"
+#include "base/captured.hpp"
+#include "base/system/process.hpp"
 #include "session/options.hpp"
-#include "system/process.hpp"
+#include "sources/capture/record/record.hpp"
 
 namespace kerf::session {
 

@@ -1,6 +1,6 @@
 // doctor
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "runner/machine_lock.hpp"
 #include "runner/machine_noise.hpp"
 #include "runner/worker_pool.hpp"

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "explain/explainer.hpp"
 #include "report/verdict_wording.hpp"
 #include "session/inputs.hpp"
+#include "verdict/explain/explainer.hpp"
 
 namespace kerf::session {
 namespace {

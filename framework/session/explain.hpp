@@ -1,7 +1,7 @@
 // Says what differs between a result and the one that it is judged against.
 #pragma once
 
-#include "core/explanation.hpp"
+#include "base/explanation.hpp"
 #include "session/judging.hpp"
 
 namespace kerf::session {

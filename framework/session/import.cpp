@@ -4,18 +4,18 @@
 #include <map>
 #include <set>
 
-#include "core/add_absent.hpp"
-#include "core/text.hpp"
-#include "gbench/ci_runs.hpp"
-#include "gbench/export.hpp"
-#include "gbench/import_files.hpp"
-#include "gbench/subjects.hpp"
-#include "git/checkout.hpp"
+#include "base/add_absent.hpp"
+#include "base/git/checkout.hpp"
+#include "base/text.hpp"
+#include "results/store/reader.hpp"
+#include "results/store/writer.hpp"
 #include "runner/attempt.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
-#include "store/reader.hpp"
-#include "store/writer.hpp"
+#include "sources/imports/ci_runs.hpp"
+#include "sources/imports/export.hpp"
+#include "sources/imports/import_files.hpp"
+#include "sources/imports/subjects.hpp"
 
 namespace kerf::session {
 namespace {

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/error.hpp"
-#include "system/output_file.hpp"
-#include "yaml/policy_file.hpp"
+#include "base/error.hpp"
+#include "base/system/output_file.hpp"
+#include "base/yaml/policy_file.hpp"
 
 namespace kerf::session {
 

@@ -1,9 +1,9 @@
 // From options to what they name. For this folder's own use.
 #pragma once
 
-#include "core/policy.hpp"
+#include "base/policy.hpp"
+#include "results/store/database.hpp"
 #include "session/options.hpp"
-#include "store/database.hpp"
 
 namespace kerf::session {
 

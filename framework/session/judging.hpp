@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include "report/views/overview.hpp"
 #include "session/options.hpp"
-#include "views/overview.hpp"
 
 namespace kerf::session {
 

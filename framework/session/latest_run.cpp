@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "git/checkout.hpp"
+#include "base/git/checkout.hpp"
 
 namespace kerf::session {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
-#include "system/caller.hpp"
+#include "base/run.hpp"
+#include "base/system/caller.hpp"
 
 namespace kerf::session {
 

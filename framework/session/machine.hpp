@@ -1,7 +1,7 @@
 // The uses that look at this machine and at sources, and measure nothing.
 #pragma once
 
-#include "core/advice.hpp"
+#include "base/advice.hpp"
 #include "session/options.hpp"
 
 namespace kerf::session {

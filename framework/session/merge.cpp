@@ -1,15 +1,15 @@
 // merge
-#include "store/merge.hpp"
+#include "results/store/merge.hpp"
 
 #include <filesystem>
 
-#include "builds/build_folder.hpp"
-#include "compile/code_texts.hpp"
-#include "core/shards.hpp"
-#include "core/text.hpp"
+#include "base/shards.hpp"
+#include "base/text.hpp"
+#include "results/builds/build_folder.hpp"
+#include "results/store/reader.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
-#include "store/reader.hpp"
+#include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {
 namespace {

@@ -3,12 +3,12 @@
 #include <cctype>
 
 #include "CMakeLists.txt.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
 #include "kernel.cl.hpp"
 #include "plugin.cpp.hpp"
 #include "session/machine.hpp"
-#include "system/files.hpp"
 
 namespace kerf::session {
 namespace {

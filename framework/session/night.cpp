@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/text.hpp"
-#include "gate/accounting.hpp"
-#include "gate/causes.hpp"
-#include "gate/conclusion.hpp"
-#include "git/repository.hpp"
+#include "base/git/repository.hpp"
+#include "base/text.hpp"
 #include "report/text.hpp"
 #include "session/inputs.hpp"
+#include "verdict/gate/accounting.hpp"
+#include "verdict/gate/causes.hpp"
+#include "verdict/gate/conclusion.hpp"
 
 namespace kerf::session {
 namespace {

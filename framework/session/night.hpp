@@ -1,9 +1,9 @@
 // What the uses that give verdicts do alike. For this folder's own use.
 #pragma once
 
-#include "core/policy.hpp"
+#include "base/policy.hpp"
+#include "results/store/database.hpp"
 #include "session/options.hpp"
-#include "store/database.hpp"
 
 namespace kerf::session {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/paired.hpp"
-#include "compile/code_texts.hpp"
-#include "core/order_statistics.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
-#include "gate/causes.hpp"
-#include "git/private_files.hpp"
+#include "base/git/private_files.hpp"
+#include "base/order_statistics.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "verdict/gate/causes.hpp"
+#include "verdict/statistics/paired.hpp"
+#include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {
 namespace {

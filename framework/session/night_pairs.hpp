@@ -2,10 +2,10 @@
 // and stores what came of that. For this folder's own use.
 #pragma once
 
-#include "gate/paired_gate.hpp"
-#include "history/pins.hpp"
+#include "results/history/pins.hpp"
 #include "runner/plan.hpp"
 #include "session/old_builds.hpp"
+#include "verdict/gate/paired_gate.hpp"
 
 namespace kerf::session {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/add_absent.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/add_absent.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/kind.hpp"
 #include "sources/survey.hpp"

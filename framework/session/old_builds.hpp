@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "builds/build_folder.hpp"
+#include "results/builds/build_folder.hpp"
 #include "runner/job.hpp"
 #include "session/measuring.hpp"
 

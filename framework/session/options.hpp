@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "core/quantity.hpp"
-#include "system/caller.hpp"
+#include "base/comparison.hpp"
+#include "base/quantity.hpp"
+#include "base/system/caller.hpp"
 
 namespace kerf::session {
 

@@ -1,13 +1,13 @@
 // prune
 #include <filesystem>
 
-#include "builds/build_folder.hpp"
-#include "compile/code_texts.hpp"
-#include "gate/accounting.hpp"
-#include "history/retention.hpp"
+#include "results/builds/build_folder.hpp"
+#include "results/history/retention.hpp"
+#include "results/store/reader.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
-#include "store/reader.hpp"
+#include "verdict/gate/accounting.hpp"
+#include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {
 namespace {

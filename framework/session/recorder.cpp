@@ -3,14 +3,14 @@
 #include <map>
 #include <utility>
 
-#include "core/spelling.hpp"
-#include "core/text.hpp"
-#include "git/checkout.hpp"
+#include "base/git/checkout.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "results/store/former_device.hpp"
+#include "results/store/reader.hpp"
+#include "results/store/writer.hpp"
 #include "runner/machine_lock.hpp"
 #include "runner/provenance.hpp"
-#include "store/former_device.hpp"
-#include "store/reader.hpp"
-#include "store/writer.hpp"
 
 namespace kerf::session {
 namespace {

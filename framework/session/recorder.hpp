@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/system/descriptor.hpp"
+#include "results/store/database.hpp"
 #include "runner/plan.hpp"
 #include "session/measuring.hpp"
-#include "store/database.hpp"
-#include "system/descriptor.hpp"
 
 namespace kerf::session {
 

@@ -2,14 +2,11 @@
 #include <algorithm>
 #include <random>
 
-#include "analysis/paired.hpp"
-#include "core/error.hpp"
-#include "core/suite_path.hpp"
-#include "core/text.hpp"
-#include "gate/accounting.hpp"
-#include "gate/conclusion.hpp"
-#include "gate/nightly_gate.hpp"
-#include "history/attempts.hpp"
+#include "base/error.hpp"
+#include "base/suite_path.hpp"
+#include "base/system/output_file.hpp"
+#include "base/text.hpp"
+#include "results/history/attempts.hpp"
 #include "runner/machine_lock.hpp"
 #include "runner/pacing.hpp"
 #include "runner/scheduler.hpp"
@@ -19,7 +16,10 @@
 #include "session/recorder.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
 #include "sources/survey.hpp"
-#include "system/output_file.hpp"
+#include "verdict/gate/accounting.hpp"
+#include "verdict/gate/conclusion.hpp"
+#include "verdict/gate/nightly_gate.hpp"
+#include "verdict/statistics/paired.hpp"
 
 namespace kerf::session {
 namespace {

@@ -1,15 +1,15 @@
 // runs, show and export
 #include "session/stored.hpp"
 
-#include "core/text.hpp"
-#include "gbench/export.hpp"
-#include "history/attempts.hpp"
-#include "history/run_reference.hpp"
-#include "history/whole_run.hpp"
+#include "base/system/output_file.hpp"
+#include "base/text.hpp"
+#include "results/history/attempts.hpp"
+#include "results/history/run_reference.hpp"
+#include "results/history/whole_run.hpp"
+#include "results/store/reader.hpp"
+#include "results/store/samples.hpp"
 #include "session/inputs.hpp"
-#include "store/reader.hpp"
-#include "store/samples.hpp"
-#include "system/output_file.hpp"
+#include "sources/imports/export.hpp"
 
 namespace kerf::session {
 namespace {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <map>
 
-#include "gbench/dates.hpp"
 #include "report/prune_summary.hpp"
 #include "session/options.hpp"
+#include "sources/imports/dates.hpp"
 
 namespace kerf::session {
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <tuple>
 
-#include "builds/build.hpp"
-#include "core/add_absent.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
+#include "base/add_absent.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "results/builds/build.hpp"
+#include "results/store/tunings.hpp"
 #include "runner/provenance.hpp"
-#include "store/tunings.hpp"
-#include "tuning/evaluator.hpp"
-#include "tuning/final_round.hpp"
+#include "runner/tuning/evaluator.hpp"
+#include "runner/tuning/final_round.hpp"
 
 namespace kerf::session {
 namespace {

@@ -1,9 +1,9 @@
 // One search of `tune`, which stores each evaluation as it is made. For this folder's own use.
 #pragma once
 
+#include "results/store/database.hpp"
 #include "runner/scheduler.hpp"
 #include "session/tune.hpp"
-#include "store/database.hpp"
 
 namespace kerf::session {
 

@@ -4,16 +4,16 @@
 #include <map>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/system/output_file.hpp"
+#include "base/system/text_file.hpp"
+#include "base/text.hpp"
 #include "runner/machine_lock.hpp"
 #include "session/inputs.hpp"
 #include "session/recorder.hpp"
 #include "session/stored_search.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
 #include "sources/survey.hpp"
-#include "system/output_file.hpp"
-#include "system/text_file.hpp"
 
 namespace kerf::session {
 namespace {

@@ -1,12 +1,12 @@
 // tune: searches each problem's settings on each device, and proves the winner.
 #pragma once
 
-#include "core/tuning.hpp"
+#include "base/tuning.hpp"
 #include "report/tunings.hpp"
+#include "runner/tuning/problem.hpp"
 #include "session/measuring.hpp"
-#include "tuning/problem.hpp"
 
-#include "search/search.hpp"
+#include "runner/search/search.hpp"
 
 namespace kerf::session {
 

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "system/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace kerf {
 

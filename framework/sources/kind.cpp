@@ -4,8 +4,8 @@
 #include <array>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/selection.hpp"
+#include "base/error.hpp"
+#include "base/selection.hpp"
 
 namespace kerf {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/system/files.hpp"
 #include "runner/job.hpp"
-#include "system/files.hpp"
 
 namespace kerf {
 
@@ -51,8 +51,9 @@ class SourceKind {
   // at fault, which costs only its own cases.
   //
   // The paired gate takes a build to be `listing.path`, `listing.files` and the files that launches
-  // note (system/build_files.hpp). Any other file can change unnoticed, so set `listing.build_gap`
-  // if there may be one. It also calls `claims` and this on the kept copy, with `request.kept`.
+  // note (base/system/build_files.hpp). Any other file can change unnoticed, so set
+  // `listing.build_gap` if there may be one. It also calls `claims` and this on the kept copy, with
+  // `request.kept`.
   virtual void list(Listing& listing, const ListRequest& request) const = 0;
 
   // For `kerf tune`: does as `list`, but leaves `listing.cases` empty; `listing.start` must take

@@ -4,10 +4,10 @@
 #include <map>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "gbench/machine_name.hpp"
-#include "gbench/subjects.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "sources/imports/machine_name.hpp"
+#include "sources/imports/subjects.hpp"
 
 namespace kerf {
 namespace {

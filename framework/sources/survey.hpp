@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "base/run.hpp"
 #include "runner/plan.hpp"
 #include "sources/kind.hpp"
 

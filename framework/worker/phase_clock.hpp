@@ -4,9 +4,9 @@
 #include <chrono>
 #include <utility>
 
-#include "core/time_spent.hpp"
-#include "wire/messages.hpp"
-#include "wire/phase_page.hpp"
+#include "base/time_spent.hpp"
+#include "runner/wire/messages.hpp"
+#include "runner/wire/phase_page.hpp"
 
 namespace kerf {
 

@@ -16,13 +16,13 @@
 #include <optional>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
-#include "device/backend.hpp"
-#include "measure/peaks.hpp"
-#include "measure/timer_check.hpp"
-#include "wire/messages.hpp"
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "runner/wire/messages.hpp"
+#include "worker/device/backend.hpp"
+#include "worker/measure/peaks.hpp"
+#include "worker/measure/timer_check.hpp"
 #include "worker/phase_clock.hpp"
 
 namespace kerf {

@@ -8,8 +8,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "core/launch.hpp"
-#include "system/caller.hpp"
+#include "base/launch.hpp"
+#include "base/system/caller.hpp"
 
 namespace kerf::python {
 

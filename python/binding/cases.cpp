@@ -3,11 +3,11 @@
 
 #include <list>
 
-#include "compile/code_texts.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
-#include "git/private_files.hpp"
-#include "system/library.hpp"
+#include "base/git/private_files.hpp"
+#include "base/spelling.hpp"
+#include "base/system/library.hpp"
+#include "base/text.hpp"
+#include "worker/compile/code_texts.hpp"
 #include "worker/server.hpp"
 
 namespace kerf::python {

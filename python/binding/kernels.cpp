@@ -4,7 +4,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/tuple.h>
 
-#include "in_process/kernel_runner.hpp"
+#include "session/in_process/kernel_runner.hpp"
 
 namespace kerf::python {
 namespace {

@@ -1,8 +1,8 @@
 #include "binding.hpp"
 
-#include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 
 namespace kerf::python {
 namespace {

@@ -1,7 +1,7 @@
 // kerf.open. Where the command line has a JSON document, Python gets that very text.
 #include "binding.hpp"
 
-#include "core/spelling.hpp"
+#include "base/spelling.hpp"
 #include "report/json.hpp"
 #include "session/judging.hpp"
 #include "session/stored.hpp"

@@ -1,10 +1,10 @@
 // kerf.time and kerf.ab
 #include "binding.hpp"
 
-#include "core/order_statistics.hpp"
-#include "core/spelling.hpp"
-#include "in_process/callables.hpp"
+#include "base/order_statistics.hpp"
+#include "base/spelling.hpp"
 #include "report/dominance.hpp"
+#include "session/in_process/callables.hpp"
 
 namespace kerf::python {
 namespace {

@@ -1,8 +1,8 @@
 // kerf.tune
 #include "binding.hpp"
 
-#include "core/spelling.hpp"
-#include "search/search.hpp"
+#include "base/spelling.hpp"
+#include "runner/search/search.hpp"
 
 namespace kerf::python {
 namespace {

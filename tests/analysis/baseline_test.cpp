@@ -1,4 +1,4 @@
-#include "analysis/baseline.hpp"
+#include "verdict/statistics/baseline.hpp"
 
 #include <gmock/gmock.h>
 

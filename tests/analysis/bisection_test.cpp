@@ -1,4 +1,4 @@
-#include "analysis/bisection.hpp"
+#include "verdict/statistics/bisection.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/nightly.hpp"
 #include "noise.hpp"
+#include "verdict/statistics/nightly.hpp"
 
 namespace kerf::test {
 

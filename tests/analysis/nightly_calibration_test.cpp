@@ -2,8 +2,8 @@
 // catch a method that has broken, and do not measure a rate.
 #include <gtest/gtest.h>
 
-#include "analysis/nightly.hpp"
 #include "machine.hpp"
+#include "verdict/statistics/nightly.hpp"
 
 namespace kerf::test {
 namespace {

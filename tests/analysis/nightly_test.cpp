@@ -1,4 +1,4 @@
-#include "analysis/nightly.hpp"
+#include "verdict/statistics/nightly.hpp"
 
 #include <gtest/gtest.h>
 

@@ -9,7 +9,7 @@
 #include <random>
 #include <vector>
 
-#include "analysis/finding.hpp"
+#include "verdict/statistics/finding.hpp"
 
 namespace kerf::test {
 

@@ -1,4 +1,4 @@
-#include "analysis/paired.hpp"
+#include "verdict/statistics/paired.hpp"
 
 #include <gtest/gtest.h>
 

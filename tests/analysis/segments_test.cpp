@@ -1,5 +1,5 @@
 // A long series is cut without trying every cut, and still about as well.
-#include "analysis/segments.hpp"
+#include "verdict/statistics/segments.hpp"
 
 #include <gtest/gtest.h>
 

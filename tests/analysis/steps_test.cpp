@@ -1,4 +1,4 @@
-#include "analysis/steps.hpp"
+#include "verdict/statistics/steps.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,12 +1,12 @@
 // Nights pass through the baseline and the gate one by one, and keep the flags that they earn.
-#include "analysis/suspects.hpp"
+#include "verdict/statistics/suspects.hpp"
 
 #include <gtest/gtest.h>
 
 #include <string>
 
-#include "analysis/baseline.hpp"
 #include "noise.hpp"
+#include "verdict/statistics/baseline.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/two_runs.hpp"
+#include "verdict/statistics/two_runs.hpp"
 
 #include <gtest/gtest.h>
 

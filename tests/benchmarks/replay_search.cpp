@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "core/spelling.hpp"
-#include "search/search.hpp"
+#include "base/spelling.hpp"
+#include "runner/search/search.hpp"
 
 int main() {
   using namespace kerf::search;

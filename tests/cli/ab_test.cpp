@@ -1,7 +1,7 @@
 // `kerf ab` and `kerf noise`.
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

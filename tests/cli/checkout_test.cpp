@@ -1,7 +1,7 @@
 // Which checkouts enter the main branch's history, and which cases a run is expected to have.
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

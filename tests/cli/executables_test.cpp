@@ -2,7 +2,7 @@
 #include <csignal>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -1,7 +1,7 @@
 // One fault costs one case.
 #include <csignal>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -1,7 +1,7 @@
 // Figures are read and judged as their authors meant them.
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

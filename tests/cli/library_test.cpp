@@ -2,7 +2,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "session/judging.hpp"
 #include "session/measuring.hpp"
 #include "session/stored.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

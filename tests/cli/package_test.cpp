@@ -2,7 +2,7 @@
 // tools/test_package.sh has the installed tree.
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -2,7 +2,7 @@
 // fivefold change counts, so that this machine's noise decides nothing.
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

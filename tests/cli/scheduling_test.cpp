@@ -1,7 +1,7 @@
 // How a run spends its time: shared workers, extra launches, a budget, and several GPUs at once.
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

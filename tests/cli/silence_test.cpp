@@ -4,11 +4,11 @@
 
 #include <random>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "results/store/writer.hpp"
 #include "session/judging.hpp"
 #include "session/stored.hpp"
-#include "store/writer.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

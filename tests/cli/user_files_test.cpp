@@ -1,5 +1,5 @@
 // No file of the user's is destroyed, and no text of theirs becomes a command.
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -1,14 +1,14 @@
 // These need NVRTC, and no GPU. The conformance suite runs the same programs on one.
-#include "compile/cuda_compiler.hpp"
+#include "worker/compile/cuda_compiler.hpp"
 
 #include <gmock/gmock.h>
 
 #include <optional>
 
-#include "compile/device_macros.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "portable/sources.hpp"
 #include "refusal.hpp"
+#include "worker/compile/device_macros.hpp"
 
 namespace kerf::test {
 namespace {

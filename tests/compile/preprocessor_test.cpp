@@ -1,10 +1,10 @@
-#include "compile/preprocessor.hpp"
+#include "worker/compile/preprocessor.hpp"
 
 #include <gmock/gmock.h>
 
-#include "compile/includes.hpp"
+#include "base/system/files.hpp"
 #include "refusal.hpp"
-#include "system/files.hpp"
+#include "worker/compile/includes.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "compile/program_cache.hpp"
+#include "worker/compile/program_cache.hpp"
 
 #include <gtest/gtest.h>
 

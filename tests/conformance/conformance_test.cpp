@@ -1,5 +1,5 @@
 // Runs on the one device that KERF_TEST_DEVICE selects; KERF_TEST_ICD may add its driver.
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/error.hpp"
-#include "core/result.hpp"
-#include "core/text.hpp"
-#include "gbench/file.hpp"
-#include "gbench/subjects.hpp"
+#include "base/error.hpp"
+#include "base/result.hpp"
+#include "base/text.hpp"
+#include "sources/imports/file.hpp"
+#include "sources/imports/subjects.hpp"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
-#include "wire/messages.hpp"
+#include "base/error.hpp"
+#include "runner/wire/messages.hpp"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/error.hpp"
-#include "suite/parse/data_file.hpp"
+#include "base/error.hpp"
+#include "sources/suite/parse/data_file.hpp"
 
 namespace {
 

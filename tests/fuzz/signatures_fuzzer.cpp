@@ -2,8 +2,8 @@
 // examples/suites is a good corpus to start from.
 #include <cstdint>
 
-#include "core/error.hpp"
-#include "suite/parse/signatures.hpp"
+#include "base/error.hpp"
+#include "sources/suite/parse/signatures.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(reinterpret_cast<const char*>(data), size);

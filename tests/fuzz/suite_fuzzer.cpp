@@ -2,8 +2,8 @@
 // examples/suites, with a copy of that folder as its corpus, so that the kernel files are found.
 #include <cstdint>
 
-#include "core/error.hpp"
-#include "suite/parse/suite_file.hpp"
+#include "base/error.hpp"
+#include "sources/suite/parse/suite_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {

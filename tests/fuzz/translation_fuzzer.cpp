@@ -2,9 +2,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "compile/includes.hpp"
-#include "compile/translation.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
+#include "worker/compile/includes.hpp"
+#include "worker/compile/translation.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const kerf::ProgramSource source{.text = {reinterpret_cast<const char*>(data), size}};

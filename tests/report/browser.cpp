@@ -6,7 +6,7 @@
 #include <array>
 #include <filesystem>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace kerf::test {
 namespace {

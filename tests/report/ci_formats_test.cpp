@@ -1,7 +1,7 @@
 // Markdown as GitHub's own parser reads it, and JUnit's XML as libxml2 does.
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "planted.hpp"
 
 namespace kerf::test {

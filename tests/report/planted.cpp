@@ -2,9 +2,9 @@
 
 #include <chrono>
 
-#include "core/run.hpp"
-#include "core/text.hpp"
-#include "store/writer.hpp"
+#include "base/run.hpp"
+#include "base/text.hpp"
+#include "results/store/writer.hpp"
 
 namespace kerf::test {
 namespace {

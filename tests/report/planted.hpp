@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "base/run.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {

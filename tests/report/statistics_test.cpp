@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
-#include "analysis/geometric_means.hpp"
-#include "analysis/noise_bands.hpp"
+#include "verdict/statistics/geometric_means.hpp"
+#include "verdict/statistics/noise_bands.hpp"
 
 namespace kerf::test {
 namespace {

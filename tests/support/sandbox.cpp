@@ -7,8 +7,8 @@
 #include <csignal>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "runner/drivers.hpp"
 
 namespace kerf::test {

@@ -12,10 +12,10 @@
 #include <string>
 #include <vector>
 
-#include "system/descriptor.hpp"
-#include "system/environment.hpp"
-#include "system/files.hpp"
-#include "system/process.hpp"
+#include "base/system/descriptor.hpp"
+#include "base/system/environment.hpp"
+#include "base/system/files.hpp"
+#include "base/system/process.hpp"
 
 namespace kerf::test {
 

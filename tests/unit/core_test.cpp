@@ -1,15 +1,15 @@
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "core/order_statistics.hpp"
-#include "core/policy.hpp"
-#include "core/quantity.hpp"
-#include "core/result.hpp"
-#include "core/selection.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/order_statistics.hpp"
+#include "base/policy.hpp"
+#include "base/quantity.hpp"
+#include "base/result.hpp"
+#include "base/selection.hpp"
+#include "base/system/supervision.hpp"
+#include "base/text.hpp"
 #include "property.hpp"
 #include "runner/machine_noise.hpp"
-#include "system/supervision.hpp"
 
 namespace kerf::test {
 namespace {

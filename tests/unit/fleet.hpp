@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "store/writer.hpp"
+#include "results/store/writer.hpp"
 
 namespace kerf::test {
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "system/files.hpp"
-#include "yaml/policy_file.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "base/yaml/policy_file.hpp"
 
 namespace kerf::test {
 namespace {

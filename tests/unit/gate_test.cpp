@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "gate/run_pair.hpp"
-#include "history/run_reference.hpp"
-#include "history/series.hpp"
+#include "base/error.hpp"
+#include "results/history/run_reference.hpp"
+#include "results/history/series.hpp"
+#include "verdict/gate/run_pair.hpp"
 
 namespace kerf::test {
 namespace {

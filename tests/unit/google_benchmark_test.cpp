@@ -1,16 +1,16 @@
-#include "gbench/file.hpp"
+#include "sources/imports/file.hpp"
 
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "core/error.hpp"
-#include "core/result.hpp"
-#include "core/run.hpp"
-#include "core/text.hpp"
-#include "gbench/csv.hpp"
-#include "gbench/subjects.hpp"
+#include "base/error.hpp"
+#include "base/result.hpp"
+#include "base/run.hpp"
+#include "base/text.hpp"
 #include "property.hpp"
+#include "sources/imports/csv.hpp"
+#include "sources/imports/subjects.hpp"
 
 namespace kerf::test {
 namespace {

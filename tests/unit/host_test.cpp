@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "device/signature.hpp"
-#include "measure/launch.hpp"
-#include "measure/stamps.hpp"
-#include "measure/timed_loop.hpp"
-#include "plugin_host/family.hpp"
+#include "base/error.hpp"
+#include "worker/device/signature.hpp"
+#include "worker/measure/launch.hpp"
+#include "worker/measure/stamps.hpp"
+#include "worker/measure/timed_loop.hpp"
+#include "worker/plugin_host/family.hpp"
 
 namespace kerf::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "gbench/file.hpp"
+#include "sources/imports/file.hpp"
 
 namespace kerf::test {
 namespace {

@@ -3,17 +3,17 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
-#include "core/metrics.hpp"
-#include "core/order_statistics.hpp"
-#include "device/cuda/grid.hpp"
-#include "measure/holdback.hpp"
-#include "measure/shares.hpp"
-#include "plugin_host/run_cache.hpp"
+#include "base/error.hpp"
+#include "base/metrics.hpp"
+#include "base/order_statistics.hpp"
+#include "base/system/files.hpp"
 #include "runner/pacing.hpp"
 #include "runner/worker_pool.hpp"
 #include "sources/plugin/sharing.hpp"
-#include "system/files.hpp"
+#include "worker/device/cuda/grid.hpp"
+#include "worker/measure/holdback.hpp"
+#include "worker/measure/shares.hpp"
+#include "worker/plugin_host/run_cache.hpp"
 
 namespace kerf::test {
 namespace {

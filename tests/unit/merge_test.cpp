@@ -1,16 +1,16 @@
 // The laws of merging, on made-up fleets with retries, cut-off shards, gaps and decisions.
-#include "store/merge.hpp"
+#include "results/store/merge.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <random>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
 #include "fleet.hpp"
-#include "store/decisions.hpp"
-#include "store/reader.hpp"
-#include "system/files.hpp"
+#include "results/store/decisions.hpp"
+#include "results/store/reader.hpp"
 
 namespace kerf::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <random>
 #include <regex>
 
-#include "core/error.hpp"
-#include "core/selection.hpp"
+#include "base/error.hpp"
+#include "base/selection.hpp"
 
 namespace kerf::test {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <random>
 
+#include "base/system/files.hpp"
 #include "fleet.hpp"
-#include "gate/nightly_gate.hpp"
-#include "history/retention.hpp"
 #include "report/json.hpp"
-#include "system/files.hpp"
-#include "views/read_histories.hpp"
+#include "report/views/read_histories.hpp"
+#include "results/history/retention.hpp"
+#include "verdict/gate/nightly_gate.hpp"
 
 namespace kerf::test {
 namespace {

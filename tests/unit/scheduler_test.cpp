@@ -6,7 +6,7 @@
 #include <deque>
 #include <set>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,12 +1,12 @@
 // The tuner's strategies, on costs that are formulas.
-#include "search/search.hpp"
+#include "runner/search/search.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "core/error.hpp"
-#include "search/importance.hpp"
+#include "base/error.hpp"
+#include "runner/search/importance.hpp"
 
 namespace kerf::test {
 namespace {

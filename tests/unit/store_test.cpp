@@ -1,11 +1,11 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "store/reader.hpp"
-#include "store/series_entries.hpp"
-#include "store/writer.hpp"
-#include "system/files.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "results/store/reader.hpp"
+#include "results/store/series_entries.hpp"
+#include "results/store/writer.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "core/nearest.hpp"
+#include "base/nearest.hpp"
 #include "property.hpp"
-#include "suite/parse/data_file.hpp"
-#include "suite/parse/instance.hpp"
-#include "suite/parse/signatures.hpp"
-#include "suite/parse/suite_file.hpp"
-#include "suite/run/checks.hpp"
-#include "views/best_settings.hpp"
+#include "report/views/best_settings.hpp"
+#include "sources/suite/parse/data_file.hpp"
+#include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/signatures.hpp"
+#include "sources/suite/parse/suite_file.hpp"
+#include "worker/suite/checks.hpp"
 
 namespace kerf::suite {
 namespace {

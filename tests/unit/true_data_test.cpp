@@ -3,14 +3,14 @@
 
 #include <cmath>
 
-#include "core/grouped_digits.hpp"
-#include "device/opencl/build_log.hpp"
-#include "device/signature.hpp"
+#include "base/grouped_digits.hpp"
 #include "property.hpp"
 #include "report/suite_text.hpp"
-#include "suite/parse/instance.hpp"
-#include "suite/parse/suite_file.hpp"
-#include "views/best_settings.hpp"
+#include "report/views/best_settings.hpp"
+#include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/suite_file.hpp"
+#include "worker/device/opencl/build_log.hpp"
+#include "worker/device/signature.hpp"
 
 namespace kerf::suite {
 namespace {

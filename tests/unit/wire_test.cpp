@@ -1,9 +1,9 @@
 #include <limits>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
+#include "base/error.hpp"
+#include "base/limits.hpp"
 #include "property.hpp"
-#include "wire/messages.hpp"
+#include "runner/wire/messages.hpp"
 
 namespace kerf::test {
 namespace {

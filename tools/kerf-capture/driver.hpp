@@ -6,8 +6,8 @@
 
 #include <string>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace kerf::capture {
 

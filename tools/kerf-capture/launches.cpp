@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compile/binary_source.hpp"
 #include "snapshot.hpp"
+#include "worker/compile/binary_source.hpp"
 
 namespace kerf::capture {
 namespace {

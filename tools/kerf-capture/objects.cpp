@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compile/headers.hpp"
-#include "compile/includes.hpp"
-#include "compile/options.hpp"
+#include "worker/compile/headers.hpp"
+#include "worker/compile/includes.hpp"
+#include "worker/compile/options.hpp"
 
 namespace kerf::capture {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "core/kernel.hpp"
+#include "base/kernel.hpp"
 #include "driver.hpp"
 
 namespace kerf::capture {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/quantity.hpp"
-#include "suite/parse/limits.hpp"
-#include "system/memory.hpp"
+#include "base/quantity.hpp"
+#include "base/system/memory.hpp"
+#include "sources/suite/parse/limits.hpp"
 
 namespace kerf::capture {
 namespace {

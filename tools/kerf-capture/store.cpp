@@ -4,9 +4,9 @@
 
 #include <fstream>
 
-#include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/selection.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/selection.hpp"
 
 namespace kerf::capture {
 

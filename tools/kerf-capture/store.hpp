@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "capture/record/record.hpp"
+#include "sources/capture/record/record.hpp"
 
 namespace kerf::capture {
 

@@ -1,6 +1,6 @@
 // kerf ab, bisect and noise
+#include "base/error.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/captured_text.hpp"

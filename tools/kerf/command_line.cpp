@@ -4,9 +4,9 @@
 #include <list>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/run.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
-#include "core/run.hpp"
 
 namespace kerf {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/verdict.hpp"
+#include "base/verdict.hpp"
 #include "outline.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)

@@ -3,10 +3,10 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "core/error.hpp"
-#include "core/log_commands.hpp"
+#include "base/error.hpp"
+#include "base/log_commands.hpp"
+#include "base/system/descriptor.hpp"
 #include "report/table.hpp"
-#include "system/descriptor.hpp"
 
 namespace kerf {
 

@@ -1,8 +1,8 @@
 // kerf exec
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
 #include "foreground.hpp"
 #include "run.hpp"
 #include "subcommands.hpp"

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <csignal>
 
+#include "base/system/files.hpp"
 #include "console.hpp"
-#include "system/files.hpp"
 
 namespace kerf {
 namespace {

@@ -1,8 +1,8 @@
 // This process as the library's caller.
 #pragma once
 
+#include "base/system/caller.hpp"
 #include "progress.hpp"
-#include "system/caller.hpp"
 
 namespace kerf {
 

@@ -1,9 +1,9 @@
 // kerf compare, explain, history, report and accept
 #include "session/judging.hpp"
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/explanations.hpp"

@@ -1,8 +1,8 @@
 // kerf devices, list, doctor and new
 #include "session/machine.hpp"
 
+#include "base/error.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"

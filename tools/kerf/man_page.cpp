@@ -1,7 +1,7 @@
 // Writes the man page from the outline.
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "outline.hpp"
 
 namespace kerf {

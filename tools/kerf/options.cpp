@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/spelling.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/spelling.hpp"
 #include "foreground.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"

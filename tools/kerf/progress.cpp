@@ -10,8 +10,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/log_commands.hpp"
-#include "core/text.hpp"
+#include "base/log_commands.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

@@ -1,7 +1,7 @@
 // kerf run
 #include "run.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "foreground.hpp"
 #include "report/text.hpp"
 #include "subcommands.hpp"

@@ -5,9 +5,9 @@
 
 #include <iostream>
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
 #include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"

@@ -1,11 +1,11 @@
 // kerf tune
 #include "session/tune.hpp"
 
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/spelling.hpp"
-#include "core/text.hpp"
 #include "foreground.hpp"
 #include "run.hpp"
 #include "subcommands.hpp"

@@ -1,9 +1,9 @@
 #include "sources/kernel_file/data.hpp"
 
-#include "core/error.hpp"
-#include "core/nearest.hpp"
-#include "suite/parse/declarations.hpp"
-#include "suite/parse/instance.hpp"
+#include "base/error.hpp"
+#include "base/nearest.hpp"
+#include "sources/suite/parse/declarations.hpp"
+#include "sources/suite/parse/instance.hpp"
 
 namespace kerf {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "sources/kernel_file/kernel.hpp"
-#include "suite/parse/array.hpp"
+#include "sources/suite/parse/array.hpp"
 
 namespace kerf {
 

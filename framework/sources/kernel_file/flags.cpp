@@ -1,9 +1,9 @@
 #include "sources/kernel_file/flags.hpp"
 
-#include "core/error.hpp"
-#include "core/grouped_digits.hpp"
-#include "core/text.hpp"
-#include "suite/parse/expression.hpp"
+#include "base/error.hpp"
+#include "base/grouped_digits.hpp"
+#include "base/text.hpp"
+#include "sources/suite/parse/expression.hpp"
 
 namespace kerf {
 void add_by_parameter(ByParameter& values, const std::string& text, bool needs_name) {

@@ -6,15 +6,15 @@
 #include <map>
 #include <set>
 
-#include "compile/program_cache.hpp"
-#include "core/error.hpp"
-#include "core/spelling.hpp"
-#include "core/suite_path.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/spelling.hpp"
+#include "base/suite_path.hpp"
+#include "base/text.hpp"
 #include "sources/kernel_file/suite.hpp"
-#include "suite/parse/instance.hpp"
-#include "suite/parse/saving.hpp"
-#include "suite/parse/suite_file.hpp"
+#include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/saving.hpp"
+#include "sources/suite/parse/suite_file.hpp"
+#include "worker/compile/program_cache.hpp"
 
 namespace kerf {
 namespace {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
-#include "core/selection.hpp"
+#include "base/result.hpp"
+#include "base/selection.hpp"
+#include "base/system/caller.hpp"
+#include "base/system/files.hpp"
 #include "sources/kernel_file/flags.hpp"
-#include "system/caller.hpp"
-#include "system/files.hpp"
 
 namespace kerf {
 

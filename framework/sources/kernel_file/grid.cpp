@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "compile/tokens.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "suite/parse/scope.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "sources/suite/parse/scope.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf {
 namespace {

@@ -4,14 +4,14 @@
 #include <exception>
 #include <functional>
 
-#include "core/error.hpp"
-#include "core/nearest.hpp"
-#include "core/suite_path.hpp"
-#include "core/text.hpp"
-#include "suite/parse/kernel_file.hpp"
-#include "suite/parse/limits.hpp"
-#include "suite/parse/scope.hpp"
-#include "system/text_file.hpp"
+#include "base/error.hpp"
+#include "base/nearest.hpp"
+#include "base/suite_path.hpp"
+#include "base/system/text_file.hpp"
+#include "base/text.hpp"
+#include "sources/suite/parse/kernel_file.hpp"
+#include "sources/suite/parse/limits.hpp"
+#include "sources/suite/parse/scope.hpp"
 
 namespace kerf {
 namespace {

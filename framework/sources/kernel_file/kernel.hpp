@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
+#include "base/case.hpp"
 #include "sources/kernel_file/flags.hpp"
-#include "suite/parse/signatures.hpp"
+#include "sources/suite/parse/signatures.hpp"
 
 namespace kerf {
 

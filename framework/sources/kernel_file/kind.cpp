@@ -1,9 +1,9 @@
 // A kernel file, which needs the flags of `kerf exec` to become a suite.
 #include "sources/kind.hpp"
 
-#include "core/error.hpp"
-#include "core/suite_path.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/suite_path.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compile/tokens.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "sources/kernel_file/data.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf {
 

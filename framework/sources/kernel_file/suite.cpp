@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
+#include "base/yaml/writing.hpp"
+#include "base/yaml/yaml.hpp"
 #include "sources/kernel_file/grid.hpp"
 #include "sources/kernel_file/named_values.hpp"
-#include "system/files.hpp"
-#include "yaml/writing.hpp"
-#include "yaml/yaml.hpp"
 
 namespace kerf {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/selection.hpp"
-#include "core/text.hpp"
+#include "base/selection.hpp"
+#include "base/text.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/plugin/sharing.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <cstring>
 
-#include "core/error.hpp"
-#include "wire/messages.hpp"
+#include "base/error.hpp"
+#include "runner/wire/messages.hpp"
 
 namespace kerf {
 namespace {

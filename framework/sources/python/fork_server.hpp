@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "system/process.hpp"
+#include "base/system/process.hpp"
 
 namespace kerf {
 

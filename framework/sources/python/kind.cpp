@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "core/error.hpp"
-#include "core/suite_path.hpp"
+#include "base/error.hpp"
+#include "base/suite_path.hpp"
 #include "sources/python/fork_server.hpp"
 
 namespace kerf {

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "core/suite_path.hpp"
-#include "suite/parse/limits.hpp"
-#include "suite/parse/lint.hpp"
-#include "suite/parse/suite_file.hpp"
-#include "system/text_file.hpp"
-#include "yaml/yaml.hpp"
+#include "base/suite_path.hpp"
+#include "base/system/text_file.hpp"
+#include "base/yaml/yaml.hpp"
+#include "sources/suite/parse/limits.hpp"
+#include "sources/suite/parse/lint.hpp"
+#include "sources/suite/parse/suite_file.hpp"
 
 namespace kerf {
 namespace {

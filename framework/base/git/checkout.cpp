@@ -1,0 +1,184 @@
+#include "base/git/checkout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/branches.hpp"
+#include "base/error.hpp"
+#include "base/git/ci_job.hpp"
+#include "base/git/repository.hpp"
+#include "base/text.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr const char* local_branches = "refs/heads/";
+constexpr const char* origin_branches = "refs/remotes/origin/";
+
+// Not by --short, which prints "heads/main" once a tag has that name too.
+std::optional<std::string> branch_behind(const Repository& git, const std::string& reference,
+                                         std::string_view prefix) {
+  const auto name = git.try_to_ask({"symbolic-ref", reference});
+  if (!name || !name->starts_with(prefix)) return std::nullopt;
+  return name->substr(prefix.size());
+}
+
+bool leads_to(const Repository& git, const std::string& ancestor, const std::string& commit) {
+  return git.try_to_ask({"merge-base", "--is-ancestor", ancestor, commit}).has_value();
+}
+
+// git sets origin/HEAD when it clones, and keeps it when the branch is renamed.
+std::optional<std::string> default_branch(const Repository& git) {
+  const std::string origin = origin_branches;
+  auto name = branch_behind(git, origin + "HEAD", origin);
+  if (!name || !git.try_to_ask({"rev-parse", "--verify", origin + *name})) return std::nullopt;
+  if (name == "master" && leads_to(git, origin + "master", origin + "main")) return "main";
+  return name;
+}
+
+bool is_in_repository(const Environment& environment) {
+  const auto ceilings = split(variable(environment, "GIT_CEILING_DIRECTORIES").value_or(""), ':');
+  std::error_code unknown;
+  for (auto folder = std::filesystem::current_path(unknown);; folder = folder.parent_path()) {
+    if (std::filesystem::exists(folder / ".git", unknown)) return true;
+    if (!folder.has_relative_path() ||
+        std::ranges::count(ceilings, folder.parent_path().string()) > 0)
+      return false;
+  }
+}
+
+// git fails alike outside a repository and in one that it distrusts, such as another user's.
+std::optional<std::string> refusal_of(const Repository& git) {
+  try {
+    if (is_in_repository(git.caller.environment)) git.ask({"rev-parse", "--git-dir"});
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+// A tag or a fork's branch may have the main branch's name, and must not pass for it.
+std::optional<std::string> branch_of_job(const CiJob& job, const std::optional<std::string>& main) {
+  if (job.kind == CiJob::Kind::branch || !job.name) return job.name;
+  if (!is_usual_main_branch(*job.name) && job.name != main && job.name != job.target)
+    return job.name;
+  return (job.kind == CiJob::Kind::tag ? "tag/" : "request/") + *job.name;
+}
+
+struct Branch {
+  std::string name;  // without its remote
+  std::string commit;
+};
+
+std::vector<Branch> all_branches(const Repository& git) {
+  std::vector<Branch> branches;
+  const auto lines = git.try_to_ask(
+      {"for-each-ref", "--format=%(objectname) %(refname)", local_branches, origin_branches});
+  for (const std::string& line : split(lines.value_or(""), '\n')) {
+    const std::vector<std::string> words = split(line, ' ');
+    const std::string& reference = words.back();
+    const std::string_view prefix =
+        reference.starts_with(local_branches) ? local_branches : origin_branches;
+    if (reference.starts_with(prefix) && !reference.ends_with("/HEAD"))
+      branches.push_back({reference.substr(prefix.size()), words.front()});
+  }
+  return branches;
+}
+
+bool has_later_run(const Repository& git, const Run& run, const Branch& branch,
+                   const std::vector<Run>& stored) {
+  const auto later = split(
+      git.try_to_ask({"rev-list", "--max-count=100000", "HEAD.." + branch.commit}).value_or(""),
+      '\n');
+  const std::set<std::string> commits(later.begin(), later.end());
+  return std::ranges::any_of(stored, [&](const Run& each) {
+    return each.commit && commits.contains(*each.commit) && each.complete && each.in_history &&
+           each.testbed == run.testbed && branch_of(each).value_or(branch.name) == branch.name;
+  });
+}
+
+// A detached HEAD is the main branch's own if it lies on that branch, and does not go back behind
+// what has been measured, as a bisection does.
+void place_detached_head(Run& run, const Repository& git, const std::string& head,
+                         const std::optional<std::string>& main, const StoredRuns& stored) {
+  const std::vector<Branch> branches = all_branches(git);
+  std::vector<Branch> mains = branches;
+  std::erase_if(mains, [&](const Branch& each) {
+    return main ? each.name != main : !is_usual_main_branch(each.name);
+  });
+  if (mains.empty()) mains = branches;
+  if (mains.empty()) return;
+  std::erase_if(mains, [&](const Branch& each) { return !leads_to(git, head, each.commit); });
+  const std::vector<Run> runs = stored && !mains.empty() ? stored() : std::vector<Run>();
+  const bool is_revisit = std::ranges::any_of(
+      mains, [&](const Branch& each) { return has_later_run(git, run, each, runs); });
+  const std::vector<Branch>& named = mains.empty() ? branches : mains;
+  const auto tip = std::ranges::find(named, head, &Branch::commit);
+  if (!is_revisit && tip != named.end()) {
+    run.branch = tip->name;
+  } else if (is_revisit || mains.empty()) {
+    run.context[checkout_key] = is_revisit ? checkout::revisited : checkout::unmerged;
+    if (!run.in_history) return;
+    git.caller.observer.note(fmt::format(
+        "HEAD is detached {}, so this run stays out of the main branch's baseline; --branch "
+        "overrides that",
+        is_revisit ? "behind a commit that has been measured" : "at an unmerged commit"));
+  }
+}
+
+}  // namespace
+
+void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
+  const Repository git{caller};
+  const CiJob job = ci_job(caller.environment);
+  const auto head = git.try_to_ask({"rev-parse", "--verify", "HEAD"});
+  if (head && !run.commit) {
+    run.commit = head;
+    const auto changes = git.try_to_ask({"--no-optional-locks", "status", "--porcelain", "-uno"});
+    if (changes && !changes->empty()) run.context["uncommitted_changes"] = "yes";
+  }
+  if (!run.commit) run.commit = job.commit;
+  const auto main = job.default_branch || !head ? job.default_branch : default_branch(git);
+  if (main) run.context[default_branch_key] = *main;
+  if (run.branch) return;
+
+  if (head) run.branch = branch_behind(git, "HEAD", local_branches);
+  // A job on a branch may go on to check out any other commit.
+  const bool has_moved_on = job.kind == CiJob::Kind::branch && head && job.commit &&
+                            job.commit != head && job.commit != "HEAD";
+  if (run.branch ? run.branch == job.name : !has_moved_on) run.branch = branch_of_job(job, main);
+  if (run.branch) return;
+
+  if (head) return place_detached_head(run, git, *head, main, stored);
+  if (const auto refusal = refusal_of(git)) {
+    run.context[checkout_key] = checkout::unknown;
+    caller.observer.warn(fmt::format(
+        "git does not tell this run's branch, so it cannot join the main branch's history; give "
+        "--commit and --branch, or mend this: {}",
+        *refusal));
+  }
+}
+
+std::optional<std::string> head_if_not(const Caller& caller, const std::string& commit) {
+  const Repository git{caller};
+  const auto known =
+      git.try_to_ask({"rev-parse", "--verify", "--end-of-options", commit + "^{commit}"});
+  const auto head = known ? git.try_to_ask({"rev-parse", "--verify", "HEAD"}) : std::nullopt;
+  return head == known ? std::nullopt : head;
+}
+
+std::map<std::string, std::size_t> commit_ranks(const Caller& caller) {
+  const Repository git{caller};
+  std::map<std::string, std::size_t> ranks;
+  const auto commits =
+      git.try_to_ask({"rev-list", "--topo-order", "--reverse", "--max-count=100000", "HEAD"});
+  for (const std::string& commit : split(commits.value_or(""), '\n')) {
+    ranks.emplace(commit, ranks.size());
+  }
+  return ranks;
+}
+
+}  // namespace kerf

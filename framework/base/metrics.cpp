@@ -1,0 +1,85 @@
+#include "base/metrics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace kerf {
+namespace {
+
+constexpr std::array all_own{&own::share,
+                             &own::registers,
+                             &own::spill_bytes,
+                             &own::local_bytes,
+                             &own::compile_time,
+                             &own::gpu_clock,
+                             &own::gpu_memory_clock,
+                             &own::gpu_temperature,
+                             &own::gpu_power,
+                             &own::gpu_other_processes,
+                             &own::private_bytes,
+                             &own::groups,
+                             &own::group_size,
+                             &own::command_sum,
+                             &own::energy,
+                             &own::event_time,
+                             &own::event_wall,
+                             &own::event_enqueue,
+                             &own::memory_limit,
+                             &own::arithmetic_limit,
+                             &own::launch_limit,
+                             &own::occupancy_limit,
+                             &own::dram_bytes,
+                             &own::dram_rate,
+                             &own::l1_hit_rate,
+                             &own::l2_hit_rate,
+                             &own::achieved_occupancy,
+                             &own::issue_utilisation,
+                             &own::tensor_utilisation,
+                             &own::bank_conflicts,
+                             &own::spill_traffic};
+
+constexpr OwnMetric any_counter{.least_factor = 1.05};
+
+}  // namespace
+
+Metric OwnMetric::of(double value, std::string_view kernel) const {
+  std::string full(name);
+  if (per_kernel) full.append(":").append(kernel);
+  return {full, std::string(unit), better, value};
+}
+
+const OwnMetric* find_own_metric(std::string_view name) {
+  const std::size_t colon = name.find(':');
+  for (const OwnMetric* each : all_own) {
+    if (each->name == name.substr(0, colon) && each->per_kernel == (colon != name.npos))
+      return each;
+  }
+  return nullptr;
+}
+
+bool names_metric(std::string_view named, std::string_view metric) {
+  const OwnMetric* kind = find_own_metric(metric);
+  return named == metric || (kind != nullptr && named == kind->name);
+}
+
+std::vector<MetricChange> moved_metrics(std::span<const Metric> before,
+                                        std::span<const Metric> after) {
+  std::vector<MetricChange> moved;
+  for (const Metric& now : after) {
+    const auto then =
+        std::ranges::find_if(before, [&](const Metric& each) { return each.name == now.name; });
+    if (then == before.end()) continue;
+    const OwnMetric* found = find_own_metric(now.name);
+    const OwnMetric& kind = found != nullptr ? *found : any_counter;
+    const double step = std::abs(now.value - then->value);
+    const double smaller = std::min(std::abs(now.value), std::abs(then->value));
+    if (step > kind.least_step && step > (kind.least_factor - 1) * smaller) {
+      moved.push_back({now.name, now.unit, then->value, now.value,
+                       kind.least_step == 0 && kind.least_factor == 1});
+    }
+  }
+  return moved;
+}
+
+}  // namespace kerf

@@ -1,0 +1,31 @@
+#include "base/order_statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
+
+namespace kerf {
+
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) throw std::invalid_argument("a quantile needs at least one value");
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto index = static_cast<std::ptrdiff_t>(position);
+  const auto below = values.begin() + index;
+  std::nth_element(values.begin(), below, values.end());
+  const double fraction = position - static_cast<double>(index);
+  if (fraction == 0) return *below;
+  return *below + fraction * (*std::min_element(below + 1, values.end()) - *below);
+}
+
+double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+double relative_error_of_median(std::vector<double> values) {
+  constexpr double error_per_quartile_range = 0.929;  // of the normal distribution
+  const double range = quantile(values, 0.75) - quantile(values, 0.25);
+  const double root = std::sqrt(static_cast<double>(values.size()));
+  return range == 0 ? 0 : error_per_quartile_range * range / root / median(std::move(values));
+}
+
+}  // namespace kerf

@@ -1,0 +1,139 @@
+#include "base/result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "base/metrics.hpp"
+#include "base/order_statistics.hpp"
+
+namespace kerf {
+
+Times medians_of(std::span<const Times> samples) {
+  Times medians;
+  for (const auto time : each_time) {
+    std::vector<double> values;
+    for (const Times& sample : samples) {
+      if (sample.*time) values.push_back(*(sample.*time));
+    }
+    if (!values.empty()) medians.*time = median(std::move(values));
+  }
+  return medians;
+}
+
+Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bool drop_throttled) {
+  // Only kerf's own samples have an enqueue time; imported ones never had stamps to reject.
+  const auto rejected = std::ranges::count_if(
+      samples, [](const Times& sample) { return sample.enqueue_ns && !sample.device_ns; });
+  std::vector<Times> free(samples.begin(), samples.end());
+  const std::size_t throttled =
+      std::erase_if(free, [](const Times& each) { return each.throttled; });
+  return {
+      .medians = medians_of(drop_throttled && free.size() >= fewest_unthrottled ? free : samples),
+      .samples = samples.size(),
+      .rejected = static_cast<std::size_t>(rejected),
+      .throttled = throttled,
+      .metrics = std::move(metrics)};
+}
+
+std::size_t total(const Result& result, std::size_t Launch::*count) {
+  std::size_t sum = 0;
+  for (const Launch& launch : result.launches) sum += launch.*count;
+  return sum;
+}
+
+std::optional<double> time_on(Clock clock, const Times& times) {
+  if (is_device_time(clock)) return times.device_ns;
+  return clock == Clock::span ? times.span_ns : times.wall_ns;
+}
+
+Times medians_of(const Result& result) {
+  if (result.status != Status::ok) return {};
+  std::vector<Times> launches;
+  for (const Launch& launch : result.launches) launches.push_back(launch.medians);
+  return medians_of(launches);
+}
+
+std::vector<double> launch_times(const Result& result) {
+  std::vector<double> times;
+  if (result.status != Status::ok) return times;
+  for (const Launch& launch : result.launches) {
+    if (const auto time = time_on(result.clock, launch.medians)) times.push_back(*time);
+  }
+  return times;
+}
+
+std::vector<Metric> median_metrics(const Result& result) {
+  std::map<std::string, std::pair<Metric, std::vector<double>>> by_name;
+  for (const Launch& launch : result.launches) {
+    for (const Metric& metric : launch.metrics) {
+      auto& [latest, values] = by_name[metric.name];
+      latest = metric;
+      values.push_back(metric.value);
+    }
+  }
+  std::vector<Metric> medians;
+  for (auto& [name, entry] : by_name) {
+    entry.first.value = median(entry.second);
+    medians.push_back(entry.first);
+  }
+  return medians;
+}
+
+Result on_clock(Result result, Clock clock) {
+  if (result.clock != Clock::cupti || clock == Clock::cupti) return result;
+  Result by_events = result;
+  by_events.clock = clock;
+  for (Launch& launch : by_events.launches) {
+    launch.medians = {};
+    for (const Metric& metric : launch.metrics) {
+      if (metric.name == own::event_time.name) launch.medians.device_ns = metric.value;
+      if (metric.name == own::event_wall.name) launch.medians.wall_ns = metric.value;
+      if (metric.name == own::event_enqueue.name) launch.medians.enqueue_ns = metric.value;
+    }
+  }
+  return launch_times(by_events).empty() ? result : by_events;
+}
+
+std::optional<double> spread(const Result& result) {
+  constexpr double deviation_per_mad = 1.4826;
+  std::vector<double> times = launch_times(result);
+  if (times.size() < 2) return std::nullopt;
+  const double centre = median(times);
+  if (centre <= 0) return std::nullopt;
+  for (double& time : times) time = std::abs(time - centre);
+  return deviation_per_mad * median(times) / centre;
+}
+
+std::optional<double> per_nanosecond(const std::optional<double>& amount,
+                                     const std::optional<double>& time_ns) {
+  if (!amount || !(time_ns > 0.0)) return std::nullopt;
+  return *amount / *time_ns;
+}
+
+std::optional<double> share_of_peak(const Result& result) {
+  const auto rate = per_nanosecond(result.bytes, time_on(result.clock, medians_of(result)));
+  const auto& peak = result.device.memory.peak_gb_per_s;
+  if (!rate || !(peak > 0.0)) return std::nullopt;
+  return *rate / *peak;
+}
+
+void add_warning(Result& result, const std::string& warning) {
+  if (("\n" + result.message + "\n").find("\n" + warning + "\n") != std::string::npos) return;
+  if (!result.message.empty()) result.message += '\n';
+  result.message += warning;
+}
+
+std::string subject(const Result& result) {
+  return fmt::format("{} on {}", result.definition.name, device_name(result.device.id));
+}
+
+bool any_broken(std::span<const Result> results) {
+  return std::ranges::any_of(results,
+                             [](const Result& result) { return is_broken(result.status); });
+}
+
+}  // namespace kerf

@@ -1,0 +1,64 @@
+// A run: one `kerf run`, `kerf ab` or import, and where it came from.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/launch.hpp"
+#include "base/selection.hpp"
+#include "base/status.hpp"
+
+namespace kerf {
+
+using RunId = std::int64_t;
+
+enum class RunKind { run, ab, imported };
+
+constexpr auto spellings(RunKind /*tag*/) {
+  return std::to_array<std::string_view>({"run", "ab", "import"});
+}
+
+// A plugin or driver that could not be listed, so that its results are absent.
+struct Fault {
+  std::string subject;
+  Status status = Status::failed;
+  std::string message;
+  bool fails_run = true;  // false for a driver that is only installed, and was not asked for
+  Failure failure = Failure::other;
+  bool operator==(const Fault&) const = default;
+};
+
+bool any_fails_run(const std::vector<Fault>& faults);
+
+// In the context of an import: the keys of the files that joined its first.
+inline constexpr const char* joined_files_key = "joined_files";
+
+struct Run {
+  RunId id = 0;     // 0 until it is stored
+  std::string key;  // the same in every database; shards share it
+  RunKind kind = RunKind::run;
+  std::string started_at;  // UTC, as 2031-01-31T23:59:59.000Z
+  bool complete = false;   // false while it runs, and for good if it was cut off
+  bool in_history = true;
+  std::optional<std::string> label;
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
+  std::string testbed;
+  Selection selection;
+  Context context;
+  std::vector<Fault> faults;
+  TimeSpent spent;  // once it is complete
+  bool operator==(const Run&) const = default;
+};
+
+// As Run::started_at spells it.
+std::string utc_text(std::chrono::system_clock::time_point time);
+
+std::string_view kerf_version();
+
+}  // namespace kerf

@@ -1,0 +1,54 @@
+// Whole files, folders, and where kerf's own files lie.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/system/descriptor.hpp"
+
+namespace kerf {
+
+using Path = std::filesystem::path;
+
+// Throws Error, with the path and the cause, if the file is unreadable or above the limit.
+std::string read_file(const Path& path, std::size_t most_bytes);
+
+// The trimmed text of a small file that may well be absent, such as one under /sys.
+std::optional<std::string> read_if_present(const Path& path);
+
+// In place, and so only for a file of kerf's own making. The user's go through write_output.
+void write_file(const Path& path, std::string_view text);
+
+// A reader sees the old file or the new one, and never a part.
+void replace_file(const Path& path, std::string_view text);
+
+// A folder's entries with this extension, sorted; none if it cannot be read.
+std::vector<Path> files_in(const Path& folder, std::string_view extension);
+
+// Differs whenever the file has been replaced or written to; empty if it is gone.
+std::string file_version(const Path& path);
+
+// The folder of the running program.
+Path program_folder();
+
+// A file with no name, so that it goes with its last descriptor, however the process ends.
+Descriptor make_scratch_file();
+
+// Removed, with all that it holds, when this goes.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,119 @@
+#include "results/builds/build_folder.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace kerf {
+namespace {
+
+bool is_digest(std::string_view name) {
+  return name.size() == 64 && name.find_first_not_of("0123456789abcdef") == name.npos;
+}
+
+// Makes each folder on the way, as `a/../b` needs `a`. No step can leave `root`.
+Path place_under(const Path& root, const Path& path) {
+  Path so_far = "/";
+  for (const Path& step : path) {
+    create_directories(root / so_far.relative_path());
+    so_far = (so_far / step).lexically_normal();
+  }
+  return root / so_far.relative_path();
+}
+
+}  // namespace
+
+std::optional<std::string> BuildFolder::content(const std::string& digest) const {
+  if (std::error_code absent; !is_digest(digest) || !is_regular_file(folder_ / digest, absent))
+    return std::nullopt;
+  std::string bytes = read_file(folder_ / digest, limits::kept_file_bytes);
+  return sha256(bytes) == digest ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+void BuildFolder::store(const std::string& digest, std::string_view bytes) const {
+  std::error_code failure;
+  create_directories(folder_, failure);
+  if (failure) throw Error("cannot make the folder {}: {}", folder_.string(), failure.message());
+  replace_file(folder_ / digest, bytes);
+}
+
+std::vector<Path> BuildFolder::entries() const {
+  std::vector<Path> files = files_in(folder_, "");
+  std::erase_if(files, [](const Path& file) { return !is_digest(file.filename().string()); });
+  return files;
+}
+
+// The list is fields that end in NUL: the working folder, then each file's kind and digest, and
+// path.
+std::string BuildFolder::keep(const Build& build) const {
+  std::string list = build.folder + '\0';
+  for (const BuildFile& file : build.files) {
+    list +=
+        fmt::format("{1}{2}{0}{3}{0}", '\0', static_cast<char>(file.kind), file.digest, file.path);
+    if (file.kind != BuildFile::Kind::copied || content(file.digest)) continue;
+    const std::string bytes = read_file(file.path, limits::kept_file_bytes);
+    if (sha256(bytes) != file.digest) throw Error("{} has changed during the run", file.path);
+    store(file.digest, bytes);
+  }
+  std::string hash = sha256(list);
+  if (!content(hash)) store(hash, list);
+  return hash;
+}
+
+Build BuildFolder::read(const std::string& hash) const {
+  const std::vector<std::string> fields = split(content(hash).value_or(""), '\0');
+  if (fields.size() < 4) throw Error("it is gone from {}, or damaged", folder_.string());
+  Build build{fields[0]};
+  for (std::size_t at = 1; at + 1 < fields.size() && !fields[at].empty(); at += 2)
+    build.files.push_back(
+        {fields[at + 1], static_cast<BuildFile::Kind>(fields[at][0]), fields[at].substr(1)});
+  return build;
+}
+
+void BuildFolder::unpack(const Build& build, const Path& root) const {
+  create_directories(place_under(root, build.folder));
+  // Links come last, so that nothing is ever written through one.
+  std::map<Path, std::string> links;
+  for (const BuildFile& file : build.files) {
+    const Path path = place_under(root, file.path);
+    if (file.kind == BuildFile::Kind::folder) create_directories(path);
+    if (file.kind == BuildFile::Kind::left) links[path] = file.path;
+    if (file.kind != BuildFile::Kind::copied) continue;
+    const auto bytes = content(file.digest);
+    if (!bytes)
+      throw Error("its copy of {} is gone from {}, or damaged", file.path, folder_.string());
+    write_file(path, *bytes);
+    permissions(path, std::filesystem::perms::owner_all);
+  }
+  for (const auto& [path, target] : links) create_symlink(target, path);
+}
+
+void BuildFolder::copy_from(const BuildFolder& other) const {
+  for (const Path& file : other.entries()) {
+    const std::string digest = file.filename();
+    if (content(digest)) continue;
+    if (const auto bytes = other.content(digest)) store(digest, *bytes);
+  }
+}
+
+BuildFolder::Usage BuildFolder::usage(const std::set<std::string>& needed) const {
+  std::set<std::string> digests = needed;
+  for (const std::string& hash : needed) {
+    if (!content(hash)) continue;
+    for (const BuildFile& file : read(hash).files) {
+      if (file.kind == BuildFile::Kind::copied) digests.insert(file.digest);
+    }
+  }
+  Usage usage;
+  for (const Path& file : entries()) {
+    const bool is_needed = digests.contains(file.filename());
+    if (std::error_code absent; !is_regular_file(file, absent)) continue;
+    (is_needed ? usage.needed_bytes : usage.spare_bytes) += file_size(file);
+    if (!is_needed) usage.spare.push_back(file);
+  }
+  return usage;
+}
+
+}  // namespace kerf

@@ -1,0 +1,71 @@
+#include "results/history/pins.hpp"
+
+#include <algorithm>
+
+namespace kerf {
+
+Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
+  std::map<RunId, std::vector<KeptResult>> by_run;
+  for (KeptResult& each : read_pin_candidates(database))
+    by_run[each.run].push_back(std::move(each));
+  for (const Run& run : index.runs()) {
+    for (KeptResult& each : by_run[run.id])
+      candidates_[{current_name(each.case_name, index.decisions().renames), each.device_name}]
+          .push_back(std::move(each));
+  }
+}
+
+bool Pins::is_flagged(const KeptResult& kept) const {
+  const Flags& flags = index_.decisions().flags;
+  const auto flag = flags.lower_bound({kept.result, ""});
+  return flag != flags.end() && flag->first.first == kept.result;
+}
+
+const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey& key,
+                                  const std::string& testbed, const std::string& driver_version,
+                                  const Run* run) const {
+  const auto is_earlier = [&](RunId id) {
+    return run == nullptr || index_.position(id) < index_.position(run->id);
+  };
+  std::optional<RunId> restart;
+  for (const Acceptance* each : index_.acceptances(key, testbed)) {
+    if (each->restarts && is_earlier(each->run)) restart = each->run;
+  }
+  const KeptResult* pin = nullptr;
+  for (const KeptResult& each : candidates) {
+    const Run& own = index_.run(each.run);
+    const bool is_history = run != nullptr ? index_.is_history_of(own, *run)
+                                           : index_.is_history(own) && own.testbed == testbed;
+    if (each.run != restart && (!is_history || each.pin == PinMove::none || is_flagged(each)))
+      continue;
+    if (restart && index_.position(each.run) < index_.position(*restart)) continue;
+    // One run may have a device under two drivers.
+    const bool is_twin = pin != nullptr && pin->run == each.run;
+    if (is_twin ? each.driver_version == driver_version
+                : pin == nullptr || each.pin == PinMove::moved)
+      pin = &each;
+  }
+  return pin;
+}
+
+const KeptResult* Pins::of(const Result& result, const Run& run) const {
+  const auto found = candidates_.find(series_key(result, index_.decisions().renames));
+  if (found == candidates_.end()) return nullptr;
+  return pin_among(found->second, found->first, run.testbed, result.device.driver_version, &run);
+}
+
+std::vector<const KeptResult*> Pins::needed() const {
+  std::vector<const KeptResult*> all;
+  for (const auto& [key, candidates] : candidates_) {
+    std::map<std::string, const KeptResult*> newest;  // by testbed
+    for (const KeptResult& each : candidates) newest[index_.run(each.run).testbed] = &each;
+    for (const auto& [testbed, last] : newest) {
+      if (const KeptResult* pin = pin_among(candidates, key, testbed, {}, nullptr))
+        all.push_back(pin);
+      if (is_flagged(*last)) all.push_back(last);
+    }
+  }
+  return all;
+}
+
+}  // namespace kerf

@@ -1,0 +1,68 @@
+#include "results/history/run_reference.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "results/history/attempts.hpp"
+
+namespace kerf {
+namespace {
+
+const Run& run_before_latest(const std::vector<Run>& runs, std::size_t back) {
+  std::vector<const Run*> nights;
+  for (std::size_t left = runs.size(); left > 0; --left) {
+    const Run& run = runs[left - 1];
+    const auto holds_it = [&](const Run* night) {
+      return (is_shard(run) || is_shard(*night)) && are_shards_of_one_night(runs, run, *night);
+    };
+    if (std::ranges::any_of(nights, holds_it)) continue;
+    if (nights.size() == back) return run;
+    nights.push_back(&run);
+  }
+  throw Error("there is no run latest~{}, with only {}", back, counted(nights.size(), "run"));
+}
+
+}  // namespace
+
+const Run& find_run(const std::vector<Run>& runs, const std::string& reference) {
+  if (runs.empty()) throw Error("there is no stored run to use; `kerf run` makes one");
+  if (reference == "latest") return standing_for(runs, runs.back());
+  if (reference.starts_with("latest~")) {
+    const auto back = parse_number<std::size_t>(reference.substr(7));
+    if (back) return standing_for(runs, run_before_latest(runs, *back));
+  }
+  const auto id = parse_number<RunId>(reference);
+  const std::initializer_list<std::function<bool(const Run&)>> ways{
+      [&](const Run& run) { return run.id == id; },
+      [&](const Run& run) { return run.label == reference; },
+      [&](const Run& run) { return run.commit == reference || run.branch == reference; },
+      [&](const Run& run) {
+        return reference.size() >= 4 && run.commit && run.commit->starts_with(reference);
+      }};
+  for (const auto& is_meant : ways) {
+    const auto found = std::find_if(runs.rbegin(), runs.rend(), is_meant);
+    if (found != runs.rend()) return found->id == id ? *found : standing_for(runs, *found);
+  }
+  throw Error(
+      "no run that this command can use has the id, label, commit or branch '{}'; see `kerf runs`",
+      reference);
+}
+
+std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed) {
+  const auto left_out = std::erase_if(runs, [&](const Run& run) {
+    return run.kind == RunKind::ab || (testbed && run.testbed != *testbed);
+  });
+  if (runs.empty() && testbed)
+    throw Error("no run has the testbed '{}'; see `kerf runs`", *testbed);
+  if (runs.empty() && left_out > 0) {
+    throw Error(
+        "there is no stored run to use but those of `kerf ab`, which prints its own verdicts; "
+        "`kerf run` makes one");
+  }
+  return runs;
+}
+
+}  // namespace kerf

@@ -1,0 +1,98 @@
+// Series: the results of a case on a device over time, joined across renames.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/branches.hpp"
+#include "base/result.hpp"
+#include "base/run.hpp"
+#include "results/history/attempts.hpp"
+#include "results/store/database.hpp"
+#include "results/store/decisions.hpp"
+#include "results/store/reader.hpp"
+#include "results/store/series_entries.hpp"
+
+namespace kerf {
+
+using Renames = std::map<std::string, std::string>;
+using SeriesKey = std::pair<std::string, std::string>;  // the case's current name, and the device's
+
+std::string current_name(std::string case_name, const Renames& renames);
+SeriesKey series_key(const Result& result, const Renames& renames);
+std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Result>& results,
+                                                          const Renames& renames);
+
+// The branch whose runs are history: the one given; else the default branch that a run recorded;
+// else the most used of main, master, trunk and develop, unless a branch with more runs had five
+// before its first; else the most used of all, unless more runs have no branch.
+std::optional<std::string> main_branch(const std::vector<Run>& runs,
+                                       const std::optional<std::string>& given);
+
+// Complete, not a trial, and on the main branch or none.
+bool is_history(const Run& run, const std::optional<std::string>& main);
+
+// All that a database knows of its series, short of their results.
+class HistoryIndex {
+ public:
+  HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch);
+
+  const std::vector<Run>& runs() const { return runs_; }
+  const Run& run(RunId id) const { return runs_[position(id)]; }
+  std::size_t position(RunId id) const { return positions_.at(id); }  // by date
+
+  bool is_replaced(const Run& run) const { return replaced_.contains(run.id); }
+  bool is_history(const Run& run) const;
+  // An old commit that is measured again is no baseline, but has its place among the commits.
+  bool is_charted(const Run& run) const;
+  bool is_history_of(const Run& earlier, const Run& run) const {
+    return earlier.testbed == run.testbed && is_history(earlier) &&
+           !measure_one_commit(earlier, run) && position(earlier.id) < position(run.id);
+  }
+  const std::optional<std::string>& branch() const { return main_branch_; }
+
+  // With what is stored under each of its names.
+  const std::map<SeriesKey, std::vector<StoredSeries>>& series() const { return series_; }
+
+  // Oldest first. Runs that began after the index was read are left out.
+  std::vector<Entry> entries(Database& database, const SeriesKey& key) const;
+
+  // The end of the above, from reading about `count` entries: it may be shorter, or even empty. A
+  // series with a flag comes whole, as a flag counts however old it is.
+  std::vector<Entry> recent_entries(Database& database, const SeriesKey& key,
+                                    std::size_t count) const;
+
+  // Its beginning, from the run id `from` on, by reading `count` entries of each name.
+  std::vector<Entry> first_entries(Database& database, const SeriesKey& key, RunId from,
+                                   std::size_t count) const;
+
+  // Oldest run first.
+  std::vector<const Acceptance*> acceptances(const SeriesKey& key,
+                                             const std::string& testbed) const;
+
+  const Decisions& decisions() const { return decisions_; }
+
+  // One that the database does not hold yet.
+  void add_flag(const SeriesKey& key, const Flags::value_type& flag);
+
+ private:
+  std::vector<Entry> by_date(std::vector<Entry> entries) const;
+
+  std::vector<Run> runs_;
+  std::unordered_map<RunId, std::size_t> positions_;
+  std::optional<std::string> main_branch_;
+  std::set<RunId> replaced_;
+  std::set<RunId> on_former_main_;
+  Decisions decisions_;
+  std::map<RunId, std::size_t> newest_up_to_;  // the last position among the runs up to an id
+  std::map<SeriesKey, std::vector<StoredSeries>> series_;
+  std::multimap<SeriesKey, std::size_t> accepted_;  // positions in decisions_.acceptances
+};
+
+}  // namespace kerf

@@ -1,0 +1,67 @@
+#include "results/store/decisions.hpp"
+
+namespace kerf {
+
+Decisions read_decisions(Database& database) {
+  Decisions decisions;
+  database.read([&] {
+    Query accepted = database.query(
+        "SELECT case_name, device_name, run_id, restarts, reason, accepted_at FROM acceptances "
+        "ORDER BY id");
+    for (Acceptance each; accepted.next(each.case_name, each.device_name, each.run, each.restarts,
+                                        each.reason, each.accepted_at);) {
+      decisions.acceptances.push_back(each);
+    }
+    Query renamed = database.query("SELECT old_name, new_name FROM renames");
+    for (std::string from, to; renamed.next(from, to);) decisions.renames.emplace(from, to);
+    Query flagged = database.query(
+        "SELECT result_id, metric, ratio FROM regressions WHERE acceptance_id IS NULL");
+    Flags::key_type key;
+    for (double ratio = 0; flagged.next(key.first, key.second, ratio);) {
+      decisions.flags.emplace(key, ratio);
+    }
+  });
+  return decisions;
+}
+
+void store_flags(Database& database, const Flags& flags) {
+  database.write([&] {
+    for (const auto& [key, ratio] : flags) {
+      database.execute("INSERT OR IGNORE INTO regressions VALUES (?, ?, ?, NULL)", key.first,
+                       key.second, ratio);
+    }
+  });
+}
+
+void store_acceptance(Database& database, const Acceptance& acceptance,
+                      std::span<const ResultId> settled) {
+  database.write([&] {
+    const auto id =
+        database.number("INSERT INTO acceptances VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+                        acceptance.case_name, acceptance.device_name, acceptance.run,
+                        acceptance.restarts, acceptance.reason, acceptance.accepted_at);
+    for (const ResultId result : settled) {
+      database.execute(
+          "UPDATE regressions SET acceptance_id = ? WHERE result_id = ? AND acceptance_id IS NULL",
+          id, result);
+    }
+  });
+}
+
+void store_rename(Database& database, const std::string& old_name, const std::string& new_name,
+                  const std::string& reason, const std::string& accepted_at) {
+  database.write([&] {
+    // The new name is in use again, whatever it was once renamed to. This also rules out a cycle.
+    database.execute("DELETE FROM renames WHERE old_name = ?", new_name);
+    // What was accepted as the case's removal turns out to be this, and must not cut its history.
+    database.execute(
+        "UPDATE acceptances SET restarts = 0 WHERE case_name = ? AND NOT EXISTS (SELECT * FROM "
+        "result_view AS r WHERE r.run_id = acceptances.run_id AND r.case_name = "
+        "acceptances.case_name)",
+        old_name);
+    database.execute("INSERT OR REPLACE INTO renames VALUES (?, ?, ?, ?)", old_name, new_name,
+                     reason, accepted_at);
+  });
+}
+
+}  // namespace kerf

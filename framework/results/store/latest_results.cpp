@@ -1,0 +1,61 @@
+#include "results/store/latest_results.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "results/store/texts_by_id.hpp"
+
+namespace kerf {
+
+std::vector<LatestResult> read_latest_results(Database& database, std::span<const Run> runs) {
+  TextsById cases(database, "SELECT name FROM cases WHERE id = ?");
+  TextsById devices(database, "SELECT name FROM devices WHERE id = ?");
+  TextsById versions(database, "SELECT version FROM drivers WHERE id = ?");
+  TextsById hashes(
+      database, "SELECT value FROM context_entries WHERE context_id = ? AND key = 'source_hash'");
+  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string_view, bool>;
+  std::map<Key, std::size_t> positions;
+  std::vector<LatestResult> latest_results;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    database.read([&] {
+      Query rows = database.query(
+          "SELECT id, case_id, device_id, driver_id, context_id, status = 'ok', clock "
+          "FROM results WHERE run_id = ?",
+          runs[run].id);
+      ResultId id = 0;
+      std::int64_t definition = 0;
+      std::int64_t device = 0;
+      std::int64_t driver = 0;
+      std::int64_t context = 0;
+      bool ok = false;
+      for (Clock clock{}; rows.next(id, definition, device, driver, context, ok, clock);) {
+        const std::string& hash = hashes[context];
+        const auto [entry, added] =
+            positions.try_emplace({definition, device, driver, hash, ok}, latest_results.size());
+        if (added) {
+          latest_results.push_back({.case_name = cases[definition],
+                                    .device_name = devices[device],
+                                    .driver_version = versions[driver],
+                                    .source_hash = hash,
+                                    .ok = ok,
+                                    .case_order = definition,
+                                    .first_run = run});
+        }
+        LatestResult& latest = latest_results[entry->second];
+        latest.result = id;
+        latest.clock = clock;
+        latest.run = run;
+      }
+    });
+  }
+  std::sort(latest_results.begin(), latest_results.end(),
+            [](const LatestResult& left, const LatestResult& right) {
+              return std::pair(left.run, left.result) < std::pair(right.run, right.result);
+            });
+  return latest_results;
+}
+
+}  // namespace kerf

@@ -1,0 +1,76 @@
+#include "results/store/pairs.hpp"
+
+#include <algorithm>
+
+namespace kerf {
+
+void store_build(Database& database, ResultId result, const std::string& build, PinMove pin) {
+  database.write(
+      [&] { database.execute("INSERT INTO result_builds VALUES (?, ?, ?)", result, build, pin); });
+}
+
+void store_pairs(Database& database, ResultId result, const PairRecords& records) {
+  database.write([&] {
+    for (const auto& [side, record] : records) {
+      database.execute("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?)", result, side, record.state,
+                       record.note, record.cases, record.base_build);
+      for (const auto& [metric, figures] : record.metrics) {
+        for (std::size_t at = 0; at < std::min(figures.bases.size(), figures.log_ratios.size());
+             ++at) {
+          database.execute("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?)", result, side, metric,
+                           at + 1, figures.bases[at], figures.log_ratios[at]);
+        }
+      }
+    }
+  });
+}
+
+PairRecords read_pair_records(Database& database, ResultId result) {
+  PairRecords records;
+  database.read([&] {
+    OldSide side = OldSide::build;
+    Query heads = database.query(
+        "SELECT old_side, state, note, cases, base_build FROM pairings WHERE result_id = ?",
+        result);
+    for (PairRecord each; heads.next(side, each.state, each.note, each.cases, each.base_build);)
+      records[side] = each;
+    if (records.empty()) return;
+    Query rows = database.query(
+        "SELECT old_side, metric, base, log_ratio FROM pairs WHERE result_id = ? ORDER BY "
+        "old_side, metric, number",
+        result);
+    std::string metric;
+    for (double base = 0, log_ratio = 0; rows.next(side, metric, base, log_ratio);) {
+      records[side].metrics[metric].bases.push_back(base);
+      records[side].metrics[metric].log_ratios.push_back(log_ratio);
+    }
+  });
+  return records;
+}
+
+std::string read_build(Database& database, ResultId result) {
+  std::string build;
+  database.read([&] {
+    database.query("SELECT build FROM result_builds WHERE result_id = ?", result).next(build);
+  });
+  return build;
+}
+
+std::vector<KeptResult> read_pin_candidates(Database& database) {
+  std::vector<KeptResult> found;
+  database.read([&] {
+    Query rows = database.query(
+        "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
+        "FROM result_builds JOIN results ON results.id = result_id "
+        "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
+        "JOIN drivers ON drivers.id = driver_id "
+        "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
+        "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)");
+    for (KeptResult each; rows.next(each.result, each.run, each.case_name, each.device_name,
+                                    each.driver_version, each.build, each.pin);)
+      found.push_back(each);
+  });
+  return found;
+}
+
+}  // namespace kerf

@@ -1,0 +1,100 @@
+#include "results/store/pruning.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <utility>
+
+#include "base/order_statistics.hpp"
+
+namespace kerf {
+namespace {
+
+using Transaction = void (Database::*)(const std::function<void()>&);
+
+// Ids in order visit each page once.
+void in_batches(Database& database, Transaction transaction, std::vector<ResultId> results,
+                const std::function<void(ResultId)>& visit) {
+  constexpr std::size_t batch = 2000;
+  std::sort(results.begin(), results.end());
+  for (std::size_t first = 0; first < results.size(); first += batch) {
+    (database.*transaction)([&] {
+      const std::size_t count = std::min(batch, results.size() - first);
+      for (const ResultId result : std::span(results).subspan(first, count)) visit(result);
+    });
+  }
+}
+
+void keep_median_metrics(Database& database, ResultId result) {
+  std::map<std::int64_t, std::vector<double>> values;
+  std::int64_t last_launch = 0;
+  Query rows = database.query(
+      "SELECT launch, metric_id, value FROM launch_metrics WHERE result_id = ? ORDER BY launch",
+      result);
+  std::int64_t id = 0;
+  for (double value = 0; rows.next(last_launch, id, value);) values[id].push_back(value);
+  database.execute("DELETE FROM launch_metrics WHERE result_id = ?", result);
+  for (const auto& [metric, each] : values)
+    database.insert("launch_metrics", {result, last_launch, metric, median(each)});
+}
+
+// With foreign keys on, each deletion would search all results.
+void drop_unused_contexts(Database& database) {
+  database.outside_transaction("PRAGMA foreign_keys = OFF");
+  database.write([&] {
+    database.execute(
+        "DELETE FROM contexts WHERE id NOT IN (SELECT context_id FROM results UNION "
+        "SELECT context_id FROM runs UNION SELECT context_id FROM run_parts)");
+    database.execute(
+        "DELETE FROM context_entries WHERE context_id NOT IN (SELECT id FROM contexts)");
+  });
+  database.outside_transaction("PRAGMA foreign_keys = ON");
+}
+
+}  // namespace
+
+std::set<ResultId> results_not_ok(Database& database) {
+  std::set<ResultId> results;
+  database.read([&] {
+    Query rows = database.query("SELECT id FROM results WHERE status != 'ok'");
+    for (ResultId id = 0; rows.next(id);) results.insert(id);
+  });
+  return results;
+}
+
+std::size_t narrow_down(Database& database, Removal& removal) {
+  const auto keep_those_with = [&](std::vector<ResultId>& results, const char* count_rows) {
+    std::size_t total = 0;
+    in_batches(database, &Database::read, std::exchange(results, {}), [&](ResultId result) {
+      const std::int64_t count = *database.number(count_rows, result);
+      if (count > 0) results.push_back(result);
+      total += count;
+    });
+    return total;
+  };
+  keep_those_with(removal.metrics_of,
+                  "SELECT EXISTS (SELECT * FROM launch_metrics WHERE result_id = ?1 AND "
+                  "launch < (SELECT max(launch) FROM launch_metrics WHERE result_id = ?1))");
+  return keep_those_with(removal.samples_of, "SELECT count(*) FROM samples WHERE result_id = ?");
+}
+
+void carry_out(Database& database, const Removal& removal) {
+  // Debian's SQLite would journal every freed page, and overwrite it with zeros.
+  database.outside_transaction("PRAGMA secure_delete = OFF");
+  for (const RunId run : removal.runs)
+    database.write([&] { database.execute("DELETE FROM runs WHERE id = ?", run); });
+  if (!removal.runs.empty()) drop_unused_contexts(database);
+  in_batches(database, &Database::write, removal.samples_of, [&](ResultId result) {
+    database.execute("DELETE FROM samples WHERE result_id = ?", result);
+  });
+  in_batches(database, &Database::write, removal.metrics_of,
+             [&](ResultId result) { keep_median_metrics(database, result); });
+}
+
+void compact(Database& database) {
+  bool has_free_pages = false;
+  database.read([&] { has_free_pages = database.number("PRAGMA freelist_count") > 0; });
+  if (has_free_pages) database.outside_transaction("VACUUM");
+}
+
+}  // namespace kerf

@@ -1,0 +1,39 @@
+// Reads runs and results back.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/result.hpp"
+#include "base/run.hpp"
+#include "results/store/database.hpp"
+
+namespace kerf {
+
+// Oldest first, by date.
+std::vector<Run> read_runs(Database& database);
+
+// How many results of each status every run has.
+std::map<RunId, StatusCounts> count_results(Database& database);
+
+// In the order in which they were first stored.
+std::vector<Result> read_results(Database& database, RunId run);
+
+Result read_result(Database& database, ResultId id);
+
+RunId run_of_result(Database& database, ResultId id);
+
+// Quicker: only the status, the clock, the driver's version and the launches.
+Result read_figures(Database& database, ResultId id, bool with_metrics);
+
+// Needs an open transaction.
+Context read_context(Database& database, std::int64_t id);
+
+// Another process has pruned or merged it away since its id was read.
+Error result_is_gone(const Database& database, ResultId id);
+
+}  // namespace kerf

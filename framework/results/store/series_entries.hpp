@@ -1,0 +1,40 @@
+// Where the results of one case on one device are, in every testbed and kind of run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "base/run.hpp"
+#include "results/store/database.hpp"
+
+namespace kerf {
+
+struct Entry {
+  ResultId result;
+  RunId run;
+};
+
+struct StoredSeries {
+  std::string case_name;
+  std::string device_name;
+  std::int64_t case_id = 0;
+  std::int64_t device_id = 0;
+  bool flagged = false;  // one of its results has a regression that is not accepted
+};
+
+// Its cost does not grow with the number of runs.
+std::vector<StoredSeries> read_stored_series(Database& database);
+
+// By rising run id. With `most`, only the last so many.
+std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
+                                std::optional<std::size_t> most);
+
+// Likewise, the first `most` from the run id `from` on.
+std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
+                                      std::size_t most);
+
+}  // namespace kerf

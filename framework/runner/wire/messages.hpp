@@ -1,0 +1,140 @@
+// The orders that kerf gives a worker, and the replies. Each order gets exactly one reply.
+//
+//   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
+//   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
+//   Slice       -> Samples         Finish    -> LaunchOutcome  MeasurePeaks -> Peaks
+//   ListFamilies -> FamilyList
+//
+// A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
+// anything. kerf and its worker are built together, so the format carries no version.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/axes.hpp"
+#include "base/device.hpp"
+#include "base/launch.hpp"
+#include "base/system/build_files.hpp"
+
+namespace kerf {
+
+// A worker finds the socket, the phase page and the run cache at these descriptors; 1 and 2 are the
+// plugin's.
+inline constexpr int worker_socket = 3;
+inline constexpr int worker_phase_page = 4;
+inline constexpr int worker_run_cache = 5;  // only in a worker that opens a device
+
+struct ListDevices {
+  std::string backend;
+  std::string library;
+  bool operator==(const ListDevices&) const = default;
+};
+
+struct ListCases {
+  std::string plugin;
+  std::vector<ParamOverride> overrides;
+  KeptPlace kept;
+  std::vector<std::string> only;  // unless empty, just the cases of these names, in this order
+  bool operator==(const ListCases&) const = default;
+};
+
+struct ListFamilies {
+  ListCases source;
+  bool operator==(const ListFamilies&) const = default;
+};
+
+struct OpenDevice {
+  std::string library;
+  DeviceId id;
+  Card card;
+  bool uses_one_queue = false;
+  bool operator==(const OpenDevice&) const = default;
+};
+
+struct CheckTimer {
+  bool operator==(const CheckTimer&) const = default;
+};
+
+struct MeasurePeaks {
+  TimerQuality timer;
+  MemorySystem memory;
+  bool operator==(const MeasurePeaks&) const = default;
+};
+
+struct Prepare {
+  ListCases source;
+  std::string case_name;
+  LaunchSettings settings;
+  bool operator==(const Prepare&) const = default;
+};
+
+struct Finish {
+  bool operator==(const Finish&) const = default;
+};
+
+using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish,
+                           MeasurePeaks, ListFamilies>;
+
+struct DeviceList {
+  std::vector<Device> devices;
+  std::string lack;  // what keeps the back end from a device that is there
+  bool operator==(const DeviceList&) const = default;
+};
+
+struct CaseList {
+  std::vector<Case> cases;
+  bool operator==(const CaseList&) const = default;
+};
+
+struct FamilyList {
+  std::vector<FamilyAxes> families;
+  bool operator==(const FamilyList&) const = default;
+};
+
+struct Opened {
+  bool operator==(const Opened&) const = default;
+};
+
+struct Samples {
+  std::vector<Times> samples;
+  bool operator==(const Samples&) const = default;
+};
+
+struct Refusal {
+  std::string message;
+  Failure failure = Failure::other;
+  bool operator==(const Refusal&) const = default;
+};
+
+using Reply = std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome,
+                           Refusal, Peaks, FamilyList>;
+
+std::string encode(const Order& order);
+std::string encode(const Reply& reply);
+
+// A plugin can write anything to the socket. These throw Error, and nothing else, on bytes that are
+// no message; what they return has known enums, finite numbers and no negative time.
+Order decode_order(std::string_view bytes);
+Reply decode_reply(std::string_view bytes);
+
+// On a byte stream, a message is a mark, a length, and that many bytes. This throws Error if the
+// message is above the limit.
+std::string frame(std::string_view message);
+
+class FrameReader {
+ public:
+  void append(std::string_view bytes) { pending_ += bytes; }
+
+  // The next whole message, if it has arrived. Throws Error as soon as the stream is seen to hold
+  // something else, or a length above the limit.
+  std::optional<std::string> next();
+
+ private:
+  std::string pending_;
+};
+
+}  // namespace kerf

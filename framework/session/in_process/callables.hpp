@@ -1,0 +1,48 @@
+// Times functions of the calling program, by the same launches and verdicts as a worker's cases.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "base/comparison.hpp"
+#include "base/quantity.hpp"
+#include "base/system/environment.hpp"
+
+namespace kerf::in_process {
+
+// `verify` fails by a CaseError. All else that one of them throws passes through.
+struct Callables {
+  std::function<void()> run;
+  std::function<void()> reset;   // may be empty
+  std::function<void()> verify;  // may be empty
+};
+
+struct Options {
+  Environment environment;
+  Clock clock = Clock::device;
+  std::optional<Nanoseconds> sample_time;
+  std::optional<Nanoseconds> warm_up;
+  std::string no_cupti;  // unless it is empty, the reason to leave CUPTI alone
+};
+
+struct Timed {
+  Result result;
+  std::vector<Device> devices;
+  std::size_t commands = 0;  // of one iteration
+  std::vector<Times> samples;
+};
+
+// A process makes one such measurement at a time, and throws Error for a second.
+Timed time(const Callables& callables, const Options& options);
+
+struct Compared {
+  Timed base;
+  Timed fresh;
+  std::vector<Comparison> comparisons;
+};
+
+// In turns, until the verdict is clear or the budget is spent.
+Compared ab(const Callables& base, const Callables& fresh, const Options& options, double threshold,
+            Nanoseconds budget);
+
+}  // namespace kerf::in_process

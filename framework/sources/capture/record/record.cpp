@@ -1,0 +1,54 @@
+#include "sources/capture/record/record.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace kerf::capture {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kernels, launches, most_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, key, kernel, device, device_macros, program, options,
+                                   offset, global, local, refusal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, name, type, is_pointer, bytes, value, within,
+                                   offset, before, after, sides, edge, is_linear, is_normalized)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, key, number, has_ended, arguments)
+
+// Allocated, since a store into a hole of a full disk would be a signal.
+void* map_shared(const Path& file, std::size_t bytes) {
+  const Descriptor opened(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (opened.is_open()) errno = posix_fallocate(opened.get(), 0, static_cast<off_t>(bytes));
+  if (opened.is_open() && errno == 0) {
+    void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, opened.get(), 0);
+    if (mapped != MAP_FAILED) return mapped;
+  }
+  throw Error("cannot write {}: {}", file.string(), system_error_text());
+}
+
+// In CBOR, whose texts may hold any bytes.
+template <class Record>
+void write_record(const Path& file, const Record& record) {
+  std::string bytes;
+  nlohmann::json::to_cbor(record, bytes);
+  replace_file(file, bytes);
+}
+
+template <class Record>
+Record read_record(const Path& file) {
+  try {
+    return nlohmann::json::from_cbor(read_file(file, std::size_t{64} << 20)).template get<Record>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error("{} is damaged: {}", file.string(), error.what());
+  }
+}
+
+template void write_record(const Path&, const Request&);
+template void write_record(const Path&, const Shape&);
+template void write_record(const Path&, const Launch&);
+template Request read_record(const Path&);
+template Shape read_record(const Path&);
+template Launch read_record(const Path&);
+
+}  // namespace kerf::capture

@@ -1,0 +1,103 @@
+// What the capture layer leaves in a folder for `kerf capture`, which makes a suite of it. Each
+// file appears whole, so a program's crash loses only the launch that it was in.
+//
+//   request        what to record        loaded         there once a loader has taken the layer
+//   *.shape        a Shape               *.tally        that shape's Tally
+//   *.launch       a Launch              *.cl, *.data   a program's text; an array's contents
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/system/files.hpp"
+
+namespace kerf::capture {
+
+inline constexpr const char* folder_variable = "KERF_CAPTURE";
+inline constexpr std::size_t most_shapes = 4096;
+inline constexpr std::size_t most_launches = 256;  // that are recorded
+
+// A data file leaves this room for the header that makes it a .npy file.
+inline constexpr std::size_t header_bytes = 128;
+
+struct Request {
+  std::string kernels;                     // a regular expression
+  std::vector<std::uint64_t> launches{1};  // of each shape, rising
+  std::uint64_t most_bytes = 0;            // of data; 0 asks for the default
+};
+
+// All launches of one kernel with one grid and arrays of the same sizes, on one device.
+struct Shape {
+  std::string key;
+  std::string kernel;
+  std::string device;  // as its driver reports it
+  std::string device_macros;
+  std::string program;  // its file
+  std::string options;
+  std::vector<std::size_t> offset;
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> local;
+  std::string refusal;  // why a launch that was asked for is not recorded
+};
+
+struct Argument {
+  // `nothing` is a size with no value: local memory, or a null buffer.
+  enum class Kind { value, nothing, buffer, image, sampler };
+
+  Kind kind = Kind::value;
+  std::string name;  // this and the type are empty where the driver does not tell
+  std::string type;
+  bool is_pointer = false;  // to global or constant memory
+  std::uint64_t bytes = 0;
+  std::vector<std::uint8_t> value;
+
+  // An array that overlaps another has no contents, but lies in the one at this position.
+  int within = -1;
+  std::uint64_t offset = 0;
+  std::string before;  // data files; empty for zeros
+  std::string after;
+
+  std::vector<std::size_t> sides;  // of an image, in NumPy's order and with its channels
+  std::string edge;                // of a sampler
+  bool is_linear = false;
+  bool is_normalized = false;
+};
+
+struct Launch {
+  std::string key;  // of its shape
+  std::uint64_t number = 0;
+  bool has_ended = false;  // else it has no contents for afterwards
+  std::vector<Argument> arguments;
+};
+
+// It lies in a mapped file that all of a program's processes share, and that starts as zeros.
+struct Tally {
+  std::atomic<std::uint64_t> launches;
+  std::atomic<std::uint64_t> taken;  // of the launches that were asked for
+  std::atomic<std::uint64_t> timed;
+  std::atomic<std::uint64_t> first_scalars;  // their hash
+  std::atomic<std::uint64_t> scalars_vary;
+  std::array<std::atomic<std::uint64_t>, 64> latest_ns;
+};
+
+// The same for the whole capture, in the file `totals`.
+struct Totals {
+  std::atomic<std::uint64_t> shapes;
+  std::atomic<std::uint64_t> launches;
+  std::atomic<std::uint64_t> bytes;
+};
+
+// Makes the file if need be. It stays mapped. Throws Error.
+void* map_shared(const Path& file, std::size_t bytes);
+
+// Both throw Error, and are there for Request, Shape and Launch.
+template <class Record>
+void write_record(const Path& file, const Record& record);
+template <class Record>
+Record read_record(const Path& file);
+
+}  // namespace kerf::capture

@@ -1,0 +1,210 @@
+#include "sources/capture/suite/captured_suite.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/order_statistics.hpp"
+#include "sources/suite/parse/limits.hpp"
+#include "sources/suite/parse/scope.hpp"
+#include "worker/compile/headers.hpp"
+#include "worker/compile/tokens.hpp"
+
+namespace kerf::capture {
+namespace {
+
+using Replay = CapturedKernel::Replay;
+
+struct Seen {
+  Shape shape;
+  CapturedKernel kernel;
+  std::vector<Launch> launches;
+};
+
+CapturedKernel count_launches(const Shape& shape, const Path& records) {
+  Tally tally{};
+  const Path file = records / (shape.key + ".tally");
+  const std::string bytes = exists(file) ? read_file(file, sizeof tally) : "";
+  std::memcpy(static_cast<void*>(&tally), bytes.data(), bytes.size());
+  CapturedKernel kernel{.grid = suite::spell_extent(shape.global) +
+                                (shape.local.empty() ? "" : " / ") +
+                                suite::spell_extent(shape.local),
+                        .device = shape.device,
+                        .launches = tally.launches,
+                        .scalars_vary = tally.scalars_vary != 0};
+  std::vector<double> times;
+  for (const std::uint64_t time : tally.latest_ns) {
+    if (time > 0) times.push_back(static_cast<double>(time));
+  }
+  if (times.empty()) return kernel;
+  kernel.program_ns = median(times);
+  kernel.program_low_ns = quantile(times, 0.1);
+  kernel.program_high_ns = quantile(times, 0.9);
+  return kernel;
+}
+
+std::vector<Seen> read_shapes(const Path& records) {
+  std::map<std::string, Seen> by_key;
+  double total = 0;
+  for (const Path& file : files_in(records, ".shape")) {
+    const auto shape = read_record<Shape>(file);
+    CapturedKernel& kernel = (by_key[shape.key] = {shape, count_launches(shape, records)}).kernel;
+    total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.launches);
+  }
+  for (const Path& file : files_in(records, ".launch")) {
+    const auto launch = read_record<Launch>(file);
+    by_key.at(launch.key).launches.push_back(launch);
+  }
+  std::vector<Seen> all;
+  for (auto& [key, seen] : by_key) {
+    if (total > 0) seen.kernel.share /= total;
+    std::ranges::sort(seen.launches, {}, &Launch::number);
+    all.push_back(std::move(seen));
+  }
+  return all;
+}
+
+// A name has no more than it takes to tell the shapes apart, and does not depend on their times.
+void name_shapes(std::vector<Seen>& all) {
+  std::map<std::string, std::size_t> of_kernel;
+  std::map<std::string, std::size_t> uses;
+  for (const Seen& each : all) ++of_kernel[each.shape.kernel];
+  for (Seen& each : all) {
+    std::string& name = each.kernel.name = each.shape.kernel;
+    if (of_kernel[name] > 1) name += "." + suite::spell_extent(each.shape.global);
+    if (const std::size_t number = ++uses[name]; number > 1) name += fmt::format(".{}", number);
+  }
+}
+
+// A suite's grid has no offset.
+std::string offset_macros(std::vector<std::size_t> offset) {
+  if (offset.empty()) return {};
+  offset.resize(3);
+  return fmt::format(
+      "// The program launched this kernel with a global offset.\n"
+      "#define get_global_offset(d) ((size_t)((d) == 0 ? {} : (d) == 1 ? {} : (d) == 2 ? {} : 0))\n"
+      "#define get_global_id(d) (get_global_id(d) + get_global_offset(d))\n",
+      offset[0], offset[1], offset[2]);
+}
+
+// So that the compiler's messages name the file that a person edits.
+std::string with_own_lines(const std::string& text) {
+  if (text.find("__LINE__") != std::string::npos) return text;
+  return compile::replaced("\n" + text, "\n#line ", "\n// line ").substr(1);
+}
+
+std::string sizes_list(const std::vector<std::size_t>& sizes) {
+  return sizes.empty() ? "" : "[" + join(split(suite::spell_extent(sizes), 'x'), ", ") + "]";
+}
+
+class CaseMaker {
+ public:
+  CaseMaker(const Path& records, const Path& folder)
+      : records_(records), folder_(folder), files_(records, folder) {}
+
+  void fill(CapturedCase& made, const Shape& shape, const Launch& launch) {
+    const std::string text =
+        with_own_lines(read_file(records_ / shape.program, suite::most_kernel_bytes));
+    const bool is_binary = text.starts_with("// kerf:");
+    if (is_binary && !shape.offset.empty()) throw Error("it is a binary, launched with an offset");
+    const std::string& name = made.kernel.name;
+    made.arguments = spell_arguments(launch, signature(text, shape), name, files_);
+    for (const Argument& argument : launch.arguments) made.bytes += argument.bytes;
+    const auto [file, fresh] = sources_.try_emplace(offset_macros(shape.offset) + text,
+                                                    fmt::format("kernels/{}.cl", name));
+    create_directories(folder_ / "kernels");
+    if (fresh) write_file(folder_ / file->second, file->first + (text.ends_with('\n') ? "" : "\n"));
+    made.file = file->second;
+    made.call = {
+        {"name", yaml::spelled(shape.kernel)},
+        {"suffix", name == shape.kernel ? "" : yaml::spelled(name.substr(shape.kernel.size() + 1))},
+        {"definition", yaml_or_nothing(shape.options)},
+        {"global_work_size", sizes_list(shape.global)},
+        {"local_work_size", sizes_list(shape.local)}};
+    made.kernel.replay = launch.has_ended ? Replay::untried : Replay::failed;
+    if (!launch.has_ended) made.kernel.remark = "the program ended during this launch";
+    if (is_binary) made.kernel.remark = "its program is a binary, which runs on this device alone";
+    if (std::ranges::count(compile::find_inclusions({text, shape.options}).missing, "") > 0)
+      made.kernel.remark = "a macro names one of its headers, which is not in the folder";
+  }
+
+ private:
+  static std::optional<suite::KernelSignature> signature(const std::string& text,
+                                                         const Shape& shape) {
+    try {
+      for (auto& each :
+           suite::read_signatures({text, shape.options}, shape.device_macros).kernels) {
+        if (each.name == shape.kernel) return std::move(each);
+      }
+    } catch (const Error&) {
+      return std::nullopt;  // the driver's own word on the parameters stands in
+    }
+    return std::nullopt;
+  }
+
+  Path records_;
+  Path folder_;
+  DataFiles files_;
+  std::map<std::string, std::string> sources_;  // from the text to its file
+};
+
+}  // namespace
+
+std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
+  std::vector<Seen> all = read_shapes(records);
+  name_shapes(all);
+  std::ranges::stable_sort(all, std::greater(), [](const Seen& each) { return each.kernel.share; });
+  CaseMaker maker(records, folder);
+  std::vector<CapturedCase> cases;
+  for (const auto& [shape, kernel, launches] : all) {
+    if (launches.empty()) {
+      cases.push_back({kernel});
+      cases.back().kernel.remark =
+          shape.refusal.empty() ? "--kernel or --launch leaves it out" : shape.refusal;
+    }
+    for (const Launch& launch : launches) {
+      CapturedCase& made = cases.emplace_back(CapturedCase{kernel});
+      if (launches.size() > 1) made.kernel.name += fmt::format(".launch{}", launch.number);
+      try {
+        maker.fill(made, shape, launch);
+      } catch (const std::runtime_error& error) {
+        made.kernel.remark = error.what();
+      }
+    }
+  }
+  return cases;
+}
+
+std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::string& to_files) {
+  const auto from_here = [&](YamlEntries entries) {
+    for (auto& [key, value] : entries) {
+      if (const auto at = value.find("data/"); key == "value" || key == "expect") {
+        if (at != std::string::npos) value.insert(at, to_files);
+      }
+    }
+    return entries;
+  };
+  std::string text =
+      "# Launches that `kerf capture` has recorded. `kerf run` replays this folder.\n";
+  for (const CapturedCase* each : cases) {
+    const CapturedKernel& kernel = each->kernel;
+    std::string arguments = each->arguments.empty() ? "[]" : "";
+    for (const auto& [entries, check, name] : each->arguments) {
+      YamlEntries all = entries;
+      all.insert(all.end(), check.begin(), check.end());
+      arguments += "\n        - " + flow_map(from_here(all));
+    }
+    YamlEntries call = each->call;
+    call.emplace_back("args", arguments);
+    text += fmt::format("\n# {:.1f}% of the program's time in kernels, on {}\n", 100 * kernel.share,
+                        printable(kernel.device));
+    if (!kernel.remark.empty())
+      text += fmt::format("# {}{}\n", kernel.replay == Replay::unchecked ? "unchecked: " : "",
+                          printable(kernel.remark));
+    text += fmt::format("- kernel_file: {}\n  pad: false\n  kernels:\n    - {}\n",
+                        yaml::spelled(to_files + each->file), yaml_map(call, "\n      "));
+  }
+  return text;
+}
+
+}  // namespace kerf::capture

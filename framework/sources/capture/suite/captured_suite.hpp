@@ -1,0 +1,27 @@
+// Makes a suite of the capture layer's records.
+#pragma once
+
+#include <vector>
+
+#include "base/captured.hpp"
+#include "sources/capture/suite/arguments.hpp"
+
+namespace kerf::capture {
+
+struct CapturedCase {
+  CapturedKernel kernel;
+  std::string file;  // of its source, from the suite's folder
+  YamlEntries call;
+  std::vector<SuiteArgument> arguments;
+  std::size_t bytes = 0;  // of them all
+  bool is_replayed = false;
+};
+
+// Every shape, the one with the most device time first, and one entry for each recorded launch.
+// The sources and arrays of those move into `folder`.
+std::vector<CapturedCase> read_cases(const Path& records, const Path& folder);
+
+// `to_files` leads from where the suite lies to that folder.
+std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::string& to_files);
+
+}  // namespace kerf::capture

@@ -1,0 +1,56 @@
+// Reads the JSON and the CSV that Google Benchmark writes, old and new, and the JSON of nvbench and
+// pytest-benchmark.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/launch.hpp"
+#include "sources/imports/dates.hpp"
+#include "sources/imports/machine_name.hpp"
+
+namespace kerf {
+
+// The library's own second clock, which is kept as a metric of this name.
+inline constexpr const char* cpu_time_metric = "cpu_time";
+
+// One benchmark's repetitions, which are the samples of one launch.
+struct ImportedLaunch {
+  std::string case_name;
+  LaunchOutcome outcome;
+  std::vector<Times> samples;
+  std::string device;          // Google Benchmark names none
+  std::string driver_version;  // only `kerf export` names one
+  std::string stated_figures;  // figures_of it before kerf corrected them, if it did
+};
+
+// Its times and counters as the file states them, for a run's key.
+std::string figures_of(const ImportedLaunch& launch);
+
+// What `kerf export` tells of its run, which decides the history that the run belongs to.
+struct RunOrigin {
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
+  std::string testbed;
+  bool in_history = true;
+};
+
+struct BenchmarkFile {
+  std::optional<Date> date;
+  std::string executable;  // without its folder
+  Machine machine;
+  Context context;  // host, cpu_count, library_version, the user's own keys
+  std::optional<RunOrigin> origin;
+  std::vector<ImportedLaunch> launches;
+  bool cut_off = false;
+  std::vector<std::string> warnings;
+};
+
+// Nothing if the text is something else altogether. Throws Error, with the line where there is one,
+// if it is damaged, ambiguous or above a limit.
+std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
+                                                    std::optional<DateOrder> order = {});
+
+}  // namespace kerf

@@ -1,0 +1,61 @@
+// What Google Benchmark's JSON and CSV have in common: rows of named fields, under a context.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "sources/imports/machine_name.hpp"
+
+namespace kerf {
+
+// The fields of `kerf export` that the library does not have start so, and are no counters.
+inline constexpr std::string_view own_field_prefix = "kerf_";
+
+// A row or a context. Numbers are finite; true and false are texts; an empty text is absent.
+class Fields {
+ public:
+  using Value = std::variant<double, std::string>;
+
+  // Throws Error beyond the limit on counters.
+  void set(const std::string& name, Value value);
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  std::string text(const std::string& name) const;
+  std::optional<double> number(const std::string& name) const;
+  const std::map<std::string, Value>& all() const { return values_; }
+
+ private:
+  std::map<std::string, Value> values_;
+};
+
+struct BenchmarkRow {
+  std::size_t line;  // where it starts
+  Fields fields;
+};
+
+struct BenchmarkTable {
+  Fields context;
+  CacheSizes caches;
+  std::vector<BenchmarkRow> rows;
+  bool cut_off = false;
+  std::vector<std::string> warnings;
+
+  // Throws Error beyond the limit on rows.
+  void add(BenchmarkRow row);
+};
+
+// Each gives nothing if the text is not in its format, and throws Error if it is, but is damaged.
+// The text is valid UTF-8 whose lines end in \n.
+std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);
+std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
+std::optional<BenchmarkTable> read_peer_json(std::string_view text);  // nvbench, pytest-benchmark
+
+// A table with no rows, but the context that the lines before a CSV header tell.
+BenchmarkTable read_benchmark_console(std::string_view text);
+
+}  // namespace kerf

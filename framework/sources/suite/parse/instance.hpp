@@ -1,0 +1,64 @@
+// One case of a benchmark, with every type and size worked out. Nothing here needs a device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sources/suite/parse/array.hpp"
+#include "sources/suite/parse/declarations.hpp"
+#include "sources/suite/parse/model.hpp"
+
+namespace kerf::suite {
+
+enum class Passing { buffer, local, scalar, image, sampler, view };
+
+struct Operand {
+  const Argument* argument = nullptr;
+  Passing passing = Passing::buffer;
+  DataType type;  // an image's lanes are its channels
+  Dimensions shape;
+  std::size_t count = 1;   // of elements
+  std::size_t room = 1;    // the same, with the padding
+  std::uint64_t seed = 0;  // unless its content has one
+  std::size_t viewed = 0;  // of a view: the position of its array, and the bytes into that
+  std::size_t offset = 0;
+
+  bool is_memory() const { return passing == Passing::buffer || passing == Passing::image; }
+};
+
+struct Call {
+  const Step* step = nullptr;
+  std::string options;
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> local;  // empty: the driver chooses
+  std::size_t items_asked = 1;     // before the padding
+};
+
+// It points into its benchmark.
+struct Instance {
+  std::vector<Operand> operands;
+  std::vector<Call> calls;
+  std::optional<Call> reference;
+  Path folder;
+};
+
+// These throw Error with the place of the mistake.
+bool is_wanted(const Benchmark& benchmark, const Scope& scope);
+Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask = {});
+// `declared` gives the parameter's type. It is asked only about `auto` and an ambiguous name.
+using DeclaredType = std::function<std::optional<DataType>()>;
+Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
+                     const DeclaredType& declared);
+// Also works out the numbers that only a launch needs.
+Instance checked_instance(const Benchmark& benchmark, const Scope& scope);
+Path data_path(const Content& content, const Scope& scope, const Path& folder);
+
+// The operand's `count` elements. Those of a .npy file keep the file's type.
+Array make_content(const Content& content, const Operand& operand, const Scope& scope,
+                   const Path& folder);
+
+}  // namespace kerf::suite

@@ -1,0 +1,165 @@
+#include "sources/suite/parse/lint.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "base/yaml/keys.hpp"
+#include "sources/suite/parse/declarations.hpp"
+#include "sources/suite/parse/each_case.hpp"
+#include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/saving.hpp"
+
+namespace kerf::suite {
+namespace {
+
+// As in `if (i < n)`, which keeps the further work-items away from the array.
+bool is_told_count(const Call& call, const Instance& instance, const Scope& scope,
+                   std::size_t count) {
+  const std::vector<std::size_t>& positions = call.step->arguments;
+  return std::ranges::any_of(positions, [&](std::size_t position) {
+    const Operand& operand = instance.operands[position];
+    const auto& value = operand.argument->value;
+    return operand.passing == Passing::scalar && operand.type.is_integer() && value &&
+           value->values.size() == 1 && scope.number(value->values[0]) == count;
+  });
+}
+
+// The fewest elements that its indices seem to need.
+std::size_t reach_of(const Declared& declared, const std::vector<std::size_t>& grid) {
+  std::size_t most = 1;
+  for (const unsigned ids : declared.indexed_by) {
+    std::size_t reach = 1;
+    for (std::size_t side = 0; side < grid.size(); ++side) {
+      if ((ids >> side & 1U) != 0) reach *= grid[side];
+    }
+    most = std::max(most, reach);
+  }
+  return most;
+}
+
+class Linter {
+ public:
+  void look_at(const Benchmark& benchmark, const Scope& scope) {
+    const Instance instance = instantiate(benchmark, scope);
+    for (const Call& call : instance.calls) look_at_call(benchmark, call, instance, scope);
+    if (instance.reference) look_at_call(benchmark, *instance.reference, instance, scope);
+    try {
+      check_saving(benchmark, scope);
+    } catch (const Error& error) {
+      add(&benchmark, {}, error.what());
+    }
+  }
+
+  yaml::Warnings warnings;
+
+ private:
+  // Only the first case speaks of each part of the suite.
+  void add(const void* part, const yaml::Place& place, const std::string& message) {
+    if (told_.insert(part).second) warnings.add(place, message);
+  }
+
+  // Null if it is unknown, as it is beyond the first builds of a long sweep.
+  const KernelSignature* signature(const Call& call, const Scope& scope) {
+    constexpr std::size_t most_builds = 32;
+    auto& builds = signatures_[call.step];
+    const auto [known, fresh] = builds.try_emplace(scope.text(call.step->kernel) + call.options);
+    if (fresh && builds.size() <= most_builds) known->second = signature_of(*call.step, scope);
+    return known->second ? &*known->second : nullptr;
+  }
+
+  void look_at_call(const Benchmark& benchmark, const Call& call, const Instance& instance,
+                    const Scope& scope) {
+    const Step& step = *call.step;
+    const std::vector<std::size_t> grid = scope.sizes(step.global, 1, false);
+    if (grid != call.global && !benchmark.may_expect_pad) {
+      add(&step, step.global.front().place,
+          fmt::format("{} is rounded up to {}, as in pyoclk; give the suite `pad: false`, or "
+                      "`pad: true` if that is meant",
+                      spell_extent(grid), spell_extent(call.global)));
+    }
+    const KernelSignature* kernel = signature(call, scope);
+    for (std::size_t at = 0; at < step.arguments.size(); ++at) {
+      const Operand& operand = instance.operands[step.arguments[at]];
+      if (operand.passing == Passing::scalar) look_at_scalar(operand, scope);
+      if (operand.passing != Passing::buffer) continue;
+      const Declared* declared = kernel == nullptr ? nullptr : &kernel->parameters[at];
+      look_at_lanes(operand, scope, instance.folder);
+      if (declared != nullptr) look_at_type(operand, *declared);
+      const std::size_t reach = declared == nullptr ? call.items_asked : reach_of(*declared, grid);
+      const bool is_short =
+          operand.count < reach && !is_told_count(call, instance, scope, operand.count);
+      look_at_size(operand, call.items_asked, is_short);
+    }
+  }
+
+  // pyoclk ignores a scalar's dtype, so this cannot be an error.
+  void look_at_scalar(const Operand& operand, const Scope& scope) {
+    const Written& dtype = operand.argument->dtype;
+    const auto named = numpy_type(scope.text(dtype));
+    if (!named || named->has_lanes_of(operand.type)) return;
+    add(&dtype, dtype.place,
+        fmt::format("{} contradicts the type {}, and is ignored", numpy_name(*named),
+                    opencl_name(operand.type)));
+  }
+
+  void look_at_type(const Operand& operand, const Declared& declared) {
+    // Only a worker can ask the device.
+    if (!declared.type || declared.depends_on_device || declared.type->has_lanes_of(operand.type))
+      return;
+    const Argument& argument = *operand.argument;
+    add(&argument.type, argument.place,
+        fmt::format("'{}' holds {}, but the kernel takes its bytes as `{}`; the type {} converts "
+                    "its values",
+                    argument.name, numpy_name(operand.type), declared.spelled,
+                    unambiguous_name(*declared.type) + "*"));
+  }
+
+  void look_at_lanes(const Operand& operand, const Scope& scope, const Path& folder) {
+    const Argument& argument = *operand.argument;
+    const DataType& type = operand.type;
+    if (argument.file() == nullptr || !argument.shape.empty()) return;
+    const Layout file = read_layout(data_path(*argument.file(), scope, folder), type);
+    const std::size_t columns = file.shape.size() > 1 ? file.shape.back() * file.type.lanes : 0;
+    const bool fits = type.has_gap ? columns == type.lanes : columns % type.lanes == 0;
+    if (fits) return;
+    add(&argument.file()->file, argument.place,
+        fmt::format(
+            "each {} of '{}' takes {} values from its file{}; save the array with a column "
+            "for each lane, or give its shape if that is meant",
+            opencl_name(type), argument.name, type.lanes,
+            type.has_gap ? ", the last as padding" : fmt::format(", whose rows have {}", columns)));
+  }
+
+  void look_at_size(const Operand& operand, std::size_t items, bool is_short) {
+    const Argument& argument = *operand.argument;
+    if (!argument.shape.empty()) return;
+    if (argument.file() != nullptr) {
+      if (!is_short) return;
+      add(&argument.shape, argument.place,
+          fmt::format("the file of '{}' has {}, and the grid has {} work-items, so the kernel may "
+                      "reach beyond it; use a smaller grid, or give its shape if that is meant",
+                      argument.name, counted(operand.count, "element"), items));
+    } else if (is_short || (items > 1 && !argument.expect)) {
+      add(&argument.shape, argument.place,
+          fmt::format("'{}' has no `shape`, so it has one element for {} work-items; give it one, "
+                      "or `shape: [1]` if that is meant",
+                      argument.name, items));
+    }
+  }
+
+  std::set<const void*> told_;
+  std::map<const Step*, std::map<std::string, std::optional<KernelSignature>>> signatures_;
+};
+
+}  // namespace
+
+std::vector<std::string> lint(const SuiteFile& file, std::span<const Case> cases) {
+  Linter linter;
+  for_each_case(file, cases, [&](const Benchmark& benchmark, const Scope& scope) {
+    linter.look_at(benchmark, scope);
+  });
+  return linter.warnings.texts();
+}
+
+}  // namespace kerf::suite

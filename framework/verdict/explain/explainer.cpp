@@ -1,0 +1,214 @@
+#include "verdict/explain/explainer.hpp"
+
+#include <algorithm>
+
+#include "base/git/commits.hpp"
+#include "base/suite_context.hpp"
+#include "base/text.hpp"
+#include "results/store/reader.hpp"
+#include "verdict/explain/code_diff.hpp"
+#include "verdict/explain/likeliest_cause.hpp"
+#include "verdict/gate/causes.hpp"
+#include "verdict/gate/judging.hpp"
+
+namespace kerf {
+namespace {
+
+void sort_changes(std::vector<ContextChange> changes, Explanation& found) {
+  for (ContextChange& change : changes) {
+    const std::string& key = change.key;
+    if (key == "source_hash" || key.starts_with(output_key)) continue;
+    const bool is_driver =
+        key == "driver_version" || key == "compiler" || !driver_settings({{key, ""}}).empty();
+    const bool is_code =
+        std::ranges::count(split("build_options grid scalars reset python instances", ' '), key) >
+        0;
+    (is_driver ? found.driver_changes
+     : is_code ? found.code_changes
+               : found.other_changes)
+        .push_back(std::move(change));
+  }
+}
+
+// A kernel's time follows from its share.
+void add_figures(const Result& result, std::optional<double> KernelFigure::*side,
+                 std::vector<KernelFigure>& figures) {
+  const std::vector<Metric> metrics = median_metrics(result);
+  const auto sum = std::ranges::find(metrics, own::command_sum.name, &Metric::name);
+  const auto device_ns = sum != metrics.end() ? sum->value : medians_of(result).device_ns;
+  for (Metric metric : metrics) {
+    const OwnMetric* kind = find_own_metric(metric.name);
+    if (kind != nullptr && kind->least_step == own::never) continue;
+    std::string kernel;
+    if (kind != nullptr && kind->per_kernel) {
+      kernel = metric.name.substr(kind->name.size() + 1);
+      metric.name = kind->name;
+    }
+    if (metric.name == own::share.name) {
+      if (!device_ns) continue;
+      metric = {time_metric, "ns", Better::lower, *device_ns * metric.value / 100};
+    }
+    auto known = std::ranges::find_if(figures, [&](const KernelFigure& each) {
+      return each.kernel == kernel && each.name == metric.name;
+    });
+    if (known == figures.end()) known = figures.insert(known, {kernel, metric.name, metric.unit});
+    (*known).*side = metric.value;
+  }
+}
+
+bool is_text(const std::string& bytes) {
+  constexpr std::size_t most_bytes = std::size_t{1} << 20;
+  return bytes.size() <= most_bytes && valid_utf8(bytes) == bytes;
+}
+
+}  // namespace
+
+Explainer::Explainer(const Caller& caller, Database& database, const HistoryIndex& index,
+                     BuildFolder builds)
+    : caller_(caller),
+      database_(database),
+      index_(index),
+      builds_(std::move(builds)),
+      texts_{CodeTexts::beside_builds(builds_.path()), CodeTexts(caller.environment)} {}
+
+Explainer::Stored Explainer::stored(ResultId id) {
+  return {index_.run(run_of_result(database_, id)), read_result(database_, id)};
+}
+
+std::pair<ResultId, ResultId> Explainer::sides_of(const Comparison& comparison, RunId run) {
+  std::pair sides{comparison.base_result, comparison.result};
+  if (index_.run(run).kind == RunKind::ab) {
+    for (const Result& each : read_results(database_, run)) {
+      if (each.definition.name != comparison.case_name) continue;
+      ResultId& side = each.side == Side::a ? sides.first : sides.second;
+      if (side == 0 || device_name(each.device.id) == comparison.device_name) side = each.id;
+    }
+  } else if (comparison.basis == Basis::pairs && comparison.cause != Cause::driver &&
+             !read_pair_records(database_, sides.second)[OldSide::build].base_build.empty()) {
+    // It was measured against the pinned build, which may be older than the last night.
+    if (!pins_) pins_.emplace(database_, index_);
+    const auto [its_run, result] = stored(sides.second);
+    if (const KeptResult* pin = pins_->of(result, its_run)) sides.first = pin->result;
+  }
+  return sides;
+}
+
+void Explainer::add_build_files(const Stored& old, const Stored& fresh, CodeTexts::Files& before,
+                                CodeTexts::Files& after, Explanation& found) {
+  const std::array hashes{read_build(database_, old.result.id),
+                          read_build(database_, fresh.result.id)};
+  if (hashes[0].empty() || hashes[1].empty() || hashes[0] == hashes[1]) return;
+  try {
+    const std::array builds{builds_.read(hashes[0]), builds_.read(hashes[1])};
+    std::map<std::string, std::array<std::optional<std::string>, 2>> changed;
+    for (const std::size_t side : {0U, 1U}) {
+      for (const BuildFile& file : builds.at(side).files) {
+        // All that the suite of `kerf exec` says is in the context too.
+        const Path path = file.path;
+        const bool is_generated = path.parent_path().filename() == "exec" &&
+                                  path.extension() == ".yaml" && path.stem().string().size() == 16;
+        if (is_generated || builds.at(1 - side).has(file)) continue;
+        changed[path.filename()].at(side) =
+            file.kind == BuildFile::Kind::copied ? builds_.content(file.digest) : std::nullopt;
+      }
+    }
+    for (const auto& [name, texts] : changed) {
+      const auto is_it = [&name = name](const EmbeddedHeader& each) {
+        return Path(each.name).filename() == name;
+      };
+      if (std::ranges::any_of(before, is_it) || std::ranges::any_of(after, is_it)) continue;
+      // A source's other cases may have kernels of their own, and a package's record is a list.
+      const bool has_diff =
+          texts[0] && texts[1] && is_text(*texts[0]) && is_text(*texts[1]) && name != "RECORD" &&
+          (before.empty() || !name.ends_with(".cl") || fresh.result.context.contains("python"));
+      if (!has_diff) found.changed_files.push_back(name);
+      if (has_diff) before.push_back({name, *texts[0]});
+      if (has_diff) after.push_back({name, *texts[1]});
+    }
+  } catch (const Error& error) {
+    found.notes.push_back(fmt::format("A build cannot be compared: {}.", error.what()));
+  }
+}
+
+void Explainer::add_code(const Stored& old, const Stored& fresh, Explanation& found) {
+  const auto sources = [&](const Result& result) {
+    const auto kept = texts_[0].sources(result.context);
+    return kept ? kept : texts_[1].sources(result.context);
+  };
+  auto before = sources(old.result);
+  auto after = sources(fresh.result);
+  const bool are_kept = before && after;
+  if (!are_kept) before = after = CodeTexts::Files();
+  add_build_files(old, fresh, *before, *after, found);
+  found.source_diff = diff_of(caller_, *before, *after);
+  const auto hash = [](Context context) { return context["source_hash"]; };
+  if (!are_kept && found.source_diff.empty() &&
+      hash(old.result.context) != hash(fresh.result.context)) {
+    found.notes.emplace_back(
+        "One side's source is neither beside the kept builds nor in this machine's cache; "
+        "`kerf run --compare` keeps it.");
+  }
+}
+
+void Explainer::add_assembly(const Result& old, const Result& fresh, Explanation& found) const {
+  const auto text_of = [&](const Result& result) {
+    const auto kept = texts_[0].assembly(result.device, result.context);
+    return kept ? kept : texts_[1].assembly(result.device, result.context);
+  };
+  const auto before = text_of(old);
+  const auto after = text_of(fresh);
+  if (before && after)
+    found.assembly_diff = diff_of(caller_, {{"PTX", *before}}, {{"PTX", *after}});
+  if (!found.assembly_diff.empty()) return;
+  found.notes.emplace_back(before && after
+                               ? "The PTX is the same."
+                               : "There is no assembly to compare: kerf has it only for "
+                                 "kernels that it builds under NVIDIA's drivers.");
+}
+
+void Explainer::add_commits(const Run& old, const Run& fresh, Explanation& found) const {
+  constexpr std::size_t most = 20;
+  if (!old.commit || !fresh.commit || old.commit == fresh.commit) return;
+  const Repository git{caller_};
+  const auto first = find_commit(git, *old.commit);
+  const auto last = find_commit(git, *fresh.commit);
+  if (first && last) {
+    const auto log = git.try_to_ask({"log", "--format=%h %s", *first + ".." + *last, "--"});
+    found.commits = split(valid_utf8(log.value_or("")), '\n');
+  }
+  if (const std::size_t count = found.commits.size(); count > most) {
+    found.commits.resize(most);
+    found.commits.push_back(fmt::format("... and {} more", count - most));
+  }
+  if (found.commits.empty()) found.commits = {*old.commit + ".." + *fresh.commit};
+}
+
+Explanation Explainer::explain(const Comparison& comparison, RunId run, bool with_assembly) {
+  Explanation found{.comparison = comparison, .run = index_.run(run)};
+  bool has_other_source = false;
+  if (const auto [base, result] = sides_of(comparison, run); base != 0 && result != 0) {
+    const Stored old = stored(base);
+    const Stored fresh = stored(result);
+    found.base_run = old.run;
+    const auto changes = context_changes(old.run, old.result, fresh.run, fresh.result);
+    has_other_source = std::ranges::count(changes, "source_hash", &ContextChange::key) > 0;
+    sort_changes(changes, found);
+    add_commits(old.run, fresh.run, found);
+    add_figures(old.result, &KernelFigure::before, found.figures);
+    add_figures(fresh.result, &KernelFigure::after, found.figures);
+    std::ranges::stable_sort(found.figures, {}, [](const KernelFigure& each) {
+      return std::tuple(each.kernel.empty(), each.kernel, each.name != time_metric);
+    });
+    try {
+      add_code(old, fresh, found);
+      if (with_assembly) add_assembly(old.result, fresh.result, found);
+    } catch (const Error& error) {
+      found.notes.push_back(fmt::format("The code cannot be compared: {}.", error.what()));
+    }
+  }
+  found.summary = comparison.verdict == Verdict::missing ? "It has no result in this run."
+                                                         : likeliest_cause(found, has_other_source);
+  return found;
+}
+
+}  // namespace kerf

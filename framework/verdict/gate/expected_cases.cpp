@@ -1,0 +1,57 @@
+#include "verdict/gate/expected_cases.hpp"
+
+#include <filesystem>
+#include <string>
+
+#include "base/suite_path.hpp"
+
+namespace kerf {
+namespace {
+
+// With no dots and no slash at its end, so that equal places have equal spellings.
+std::filesystem::path plain_path(const std::string& source) {
+  return ("." / std::filesystem::path(source) / "x").lexically_normal().parent_path();
+}
+
+std::string file_name_of(const Result& result) {
+  const auto found = result.context.find("plugin");
+  return found == result.context.end() ? "" : found->second;
+}
+
+// Of the kinds that a folder yields.
+bool names_a_file(const std::string& source) {
+  return is_suite_path(source) || is_python_path(source) || source.ends_with(".so");
+}
+
+bool holds(const std::string& source, const Result& earlier) {
+  const std::filesystem::path given = plain_path(source);
+  const std::filesystem::path then = plain_path(earlier.source);
+  if (given == then) return true;
+  if (names_a_file(earlier.source)) return given == then.parent_path();
+  return names_a_file(source) && given == then / file_name_of(earlier);
+}
+
+}  // namespace
+
+SourceClaim claim_on_source(const Run& run,
+                            const std::map<SeriesKey, std::vector<const Result*>>& results,
+                            const Result& earlier,
+                            const std::function<std::span<const Result>()>& earlier_results,
+                            const Renames& renames) {
+  for (const std::string& source : run.selection.sources) {
+    if (holds(source, earlier)) return SourceClaim::asked_for;
+  }
+  SourceClaim claim = SourceClaim::unrelated;
+  for (const Result& sibling : earlier_results()) {
+    if (sibling.source != earlier.source) continue;
+    const auto again = results.find(series_key(sibling, renames));
+    if (again == results.end() || again->second.empty()) continue;
+    if (file_name_of(sibling) == file_name_of(earlier) ||
+        !names_a_file(again->second.front()->source))
+      return SourceClaim::asked_for;
+    claim = SourceClaim::left_out;
+  }
+  return claim;
+}
+
+}  // namespace kerf

@@ -1,0 +1,27 @@
+// Judges two builds that took turns in fresh pairs of workers.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "verdict/statistics/finding.hpp"
+
+namespace kerf {
+
+// With fewer, only more than a doubling can show.
+inline constexpr std::size_t fewest_pairs = 6;
+inline constexpr std::size_t most_pairs = 40;
+
+struct PairedRatios {
+  std::vector<double> log_ratios;  // log(new / base), one for each pair of workers
+  double base;
+  double threshold;
+};
+
+// One finding a case, in order. It may be asked again after every added pair, and a case stopped
+// as soon as it is not inconclusive. Pass the stopped cases too: they share the false alarms.
+// If they are judged in several calls, `calls` is the number of those.
+std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls = 1);
+
+}  // namespace kerf

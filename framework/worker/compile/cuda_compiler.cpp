@@ -1,0 +1,200 @@
+#include "worker/compile/cuda_compiler.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/device.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "worker/compile/binary_source.hpp"
+#include "worker/compile/definitions.hpp"
+#include "worker/compile/diagnosis.hpp"
+#include "worker/compile/headers.hpp"
+#include "worker/compile/host_code.hpp"
+#include "worker/compile/nvrtc.hpp"
+#include "worker/compile/options.hpp"
+#include "worker/compile/preprocessor.hpp"
+#include "worker/compile/ptxas_log.hpp"
+#include "worker/compile/reflection.hpp"
+#include "worker/compile/required_groups.hpp"
+#include "worker/compile/translation.hpp"
+
+namespace kerf {
+namespace {
+
+using namespace compile;
+
+// To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
+constexpr std::string_view entry_format = "cuda 3";
+
+struct Plan {
+  NvrtcJob job;
+  ParameterNames names;
+  // What the compiler reads besides the job; absent if that cannot be known.
+  std::optional<std::string> other_inputs;
+};
+
+// With its length, so that no two lists of fields give the same text.
+std::string field(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
+
+Plan plan_opencl(const ProgramSource& source) {
+  binary_in(source.text, cuda_backend);  // no binary is for CUDA
+  Translation translation = translate(source);
+  NvrtcJob job{.name = source.name,
+               .text = with_prelude(translation),
+               .options = nvrtc_options(read_options(source.options), source.language)};
+  job.options.insert(job.options.end(), translation.options.begin(), translation.options.end());
+  return {std::move(job), std::move(translation.kernels), ""};
+}
+
+// A header of the toolkit stands for all that it includes, as they are installed together.
+std::optional<std::string> cuda_inputs(const ProgramSource& source, const Options& options,
+                                       const std::vector<Path>& toolkit) {
+  for (const std::string& word : options.others) {
+    if (word.find("include") != std::string::npos) return std::nullopt;
+  }
+  const Inclusions inclusions = find_inclusions(source);
+  std::string inputs;
+  for (const SourceFile& file : inclusions.files) {
+    if (file.text.find("__has_include") != std::string::npos) return std::nullopt;
+    inputs += field(file.name) + field(file.text);
+  }
+  for (const std::string& name : inclusions.missing) {
+    std::string versions;
+    for (const Path& folder : toolkit) versions += file_version(folder / name);
+    if (name.empty() || versions.empty()) return std::nullopt;
+    inputs += field(versions);
+  }
+  return inputs;
+}
+
+// A type axis has OpenCL's names, which the source need not know.
+ProgramSource with_instance_in_cuda_terms(ProgramSource source) {
+  static const std::map<std::string, std::string> names{
+      {"half", "__half"},           {"bfloat16", "__nv_bfloat16"}, {"uchar", "unsigned char"},
+      {"ushort", "unsigned short"}, {"uint", "unsigned int"},      {"ulong", "unsigned long"}};
+  Tokens tokens = tokens_at({}, source.instance);
+  std::string headers;
+  for (Token& token : tokens) {
+    if (names.contains(token.text)) token.text = names.at(token.text);
+    if (token.text.starts_with("__half")) headers += "#include <cuda_fp16.h>\n";
+    if (token.text.starts_with("__nv_bfloat16")) headers += "#include <cuda_bf16.h>\n";
+  }
+  source.instance = spelled(tokens);
+  if (!headers.empty()) source.text = headers + line_directive(1, source.name) + source.text;
+  return source;
+}
+
+Plan plan_cuda(const ProgramSource& given, const std::vector<Path>& toolkit) {
+  const ProgramSource source = with_instance_in_cuda_terms(without_host_code(given));
+  const Options options = read_options(source.options);
+  NvrtcJob job{source.name, source.text, embedded_headers(source),
+               nvrtc_options(options, source.language)};
+  job.instance = source.instance;
+  const auto names_standard = [](const std::string& word) {
+    return word.starts_with("--std") || word.starts_with("-std");
+  };
+  if (std::ranges::none_of(job.options, names_standard)) {
+    job.options.emplace_back("--std=c++17");
+  }
+  job.options.insert(job.options.end(), {"-default-device", "-DKERF_CUDA=1"});
+  job.options.insert(job.options.end(), options.macros.begin(), options.macros.end());
+  for (const auto& folders : {options.folders, toolkit}) {
+    for (const Path& folder : folders) job.options.push_back("-I" + folder.string());
+  }
+  return {std::move(job), {}, cuda_inputs(source, options, toolkit)};
+}
+
+std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
+  const NvrtcJob& job = plan.job;
+  std::string key = field(entry_format) + field(nvrtc.identity()) +
+                    field(std::to_string(job.architecture)) + field(*plan.other_inputs) +
+                    field(job.name) + field(job.text) + field(job.instance);
+  for (const std::string& option : job.options) key += field(option);
+  return key;
+}
+
+// Compiles again without what the log shows to be outside the subset, until the rest builds. A
+// kernel with images then neither keeps the others from running nor hides their mistakes.
+NvrtcOutput compile_portable_part(NvrtcJob job, NvrtcOutput output, const Nvrtc& nvrtc,
+                                  PartialSource& part) {
+  while (!output.built) {
+    const std::vector<Outsider> outsiders = find_outsiders(output.log);
+    bool is_less = false;
+    for (const Outsider& each : outsiders)
+      is_less = part.leave_out(each.place, each.reason) || is_less;
+    if (!is_less || !part.has_kernel()) not_portable(outsiders.front().reason);
+    job.text = with_prelude(translate_preprocessed(part.tokens()));
+    output = nvrtc.compile(job);
+  }
+  return output;
+}
+
+// The time, the PTX, the instance's symbol, the kernels left out, the log and the image, with a NUL
+// after all but the last.
+std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSource& source) {
+  const auto start = std::chrono::steady_clock::now();
+  NvrtcOutput output = nvrtc.compile(plan.job);
+  std::string left_out;
+  if (!output.built && source.language == Language::opencl) {
+    PartialSource part(preprocess(source));
+    output = compile_portable_part(plan.job, std::move(output), nvrtc, part);
+    for (const auto& [name, reason] : part.reasons())
+      left_out += fmt::format("{} {}\n", name, reason);
+  }
+  const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
+  if (!output.built) throw CaseError(Status::failed, "the kernel build failed:\n{}", output.log);
+  return join({std::to_string(took.count()), trimmed(output.ptx), output.instance_symbol,
+               trimmed(left_out), output.log, output.image},
+              {"\0", 1});
+}
+
+CudaImage read_entry(std::string_view entry, const ParameterNames& names,
+                     const std::string& instance) {
+  const auto next = [&] {
+    const std::string_view part = entry.substr(0, entry.find('\0'));
+    entry.remove_prefix(std::min(part.size() + 1, entry.size()));
+    return part;
+  };
+  CudaImage image;
+  image.compile_ns = parse_number<double>(next()).value_or(0);
+  image.ptx = next();
+  image.kernels = reflect(entry_declarations(image.ptx), names);
+  const auto made = std::ranges::find(image.kernels, next(), &CudaEntry::symbol);
+  if (made != image.kernels.end()) made->name = instance;
+  read_group_companions(image.kernels);
+  for (const std::string& line : split(next(), '\n'))
+    image.left_out[line.substr(0, line.find(' '))] = line.substr(line.find(' ') + 1);
+  std::map<std::string, Resources> resources = read_ptxas_log(next());
+  for (CudaEntry& kernel : image.kernels) kernel.resources = resources[kernel.symbol];
+  image.bytes = entry;
+  return image;
+}
+
+}  // namespace
+
+CudaCompiler::CudaCompiler(const Environment& environment, int newest_major)
+    : nvrtc_(std::make_unique<Nvrtc>(Nvrtc::find(environment, newest_major))),
+      cache_(environment) {}
+
+CudaCompiler::~CudaCompiler() = default;
+
+std::string CudaCompiler::version() const { return nvrtc_->version(); }
+
+CudaImage CudaCompiler::compile(const ProgramSource& source, int architecture) const {
+  Plan plan = source.language == Language::opencl ? plan_opencl(source)
+                                                  : plan_cuda(source, nvrtc_->include_folders());
+  plan.job.architecture = architecture;
+  if (!plan.other_inputs)
+    return read_entry(build_entry(plan, *nvrtc_, source), plan.names, source.instance);
+  const std::string key = cache_key(plan, *nvrtc_);
+  std::optional<std::string> entry = cache_.load(key);
+  if (!entry) {
+    entry = build_entry(plan, *nvrtc_, source);
+    cache_.store(key, *entry);
+  }
+  return read_entry(*entry, plan.names, source.instance);
+}
+
+}  // namespace kerf

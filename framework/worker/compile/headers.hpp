@@ -1,0 +1,48 @@
+// Finds the file that an #include names.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/kernel.hpp"
+#include "base/system/files.hpp"
+#include "worker/compile/tokens.hpp"
+
+namespace kerf::compile {
+
+struct SourceFile {
+  std::string name;  // on the disk, the canonical path
+  std::string text;
+  bool on_disk = false;
+};
+
+// The source's own headers, then kerf's.
+std::vector<EmbeddedHeader> embedded_headers(const ProgramSource& source);
+
+// The name in "name" or <name>; none if the operands of the #include are anything else.
+std::optional<std::string> included_name(std::span<const Token> operands);
+
+class Headers {
+ public:
+  explicit Headers(const ProgramSource& source);
+
+  std::optional<SourceFile> find_embedded(const std::string& name, const SourceFile& from) const;
+  // In memory first, then on the disk.
+  std::optional<SourceFile> find(const std::string& name, const SourceFile& from) const;
+
+ private:
+  std::vector<EmbeddedHeader> embedded_;
+  std::vector<Path> folders_;
+};
+
+// All that a source includes if every condition holds.
+struct Inclusions {
+  std::vector<SourceFile> files;     // the source comes first
+  std::vector<std::string> missing;  // an empty name stands for one that a macro gives
+};
+
+Inclusions find_inclusions(const ProgramSource& source);
+
+}  // namespace kerf::compile

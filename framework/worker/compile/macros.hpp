@@ -1,0 +1,47 @@
+// The macros of C's preprocessor, and their expansion.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "worker/compile/tokens.hpp"
+
+namespace kerf::compile {
+
+// Gives the next token, or none at the end.
+using TokenStream = std::function<std::optional<Token>()>;
+
+// Whether it is __has_builtin or one of its like, which a condition can call.
+bool is_query(std::string_view name);
+
+// Its functions throw CaseError for a mistake in the source.
+class Macros {
+ public:
+  // `definition` is what follows #define, and is not empty.
+  void define(std::span<const Token> definition);
+  void undefine(const std::string& name) { macros_.erase(name); }
+  bool is_defined(const std::string& name) const;
+
+  // What a macro's body gives takes the place of the call. The stream may use this object.
+  Tokens expand(const TokenStream& stream);
+  Tokens expand(std::span<const Token> tokens);
+
+  // Leaves the operands of `defined` and of the compiler's queries as they are.
+  Tokens expand_condition(std::span<const Token> tokens);
+
+ private:
+  struct Macro;
+  class Expansion;
+
+  std::map<std::string, std::shared_ptr<Macro>> macros_;
+  std::size_t tokens_made_ = 0;
+  std::size_t counter_ = 0;
+  bool in_condition_ = false;
+};
+
+}  // namespace kerf::compile

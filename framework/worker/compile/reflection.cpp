@@ -1,0 +1,121 @@
+#include "worker/compile/reflection.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "worker/compile/translation.hpp"
+#include "worker/compile/words.hpp"
+
+namespace kerf::compile {
+namespace {
+
+constexpr std::string_view entry_word = ".entry ";
+
+// Of `.param .u32 name` or `.param .align 16 .b8 name[16]`.
+std::uint64_t parameter_bytes(const std::string& declaration) {
+  std::uint64_t bytes = 0;
+  for (const std::string& word : split(trimmed(declaration), ' ')) {
+    if (bytes == 0 && word.size() > 2 && word[0] == '.') {
+      bytes = parse_number<std::uint64_t>(word.substr(2)).value_or(0) / 8;
+    }
+    if (const std::size_t open = word.find('['); open != absent) {
+      const std::string count = word.substr(open + 1, word.size() - open - 2);
+      bytes *= parse_number<std::uint64_t>(count).value_or(0);
+    }
+  }
+  return bytes;
+}
+
+// A demangled `name(type, type)`.
+struct Prototype {
+  std::string name;
+  std::vector<std::string> types;
+};
+
+std::optional<Prototype> demangle(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return std::nullopt;
+  const std::unique_ptr<char, decltype(&std::free)> raw(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (!raw) return std::nullopt;
+  std::string text = replaced(in_opencl_terms(raw.get()), "(anonymous namespace)::", "");
+  if (text.starts_with("void ")) text.erase(0, 5);  // a template's symbol holds its result
+  std::vector<std::string> pieces(1);
+  int depth = 0;
+  for (const char c : text.substr(0, text.size() - 1)) {
+    const bool in_list = pieces.size() > 1;
+    if (depth == 0 && c == (in_list ? ',' : '(')) {
+      pieces.emplace_back();
+      continue;
+    }
+    if (c == '(' || c == '<') ++depth;
+    if (c == ')' || c == '>') --depth;
+    pieces.back() += c;
+  }
+  return Prototype{pieces[0], {pieces.begin() + 1, pieces.end()}};
+}
+
+void describe(Parameter& parameter, const std::string& type) {
+  constexpr std::string_view local = "kerf_offset<";
+  parameter.known = true;
+  parameter.type = trimmed(replaced(replaced(type, " const", ""), " volatile", ""));
+  if (parameter.type.starts_with(local)) {
+    parameter.kind = ArgumentKind::local;
+    parameter.type =
+        trimmed(parameter.type.substr(0, parameter.type.size() - 1).substr(local.size()));
+  } else if (parameter.type.ends_with('*') || parameter.type.find("(*)") != absent) {
+    parameter.kind = ArgumentKind::buffer;
+  } else if (is_among(parameter.type, "float double")) {
+    parameter.number = NumberKind::real;
+  } else if ((is_scalar_type(parameter.type) && parameter.type != "half") ||
+             parameter.type.ends_with("long long")) {
+    parameter.number = NumberKind::integer;
+  }
+  if (parameter.kind != ArgumentKind::value) parameter.bytes = 0;
+}
+
+CudaEntry read_entry(const std::string& declaration, const ParameterNames& names) {
+  const std::size_t open = declaration.find('(');
+  CudaEntry entry{.symbol = trimmed(declaration.substr(0, open))};
+  for (const std::string& parameter : split(trimmed(declaration.substr(open + 1)), ',')) {
+    entry.parameters.push_back({.bytes = parameter_bytes(parameter)});
+  }
+  const std::optional<Prototype> prototype = demangle(entry.symbol);
+  entry.name = prototype ? prototype->name : entry.symbol;
+  const auto named = names.find(entry.name);
+  const std::size_t count = entry.parameters.size();
+  for (std::size_t at = 0; at < count; ++at) {
+    Parameter& parameter = entry.parameters[at];
+    if (prototype && prototype->types.size() == count) describe(parameter, prototype->types[at]);
+    if (named != names.end() && named->second.size() == count) {
+      parameter.name = with_authors_names(named->second[at]);
+    }
+  }
+  return entry;
+}
+
+}  // namespace
+
+// One a line, from the symbol to just before the closing parenthesis.
+std::string entry_declarations(std::string_view ptx) {
+  std::vector<std::string> declarations;
+  for (std::size_t at = ptx.find(entry_word); at != absent; at = ptx.find(entry_word, at + 1)) {
+    const std::size_t first = at + entry_word.size();
+    const std::string text(ptx.substr(first, ptx.find(')', first) - first));
+    if (text.find('(') != absent) declarations.push_back(replaced(text, "\n", " "));
+  }
+  return join(declarations, "\n");
+}
+
+std::vector<CudaEntry> reflect(std::string_view declarations, const ParameterNames& names) {
+  std::vector<CudaEntry> entries;
+  for (const std::string& declaration : split(declarations, '\n')) {
+    entries.push_back(read_entry(declaration, names));
+  }
+  return entries;
+}
+
+}  // namespace kerf::compile

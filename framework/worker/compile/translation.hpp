@@ -1,0 +1,32 @@
+// Translates OpenCL C into CUDA C++ that means the same behind the prelude.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/kernel.hpp"
+#include "worker/compile/kernels.hpp"
+
+namespace kerf::compile {
+
+// Where the prelude's lines are, in the compiler's messages.
+inline constexpr std::string_view prelude_file = "kerf-prelude";
+
+struct Translation {
+  std::string text;  // with #line directives that lead back to the author's lines
+  ParameterNames kernels;
+  std::vector<std::string> options;  // that NVRTC needs for it
+};
+
+// Throws CaseError: `failed` for a mistake, and `skipped` for what would change its meaning.
+Translation translate(const ProgramSource& source);
+Translation translate_preprocessed(Tokens tokens);
+
+// The whole program for NVRTC.
+std::string with_prelude(const Translation& translation);
+
+// Drops the prelude's namespaces from a type or a message, and spells vectors as OpenCL does.
+std::string in_opencl_terms(std::string text);
+
+}  // namespace kerf::compile

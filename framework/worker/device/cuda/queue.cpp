@@ -1,0 +1,261 @@
+#include "worker/device/cuda/queue.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "base/error.hpp"
+#include "support.cu.hpp"
+#include "worker/device/cuda/counters.hpp"
+#include "worker/device/cuda/cupti.hpp"
+#include "worker/device/cuda/grid.hpp"
+#include "worker/device/cuda/program.hpp"
+#include "worker/device/cuda/timeline.hpp"
+#include "worker/device/cuda/tracer.hpp"
+#include "worker/device/opencl/tracer.hpp"
+#include "worker/device/signature.hpp"
+
+namespace kerf::cuda {
+namespace {
+
+class CudaMemory final : public Memory {
+ public:
+  CudaMemory(const Api& api, std::uint64_t bytes) : api_(api) {
+    api.check(api.allocate(&pointer_, bytes), "making a buffer");
+  }
+  ~CudaMemory() override { api_.free(pointer_); }  // which waits for the commands that use it
+  Pointer pointer() const { return pointer_; }
+
+ private:
+  const Api& api_;
+  Pointer pointer_ = 0;
+};
+
+Pointer pointer_to(Address address) {
+  return static_cast<CudaMemory*>(address.memory)->pointer() + address.offset;
+}
+
+void* enter_context(const Api& api, int handle) {
+  void* context = nullptr;
+  api.check(api.retain_context(&context, handle), "making a context");
+  api.check(api.set_context(context), "making a context current");
+  return context;
+}
+
+Capabilities query_capabilities(const Api& api, const CudaCompiler& compiler, int handle,
+                                const Device& device) {
+  return {.extensions =
+              "cl_khr_fp64 cl_khr_fp16 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics",
+          .fp64 = true,
+          .fp16 = true,
+          .compute_units = api.attribute(handle, DeviceAttribute::multiprocessors),
+          .max_group_size = api.attribute(handle, DeviceAttribute::max_group_size),
+          .local_memory_bytes = api.attribute(handle, DeviceAttribute::shared_bytes),
+          .global_memory_bytes = device.memory.bytes,
+          .max_buffer_bytes = device.memory.bytes,
+          .timer_resolution_ns = 500,  // as CUDA's manual states it
+          .compiler = "NVRTC " + compiler.version(),
+          .unit = {api.attribute(handle, DeviceAttribute::groups_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::threads_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::registers_in_multiprocessor),
+                   api.attribute(handle, DeviceAttribute::shared_bytes_in_multiprocessor)}};
+}
+
+// The pattern, repeated to fill a T.
+template <class T>
+T repeated(std::span<const std::byte> pattern) {
+  std::array<std::byte, sizeof(T)> bytes{};
+  for (std::size_t at = 0; at < bytes.size(); ++at) bytes[at] = pattern[at % pattern.size()];
+  return std::bit_cast<T>(bytes);
+}
+
+[[noreturn]] void refuse_images() { throw CaseError(Status::skipped, "only OpenCL has images"); }
+
+class CudaQueue final : public Queue {
+ public:
+  CudaQueue(const Api& api, const CudaCompiler& compiler, int handle, const Device& device)
+      : api_(api),
+        compiler_(compiler),
+        handle_(handle),
+        device_(device),
+        capabilities_(query_capabilities(api, compiler, handle, device)),
+        most_groups_{api.attribute(handle, DeviceAttribute::max_groups_x),
+                     api.attribute(handle, DeviceAttribute::max_groups_y),
+                     api.attribute(handle, DeviceAttribute::max_groups_z)},
+        context_(enter_context(api, handle)),
+        support_(api, compiler, handle,
+                 {.text = std::string(embedded::support_cu), .language = Language::cuda}),
+        fill_kernel_(support_.function("fill").handle),
+        timeline_(api, support_.function("hold").handle),
+        stream_(timeline_.stream()) {}
+
+  const Device& device() const override { return device_; }
+  const Capabilities& capabilities() const override { return capabilities_; }
+
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
+    return std::make_unique<CudaMemory>(api_, bytes);
+  }
+  std::unique_ptr<Memory> allocate_image(const ImageLayout& /*layout*/) override {
+    refuse_images();
+  }
+  void write_image(Memory& /*to*/, const void* /*from*/) override { refuse_images(); }
+  void read_image(Memory& /*from*/, void* /*to*/) override { refuse_images(); }
+
+  std::unique_ptr<Program> build(const ProgramSource& source) override {
+    return std::make_unique<CudaProgram>(api_, compiler_, handle_, source);
+  }
+
+  void fill(Address to, std::uint64_t bytes, std::span<const std::byte> pattern) override {
+    while (pattern.size() > 4 &&
+           std::equal(pattern.begin() + std::ssize(pattern) / 2, pattern.end(), pattern.begin())) {
+      pattern = pattern.first(pattern.size() / 2);
+    }
+    command("a fill", [&] { return enqueue_fill(pointer_to(to), bytes, pattern); });
+  }
+
+  // A transfer from or to ordinary memory may wait for the stream.
+  void write(Address to, std::uint64_t bytes, const void* from) override {
+    command(
+        "a write", [&] { return api_.write(pointer_to(to), from, bytes, stream_); }, true);
+  }
+
+  void read(Address from, std::uint64_t bytes, void* to) override {
+    command(
+        "a read", [&] { return api_.read(to, pointer_to(from), bytes, stream_); }, true);
+  }
+
+  void copy(Address to, Address from, std::uint64_t bytes) override {
+    command("a copy", [&] { return api_.copy(pointer_to(to), pointer_to(from), bytes, stream_); });
+  }
+
+  void enqueue_kernel(Kernel& kernel, const Shape& shape,
+                      std::span<const Argument> arguments) override {
+    Function& function = static_cast<CudaKernel&>(kernel).function();
+    const Signature& signature = function.signature;
+    const auto [count, size] = to_blocks(signature, shape, most_groups_);
+    const std::uint64_t local_bytes = shape.unnamed_local_bytes + marshal(arguments);
+    if (local_bytes > function.granted_local_bytes) ask_for_local(function, local_bytes);
+    timeline_.begin_command();
+    const Code code =
+        api_.launch(function.handle, count[0], count[1], count[2], size[0], size[1], size[2],
+                    static_cast<unsigned>(local_bytes), stream_, addresses_.data(), nullptr);
+    if (code != success) {
+      check_group_size(signature, shape, signature.max_group_size);
+      api_.fail(code, "launching kernel " + signature.name);
+    }
+    timeline_.end_command();
+  }
+
+  NativeHandles lend() override {
+    return {.context = context_, .queue = stream_, .device_number = handle_};
+  }
+  void* native_memory(Address address) override {
+    return reinterpret_cast<void*>(pointer_to(address));
+  }
+  void begin_bracket() override { timeline_.begin_command(); }
+  void end_bracket() override { timeline_.end_command(); }
+
+  bool adopt(void* start, void* end) override {
+    timeline_.adopt(start, end);
+    return true;  // an event does not tell its stream
+  }
+
+  void hold(std::chrono::nanoseconds limit) override { timeline_.hold(limit); }
+  bool take_lapse() override { return timeline_.take_lapse(); }
+  void wait() override { timeline_.wait(); }
+  std::span<const Stamps> collect() override { return timeline_.collect(); }
+
+  Tracer& tracer() override {
+    if (!tracer_) tracer_ = make_tracer(api_, current_environment());
+    timeline_.give_way_to(*tracer_);
+    return *tracer_;
+  }
+
+  std::string why_for_another_device() override {
+    const bool is_idle = !tracer_ || tracer_->trace().stamps.empty();
+    return is_idle && opencl::has_loaded_driver() ? "it uses OpenCL" : "";
+  }
+
+  std::vector<Metric> count(const std::function<void()>& reset,
+                            const std::function<void()>& run) override {
+    if (!counters_) counters_.emplace(load_cupti(api_, current_environment()), context_, handle_);
+    return counters_->count(reset, run);
+  }
+
+ private:
+  template <class Enqueue>
+  void command(const char* what, const Enqueue& enqueue, bool may_wait = false) {
+    timeline_.begin_command(may_wait);
+    api_.check(enqueue(), what);
+    timeline_.end_command();
+  }
+
+  Code enqueue_fill(Pointer to, std::uint64_t bytes, std::span<const std::byte> pattern) {
+    const std::size_t width = pattern.size();
+    if (width == 1) return api_.fill_8(to, repeated<std::uint8_t>(pattern), bytes, stream_);
+    if (width == 2) return api_.fill_16(to, repeated<std::uint16_t>(pattern), bytes / 2, stream_);
+    if (width == 4) return api_.fill_32(to, repeated<std::uint32_t>(pattern), bytes / 4, stream_);
+    auto words = repeated<std::array<std::uint64_t, 16>>(pattern);
+    std::uint64_t count = bytes / sizeof words[0];
+    const auto groups = static_cast<unsigned>(std::min<std::uint64_t>(count / 256 + 1, 65536));
+    std::array<void*, 3> arguments{&to, &count, words.data()};
+    return api_.launch(fill_kernel_, groups, 1, 1, 256, 1, 1, 0, stream_, arguments.data(),
+                       nullptr);
+  }
+
+  // Points `addresses_` at each argument's value, and returns the local memory that they take.
+  std::uint64_t marshal(std::span<const Argument> arguments) {
+    slots_.resize(arguments.size());
+    addresses_.resize(arguments.size());
+    std::uint64_t local_bytes = 0;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      const Argument& argument = arguments[index];
+      addresses_[index] = &slots_[index];
+      if (argument.kind == ArgumentKind::buffer) {
+        slots_[index] = pointer_to(argument.address);
+      } else if (argument.kind == ArgumentKind::local) {
+        slots_[index] = (local_bytes + local_alignment - 1) / local_alignment * local_alignment;
+        local_bytes = slots_[index] + argument.bytes;
+      } else if (argument.kind == ArgumentKind::value) {
+        addresses_[index] = const_cast<void*>(argument.value);
+      } else {
+        refuse_images();
+      }
+    }
+    return local_bytes;
+  }
+
+  void ask_for_local(Function& function, std::uint64_t bytes) {
+    check_local_bytes(function.signature, static_cast<double>(bytes));
+    api_.check(
+        api_.set_function_attribute(function.handle, FunctionAttribute::max_dynamic_shared_bytes,
+                                    static_cast<int>(bytes)),
+        "asking for more local memory");
+    function.granted_local_bytes = bytes;
+  }
+
+  const Api& api_;
+  const CudaCompiler& compiler_;
+  int handle_;
+  Device device_;
+  Capabilities capabilities_;
+  std::array<unsigned, 3> most_groups_;
+  void* context_;
+  CudaProgram support_;
+  void* fill_kernel_;
+  Timeline timeline_;
+  void* stream_;
+  std::unique_ptr<Tracer> tracer_;
+  std::optional<Counters> counters_;
+  std::vector<std::uint64_t> slots_;  // these two are kept between calls for their capacity
+  std::vector<void*> addresses_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> open_queue(const Api& api, const CudaCompiler& compiler, int handle,
+                                  const Device& device) {
+  return std::make_unique<CudaQueue>(api, compiler, handle, device);
+}
+
+}  // namespace kerf::cuda

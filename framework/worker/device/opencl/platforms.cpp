@@ -1,0 +1,183 @@
+#include "worker/device/opencl/platforms.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <set>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/system/files.hpp"
+#include "base/system/library.hpp"
+#include "base/text.hpp"
+#include "worker/device/cuda/driver.hpp"
+#include "worker/device/opencl/api.hpp"
+#include "worker/device/opencl/queue.hpp"
+
+namespace kerf::opencl {
+namespace {
+
+using ListedDevices = std::vector<Listed<cl::Device>>;
+
+std::string reported(const std::string& text) {
+  return valid_utf8(trimmed(text.substr(0, text.find('\0'))));
+}
+
+// Asks the library itself, since the loader neither says why a driver did not load nor which
+// platform is whose.
+std::vector<cl_platform_id> own_platforms(const std::string& library) {
+  void* (*lookup)(const char*) = nullptr;
+  Library(library).find("clGetExtensionFunctionAddress", lookup);
+  using List = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+  const auto list = reinterpret_cast<List>(lookup ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
+  if (list == nullptr)
+    throw Error("{} is not an OpenCL driver: it has no ICD entry point", library);
+  cl_uint count = 0;
+  if (list(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<cl_platform_id> platforms(count);
+  if (count > 0 && list(count, platforms.data(), nullptr) != CL_SUCCESS) return {};
+  return platforms;
+}
+
+// `oclgrind kerf run` preloads a library that takes the place of the loader and of every driver.
+bool is_loader_replaced() {
+  Dl_info info{};
+  return dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &info) != 0 &&
+         !Path(info.dli_fname).filename().string().starts_with("libOpenCL");
+}
+
+// ocl-icd ignores OCL_ICD_FILENAMES and Khronos's loader takes only a folder in OCL_ICD_VENDORS, so
+// both are set. Some loaders list other drivers even so, and those are dropped here.
+std::vector<cl::Platform> load_platforms(const std::string& library) {
+  const std::vector<cl_platform_id> own = own_platforms(library);
+  std::vector<cl::Platform> platforms;
+  {
+    const TemporaryFolder vendors;
+    write_file(vendors.path() / "only.icd", library + "\n");
+    setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
+    setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+    cl::Platform::get(&platforms);
+  }
+  // For a loader that starts later, such as PyOpenCL's own: ocl-icd takes a library here too.
+  setenv("OCL_ICD_VENDORS", Library(library).path().c_str(), 1);
+  if (is_loader_replaced()) return platforms;
+  std::erase_if(platforms, [&](const cl::Platform& platform) {
+    return std::find(own.begin(), own.end(), platform()) == own.end();
+  });
+  return platforms;
+}
+
+Card card_of(const cl::Device& device) {
+  constexpr cl_device_info pci_bus_info = 0x410f;
+  constexpr cl_device_info device_uuid = 0x106a;
+  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  const auto query = [&](const char* extension, cl_device_info name, auto& value) {
+    return extensions.find(extension) != std::string::npos &&
+           clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+  };
+  Card card;
+  std::array<cl_uint, 4> address{};
+  std::array<unsigned char, 16> uuid{};
+  if (query("cl_khr_pci_bus_info", pci_bus_info, address) && address != decltype(address){}) {
+    card.pci = pci_text(address[0], address[1], address[2]);
+  }
+  if (query("cl_khr_device_uuid", device_uuid, uuid)) card.uuid = uuid_text(uuid);
+  return card;
+}
+
+// No GPU driver is held to its word on the cache: they tell of an inner one, or of none.
+MemorySystem memory_of(const cl::Device& handle, const Device& device) {
+  constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
+  if (device.id.driver_family == nvidia_family) {
+    if (const auto memory = cuda::memory_of(device.card)) return *memory;
+  }
+  const std::uint64_t least =
+      device.type == DeviceType::cpu
+          ? std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 22})
+          : beyond_most_gpus;
+  return {handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          std::max<std::uint64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), least)};
+}
+
+// ROCm's name for a device is that of its instruction set, which many cards share.
+std::string model_of(const cl::Device& device, const std::string& family, const std::string& name) {
+  constexpr cl_device_info amd_board_name = 0x4038;
+  std::string board;
+  if (family != "amd" || !name.starts_with("gfx") ||
+      device.getInfo(amd_board_name, &board) != CL_SUCCESS || reported(board).empty()) {
+    return normalised_model(family, name);
+  }
+  return fmt::format("{} ({})", normalised_model(family, board), name.substr(0, name.find(':')));
+}
+
+Device describe(const cl::Platform& platform, const cl::Device& handle) {
+  const std::string platform_name = reported(platform.getInfo<CL_PLATFORM_NAME>());
+  const std::string family = driver_family(platform_name);
+  const std::string name = reported(handle.getInfo<CL_DEVICE_NAME>());
+  const cl_device_type type = handle.getInfo<CL_DEVICE_TYPE>();
+  // A simulator claims every type, and is no faster than the CPU under it.
+  return {.id = {opencl_backend, family, model_of(handle, family, name)},
+          .type = (type & CL_DEVICE_TYPE_CPU) != 0   ? DeviceType::cpu
+                  : (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu
+                                                     : DeviceType::other,
+          .reported_name = name,
+          .driver_name = platform_name,
+          .driver_version = reported(handle.getInfo<CL_DRIVER_VERSION>()),
+          .card = card_of(handle)};
+}
+
+ListedDevices list_devices(const std::vector<cl::Platform>& platforms) {
+  ListedDevices listed;
+  std::set<std::pair<Card, std::string>> keys;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> handles;
+    const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+    if (code != CL_DEVICE_NOT_FOUND) check(code, "listing devices");
+    for (const cl::Device& handle : handles) {
+      const Device device = describe(platform, handle);
+      const bool twice =
+          device.card.is_known() && !keys.emplace(device.card, device.id.model).second;
+      if (!twice) listed.push_back({handle, device});
+    }
+  }
+  number_equal_devices(listed);
+  return listed;
+}
+
+class Driver final : public Backend {
+ public:
+  explicit Driver(const std::string& library) : listed_(list_devices(load_platforms(library))) {}
+
+  std::vector<Device> devices() const override {
+    std::vector<Device> devices;
+    devices.reserve(listed_.size());
+    for (const auto& entry : listed_) {
+      devices.emplace_back(entry.device).memory = memory_of(entry.handle, entry.device);
+    }
+    return devices;
+  }
+
+  std::unique_ptr<Queue> open(const DeviceId& id) const override {
+    const auto& entry = find_listed(listed_, id);
+    return open_queue(entry.handle, entry.device);
+  }
+
+ private:
+  ListedDevices listed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> load_driver(const std::string& library) {
+  return std::make_unique<Driver>(library);
+}
+
+std::unique_ptr<Queue> open_known_device(void* id) {
+  const cl::Device handle(static_cast<cl_device_id>(id), true);
+  return open_queue(handle, describe(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()), handle));
+}
+
+}  // namespace kerf::opencl

@@ -1,0 +1,273 @@
+// While the tracer is on, the entries of each driver's table that take a queue lead here first.
+#include "worker/device/opencl/tracer.hpp"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <string_view>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "worker/device/opencl/foreign_queues.hpp"
+
+namespace kerf::opencl {
+namespace {
+
+using Table = cl_icd_dispatch;
+using Steady = std::chrono::steady_clock;
+
+// A replaced entry gets no pointer of ours, and any thread may call it.
+struct Watch {
+  std::recursive_mutex mutex;
+  std::map<const Table*, Table> originals;  // kept for good: a call may be under way at the end
+  std::vector<std::pair<void**, void*>> replaced;
+  ForeignQueues queues;
+  Steady::duration waited{};
+  std::thread::id measuring_thread;
+};
+
+Watch& watch() {
+  static auto* const only = new Watch;  // never destroyed, as drivers call back during the exit
+  return *only;
+}
+
+// Set during a call that has been seen already, or that is the tracer's own.
+class Unseen {
+ public:
+  Unseen() : outer_(std::exchange(is_set(), true)) {}
+  Unseen(const Unseen&) = delete;
+  Unseen& operator=(const Unseen&) = delete;
+  ~Unseen() { is_set() = outer_; }
+  bool is_outermost() const { return !outer_; }
+
+ private:
+  static bool& is_set() {
+    thread_local bool set = false;
+    return set;
+  }
+  bool outer_;
+};
+
+template <class Function>
+auto locked(const Function& function) {
+  const std::scoped_lock lock(watch().mutex);
+  return function(watch());
+}
+
+template <auto Entry>
+auto original(void* object) {
+  return locked([&](Watch& own) { return own.originals.at(&dispatch_of(object)).*Entry; });
+}
+
+template <class Call>
+auto as_wait(bool waits, const Call& call) {
+  const auto start = Steady::now();
+  const auto result = call();
+  locked([&](Watch& own) {
+    if (waits && std::this_thread::get_id() == own.measuring_thread)
+      own.waited += Steady::now() - start;
+  });
+  return result;
+}
+
+KernelCall call_of(cl_uint dimensions, const std::size_t* global, const std::size_t* local) {
+  if (local == nullptr) return {};
+  KernelCall call{1, 1};
+  for (cl_uint at = 0; at < dimensions; ++at) {
+    call.groups *= (global[at] + local[at] - 1) / std::max<std::size_t>(local[at], 1);
+    call.group_size *= local[at];
+  }
+  return call;
+}
+
+const Label map_label{"(map)"};
+const Label other_label{"(other)"};
+constexpr int never_blocks = -1;
+
+// `Name` is null for a kernel. `Blocks` is the place, after the queue, of the flag that says so.
+template <auto Entry, const Label* Name, int Blocks, class Result, class... Arguments>
+Result command(cl_command_queue queue, Arguments... given) {
+  const auto function = original<Entry>(queue);
+  const Unseen unseen;
+  if (!unseen.is_outermost()) return function(queue, given...);
+  std::tuple arguments{locked([&](Watch& own) { return own.queues.for_command(queue); }), given...};
+  cl_event event = nullptr;
+  cl_event* wanted = std::exchange(std::get<cl_event*>(arguments), &event);
+  bool blocks = false;
+  if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
+  const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
+  if (event == nullptr) return result;
+  if (wanted != nullptr) dispatch_of(event).clRetainEvent(*wanted = event);
+  locked([&](Watch& own) {
+    const Label* label = Name;
+    if constexpr ((std::is_same_v<Arguments, cl_kernel> || ...)) {
+      KernelCall call{1, 1};
+      if constexpr (sizeof...(Arguments) > 4)
+        call = call_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
+      label = &own.queues.label_of(std::get<1>(arguments), call);
+    }
+    own.queues.add(std::get<0>(arguments), event, *label);
+  });
+  return result;
+}
+
+// A call that does no work, but must keep its place among the commands.
+template <auto Entry, bool Waits, class... Arguments>
+cl_int ordering(cl_command_queue queue, Arguments... arguments) {
+  const Unseen unseen;
+  if (!unseen.is_outermost()) return original<Entry>(queue)(queue, arguments...);
+  cl_command_queue used = locked([&](Watch& own) {
+    return sizeof...(Arguments) == 0 && Waits ? own.queues.for_other_call(queue)
+                                              : own.queues.for_command(queue);
+  });
+  return as_wait(Waits, [&] { return original<Entry>(queue)(used, arguments...); });
+}
+
+cl_int wait_for_events(cl_uint count, const cl_event* events) {
+  const Unseen unseen;
+  return as_wait(unseen.is_outermost(),
+                 [&] { return original<&Table::clWaitForEvents>(events[0])(count, events); });
+}
+
+class Replacer {
+ public:
+  Replacer(Table& table, Table& originals) : table_(table), originals_(originals) {}
+
+  template <class Function>
+  void replace(Function Table::*entry, std::type_identity_t<Function> function) {
+    if (table_.*entry == nullptr) return;
+    originals_.*entry = table_.*entry;
+    auto** place = reinterpret_cast<void**>(&(table_.*entry));
+    watch().replaced.emplace_back(place, *place);
+    overwrite_entry(place, reinterpret_cast<void*>(function));
+  }
+
+  template <auto Entry, const Label* Name, int Blocks = never_blocks>
+  void replace_command() {
+    replace(Entry, command<Entry, Name, Blocks>);
+  }
+
+  template <auto Entry, bool Waits = false>
+  void replace_ordering() {
+    replace(Entry, ordering<Entry, Waits>);
+  }
+
+  // The table of a driver ends with the last entry of its version.
+  void replace_all(std::string_view version) {
+    replace(&Table::clWaitForEvents, wait_for_events);
+    replace_ordering<&Table::clFinish, true>();
+    replace_ordering<&Table::clFlush>();
+    replace_ordering<&Table::clEnqueueMarker>();
+    replace_ordering<&Table::clEnqueueBarrier>();
+    replace_ordering<&Table::clEnqueueWaitForEvents>();
+    replace_command<&Table::clEnqueueNDRangeKernel, nullptr>();
+    replace_command<&Table::clEnqueueTask, nullptr>();
+    replace_command<&Table::clEnqueueNativeKernel, &other_label>();
+    replace_command<&Table::clEnqueueReadBuffer, &read_label, 1>();
+    replace_command<&Table::clEnqueueReadImage, &read_label, 1>();
+    replace_command<&Table::clEnqueueWriteBuffer, &write_label, 1>();
+    replace_command<&Table::clEnqueueWriteImage, &write_label, 1>();
+    replace_command<&Table::clEnqueueCopyBuffer, &copy_label>();
+    replace_command<&Table::clEnqueueCopyImage, &copy_label>();
+    replace_command<&Table::clEnqueueCopyImageToBuffer, &copy_label>();
+    replace_command<&Table::clEnqueueCopyBufferToImage, &copy_label>();
+    replace_command<&Table::clEnqueueMapBuffer, &map_label, 1>();
+    replace_command<&Table::clEnqueueMapImage, &map_label, 1>();
+    replace_command<&Table::clEnqueueUnmapMemObject, &map_label>();
+    if (version < "OpenCL 1.2") return;
+    replace_ordering<&Table::clEnqueueMarkerWithWaitList>();
+    replace_ordering<&Table::clEnqueueBarrierWithWaitList>();
+    replace_ordering<&Table::clEnqueueAcquireGLObjects>();
+    replace_ordering<&Table::clEnqueueReleaseGLObjects>();
+    replace_command<&Table::clEnqueueReadBufferRect, &read_label, 1>();
+    replace_command<&Table::clEnqueueWriteBufferRect, &write_label, 1>();
+    replace_command<&Table::clEnqueueCopyBufferRect, &copy_label>();
+    replace_command<&Table::clEnqueueFillBuffer, &fill_label>();
+    replace_command<&Table::clEnqueueFillImage, &fill_label>();
+    replace_command<&Table::clEnqueueMigrateMemObjects, &other_label>();
+    if (version < "OpenCL 2.0") return;
+    replace_ordering<&Table::clEnqueueSVMFree>();
+    replace_command<&Table::clEnqueueSVMMemcpy, &copy_label, 0>();
+    replace_command<&Table::clEnqueueSVMMemFill, &fill_label>();
+    replace_command<&Table::clEnqueueSVMMap, &map_label, 0>();
+    replace_command<&Table::clEnqueueSVMUnmap, &map_label>();
+    if (version < "OpenCL 2.1") return;
+    replace_command<&Table::clEnqueueSVMMigrateMem, &other_label>();
+  }
+
+ private:
+  Table& table_;
+  Table& originals_;
+};
+
+class DispatchTracer final : public QueueTracer {
+ public:
+  void find_new_drivers() override {
+    const std::scoped_lock lock(watch().mutex);
+    for (cl_platform_id platform : loaded_platforms()) {
+      Table& own = dispatch_of(platform);
+      std::array<char, 1024> version{};
+      own.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, version.size(), version.data(), nullptr);
+      for (Table* table : dispatch_tables(platform)) {
+        if (table->clWaitForEvents != wait_for_events)
+          Replacer(*table, watch().originals[&own]).replace_all(version.data());
+      }
+    }
+  }
+
+  std::vector<void*> devices() const override {
+    return locked([](Watch& own) { return own.queues.devices(); });
+  }
+
+  // One queue may wait for an event of another, so all are flushed before any is waited for.
+  void wait() override {
+    const Unseen unseen;
+    const auto queues = locked([](Watch& own) { return own.queues.all(); });
+    if (queues.size() > 1) {
+      for (cl_command_queue queue : queues) dispatch_of(queue).clFlush(queue);
+    }
+    for (cl_command_queue queue : queues) dispatch_of(queue).clFinish(queue);
+  }
+
+  void collect_into(Trace& trace) override {
+    const Unseen unseen;
+    locked([&](Watch& own) {
+      trace.waited_ns +=
+          std::chrono::duration<double, std::nano>(std::exchange(own.waited, {})).count();
+      own.queues.move_into(trace);
+    });
+  }
+
+ private:
+  void begin() override {
+    locked([](Watch& own) {
+      if (own.measuring_thread != std::thread::id())
+        throw Error("another measurement is watching OpenCL in this process");
+      own.measuring_thread = std::this_thread::get_id();
+    });
+    try {
+      find_new_drivers();
+    } catch (const Error&) {
+      end();
+      throw;
+    }
+  }
+
+  void end() noexcept override {
+    wait();
+    locked([](Watch& own) {
+      for (const auto& [entry, function] : std::exchange(own.replaced, {})) {
+        if (*entry != function) overwrite_entry(entry, function);
+      }
+      own.queues.clear();
+      own.waited = {};
+      own.measuring_thread = {};
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<QueueTracer> make_tracer() { return std::make_unique<DispatchTracer>(); }
+
+}  // namespace kerf::opencl

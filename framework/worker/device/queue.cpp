@@ -1,0 +1,20 @@
+#include "worker/device/queue.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace kerf {
+
+Tracer& Queue::tracer() { throw Error("this back end has no tracer"); }
+
+std::vector<Metric> Queue::count(const std::function<void()>& /*reset*/,
+                                 const std::function<void()>& /*run*/) {
+  throw Error("only the CUDA back end reads them; on an NVIDIA card, use --backend cuda");
+}
+
+void refuse_kernel_name(const std::string& name, const std::vector<std::string>& known) {
+  throw CaseError(Status::failed, "the program has no kernel named '{}'; it has: {}", name,
+                  known.empty() ? "none" : join(known, ", "));
+}
+
+}  // namespace kerf

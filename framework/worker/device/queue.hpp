@@ -1,0 +1,131 @@
+// What a back end provides: memory, programs and an in-order queue that stamps its commands.
+// Every failure is a CaseError: `skipped` if the device is too small for the request, else
+// `failed`.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/device.hpp"
+#include "base/kernel.hpp"
+#include "base/launch.hpp"
+#include "worker/device/commands.hpp"
+#include "worker/device/image.hpp"
+
+namespace kerf {
+
+class Memory : public Handle {};
+
+// A position in device memory. The caller has checked every range.
+struct Address {
+  Memory* memory = nullptr;
+  std::uint64_t offset = 0;
+};
+
+struct Argument {
+  ArgumentKind kind = ArgumentKind::value;
+  NumberKind number = NumberKind::unknown;
+  Address address;              // of a buffer or an image
+  const void* value = nullptr;  // of a value
+  std::uint64_t bytes = 0;      // of a value, of local memory, or of a buffer from its address
+  SamplerMode sampler;
+};
+
+struct Shape {
+  std::uint32_t dimensions = 1;
+  std::array<std::size_t, 3> global{1, 1, 1};
+  std::array<std::size_t, 3> local{};     // all 0: the driver chooses
+  std::uint64_t unnamed_local_bytes = 0;  // see Signature
+};
+
+struct Signature {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::uint64_t max_group_size = 0;  // as the driver states it for this kernel
+  std::uint64_t device_max_group_size = 0;
+  std::array<std::size_t, 3> max_group_shape{};
+  std::uint64_t free_local_bytes = 0;  // what is left for arguments
+  std::uint64_t own_local_bytes = 0;   // what the kernel declares
+  bool local_is_unnamed =
+      false;  // as in CUDA C++: a call gives its size, but no parameter takes it
+  Resources resources;
+  std::array<std::size_t, 3> required_group{};  // all 0 without reqd_work_group_size
+};
+
+class Kernel : public Handle {
+ public:
+  virtual const Signature& signature() const = 0;
+};
+
+// It must outlive its kernels.
+class Program : public Handle {
+ public:
+  virtual std::unique_ptr<Kernel> kernel(const std::string& name) = 0;
+
+  // What building it took when no cache had it, if that is known.
+  virtual std::optional<double> compile_ns() const = 0;
+
+  // The text of the module that has a kernel which was made; empty if the driver gives none.
+  virtual std::string assembly(const std::string& kernel) const = 0;
+};
+
+// A back end's own handles.
+struct NativeHandles {
+  void* context = nullptr;
+  void* queue = nullptr;
+  void* device = nullptr;  // OpenCL's
+  int device_number = 0;   // CUDA's
+};
+
+class Queue : public CommandSource {
+ public:
+  virtual const Device& device() const = 0;
+  virtual const Capabilities& capabilities() const = 0;
+
+  virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
+  virtual std::unique_ptr<Memory> allocate_image(const ImageLayout& layout) = 0;
+  virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
+
+  // These enqueue one command each, and do not wait. A fill's pattern is 1 to 128 bytes, a
+  // power of two that divides both offset and size. A launch has passed check_call.
+  virtual void fill(Address to, std::uint64_t bytes, std::span<const std::byte> pattern) = 0;
+  virtual void write(Address to, std::uint64_t bytes, const void* from) = 0;
+  virtual void read(Address from, std::uint64_t bytes, void* to) = 0;
+  virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
+  virtual void enqueue_kernel(Kernel& kernel, const Shape& shape,
+                              std::span<const Argument> arguments) = 0;
+  virtual void write_image(Memory& to, const void* from) = 0;
+  virtual void read_image(Memory& from, void* to) = 0;
+
+  // For work that others enqueue. A bracket is one command, and so is what `adopt` is given: an
+  // OpenCL event as `start`, or two CUDA events. It returns false if that ran on another queue.
+  virtual NativeHandles lend() = 0;
+  virtual void* native_memory(Address address) = 0;
+  virtual void begin_bracket() = 0;
+  virtual void end_bracket() = 0;
+  virtual bool adopt(void* start, void* end) = 0;
+
+  // It lives as long as the queue. Throws Error, with the remedy, if there is none.
+  virtual Tracer& tracer();
+
+  // Why the code that the tracer has just watched is not for this device; empty if it may be.
+  virtual std::string why_for_another_device() { return {}; }
+
+  // The hardware's counters over one `run`. Both callbacks are called several times, and must wait
+  // for their commands. Throws Error, with the remedy, if there are no counters to be had.
+  virtual std::vector<Metric> count(const std::function<void()>& reset,
+                                    const std::function<void()>& run);
+};
+
+// The failure of Program::kernel.
+[[noreturn]] void refuse_kernel_name(const std::string& name,
+                                     const std::vector<std::string>& known);
+
+}  // namespace kerf

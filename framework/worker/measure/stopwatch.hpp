@@ -1,0 +1,77 @@
+// The host's side of an iteration: which commands went out, when, and how long it waited.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "worker/device/commands.hpp"
+
+namespace kerf {
+
+struct HostTimes {
+  double wall_ns = 0;
+  double enqueue_ns = 0;
+  bool lapsed = false;  // a hold ended by itself, so these times and the stamps are untrue
+};
+
+class Stopwatch {
+ public:
+  using Hold = std::optional<std::chrono::nanoseconds>;
+
+  // Call before each command is enqueued. `label` must outlive the launch.
+  void note_command(const Label& label) {
+    if (commands_.empty()) first_command_ = Steady::now();
+    commands_.push_back(&label);
+  }
+
+  // For a command that went out at some time before the call, so the wall time begins with `run`.
+  void note_adopted(const Label& label) { commands_.push_back(&label); }
+
+  // Those of the last `time`, if none has been noted since.
+  std::span<const Label* const> commands() const { return commands_; }
+
+  // A wait that the case asked for, which is no cost of enqueueing.
+  void wait(CommandSource& queue) {
+    const auto start = Steady::now();
+    queue.wait();
+    if (hold_) queue.hold(*hold_);
+    waited_ += Steady::now() - start;
+  }
+
+  // Calls `issue`, with the queue held back if `hold` gives a limit, then waits once for all that
+  // it enqueued.
+  template <class Issue>
+  HostTimes time(CommandSource& queue, Hold hold, const Issue& issue) {
+    commands_.clear();
+    waited_ = {};
+    hold_ = hold;
+    if (hold) queue.hold(*hold);
+    const auto start = first_command_ = Steady::now();
+    try {
+      issue();
+    } catch (...) {
+      hold_.reset();
+      throw;
+    }
+    const auto issued = Steady::now();
+    hold_.reset();
+    queue.wait();
+    const auto drained = Steady::now();
+    return {.wall_ns = Real(drained - first_command_).count(),
+            .enqueue_ns = Real(issued - start - waited_).count(),
+            .lapsed = queue.take_lapse() && hold};
+  }
+
+ private:
+  using Steady = std::chrono::steady_clock;
+  using Real = std::chrono::duration<double, std::nano>;
+
+  std::vector<const Label*> commands_;
+  Steady::time_point first_command_;
+  Steady::duration waited_{};
+  Hold hold_;
+};
+
+}  // namespace kerf

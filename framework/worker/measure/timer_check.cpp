@@ -1,0 +1,176 @@
+#include "worker/measure/timer_check.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/order_statistics.hpp"
+#include "base/quantity.hpp"
+#include "timer_probe.cl.hpp"
+#include "worker/measure/stamps.hpp"
+#include "worker/measure/stopwatch.hpp"
+
+namespace kerf {
+namespace {
+
+struct Reading {
+  Stamps stamps;
+  double wall_ns = 0;
+};
+
+class Probe {
+ public:
+  explicit Probe(Queue& queue)
+      : queue_(queue),
+        sink_(queue.allocate(4)),
+        program_(queue.build({std::string(embedded::timer_probe_cl)})),
+        kernel_(program_->kernel("timer_probe")),
+        empty_(program_->kernel("empty_probe")) {}
+
+  Reading run(std::size_t groups) {
+    const HostTimes host =
+        Stopwatch().time(queue_, std::nullopt, [&] { enqueue(*kernel_, groups); });
+    const Stamps stamps = queue_.collect().front();
+    // CUDA gives a float, which no longer holds whole nanoseconds in a long time.
+    if (stamps.end_ns >= stamps.start_ns && stamps.end_ns - stamps.start_ns <= 1'000'000) {
+      step_ = std::gcd(step_, stamps.end_ns - stamps.start_ns);
+    }
+    const std::uint64_t last_start = readings_.empty() ? 0 : readings_.back().stamps.start_ns;
+    if (last_start != 0 && stamps.start_ns > last_start)
+      step_ = std::gcd(step_, stamps.start_ns - last_start);
+    return readings_.emplace_back(Reading{stamps, host.wall_ns});
+  }
+
+  // A grid that takes `wall_ns` or more. The better of two tries counts, as the first of a new grid
+  // may include compiling for it.
+  std::size_t grow(std::size_t groups, double wall_ns) {
+    constexpr std::size_t most_groups = std::size_t{1} << 24;
+    for (; groups < most_groups;) {
+      const double took = std::min(run(groups).wall_ns, run(groups).wall_ns);
+      if (took >= wall_ns) break;
+      groups *= static_cast<std::size_t>(std::clamp(std::ceil(wall_ns / took), 2.0, 16.0));
+    }
+    return std::min(groups, most_groups);
+  }
+
+  // One kernel, timed by the queue or by a tracer that is on. With no groups it is the empty one.
+  struct Timed {
+    std::optional<DeviceTimes> device;
+    double wall_ns;
+  };
+  Timed time(CommandSource& source, std::size_t groups) {
+    const HostTimes host = Stopwatch().time(source, std::chrono::milliseconds(10), [&] {
+      enqueue(groups == 0 ? *empty_ : *kernel_, groups);
+    });
+    return {read_stamps(source.collect(), host.wall_ns, tick_ns()), host.wall_ns};
+  }
+
+  double empty_ns(CommandSource& source) {
+    std::vector<double> times;
+    for (int turn = 0; turn < 15; ++turn) {
+      if (const auto device = time(source, 0).device) times.push_back(device->device_ns);
+    }
+    return times.empty() ? 0 : median(times);
+  }
+
+  // Drivers misstate their resolution in both directions, so the stamps speak first. A period that
+  // is no whole number of nanoseconds leaves no common divisor, and there the statement stands.
+  double tick_ns() const {
+    return static_cast<double>(step_ > 1 ? step_ : queue_.capabilities().timer_resolution_ns);
+  }
+
+  // A timer that runs fast can meet a stretched wall time once, by chance, but not most times.
+  bool is_mostly_possible() const {
+    const auto possible = std::ranges::count_if(readings_, [&](const Reading& each) {
+      return read_stamps({&each.stamps, 1}, each.wall_ns, tick_ns()).has_value();
+    });
+    return 4 * possible >= 3 * std::ssize(readings_);
+  }
+
+ private:
+  void enqueue(Kernel& kernel, std::size_t groups) {
+    const std::size_t local = std::min<std::size_t>(64, kernel.signature().max_group_size);
+    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
+    queue_.enqueue_kernel(
+        kernel, {1, {std::max<std::size_t>(groups, 1) * local, 1, 1}, {local, 0, 0}}, arguments);
+  }
+
+  Queue& queue_;
+  std::unique_ptr<Memory> sink_;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<Kernel> kernel_;
+  std::unique_ptr<Kernel> empty_;
+  std::uint64_t step_ = 0;
+  std::vector<Reading> readings_;
+};
+
+// Holds CUPTI's record of a kernel against the host's clock, which it must not outlast, and against
+// the events, which have passed their own check. A busy host may stretch those, so each further
+// turn reads them anew.
+void check_cupti(Queue& queue, Probe& probe, std::size_t groups, double event_ns,
+                 TimerQuality& quality) {
+  constexpr double widest_gap = 0.1;  // the card's clock may move between the two
+  try {
+    for (int turn = 0; turn < 4; ++turn) {
+      if (turn > 0) {
+        if (const auto events = probe.time(queue, groups).device) event_ns = events->device_ns;
+      }
+      const Tracing tracing(queue.tracer());
+      const auto [device, wall_ns] = probe.time(queue.tracer(), groups);
+      if (!device) {
+        quality.no_cupti = "CUPTI gives no usable records; another profiler may have taken it";
+      } else if (std::abs(device->device_ns - event_ns) > widest_gap * event_ns) {
+        quality.no_cupti = fmt::format("CUPTI read {} for a kernel that took {} by events",
+                                       format_time(device->device_ns), format_time(event_ns));
+      } else {
+        quality.no_cupti.clear();
+        quality.cupti_ratio = device->device_ns / wall_ns;
+        quality.empty_ns = probe.empty_ns(queue.tracer());
+        return;
+      }
+    }
+  } catch (const Error& error) {
+    quality.no_cupti = error.what();
+  }
+}
+
+}  // namespace
+
+TimerQuality check_timer(Queue& queue) {
+  constexpr double least_ratio = 0.85;
+  Probe probe(queue);
+  for (int turn = 0; turn < 12; ++turn) probe.run(1);  // enough stamps to show the tick
+
+  // A busy host stretches the wall time and never shrinks it, so one reading that agrees clears the
+  // timer. Longer kernels follow only while none does.
+  TimerQuality quality{.remark = "its events carry no usable stamps"};
+  std::size_t groups = 1;
+  for (const double length_ns : {5e6, 20e6, 80e6}) {
+    groups = probe.grow(groups, length_ns);
+    for (int turn = 0; turn < 4; ++turn) {
+      const auto [stamps, wall_ns] = probe.run(groups);
+      quality.tick_ns = probe.tick_ns();
+      if (stamps.start_ns == 0 || stamps.end_ns < stamps.start_ns) continue;
+      const auto event_ns = static_cast<double>(stamps.end_ns - stamps.start_ns);
+      const bool possible = read_stamps({&stamps, 1}, wall_ns, quality.tick_ns).has_value();
+      quality.ratio = event_ns / wall_ns;
+      // A kernel of only a few ticks shows nothing either way.
+      if (possible && probe.is_mostly_possible() && quality.ratio >= least_ratio &&
+          quality.tick_ns < wall_ns / 4) {
+        quality = {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
+        if (queue.device().id.backend == cuda_backend)
+          check_cupti(queue, probe, groups, event_ns, quality);
+        if (quality.cupti_ratio == 0) quality.empty_ns = probe.empty_ns(queue);
+        return quality;
+      }
+      quality.remark = fmt::format("its events read {} for a kernel that took {}",
+                                   format_time(event_ns), format_time(wall_ns));
+    }
+  }
+  return quality;
+}
+
+}  // namespace kerf

@@ -1,0 +1,244 @@
+#include "worker/plugin_host/state.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/limits.hpp"
+#include "base/metrics.hpp"
+#include "base/text.hpp"
+#include "worker/plugin_host/tuning.hpp"
+
+namespace kerf {
+namespace {
+
+using Stage = kerf_state::Stage;
+
+kerf_device_info describe(const Queue& queue) {
+  const Device& device = queue.device();
+  const Capabilities& has = queue.capabilities();
+  constexpr std::array<std::uint32_t, 3> types{KERF_DEVICE_OTHER, KERF_DEVICE_CPU, KERF_DEVICE_GPU};
+  return {.size = sizeof(kerf_device_info),
+          .type = types.at(static_cast<std::size_t>(device.type)),
+          .name = device.reported_name.c_str(),
+          .backend = device.id.backend.c_str(),
+          .driver_version = device.driver_version.c_str(),
+          .extensions = has.extensions.c_str(),
+          .features = static_cast<std::uint64_t>((has.fp64 ? KERF_FEATURE_FP64 : 0) |
+                                                 (has.fp16 ? KERF_FEATURE_FP16 : 0) |
+                                                 (has.images ? KERF_FEATURE_IMAGES : 0)),
+          .compute_units = has.compute_units,
+          .max_group_size = has.max_group_size,
+          .local_memory_bytes = has.local_memory_bytes,
+          .global_memory_bytes = has.global_memory_bytes,
+          .max_buffer_bytes = has.max_buffer_bytes};
+}
+
+void call_step(kerf_state& state, kerf_step step, void* user) {
+  const kerf_status status = step(user);
+  if (state.failure) throw CaseError(*state.failure);
+  if (status != KERF_OK) throw error_from(state.host, status);
+  if (state.in_bracket) throw CaseError(Status::failed, "a callback returned inside a bracket");
+}
+
+void check_foreign_commands(kerf_state& state, Clock clock, std::size_t commands) {
+  if (const std::string reason = state.queue.why_for_another_device(); !reason.empty())
+    throw CaseError(Status::skipped, "{}", reason);
+  if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_cupti_key)) return;
+  throw CaseError(Status::failed,
+                  "`run` issued no command, so there is nothing to time; for work on the host, "
+                  "choose the wall time");
+}
+
+Workload workload_of(kerf_state& state, const kerf_measurement& given) {
+  if (given.run == nullptr) throw Error("the measurement has no `run`");
+  constexpr std::array clocks{Clock::device, Clock::span, Clock::wall};
+  if (given.timing >= clocks.size()) throw Error("timing {} is unknown", given.timing);
+  Workload workload{.run = [&] { call_step(state, given.run, given.user); },
+                    .clock = clocks.at(given.timing),
+                    .poison_outputs =
+                        [&] {
+                          poison_outputs(state);
+                          poison_output_images(state);
+                        },
+                    .check_guards = [&] { check_guards(state); },
+                    .begin_sampling = [&] { state.stage = Stage::sampling; },
+                    .has_native_handles = [&] { return state.native.has_value(); }};
+  if (state.settings.is_first && !state.knows_of_carry_over())
+    workload.keep_buffers = [&] { return keep_buffers(state); };
+  if (state.is_foreign) {
+    workload.is_foreign = true;
+    workload.keep_buffers = nullptr;
+    workload.after_first_iteration = [&state, clock = workload.clock](std::size_t commands) {
+      check_foreign_commands(state, clock, commands);
+    };
+  }
+  if (given.warm_up_ns != 0) {
+    const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
+    workload.warm_up = std::chrono::nanoseconds(std::min(given.warm_up_ns, a_day));
+  }
+  if (given.reset != nullptr) workload.reset = [&] { call_step(state, given.reset, given.user); };
+  if (given.verify != nullptr)
+    workload.verify = [&] { call_step(state, given.verify, given.user); };
+  adapt_for_tuning(state, workload);
+  return workload;
+}
+
+// Span and wall time keep to events, as tracing would add to the host's part of them.
+Tracer* tracer_for(kerf_state& state, const Workload& workload) {
+  const TimerQuality& timer = state.settings.timer;
+  if (!workload.is_foreign && workload.clock != Clock::device) return nullptr;
+  if (!timer.no_cupti.empty()) state.outcome.context[no_cupti_key] = timer.no_cupti;
+  const bool is_cuda = state.queue.device().id.backend == cuda_backend;
+  if (is_cuda ? timer.cupti_ratio == 0 : !workload.is_foreign) return nullptr;
+  try {
+    const Tracing trial(state.queue.tracer());
+    return &state.queue.tracer();
+  } catch (const Error& error) {
+    if (!is_cuda) throw;
+    state.outcome.context[no_cupti_key] = error.what();
+    return nullptr;
+  }
+}
+
+kerf_status measure(kerf_state* state, const kerf_measurement* given) {
+  const bool again = state->stage != Stage::setup;
+  if (!again) state->stage = Stage::warming;
+  const kerf_status status = serve(state, [&] {
+    if (again) throw Error("`measure` was called twice; register a case for each measurement");
+    const kerf_measurement measurement = read_table(given, "the measurement");
+    const Workload workload = workload_of(*state, measurement);
+    const LaunchCallbacks callbacks{[=](Phase phase) { state->enter(phase); },
+                                    state->callbacks.exchange};
+    try {
+      measure_launch({&state->queue, state->stopwatch, state->worker.monitor.get(),
+                      tracer_for(*state, workload)},
+                     workload, state->settings, callbacks, state->outcome);
+    } catch (const CaseError&) {
+      state->failure.reset();  // the launch's own account of it is the fuller one
+      throw;
+    }
+  });
+  if (!again) {
+    state->stage = Stage::teardown;
+    state->enter(Phase::teardown);
+  }
+  return status;
+}
+
+kerf_status set_amount(kerf_state* state, std::optional<double>& amount, double value,
+                       const char* what) {
+  return serve(state, [&] {
+    if (!(value >= 0 && std::isfinite(value)))
+      throw Error("a count of {} {} cannot be", value, what);
+    amount = value;
+  });
+}
+
+kerf_status set_counter(kerf_state* state, const char* name, double value, const char* unit,
+                        std::uint32_t better) {
+  return serve(state, [&] {
+    if (better > KERF_BETTER_HIGHER) throw Error("the direction {} is unknown", better);
+    const Metric metric{valid_utf8(read_name(name, "a counter's name")),
+                        shortened(unit == nullptr ? "" : unit, limits::name_bytes),
+                        better == KERF_BETTER_HIGHER ? Better::higher : Better::lower, value};
+    if (metric.name == "time" || metric.name == "enqueue" ||
+        find_own_metric(metric.name) != nullptr) {
+      throw Error("'{}' is a metric of kerf's own; give the counter another name", metric.name);
+    }
+    if (!std::isfinite(value)) throw Error("counter {} is {}", metric.name, value);
+    auto& metrics = state->counters;
+    std::erase_if(metrics, [&](const Metric& old) { return old.name == metric.name; });
+    if (metrics.size() == limits::counters_in_case) {
+      throw Error("the counters are above the limit of {} in a case", limits::counters_in_case);
+    }
+    metrics.push_back(metric);
+  });
+}
+
+std::string cache_key(const kerf_state& state, const char* key) {
+  return state.plugin_path + '\0' + read_name(key, "a key");
+}
+
+kerf_status recall(kerf_state* state, const char* key, void* to, std::uint64_t* bytes,
+                   std::int32_t* found) {
+  return serve(state, [&] {
+    const auto place = state->worker.run_cache.find(cache_key(*state, key));
+    *found = place ? 1 : 0;
+    if (place && std::exchange(*bytes, place->bytes) == place->bytes)
+      state->worker.run_cache.read(*place, to);
+  });
+}
+
+// Why the launch is not ok, if it is not.
+std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
+  std::optional<CaseError> failure = state.failure;
+  if (!failure && returned != KERF_OK) failure = error_from(state.host, returned);
+  if (!failure && state.stage == Stage::setup) {
+    failure = CaseError(Status::failed, "setup returned without calling `measure` or `skip`");
+  }
+  try {
+    state.queue.drain();
+  } catch (const CaseError& error) {
+    if (!failure) failure = error;
+  }
+  return failure;
+}
+
+}  // namespace
+
+LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
+                          const std::string& plugin_path, const LaunchRequest& request,
+                          const std::function<bool()>& knows_of_carry_over) {
+  constexpr std::size_t most_programs_kept = 64;
+  const auto& [worker, settings, callbacks] = request;
+  if (worker.programs.size() > most_programs_kept) worker.programs.clear();
+  kerf_state state{family.host, worker,    *worker.queue,          plugin_path,
+                   settings,    callbacks, {family.host, &params}, describe(*worker.queue)};
+  state.knows_of_carry_over = knows_of_carry_over;
+  last_error(family.host) = {};
+  state.enter(Phase::setup);
+  const kerf_status returned = family.setup(family.host, &state, family.user);
+  state.enter(Phase::teardown);
+
+  LaunchOutcome& outcome = state.outcome;
+  if (const auto failure = find_failure(state, returned)) {
+    outcome.status = failure->status();
+    outcome.failure = failure->failure();
+    outcome.message = shortened(failure->what(), limits::error_text_bytes);
+  }
+  outcome.metrics.insert(outcome.metrics.end(), state.counters.begin(), state.counters.end());
+  report_programs(state);
+  // A tracer tells some of the same as the compiler does.
+  std::set<std::string> names;
+  std::erase_if(outcome.metrics,
+                [&](const Metric& each) { return !names.insert(each.name).second; });
+  if (settings.guard_zones) outcome.context["guard_zones"] = "on";
+  return std::move(outcome);
+}
+
+void serve_state(kerf_host& host) {
+  host.params = [](kerf_state* state) -> const kerf_params* { return &state->params; };
+  host.device = [](kerf_state* state) -> const kerf_device_info* { return &state->device; };
+  host.measure = measure;
+  host.set_bytes = [](kerf_state* state, double bytes) {
+    return set_amount(state, state->outcome.bytes, bytes, "bytes");
+  };
+  host.set_flops = [](kerf_state* state, double flops) {
+    return set_amount(state, state->outcome.flops, flops, "FLOPs");
+  };
+  host.set_counter = set_counter;
+  host.keep = [](kerf_state* state, const char* key, const void* from, std::uint64_t bytes) {
+    return serve(state, [&] { state->worker.run_cache.keep(cache_key(*state, key), from, bytes); });
+  };
+  host.recall = recall;
+  host.finish = [](kerf_state* state) {
+    return serve(state, [&] {
+      if (state->in_bracket)
+        throw Error("a wait inside a bracket would be timed; end the bracket first");
+      state->stopwatch.wait(state->queue);
+    });
+  };
+}
+
+}  // namespace kerf

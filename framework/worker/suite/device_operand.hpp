@@ -1,0 +1,48 @@
+// An operand on the device, for the length of one launch.
+#pragma once
+
+#include <kerf/state.hpp>
+
+#include <memory>
+#include <optional>
+
+#include "sources/suite/parse/instance.hpp"
+
+namespace kerf::suite {
+
+class DeviceOperand {
+ public:
+  // Its arguments must outlive it, and it must not move.
+  DeviceOperand(const State& state, const Operand& operand, const Scope& scope, const Path& folder);
+  DeviceOperand(const DeviceOperand&) = delete;
+  DeviceOperand& operator=(const DeviceOperand&) = delete;
+
+  const Operand& operand() const { return operand_; }
+  const Argument& argument() const { return *operand_.argument; }
+  kerf_arg as_argument() const;
+
+  // A checked output with no value of its own starts as poison, so what is unwritten cannot pass.
+  bool is_poisoned() const;
+
+  // The rest is for buffers and images. The padding is not read, and is written with zeros.
+  const Array& initial() const { return initial_; }
+  Array read() const;
+  void write(const Array& values) const;
+
+  // Keeps a copy of the initial values on the device, so that `restore` is quick.
+  void keep_copy();
+  void restore() const;
+
+ private:
+  void make_image();
+
+  const State& state_;
+  const Operand& operand_;
+  Array initial_;
+  std::optional<Buffer<char>> buffer_;
+  std::optional<Buffer<char>> copy_;
+  std::unique_ptr<kerf_image, void (*)(kerf_image*)> image_;
+  kerf_sampler sampler_;
+};
+
+}  // namespace kerf::suite

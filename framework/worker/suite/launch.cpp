@@ -1,0 +1,261 @@
+#include "worker/suite/launch.hpp"
+
+#include <kerf/expect.hpp>
+
+#include <algorithm>
+
+#include "base/suite_context.hpp"
+#include "base/text.hpp"
+#include "worker/suite/built_call.hpp"
+#include "worker/suite/carry_over.hpp"
+#include "worker/suite/checks.hpp"
+#include "worker/suite/default_outputs.hpp"
+#include "worker/suite/device_types.hpp"
+#include "worker/suite/outputs.hpp"
+
+namespace kerf::suite {
+namespace {
+
+class CaseLaunch {
+ public:
+  CaseLaunch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks)
+      : state_(state),
+        benchmark_(benchmark),
+        scope_(scope),
+        remarks_(remarks),
+        instance_(instantiate(benchmark, scope, asking(state))) {
+    if (remarks.is_first) {
+      std::string warning = check_device_types(instance_, scope, asking(state));
+      if (!warning.empty()) remarks.warnings.push_back(std::move(warning));
+    }
+    for (const Operand& operand : instance_.operands) {
+      if (remarks.tuning.only_compiles) break;
+      device_operands_.emplace_back(state, operand, scope, instance_.folder);
+    }
+    for (const Call& call : instance_.calls)
+      calls_.emplace_back(state, call, instance_, scope, device_operands_);
+  }
+
+  void measure() {
+    if (remarks_.tuning.only_compiles) state_.skip("it was only to be compiled");
+    find_expectations();
+    choose_resets();
+    describe();
+    if (!benchmark_.bytes.empty()) state_.bytes(scope_.number(benchmark_.bytes));
+    if (!benchmark_.flops.empty()) state_.flops(scope_.number(benchmark_.flops));
+    Measurement measurement{.run = [this] { run(); },
+                            .verify = [this] { verify(); },
+                            .timing = static_cast<Timing>(benchmark_.timing)};
+    if (!resets_.empty()) measurement.reset = [this] { reset(); };
+    state_.measure(measurement);
+  }
+
+ private:
+  struct Expectation {
+    const DeviceOperand* on_device;
+    Array values;
+    Allowed allowed;
+  };
+
+  std::string key(const std::string& what) const {
+    return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
+  }
+
+  // The settings of a problem share what is found out about it, as long as their arrays are alike.
+  std::string shared_key(const std::string& what) const {
+    if (remarks_.tuning.problem.empty()) return key(what);
+    std::string problem = remarks_.tuning.problem;
+    for (const Operand& operand : instance_.operands) {
+      if (operand.is_memory()) problem += fmt::format(" {}", operand.count * operand.type.bytes());
+    }
+    return fmt::format("{} {:x}", what, stable_hash(problem));
+  }
+
+  std::string key(const char* what, const DeviceOperand& on_device) const {
+    return shared_key(fmt::format("{} {}", what, &on_device.operand() - instance_.operands.data()));
+  }
+
+  void run() const {
+    for (const BuiltCall& call : calls_) call();
+  }
+
+  void reset() const {
+    for (const DeviceOperand* on_device : resets_) on_device->restore();
+  }
+
+  void restore_all() const {
+    for (const DeviceOperand& on_device : device_operands_) {
+      if (on_device.operand().is_memory()) on_device.restore();
+    }
+  }
+
+  void find_expectations() {
+    bool has_run = false;
+    for (const DeviceOperand& on_device : device_operands_) {
+      const Argument& argument = on_device.argument();
+      if (!argument.expect) continue;
+      Array values =
+          argument.expect->method == Content::Method::reference
+              ? reference_values(on_device, has_run)
+              : make_content(*argument.expect, on_device.operand(), scope_, instance_.folder);
+      const auto given = given_tolerance(argument, scope_);
+      const Allowed allowed = given ? *given : default_tolerance(on_device, values);
+      expectations_.push_back({&on_device, std::move(values), allowed});
+    }
+    if (has_run) restore_all();
+    remarks_.checked = !expectations_.empty();
+  }
+
+  // It sorts the values, which is worth doing only once a run.
+  Allowed default_tolerance(const DeviceOperand& on_device, const Array& values) const {
+    const auto find = [&] {
+      return std::vector{usual_tolerance(on_device.operand().type, values)};
+    };
+    return state_.once(key("tolerance", on_device), find).front();
+  }
+
+  Array reference_values(const DeviceOperand& on_device, bool& has_run) const {
+    std::string bytes = state_.once(key("reference", on_device), [&] {
+      if (!std::exchange(has_run, true)) {
+        BuiltCall(state_, *instance_.reference, instance_, scope_, device_operands_)();
+      }
+      Array values = on_device.read();
+      if (on_device.is_poisoned() && values == on_device.initial()) {
+        on_device.argument().expect->place.refuse("the reference kernel does not write this array");
+      }
+      return std::move(values.bytes);
+    });
+    return {on_device.operand().type, std::move(bytes)};
+  }
+
+  void add_reset(DeviceOperand& on_device) {
+    on_device.keep_copy();
+    resets_.push_back(&on_device);
+  }
+
+  void choose_resets() {
+    for (DeviceOperand& on_device : device_operands_) {
+      const bool always = on_device.argument().reset == Argument::Reset::always;
+      if (on_device.argument().reset == Argument::Reset::never) remarks_.knows_of_carry_over = true;
+      if (always && on_device.operand().is_memory()) add_reset(on_device);
+    }
+    if (remarks_.once) return;
+    // Where the finding decides on a reset, each setting needs its own.
+    const bool decides =
+        std::ranges::count(benchmark_.arguments, Argument::Reset::if_needed, &Argument::reset) > 0;
+    const auto carried =
+        state_.once(decides ? key("carry-over") : shared_key("carry-over"), [this] {
+          auto found = find_carry_over(device_operands_, scope_, [this] {
+            reset();
+            run();
+          });
+          restore_all();
+          return found;
+        });
+    for (const std::size_t position : carried) {
+      const Argument& argument = device_operands_[position].argument();
+      if (argument.reset == Argument::Reset::if_needed) {
+        add_reset(device_operands_[position]);
+        continue;
+      }
+      remarks_.knows_of_carry_over = true;
+      remarks_.warnings.push_back(argument.place.says(
+          fmt::format("the kernel changes its own input '{}', which has no reset, so later "
+                      "iterations work on other data; add `reset: true`, or `reset: false` if that "
+                      "is meant",
+                      argument.name)));
+    }
+  }
+
+  // What is not in the case's name, but can explain a change in its time.
+  void describe() const {
+    std::vector<std::string> grids;
+    for (const Call& call : instance_.calls) {
+      grids.push_back(spell_extent(call.global) + (call.local.empty() ? "" : " / ") +
+                      spell_extent(call.local));
+    }
+    std::vector<std::string> scalars;
+    std::vector<std::string> resets;
+    for (const DeviceOperand& on_device : device_operands_) {
+      if (on_device.operand().passing != Passing::scalar) continue;
+      scalars.push_back(on_device.argument().name + "=" + spell_value(on_device.initial(), 0));
+    }
+    for (const DeviceOperand* on_device : resets_) resets.push_back(on_device->argument().name);
+    const auto add = [&](const char* name, const std::string& text) {
+      if (!text.empty()) remarks_.context[name] = text;
+    };
+    add("grid", join(grids, "; "));
+    add("scalars", join(scalars, " "));
+    add("reset", join(resets, " "));
+    add(tuning_key, join(benchmark_.tuning, " "));
+  }
+
+  void report_outputs() const {
+    const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
+    for (const DeviceOperand& on_device : device_operands_) {
+      const Argument& argument = on_device.argument();
+      if (const auto values = shown_values(on_device, count)) {
+        remarks_.context[std::string(output_key) + argument.name] = *values;
+      }
+      if (argument.save.empty()) continue;
+      state_.once(key("saved", on_device), [&] {
+        save_output(on_device, benchmark_, scope_, state_.device());
+        return std::vector<char>();
+      });
+    }
+  }
+
+  void check_against_default() {
+    const std::uint64_t problem = stable_hash(remarks_.tuning.problem);
+    for (std::size_t at = 0; at < device_operands_.size(); ++at) {
+      const auto [compared, mismatch] = agree_with_default(
+          state_, device_operands_[at], scope_, fmt::format("default {} {:x}", at, problem));
+      remarks_.checked = remarks_.checked || compared;
+      if (!mismatch) continue;
+      remarks_.first_mismatch = fmt::format("{} is not as under the default setting: {}",
+                                            device_operands_[at].argument().name, *mismatch);
+      expect(false, remarks_.first_mismatch);
+    }
+  }
+
+  void verify() {
+    const bool is_first = !std::exchange(has_verified_, true);
+    if (is_first && remarks_.tuning.problem.empty()) report_outputs();
+    if (is_first && remarks_.tuning.checks_against_default && expectations_.empty())
+      check_against_default();
+    for (const auto& [on_device, values, allowed] : expectations_) {
+      const Array actual = on_device->read();
+      const auto mismatch = on_device->argument().equal_nan
+                                ? find_departure(actual, values, allowed)
+                                : find_mismatch(actual, values, allowed);
+      if (!mismatch) continue;
+      std::string message = fmt::format("{}: {}", on_device->argument().name, *mismatch);
+      if (on_device->is_poisoned() && shares_a_value(actual, on_device->initial())) {
+        message +=
+            "; the kernel reads it or leaves some of it unwritten, so it needs a value to start "
+            "from";
+      }
+      if (is_first) remarks_.first_mismatch = message;
+      expect(false, message);
+    }
+  }
+
+  const State& state_;
+  const Benchmark& benchmark_;
+  const Scope& scope_;
+  Remarks& remarks_;
+  Instance instance_;
+  std::deque<DeviceOperand> device_operands_;
+  std::vector<BuiltCall> calls_;
+  std::vector<Expectation> expectations_;
+  std::vector<const DeviceOperand*> resets_;
+  bool has_verified_ = false;
+};
+
+}  // namespace
+
+void launch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks) {
+  CaseLaunch(state, benchmark, scope, remarks).measure();
+}
+
+}  // namespace kerf::suite
