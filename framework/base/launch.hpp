@@ -34,20 +34,20 @@ struct Times {
 inline constexpr std::array each_time{&Times::device_ns, &Times::span_ns, &Times::wall_ns,
                                       &Times::enqueue_ns};
 
-// Which of the times is the headline. `cupti` is the device time too, but by CUPTI's records, which
-// lack what events add.
-enum class Clock { device, span, wall, cupti };
+// Which of the times is the headline. `records` is the device time too, but by a driver's activity
+// records, which lack what events add.
+enum class Clock { device, span, wall, records };
 
 constexpr auto spellings(Clock /*tag*/) {
   return std::to_array<std::string_view>({"device", "span", "wall", "cupti"});
 }
 
 constexpr bool is_device_time(Clock clock) {
-  return clock == Clock::device || clock == Clock::cupti;
+  return clock == Clock::device || clock == Clock::records;
 }
 
 // Keys of a result's context, with the reason why its device lacks something.
-inline constexpr const char* no_cupti_key = "no_cupti";
+inline constexpr const char* no_records_key = "no_cupti";
 inline constexpr const char* no_counters_key = "no_counters";
 
 enum class Better { lower, higher };

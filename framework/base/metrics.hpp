@@ -46,11 +46,6 @@ inline constexpr OwnMetric group_size{"grid.group_size", "", Better::lower, true
 inline constexpr OwnMetric command_sum{"commands.sum", "ns", Better::lower, false, 0, 1.05};
 inline constexpr OwnMetric energy{"gpu.energy", "mJ", Better::lower, false, 0, 1.1};
 
-// What CUDA's events read, beside CUPTI's records.
-inline constexpr OwnMetric event_time{"events.time", "ns", Better::lower, false, never};
-inline constexpr OwnMetric event_wall{"events.wall", "ns", Better::lower, false, never};
-inline constexpr OwnMetric event_enqueue{"events.enqueue", "ns", Better::lower, false, never};
-
 // What bounds a result: see base/bound.hpp.
 inline constexpr OwnMetric memory_limit{"limit.memory", "GB/s", Better::higher, false, never};
 inline constexpr OwnMetric arithmetic_limit{"limit.arithmetic", "GFLOP/s", Better::higher, false,

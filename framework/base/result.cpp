@@ -7,7 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "base/metrics.hpp"
 #include "base/order_statistics.hpp"
 
 namespace kerf {
@@ -81,21 +80,6 @@ std::vector<Metric> median_metrics(const Result& result) {
     medians.push_back(entry.first);
   }
   return medians;
-}
-
-Result on_clock(Result result, Clock clock) {
-  if (result.clock != Clock::cupti || clock == Clock::cupti) return result;
-  Result by_events = result;
-  by_events.clock = clock;
-  for (Launch& launch : by_events.launches) {
-    launch.medians = {};
-    for (const Metric& metric : launch.metrics) {
-      if (metric.name == own::event_time.name) launch.medians.device_ns = metric.value;
-      if (metric.name == own::event_wall.name) launch.medians.wall_ns = metric.value;
-      if (metric.name == own::event_enqueue.name) launch.medians.enqueue_ns = metric.value;
-    }
-  }
-  return launch_times(by_events).empty() ? result : by_events;
 }
 
 std::optional<double> spread(const Result& result) {

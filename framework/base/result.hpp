@@ -73,10 +73,6 @@ Times medians_of(const Result& result);
 // The launches' medians of the headline time.
 std::vector<double> launch_times(const Result& result);
 
-// The result as that clock reads it; unchanged if that cannot be told. Each launch on CUPTI's clock
-// has taken a few samples by events too, to be held against results from before or without CUPTI.
-Result on_clock(Result result, Clock clock);
-
 // Each metric's median over the launches.
 std::vector<Metric> median_metrics(const Result& result);
 

@@ -160,7 +160,7 @@ std::vector<std::string> result_warnings(std::span<const Result> results) {
   std::vector<std::string> warnings;
   for (const Result& result : results) {
     for (const auto& [key, lack] :
-         {std::pair{no_cupti_key, "timed by events, which add about 2 µs"},
+         {std::pair{no_records_key, "timed by events, which add about 2 µs"},
           {no_counters_key, "no hardware counters"}}) {
       if (const auto reason = result.context.find(key); reason != result.context.end())
         add_absent(warnings, {fmt::format("{}: {}: {}", device_name(result.device.id), lack,

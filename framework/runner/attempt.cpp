@@ -71,7 +71,7 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
   }
   if (launch.rejected > 0 && result.clock != Clock::wall) {
     add_warning(result,
-                result.clock == Clock::cupti
+                result.clock == Clock::records
                     ? "samples with dropped or untrue records are left out"
                     : "samples with zero, reversed, wrapped or overlapping stamps are left out");
   }

@@ -32,10 +32,8 @@ bool ran_one_source(const Result& left, const Result& right) {
 }
 
 bool is_slower(const Result& tonight, const std::optional<Result>& pinned) {
-  if (!pinned) return false;
-  const Result fresh = on_clock(tonight, pinned->clock);
-  return time_on(fresh.clock, medians_of(fresh)) >
-         time_on(fresh.clock, medians_of(on_clock(*pinned, fresh.clock)));
+  return pinned && pinned->clock == tonight.clock &&
+         time_on(tonight.clock, medians_of(tonight)) > time_on(tonight.clock, medians_of(*pinned));
 }
 
 // A file of the user's that both sides have used, and whose change neither would show.

@@ -6,7 +6,6 @@
 #include "base/git/checkout.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "results/store/former_device.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/writer.hpp"
 #include "runner/machine_lock.hpp"
@@ -18,15 +17,6 @@ namespace {
 std::string brief_cause(const Result& result) {
   return fmt::format("{}: {}", to_string(result.status),
                      result.message.substr(0, result.message.find('\n')));
-}
-
-void warn_of_new_name(const Caller& caller, Database& database, const Device& device) {
-  const auto former = former_name(database, device);
-  if (!former) return;
-  caller.observer.warn(fmt::format(
-      "{} begins a new history, so this run has no baseline on it; its earlier results stay under "
-      "{}, a name that several models of card share",
-      device_name(device.id), *former));
 }
 
 }  // namespace
@@ -52,7 +42,6 @@ Observer Recorder::observer() {
     caller_.observer.changed(result, samples);
     if (held_ && samples.empty()) return held_->push_back(result);
     const ScopedTimer timer(storing_);
-    if (database_ != nullptr) warn_of_new_name(caller_, *database_, result.device);
     if (database_ != nullptr) store_result(*database_, run_.id, result, samples);
   };
   observer.together = [this](const std::function<void()>& changes) { store_together(changes); };

@@ -41,12 +41,14 @@ def main() -> None:
         theirs = {name: float(time) for name, time in map(str.split, lines)}
         run = ["run", "built-in", kerf.plugin("instruments"), "--backend", "cuda"]
         run += ["--db", f"{folder}/db", "--filter"]
-        results = kerf(*run, "^agreement|launch/empty|atomic/counter").document["results"]
+        cases = "^agreement|launch/empty|atomic/counter"
+        results = kerf(*run, cases).document["results"]
+        event_results = kerf(*run, cases, env={"KERF_CUPTI": "off"}).document["results"]
         counted = kerf(*run, LARGE_COPY, "--counters").document["results"][0]
         once = [kerf.program, *run, LARGE_COPY, "--once"]
         their_bytes = profiled(once, "copy", "dram__bytes_read.sum,dram__bytes_write.sum")
     ours = {result["case"]: result["time_ns"] for result in results}
-    by_events = {result["case"]: metric(result, "events.time") for result in results}
+    by_events = {result["case"]: result["time_ns"] for result in event_results}
     for name, time in ours.items():
         figures = f"kerf {time / 1e3:.2f} us, by events {by_events[name] / 1e3:.2f} us"
         if other := theirs.get(name):

@@ -1,7 +1,4 @@
 // Times from CUPTI's records, the hardware's counters, and what bounds a result, on a fake card.
-#include <SQLiteCpp/Database.h>
-#include <fmt/core.h>
-
 #include "support/fake_nvidia.hpp"
 
 namespace kerf::test {
@@ -21,37 +18,6 @@ class Cupti : public FakeNvidia {
     words.insert(words.end(), {plugin("on_fake_card"), "--backend", "cuda", "--filter", filter});
     return run(words, with_library("fake_cuda", variables));
   }
-
-  // The host's times are real even on a fake card, so they are replaced: 5 µs to enqueue, and more
-  // in the few samples by events.
-  Outcome night(const Environment& variables, const std::string& file = "kerf.db",
-                int event_enqueue_ns = 10'000) const {
-    EXPECT_EQ(on_card("short", variables, {"--launches", "3", "--db", file}).code, 0);
-    sql("UPDATE launches SET enqueue_ns = 5000", file);
-    sql(fmt::format("UPDATE launch_metrics SET value = {} WHERE metric_id IN "
-                    "(SELECT id FROM metrics WHERE name = 'events.enqueue')",
-                    event_enqueue_ns),
-        file);
-    return kerf_json({"compare", "--db", file});
-  }
-
-  // Nights by events, in the tables and columns of format version 1.
-  void write_nights_of_version_1(int nights) const {
-    for (int each = 0; each < nights; ++each) night(by_events, "nights.db");
-    std::filesystem::copy_file(KERF_SOURCE_DIR "/tests/compat/v1/v1.db", path("kerf.db"));
-    sql("CREATE TABLE case_tags (case_id, tag)", "nights.db");  // of version 1 alone
-    std::string script = fmt::format("ATTACH '{}' AS nights;", path("nights.db").string());
-    for (const std::string& table :
-         sql("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")) {
-      const std::string columns =
-          sql(fmt::format("SELECT group_concat(name) FROM pragma_table_info('{}')", table)).at(0);
-      script += fmt::format(
-          "DELETE FROM main.{0}; INSERT INTO main.{0} ({1}) SELECT {1} FROM nights.{0};", table,
-          columns);
-    }
-    SQLite::Database(path("kerf.db"), SQLite::OPEN_READWRITE).exec(script);
-    ASSERT_THAT(sql("PRAGMA user_version"), ElementsAre("1"));
-  }
 };
 
 TEST_F(Cupti, AShortKernelReadsItsOwnTimeWhereEventsAddTheirs) {
@@ -59,7 +25,6 @@ TEST_F(Cupti, AShortKernelReadsItsOwnTimeWhereEventsAddTheirs) {
   const Json& result = outcome.result(short_case);
   EXPECT_EQ(result["clock"], "cupti");
   EXPECT_EQ(result["time_ns"], 1888);
-  EXPECT_EQ(metrics_of(result).at("events.time"), 1888 + 2208);
   EXPECT_THAT(outcome.out + outcome.err,
               Not(AnyOf(HasSubstr("timed by"), HasSubstr("first iteration"))));
   EXPECT_EQ(on_card("short", by_events).result(short_case)["time_ns"], 1888 + 2208);
@@ -117,32 +82,6 @@ TEST_F(Cupti, ASampleWithADroppedRecordIsVoid) {
   EXPECT_THAT(outcome.message("library"), HasSubstr("dropped or untrue records are left out"));
   EXPECT_THAT(sql("SELECT device_ns, count(*) FROM samples GROUP BY 1"),
               ElementsAre("|4", "65024.0|8"));
-}
-
-TEST_F(Cupti, AnUpgradeShowsNoFalseGainOrLossAndStillCatchesASlowdown) {
-  write_nights_of_version_1(5);
-  const Environment slower{{"FAKE_KERNEL_NS", "3008"}};
-  std::filesystem::copy_file(path("kerf.db"), path("slow at once.db"));
-  EXPECT_EQ(night(slower, "slow at once.db").verdict(short_case), "regression");
-
-  std::filesystem::copy_file(path("kerf.db"), path("slow host.db"));
-  night({}, "slow host.db", 100'000);
-  EXPECT_EQ(night({}, "slow host.db", 100'000).code, 1);
-
-  for (int each = 1; each <= 11; ++each) {
-    const Outcome outcome = night({});
-    EXPECT_EQ(outcome.code, 0) << outcome;
-    EXPECT_EQ(outcome.verdict(short_case), "unchanged") << each;
-    EXPECT_EQ(outcome.comparison(short_case)["new"], each <= 10 ? 1888 + 2208 : 1888);
-  }
-  const Outcome across = kerf_json({"compare", "1", "16"});
-  EXPECT_EQ(across.comparison(short_case)["ratio"], 1);
-  EXPECT_THAT(across.comparison(short_case)["message"], HasSubstr("without CUPTI"));
-
-  EXPECT_EQ(night(by_events).verdict(short_case), "unchanged");
-  const Outcome caught = night(slower);
-  EXPECT_EQ(caught.code, 1);
-  EXPECT_NEAR(caught.comparison(short_case)["ratio"], 3008.0 / 1888, 1e-6);
 }
 
 TEST_F(Cupti, CountersAreStoredShownBesideARegressionAndGated) {

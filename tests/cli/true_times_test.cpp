@@ -54,17 +54,14 @@ TEST_F(TrueTimes, PoclIsNotToldToPinItsThreadsWhenTheUserHasChosenCores) {
   EXPECT_FALSE(execute(words).result("one")["context"].contains("env.POCL_AFFINITY"));
 }
 
-TEST_F(TrueTimes, CardsOfOneInstructionSetAreToldApartAndTheChangeOfNameIsSaidOnce) {
+TEST_F(TrueTimes, CardsOfOneInstructionSetAreToldApart) {
   const auto on_board = [&](const char* board) {
     return run(
         {plugin("adjustable"), "--icd", plugin("fake_driver"), "--device", "gfx900"},
         {{"FAKE_PLATFORM", "AMD APP"}, {"FAKE_NAME", "gfx900:xnack-"}, {"FAKE_BOARD", board}});
   };
   EXPECT_EQ(on_board("").result("one")["device"], "gfx900:xnack- [opencl/amd]");
-  const Outcome named = on_board("Vega 56");
-  EXPECT_EQ(named.result("one")["device"], "Vega 56 (gfx900) [opencl/amd]");
-  EXPECT_THAT(named.err, HasSubstr("stay under gfx900:xnack- [opencl/amd]"));
-  EXPECT_THAT(on_board("Vega 56").err, Not(HasSubstr("new history")));
+  EXPECT_EQ(on_board("Vega 56").result("one")["device"], "Vega 56 (gfx900) [opencl/amd]");
 }
 
 }  // namespace

@@ -125,12 +125,8 @@ class MatrixMaker {
   void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, Result result) {
     if (result.status == Status::skipped) return;
     std::optional<Result> base;
-    if (pairing.base != nullptr) {
-      base = on_clock(read_result(database_, pairing.base->result), result.clock);
-      result = on_clock(std::move(result), base->clock);
-    }
+    if (pairing.base != nullptr) base = read_result(database_, pairing.base->result);
     const auto gather = [&](Comparison& comparison) {
-      if (cell.clock != pairing.base->clock) comparison.message = by_events_remark;
       return compare_times(comparison, cell, column, pairing, *base, result);
     };
     pipeline_.add(base ? &*base : nullptr, result, std::array<std::string, 1>{time_metric}, gather);

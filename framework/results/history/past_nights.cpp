@@ -105,16 +105,6 @@ std::vector<Past> PastNights::all_nights(const Result& result, const SeriesKey& 
   return ok_nights(entries, result, rivals);
 }
 
-void PastNights::move_to_clock(std::vector<Past>& nights, Clock clock) {
-  for (Past& night : nights) {
-    if (night.figures->clock != Clock::cupti) continue;
-    const Result moved = on_clock(read_figures(database_, night.figures->id, true), clock);
-    night.figures = &moved_.emplace_back(Figures{night.figures->id, true, moved.clock,
-                                                 night.figures->driver_version, launch_times(moved),
-                                                 measured_values(moved, enqueue_metric)});
-  }
-}
-
 std::vector<double> PastNights::values(const Figures& figures, const Comparison& comparison) {
   const std::string& metric = comparison.metric;
   if (metric == time_metric) return figures.times;
@@ -124,7 +114,7 @@ std::vector<double> PastNights::values(const Figures& figures, const Comparison&
 
 const Result& PastNights::whole(const Figures& figures) {
   const auto [entry, added] = wholes_.try_emplace(&figures);
-  if (added) entry->second = on_clock(read_result(database_, figures.id), figures.clock);
+  if (added) entry->second = read_result(database_, figures.id);
   return entry->second;
 }
 

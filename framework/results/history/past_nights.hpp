@@ -46,9 +46,6 @@ class PastNights {
   std::vector<Past> first_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
   std::vector<Past> all_nights(const Result& result, const SeriesKey& key, const Rivals& rivals);
 
-  // Moves each night that was timed by CUPTI to that clock, where on_clock can.
-  void move_to_clock(std::vector<Past>& nights, Clock clock);
-
   // As launch_values.
   std::vector<double> values(const Figures& figures, const Comparison& comparison);
 
@@ -83,7 +80,6 @@ class PastNights {
   FigureTable figures_;
   std::map<SeriesKey, std::vector<Entry>> recent_;
   std::map<const Figures*, Result> wholes_;
-  std::deque<Figures> moved_;
 };
 
 }  // namespace kerf

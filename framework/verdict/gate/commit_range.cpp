@@ -17,10 +17,8 @@ std::optional<double> level_of(Database& database, ResultId id, const Comparison
   const Result night = read_figures(database, id, true);
   if (launch_values(night, red).empty()) return std::nullopt;
   if (red.cause != Cause::code) {
-    const Result then = on_clock(night, tonight.clock);
-    const Result now = on_clock(tonight, night.clock);
-    if (then.clock != now.clock || launch_values(now, red).empty()) return std::nullopt;
-    return std::log(median(launch_values(then, red)) / median(launch_values(now, red)));
+    if (night.clock != tonight.clock) return std::nullopt;
+    return std::log(median(launch_values(night, red)) / median(launch_values(tonight, red)));
   }
   PairRecord record = read_pair_records(database, id)[OldSide::build];
   if (record.base_build != pinned_build) return std::nullopt;

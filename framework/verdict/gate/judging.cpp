@@ -26,11 +26,7 @@ Context full_context(const Run& run, const Result& result) {
 
 void widen_for_rough_enqueue(Comparison& comparison, const Result& result, double base,
                              const Policy& policy) {
-  if (comparison.metric != enqueue_metric) return;
-  const bool is_from_few_samples =
-      result.clock != Clock::cupti &&
-      find_metric(result, std::string(own::event_enqueue.name)) != nullptr;
-  if (result.device.type != DeviceType::cpu && !is_from_few_samples) return;
+  if (comparison.metric != enqueue_metric || result.device.type != DeviceType::cpu) return;
   if (terms_for(policy, comparison.case_name, result.device, comparison.metric).chosen) return;
   comparison.threshold = std::max(comparison.threshold, std::min(9.0, 500e3 / std::max(base, 1.0)));
 }

@@ -13,12 +13,9 @@
 
 namespace kerf {
 
-inline constexpr const char* by_events_remark = "both as timed without CUPTI";
-
 // For runs made at different times. On a CPU device the kernel's threads share cores with the one
-// that enqueues, whose time then jumps severalfold with the machine's load. And a result that was
-// moved off CUPTI's clock has only a few samples with no warm-up. So there, unless the policy has
-// chosen, the enqueue time counts only beyond tenfold or half a millisecond.
+// that enqueues, whose time then jumps severalfold with the machine's load. So there, unless the
+// policy has chosen, the enqueue time counts only beyond tenfold or half a millisecond.
 void widen_for_rough_enqueue(Comparison& comparison, const Result& result, double base,
                              const Policy& policy);
 

@@ -7,7 +7,6 @@
 #include "base/order_statistics.hpp"
 #include "base/shards.hpp"
 #include "results/history/past_nights.hpp"
-#include "verdict/gate/clock_crossing.hpp"
 #include "verdict/gate/expected_cases.hpp"
 #include "verdict/gate/judging.hpp"
 #include "verdict/gate/pipeline.hpp"
@@ -18,6 +17,12 @@
 
 namespace kerf {
 namespace {
+
+// Both are device times, and kerf itself has changed how it takes them.
+bool is_other_method(const Past& night, const Result& result) {
+  return night.figures->clock != result.clock && is_device_time(night.figures->clock) &&
+         is_device_time(result.clock);
+}
 
 double over_fastest_night(const MetricSeries& series) {
   const double tonight = median(series.tonight);
@@ -58,17 +63,16 @@ class NightInputs {
     const SeriesKey key = series_key(result, index_.decisions().renames);
     const auto metrics = judged_metrics(policy_, result);
     std::vector<Past> past = past_.nights_before(result, key, tonight_.at(key), metrics);
-    const Crossing crossing = cross_clocks(result, past, past_);
-    Comparison* settled = pipeline.add(
-        past.empty() ? nullptr : &past_.whole(*past.front().figures), result, metrics,
-        [&](Comparison& comparison) { return gather(comparison, result, past, crossing); });
+    std::erase_if(past, [&](const Past& night) { return is_other_method(night, result); });
+    Comparison* settled =
+        pipeline.add(past.empty() ? nullptr : &past_.whole(*past.front().figures), result, metrics,
+                     [&](Comparison& comparison) { return gather(comparison, result, past); });
     if (settled == nullptr || settled->verdict != Verdict::added) return;
     if (const Acceptance* accepted = past_.acceptance_of(key))
       settled->message = "its baseline starts here, as accepted: " + accepted->reason;
   }
 
-  Evidence gather(Comparison& comparison, const Result& result, const std::vector<Past>& past,
-                  Crossing crossing) {
+  Evidence gather(Comparison& comparison, const Result& result, const std::vector<Past>& past) {
     const std::string& metric = comparison.metric;
     MetricSeries series{
         .group = groups_.of(comparison),
@@ -79,15 +83,12 @@ class NightInputs {
         .fail_on_suspects = policy_.fail_on_suspects};
     if (series.tonight.empty()) return Evidence::leave_out;
     const auto origin = metric == time_metric ? origin_of(result, past) : std::vector<Past>();
-    if (crossing == Crossing::none && !keeps_its_clock(comparison, result, origin))
-      return Evidence::none;
-    if (crossing == Crossing::under_way && metric == time_metric)
-      comparison.message = by_events_remark;
+    if (!keeps_its_clock(comparison, result, origin)) return Evidence::none;
     const std::size_t noise_end = end_of_noise(result);
     std::vector<EarlierNight> nights;
     nights.reserve(past.size());
     for (const Past& night : past) {
-      if (!is_comparable(metric, night.figures->clock, result.clock)) continue;
+      if (metric == time_metric && night.figures->clock != result.clock) continue;
       std::vector<double> values = past_.values(*night.figures, comparison);
       std::ranges::sort(values);  // their median is taken many times, and is then quicker
       if (!values.empty())
@@ -153,8 +154,7 @@ class NightInputs {
   bool keeps_its_clock(Comparison& comparison, const Result& result,
                        const std::vector<Past>& origin) {
     const auto is_alike = [&](const Past& night) {
-      return night.figures->clock == result.clock ||
-             (night.figures->clock == Clock::cupti && result.context.contains(no_cupti_key));
+      return night.figures->clock == result.clock || is_other_method(night, result);
     };
     if (origin.empty() || std::ranges::any_of(origin, is_alike)) return true;
     hold_against(comparison, {index_.run(origin.back().run), past_.whole(*origin.back().figures)},

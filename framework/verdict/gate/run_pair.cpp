@@ -24,27 +24,20 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
   VerdictPipeline pipeline(policy);
   std::vector<LaunchSets> sets;
   Groups groups;
-  for (const Result& measured : fresh.results) {
-    const SeriesKey key = series_key(measured, renames);
-    const Result* found = counterpart(bases[key], measured, rivals[key]);
+  for (const Result& result : fresh.results) {
+    const SeriesKey key = series_key(result, renames);
+    const Result* found = counterpart(bases[key], result, rivals[key]);
     matched.insert(found);
-    const Result result = found != nullptr ? on_clock(measured, found->clock) : measured;
-    const Result earlier = found != nullptr ? on_clock(*found, result.clock) : Result();
-    pipeline.add(found != nullptr ? &earlier : nullptr, result, judged_metrics(policy, result),
-                 [&](Comparison& comparison) {
-                   const std::string& metric = comparison.metric;
-                   std::vector<double> before = launch_values(earlier, comparison);
-                   if (before.empty()) return Evidence::leave_out;
-                   if (!hold_against(comparison, {base.run, earlier}, {fresh.run, result}))
-                     return Evidence::none;
-                   if (metric == time_metric && measured.clock != found->clock)
-                     comparison.message = by_events_remark;
-                   widen_for_rough_enqueue(comparison, result, median(before), policy);
-                   sets.push_back({std::move(before), launch_values(result, comparison),
-                                   comparison.threshold, groups.of(comparison),
-                                   unseen_noise(fresh.run, result, metric)});
-                   return Evidence::queued;
-                 });
+    pipeline.add(found, result, judged_metrics(policy, result), [&](Comparison& comparison) {
+      const std::string& metric = comparison.metric;
+      std::vector<double> before = launch_values(*found, comparison);
+      if (before.empty()) return Evidence::leave_out;
+      if (!hold_against(comparison, {base.run, *found}, {fresh.run, result})) return Evidence::none;
+      widen_for_rough_enqueue(comparison, result, median(before), policy);
+      sets.push_back({std::move(before), launch_values(result, comparison), comparison.threshold,
+                      groups.of(comparison), unseen_noise(fresh.run, result, metric)});
+      return Evidence::queued;
+    });
   }
   const Selector selector(fresh.run.selection);
   const auto base_results = [&] { return std::span(base.results); };

@@ -74,12 +74,8 @@ void Launcher::finish() {
   report();
   if (samples_.empty() || instruments_.queue == nullptr) return;
   if (rewind_ && timer_.fewest_commands() >= first_commands_) check_first();
-  const bool can_use_events =
-      timer_.has_noted_commands() && !settings_.once && !settings_.sustained;
   if (timer_.is_traced()) timer_.stop_tracing();
   const Times typical = medians_of(samples_);
-  if (outcome_.clock == Clock::cupti && can_use_events)
-    add_metrics(time_by_events(timer_, typical));
   if (settings_.counters) count_in_hardware(*instruments_.queue, timer_, typical, outcome_);
 }
 
@@ -281,7 +277,8 @@ Clock Launcher::choose_clock() {
     warnings.push_back(
         fmt::format("the timer's step of {} is coarse for this case; give `run` more work", tick));
   }
-  return workload_.clock == Clock::device && timer_.is_by_cupti() ? Clock::cupti : workload_.clock;
+  return workload_.clock == Clock::device && timer_.is_by_cupti() ? Clock::records
+                                                                  : workload_.clock;
 }
 
 }  // namespace kerf

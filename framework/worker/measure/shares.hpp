@@ -15,11 +15,11 @@ class Shares {
  public:
   // One sample's commands, with their stamps, which have passed read_stamps.
   void add(std::span<const Label* const> commands, std::span<const Stamps> stamps,
-           double overlap_ns);
+           double overlap_ns = 0);
 
   // Each label's share of the commands' sum, by the medians of the samples, and that sum itself if
   // commands overlap.
-  std::vector<Metric> metrics(std::size_t batch) const;
+  std::vector<Metric> metrics(std::size_t batch = 1) const;
 
   // Each kernel's grid, registers and local memory, as it was called.
   std::vector<Metric> kernel_calls() const;

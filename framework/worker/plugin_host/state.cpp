@@ -44,7 +44,8 @@ void call_step(kerf_state& state, kerf_step step, void* user) {
 void check_foreign_commands(kerf_state& state, Clock clock, std::size_t commands) {
   if (const std::string reason = state.queue.why_for_another_device(); !reason.empty())
     throw CaseError(Status::skipped, "{}", reason);
-  if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_cupti_key)) return;
+  if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_records_key))
+    return;
   throw CaseError(Status::failed,
                   "`run` issued no command, so there is nothing to time; for work on the host, "
                   "choose the wall time");
@@ -88,7 +89,7 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
 Tracer* tracer_for(kerf_state& state, const Workload& workload) {
   const TimerQuality& timer = state.settings.timer;
   if (!workload.is_foreign && workload.clock != Clock::device) return nullptr;
-  if (!timer.no_cupti.empty()) state.outcome.context[no_cupti_key] = timer.no_cupti;
+  if (!timer.no_cupti.empty()) state.outcome.context[no_records_key] = timer.no_cupti;
   const bool is_cuda = state.queue.device().id.backend == cuda_backend;
   if (is_cuda ? timer.cupti_ratio == 0 : !workload.is_foreign) return nullptr;
   try {
@@ -96,7 +97,7 @@ Tracer* tracer_for(kerf_state& state, const Workload& workload) {
     return &state.queue.tracer();
   } catch (const Error& error) {
     if (!is_cuda) throw;
-    state.outcome.context[no_cupti_key] = error.what();
+    state.outcome.context[no_records_key] = error.what();
     return nullptr;
   }
 }
