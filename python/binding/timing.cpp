@@ -35,7 +35,8 @@ in_process::Options options_of(const nb::dict& given) {
     return Nanoseconds(nb::cast<std::int64_t>(given[key]));
   };
   return {current_environment(), parse_enum<Clock>(nb::cast<std::string>(given["clock"])),
-          duration("sample_ns"), duration("warm_up_ns"), nb::cast<std::string>(given["no_cupti"])};
+          duration("sample_ns"), duration("warm_up_ns"),
+          nb::cast<std::string>(given["other_profiler"])};
 }
 
 nb::dict dict_of_timed(const in_process::Timed& timed) {

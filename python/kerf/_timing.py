@@ -67,7 +67,7 @@ def _options(clock: Clock, sample_time: float | None, warm_up: float | None) -> 
         "clock": clock,
         "sample_ns": None if sample_time is None else nanoseconds("sample_time", sample_time),
         "warm_up_ns": None if warm_up is None else nanoseconds("warm_up", warm_up),
-        "no_cupti": "torch.profiler is using CUPTI; measure outside it" if is_taken else "",
+        "other_profiler": "torch.profiler" if is_taken else "",
     }
 
 

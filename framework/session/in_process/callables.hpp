@@ -22,7 +22,7 @@ struct Options {
   Clock clock = Clock::device;
   std::optional<Nanoseconds> sample_time;
   std::optional<Nanoseconds> warm_up;
-  std::string no_cupti;  // unless it is empty, the reason to leave CUPTI alone
+  std::string other_profiler;  // unless it is empty, the one that is using the driver's records
 };
 
 struct Timed {

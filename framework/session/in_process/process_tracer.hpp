@@ -14,9 +14,11 @@ namespace kerf::in_process {
 
 class ProcessTracer final : public Tracer {
  public:
-  // Unless `no_cupti` is empty, it is the reason to leave CUPTI alone.
-  ProcessTracer(Environment environment, std::string no_cupti)
-      : environment_(std::move(environment)), no_cupti_(std::move(no_cupti)) {}
+  ProcessTracer(Environment environment, const std::string& other_profiler)
+      : environment_(std::move(environment)),
+        no_cupti_(other_profiler.empty() ? ""
+                                         : other_profiler + " is using CUPTI; measure outside it") {
+  }
 
   // Takes in the drivers that have been started since it began.
   void find_new_drivers();
