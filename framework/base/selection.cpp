@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/add_absent.hpp"
-#include "base/ecmascript.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
@@ -80,19 +79,15 @@ Selection from_options(const std::vector<Param>& options) {
 
 NameFilter compile_filter(const std::string& pattern) {
   constexpr std::size_t longest = 8 * limits::name_bytes;
-  constexpr std::uint32_t as_ecmascript =
-      PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_DOLLAR_ENDONLY | PCRE2_MATCH_UNSET_BACKREF;
   if (pattern.empty()) return [](const std::string&) { return true; };
   if (pattern.size() > longest) throw Error("a pattern is above the limit of {} bytes", longest);
   const auto bytes = [](const std::string& text) {
     return reinterpret_cast<PCRE2_SPTR>(text.c_str());
   };
-  const std::string bounded =
-      fmt::format("(*ANYCRLF)(*LIMIT_MATCH={}){}", limits::regex_steps, in_pcre_syntax(pattern));
   int cause = 0;
   PCRE2_SIZE offset = 0;
   const std::shared_ptr<pcre2_code> code(
-      pcre2_compile(bytes(bounded), bounded.size(), as_ecmascript, &cause, &offset, nullptr),
+      pcre2_compile(bytes(pattern), pattern.size(), PCRE2_DOLLAR_ENDONLY, &cause, &offset, nullptr),
       pcre2_code_free);
   if (!code) {
     std::array<PCRE2_UCHAR, 256> reason{};
@@ -100,10 +95,14 @@ NameFilter compile_filter(const std::string& pattern) {
     throw Error("'{}' is not a regular expression: {}", pattern,
                 reinterpret_cast<const char*>(reason.data()));
   }
+  const std::shared_ptr<pcre2_match_context> limit(pcre2_match_context_create(nullptr),
+                                                   pcre2_match_context_free);
+  pcre2_set_match_limit(limit.get(), limits::regex_steps);
   return [=](const std::string& name) {
     const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
         pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-    const int found = pcre2_match(code.get(), bytes(name), name.size(), 0, 0, match.get(), nullptr);
+    const int found =
+        pcre2_match(code.get(), bytes(name), name.size(), 0, 0, match.get(), limit.get());
     if (found >= PCRE2_ERROR_NOMATCH) return found >= 0;
     throw Error(
         "the pattern '{}' takes too long on '{}'; avoid a repeat inside a repeat, as in (a+)+",

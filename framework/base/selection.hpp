@@ -62,7 +62,7 @@ bool wants_backend(const Selection& selection, const std::string& backend);
 std::vector<Param> to_options(const Selection& selection);
 Selection from_options(const std::vector<Param>& options);
 
-// Tells whether a name contains a match of an ECMAScript regular expression. It throws Error for a
+// Tells whether a name contains a match of a PCRE2 regular expression. It throws Error for a
 // pattern that would take too long on that name.
 using NameFilter = std::function<bool(const std::string&)>;
 NameFilter compile_filter(const std::string& pattern);
