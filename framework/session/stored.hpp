@@ -6,7 +6,7 @@
 
 #include "report/prune_summary.hpp"
 #include "session/options.hpp"
-#include "sources/imports/dates.hpp"
+#include "sources/imports/file.hpp"
 
 namespace kerf::session {
 
@@ -48,6 +48,7 @@ struct ImportOptions {
   bool as_launches = false;  // of one run
   std::optional<std::string> device;
   std::optional<DateOrder> date_order;
+  std::string key;  // unless empty, the files join the one run that has this key
 };
 
 // Both return the runs that they have added or changed.

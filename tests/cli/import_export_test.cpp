@@ -79,8 +79,9 @@ class Jobs : public Sandbox {
     return files;
   }
 
-  void import_each(const Words& files) const {
-    for (const std::string& file : files) ASSERT_EQ(kerf({"import", file}).code, 0);
+  void import_each(const Words& files, const std::string& key) const {
+    for (const std::string& file : files)
+      ASSERT_EQ(kerf({"import", file, "--run-key", key}).code, 0);
   }
 
   Words results_of_runs() const { return sql("SELECT count(*) FROM results GROUP BY run_id"); }
@@ -89,14 +90,17 @@ class Jobs : public Sandbox {
   int jobs_ = 0;
 };
 
-TEST_F(Jobs, TheFilesOfOneAreOneRunHoweverTheyAreImportedAndAllAreJudged) {
-  for (int day = 1; day <= 4; ++day) job(day, 100);
-  kerf({"import", "."});
+TEST_F(Jobs, TheFilesOfOneKeyAreOneRunHoweverTheyAreImportedAndAllAreJudged) {
+  for (int day = 1; day <= 4; ++day) {
+    const std::string folder = Path(job(day, 100)[0]).parent_path();
+    kerf({"import", folder, "--run-key", folder});
+  }
   const Words named = job(5, 100);
-  EXPECT_THAT(kerf_json({"import", named[2], named[0], named[1]}).column("runs", "id"),
-              ElementsAre("5"));
+  EXPECT_THAT(
+      kerf_json({"import", named[2], named[0], named[1], "--run-key", "5"}).column("runs", "id"),
+      ElementsAre("5"));
   const Words slow = job(6, 1000);
-  import_each(slow);
+  import_each(slow, "6");
   EXPECT_EQ(results_of_runs(), Words(6, "3"));
   const Outcome outcome = kerf_json({"compare"});
   EXPECT_EQ(outcome.code, 1);
@@ -107,18 +111,39 @@ TEST_F(Jobs, TheFilesOfOneAreOneRunHoweverTheyAreImportedAndAllAreJudged) {
   EXPECT_EQ(results_of_runs(), Words(6, "3"));
 }
 
-TEST_F(Jobs, ThoseThatRanSideBySideStayApart) {
-  const Words left = job(1, 100, {{"host_name", "left"}});
-  const Words right = job(1, 101, {{"host_name", "right"}});
-  const Words other_commit = job(1, 102, {{"host_name", "left"}, {"commit", "abcdef12"}});
-  const Words next_day = job(2, 100, {{"host_name", "left"}});
-  import_each({left[0], right[1], other_commit[1], next_day[2]});
+TEST_F(Jobs, WithoutAKeyEachFileIsARunAndUnrelatedOnesGetAWarning) {
+  const Words first = job(1, 100);
+  EXPECT_THAT(kerf({"import", first[0], first[1]}).err, HasSubstr("--run-key makes them one run"));
+  EXPECT_EQ(kerf({"import", job(2, 100)[0], job(3, 100)[0]}).err, "");
   EXPECT_EQ(results_of_runs(), Words(4, "1"));
 }
 
+TEST_F(Jobs, AKeyTakesNoCaseTwiceAndNoOtherCommit) {
+  import_each({job(1, 100, {{"commit", "abcdef12"}})[0]}, "k");
+  const Words again = job(2, 100);
+  EXPECT_TRUE(
+      refused(kerf({"import", again[1], again[0], "--run-key", "k"}), "has the case a already"));
+  EXPECT_TRUE(refused(kerf({"import", again[1], "--run-key", "k", "--commit", "other"}),
+                      "measured commit abcdef12"));
+  EXPECT_EQ(results_of_runs(), Words{"1"});
+}
+
+TEST_F(Jobs, AMergeLosesNoFileOfAKey) {
+  const Words files = job(1, 100);
+  import_each({files[0]}, "k");
+  write("copy.db", read("kerf.db"));
+  kerf({"import", files[1], "--run-key", "k", "--db", "copy.db"});
+  kerf({"merge", "copy.db"});
+  EXPECT_EQ(results_of_runs(), Words{"2"});
+  kerf({"import", files[2], "--run-key", "k", "--db", "other.db"});
+  EXPECT_THAT(kerf({"merge", "other.db"}).err, HasSubstr("stay apart"));
+  EXPECT_THAT(results_of_runs(), ElementsAre("2", "1"));
+}
+
 TEST_F(Jobs, ACommitThatTheContextNamesIsTheRunsUnlessAnOptionGivesAnother) {
-  import_each(job(1, 100, {{"GIT_COMMIT_HASH", "0a1b2c3d4"}, {"GIT_COMMIT_DATE", "20210301"}}));
-  import_each(job(2, 100, {{"git-sha", "not a hash"}}));
+  import_each(job(1, 100, {{"GIT_COMMIT_HASH", "0a1b2c3d4"}, {"GIT_COMMIT_DATE", "20210301"}}),
+              "1");
+  import_each(job(2, 100, {{"git-sha", "not a hash"}}), "2");
   kerf({"import", job(3, 100, {{"commit", "0a1b2c3d5"}})[0], "--commit", "given"});
   EXPECT_THAT(sql("SELECT commit_hash FROM runs ORDER BY id"),
               ElementsAre("0a1b2c3d4", "", "given"));
@@ -145,7 +170,7 @@ TEST_F(Imports, ACutFileWarnsAndAFailedImportLeavesNoDatabase) {
   write("early.json", whole.substr(0, whole.find(R"("a")")));
   write("bad.csv", "name,real_time\n\"a\",1\n\"b\",soon\n");
   EXPECT_TRUE(refused(kerf({"import", "early.json"}), "before its first whole row"));
-  EXPECT_TRUE(refused(kerf({"import", "cut.json", "bad.csv"}), "bad.csv: line 3: benchmark b"));
+  EXPECT_TRUE(refused(kerf({"import", "cut.json", "bad.csv"}), "bad.csv: line 3: its column"));
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
   EXPECT_THAT(kerf({"import", "cut.json"}).err, HasSubstr("cut off"));
   EXPECT_THAT(kerf_json({"show"}).column("results", "case"), ElementsAre("a"));

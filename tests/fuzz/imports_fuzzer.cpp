@@ -44,7 +44,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // The same bytes at places that a fuzzer would take long to reach.
   read_import(R"({"context": {"date": ")" + bytes);
   read_import(R"({"benchmarks": [{"name": "a_mean", "real_time": 1)" + bytes + "}]}");
-  read_import("name;iterations;real_time;error_occurred;error_message\n" + bytes);
+  read_import("name,iterations,real_time,error_occurred,error_message\n" + bytes);
   read_import(bytes + "\nname,real_time\na,1\n");
   return 0;
 }

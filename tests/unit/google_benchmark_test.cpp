@@ -100,7 +100,7 @@ TEST(BenchmarkFiles, ErrorRowsFailAndSkipsAreSkips) {
                       "error_message": "no GPU", "real_time": NaN},
                      {"name": "b", "skipped": true, "skip_message": "later"})"),
         std::string(csv_header) + "\"a\",,,,,,true,\"no GPU\"\n\"b\",,,,,,false,\"later\"",
-        std::string(csv_header) + "a,,,,,,WAHR,no GPU,\nb,,,,,,FALSCH,later,\n"}) {
+        std::string(csv_header) + "a,,,,,,TRUE,no GPU,\nb,,,,,,FALSE,later,\n"}) {
     const BenchmarkFile file = parsed(text);
     EXPECT_EQ(file.launches.at(0).outcome, (LaunchOutcome{Status::failed, "no GPU"}));
     EXPECT_EQ(file.launches.at(1).outcome, (LaunchOutcome{Status::skipped, "later"}));
@@ -125,34 +125,42 @@ TEST(BenchmarkFiles, ACutAtAnyByteGivesExactlyTheWholeRows) {
   }
 }
 
-TEST(BenchmarkFiles, WhatOldVersionsWriteThatIsNotJsonIsRead) {
+TEST(BenchmarkFiles, BareNanAndConsoleTextAroundTheJsonAreRead) {
   const std::string text = R"json({"log": 1}
-      {"context": {"date": "01/02/19 10:00:00", "executable": "C:\Users\x\perf.exe"},
-       "benchmarks": [{"name": "find("a")", "real_time": 1,2500e+02, "x": -nan(ind), "y": inf}]}
+      {"context": {"executable": "C:\\Users\\x\\perf.exe"},
+       "benchmarks": [{"name": "\": inf\\", "real_time": 1.25e+02, "x": -nan(ind), "y": inf}]}
       bye)json";
-  EXPECT_EQ(times_in(text), (CaseTimes{{"find(\"a\")", 125}}));
+  EXPECT_EQ(times_in(text), (CaseTimes{{"\": inf\\", 125}}));
   EXPECT_EQ(parsed(text).executable, "perf.exe");
-  EXPECT_EQ(parsed(text).date, parse_date("2019-01-02 10:00", {}));
-  EXPECT_THAT(parsed(text).warnings.at(0), HasSubstr("month first"));
+  EXPECT_FALSE(parsed(text).cut_off);
 }
 
-TEST(BenchmarkFiles, ACsvReadsTheSameHoweverItWasSaved) {
+TEST(BenchmarkFiles, ACsvMayHaveAnyLineEndsBlankRowsAndOrderOfColumns) {
   for (const char* text :
-       {"name,real_time,time_unit\n\"a,b\",1234.5,ns\n\"c\",1.375,us\n",
-        "name,real_time,time_unit\r\n\r\n\"a,b\",\"1,234.5\",ns\r\n,,\r\nc,1.375,us",
-        "sep=;\nName;Real Time;time_unit;\na,b;1234,5;ns;\nc;1,375;us;\n",
-        "name;real_time;time_unit\ra,b;1.234,5;ns\rc;1,375;us\r",
-        "name;real_time;time_unit\na,b;1\u00a0234,5;ns\nc;1.375E+00;us\n",
-        "name;real_time;time_unit\na,b;1234.5;ns\nc;1.375;us\n",
-        "time_unit\treal_time\tname\nns\t1234.5\ta,b\nwarning: it is hot\nus\t1.375\tc\n"}) {
+       {"name,real_time,time_unit,x\n\"a,b\",1234.5,ns,nan\n\"c\",1.375,us,-inf\n",
+        "name,real_time,time_unit\r\n\r\n\"a,b\",\"1234.5\",ns\r\n,,\r\nc,1.375E+00,us",
+        "time_unit,real_time,name\rns,1234.5,\"a,b\"\rwarning: it is hot\rus,1.375,c\r"}) {
     EXPECT_EQ(times_in(text), (CaseTimes{{"a,b", 1234.5}, {"c", 1375}})) << text;
   }
+}
+
+TEST(BenchmarkFiles, WhatALocaleHasRespelledIsRefusedWithTheWayOut) {
+  for (const char* text :
+       {"name;real_time;time_unit\na;1,375;us\n", "name\treal_time\na\t1\n",
+        "Name,Real_Time\na,1\n", "name,real_time\na,\"1,375\"\n", "name,real_time\na,1,375\n",
+        "name,real_time\na,1 375\n", "name,real_time,unit\na,1.5,ms\n",
+        "name,real_time,error_occurred\na,,WAHR\n"}) {
+    expect_refusal(text, "reads a CSV as Google Benchmark writes it");
+  }
+  expect_refusal(json_with(R"({"name": "a", "real_time": 1,2500e+02})"), "locale");
+  expect_refusal(json_with(R"({"name": "a", "iterations": 12,345, "real_time": 1})"), "locale");
+  expect_refusal(std::string("13.07.2018 06:58,,\n") + csv_header, "its date '13.07.2018 06:58'");
 }
 
 TEST(BenchmarkFiles, TheConsoleTextBeforeACsvGivesItsDateAndMachine) {
   const BenchmarkFile file =
       parsed(std::string("2031-02-01T01:00:00+02:00\nRunning ./build/perf\n"
-                         "Run on (8 X 4400 MHz CPU s);;\nCPU Caches:\n"
+                         "\"Run on (8 X 4400 MHz CPU s)\",,\nCPU Caches:\n"
                          "  L2 Unified 256 KiB (x4)\n  L3 Unified 6144K (x1)\n"
                          "Load Average: 1.2, 2.9, 2.6\n") +
              csv_header);
@@ -174,35 +182,38 @@ TEST(BenchmarkFiles, WhatIsDamagedAmbiguousOrTooLargeIsRefusedWithItsCause) {
   expect_refusal(R"({"context": {"date": "soon"}, "benchmarks": []})", "its date 'soon'");
   expect_refusal(json_with(std::string(1'000'000, '[')), "limit of 64 levels");
   expect_refusal(json_with(R"({"name": ")" + std::string(513, 'x') + "\"}"), "limit of 512 bytes");
-  const std::string header = "name;real_time;time_unit\n";
-  expect_refusal(header + "a;1.375;ns\n", "'1.375' in line 2 may have a decimal mark or");
-  expect_refusal(header + "a;1.5;ns\nb;1,5;ns\n", "but '1,5' in line 3 a decimal comma");
-  expect_refusal(header + "a;1;ns\nTotal;1;\n", "line 3: benchmark Total");
-  expect_refusal(header + "\"a;1;ns\nb;1;ns\n", "line 2: a quote is never closed");
+  const std::string header = "name,real_time,time_unit\n";
+  expect_refusal(header + "a,1,ns\nTotal,1,\n", "line 3: benchmark Total");
+  expect_refusal(header + "a,1\nb,1,ms\n", "line 2: it has fewer cells");
+  expect_refusal(header + "\"a,1,ns\nb,1,ns\n", "line 2: a quote is never closed");
   expect_refusal(header + header, "a second run follows");
   expect_refusal("name,real_time,cpu_time\n\"a\",1,5,1,5\n", "more cells than the header");
   EXPECT_FALSE(parse_google_benchmark(R"({"context": {}, "name": "x"})"));
 }
 
-TEST(Dates, EverySpellingGivesTheSameInstant) {
-  for (const char* text :
-       {"2031-03-17T18:40:00+00:00", "2031-03-17 18:40:00", "2031-03-17T19:40:00+0100",
-        "2031-03-17T13:10:00.000-05:30", "2031-03-17T18:40Z", "2031-03-17 18:40:00 UTC",
-        "2031/03/17-18:40:00", "03/17/31 18:40:00", "17/03/2031 18:40", "3/17/2031 6:40:00 PM",
-        "17.03.2031 18:40", "17.03.31 18:40", "Mon Mar 17 18:40:00 2031", "17 March 2031 18:40",
-        "Mon, 17 Mar 2031 20:40:00 +0200", "Mar 17, 2031, 6:40 PM", "20310317T184000Z",
-        "1931539200"}) {
-    EXPECT_EQ(utc_text(parse_date(text, {}).value_or(Date())), "2031-03-17T18:40:00.000Z") << text;
-  }
-  for (const char* text : {"", "2031-02-30", "9999-01-01", "2031-03-17 18:40 CET", "18:40"})
-    EXPECT_FALSE(parse_date(text, {})) << text;
+std::string dated(const std::string& date) {
+  return R"({"context": {"date": ")" + date + R"("}, "benchmarks": []})";
 }
 
-TEST(Dates, AnAmbiguousOneNeedsAnOrder) {
-  EXPECT_THAT([] { parse_date("01/02/2031", {}); },
-              ThrowsMessage<Error>(HasSubstr("--date-order")));
-  EXPECT_EQ(parse_date("01/02/31", DateOrder::day_first), parse_date("2031-02-01", {}));
-  EXPECT_EQ(parse_date("01/02/31", DateOrder::month_first), parse_date("2031-01-02", {}));
+TEST(Dates, EachSpellingOfTheLibrarysGivesTheSameInstantAndOthersAreRefused) {
+  for (const char* text : {"2031-03-17T18:40:00+00:00", "2031-03-17 18:40:00",
+                           "2031-03-17T19:40:00+0100", "2031-03-17T13:10:00.000-05:30",
+                           "2031-03-17T18:40:00Z", "2031/03/17-18:40:00", "03/17/31 18:40:00"}) {
+    EXPECT_EQ(utc_text(parsed(dated(text)).date.value()), "2031-03-17T18:40:00.000Z") << text;
+  }
+  for (const char* text : {"2031-02-30 00:00:00", "9999-01-01 00:00:00", "2031-03-17 18:40:00 CET",
+                           "01/02/2031 18:40:00", "17 March 2031", "1931539200"})
+    expect_refusal(dated(text), "write it as 2031-01-31T23:59:59+01:00");
+}
+
+TEST(Dates, TheMonthComesFirstWithAWarningUnlessAnOrderIsGiven) {
+  const std::string text = dated("01/02/31 00:00:00");
+  EXPECT_EQ(parsed(text).date, parsed(dated("2031-01-02 00:00:00")).date);
+  EXPECT_THAT(parsed(text).warnings.at(0), HasSubstr("month first"));
+  const BenchmarkFile ordered = parse_google_benchmark(text, DateOrder::day_first).value();
+  EXPECT_EQ(ordered.date, parsed(dated("2031-02-01 00:00:00")).date);
+  EXPECT_TRUE(ordered.warnings.empty());
+  expect_refusal(dated("17/03/31 00:00:00"), "give --date-order day-first");
 }
 
 TEST(MachineNames, TheyTellTheHardwareThatIsKnown) {
@@ -224,11 +235,11 @@ TEST(CsvCells, NoneStartsAFormulaUnderEitherSeparatorAndEachComesBack) {
     const std::string line = "x," + csv_cell(text + "z");
     for (const char separator : {',', ';'}) {
       std::string_view rest = line;
-      for (const std::string& cell : take_csv_record(rest, separator, 1000).cells)
+      for (const std::string& cell : take_csv_record(rest, separator).cells)
         RC_ASSERT(cell.find_first_of("=+-@") != 0U);
     }
     std::string_view rest = line;
-    RC_ASSERT(trimmed(without_formula_guards(take_csv_record(rest, ',', 9).cells.at(1))) ==
+    RC_ASSERT(trimmed(without_formula_guards(take_csv_record(rest).cells.at(1))) ==
               trimmed(text + "z"));
   });
 }

@@ -55,7 +55,7 @@ TEST(LibraryVersions, AFileThatDoesNotTellItsVersionKeepsItsTimesWithAWarning) {
 TEST(LibraryVersions, CachesHaveOneSizeInEveryUnit) {
   for (const long long per_kib : {1024, 1'000'000, 1'024'000}) {
     const auto file = parse_google_benchmark(fmt::format(
-        R"({{"context": {{"caches": [{{"level": 1, "size": {}}}, {{"level": 2, "size": {}}}, {{"level": 3, "size": {}}}]}}, "benchmarks": []}})",
+        R"({{"context": {{"caches": [{{"level": 1, "size": {}}}, {{"level": 2.0, "size": {}}}, {{"level": 3, "size": {}}}]}}, "benchmarks": []}})",
         32 * per_kib, 256 * per_kib, 128'000 * per_kib));
     EXPECT_EQ(machine_name(file.value().machine), "L2 256 KiB, L3 125 MiB") << per_kib;
   }

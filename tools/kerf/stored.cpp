@@ -93,12 +93,15 @@ Action declare_import(CommandLine& line) {
                  "A file of Google Benchmark, nvbench or pytest-benchmark, or a folder of them",
                  into(options.paths));
   line.flag("--as-launches", "Make the files the launches of one run", options.as_launches);
+  line.option("--run-key", "KEY", "Add the files to the one run with this key, as those of one job",
+              into(options.key));
   line.option("--device", "NAME", "What they ran on (default: the hardware that the file names)",
               [&](const std::string& text) {
                 if (trimmed(text).empty()) throw Error("it is empty");
                 options.device = valid_utf8(text);
               });
-  line.option("--date-order", "day-first|month-first", "How to read a date such as 01/02/2031",
+  line.option("--date-order", "day-first|month-first",
+              "How to read a date such as 01/02/31 (default: month-first)",
               [&](const std::string& text) { options.date_order = parse_enum<DateOrder>(text); });
   format.declare(line);
   declare_storing(line, options.store);

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "sources/imports/name_list.hpp"
+#include "sources/imports/file.hpp"
 #include "sources/imports/subjects.hpp"
 
 namespace kerf {
@@ -59,14 +59,14 @@ class Lister {
     return (ending.out + ending.err).find("Failed to match any benchmarks") != std::string::npos;
   }
 
-  // A main of the user's own may print lines before and after the list: as many as `chatter` has,
+  // A main of the user's own may print lines before and after the list: as many as `others` has,
   // though not always the same.
-  void drop_chatter(std::vector<std::string>& lines, std::vector<std::string> chatter) const {
-    std::erase_if(chatter, [](const std::string& line) { return matched_nothing({.out = line}); });
-    const auto most = std::min(std::ssize(chatter), std::ssize(lines));
+  void drop_other_output(std::vector<std::string>& lines, std::vector<std::string> others) const {
+    std::erase_if(others, [](const std::string& line) { return matched_nothing({.out = line}); });
+    const auto most = std::min(std::ssize(others), std::ssize(lines));
     std::ptrdiff_t before = 0;
-    while (before < most && (lines[before] == chatter[before] ||
-                             matched_nothing(list(filter_flag(lines[before]))))) {
+    while (before < most &&
+           (lines[before] == others[before] || matched_nothing(list(filter_flag(lines[before]))))) {
       ++before;
     }
     lines.erase(lines.end() - (most - before), lines.end());
@@ -132,7 +132,7 @@ std::vector<Case> list_benchmarks(Executable& executable, const Environment& env
   std::vector<std::string> names = names_in_reporters_list(listed.out);
   if (names.empty()) {
     names = printed_lines(listed);
-    lister.drop_chatter(names, printed_lines(probe));
+    lister.drop_other_output(names, printed_lines(probe));
   }
   if (listed.out_is_cut || names.size() > limits::cases_in_plugin) {
     refuse_executable(fmt::format("it is above the limit of {} cases", limits::cases_in_plugin));

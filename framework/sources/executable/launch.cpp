@@ -6,13 +6,68 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/order_statistics.hpp"
 #include "base/system/files.hpp"
 #include "sources/executable/executable.hpp"
-#include "sources/executable/search.hpp"
 #include "sources/imports/file.hpp"
 
 namespace kerf {
 namespace {
+
+constexpr const char* warm_up_key = "warm_up_call";
+constexpr const char* divisor_key = "min_time_divided_by";
+
+// Corrections to the library's search for a number of iterations, where a benchmark misleads it.
+// A case's first launch finds them, and they reach the later ones through the result's context.
+struct SearchCorrections {
+  bool warms_up = false;
+  std::int64_t divisor = 1;  // of the time that a repetition must add up to
+
+  explicit SearchCorrections(const Context& context) : warms_up(context.contains(warm_up_key)) {
+    if (const auto found = context.find(divisor_key); found != context.end())
+      divisor = std::max<std::int64_t>(parse_number<std::int64_t>(found->second).value_or(1), 1);
+  }
+
+  void add_to(Context& context) const {
+    if (warms_up) context[warm_up_key] = "yes";
+    if (divisor > 1) context[divisor_key] = std::to_string(divisor);
+  }
+};
+
+// The search ends at once if the first call pays for an initialisation. The other repetitions then
+// have so few iterations that they time little but the library's clock.
+bool first_repetition_stands_out(std::span<const Times> samples) {
+  if (samples.size() < 2) return false;
+  const auto time_of = [](const Times& times) {
+    return times.device_ns.value_or(times.wall_ns.value_or(0));
+  };
+  std::vector<double> others(samples.size() - 1);
+  std::ranges::transform(samples.subspan(1), others.begin(), time_of);
+  return time_of(samples.front()) > 10 * median(others);
+}
+
+struct Trial {
+  double iteration_ns = 0;  // as the benchmark reports it
+  Nanoseconds taken{};      // by the whole process
+};
+
+// Under manual time, the search goes on until the reported times add up to `min_time`, however long
+// the rest of each iteration takes. This gives the power of ten by which to divide `min_time`.
+// `try_out` runs one repetition, and gives nothing if that does not end soon.
+std::int64_t find_divisor(Nanoseconds min_time,
+                          const std::function<std::optional<Trial>(Nanoseconds)>& try_out) {
+  const std::optional<Trial> one = try_out(Nanoseconds(1));
+  if (!one) return 1;
+  std::int64_t divisor = 1;
+  while (static_cast<double>(min_time.count()) / static_cast<double>(divisor) >
+         std::max(one->iteration_ns, 10.0))
+    divisor *= 10;
+  for (; divisor > 1; divisor /= 10) {
+    const std::optional<Trial> more = try_out(min_time / (divisor / 10));
+    if (!more || more->taken - one->taken > 10 * min_time) break;
+  }
+  return divisor;
+}
 
 // Throws Error if the report does not have the case.
 ImportedLaunch reported_launch(const std::string& report, const std::string& case_name) {
@@ -40,7 +95,7 @@ class ProcessLaunch final : public ActiveLaunch {
  private:
   void measure(const Slice& slice);
   void launch(Nanoseconds min_time, std::size_t repetitions, Nanoseconds timeout);
-  bool ends_within(Nanoseconds min_time, std::size_t repetitions, Nanoseconds patience);
+  bool ends_within(Nanoseconds min_time, std::size_t repetitions, Nanoseconds time_limit);
   Command command_for(Nanoseconds min_time, std::size_t repetitions,
                       const std::string& report) const;
 
@@ -49,7 +104,7 @@ class ProcessLaunch final : public ActiveLaunch {
   Nanoseconds timeout_;
   const Executable& executable_;
   Attempt attempt_;
-  SearchCorrections corrections_ = SearchCorrections::in(job_.result.context);
+  SearchCorrections corrections_{job_.result.context};
   Nanoseconds spent_{};  // by all of its processes
 };
 
@@ -95,9 +150,9 @@ void ProcessLaunch::launch(Nanoseconds min_time, std::size_t repetitions, Nanose
 }
 
 bool ProcessLaunch::ends_within(Nanoseconds min_time, std::size_t repetitions,
-                                Nanoseconds patience) {
+                                Nanoseconds time_limit) {
   try {
-    launch(min_time, repetitions, patience);
+    launch(min_time, repetitions, time_limit);
     return true;
   } catch (const WorkerFault& fault) {
     if (fault.status != Status::timeout) throw;
@@ -118,12 +173,12 @@ void ProcessLaunch::measure(const Slice& slice) {
   const auto launch_in_full = [&] {
     launch(std::max<Nanoseconds>(min_time / corrections_.divisor, 1ns), repetitions, timeout_);
   };
-  const Nanoseconds patience = std::min<Nanoseconds>(timeout_ / 3, 2s + 20 * slice.time);
+  const Nanoseconds time_limit = std::min<Nanoseconds>(timeout_ / 3, 2s + 20 * slice.time);
   if (!job_.result.launches.empty() || !uses_manual_time(job_.result.definition.name)) {
     launch_in_full();
-  } else if (!ends_within(min_time, repetitions, patience)) {
+  } else if (!ends_within(min_time, repetitions, time_limit)) {
     corrections_.divisor = find_divisor(min_time, [&](Nanoseconds time) -> std::optional<Trial> {
-      if (!ends_within(time, 1, patience / 2) || attempt_.samples.empty()) return std::nullopt;
+      if (!ends_within(time, 1, time_limit / 2) || attempt_.samples.empty()) return std::nullopt;
       return Trial{attempt_.samples.front().device_ns.value_or(0), attempt_.cost};
     });
     launch_in_full();

@@ -2,16 +2,26 @@
 // pytest-benchmark.
 #pragma once
 
+#include <array>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/launch.hpp"
-#include "sources/imports/dates.hpp"
 #include "sources/imports/machine_name.hpp"
 
 namespace kerf {
+
+// How to read 01/02/31 23:59:59, which old versions write on Windows.
+enum class DateOrder { day_first, month_first };
+
+constexpr auto spellings(DateOrder /*tag*/) {
+  return std::to_array<std::string_view>({"day-first", "month-first"});
+}
+
+using Date = std::chrono::system_clock::time_point;
 
 // The library's own second clock, which is kept as a metric of this name.
 inline constexpr const char* cpu_time_metric = "cpu_time";
@@ -52,5 +62,11 @@ struct BenchmarkFile {
 // if it is damaged, ambiguous or above a limit.
 std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                                                     std::optional<DateOrder> order = {});
+
+// After 1.9.5, an executable whose main shows JSON or CSV also lists its benchmarks in that format.
+// None if `printed` is in neither. Other lines may stand around the list.
+std::vector<std::string> names_in_reporters_list(std::string_view printed);
+
+bool uses_manual_time(const std::string& case_name);
 
 }  // namespace kerf

@@ -1,27 +1,181 @@
-#include "sources/imports/launches.hpp"
-
+// Turns Google Benchmark's rows into one launch for each benchmark.
+#include <array>
 #include <cmath>
+#include <cstdio>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/order_statistics.hpp"
+#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "sources/imports/aggregates.hpp"
-#include "sources/imports/threads.hpp"
+#include "sources/imports/table.hpp"
 
 namespace kerf {
 namespace {
+
+struct RowRole {
+  std::string benchmark;  // the row's name, less an aggregate's suffix
+  std::string aggregate;  // mean, median, BigO, ...; empty for a repetition
+};
+
+RowRole at_last_underscore(const std::string& name) {
+  const std::size_t mark = name.rfind('_');
+  if (mark == name.npos || mark == 0) return {name, ""};
+  return {name.substr(0, mark), name.substr(mark + 1)};
+}
+
+std::optional<RowRole> stated_role(const Fields& row) {
+  const std::string name = row.text("name");
+  if (const std::string aggregate = row.text("aggregate_name"); !aggregate.empty()) {
+    const std::size_t suffix = name.ends_with("_" + aggregate) ? aggregate.size() + 1 : 0;
+    return RowRole{name.substr(0, name.size() - suffix), aggregate};
+  }
+  if (!row.has("run_type")) return std::nullopt;
+  return row.text("run_type") == "aggregate" ? at_last_underscore(name) : RowRole{name, ""};
+}
+
+class RowsByName {
+ public:
+  explicit RowsByName(const std::vector<BenchmarkRow>& rows) {
+    for (const BenchmarkRow& row : rows) rows_[row.fields.text("name")].push_back(&row.fields);
+  }
+
+  std::size_t count(const std::string& name) const {
+    const auto found = rows_.find(name);
+    return found == rows_.end() ? 0 : found->second.size();
+  }
+
+  // The aggregates of one benchmark all state the same iterations, but for the oldest stddev's 0.
+  bool is_beside_mean(const std::string& benchmark, const std::string& name) const {
+    if (count(benchmark + "_mean") == 0 || count(name) == 0) return false;
+    const auto iterations = rows_.at(name).front()->number("iterations");
+    return iterations == 0.0 ||
+           iterations == rows_.at(benchmark + "_mean").front()->number("iterations");
+  }
+
+  bool has_aggregates(const std::string& benchmark) const {
+    const std::string last = benchmark.substr(benchmark.rfind('/') + 1);
+    const bool ends_in_argument =
+        last != benchmark && (last.find_first_not_of("0123456789") == last.npos ||
+                              last.find(':') != last.npos || last.ends_with("_time"));
+    return count(benchmark) > 1 || ends_in_argument ||
+           is_beside_mean(benchmark, benchmark + "_stddev") ||
+           is_beside_mean(benchmark, benchmark + "_median");
+  }
+
+ private:
+  std::map<std::string, std::vector<const Fields*>> rows_;
+};
+
+RowRole guessed_role(const std::string& name, const RowRole* previous, const RowsByName& rows) {
+  static const std::set<std::string> statistics{"mean", "median", "stddev", "cv"};
+  RowRole role = at_last_underscore(name);
+  if (rows.count(name + "_mean") > 0 && rows.has_aggregates(name)) return {name, ""};
+  if (statistics.contains(role.aggregate) && rows.has_aggregates(role.benchmark)) return role;
+  if ((role.aggregate == "BigO" || role.aggregate == "RMS") &&
+      rows.count(role.benchmark + "_BigO") > 0) {
+    return role;
+  }
+  // The user's own statistics follow the library's.
+  if (previous != nullptr && !previous->aggregate.empty()) {
+    const std::string& benchmark = previous->benchmark;
+    if (name.size() > benchmark.size() + 1 && name.starts_with(benchmark + "_") &&
+        rows.is_beside_mean(benchmark, name)) {
+      return {benchmark, name.substr(benchmark.size() + 1)};
+    }
+  }
+  return {name, ""};
+}
+
+// One for each row. Old JSON and all CSV do not say which rows are aggregates, and a benchmark may
+// itself be named `rolling_mean`; there, the rows around it decide.
+std::vector<RowRole> roles_of(const std::vector<BenchmarkRow>& rows) {
+  const RowsByName by_name(rows);
+  std::vector<RowRole> roles;
+  roles.reserve(rows.size());
+  for (const BenchmarkRow& row : rows) {
+    const auto stated = stated_role(row.fields);
+    roles.push_back(stated ? *stated
+                           : guessed_role(row.fields.text("name"),
+                                          roles.empty() ? nullptr : &roles.back(), by_name));
+  }
+  return roles;
+}
+
+using LibraryVersion = std::array<int, 3>;
+
+// Files state a version from 1.8.4 on, together with their schema's. A build that does not know its
+// version states none, v0.0.0, or a tag of the project around it.
+std::optional<LibraryVersion> library_version(const Fields& context) {
+  if (!context.has("library_version") && !context.has("json_schema_version"))
+    return context.has("num_cpus") ? std::optional(LibraryVersion{1, 8, 3}) : std::nullopt;
+  const std::string text = context.text("library_version");
+  LibraryVersion version{};
+  auto& [first, second, third] = version;
+  const char* digits = text.c_str() + (text.starts_with('v') ? 1 : 0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
+  if (std::sscanf(digits, "%4d.%4d.%4d", &first, &second, &third) != 3 || first < 1) return {};
+  return version;
+}
+
+// The library puts this last, but so may an argument that is called `threads`.
+bool seems_threaded(const std::string& name) {
+  const std::string_view last = std::string_view(name).substr(name.rfind('/') + 1);
+  return last.starts_with("threads:") && parse_number<int>(last.substr(8)) > 1;
+}
+
+// Google Benchmark has twice changed what its figures mean for a benchmark on several threads. kerf
+// reads all versions as 1.9.5 means them: times of one iteration, and rates of all threads
+// together. If the file does not tell the version or the threads, they stay as they are.
+void correct_for_threads(ImportedLaunch& launch, const Fields& row, const Fields& context) {
+  const std::optional<double> threads = row.number("threads");
+  constexpr double most_threads = 1e6;
+  if (launch.outcome.status != Status::ok || row.has("kerf_clock") || threads > most_threads ||
+      !(threads ? *threads > 1 : seems_threaded(launch.case_name))) {
+    return;
+  }
+  const auto version = library_version(context);
+  if (!threads || !version) {
+    launch.outcome.warnings.emplace_back(
+        "its time is kept as the file has it: Google Benchmark before 1.9 divides it by the "
+        "threads, and the file does not tell whether that was done; JSON with a library_version "
+        "does");
+    return;
+  }
+  const auto has = [&](const char* part) {
+    return launch.case_name.find(part) != std::string::npos;
+  };
+  const bool divided_times = *version < LibraryVersion{1, 9, 0};
+  // A rate was taken over the sum of the threads' times, unless that time had been divided.
+  const bool divided_rates =
+      divided_times ? !has("/real_time/") && !has("/manual_time/") && !has("/process_time/")
+                    : *version < LibraryVersion{1, 9, 5};
+  if (!divided_times && !divided_rates) return;
+  launch.stated_figures = figures_of(launch);
+  for (Metric& metric : launch.outcome.metrics) {
+    if ((divided_rates && metric.better == Better::higher) ||
+        (divided_times && metric.name == cpu_time_metric && has("/process_time/")))
+      metric.value *= *threads;
+  }
+  if (!divided_times) return;
+  for (Times& sample : launch.samples) {
+    for (const auto time : each_time) {
+      if (auto& value = sample.*time) *value *= *threads;
+    }
+  }
+  launch.outcome.context["real_time"] = fmt::format("multiplied by its {} threads", *threads);
+}
 
 using BenchmarkRows = std::vector<const BenchmarkRow*>;
 
 // Nothing unless it is a time that sums and ratios can be taken of.
 std::optional<double> nanoseconds_in(const Fields& row, const char* field) {
-  static const std::map<std::string, double> units{{"", 1},     {"ns", 1},   {"us", 1e3},
-                                                   {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
-  const auto unit = units.find(lower_case(row.text("time_unit")));
+  static const std::map<std::string, double> units{
+      {"", 1}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+  const auto unit = units.find(row.text("time_unit"));
   if (unit == units.end()) {
     throw Error("its time_unit is {}, and not ns, us, ms or s",
                 shortened(row.text("time_unit"), 60));
@@ -61,17 +215,14 @@ std::vector<Metric> counters_of(const BenchmarkRows& rows) {
 Clock clock_of(const std::string& name, const Fields& row) {
   if (row.has("kerf_clock")) return parse_enum<Clock>(row.text("kerf_clock"));
   // Manual time is how that library is handed a device's event time.
-  return (name + "/").find("/manual_time/") != name.npos ? Clock::device : Clock::wall;
+  return uses_manual_time(name) ? Clock::device : Clock::wall;
 }
 
 void add_repetition(ImportedLaunch& launch, const Fields& row) {
   const auto ns = nanoseconds_in(row, "real_time");
   if (!ns) {
     const std::string text = shortened(row.text("real_time"), 60);
-    throw Error("its real_time is {}, and not a time", text.empty() ? "absent or NaN"
-                                                       : row.number("real_time")
-                                                           ? text
-                                                           : "the text '" + text + "'");
+    throw Error("its real_time is {}, and not a time", text.empty() ? "absent or NaN" : text);
   }
   const Clock clock = launch.outcome.clock = clock_of(launch.case_name, row);
   Times& sample = launch.samples.emplace_back();
@@ -123,8 +274,8 @@ ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
 
 }  // namespace
 
-std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows,
-                                        const Fields& context) {
+std::vector<ImportedLaunch> launches_in(const BenchmarkTable& table) {
+  const std::vector<BenchmarkRow>& rows = table.rows;
   const std::vector<RowRole> roles = roles_of(rows);
   std::vector<std::string> names;
   std::map<std::string, std::map<std::string, BenchmarkRows>> by_name;
@@ -144,7 +295,7 @@ std::vector<ImportedLaunch> launches_in(const std::vector<BenchmarkRow>& rows,
     const auto& kinds = by_name.at(name);
     const char* best = kinds.contains("") ? "" : kinds.contains("median") ? "median" : "mean";
     launches.push_back(launch_from(name, kinds.at(best)));
-    correct_for_threads(launches.back(), kinds.at(best).front()->fields, context);
+    correct_for_threads(launches.back(), kinds.at(best).front()->fields, table.context);
   }
   return launches;
 }

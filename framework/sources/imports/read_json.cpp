@@ -1,19 +1,163 @@
-// Reads the JSON as a stream of events, so that a file that was cut off still gives its whole rows.
+// Reads the JSON of Google Benchmark, and that of nvbench and pytest-benchmark into rows like its.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "sources/imports/json_repair.hpp"
+#include "sources/imports/export.hpp"
 #include "sources/imports/table.hpp"
 
 namespace kerf {
 namespace {
+
+using ImportJson = nlohmann::json;
+
+// Null if there is no such member. nvbench and pytest-benchmark leave out, or write null for, what
+// is empty.
+const ImportJson& member(const ImportJson& object, const char* pointer) {
+  static const ImportJson absent;
+  const ImportJson::json_pointer path(pointer);
+  return object.contains(path) ? object.at(path) : absent;
+}
+
+std::string text_of(const ImportJson& object, const char* pointer) {
+  const ImportJson& value = member(object, pointer);
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+}
+
+// nvbench writes its numbers as texts.
+std::optional<double> number_of(const ImportJson& object, const char* pointer) {
+  const auto number = parse_number<double>(text_of(object, pointer));
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+Fields row_in_seconds(const std::string& name, const std::string& device) {
+  Fields row;
+  row.set("name", name);
+  row.set("run_type", "iteration");
+  row.set("time_unit", "s");
+  row.set("kerf_device", shortened(device, limits::name_bytes));
+  return row;
+}
+
+void set_time(Fields& row, std::optional<double> seconds, const char* clock) {
+  if (!seconds || *seconds < 0 || *seconds >= 1e9)
+    throw Error("benchmark {}: it states no time, or none that is possible", row.text("name"));
+  row.set("real_time", *seconds);
+  row.set("kerf_clock", clock);
+}
+
+void add_summaries(Fields& row, const ImportJson& summaries) {
+  if (summaries.is_object())
+    throw Error("it is in nvbench's format of before 2022; run a newer nvbench");
+  std::map<std::string, std::optional<double>> values;
+  for (const ImportJson& summary : summaries) {
+    for (const ImportJson& datum : member(summary, "/data")) {
+      if (text_of(datum, "/name") == "value")
+        values[text_of(summary, "/tag")] = number_of(datum, "/value");
+    }
+  }
+  for (const auto& [tag, counter] : {std::pair{"nv/cold/time/cpu/mean", cpu_time_metric},
+                                     {"nv/cold/bw/global/bytes_per_second", "bytes_per_second"},
+                                     {"nv/cold/bw/item_rate", "items_per_second"}}) {
+    if (const auto value = values[tag]) row.set(counter, *value);
+  }
+  // Older versions have no median.
+  for (const auto& [tag, clock] : {std::pair{"nv/cold/time/gpu/median", "device"},
+                                   {"nv/cold/time/gpu/mean", "device"},
+                                   {"nv/cpu_only/time/cpu/median", "wall"},
+                                   {"nv/cpu_only/time/cpu/mean", "wall"},
+                                   {"nv/batch/time/gpu/mean", "device"}}) {
+    if (!values.contains(tag)) continue;
+    row.set("kerf_statistic", tag);
+    return set_time(row, values[tag], clock);
+  }
+  set_time(row, std::nullopt, "");
+}
+
+// By their ids. The second card of one model is "MODEL #2".
+std::map<std::string, std::string> nvbench_devices(const ImportJson& document) {
+  std::map<std::string, std::string> names;
+  std::map<std::string, int> seen;
+  for (const ImportJson& device : member(document, "/devices")) {
+    const std::string model = text_of(device, "/name");
+    const int ordinal = ++seen[model];
+    names[text_of(device, "/id")] = ordinal == 1 ? model : fmt::format("{} #{}", model, ordinal);
+  }
+  return names;
+}
+
+BenchmarkTable read_nvbench(const ImportJson& document) {
+  BenchmarkTable table;
+  table.context.set("executable", text_of(document, "/meta/argv/0"));
+  table.context.set("nvbench_version", text_of(document, "/meta/version/nvbench/string"));
+  auto devices = nvbench_devices(document);
+  std::set<std::string> used;
+  for (const ImportJson& benchmark : member(document, "/benchmarks")) {
+    for (const ImportJson& state : member(benchmark, "/states")) {
+      std::string name = text_of(benchmark, "/name");
+      Fields row = row_in_seconds(name, devices[text_of(state, "/device")]);
+      if (member(state, "/is_skipped") == true) {
+        // nvbench also skips a benchmark that has thrown.
+        const std::string reason = text_of(state, "/skip_reason");
+        const bool threw = reason.starts_with("Unexpected error");
+        row.set(threw ? "error_occurred" : "skipped", "true");
+        row.set(threw ? "error_message" : "skip_message", reason);
+      } else {
+        add_summaries(row, member(state, "/summaries"));
+      }
+      for (const ImportJson& axis : member(state, "/axis_values"))
+        name += fmt::format("/{}:{}", text_of(axis, "/name"), text_of(axis, "/value"));
+      row.set("name", name);
+      used.insert(row.text("kerf_device"));
+      table.add({1, std::move(row)});
+    }
+  }
+  // As in an export, since rows of one name are one launch.
+  for (auto& [line, row] : table.rows) {
+    if (used.size() > 1 && row.has("kerf_device"))
+      row.set("name", row.text("name") + device_suffix(row.text("kerf_device")));
+  }
+  return table;
+}
+
+BenchmarkTable read_pytest_benchmark(const ImportJson& document) {
+  BenchmarkTable table;
+  Fields& context = table.context;
+  context.set("executable", "pytest");
+  for (const auto& [key, pointer] : {std::pair{"date", "/datetime"},
+                                     {"host_name", "/machine_info/node"},
+                                     {"num_cpus", "/machine_info/cpu/count"},
+                                     {"python_version", "/machine_info/python_version"},
+                                     {"pytest_benchmark_version", "/version"}}) {
+    context.set(key, text_of(document, pointer));
+  }
+  // Outside a repository, and for a detached HEAD, the branch is a remark in brackets.
+  const std::string branch = text_of(document, "/commit_info/branch");
+  if (!branch.empty() && !branch.starts_with('(')) {
+    context.set("kerf_in_history", "yes");
+    context.set("kerf_branch", branch);
+    context.set("kerf_commit", text_of(document, "/commit_info/id"));
+  }
+  if (member(document, "/commit_info/dirty") == true) context.set("uncommitted_changes", "yes");
+  for (const ImportJson& benchmark : member(document, "/benchmarks")) {
+    // Tests in different files may share the short name.
+    Fields row =
+        row_in_seconds(text_of(benchmark, benchmark.contains("fullname") ? "/fullname" : "/name"),
+                       text_of(document, "/machine_info/cpu/brand_raw"));
+    set_time(row, number_of(benchmark, "/stats/median"), "wall");
+    table.add({1, std::move(row)});
+  }
+  return table;
+}
 
 // Console text may come first, and may hold braces of its own.
 std::size_t document_start(std::string_view text) {
@@ -23,6 +167,24 @@ std::size_t document_start(std::string_view text) {
     if (rest.starts_with("\"context\"") || rest.starts_with("\"benchmarks\"")) return open;
   }
   return text.find("\"benchmarks\"") != text.npos ? text.find('{') : text.npos;
+}
+
+// The library writes NaN and Infinity bare, and old versions write them as printf does.
+std::string with_null_for_nan(std::string_view text) {
+  std::string out;
+  out.reserve(text.size());
+  bool in_string = false;
+  for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
+    in_string = in_string != text.starts_with('"');
+    const std::string start =
+        in_string ? "" : lower_case(text.substr(text.starts_with('-') ? 1 : 0, 3));
+    const bool is_nan = start == "nan" || start == "inf";
+    length = std::min(text.size(), is_nan                         ? text.find_first_of(",]} \n")
+                                   : in_string && text[0] == '\\' ? 2
+                                                                  : 1);
+    out += is_nan ? "null" : text.substr(0, length);
+  }
+  return out;
 }
 
 // Versions 1.4.0 to 1.5.0 write 1000 times the size, which on Linux they also count in units of
@@ -39,97 +201,89 @@ void correct_cache_sizes(CacheSizes& caches) {
   }
 }
 
-class TableBuilder final : public nlohmann::json_sax<nlohmann::json> {
+Fields fields_of(const ImportJson& object) {
+  Fields fields;
+  for (const auto& entry : object.items()) {
+    const ImportJson& value = entry.value();
+    if (value.is_number()) fields.set(entry.key(), value.get<double>());
+    if (value.is_string()) fields.set(entry.key(), value.get<std::string>());
+    if (value.is_boolean()) fields.set(entry.key(), value.dump());
+  }
+  return fields;
+}
+
+// Takes Google Benchmark's rows as the parser completes them, so that a file that was cut off still
+// gives its whole rows. Those of the other tools stay in the document.
+class JsonReader {
  public:
-  TableBuilder(std::string text, std::size_t first_line)
+  JsonReader(std::string text, std::size_t first_line)
       : stream_(std::move(text)), line_(first_line) {}
 
-  std::optional<BenchmarkTable> build() {
+  std::optional<BenchmarkTable> read() {
     try {
-      nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json, false);
-      if (!table_.cut_off && stream_.view().find("\"benchmarks\"", position()) != std::string::npos)
-        throw Error("a second run follows; keep each run in a file of its own");
-    } catch (const Error& error) {
+      std::ignore = ImportJson::parse(stream_, [this](int depth, Event event, ImportJson& value) {
+        return keeps(depth, event, value);
+      });
+    } catch (const ImportJson::parse_error& error) {
+      explain(error);
+    } catch (const std::exception& error) {
       throw Error("line {}: {}", line(), error.what());
     }
-    if (!has_list_ && !table_.cut_off) return std::nullopt;
-    correct_cache_sizes(table_.caches);
-    return std::move(table_);
-  }
-
-  bool null() override { return true; }
-  bool binary(binary_t& /*bytes*/) override { return true; }
-  bool boolean(bool value) override { return put(value ? "true" : "false"); }
-  bool number_integer(number_integer_t value) override { return put(static_cast<double>(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return put(static_cast<double>(value)); }
-  bool number_float(double value, const string_t& /*text*/) override { return put(value); }
-  bool string(string_t& value) override { return put(std::move(value)); }
-
-  bool key(string_t& name) override {
-    path_.back() = std::move(name);
-    return true;
-  }
-
-  bool start_object(std::size_t /*size*/) override {
-    descend();
-    if (in_row() || in_cache()) item_ = {line()};
-    return true;
-  }
-
-  bool end_object() override {
-    if (in_cache()) add_cache(item_.fields);
-    if (in_row()) table_.add(std::move(item_));
-    path_.pop_back();
-    return true;
-  }
-
-  bool start_array(std::size_t /*size*/) override {
-    has_list_ = has_list_ || (path_.size() == 1 && path_[0] == "benchmarks");
-    descend();
-    return true;
-  }
-
-  bool end_array() override {
-    path_.pop_back();
-    return true;
-  }
-
-  // What follows a cut is nothing, or a shell's word about the kill.
-  bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) override {
-    table_.cut_off = stream_.view().find('}', bytes_read - 1) == std::string::npos;
-    if (table_.cut_off) return false;
-    const std::string_view cause = error.what();  // "[kind] parse error at ...: cause"
-    throw Error(
-        "it is not valid JSON ({}); if a benchmark printed into it, write it with "
-        "--benchmark_out=FILE",
-        shortened(cause.substr(cause.find(':') + 2), 200));
+    if (!table_.cut_off && !member(document_, "/benchmarks").is_array()) return std::nullopt;
+    if (tool_ == Tool::google) return std::move(table_);
+    return tool_ == Tool::pytest ? read_pytest_benchmark(document_) : read_nvbench(document_);
   }
 
  private:
-  bool in_row() const { return path_.size() == 3 && path_[0] == "benchmarks"; }
-  bool in_cache() const { return path_.size() == 4 && path_[1] == "caches"; }
+  using Event = ImportJson::parse_event_t;
+  enum class Tool { google, nvbench, pytest };
 
-  void descend() {
-    if (path_.size() == limits::import_depth) {
+  bool keeps(int depth, Event event, ImportJson& value) {
+    if (std::cmp_greater(depth, limits::import_depth))
       throw Error("it nests deeper than the limit of {} levels", limits::import_depth);
+    if (depth == 1 && event == Event::key) section_ = value.get<std::string>();
+    if (section_ == "machine_info") tool_ = Tool::pytest;
+    if (section_ == "devices") tool_ = Tool::nvbench;
+    if (depth == 2 && event == Event::object_start) row_line_ = line();
+    if (event != Event::object_end) return true;
+    if (depth == 0) document_.swap(value);
+    if (depth == 1 && section_ == "context") add_context(value);
+    if (depth != 2 || section_ != "benchmarks" || member(value, "/states").is_array() ||
+        member(value, "/stats").is_object() || tool_ != Tool::google) {
+      return true;
     }
-    path_.emplace_back();
+    table_.add({row_line_, fields_of(value)});
+    return false;
   }
 
-  bool put(Fields::Value value) {
-    if (in_row() || in_cache()) {
-      item_.fields.set(path_.back(), std::move(value));
-    } else if (path_.size() == 2 && path_[0] == "context") {
-      table_.context.set(path_.back(), std::move(value));
+  void add_context(const ImportJson& context) {
+    table_.context = fields_of(context);
+    for (const ImportJson& cache : member(context, "/caches")) {
+      const auto level = number_of(cache, "/level");
+      const auto bytes = number_of(cache, "/size");
+      if (level >= 1 && level <= 9 && bytes) table_.caches[static_cast<int>(*level)] = *bytes;
     }
-    return true;
+    correct_cache_sizes(table_.caches);
   }
 
-  void add_cache(const Fields& cache) {
-    const auto level = parse_number<int>(cache.text("level"));
-    const auto bytes = parse_number<double>(cache.text("size"));
-    if (level && bytes) table_.caches[*level] = *bytes;
+  // Console text may follow the document, and a shell's word about a kill may follow a cut.
+  void explain(const ImportJson::parse_error& error) {
+    const std::string_view rest = stream_.view().substr(error.byte - 1);
+    if (!document_.is_null()) {
+      if (rest.find("\"benchmarks\"") == rest.npos) return;
+      throw Error("line {}: a second run follows; keep each run in a file of its own", line());
+    }
+    const std::string cause = shortened(error.what(), 200);
+    if (tool_ != Tool::google) {
+      throw Error("it looks like {}'s JSON, but is damaged or cut off ({})",
+                  tool_ == Tool::pytest ? "pytest-benchmark" : "nvbench", cause);
+    }
+    table_.cut_off = rest.find('}') == rest.npos;
+    if (table_.cut_off) return;
+    throw Error(
+        "line {}: it is not valid JSON ({}); if a benchmark printed into it, write it with "
+        "--benchmark_out=FILE, and if a locale put commas into its numbers, run it with LC_ALL=C",
+        line(), trimmed(cause.substr(cause.find(':') + 1)));
   }
 
   std::size_t position() {
@@ -144,10 +298,11 @@ class TableBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
   std::istringstream stream_;
   std::size_t line_;
-  std::size_t counted_ = 0;        // bytes whose lines are in line_
-  std::vector<std::string> path_;  // the present key at each level; empty in a list
-  BenchmarkRow item_{};            // the row or cache that is being read
-  bool has_list_ = false;
+  std::size_t counted_ = 0;  // bytes whose lines are in line_
+  std::size_t row_line_ = 0;
+  std::string section_;  // the present key of the document
+  Tool tool_ = Tool::google;
+  ImportJson document_;  // null until it is complete
   BenchmarkTable table_;
 };
 
@@ -157,7 +312,7 @@ std::optional<BenchmarkTable> read_benchmark_json(std::string_view text) {
   const std::size_t start = document_start(text);
   if (start == text.npos) return std::nullopt;
   const auto lines_before = std::count(text.begin(), text.begin() + start, '\n');
-  return TableBuilder(repaired_json(text.substr(start)), 1 + lines_before).build();
+  return JsonReader(with_null_for_nan(text.substr(start)), 1 + lines_before).read();
 }
 
 }  // namespace kerf

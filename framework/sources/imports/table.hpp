@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "sources/imports/machine_name.hpp"
+#include "sources/imports/file.hpp"
 
 namespace kerf {
 
@@ -51,11 +51,11 @@ struct BenchmarkTable {
 
 // Each gives nothing if the text is not in its format, and throws Error if it is, but is damaged.
 // The text is valid UTF-8 whose lines end in \n.
-std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);
+std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);  // of all three tools
 std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
-std::optional<BenchmarkTable> read_peer_json(std::string_view text);  // nvbench, pytest-benchmark
 
-// A table with no rows, but the context that the lines before a CSV header tell.
-BenchmarkTable read_benchmark_console(std::string_view text);
+// One for each benchmark, in the order of their first rows. Throws Error, with the line, for a row
+// with no name or time.
+std::vector<ImportedLaunch> launches_in(const BenchmarkTable& table);
 
 }  // namespace kerf
