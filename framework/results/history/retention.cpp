@@ -26,12 +26,12 @@ struct SeriesRun {
 using SeriesRuns = std::vector<SeriesRun>;
 
 // How many of them the gate may read: the newest, and a full baseline before the oldest such flag.
-std::size_t reach(const SeriesRuns& visits, bool SeriesRun::*flag) {
-  const auto oldest = std::find_if(visits.rbegin(), visits.rend(),
-                                   [&](const SeriesRun& each) { return each.*flag; });
-  auto end = static_cast<std::size_t>(visits.rend() - oldest);
-  for (std::size_t nights = 0; end < visits.size() && nights <= history_nights; ++end)
-    nights += visits[end].is_baseline() ? 1 : 0;
+std::size_t runs_read_by_gate(const SeriesRuns& runs, bool SeriesRun::*flag) {
+  const auto oldest =
+      std::find_if(runs.rbegin(), runs.rend(), [&](const SeriesRun& each) { return each.*flag; });
+  auto end = static_cast<std::size_t>(runs.rend() - oldest);
+  for (std::size_t nights = 0; end < runs.size() && nights <= history_nights; ++end)
+    nights += runs[end].is_baseline() ? 1 : 0;
   return end;
 }
 
@@ -49,17 +49,17 @@ class Pruner {
   }
 
   void add(const SeriesKey& key, const std::vector<Entry>& entries) {
-    std::map<std::pair<std::string, bool>, SeriesRuns> lines;
+    std::map<std::pair<std::string, bool>, SeriesRuns> groups;
     for (const Entry& entry : entries) {
       const Run& run = index_.run(entry.run);
-      SeriesRuns& visits = lines[{run.testbed, index_.is_history(run)}];
-      if (visits.empty() || visits.back().run != run.id) visits.push_back({run.id});
-      note_result(visits.back(), entry.result);
+      SeriesRuns& runs = groups[{run.testbed, index_.is_history(run)}];
+      if (runs.empty() || runs.back().run != run.id) runs.push_back({run.id});
+      note_result(runs.back(), entry.result);
     }
-    for (auto& [line, visits] : lines) {
-      std::reverse(visits.begin(), visits.end());
-      thin_out(visits);
-      if (line.second) hold_baseline(key, line.first, visits);
+    for (auto& [group, runs] : groups) {
+      std::reverse(runs.begin(), runs.end());
+      choose_spare_detail(runs);
+      if (group.second) keep_baseline(key, group.first, runs);
     }
   }
 
@@ -83,41 +83,41 @@ class Pruner {
   }
 
  private:
-  void note_result(SeriesRun& visit, ResultId result) const {
-    visit.results.push_back(result);
-    visit.ok = visit.ok && !not_ok_.contains(result);
+  void note_result(SeriesRun& each, ResultId result) const {
+    each.results.push_back(result);
+    each.ok = each.ok && !not_ok_.contains(result);
     const Flags& flags = index_.decisions().flags;
     for (auto flag = flags.lower_bound({result, ""});
          flag != flags.end() && flag->first.first == result; ++flag) {
       const std::string& metric = flag->first.second;
-      visit.flagged = true;
-      visit.counter_flagged |= metric != time_metric && metric != enqueue_metric;
+      each.flagged = true;
+      each.counter_flagged |= metric != time_metric && metric != enqueue_metric;
     }
   }
 
-  // The last sound night keeps its samples however old, as a standing regression is shown beside
+  // The last good night keeps its samples however old, as a standing regression is shown beside
   // it.
-  void thin_out(const SeriesRuns& visits) {
-    const auto base = std::ranges::find_if(visits, std::mem_fn(&SeriesRun::is_baseline));
-    const std::size_t with_metrics = reach(visits, &SeriesRun::counter_flagged);
-    for (std::size_t age = retention_.runs_with_samples; age < visits.size(); ++age) {
-      if (base != visits.end() && base->run == visits[age].run) continue;
-      Removal& spare = spare_[visits[age].run];
-      for (const ResultId result : visits[age].results) {
+  void choose_spare_detail(const SeriesRuns& runs) {
+    const auto base = std::ranges::find_if(runs, std::mem_fn(&SeriesRun::is_baseline));
+    const std::size_t with_metrics = runs_read_by_gate(runs, &SeriesRun::counter_flagged);
+    for (std::size_t age = retention_.runs_with_samples; age < runs.size(); ++age) {
+      if (base != runs.end() && base->run == runs[age].run) continue;
+      Removal& spare = spare_[runs[age].run];
+      for (const ResultId result : runs[age].results) {
         spare.samples_of.push_back(result);
         if (age >= with_metrics) spare.metrics_of.push_back(result);
       }
     }
   }
 
-  void hold_baseline(const SeriesKey& key, const std::string& testbed, const SeriesRuns& visits) {
+  void keep_baseline(const SeriesKey& key, const std::string& testbed, const SeriesRuns& runs) {
     std::size_t restart = 0;
     for (const Acceptance* each : index_.acceptances(key, testbed)) {
       if (each->restarts) restart = index_.position(each->run);
     }
-    const std::size_t end = reach(visits, &SeriesRun::flagged);
-    for (std::size_t age = 0; age < end && index_.position(visits[age].run) >= restart; ++age)
-      needed_.insert(visits[age].run);
+    const std::size_t end = runs_read_by_gate(runs, &SeriesRun::flagged);
+    for (std::size_t age = 0; age < end && index_.position(runs[age].run) >= restart; ++age)
+      needed_.insert(runs[age].run);
   }
 
   const HistoryIndex& index_;

@@ -15,7 +15,7 @@ using Transaction = void (Database::*)(const std::function<void()>&);
 // Ids in order visit each page once.
 void in_batches(Database& database, Transaction transaction, std::vector<ResultId> results,
                 const std::function<void(ResultId)>& visit) {
-  constexpr std::size_t batch = 2000;
+  constexpr std::size_t batch = 10'000;
   std::sort(results.begin(), results.end());
   for (std::size_t first = 0; first < results.size(); first += batch) {
     (database.*transaction)([&] {
@@ -35,12 +35,11 @@ void keep_median_metrics(Database& database, ResultId result) {
   for (double value = 0; rows.next(last_launch, id, value);) values[id].push_back(value);
   database.execute("DELETE FROM launch_metrics WHERE result_id = ?", result);
   for (const auto& [metric, each] : values)
-    database.insert("launch_metrics", {result, last_launch, metric, median(each)});
+    database.execute("INSERT INTO launch_metrics VALUES (?, ?, ?, ?)", result, last_launch, metric,
+                     median(each));
 }
 
-// With foreign keys on, each deletion would search all results.
 void drop_unused_contexts(Database& database) {
-  database.outside_transaction("PRAGMA foreign_keys = OFF");
   database.write([&] {
     database.execute(
         "DELETE FROM contexts WHERE id NOT IN (SELECT context_id FROM results UNION "
@@ -48,7 +47,6 @@ void drop_unused_contexts(Database& database) {
     database.execute(
         "DELETE FROM context_entries WHERE context_id NOT IN (SELECT id FROM contexts)");
   });
-  database.outside_transaction("PRAGMA foreign_keys = ON");
 }
 
 }  // namespace
@@ -81,14 +79,20 @@ std::size_t narrow_down(Database& database, Removal& removal) {
 void carry_out(Database& database, const Removal& removal) {
   // Debian's SQLite would journal every freed page, and overwrite it with zeros.
   database.outside_transaction("PRAGMA secure_delete = OFF");
+  // A batch that outgrows the cache waits for the disk each time that it does. In KiB.
+  database.outside_transaction("PRAGMA cache_size = -65536");
   for (const RunId run : removal.runs)
     database.write([&] { database.execute("DELETE FROM runs WHERE id = ?", run); });
+  // Nothing refers to the rows that go from here on. With foreign keys on, SQLite would look up
+  // each one's parent, which takes five times as long, and search all results for each context.
+  database.outside_transaction("PRAGMA foreign_keys = OFF");
   if (!removal.runs.empty()) drop_unused_contexts(database);
   in_batches(database, &Database::write, removal.samples_of, [&](ResultId result) {
     database.execute("DELETE FROM samples WHERE result_id = ?", result);
   });
   in_batches(database, &Database::write, removal.metrics_of,
              [&](ResultId result) { keep_median_metrics(database, result); });
+  database.outside_transaction("PRAGMA foreign_keys = ON");
 }
 
 void compact(Database& database) {
