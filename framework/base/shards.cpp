@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
-#include <string>
+
+#include "base/text.hpp"
 
 namespace kerf {
-
-bool expects_other_shards(const Run& run) {
-  return run.selection.shard.count > 1 && !run.key.starts_with(own_key_prefix);
-}
+namespace {
 
 bool are_fellow_shards(const Run& left, const Run& right) {
   return left.selection.shard.count > 1 &&
          left.selection.shard.count == right.selection.shard.count && left.key == right.key &&
          left.kind == right.kind && left.in_history == right.in_history &&
          (!left.commit || !right.commit || left.commit == right.commit);
+}
+
+}  // namespace
+
+bool expects_other_shards(const Run& run) {
+  return run.selection.shard.count > 1 && !run.key.starts_with(own_key_prefix);
 }
 
 bool is_spread_over_testbeds(std::span<const Run> runs, const Run& run) {
@@ -29,6 +34,19 @@ bool is_spread_over_testbeds(std::span<const Run> runs, const Run& run) {
       return false;
   }
   return spread;
+}
+
+std::string joined_testbed(std::span<const Run> shards) {
+  std::vector<std::string> names(shards.size());
+  std::ranges::transform(shards, names.begin(), &Run::testbed);
+  return std::ranges::count(names, names[0]) == std::ssize(names) ? names[0] : join(names, "+");
+}
+
+bool has_testbed_of(const Run& other, const Run& run) {
+  const Shard& shard = run.selection.shard;
+  if (other.testbed == run.testbed || shard.count == 1) return other.testbed == run.testbed;
+  const std::vector<std::string> names = split(other.testbed, '+');
+  return std::ssize(names) == shard.count && names[shard.number - 1] == run.testbed;
 }
 
 std::vector<Fault> shard_faults(std::span<const Run> shards) {

@@ -6,15 +6,24 @@
 #include "base/error.hpp"
 #include "base/system/output_file.hpp"
 #include "base/yaml/policy_file.hpp"
+#include "results/store/merge.hpp"
 
 namespace kerf::session {
 
-Database open_database(const Caller& caller, const std::string& path, Access access) {
+Database open_as_stored(const Caller& caller, const std::string& path, Access access) {
   return {path, access, [&caller, path, told = false](Nanoseconds waited) mutable {
             if (waited > std::chrono::seconds(3) && !std::exchange(told, true))
               caller.observer.note("waiting for another process to let go of " + path);
             return !caller.cancellation.is_requested();
           }};
+}
+
+Database open_database(const Caller& caller, const std::string& path, Access access) {
+  Database database = open_as_stored(caller, path, access);
+  if (access == Access::update) join_shards(database);
+  if (access == Access::read && has_shards_to_join(database))
+    database.change_copy([&] { join_shards(database); });
+  return database;
 }
 
 Policy load_policy(const PolicyOptions& options, const Observer& observer) {

@@ -8,6 +8,9 @@
 namespace kerf::session {
 
 // While another process holds the file, it says so and waits until it is cancelled.
+Database open_as_stored(const Caller& caller, const std::string& path, Access access);
+
+// The same, and whoever reads or updates the file sees the finished shards of a key as one run.
 Database open_database(const Caller& caller, const std::string& path, Access access);
 
 // Warns of a file that looks meant as the policy, but is not read.

@@ -30,15 +30,15 @@ void warn_of_gaps(const Run& run, const Observer& observer) {
 void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> ids;
   for (const Run& run : runs) {
-    if (run.kind == RunKind::run && !is_spread_over_testbeds(runs, run))
-      ids[{run.key, run.testbed}].push_back(std::to_string(run.id));
+    if (run.kind != RunKind::ab) ids[{run.key, run.testbed}].push_back(std::to_string(run.id));
   }
   for (const auto& [name, sharing] : ids) {
     if (sharing.size() < 2) continue;
-    observer.warn(fmt::format(
-        "runs {} have the key '{}', but stay apart: they are attempts at the same cases, are "
-        "unfinished, or differ in commit, branch or number of shards",
-        shortened(join(sharing, ", "), 200), name.first));
+    observer.warn(
+        fmt::format("runs {} have the key '{}', but stay apart: they are imports or attempts at "
+                    "the same cases, are "
+                    "unfinished, or differ in commit, branch or number of shards",
+                    shortened(join(sharing, ", "), 200), name.first));
   }
 }
 
@@ -56,7 +56,7 @@ RunList merge(const Caller& caller, const std::string& database, std::vector<std
       throw Error("database {}: it is empty; if a copy or a download was cut off, fetch it again",
                   path);
     }
-    return open_database(caller, path, Access::read);
+    return open_as_stored(caller, path, Access::read);
   };
   // Before the target is created. A pattern such as *.db also matches it.
   for (const std::string& path : sources) open_source(path);

@@ -3,9 +3,7 @@
 
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
-#include "results/history/attempts.hpp"
 #include "results/history/run_reference.hpp"
-#include "results/history/whole_run.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/samples.hpp"
 #include "session/inputs.hpp"
@@ -23,16 +21,16 @@ std::size_t drop_unwanted(std::vector<Result>& results, const Selection& which,
   });
 }
 
-// An id is the only way to see one shard alone.
-WholeRun run_to_show(const std::vector<Run>& runs, const std::string& reference,
-                     const Observer& observer) {
-  const Run& run = find_run(runs, reference);
-  if (!is_shard(run) || reference != std::to_string(run.id)) return whole_run(runs, run, observer);
-  observer.note(
-      fmt::format("run {} is shard {} alone; a label, a commit or `latest` shows all shards",
-                  run.id, to_string(run.selection.shard)));
-  warn_if_incomplete(run, observer);
-  return {run, {run}};
+Run run_to_show(Database& database, const std::string& reference, const Observer& observer) {
+  Run run = find_run(read_runs(database), reference);
+  if (run.selection.shard.count > 1)
+    observer.note(fmt::format("run {} is shard {} alone", run.id, to_string(run.selection.shard)));
+  if (!run.complete) {
+    observer.warn(fmt::format(
+        "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
+        run.id));
+  }
+  return run;
 }
 
 }  // namespace
@@ -44,11 +42,11 @@ RunList runs(const Caller& caller, const std::string& database) {
 
 Outcome show(const Caller& caller, const ShowOptions& options) {
   Database database = open_database(caller, options.database, Access::read);
-  const WholeRun whole = run_to_show(read_runs(database), options.run, caller.observer);
-  std::vector<Result> results = read_results(database, whole);
+  const Run run = run_to_show(database, options.run, caller.observer);
+  std::vector<Result> results = read_results(database, run.id);
   if (drop_unwanted(results, options.which) > 0 && results.empty())
-    throw Error("no result of run {} matches --filter and --device", whole.run.id);
-  return {.run = whole.run, .results = std::move(results)};
+    throw Error("no result of run {} matches --filter and --device", run.id);
+  return {.run = run, .results = std::move(results)};
 }
 
 std::vector<StoredSamples> samples(const Caller& caller, const ShowOptions& options) {
@@ -63,15 +61,15 @@ std::vector<StoredSamples> samples(const Caller& caller, const ShowOptions& opti
 std::string export_run(const Caller& caller, const ExportOptions& options) {
   if (options.file) refuse_to_overwrite(options.database, *options.file);
   Database database = open_database(caller, options.database, Access::read);
-  const std::vector<Run> all = read_runs(database);
-  const WholeRun whole = whole_run(all, find_run(all, options.run), caller.observer);
-  warn_of_faults(whole.run, caller.observer);
-  std::vector<Result> results = read_results(database, whole);
+  const Run run = run_to_show(database, options.run, caller.observer);
+  for (const Fault& fault : run.faults)
+    caller.observer.warn(fmt::format("in run {}, {}: {}", run.id, fault.subject, fault.message));
+  std::vector<Result> results = read_results(database, run.id);
   drop_unwanted(results, options.which, options.side);
   if (results.empty())
-    throw Error("run {} has no result that matches --filter, --device and --side", whole.run.id);
+    throw Error("run {} has no result that matches --filter, --device and --side", run.id);
   const bool csv = options.as_csv.value_or(lower_case(options.file.value_or("")).ends_with(".csv"));
-  std::string text = csv ? benchmark_csv(whole.run, results) : benchmark_json(whole.run, results);
+  std::string text = csv ? benchmark_csv(run, results) : benchmark_json(run, results);
   if (options.file) write_output(*options.file, text);
   return text;
 }

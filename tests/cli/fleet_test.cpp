@@ -66,13 +66,21 @@ TEST_F(Fleet, ShardsBecomeOneRunAndAMissingOneFailsTheGateUntilItComes) {
   EXPECT_EQ(compare().verdict("b"), "missing");
 }
 
-TEST_F(Fleet, AKeyOfAnyFormJoinsShardsAndCompareWarnsOfOneThatItsFileLacks) {
+TEST_F(Fleet, ShardsInOneFileAreOneRunTooAndAMissingOneFailsTheGate) {
   const std::string digest = "d41d8cd98f00b204e9800998ecf8427e";
   run_shard("2/2", "kerf.db", digest);
-  EXPECT_THAT(compare().err, HasSubstr("shard 1/2 is left out"));
-  EXPECT_EQ(compare().code, 0);
+  EXPECT_THAT(compare().err, HasSubstr("shard 1/2: it is missing"));
+  EXPECT_EQ(compare().code, 3);
   run_shard("1/2", "kerf.db", digest);
-  EXPECT_EQ(compare().err, "");
+  const std::string stored = read("kerf.db");
+  const Outcome whole = compare();
+  EXPECT_EQ(whole.code, 0);
+  EXPECT_EQ(whole.err, "");
+  EXPECT_THAT(kerf_json({"runs"}).column("runs", "id"), ElementsAre("1"));
+  EXPECT_EQ(kerf_json({"show", "1"}).list("results").size(), 4);
+  EXPECT_TRUE(read("kerf.db") == stored) << "a reader changes nothing";
+  kerf({"prune", "--yes"});
+  EXPECT_THAT(sql("SELECT run_id, count(*) FROM results GROUP BY 1"), ElementsAre("1|4"));
 }
 
 TEST_F(Fleet, AnUnfinishedShardIsCompletedWhenItIsMergedAgain) {
@@ -80,7 +88,8 @@ TEST_F(Fleet, AnUnfinishedShardIsCompletedWhenItIsMergedAgain) {
   run_shard("2/2", "2.db");
   // As it stood before its last launch.
   write("early.db", read("2.db"));
-  sql("UPDATE runs SET complete = 0", "early.db");
+  for (const std::string table : {"runs", "run_parts"})
+    sql("UPDATE " + table + " SET complete = 0", "early.db");
   for (const std::string table : {"samples", "launch_metrics", "launches"})
     sql("DELETE FROM " + table + " WHERE result_id = (SELECT max(id) FROM results)", "early.db");
   sql("DELETE FROM results WHERE id = (SELECT max(id) FROM results)", "early.db");
@@ -130,6 +139,11 @@ TEST_F(Fleet, PruneShowsWhatWouldGoAndRemovesItOnlyWhenToldTo) {
          fmt::format("echo {} | script -qec '\"$KERF\" prune --keep-samples 2' /dev/null", word)},
         {{"KERF", kerf_path()}});
   };
+  const Outcome dry = execute(
+      {"sh", "-c", "echo y | script -qec '\"$KERF\" prune --keep-samples 1 --dry-run' /dev/null"},
+      {{"KERF", kerf_path()}});
+  EXPECT_THAT(dry.out, AllOf(HasSubstr("samples of 2 older results"), Not(HasSubstr("[y/N]"))));
+  EXPECT_TRUE(refused(kerf({"prune", "--dry-run", "--yes"}), "give one of them"));
   EXPECT_THAT(answer("n").out, HasSubstr("[y/N]"));
   EXPECT_EQ(read("kerf.db"), before);
 

@@ -45,6 +45,7 @@ class Merging : public testing::Test {
                         .started_at = day_of_2031(night, minute),
                         .label = one_in(2) ? std::optional(std::to_string(minute)) : std::nullopt,
                         .commit = one_in(8) ? "stale" : "tip",
+                        .testbed = one_in(4) ? "other machine" : "",
                         .selection = {.devices = {model}, .shard = shard},
                         .context = {{"host", std::to_string(random_() % 3)}},
                         .faults = {{"plugin " + model, Status::crashed, "it's \"dead\""}}};

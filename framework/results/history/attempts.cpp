@@ -13,6 +13,13 @@ bool is_whole_of(const Run& whole, const Run& shard) {
   return is_shard(shard) && !is_shard(whole) && measure_one_commit(whole, shard);
 }
 
+// A shard that judges itself is not joined yet, and is newer than its run or missing from it.
+bool has_better_attempt(const Run& whole, const Run& shard) {
+  const std::string subject = absent_shard(shard.selection.shard, "").subject;
+  return is_whole_of(whole, shard) && whole.started_at >= shard.started_at &&
+         std::ranges::count(whole.faults, subject, &Fault::subject) == 0;
+}
+
 bool is_finished_attempt_at(const Run& attempt, const Run& run) {
   return attempt.complete && measure_one_commit(attempt, run) && attempt.selection == run.selection;
 }
@@ -20,8 +27,8 @@ bool is_finished_attempt_at(const Run& attempt, const Run& run) {
 }  // namespace
 
 bool are_one_night(const Run& left, const Run& right) {
-  return left.key == right.key && left.kind == right.kind && left.testbed == right.testbed &&
-         left.in_history == right.in_history;
+  return left.key == right.key && left.kind == right.kind && left.in_history == right.in_history &&
+         (has_testbed_of(left, right) || has_testbed_of(right, left));
 }
 
 bool measure_one_commit(const Run& left, const Run& right) {
@@ -29,11 +36,6 @@ bool measure_one_commit(const Run& left, const Run& right) {
   if (left.commit && right.commit) return left.commit == right.commit;
   // Only a shard needs its key, so a whole run that repeats one is more likely the next night.
   return left.id == right.id || is_shard(left) || left.selection != right.selection;
-}
-
-bool are_shards_of_one_night(const std::vector<Run>& runs, const Run& left, const Run& right) {
-  if (are_one_night(left, right)) return true;
-  return are_fellow_shards(left, right) && is_spread_over_testbeds(runs, left);
 }
 
 const Run& standing_for(const std::vector<Run>& runs, const Run& run) {
@@ -52,7 +54,7 @@ std::set<RunId> replaced_attempts(const std::vector<Run>& runs) {
   std::set<RunId> replaced;
   for (const Run& run : runs) {
     const auto replaces = [&](const Run* other) {
-      return is_whole_of(*other, run) ||
+      return has_better_attempt(*other, run) ||
              (is_finished_attempt_at(*other, run) && (!run.complete || other > &run));
     };
     const std::vector<const Run*>& others = by_key.at(run.key);
@@ -66,7 +68,7 @@ std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run)
   std::map<int, const Run*> newest;
   for (const Run& each : runs) {
     const Shard& shard = each.selection.shard;
-    if (are_shards_of_one_night(runs, each, run) && shard.count == run.selection.shard.count &&
+    if (are_one_night(each, run) && shard.count == run.selection.shard.count &&
         !replaced.contains(each.id)) {
       newest[shard.number] = &each;
     }

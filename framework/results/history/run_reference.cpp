@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/quantity.hpp"
@@ -12,15 +13,10 @@ namespace kerf {
 namespace {
 
 const Run& run_before_latest(const std::vector<Run>& runs, std::size_t back) {
-  std::vector<const Run*> nights;
+  std::set<RunId> nights;
   for (std::size_t left = runs.size(); left > 0; --left) {
-    const Run& run = runs[left - 1];
-    const auto holds_it = [&](const Run* night) {
-      return (is_shard(run) || is_shard(*night)) && are_shards_of_one_night(runs, run, *night);
-    };
-    if (std::ranges::any_of(nights, holds_it)) continue;
-    if (nights.size() == back) return run;
-    nights.push_back(&run);
+    const Run& run = standing_for(runs, runs[left - 1]);
+    if (nights.insert(run.id).second && nights.size() - 1 == back) return run;
   }
   throw Error("there is no run latest~{}, with only {}", back, counted(nights.size(), "run"));
 }
@@ -32,7 +28,7 @@ const Run& find_run(const std::vector<Run>& runs, const std::string& reference) 
   if (reference == "latest") return standing_for(runs, runs.back());
   if (reference.starts_with("latest~")) {
     const auto back = parse_number<std::size_t>(reference.substr(7));
-    if (back) return standing_for(runs, run_before_latest(runs, *back));
+    if (back) return run_before_latest(runs, *back);
   }
   const auto id = parse_number<RunId>(reference);
   const std::initializer_list<std::function<bool(const Run&)>> ways{

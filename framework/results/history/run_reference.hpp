@@ -11,7 +11,7 @@ namespace kerf {
 
 // `reference` is an id, `latest`, `latest~N`, or a label, commit (or its first 4 digits or more) or
 // branch, which means the newest such run. All but an id give way to the run that stands for it,
-// and `latest~N` counts a night's shards once. `runs` are oldest first. Throws Error if there is
+// and `latest~N` counts a night's attempts once. `runs` are oldest first. Throws Error if there is
 // none.
 const Run& find_run(const std::vector<Run>& runs, const std::string& reference);
 

@@ -13,6 +13,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "results_schema.sql.hpp"
+#include "to_version_2.sql.hpp"
 
 namespace kerf {
 namespace {
@@ -21,11 +23,18 @@ using Steady = std::chrono::steady_clock;
 
 constexpr std::int64_t application_id = 0x6b657266;
 
+// One thread at a time uses a Database, so SQLite need not lock for every column that is read.
+constexpr int open_flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+
 }  // namespace
 
+Format current_format() {
+  return {.schema = embedded::results_schema_sql, .migrations = {embedded::to_version_2_sql}};
+}
+
 struct Database::Connection {
-  Connection(const std::string& path, int flags, const KeepWaiting& patience)
-      : handle(path, flags), keep_waiting(patience) {
+  Connection(const std::string& path, int flags, KeepWaiting ask)
+      : handle(path, flags), keep_waiting(std::move(ask)) {
     sqlite3_busy_handler(handle.getHandle(), on_busy, this);
   }
 
@@ -40,7 +49,7 @@ struct Database::Connection {
   }
 
   SQLite::Database handle;
-  const KeepWaiting& keep_waiting;
+  KeepWaiting keep_waiting;
   Steady::time_point busy_since;
   std::unordered_map<const char*, SQLite::Statement> statements;
 };
@@ -69,14 +78,13 @@ Database::Database(const std::string& path, Access access, KeepWaiting keep_wait
   }
 }
 
+Database::Database(Database&& other) noexcept = default;
 Database::~Database() = default;
 
 void Database::open(Access access, const Format& format) {
   // Even a reader opens for writing where it may: only so can SQLite undo a write that was cut off.
   // The absolute path keeps names such as ":memory:" and "file:x" from meaning something special.
-  // One thread at a time uses a Database, so SQLite need not lock for every column that is read.
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
-                    (access == Access::create ? SQLITE_OPEN_CREATE : 0);
+  const int flags = open_flags | (access == Access::create ? SQLITE_OPEN_CREATE : 0);
   connection_ =
       std::make_unique<Connection>(std::filesystem::absolute(path_), flags, keep_waiting_);
   int version = 0;
@@ -92,14 +100,20 @@ void Database::open(Access access, const Format& format) {
           path_);
     }
   });
-  if (version < format.version() && access == Access::read) {
-    auto copy = std::make_unique<Connection>("", flags | SQLITE_OPEN_CREATE, keep_waiting_);
-    SQLite::Backup(copy->handle, connection_->handle).executeStep();
-    connection_ = std::move(copy);
-  }
-  if (version < format.version()) write([&] { upgrade(format); });
+  const auto migrate = [&] { write([&] { upgrade(format); }); };
+  if (version < format.version()) access == Access::read ? change_copy(migrate) : migrate();
   connection_->handle.exec(access == Access::read ? "PRAGMA query_only = ON"
                                                   : "PRAGMA foreign_keys = ON");
+}
+
+void Database::change_copy(const std::function<void()>& body) {
+  explaining([&] {
+    auto copy = std::make_unique<Connection>("", open_flags | SQLITE_OPEN_CREATE, keep_waiting_);
+    SQLite::Backup(copy->handle, connection_->handle).executeStep();
+    connection_ = std::move(copy);
+    body();
+    connection_->handle.exec("PRAGMA query_only = ON");
+  });
 }
 
 // 0 for an empty file.

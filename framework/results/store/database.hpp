@@ -7,11 +7,24 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "results/store/format.hpp"
 #include "results/store/query.hpp"
 
 namespace kerf {
+
+// The schema of a new file, and the steps that bring an old one up to it.
+struct Format {
+  std::string_view schema;
+  // The first takes version 1 to 2, and so on. They run with foreign keys off, so that a step can
+  // rebuild a table, and must leave what `schema` would have made.
+  std::vector<std::string_view> migrations;
+
+  int version() const { return 1 + static_cast<int>(migrations.size()); }
+};
+
+Format current_format();
 
 enum class Access {
   read,    // changes nothing; an older format is migrated in a temporary copy
@@ -27,8 +40,7 @@ class Database {
  public:
   Database(const std::string& path, Access access, KeepWaiting keep_waiting = {},
            const Format& format = current_format());
-  Database(const Database&) = delete;
-  Database& operator=(const Database&) = delete;
+  Database(Database&& other) noexcept;
   ~Database();
 
   // Each runs `body` in a transaction, or in the one already open. A read sees one moment, and
@@ -59,6 +71,9 @@ class Database {
 
   // For VACUUM and pragmas, which allow no transaction around them.
   void outside_transaction(const char* sql);
+
+  // For a reader: runs `body` on a temporary copy, which it goes on to read in place of the file.
+  void change_copy(const std::function<void()>& body);
 
   const std::string& path() const { return path_; }
 

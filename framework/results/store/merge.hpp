@@ -1,4 +1,4 @@
-// `kerf merge`: other databases' runs and decisions, added to one.
+// Adds other databases' runs and decisions to one, and joins shards into runs.
 #pragma once
 
 #include <set>
@@ -16,5 +16,10 @@ using OpenSource = std::function<Database(const std::string& path)>;
 // date. Returns the keys of the runs that were added, completed or joined.
 std::set<std::string> merge_databases(Database& target, std::span<const std::string> sources,
                                       const OpenSource& open);
+
+// Joins the finished shards that were measured straight into this file, as a merge would. The run
+// takes the id of the first of them.
+bool has_shards_to_join(Database& database);
+void join_shards(Database& database);
 
 }  // namespace kerf
