@@ -20,7 +20,7 @@ void clone_at(const Caller& caller, const Original& original, const std::string&
   Repository{caller}.ask({"clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--",
                           original.git_folder, folder});
   const Repository copy{caller, folder};
-  // A shallow repository lends nothing, and its clone has only its branches.
+  // A shallow repository shares no objects, and its clone has only its branches.
   if (!find_commit(copy, commit))
     copy.ask({"fetch", "--quiet", "--update-shallow", "origin", commit});
   copy.ask({"-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit});

@@ -25,7 +25,7 @@ std::vector<std::string> merged_line(const Repository& git, const std::string& p
 Environment environment_for_copies(const Repository& git);
 
 // Makes `folder` a clone with `commit` checked out, and with the submodules that the original has.
-// It borrows their objects. Throws Error with git's complaint.
+// It shares their objects. Throws Error with git's complaint.
 void copy_commit(const Repository& git, const std::string& commit, const Path& folder);
 
 }  // namespace kerf

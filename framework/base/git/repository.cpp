@@ -8,16 +8,16 @@
 namespace kerf {
 
 std::string Repository::ask(std::vector<std::string> arguments) const {
-  constexpr std::chrono::minutes patience(10);
+  constexpr std::chrono::minutes timeout(10);
   arguments.insert(arguments.begin(), "git");
   const Ending ending = supervise({.arguments = arguments,
                                    .environment = caller.environment,
                                    .folder = folder,
                                    .cancellation = caller.cancellation},
-                                  patience, limits::message_bytes);
+                                  timeout, limits::message_bytes);
   if (ending.is_clean()) return trimmed(ending.out);
   throw Error("`{}` {}: {}", join(arguments, " "),
-              ending.exit ? describe(*ending.exit) : "did not end in " + format_time(patience),
+              ending.exit ? describe(*ending.exit) : "did not end in " + format_time(timeout),
               trimmed(ending.err));
 }
 

@@ -32,8 +32,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 // The signal at a parent's death reaches the child alone, and not what a script has started. But
 // when one end of a pipe closes, the system signals the owner of the other end, which can be a
 // whole group. Only the parent keeps this pipe, and its death may close either end first.
-void tie_group_to(const Link& lifeline) {
-  for (const int end : {lifeline.ours.get(), lifeline.theirs.get()}) {
+void tie_group_to(const Link& kill_pipe) {
+  for (const int end : {kill_pipe.ours.get(), kill_pipe.theirs.get()}) {
     fcntl(end, F_SETOWN, -getpid());
     fcntl(end, F_SETSIG, SIGKILL);
     fcntl(end, F_SETFL, O_ASYNC);
@@ -42,10 +42,10 @@ void tie_group_to(const Link& lifeline) {
 
 // Runs in the child between fork and exec, and returns only on failure, with errno set.
 void become(const Command& command, std::map<int, int>& descriptors, pid_t parent,
-            const Link& lifeline, char* const* arguments, char* const* variables) {
+            const Link& kill_pipe, char* const* arguments, char* const* variables) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) return;  // the parent died before that took hold
-  if (command.own_group && setpgid(0, 0) == 0) tie_group_to(lifeline);
+  if (command.own_group && setpgid(0, 0) == 0) tie_group_to(kill_pipe);
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
   // Copies above every target first, so that placing one cannot close the source of another.
   const int above = descriptors.rbegin()->first + 1;
@@ -92,7 +92,7 @@ Process::Process(const Command& command)
       [&, forked = std::move(forked), parent = getpid()](const std::stop_token& stop) mutable {
         id_ = fork();
         if (id_ == 0) {
-          become(command, descriptors, parent, lifeline_, argument_pointers.data(),
+          become(command, descriptors, parent, kill_pipe_, argument_pointers.data(),
                  variable_pointers.data());
           const int cause = errno;
           _exit(write(failure.theirs.get(), &cause, sizeof cause) < 0 ? 126 : 127);
@@ -110,8 +110,8 @@ Process::Process(const Command& command)
   throw Error("cannot start {}: {}", command.arguments.front(), system_error_text());
 }
 
-std::optional<Exit> Process::wait(std::chrono::nanoseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<Exit> Process::wait(std::chrono::nanoseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   for (auto pause = 100us; !exit_; pause = std::min(pause * 2, 2000us)) {
     // Unreaped, the child keeps its id taken, so the signal to its group cannot go astray.
     siginfo_t info{};

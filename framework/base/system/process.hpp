@@ -43,8 +43,8 @@ class Child {
 
   virtual pid_t id() const = 0;
 
-  // Nothing if it is still running after `patience`.
-  virtual std::optional<Exit> wait(std::chrono::nanoseconds patience) = 0;
+  // Nothing if it is still running after `timeout`.
+  virtual std::optional<Exit> wait(std::chrono::nanoseconds timeout) = 0;
 
   // False if it is still there some seconds after SIGKILL, as a process stuck in a driver is.
   bool kill();
@@ -64,7 +64,7 @@ class Process final : public Child {
   ~Process() override { kill(); }
 
   pid_t id() const override { return id_; }
-  std::optional<Exit> wait(std::chrono::nanoseconds patience) override;
+  std::optional<Exit> wait(std::chrono::nanoseconds timeout) override;
 
  private:
   void send_kill() override;
@@ -72,7 +72,7 @@ class Process final : public Child {
   pid_t id_ = 0;
   bool own_group_;
   std::optional<Exit> exit_;
-  Link lifeline_ = make_pipe();  // closing it kills the child's group
+  Link kill_pipe_ = make_pipe();  // closing it kills the child's group
   // The system kills a child with the thread that forked it, so that thread is ours, and waits.
   std::jthread parent_;
 };

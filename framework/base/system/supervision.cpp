@@ -13,11 +13,11 @@
 namespace kerf {
 namespace {
 
-// Reads what either stream has within `patience`. False if that was nothing.
-bool read_streams(std::array<Link, 2>& pipes, Ending& ending, std::chrono::milliseconds patience) {
+// Reads what either stream has within `timeout`. False if that was nothing.
+bool read_streams(std::array<Link, 2>& pipes, Ending& ending, std::chrono::milliseconds timeout) {
   std::array<pollfd, 2> watched{
       {{pipes[0].ours.get(), POLLIN, 0}, {pipes[1].ours.get(), POLLIN, 0}}};
-  if (poll(watched.data(), watched.size(), static_cast<int>(patience.count())) <= 0) return false;
+  if (poll(watched.data(), watched.size(), static_cast<int>(timeout.count())) <= 0) return false;
   for (const int stream : {0, 1}) {
     if (watched.at(stream).revents != 0)
       read_some(pipes.at(stream).ours, stream == 0 ? ending.out : ending.err);
