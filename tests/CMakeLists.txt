@@ -20,7 +20,11 @@ function(kerf_add_test name)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR})
   if(NOT arg_UNLISTED)
     gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                         NO_PRETTY_VALUES)
+                         NO_PRETTY_VALUES PROPERTIES ENVIRONMENT KERF_CACHE_DIR=${KERF_TEST_DIR}/cache)
+    list(TRANSFORM arg_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}_labels.cmake)
+    configure_file(${PROJECT_SOURCE_DIR}/tests/labels.cmake.in ${script} @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
   endif()
 endfunction()
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Debian and Ubuntu packages that kerf needs, and a function that installs the missing ones.
+# The Debian and Ubuntu packages that kerf needs, and functions that install what is missing.
 # Sourced by the other scripts, which use the lists.
 # shellcheck disable=SC2034
 
@@ -18,6 +18,22 @@ test_packages=(
 if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium fonts-dejavu-core); fi
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-22 python3-venv shellcheck)
+
+# NVIDIA's own wheels: the compiler, and the headers that kernels include. It needs no GPU.
+nvrtc_wheels=(
+  nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
+  nvidia-cuda-crt==13.0.88
+)
+
+# Installs them into build/nvrtc, unless KERF_NVRTC names another. With that variable set, a test that
+# cannot load NVRTC fails, and does not skip.
+install_nvrtc() {
+  [[ -z ${KERF_NVRTC:-} ]] || return 0
+  [[ -x build/nvrtc/bin/pip ]] || python3 -m venv build/nvrtc
+  build/nvrtc/bin/pip install --quiet --disable-pip-version-check "${nvrtc_wheels[@]}"
+  KERF_NVRTC=$(realpath -e build/nvrtc/lib/python3*/site-packages/nvidia/cu13/lib/libnvrtc.so.13)
+  export KERF_NVRTC
+}
 
 install_missing() {
   if ! command -v apt-get >/dev/null; then

@@ -7,6 +7,7 @@ source tools/packages.sh
 preset=${1:-default}
 
 install_missing "${build_packages[@]}" "${test_packages[@]}"
+install_nvrtc
 # The wheel's build then finds most of its objects compiled.
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CXX=${CXX:-c++}
 cmake --preset "$preset" -DKERF_BUILD_TESTS=ON ${KERF_WERROR:+"-DKERF_WERROR=$KERF_WERROR"}

@@ -10,6 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Label: slow
 class Durability : public Sandbox {
  protected:
   const std::vector<Words> reading_commands{

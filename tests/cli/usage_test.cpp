@@ -4,7 +4,8 @@
 namespace kerf::test {
 namespace {
 
-using Usage = Sandbox;
+// Label: slow
+class Usage : public Sandbox {};
 
 TEST_F(Usage, EverySubcommandHasHelpThatNamesJson) {
   for (const char* name :

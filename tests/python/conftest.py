@@ -23,6 +23,12 @@ kernel void spin(global float* x, int turns) {
 }"""
 
 
+@pytest.fixture(scope="session", autouse=True)
+def program_cache(tmp_path_factory):
+    """The tests share it with each other, to stay quick, but not with the developer."""
+    os.environ["KERF_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
 class Kernels:
     """On a queue without profiling, as most programs make it."""
 

@@ -17,7 +17,12 @@ class FakeNvidia : public Sandbox {
   }
 
   bool has_nvrtc() const {
-    return kerf({"devices", "--backend", "cuda"}, with_library("fake_cuda")).code == 0;
+    const Outcome outcome = kerf({"devices", "--backend", "cuda"}, with_library("fake_cuda"));
+    // tools/test.sh sets this, so that CI cannot pass by skipping.
+    if (variable(environment(), "KERF_NVRTC")) {
+      EXPECT_EQ(outcome.code, 0) << outcome;
+    }
+    return outcome.code == 0;
   }
 };
 

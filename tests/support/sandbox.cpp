@@ -137,6 +137,8 @@ Sandbox::Sandbox() : environment_(current_environment()) {
   environment_["CUDA_VISIBLE_DEVICES"] = "-1";
   environment_["FAKE_REAL"] = pocl_library();
   environment_["KERF_LOCK_FILE"] = path("lock");
+  // The tests share it with each other, to stay quick, but not with the developer.
+  environment_["KERF_CACHE_DIR"] = program_folder() / "cache";
   environment_["GIT_CEILING_DIRECTORIES"] = folder_.path().parent_path();
   // A sanitizer's report must not pass for one of kerf's own exit statuses.
   environment_["ASAN_OPTIONS"] = environment_["UBSAN_OPTIONS"] = "exitcode=99";
