@@ -25,18 +25,30 @@ void in_batches(Database& database, Transaction transaction, std::vector<ResultI
   }
 }
 
+// The medians go under the last launch, which has them already for the metrics that never vary.
 void keep_median_metrics(Database& database, ResultId result) {
-  std::map<std::int64_t, std::vector<double>> values;
-  std::int64_t last_launch = 0;
+  struct Values {
+    std::vector<double> all;
+    std::int64_t last_launch = 0;
+  };
+  std::map<std::int64_t, Values> by_metric;
+  std::int64_t launch = 0;
   Query rows = database.query(
       "SELECT launch, metric_id, value FROM launch_metrics WHERE result_id = ? ORDER BY launch",
       result);
   std::int64_t id = 0;
-  for (double value = 0; rows.next(last_launch, id, value);) values[id].push_back(value);
-  database.execute("DELETE FROM launch_metrics WHERE result_id = ?", result);
-  for (const auto& [metric, each] : values)
-    database.execute("INSERT INTO launch_metrics VALUES (?, ?, ?, ?)", result, last_launch, metric,
-                     median(each));
+  for (double value = 0; rows.next(launch, id, value);) {
+    Values& values = by_metric[id];
+    values.all.push_back(value);
+    values.last_launch = launch;
+  }
+  database.execute("DELETE FROM launch_metrics WHERE result_id = ? AND launch < ?", result, launch);
+  for (const auto& [metric, values] : by_metric) {
+    const double middle = median(values.all);
+    if (values.last_launch != launch || values.all.back() != middle)
+      database.execute("REPLACE INTO launch_metrics VALUES (?, ?, ?, ?)", result, launch, metric,
+                       middle);
+  }
 }
 
 void drop_unused_contexts(Database& database) {
