@@ -21,7 +21,7 @@ foreach(folder
     base base/system base/git base/yaml
     worker/compile sources/suite/parse sources/imports sources/capture/record sources/capture/suite
     runner/wire
-    worker/device worker/measure worker/suite worker/plugin_host worker
+    worker/device worker/measure worker/plugin_host worker/suite worker
     runner sources
     results/builds results/store verdict/statistics results/history verdict/gate verdict/explain
     runner/search runner/tuning

@@ -15,9 +15,9 @@ constexpr auto spellings(DeviceType /*tag*/) {
   return std::to_array<std::string_view>({"other", "cpu", "gpu"});
 }
 
+// For what is OpenCL's by nature, such as capture. worker/device/backends.hpp has all back ends.
 inline constexpr const char* opencl_backend = "opencl";
 inline constexpr const char* cuda_backend = "cuda";
-inline constexpr const char* cuda_library = "libcuda.so.1";
 inline constexpr const char* nvidia_family = "nvidia";
 
 // Imported results have a device that is only a name.
@@ -40,7 +40,7 @@ struct Card {
   bool is_known() const { return !pci.empty() || !uuid.empty(); }
 };
 
-// Both back ends spell these alike, and as NVML takes them.
+// All back ends spell these alike, and as NVML takes them.
 std::string pci_text(unsigned domain, unsigned bus, unsigned device);
 std::string uuid_text(const std::array<unsigned char, 16>& bytes);
 
@@ -65,6 +65,35 @@ struct Device {
   MemorySystem memory;  // only the peak is stored
   bool operator==(const Device&) const = default;
 };
+
+// A library that has devices of one back end.
+struct Driver {
+  enum class Origin {
+    installed,
+    asked_for,  // by --icd
+    guessed,    // a library that no file names, and that may well be absent
+  };
+
+  // What `kerf doctor` says of it, in its back end's words.
+  struct Notes {
+    std::string if_absent;     // the finding, where a guessed library is not there
+    std::string if_no_device;  // the remedy
+    std::string if_broken;     // the remedy, where it does not depend on the cause
+    std::string if_working;    // a remark beside its devices
+    bool operator==(const Notes&) const = default;
+  };
+
+  std::string backend;
+  std::string library;
+  std::string file;  // the .icd file or variable that names the library
+  Origin origin = Origin::installed;
+  Notes notes;
+  bool operator==(const Driver&) const = default;
+};
+
+constexpr auto spellings(Driver::Origin /*tag*/) {
+  return std::to_array<std::string_view>({"installed", "asked_for", "guessed"});
+}
 
 // What one compute unit can hold at a time; all 0 where the driver does not tell.
 struct UnitLimits {
@@ -98,9 +127,10 @@ struct TimerQuality {
   double ratio = 0;     // event time over host time, on a long kernel
   std::string remark;   // why it is not trusted
   double empty_ns = 0;  // what an empty kernel reads, on the clock that the device gets
-  // On CUDA: the same ratio for CUPTI's records, or else why they are not used.
-  double cupti_ratio = 0;
-  std::string no_cupti;
+  // Where the back end has activity records: the same ratio for them, or else why they are not
+  // used.
+  double records_ratio = 0;
+  std::string no_records;
   bool operator==(const TimerQuality&) const = default;
 };
 

@@ -46,7 +46,7 @@ constexpr bool is_device_time(Clock clock) {
   return clock == Clock::device || clock == Clock::records;
 }
 
-// Keys of a result's context, with the reason why its device lacks something.
+// Keys of a result's context, with the reason why its device has no such figures.
 inline constexpr const char* no_records_key = "no_cupti";
 inline constexpr const char* no_counters_key = "no_counters";
 

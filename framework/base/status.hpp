@@ -49,14 +49,15 @@ enum class Phase : std::uint8_t {
   reset,
   run,
   verify,
-  teardown
+  teardown,
+  reset_or_run  // as a worker reports the iterations that are timed
 };
 
 // Each completes "crashed in ...".
 constexpr auto spellings(Phase /*tag*/) {
   return std::to_array<std::string_view>(
       {"start-up", "the driver's start-up", "the plugin's loading", "the timer check", "setup",
-       "the kernel compiler", "reset", "run", "verify", "teardown"});
+       "the kernel compiler", "reset", "run", "verify", "teardown", "reset or run"});
 }
 
 }  // namespace kerf

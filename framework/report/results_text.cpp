@@ -159,11 +159,11 @@ std::vector<std::string> result_warnings(std::span<const Result> results) {
   }
   std::vector<std::string> warnings;
   for (const Result& result : results) {
-    for (const auto& [key, lack] :
+    for (const auto& [key, effect] :
          {std::pair{no_records_key, "timed by events, which add about 2 µs"},
           {no_counters_key, "no hardware counters"}}) {
       if (const auto reason = result.context.find(key); reason != result.context.end())
-        add_absent(warnings, {fmt::format("{}: {}: {}", device_name(result.device.id), lack,
+        add_absent(warnings, {fmt::format("{}: {}: {}", device_name(result.device.id), effect,
                                           reason->second)});
     }
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/spelling.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 
@@ -53,7 +54,9 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
   }
   if (!first && is_device_time(result.clock) && is_device_time(outcome.clock) &&
       result.clock != outcome.clock) {
-    add_warning(result, "a launch is left out, as CUPTI worked in some workers and not in others");
+    add_warning(result,
+                fmt::format("a launch is left out, as {} worked in some workers and not in others",
+                            listed_names(&BackendNames::records, " or ")));
     return false;
   }
   // Once one launch has had to fall back on the wall clock, all are read by it.

@@ -1,16 +1,39 @@
 #include "runner/discovery.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <set>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/system/cores.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
+
 namespace kerf {
 namespace {
 
-std::unique_ptr<Worker> start_probe(const StartWorker& start, const Driver& driver,
-                                    const Environment& environment) {
-  auto worker = start({environment});
+// With the library's folder and its parent first in LD_LIBRARY_PATH. A driver from a package
+// manager such as conda may need libraries that lie there.
+Environment with_library_folders(Environment environment, const std::string& library) {
+  const Path folder = Path(library).parent_path();
+  std::vector<std::string> folders{folder, folder.parent_path()};
+  if (const auto given = variable(environment, "LD_LIBRARY_PATH")) folders.push_back(*given);
+  environment["LD_LIBRARY_PATH"] = join(folders, ":");
+  return environment;
+}
+
+MachineFacts ask_for_machine(Worker& worker, const DescribeMachine& order, Nanoseconds timeout) {
+  try {
+    Allowance allowance{start_up_time(timeout)};
+    return worker.ask_for<MachineFacts>(order, allowance);
+  } catch (const WorkerFault& fault) {
+    throw Error("{}", fault_of({}, fault, true).message);
+  }
+}
+
+std::unique_ptr<Worker> start_probe(std::unique_ptr<Worker> worker, const Driver& driver) {
   worker->post(ListDevices{driver.backend, driver.library});
   return worker;
 }
@@ -24,7 +47,7 @@ DriverReport finish_probe(Worker& worker, const Driver& driver, const Environmen
     worker.dismiss();
     for (const Device& device : list.devices)
       report.targets.push_back({driver, environment, device});
-    report.lack = list.lack;
+    report.why_unusable = list.why_unusable;
   } catch (const WorkerFault& fault) {
     report.fault =
         fault_of("driver " + (driver.file.ends_with(".icd") ? driver.file : driver.library), fault,
@@ -44,16 +67,19 @@ Nanoseconds start_up_time(Nanoseconds timeout) {
   return std::max<Nanoseconds>(timeout, std::chrono::seconds(5));
 }
 
-std::vector<DriverReport> probe_drivers(const StartWorker& start,
-                                        const std::vector<Driver>& drivers,
-                                        const Environment& environment, Nanoseconds timeout) {
-  std::vector<DriverReport> reports;
+MachineReport probe_machine(const StartWorker& start, const DescribeMachine& order,
+                            const std::vector<std::string>& backends,
+                            const Environment& environment, Nanoseconds timeout) {
+  auto first = start({environment});  // it goes on to probe the first driver
+  const MachineFacts machine = ask_for_machine(*first, order, timeout);
+  MachineReport found{machine.context, machine.noise};
   std::set<std::string> libraries;
   std::vector<std::pair<const Driver*, std::unique_ptr<Worker>>> probes;
-  for (const Driver& driver : drivers) {
-    if (libraries.insert(driver.library).second) {
-      probes.emplace_back(&driver, start_probe(start, driver, environment));
-    }
+  for (const Driver& driver : machine.drivers) {
+    if (!wants_backend({.backends = backends}, driver.backend)) continue;
+    if (!libraries.insert(driver.library).second) continue;
+    auto worker = probes.empty() ? std::exchange(first, nullptr) : start({environment});
+    probes.emplace_back(&driver, start_probe(std::move(worker), driver));
   }
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& probe : probes) {
@@ -62,15 +88,45 @@ std::vector<DriverReport> probe_drivers(const StartWorker& start,
     const bool hung = report.fault && report.fault->status == Status::timeout;
     if (report.targets.empty() && !hung && driver.library.starts_with('/')) {
       const Environment wider = with_library_folders(environment, driver.library);
-      DriverReport retry = finish_probe(*start_probe(start, driver, wider), driver, wider, timeout);
+      DriverReport retry =
+          finish_probe(*start_probe(start({wider}), driver), driver, wider, timeout);
       if (!retry.targets.empty()) report = std::move(retry);
     }
     report.repeats = std::erase_if(report.targets, [&](const Target& target) {
       return !seen.emplace(device_name(target.device.id), target.device.driver_version).second;
     });
-    reports.push_back(std::move(report));
+    found.drivers.push_back(std::move(report));
   }
-  return reports;
+  return found;
+}
+
+Environment worker_environment(Environment environment) {
+  // Pinned threads keep PoCL's times from depending on where the scheduler happened to put them.
+  // But PoCL pins them to the machine's first cores, whichever ones the user has chosen.
+  if (!has_chosen_cores()) environment.emplace("POCL_AFFINITY", "1");
+  return environment;
+}
+
+Context driver_variables(const Environment& environment, const std::string& family) {
+  // Only known prefixes: the rest of an environment holds secrets, and databases get shared.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> prefixes{
+      {{"pocl", "POCL_"},
+       {"nvidia", "CUDA_CACHE_ CUDA_DEVICE_ CUDA_FORCE_ CUDA_LAUNCH_ CUDA_MODULE_ CUDA_VISIBLE_"},
+       {"intel", "CL_CONFIG_ IGC_ NEO_ ZE_"},
+       {"amd", "AMD_OCL_ GPU_ HSA_ ROCR_"},
+       {"rusticl", "RUSTICL_ LP_ GALLIUM_ MESA_"},
+       {"clover", "CLOVER_ GALLIUM_ MESA_"},
+       {"oclgrind", "OCLGRIND_"}}};
+  Context context;
+  for (const auto& [owner, list] : prefixes) {
+    if (owner != family) continue;
+    for (const std::string& prefix : split(list, ' ')) {
+      for (const auto& [name, value] : environment) {
+        if (name.starts_with(prefix)) context["env." + name] = value;
+      }
+    }
+  }
+  return context;
 }
 
 }  // namespace kerf

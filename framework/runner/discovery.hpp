@@ -1,5 +1,5 @@
-// Asks a worker of its own for each driver's devices, so that one that crashes or hangs costs only
-// itself.
+// Asks a worker for its machine and drivers, and then a worker of its own for each driver's
+// devices, so that one that crashes or hangs costs only itself.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,6 @@
 #include "base/device.hpp"
 #include "base/quantity.hpp"
 #include "base/run.hpp"
-#include "runner/drivers.hpp"
 #include "runner/worker.hpp"
 
 namespace kerf {
@@ -30,8 +29,8 @@ struct DriverReport {
   Driver driver;
   std::vector<Target> targets;
   std::optional<Fault> fault;
-  std::string lack;         // the driver has a device, but its back end misses something else
-  std::size_t repeats = 0;  // devices left out, as an earlier driver has them
+  std::string why_unusable;  // the driver has a device, but its back end misses something else
+  std::size_t repeats = 0;   // devices left out, as an earlier driver has them
 
   // The guessed library is simply not there, which is worth no warning.
   bool is_bad_guess() const {
@@ -39,10 +38,23 @@ struct DriverReport {
   }
 };
 
-// A device that an earlier driver has listed under the same version is left out.
-std::vector<DriverReport> probe_drivers(const StartWorker& start,
-                                        const std::vector<Driver>& drivers,
-                                        const Environment& environment, Nanoseconds timeout);
+struct MachineReport {
+  Context context;
+  std::vector<Advice> noise;
+  std::vector<DriverReport> drivers;
+};
+
+// Only the drivers of `backends` are loaded, or all if it is empty. A device that an earlier driver
+// has listed under the same version is left out. Throws Error if a driver's file is unusable.
+MachineReport probe_machine(const StartWorker& start, const DescribeMachine& order,
+                            const std::vector<std::string>& backends,
+                            const Environment& environment, Nanoseconds timeout);
+
+// kerf's defaults, under what the user has set.
+Environment worker_environment(Environment environment);
+
+// The variables that steer drivers of this family, as context.
+Context driver_variables(const Environment& environment, const std::string& family);
 
 // Starting a driver or loading a plugin gets `timeout`, but a few seconds at least.
 Nanoseconds start_up_time(Nanoseconds timeout);

@@ -1,45 +1,37 @@
-// Finds the drivers that this machine has, without loading any.
+// The drivers that a command asks for, as a list: one with a file for each --icd, and one without
+// for all the installed ones. A worker finds them.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "base/launch.hpp"
-#include "base/system/environment.hpp"
+#include "base/system/files.hpp"
+#include "runner/discovery.hpp"
 
 namespace kerf {
 
-struct Driver {
-  enum class Origin {
-    installed,
-    asked_for,  // by --icd
-    guessed,    // a library that no file names, and that may well be absent
-  };
+inline Driver driver_from(const std::string& file) {
+  return {.file = file, .origin = Driver::Origin::asked_for};
+}
 
-  std::string backend;
-  std::string library;
-  std::string file;  // the .icd file or variable that names the library
-  Origin origin = Origin::installed;
-};
+inline std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
+                                       const Environment& /*environment*/) {
+  std::vector<Driver> drivers(icds.size() + 1);
+  std::ranges::transform(icds, drivers.begin(), driver_from);
+  return drivers;
+}
 
-// `file` is an .icd file or the driver's library itself. Throws Error if it is unreadable or empty.
-Driver driver_from(const std::string& file);
+inline DescribeMachine order_for(const std::vector<Driver>& drivers) {
+  DescribeMachine order{.with_installed = drivers.back().origin == Driver::Origin::installed};
+  for (const Driver& each : drivers) {
+    if (each.origin == Driver::Origin::asked_for) order.driver_files.push_back(each.file);
+  }
+  return order;
+}
 
-// Those that the ICD loader would load, by its own variables, and NVIDIA's two in any case.
-std::vector<Driver> installed_drivers(const Environment& environment);
-
-// Those of --icd first, then the installed ones.
-std::vector<Driver> all_drivers(const std::vector<std::string>& icds,
-                                const Environment& environment);
-
-// kerf's defaults, under what the user has set.
-Environment worker_environment(Environment environment);
-
-// With the library's folder and its parent first in LD_LIBRARY_PATH. A driver from a package
-// manager such as conda may need libraries that lie there.
-Environment with_library_folders(Environment environment, const std::string& library);
-
-// The variables that steer drivers of this family, as context.
-Context driver_variables(const Environment& environment, const std::string& family);
+inline std::vector<Driver> installed_drivers(const Environment& environment) {
+  const Caller caller{program_folder().parent_path(), environment};
+  Allowance allowance{MeasureOptions().timeout};
+  return worker_processes(caller)({environment})
+      ->ask_for<MachineFacts>(DescribeMachine(), allowance)
+      .drivers;
+}
 
 }  // namespace kerf

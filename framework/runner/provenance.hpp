@@ -1,15 +1,12 @@
-// Where and when a run happens: the host and the time.
+// Where and when a run happens.
 #pragma once
-
-#include <string>
 
 #include "base/run.hpp"
 
 namespace kerf {
 
-std::string new_run_key();
-
-// Fills in the time, the host's context, and a key if none is given.
+// Fills in the time, kerf's version, and a key if none is given. Unless a worker has reported its
+// machine, the run is on this one.
 void add_provenance(Run& run);
 
 }  // namespace kerf

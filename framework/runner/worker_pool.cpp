@@ -28,18 +28,13 @@ WorkerPool::WorkerPool(const Target& target, const MeasureOptions& options,
   physical_device.pools.push_back(this);
 }
 
-OpenDevice WorkerPool::opening() const {
+OpenDevice WorkerPool::opening(bool is_wrapped) const {
   return {target_->driver.library, target_->device.id, target_->device.card,
-          !options_->runs_user_code};
+          !options_->runs_user_code, is_wrapped};
 }
 
 std::unique_ptr<Worker> WorkerPool::open_worker() {
-  if (options_->launch.once) {
-    Environment environment = target_->environment;
-    // The wrapper may be a profiler, and a process can have only one.
-    if (!options_->wrapper.empty()) environment.emplace("KERF_CUPTI", "off");
-    return open({environment, true, options_->wrapper});
-  }
+  if (options_->launch.once) return open({target_->environment, true, options_->wrapper});
   if (spares_.empty()) {
     retire_spares();
     start_spares();
@@ -65,7 +60,7 @@ void WorkerPool::start_spares() {
     starting.push_back(start_({.environment = target_->environment,
                                .run_cache = run_cache_.get(),
                                .folder = target_->folder}));
-    starting.back()->post(opening());
+    starting.back()->post(opening(false));
   }
   Allowance allowance{start_up_time(options_->timeout)};
   for (auto& worker : starting) {
@@ -90,7 +85,7 @@ std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
     try {
       auto worker = start_(options);
       Allowance allowance{start_up_time(options_->timeout)};
-      worker->ask_for<Opened>(opening(), allowance);
+      worker->ask_for<Opened>(opening(!options.wrapper.empty()), allowance);
       start_cost_ = allowance.used;
       ++physical_->workers;
       return worker;

@@ -54,7 +54,7 @@ class WorkerPool {
   void retire_soon(std::unique_ptr<Worker>& worker);
 
   // For the rest of the run, no worker waits on this card: a case may need their memory, or a fault
-  // may have spoilt them. True if any did.
+  // may have corrupted them. True if any did.
   bool retire_idle_workers();
 
   bool is_given_up() const { return given_up_.has_value(); }
@@ -66,7 +66,7 @@ class WorkerPool {
   std::unique_ptr<Worker> resting;  // between the calls of a schedule that keeps its worker
 
  private:
-  OpenDevice opening() const;
+  OpenDevice opening(bool is_wrapped) const;
   void start_spares();
   std::unique_ptr<Worker> open(WorkerOptions options);
   void give_up(Status status, const std::string& reason, const std::string& output);

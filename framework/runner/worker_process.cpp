@@ -13,7 +13,6 @@
 #include "base/system/process.hpp"
 #include "base/text.hpp"
 #include "runner/wire/messages.hpp"
-#include "runner/wire/phase_page.hpp"
 #include "runner/worker.hpp"
 
 namespace kerf {
@@ -25,8 +24,7 @@ using Steady = std::chrono::steady_clock;
 constexpr auto longest_sleep = 100ms;
 
 Command worker_command(const Caller& caller, const WorkerOptions& options,
-                       const std::vector<std::string>& program, int socket, int phase_page,
-                       int output) {
+                       const std::vector<std::string>& program, int socket, int output) {
   Command command{.arguments = options.wrapper,
                   .environment = options.environment,
                   .folder = options.folder,
@@ -36,10 +34,7 @@ Command worker_command(const Caller& caller, const WorkerOptions& options,
   std::erase_if(command.environment,
                 [](const auto& entry) { return entry.first.starts_with("BENCHMARK_"); });
   if (options.show_output) output = STDERR_FILENO;
-  command.descriptors = {{STDOUT_FILENO, output},
-                         {STDERR_FILENO, output},
-                         {worker_socket, socket},
-                         {worker_phase_page, phase_page}};
+  command.descriptors = {{STDOUT_FILENO, output}, {STDERR_FILENO, output}, {worker_socket, socket}};
   if (options.run_cache >= 0) command.descriptors[worker_run_cache] = options.run_cache;
   if (!options.wrapper.empty()) {
     command.descriptors[STDIN_FILENO] = STDIN_FILENO;
@@ -72,7 +67,7 @@ class WorkerProcess final : public Worker {
                          Failure failure = Failure::other);
 
   Cancellation cancellation_;
-  PhasePage phase_;
+  Phase phase_ = Phase::start;
   Descriptor socket_;
   Descriptor output_;
   bool wrapped_;
@@ -89,8 +84,8 @@ WorkerProcess::WorkerProcess(const Caller& caller, const WorkerOptions& options,
       socket_(std::move(socket.ours)),
       output_(std::move(output.ours)),
       wrapped_(!options.wrapper.empty()),
-      process_(start(worker_command(caller, options, program, socket.theirs.get(),
-                                    phase_.descriptor(), output.theirs.get()))) {
+      process_(start(
+          worker_command(caller, options, program, socket.theirs.get(), output.theirs.get()))) {
   fcntl(socket_.get(), F_SETFL, O_NONBLOCK);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 }
@@ -117,8 +112,12 @@ Reply WorkerProcess::await(Allowance& allowance) {
       throw Cancelled();
     }
     try {
-      if (const auto message = frames_.next()) {
+      while (const auto message = frames_.next()) {
         Reply reply = decode_reply(*message);
+        if (const auto* entered = std::get_if<Entered>(&reply)) {
+          phase_ = entered->phase;
+          continue;
+        }
         if (const auto* refusal = std::get_if<Refusal>(&reply)) {
           fail(Status::failed, refusal->message, refusal->failure);
         }
@@ -129,12 +128,11 @@ Reply WorkerProcess::await(Allowance& allowance) {
     }
     // Its exit counts one turn late, so that a reply sent just before it is still read.
     if (const auto exit = process_->wait(0s); exit && std::exchange(ended, true)) {
-      fail(Status::crashed,
-           fmt::format("the worker {} in {}", describe(*exit), to_string(phase_.get())));
+      fail(Status::crashed, fmt::format("the worker {} in {}", describe(*exit), to_string(phase_)));
     }
     if (!ended && !wrapped_ && allowance.used > allowance.limit) {
-      fail(Status::timeout, fmt::format("still in {} after {}", to_string(phase_.get()),
-                                        format_time(allowance.limit)));
+      fail(Status::timeout,
+           fmt::format("still in {} after {}", to_string(phase_), format_time(allowance.limit)));
     }
   }
 }
@@ -167,7 +165,7 @@ std::string WorkerProcess::take_output() {
 void WorkerProcess::reject(const std::string& what_it_sent) {
   fail(Status::crashed,
        fmt::format("the worker sent {} in {}; does the plugin write to descriptor {}?",
-                   what_it_sent, to_string(phase_.get()), worker_socket));
+                   what_it_sent, to_string(phase_), worker_socket));
 }
 
 void WorkerProcess::fail(Status status, const std::string& message, Failure failure) {

@@ -1,27 +1,22 @@
-// doctor
+// `kerf doctor`: what each driver, each timer and the machine are like, with remedies.
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runner/machine_lock.hpp"
-#include "runner/machine_noise.hpp"
 #include "runner/worker_pool.hpp"
 #include "session/machine.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf::session {
 namespace {
 
 std::string remedy_for(const DriverReport& report) {
-  const std::string& library = report.driver.library;
+  const Driver::Notes& notes = report.driver.notes;
   if (!report.fault) {
-    if (contains_ignoring_case(library, "rusticl"))
-      return "set RUSTICL_ENABLE, to llvmpipe or your GPU's driver";
-    if (contains_ignoring_case(library, "nvidia") || report.driver.backend == cuda_backend) {
-      return "check `nvidia-smi` and CUDA_VISIBLE_DEVICES; a container needs the GPU passed in";
-    }
+    if (!notes.if_no_device.empty()) return notes.if_no_device;
     return "none is needed, unless you expect a device here: then check its kernel driver and "
            "permissions";
   }
-  if (report.driver.backend == cuda_backend)
-    return "check `nvidia-smi`, and upgrade the driver if it is older than 470";
+  if (!notes.if_broken.empty()) return notes.if_broken;
   if (report.fault->status != Status::failed) return "upgrade the driver, or remove its .icd file";
   if (report.fault->failure == Failure::library_absent ||
       report.fault->failure == Failure::dependency_absent) {
@@ -35,15 +30,11 @@ Advice advise_on(const DriverReport& report) {
   Advice advice{"drivers", driver.file.empty()
                                ? driver.library
                                : fmt::format("{} ({})", driver.file, driver.library)};
-  const bool is_cuda = driver.backend == cuda_backend;
   if (report.is_bad_guess() && report.fault->failure == Failure::library_absent) {
-    advice.finding = fmt::format(
-        "NVIDIA's driver is not on this machine; in a container, it needs the `compute` "
-        "capability{}",
-        is_cuda ? "\nthe CUDA back end needs it, and NVRTC (libnvrtc.so)" : "");
-  } else if (!report.lack.empty()) {
+    advice.finding = driver.notes.if_absent;
+  } else if (!report.why_unusable.empty()) {
     advice.finding = "it has a device, but the back end cannot use it";
-    advice.remedy = report.lack;
+    advice.remedy = report.why_unusable;
   } else if (report.targets.empty() && report.repeats > 0) {
     advice.finding = "it is the same as a driver above";
   } else if (report.fault || report.targets.empty()) {
@@ -56,9 +47,7 @@ Advice advise_on(const DriverReport& report) {
       lines.push_back(fmt::format("{}, version {}", device_name(target.device.id),
                                   target.device.driver_version));
     }
-    if (driver.origin == Driver::Origin::guessed && !is_cuda) {
-      lines.emplace_back("it has no .icd file: kerf finds it, but other OpenCL programs will not");
-    }
+    if (!driver.notes.if_working.empty()) lines.push_back(driver.notes.if_working);
     advice.finding = join(lines, "\n");
   }
   return advice;
@@ -78,13 +67,14 @@ Advice advise_on(const Caller& caller, const Target& target, Nanoseconds timeout
     advice.finding =
         fmt::format("it reads {:.1f}% of the host's time for a long kernel, in steps of {}",
                     100 * timer.ratio, format_time(timer.tick_ns));
-    if (timer.cupti_ratio > 0) {
+    for (const BackendNames& names : backend_names) {
+      if (names.key != target.device.id.backend || names.records.empty()) continue;
       advice.finding +=
-          fmt::format("\nits clock is CUPTI's records, which read {:.1f}% of that time",
-                      100 * timer.cupti_ratio);
-    } else if (!timer.no_cupti.empty()) {
-      advice.finding += "\nits clock is CUDA's events, which add about 2 µs to each command";
-      advice.remedy = timer.no_cupti;
+          timer.records_ratio > 0
+              ? fmt::format("\nits clock is {}'s records, which read {:.1f}% of that time",
+                            names.records, 100 * timer.records_ratio)
+              : fmt::format("\nits clock is {}", names.events);
+      advice.remedy = timer.no_records;
     }
     advice.finding += "\nan empty kernel reads " + format_time(timer.empty_ns);
     if (timer.tick_ns > 2000) {
@@ -102,13 +92,12 @@ Advice advise_on(const Caller& caller, const Target& target, Nanoseconds timeout
 
 Diagnosis doctor(const Caller& caller, const DoctorOptions& options) {
   const Descriptor lock = options.concurrent ? Descriptor() : lock_machine(caller);
-  // Before the timer checks, which load the machine themselves.
-  const std::vector<Advice> noise = find_noise("/", caller.environment);
-  const auto reports =
-      probe_drivers(worker_processes(caller), all_drivers(options.icds, caller.environment),
-                    worker_environment(caller.environment), options.timeout);
+  // The noise is looked for before the timer checks, which load the machine themselves.
+  const MachineReport machine =
+      probe_machine(worker_processes(caller), {.driver_files = options.icds, .with_noise = true},
+                    {}, worker_environment(caller.environment), options.timeout);
   Diagnosis found;
-  for (const DriverReport& report : reports) {
+  for (const DriverReport& report : machine.drivers) {
     found.advice.push_back(advise_on(report));
     found.has_device = found.has_device || !report.targets.empty();
   }
@@ -117,11 +106,11 @@ Diagnosis doctor(const Caller& caller, const DoctorOptions& options) {
                             "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU, or "
                             "give one with --icd"});
   }
-  for (const DriverReport& report : reports) {
+  for (const DriverReport& report : machine.drivers) {
     for (const Target& target : report.targets)
       found.advice.push_back(advise_on(caller, target, options.timeout));
   }
-  found.advice.insert(found.advice.end(), noise.begin(), noise.end());
+  found.advice.insert(found.advice.end(), machine.noise.begin(), machine.noise.end());
   return found;
 }
 

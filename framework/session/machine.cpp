@@ -10,8 +10,7 @@ std::vector<Device> devices(const Caller& caller, const ListOptions& options) {
   std::vector<Device> found;
   const DriverOptions& drivers = options.drivers;
   for (const Target& target : Survey(caller, options.timeout, faults)
-                                  .devices(all_drivers(drivers.icds, caller.environment),
-                                           drivers.required, options.selection))
+                                  .devices({drivers.icds}, drivers.required, options.selection))
     found.push_back(target.device);
   return found;
 }

@@ -105,20 +105,22 @@ std::vector<Listing> Survey::cases(const Selection& selection, bool generated) {
   }
 }
 
-std::vector<Target> Survey::devices(std::vector<Driver> drivers,
+std::vector<Target> Survey::devices(const DescribeMachine& drivers,
                                     const std::vector<std::string>& required,
                                     const Selection& selection, std::span<const Listing> listings) {
   const bool has_host_cases = has_cases(listings, false);
   const bool has_device_cases = has_cases(listings, true);
-  if (has_host_cases && !has_device_cases && required.empty()) drivers.clear();
-  std::erase_if(drivers,
-                [&](const Driver& each) { return !wants_backend(selection, each.backend); });
-  auto reports =
-      probe_drivers(worker_processes(caller_), drivers, worker_environment(environment), timeout_);
+  std::vector<DriverReport> reports;
+  if (!has_host_cases || has_device_cases || !required.empty()) {
+    MachineReport found = probe_machine(worker_processes(caller_), drivers, selection.backends,
+                                        worker_environment(environment), timeout_);
+    machine_ = std::move(found.context);
+    reports = std::move(found.drivers);
+  }
   for (const DriverReport& each : reports) {
     if (each.fault && !each.is_bad_guess()) report(*each.fault);
-    if (!each.lack.empty()) {
-      report({"back end " + each.driver.backend, Status::failed, each.lack, false});
+    if (!each.why_unusable.empty()) {
+      report({"back end " + each.driver.backend, Status::failed, each.why_unusable, false});
     }
     if (!each.fault && each.targets.empty() && each.driver.origin == Driver::Origin::asked_for) {
       caller_.observer.warn(fmt::format("driver {} adds no device", each.driver.file));

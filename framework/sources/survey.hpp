@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/run.hpp"
+#include "runner/drivers.hpp"
 #include "runner/plan.hpp"
 #include "sources/kind.hpp"
 
@@ -36,8 +37,17 @@ class Survey {
 
   // If some of `listings` need no device, the host is the last target. If none does, no driver is
   // loaded.
-  std::vector<Target> devices(std::vector<Driver> drivers, const std::vector<std::string>& required,
-                              const Selection& selection, std::span<const Listing> listings = {});
+  std::vector<Target> devices(const DescribeMachine& drivers,
+                              const std::vector<std::string>& required, const Selection& selection,
+                              std::span<const Listing> listings = {});
+  std::vector<Target> devices(const std::vector<Driver>& drivers,
+                              const std::vector<std::string>& required, const Selection& selection,
+                              std::span<const Listing> listings) {
+    return devices(order_for(drivers), required, selection, listings);
+  }
+
+  // As a worker has reported it to `devices`, for the run's context; empty if none was asked.
+  const Context& machine() const { return machine_; }
 
  private:
   void report(const Fault& fault);
@@ -45,6 +55,7 @@ class Survey {
   Caller caller_;
   Nanoseconds timeout_;
   std::vector<Fault>& faults_;
+  Context machine_;
   std::size_t unlisted_ = 0;
   std::set<std::string> warnings_;  // the two sides of a comparison may list one file
 };

@@ -1,1 +1,1 @@
-kerf_add_library(worker PUBLIC kerf_plugin_host kerf_wire)
+kerf_add_library(worker PUBLIC kerf_suite_run kerf_wire PRIVATE ${CMAKE_DL_LIBS})

@@ -8,9 +8,9 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,23 +18,73 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/system/machine.hpp"
 #include "base/text.hpp"
 #include "runner/wire/messages.hpp"
-#include "worker/device/backend.hpp"
+#include "worker/device/backends.hpp"
+#include "worker/device/loaded_driver.hpp"
 #include "worker/measure/peaks.hpp"
 #include "worker/measure/timer_check.hpp"
-#include "worker/phase_clock.hpp"
 
 namespace kerf {
 namespace {
 
-// Its first start is slow, and workers open their devices side by side.
-void start_cupti(Queue& queue) {
-  try {
-    const Tracing once(queue.tracer());
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the timer check gives the reason
+// False if kerf has gone.
+bool send(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::send(worker_socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return false;
+    bytes.remove_prefix(count);
   }
+  return true;
 }
+
+void send_reply(std::string_view bytes) {
+  if (!send(bytes)) throw Error("cannot reply to kerf: {}", system_error_text());
+}
+
+// Tells kerf which phase the worker is in, and adds up the time that each kind of phase takes.
+class PhaseClock {
+ public:
+  void enter(Phase phase) {
+    update();
+    // A message for each `reset` and `run` would wake kerf in the middle of the samples.
+    const bool repeats = (phase == Phase::reset && phase_ == Phase::run) ||
+                         (phase == Phase::run && told_ == Phase::reset_or_run);
+    phase_ = phase;
+    const Phase told = repeats ? Phase::reset_or_run : phase;
+    if (std::exchange(told_, told) != told) send(frame(encode(Entered{told})));
+  }
+
+  // The time since the last call was spent waiting for kerf.
+  void skip() { since_ = Steady::now(); }
+
+  void update() {
+    const auto now = Steady::now();
+    account() += now - std::exchange(since_, now);
+  }
+
+  TimeSpent take() {
+    update();
+    return std::exchange(spent_, {});
+  }
+
+ private:
+  using Steady = std::chrono::steady_clock;
+
+  TimeSpent::Duration& account() {
+    if (phase_ == Phase::build) return spent_.compiling;
+    if (phase_ == Phase::setup || phase_ == Phase::teardown) return spent_.setup;
+    if (phase_ == Phase::reset || phase_ == Phase::run) return spent_.measuring;
+    return phase_ == Phase::verify ? spent_.verifying : spent_.start_up;
+  }
+
+  Phase phase_ = Phase::start;
+  Phase told_ = Phase::start;
+  Steady::time_point since_ = Steady::now();
+  TimeSpent spent_;
+};
 
 class Server {
  public:
@@ -44,7 +94,7 @@ class Server {
     while (const auto order = receive()) {
       std::string reply;
       try {
-        reply = frame(encode(std::visit([&](const auto& each) { return obey(each); }, *order)));
+        reply = frame(encode(std::visit([&](const auto& each) { return answer(each); }, *order)));
       } catch (const Error& error) {
         reply = refusal(error.what(), error.failure);
       } catch (const std::exception& error) {
@@ -52,7 +102,7 @@ class Server {
       } catch (...) {
         reply = refusal("an exception that is no std::exception was thrown");
       }
-      send(reply);
+      send_reply(reply);
     }
   }
 
@@ -65,7 +115,7 @@ class Server {
     std::array<char, 4096> block{};
     for (;;) {
       if (const auto message = frames_.next()) return decode_order(*message);
-      phase_.settle();
+      phase_.update();
       const ssize_t count = read(worker_socket, block.data(), block.size());
       phase_.skip();
       if (count < 0 && errno == EINTR) continue;
@@ -74,20 +124,12 @@ class Server {
     }
   }
 
-  static void send(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const ssize_t count = ::send(worker_socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) throw Error("cannot reply to kerf: {}", system_error_text());
-      bytes.remove_prefix(count);
-    }
-  }
-
-  const Backend& load_driver(const std::string& backend, const std::string& library) {
-    if (backend_) throw Error("this worker has a driver already");
+  const LoadedDriver& load_driver(const Backend& backend, const std::string& library,
+                                  const DriverUse& use) {
+    if (driver_) throw Error("this worker has a driver already");
     phase_.enter(Phase::driver);
-    backend_ = load_backend(backend, library);
-    return *backend_;
+    driver_ = backend.load(library, use);
+    return *driver_;
   }
 
   const Plugin& load_plugin(const ListCases& source) {
@@ -104,61 +146,67 @@ class Server {
     return *worker_;
   }
 
-  Reply obey(const ListDevices& order) {
-    const Backend& backend = load_driver(order.backend, order.library);
-    return DeviceList{backend.devices(), backend.lack()};
+  static Reply answer(const DescribeMachine& order) {
+    const Environment environment = current_environment();
+    return MachineFacts{machine_context(),
+                        find_drivers(order.driver_files, order.with_installed, environment),
+                        order.with_noise ? find_noise("/", environment) : std::vector<Advice>()};
   }
 
-  Reply obey(const ListCases& order) { return CaseList{load_plugin(order).cases(order.only)}; }
-  Reply obey(const ListFamilies& order) { return FamilyList{load_plugin(order.source).families()}; }
+  Reply answer(const ListDevices& order) {
+    const LoadedDriver& driver = load_driver(backend_named(order.backend), order.library, {});
+    return DeviceList{driver.devices(), driver.why_unusable()};
+  }
 
-  Reply obey(const OpenDevice& order) {
-    // CUDA then prepares one of the card's work queues and not eight, in under half the time.
-    if (order.uses_one_queue && order.id.backend == cuda_backend)
-      setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
-    auto queue = load_driver(order.id.backend, order.library).open(order.id);
-    auto monitor =
-        order.id.driver_family == nvidia_family ? Monitor::open(queue->device().card) : nullptr;
-    if (order.id.backend == cuda_backend) start_cupti(*queue);
+  Reply answer(const ListCases& order) { return CaseList{load_plugin(order).cases(order.only)}; }
+  Reply answer(const ListFamilies& order) {
+    return FamilyList{load_plugin(order.source).families()};
+  }
+
+  Reply answer(const OpenDevice& order) {
+    const Backend& backend = backend_named(order.id.backend);
+    auto queue = load_driver(backend, order.library, {order.uses_one_queue, order.is_wrapped})
+                     .open(order.id);
+    auto monitor = backend.open_monitor(queue->device());
     worker_ =
         WorkerState{std::move(queue), std::move(monitor), RunCache(Descriptor(worker_run_cache))};
     return Opened{};
   }
 
-  Reply obey(const CheckTimer& /*order*/) {
+  Reply answer(const CheckTimer& /*order*/) {
     phase_.enter(Phase::timer);
     return check_timer(*worker().queue);
   }
 
-  Reply obey(const MeasurePeaks& order) {
+  Reply answer(const MeasurePeaks& order) {
     phase_.enter(Phase::timer);
     return measure_peaks(*worker().queue, order.timer, order.memory);
   }
 
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.
-  Reply obey(const Prepare& order) {
+  Reply answer(const Prepare& order) {
     const auto exchange = [&](std::vector<Times> samples) -> std::optional<Slice> {
-      send(frame(encode(Samples{std::move(samples)})));
+      send_reply(frame(encode(Samples{std::move(samples)})));
       const auto next = receive();
       if (next && std::holds_alternative<Slice>(*next)) return std::get<Slice>(*next);
       if (next && std::holds_alternative<Finish>(*next)) return std::nullopt;
       throw Error("the launch was cut off");
     };
-    const LaunchCallbacks callbacks{[&](Phase phase) { phase_.enter(phase); }, exchange};
+    const LaunchRequest request{worker(), order.settings, [&](Phase phase) { phase_.enter(phase); },
+                                exchange};
     phase_.take();  // kerf has counted what came before
-    LaunchOutcome outcome =
-        load_plugin(order.source).launch(order.case_name, {worker(), order.settings, callbacks});
+    LaunchOutcome outcome = load_plugin(order.source).launch(order.case_name, request);
     outcome.spent = phase_.take();
     return outcome;
   }
 
-  static Reply obey(const Slice& /*order*/) { throw Error("no case is prepared"); }
-  static Reply obey(const Finish& /*order*/) { throw Error("no case is prepared"); }
+  static Reply answer(const Slice& /*order*/) { throw Error("no case is prepared"); }
+  static Reply answer(const Finish& /*order*/) { throw Error("no case is prepared"); }
 
   LoadScript load_script_;
   PhaseClock phase_;
   FrameReader frames_;
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<LoadedDriver> driver_;
   std::optional<WorkerState> worker_;
   std::map<std::string, std::unique_ptr<Plugin>> plugins_;
 };
@@ -172,8 +220,7 @@ int serve_orders(const LoadScript& load_script) {
     return 2;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // again, in case a debugger stands between kerf and us
-  for (const int own : {worker_socket, worker_phase_page, worker_run_cache})
-    fcntl(own, F_SETFD, FD_CLOEXEC);
+  for (const int own : {worker_socket, worker_run_cache}) fcntl(own, F_SETFD, FD_CLOEXEC);
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // a crash must not take the last words with it
   try {
     Server(load_script).serve();

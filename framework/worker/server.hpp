@@ -1,7 +1,7 @@
 // A worker's loop: take an order, carry it out, reply.
 #pragma once
 
-#include "worker/plugin_host/plugin.hpp"
+#include "worker/plugin.hpp"
 
 namespace kerf {
 

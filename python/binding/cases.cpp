@@ -8,6 +8,7 @@
 #include "base/system/library.hpp"
 #include "base/text.hpp"
 #include "worker/compile/code_texts.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/server.hpp"
 
 namespace kerf::python {
@@ -62,7 +63,7 @@ class Launch {
   }
 
   std::uintptr_t queue() const {
-    return reinterpret_cast<std::uintptr_t>(state().queue.lend().queue);
+    return reinterpret_cast<std::uintptr_t>(state().queue.native_handles().queue);
   }
 
   void measure(const nb::tuple& functions, std::uint32_t timing, std::uint64_t warm_up_ns) const {
@@ -118,7 +119,7 @@ class Launch {
 };
 
 kerf_status set_up(const kerf_host* host, kerf_state* state, void* family) {
-  state->is_foreign = true;
+  state->calls_driver_itself = true;
   const nb::gil_scoped_acquire gil;
   const nb::object launch = nb::cast(Launch(state));
   const kerf_status status = in_python(host, [&] {
@@ -180,6 +181,7 @@ void bind_cases(nb::module_& module) {
       .def("set_counter", &Launch::set_counter)
       .def("set_context", &Launch::set_context);
   module.def("serve", serve_case_files);
+  module.def("backends", [] { return split(listed_names(&BackendNames::key, " "), ' '); });
   module.def("note_build_file", [](const std::string& path) { note_build_file(path); });
   module.def("private_files", [](const Texts& files) {
     const auto found =

@@ -34,11 +34,11 @@ class Result:
     """The medians over the iterations. A time that is unknown is None."""
 
     time_ns: float  # the one that `clock` names
-    device_ns: float | None  # the sum of the commands
+    device_ns: float | None  # for which the device was busy
     span_ns: float | None  # from the first command's start to the last one's end
     wall_ns: float  # from the call until the device is idle
     enqueue_ns: float  # inside the call, less its waits for the device
-    clock: str  # device, span or wall; or cupti, which is the device time on CUDA
+    clock: str  # device, span or wall; or on CUDA the name of the records that gave the device time
     commands: int  # in one iteration
     shares: dict[str, float]  # each kernel's part of the device time, from 0 to 1, largest first
     metrics: dict[str, float]

@@ -32,16 +32,16 @@ class State:
 
     @functools.cached_property
     def queue(self) -> Any:
-        """A pyopencl.CommandQueue on the device. On CUDA, asking for it skips the case."""
+        """A pyopencl.CommandQueue on the device. On another back end, asking for it skips the case."""
         self.needs("opencl")
         import pyopencl
 
         return pyopencl.CommandQueue.from_int_ptr(self._launch.queue())
 
-    def needs(self, backend: Literal["opencl", "cuda"]) -> None:
-        """Skips the case on a device of the other back end."""
-        if backend not in ("opencl", "cuda"):
-            raise ValueError(f"the back ends are opencl and cuda, not {backend!r}")
+    def needs(self, backend: str) -> None:
+        """Skips the case on a device of another back end."""
+        if backend not in (known := _native.backends()):
+            raise ValueError(f"the back ends are {' and '.join(known)}, not {backend!r}")
         if backend != self.device.backend:
             self.skip(f"it is for the back end {backend} alone")
 

@@ -27,6 +27,8 @@ std::vector<std::string> seeds() {
   return {encode(DeviceList{{Device{}}}),
           encode(CaseList{{Case{"a/n:1", "a", {{"n", "1"}}, {"t"}}}}),
           encode(Opened{}),
+          encode(Entered{}),
+          encode(MachineFacts{{{"k", "v"}}, {Driver{}}, {Advice{}}}),
           encode(TimerQuality{}),
           encode(Samples{{Times{1, 2, 3, 4}, Times{}}}),
           encode(LaunchOutcome{

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "base/system/files.hpp"
 #include "worker/device/signature.hpp"
-#include "worker/measure/launch.hpp"
-#include "worker/measure/stamps.hpp"
+#include "worker/measure/launcher.hpp"
 #include "worker/measure/timed_loop.hpp"
 #include "worker/plugin_host/family.hpp"
 
@@ -11,6 +11,7 @@ namespace kerf::test {
 namespace {
 
 using testing::ElementsAre;
+using testing::HasSubstr;
 
 std::vector<std::string> names(Family family, const std::vector<ParamOverride>& overrides) {
   std::vector<std::string> all;
@@ -113,22 +114,22 @@ class ScriptedQueue final : public Queue {
   void write(Address /*to*/, std::uint64_t /*bytes*/, const void* /*from*/) override {}
   void read(Address /*from*/, std::uint64_t /*bytes*/, void* /*to*/) override {}
   void copy(Address /*to*/, Address /*from*/, std::uint64_t /*bytes*/) override {}
-  void enqueue_kernel(Kernel& /*kernel*/, const Shape& /*shape*/,
+  void enqueue_kernel(Kernel& /*kernel*/, const DispatchSize& /*shape*/,
                       std::span<const Argument> /*arguments*/) override {}
   void write_image(Memory& /*to*/, const void* /*from*/) override {}
   void read_image(Memory& /*from*/, void* /*to*/) override {}
-  NativeHandles lend() override { return {}; }
+  NativeHandles native_handles() override { return {}; }
   void* native_memory(Address /*address*/) override { return nullptr; }
   void begin_bracket() override {}
   void end_bracket() override {}
   bool adopt(void* /*start*/, void* /*end*/) override { return true; }
   void hold(std::chrono::nanoseconds /*limit*/) override { log += "hold "; }
-  bool take_lapse() override { return false; }
+  bool take_hold_timeout() override { return false; }
   void wait() override { log += "wait "; }
   std::span<const Stamps> collect() override { return stamps_; }
 
  private:
-  Device device_;
+  Device device_{{opencl_backend}};
   Capabilities capabilities_;
   std::array<Stamps, 1> stamps_{{{1, 2}}};
 };
@@ -137,9 +138,11 @@ class ScriptedQueue final : public Queue {
 std::string script_of(Clock clock) {
   ScriptedQueue queue;
   const auto note = [&](const char* word) { return [&queue, word] { queue.log += word; }; };
-  const Workload workload{note("reset "), note("run "), note("verify "),
-                          clock,          std::nullopt, note("poison "),
-                          note(""),       note(""),     [] { return false; }};
+  const Workload workload{.reset = note("reset "),
+                          .run = note("run "),
+                          .verify = note("verify "),
+                          .clock = clock,
+                          .poison_outputs = note("poison ")};
   std::vector<std::size_t> counts;
   const auto exchange = [&](const std::vector<Times>& samples) -> std::optional<Slice> {
     queue.log += "| ";
@@ -149,8 +152,9 @@ std::string script_of(Clock clock) {
   };
   Stopwatch stopwatch;
   LaunchOutcome outcome;
-  measure_launch({&queue, stopwatch, nullptr}, workload,
-                 {.timer = {.trusted = true}, .warm_up = {}}, {[](Phase) {}, exchange}, outcome);
+  const Instruments instruments{&queue, &stopwatch};
+  const LaunchSettings settings{.timer = {.trusted = true}, .warm_up = {}};
+  Launcher(instruments, workload, settings, outcome).run(exchange);
   EXPECT_THAT(counts, ElementsAre(0, 2));
   return queue.log;
 }
@@ -167,6 +171,51 @@ TEST(Launch, HoldsTheQueueBackForDeviceTimeButNotWhileModulesMayLoad) {
   const std::string held = "reset wait hold run wait ";
   EXPECT_EQ(script_of(Clock::device), "wait " + free + "verify wait " + free + "| " + held + held +
                                           "| poison wait " + held + "verify wait ");
+}
+
+// The message of a launch whose one output reads `first` and then `later`; "verified" if it is so.
+std::string checked(const RunCache& cache, const std::string& first, const std::string& later,
+                    CaseOutput output) {
+  ScriptedQueue queue;
+  Stopwatch stopwatch;
+  int reads = 0;
+  output.read = [&] { return ++reads == 1 ? first : later; };
+  const Workload workload{.run = [] {}, .outputs = {[&] { return std::vector{output}; }}};
+  const Instruments instruments{.queue = &queue, .stopwatch = &stopwatch, .run_cache = &cache};
+  const LaunchSettings settings{.tuning = {"problem", true}};
+  LaunchOutcome outcome;
+  try {
+    CheckedIteration iteration(instruments, workload, settings, outcome);
+    iteration.first(nullptr);
+    iteration.last();
+  } catch (const CaseError& error) {
+    return error.what();
+  }
+  return outcome.verified ? "verified" : "unverified";
+}
+
+const suite::DataType one_byte{suite::DataType::Kind::integer, 1};
+
+TEST(CheckedIteration, HoldsAnOutputAgainstItsExpectedValuesAfterTheFirstAndTheLast) {
+  const RunCache cache(make_scratch_file());
+  const suite::Array expected{one_byte, "ab"};
+  const CaseOutput output{
+      .name = "x", .type = one_byte, .expected = &expected, .tolerance = suite::Allowed()};
+  EXPECT_EQ(checked(cache, "ab", "ab", output), "verified");
+  EXPECT_THAT(checked(cache, "ac", "ab", output), testing::StartsWith("x: 1 of 2 values differ"));
+  EXPECT_THAT(checked(cache, "ab", "ac", output), HasSubstr("not after the last: x: 1 of 2"));
+}
+
+TEST(CheckedIteration, HoldsAnOutputOfAnySourceAgainstTheDefaultSettings) {
+  for (const auto& type : {std::optional(one_byte), std::optional<suite::DataType>()}) {
+    const RunCache cache(make_scratch_file());
+    const CaseOutput output{.name = "x", .type = type, .is_poisoned = true};
+    EXPECT_EQ(checked(cache, "abc", "abc", output), "verified");
+    EXPECT_THAT(checked(cache, "abd", "abd", output), HasSubstr("the default setting"));
+    EXPECT_THAT(checked(cache, "abc", "abd", output), HasSubstr("not after the last"));
+    EXPECT_EQ(checked(cache, "abc", "abd", {.type = type}), "verified") << "it may accumulate";
+    EXPECT_EQ(checked(cache, "ab", "ab", output), "unverified") << "it has another size";
+  }
 }
 
 }  // namespace

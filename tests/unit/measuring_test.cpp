@@ -11,9 +11,9 @@
 #include "runner/worker_pool.hpp"
 #include "sources/plugin/sharing.hpp"
 #include "worker/device/cuda/grid.hpp"
-#include "worker/measure/holdback.hpp"
+#include "worker/measure/run_cache.hpp"
 #include "worker/measure/shares.hpp"
-#include "worker/plugin_host/run_cache.hpp"
+#include "worker/measure/timing_source.hpp"
 
 namespace kerf::test {
 namespace {
@@ -53,18 +53,18 @@ TEST(Pacing, TheErrorOfAMedianIgnoresOutliersAndFallsWithMoreValues) {
   EXPECT_NEAR(relative_error_of_median(many), 0.0083 / 2, 0.0001);
 }
 
-TEST(Holdback, OutlastsRareLapsesAndEndsAtConstantOnes) {
+TEST(Holdback, OutlastsRareTimeoutsAndEndsAtConstantOnes) {
   Holdback rare;
   EXPECT_FALSE(rare.limit());
   rare.begin(1e6);
   EXPECT_EQ(rare.limit(), 12ms);
   for (int turn = 1; turn <= 100; ++turn)
-    EXPECT_EQ(rare.accept({.lapsed = turn % 10 == 0}), turn % 10 != 0);
+    EXPECT_EQ(rare.accept({.timed_out = turn % 10 == 0}), turn % 10 != 0);
   EXPECT_FALSE(rare.has_given_up());
 
   Holdback constant;
   constant.begin(0);
-  for (int turn = 0; turn < 3; ++turn) EXPECT_FALSE(constant.accept({.lapsed = true}));
+  for (int turn = 0; turn < 3; ++turn) EXPECT_FALSE(constant.accept({.timed_out = true}));
   EXPECT_TRUE(constant.has_given_up());
   EXPECT_FALSE(constant.limit());
 }

@@ -16,7 +16,7 @@ std::optional<double> any_time() {
 }
 
 Reply any_reply() {
-  switch (*rc::gen::inRange(0, 5)) {
+  switch (*rc::gen::inRange(0, 7)) {
     case 0:
       return DeviceList{{{{any_text(), any_text(), any_text(), 2}, DeviceType::gpu, any_text()}}};
     case 1:
@@ -33,6 +33,13 @@ Reply any_reply() {
                            any_time(),
                            {{any_text(), any_text(), Better::higher, -0.1}},
                            {{any_text(), any_text()}}};
+    case 4:
+      return MachineFacts{
+          {{any_text(), any_text()}},
+          {{any_text(), any_text(), any_text(), Driver::Origin::guessed, {any_text()}}},
+          {{any_text(), any_text()}}};
+    case 5:
+      return Entered{Phase::reset_or_run};
     default:
       return Refusal{any_text()};
   }
@@ -59,9 +66,10 @@ TEST(Messages, RepliesSurviveTheTripWhateverBytesTheirTextsHold) {
 TEST(Messages, OrdersSurviveTheTrip) {
   const LaunchSettings settings{
       {true, 32, 0.99, "r"}, std::chrono::seconds(9), true, 50, true, true};
-  for (const Order& order : std::vector<Order>{
-           ListDevices{"opencl", "lib\xff.so"}, OpenDevice{"l", {"b", "f", "m", 3}}, CheckTimer{},
-           Prepare{{"p", {{"n", {"1"}}}}, "c", settings}, Slice{}, Finish{}}) {
+  for (const Order& order :
+       std::vector<Order>{ListDevices{"opencl", "lib\xff.so"}, OpenDevice{"l", {"b", "f", "m", 3}},
+                          CheckTimer{}, Prepare{{"p", {{"n", {"1"}}}}, "c", settings}, Slice{},
+                          Finish{}, DescribeMachine{{"a.icd"}, false, true}}) {
     EXPECT_TRUE(decode_order(encode(order)) == order) << order.index();
   }
 }

@@ -11,6 +11,7 @@
 #include "report/text.hpp"
 #include "session/explain.hpp"
 #include "session/tune.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 
@@ -22,11 +23,12 @@ std::size_t parse_count(const std::string& text, std::size_t most) {
   return *count;
 }
 
+std::string backend_choices() { return listed_names(&BackendNames::key, "|"); }
+
 Reader into_backends(std::vector<std::string>& backends) {
   return [&](const std::string& text) {
-    if (text != opencl_backend && text != cuda_backend) {
-      throw Error("'{}' is not one of: {}, {}", text, opencl_backend, cuda_backend);
-    }
+    if (std::ranges::count(backend_names, text, &BackendNames::key) == 0)
+      throw Error("'{}' is not one of: {}", text, listed_names(&BackendNames::key, ", "));
     backends.push_back(text);
   };
 }
@@ -97,7 +99,7 @@ void declare_policy_file(CommandLine& line, session::PolicyOptions& policy) {
 void declare_drivers(CommandLine& line, session::DriverOptions& drivers, Selection& selection) {
   line.section("Devices");
   declare_device(line, selection);
-  line.repeated("--backend", "opencl|cuda", "Keep the devices of this back end",
+  line.repeated("--backend", backend_choices().c_str(), "Keep the devices of this back end",
                 into_backends(selection.backends));
   line.repeated("--require-device", "TEXT", "Exit with 2 unless such a device is among them",
                 [&](const std::string& text) {
@@ -128,12 +130,15 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
               [&](const std::string& text) {
                 measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
               });
-  line.option("--warm-up", "TIME",
-              "How long a launch runs before its first sample (default: 10ms, or 2ms with CUPTI)",
-              [&](const std::string& text) {
-                measure.launch.warm_up = parse_duration(text);
-                measure.launch.fixed_warm_up = true;
-              });
+  line.option(
+      "--warm-up", "TIME",
+      fmt::format("How long a launch runs before its first sample (default: 10ms, or 2ms with {})",
+                  listed_names(&BackendNames::records, " or "))
+          .c_str(),
+      [&](const std::string& text) {
+        measure.launch.warm_up = parse_duration(text);
+        measure.launch.fixed_warm_up = true;
+      });
   line.flag("--drop-throttled", "Leave out the samples taken while the GPU held its clocks down",
             measure.drop_throttled);
   line.flag("--check", "Put guard zones around buffers, and report a write outside one",

@@ -70,6 +70,7 @@ void declare_timeout(CommandLine& line, Nanoseconds& timeout);
 
 // Several patterns keep what any of them matches.
 Reader into_filter(Selection& selection);
+std::string backend_choices();  // "opencl|cuda"
 Reader into_backends(std::vector<std::string>& backends);
 std::size_t parse_count(const std::string& text, std::size_t most);
 

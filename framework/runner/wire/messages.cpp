@@ -2,13 +2,17 @@
 // array of its fields.
 #include "runner/wire/messages.hpp"
 
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 
 namespace kerf {
@@ -33,7 +37,7 @@ KERF_FIELDS(DeviceId, backend, family, model, ordinal)
 KERF_FIELDS(Card, pci, uuid)
 KERF_FIELDS(MemorySystem, bytes, cache_bytes, peak_gb_per_s)
 KERF_FIELDS(Device, id, type, reported_name, driver_name, driver_version, card, memory)
-KERF_FIELDS(TimerQuality, trusted, tick_ns, ratio, remark, empty_ns, cupti_ratio, no_cupti)
+KERF_FIELDS(TimerQuality, trusted, tick_ns, ratio, remark, empty_ns, records_ratio, no_records)
 KERF_FIELDS(Peaks, gb_per_s, gflop_per_s)
 KERF_FIELDS(MeasurePeaks, timer, memory)
 KERF_FIELDS(Times, device_ns, span_ns, wall_ns, enqueue_ns, throttled)
@@ -49,9 +53,15 @@ KERF_FIELDS(ListDevices, backend, library)
 KERF_FIELDS(KeptPlace, root, folder)
 KERF_FIELDS(ListCases, plugin, overrides, kept, only)
 KERF_FIELDS(ListFamilies, source)
-KERF_FIELDS(OpenDevice, library, id, card, uses_one_queue)
+KERF_FIELDS(OpenDevice, library, id, card, uses_one_queue, is_wrapped)
 KERF_FIELDS(Prepare, source, case_name, settings)
-KERF_FIELDS(DeviceList, devices, lack)
+KERF_FIELDS(Driver::Notes, if_absent, if_no_device, if_broken, if_working)
+KERF_FIELDS(Driver, backend, library, file, origin, notes)
+KERF_FIELDS(Advice, topic, subject, finding, remedy)
+KERF_FIELDS(DescribeMachine, driver_files, with_installed, with_noise)
+KERF_FIELDS(MachineFacts, context, drivers, noise)
+KERF_FIELDS(Entered, phase)
+KERF_FIELDS(DeviceList, devices, why_unusable)
 KERF_FIELDS(CaseList, cases)
 KERF_FIELDS(FamilyList, families)
 KERF_FIELDS(Samples, samples)
@@ -173,12 +183,52 @@ auto decode_message(std::string_view bytes, std::variant<Alternatives...> messag
   return message;
 }
 
+// Without a mark, stray bytes could pass for a length, and kerf would wait for the rest.
+constexpr std::string_view mark = "\x9bkrf";
+using Length = std::uint32_t;  // little-endian
+static_assert(std::endian::native == std::endian::little);
+constexpr std::size_t header_bytes = mark.size() + sizeof(Length);
+
+void check_length(std::size_t bytes) {
+  if (bytes > limits::message_bytes) {
+    throw Error("a worker's message of {} is above the limit of {}",
+                format_bytes(static_cast<double>(bytes)), format_bytes(limits::message_bytes));
+  }
+}
+
 }  // namespace
+
+bool MachineFacts::operator==(const MachineFacts& other) const {
+  return pack(*this) == pack(other);
+}
 
 std::string encode(const Order& order) { return encode_message(order); }
 std::string encode(const Reply& reply) { return encode_message(reply); }
 
 Order decode_order(std::string_view bytes) { return decode_message(bytes, Order()); }
 Reply decode_reply(std::string_view bytes) { return decode_message(bytes, Reply()); }
+
+std::string frame(std::string_view message) {
+  check_length(message.size());
+  const auto length = static_cast<Length>(message.size());
+  std::string bytes(mark);
+  bytes.append(reinterpret_cast<const char*>(&length), sizeof length);
+  bytes += message;
+  return bytes;
+}
+
+std::optional<std::string> FrameReader::next() {
+  if (!mark.starts_with(std::string_view(pending_).substr(0, mark.size()))) {
+    throw Error("the stream holds bytes that are no message");
+  }
+  if (pending_.size() < header_bytes) return std::nullopt;
+  Length length = 0;
+  std::memcpy(&length, pending_.data() + mark.size(), sizeof length);
+  check_length(length);
+  if (pending_.size() < header_bytes + length) return std::nullopt;
+  std::string message = pending_.substr(header_bytes, length);
+  pending_.erase(0, header_bytes + length);
+  return message;
+}
 
 }  // namespace kerf

@@ -3,10 +3,11 @@
 //   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
 //   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
 //   Slice       -> Samples         Finish    -> LaunchOutcome  MeasurePeaks -> Peaks
-//   ListFamilies -> FamilyList
+//   ListFamilies -> FamilyList     DescribeMachine -> MachineFacts
 //
 // A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
-// anything. kerf and its worker are built together, so the format carries no version.
+// anything, and any number of Entered may come before a reply. kerf and its worker are built
+// together, so the format carries no version.
 #pragma once
 
 #include <optional>
@@ -15,6 +16,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/advice.hpp"
 #include "base/axes.hpp"
 #include "base/device.hpp"
 #include "base/launch.hpp"
@@ -22,11 +24,17 @@
 
 namespace kerf {
 
-// A worker finds the socket, the phase page and the run cache at these descriptors; 1 and 2 are the
-// plugin's.
+// All that kerf and a worker tell each other goes over this descriptor; 1 and 2 are the plugin's.
 inline constexpr int worker_socket = 3;
-inline constexpr int worker_phase_page = 4;
-inline constexpr int worker_run_cache = 5;  // only in a worker that opens a device
+// A scratch file that the workers of one device share. kerf neither reads nor writes it.
+inline constexpr int worker_run_cache = 4;
+
+struct DescribeMachine {
+  std::vector<std::string> driver_files;  // as --icd gives them
+  bool with_installed = true;             // the installed drivers follow those
+  bool with_noise = false;
+  bool operator==(const DescribeMachine&) const = default;
+};
 
 struct ListDevices {
   std::string backend;
@@ -52,6 +60,7 @@ struct OpenDevice {
   DeviceId id;
   Card card;
   bool uses_one_queue = false;
+  bool is_wrapped = false;  // it runs under another program, such as a debugger
   bool operator==(const OpenDevice&) const = default;
 };
 
@@ -77,11 +86,24 @@ struct Finish {
 };
 
 using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish,
-                           MeasurePeaks, ListFamilies>;
+                           MeasurePeaks, ListFamilies, DescribeMachine>;
+
+struct MachineFacts {
+  Context context;
+  std::vector<Driver> drivers;
+  std::vector<Advice> noise;
+  bool operator==(const MachineFacts& other) const;
+};
+
+// What the worker is doing now, for the report if it dies or hangs.
+struct Entered {
+  Phase phase = Phase::start;
+  bool operator==(const Entered&) const = default;
+};
 
 struct DeviceList {
   std::vector<Device> devices;
-  std::string lack;  // what keeps the back end from a device that is there
+  std::string why_unusable;  // what keeps the back end from a device that is there
   bool operator==(const DeviceList&) const = default;
 };
 
@@ -111,7 +133,7 @@ struct Refusal {
 };
 
 using Reply = std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome,
-                           Refusal, Peaks, FamilyList>;
+                           Refusal, Peaks, FamilyList, MachineFacts, Entered>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

@@ -1,76 +1,14 @@
 #include "session/in_process/callable_launch.hpp"
 
 #include <atomic>
+#include <list>
 
 #include "base/error.hpp"
-#include "session/in_process/process_tracer.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/measure/launcher.hpp"
+#include "worker/measure/timer_check.hpp"
 
 namespace kerf::in_process {
-namespace {
-
-class CallableLaunch final : public ActiveLaunch {
- public:
-  CallableLaunch(const Callables& callables, Clock clock, LaunchSettings settings,
-                 ProcessTracer& tracer, Timed& timed)
-      : tracer_(tracer),
-        timed_(timed),
-        settings_(std::move(settings)),
-        workload_{.reset = callables.reset,
-                  .run = callables.run,
-                  .verify = callables.verify,
-                  .clock = clock,
-                  .is_foreign = true,
-                  .after_first_iteration = [this](std::size_t) { meet_devices(); }},
-        launcher_({nullptr, stopwatch_, nullptr, &tracer}, workload_, settings_, callbacks_,
-                  attempt_.outcome) {
-    launcher_.begin();
-  }
-
-  bool can_pause() const override { return true; }
-
-  std::span<const Times> take(const Slice& slice) override {
-    return latest_ = launcher_.take(slice);
-  }
-
-  Attempt finish() override {
-    launcher_.finish();
-    if (const std::string reason = tracer_.why_cuda_is_unseen(); !reason.empty())
-      attempt_.outcome.warnings.push_back("CUDA's commands cannot be seen: " + reason);
-    attempt_.samples = launcher_.samples();
-    timed_.commands = launcher_.commands();
-    timed_.samples.insert(timed_.samples.end(), attempt_.samples.begin(), attempt_.samples.end());
-    return std::move(attempt_);
-  }
-
- private:
-  // The first iteration may be the one that starts a driver.
-  void meet_devices() {
-    const bool was_blind = !opencl_was_loaded_ && opencl::has_loaded_driver();
-    tracer_.find_new_drivers();
-    if (was_blind) {
-      if (workload_.reset) workload_.reset();
-      workload_.run();
-      tracer_.drain();
-    }
-    auto [used, timer] = tracer_.check_devices();
-    timed_.devices = std::move(used);
-    settings_.timer = std::move(timer);
-  }
-
-  ProcessTracer& tracer_;
-  Timed& timed_;
-  bool opencl_was_loaded_ = opencl::has_loaded_driver();
-  LaunchSettings settings_;
-  Workload workload_;
-  LaunchCallbacks callbacks_{[](Phase) {}};
-  Stopwatch stopwatch_;
-  Attempt attempt_;
-  Launcher launcher_;
-  std::vector<Times> latest_;
-};
-
-}  // namespace
 
 // A driver's tracer belongs to the whole process.
 class OnlyMeasurement : public Handle {
@@ -88,8 +26,112 @@ class OnlyMeasurement : public Handle {
   }
 };
 
+// The tracers of all back ends as one.
+class ProcessTracer final : public Tracer {
+ public:
+  explicit ProcessTracer(const Options& options) {
+    for (const Backend& each : backend_table)
+      parts_.push_back(each.trace_program(options.environment, options.other_profiler));
+  }
+
+  const std::vector<std::unique_ptr<ProgramTracer>>& parts() const { return parts_; }
+
+  void wait() override {
+    for (const auto& part : parts_) part->wait();
+  }
+  void collect_into(Trace& trace) override {
+    for (const auto& part : parts_) part->collect_into(trace);
+  }
+
+ private:
+  void begin() override {
+    std::list<Tracing> started;
+    for (const auto& part : parts_) started.emplace_back(*part);
+    tracing_ = std::move(started);
+  }
+  void end() noexcept override { tracing_.clear(); }
+
+  std::vector<std::unique_ptr<ProgramTracer>> parts_;
+  std::list<Tracing> tracing_;
+};
+
+namespace {
+
+class CallableLaunch final : public ActiveLaunch {
+ public:
+  CallableLaunch(const Callables& callables, Clock clock, LaunchSettings settings,
+                 ProcessTracer& tracer, Timed& timed)
+      : tracer_(tracer),
+        timed_(timed),
+        settings_(std::move(settings)),
+        instruments_{.tracer = &tracer},
+        workload_{.reset = callables.reset,
+                  .run = callables.run,
+                  .verify = callables.verify,
+                  .clock = clock,
+                  .after_first_iteration = [this](std::size_t) { find_devices(); }},
+        launcher_(instruments_, workload_, settings_, attempt_.outcome) {
+    launcher_.begin();
+  }
+
+  bool can_pause() const override { return true; }
+
+  std::span<const Times> take(const Slice& slice) override {
+    return latest_ = launcher_.take(slice);
+  }
+
+  Attempt finish() override {
+    launcher_.finish();
+    for (const auto& part : tracer_.parts()) {
+      if (std::string warning = part->why_unseen(); !warning.empty())
+        attempt_.outcome.warnings.push_back(std::move(warning));
+    }
+    attempt_.samples = launcher_.samples();
+    timed_.commands = launcher_.commands();
+    timed_.samples.insert(timed_.samples.end(), attempt_.samples.begin(), attempt_.samples.end());
+    return std::move(attempt_);
+  }
+
+ private:
+  // The first iteration may be the one that starts a driver.
+  void find_devices() {
+    bool must_repeat = false;
+    for (const auto& part : tracer_.parts()) must_repeat = part->find_new_drivers() || must_repeat;
+    if (must_repeat) {
+      if (workload_.reset) workload_.reset();
+      workload_.run();
+      tracer_.drain();
+    }
+    ProgramTracer::Used used;
+    for (const auto& part : tracer_.parts()) {
+      part->add_devices(used, [&](Queue& queue) {
+        TimerQuality timer = check_timer(queue);
+        tracer_.drain();
+        return timer;
+      });
+    }
+    TimerQuality& worst = settings_.timer = {.trusted = true};
+    timed_.devices.clear();
+    for (const auto& [device, timer] : used) {
+      timed_.devices.push_back(device);
+      if (worst.trusted && (!timer.trusted || timer.tick_ns >= worst.tick_ns)) worst = timer;
+    }
+  }
+
+  ProcessTracer& tracer_;
+  Timed& timed_;
+  LaunchSettings settings_;
+  Instruments instruments_;
+  Workload workload_;
+  Attempt attempt_;
+  Launcher launcher_;
+  std::vector<Times> latest_;
+};
+
+}  // namespace
+
 struct CallableLaunches::Watch {
-  explicit Watch(const Options& options) : tracer(options.environment, options.other_profiler) {}
+  explicit Watch(const Options& options) : tracer(options) {}
 
   OnlyMeasurement only;
   ProcessTracer tracer;

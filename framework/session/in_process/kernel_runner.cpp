@@ -7,8 +7,9 @@
 #include "runner/plan.hpp"
 #include "sources/suite/parse/kernel_file.hpp"
 #include "sources/suite/parse/padding.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/device/signature.hpp"
-#include "worker/measure/iteration_timer.hpp"
+#include "worker/measure/checked_iteration.hpp"
 #include "worker/measure/timer_check.hpp"
 
 namespace kerf::in_process {
@@ -16,14 +17,11 @@ namespace {
 
 // By workers, since two drivers can abort when they are loaded together.
 Target choose_target(const Caller& caller, const std::string& wanted) {
-  std::vector<Driver> drivers = installed_drivers(caller.environment);
-  std::erase_if(drivers, [](const Driver& each) { return each.backend != opencl_backend; });
   Selection selection;
   if (!wanted.empty()) selection.devices = {wanted};
-  const std::vector<Target> targets =
-      select_targets(probe_drivers(worker_processes(caller), drivers, caller.environment,
-                                   MeasureOptions().timeout),
-                     selection, {});
+  const MachineReport machine = probe_machine(worker_processes(caller), {}, {opencl_backend},
+                                              caller.environment, MeasureOptions().timeout);
+  const std::vector<Target> targets = select_targets(machine.drivers, selection, {});
   const auto gpu = std::ranges::find_if(
       targets, [](const Target& each) { return each.device.type == DeviceType::gpu; });
   return gpu == targets.end() ? targets.front() : *gpu;
@@ -45,9 +43,9 @@ std::size_t product(const std::vector<std::size_t>& sizes) {
 KernelRunner::KernelRunner(const Caller& caller, const std::string& wanted)
     : cancellation_(caller.cancellation) {
   const Target target = choose_target(caller, wanted);
-  backend_ = load_backend(opencl_backend, target.driver.library);
+  driver_ = backend_named(target.driver.backend).load(target.driver.library, {});
   restore_loader_variables(caller.environment);
-  queue_ = backend_->open(target.device.id);
+  queue_ = driver_->open(target.device.id);
   settings_.timer = check_timer(*queue_);
 }
 
@@ -79,7 +77,7 @@ double KernelRunner::run(const std::string& name, std::span<const HostArgument> 
   Kernel& chosen = kernel(name);
   const std::size_t items_asked = product(global);
   suite::pad_grid(global, local, true);
-  Shape shape{static_cast<std::uint32_t>(global.size())};
+  DispatchSize shape{static_cast<std::uint32_t>(global.size())};
   std::ranges::copy(global, shape.global.begin());
   std::ranges::copy(local, shape.local.begin());
 
@@ -108,11 +106,14 @@ double KernelRunner::run(const std::string& name, std::span<const HostArgument> 
     stopwatch.note_command(label);
     queue_->enqueue_kernel(chosen, shape, passed);
   }};
-  const LaunchCallbacks callbacks{[&](Phase) { cancellation_.check(); }};
-  IterationTimer timer({queue_.get(), stopwatch, nullptr}, workload, settings_, callbacks);
+  const Instruments instruments{.queue = queue_.get(),
+                                .stopwatch = &stopwatch,
+                                .enter = [&](Phase) { cancellation_.check(); }};
+  LaunchOutcome outcome;
+  CheckedIteration iteration(instruments, workload, settings_, outcome);
   double total_ns = 0;
   for (std::size_t turn = 0; turn < warm_ups + repeats; ++turn) {
-    const Times times = timer.iterate();
+    const Times times = iteration.iterate();
     if (turn >= warm_ups) total_ns += times.device_ns.value_or(*times.wall_ns);
   }
   for (std::size_t at = 0; at < arguments.size(); ++at) {

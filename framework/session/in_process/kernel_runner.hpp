@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/system/caller.hpp"
-#include "worker/device/backend.hpp"
+#include "worker/device/loaded_driver.hpp"
 
 namespace kerf::in_process {
 
@@ -43,7 +43,7 @@ class KernelRunner {
   Kernel& kernel(const std::string& name) const;
 
   Cancellation cancellation_;
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<LoadedDriver> driver_;
   std::unique_ptr<Queue> queue_;
   LaunchSettings settings_;
   std::map<std::string, Loaded> kernels_;

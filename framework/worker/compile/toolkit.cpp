@@ -34,8 +34,8 @@ std::vector<Path> toolkit_folders(const ToolkitLibrary& library, const Environme
   std::vector<Path> folders{""};  // an empty one leaves the search to the dynamic linker
   for (const auto& root : {variable(environment, "CUDA_HOME"), variable(environment, "CUDA_PATH"),
                            std::optional<std::string>("/usr/local/cuda")}) {
-    for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64"}) {
-      if (root) folders.push_back(Path(*root) / folder);
+    for (const char* folder : {"lib64", "lib", library.folder.c_str()}) {
+      if (root && *folder != '\0') folders.push_back(Path(*root) / folder);
     }
   }
   for (const Path& packages : python_package_folders(environment)) {

@@ -13,6 +13,7 @@ struct ToolkitLibrary {
   std::string name;      // nvrtc, as in libnvrtc.so and the wheel nvidia-cuda-nvrtc
   std::string variable;  // names the file, in place of any search
   std::string oldest;    // the version in the oldest file name that will do: 11.2
+  std::string folder;    // in a toolkit, if it has one of its own
 };
 
 // Calls `load` with each place in turn, newest version first, until it throws no Error. If none

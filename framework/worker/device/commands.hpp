@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "base/launch.hpp"
+
 namespace kerf {
 
 // Handles may be destroyed while commands that use them are still queued.
@@ -27,8 +29,8 @@ struct Stamps {
   std::uint64_t end_ns = 0;
 };
 
-// How a kernel was launched. What is not known is 0.
-struct KernelCall {
+// How a kernel was dispatched. What is not known is 0.
+struct Dispatch {
   std::uint64_t groups = 0;
   std::uint64_t group_size = 0;
   std::uint64_t registers = 0;    // of one work-item
@@ -39,7 +41,7 @@ struct KernelCall {
 struct Label {
   std::string name;
   bool is_bracket = false;
-  KernelCall call;  // the latest, if it is a kernel
+  Dispatch call;  // the latest, if it is a kernel
 };
 
 // No kernel can have these names.
@@ -56,7 +58,7 @@ class CommandSource : public Handle {
   virtual void hold(std::chrono::nanoseconds /*limit*/) {}
 
   // After `wait`: whether a hold has ended by itself since the last call.
-  virtual bool take_lapse() { return false; }
+  virtual bool take_hold_timeout() { return false; }
 
   // Blocks until every command has ended.
   virtual void wait() = 0;
@@ -77,7 +79,7 @@ struct Trace {
   std::vector<const Label*> labels;  // which live as long as the tracer
   double waited_ns = 0;              // by the program, in calls that wait for the device
   double overlap_ns = 0;             // by which the commands' sum exceeds their devices' busy time
-  bool is_by_cupti = false;
+  Clock clock = Clock::device;       // `records` if a driver's activity records gave any of them
 
   // Takes in the commands of one device, in any order. Devices share no clock, so each one's are
   // moved to start together.

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/metrics.hpp"
 #include "base/system/library.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 
@@ -53,9 +54,10 @@ Monitor::Monitor(const Card& card) {
   }
 }
 
-std::unique_ptr<Monitor> Monitor::open(const Card& card) {
+std::unique_ptr<Monitor> open_nvidia_monitor(const Device& device) {
+  if (device.id.driver_family != nvidia_family) return nullptr;
   try {
-    return std::unique_ptr<Monitor>(new Monitor(card));
+    return std::make_unique<Monitor>(device.card);
   } catch (const Error&) {
     return nullptr;
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <vector>
 
 #include "base/device.hpp"
@@ -12,8 +11,8 @@ namespace kerf {
 
 class Monitor {
  public:
-  // Null where NVML is absent or does not know the card.
-  static std::unique_ptr<Monitor> open(const Card& card);
+  // Throws Error where NVML is absent or does not know the card.
+  explicit Monitor(const Card& card);
 
   // By its power limit, its temperature or the hardware's brake; not by idling or a chosen clock.
   bool is_throttled() const;
@@ -25,8 +24,6 @@ class Monitor {
   std::size_t processes() const;
 
  private:
-  explicit Monitor(const Card& card);
-
   struct Field;
   struct ProcessInfo;
   using ListProcesses = int(void* device, unsigned* count, ProcessInfo* entries);

@@ -2,8 +2,17 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
+
+std::string Queue::other_backend_in_use() const {
+  for (const Backend& each : backend_table) {
+    if (each.names.key != device().id.backend && each.is_in_use())
+      return fmt::format("it uses {}", each.names.title);
+  }
+  return {};
+}
 
 Tracer& Queue::tracer() { throw Error("this back end has no tracer"); }
 

@@ -38,12 +38,14 @@ struct Argument {
   SamplerMode sampler;
 };
 
-struct Shape {
+struct DispatchSize {
   std::uint32_t dimensions = 1;
   std::array<std::size_t, 3> global{1, 1, 1};
   std::array<std::size_t, 3> local{};     // all 0: the driver chooses
   std::uint64_t unnamed_local_bytes = 0;  // see Signature
 };
+
+using Shape = DispatchSize;
 
 struct Signature {
   std::string name;
@@ -94,19 +96,19 @@ class Queue : public CommandSource {
   virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
 
   // These enqueue one command each, and do not wait. A fill's pattern is 1 to 128 bytes, a
-  // power of two that divides both offset and size. A launch has passed check_call.
+  // power of two that divides both offset and size. A dispatch has passed check_call.
   virtual void fill(Address to, std::uint64_t bytes, std::span<const std::byte> pattern) = 0;
   virtual void write(Address to, std::uint64_t bytes, const void* from) = 0;
   virtual void read(Address from, std::uint64_t bytes, void* to) = 0;
   virtual void copy(Address to, Address from, std::uint64_t bytes) = 0;
-  virtual void enqueue_kernel(Kernel& kernel, const Shape& shape,
+  virtual void enqueue_kernel(Kernel& kernel, const DispatchSize& shape,
                               std::span<const Argument> arguments) = 0;
   virtual void write_image(Memory& to, const void* from) = 0;
   virtual void read_image(Memory& from, void* to) = 0;
 
   // For work that others enqueue. A bracket is one command, and so is what `adopt` is given: an
   // OpenCL event as `start`, or two CUDA events. It returns false if that ran on another queue.
-  virtual NativeHandles lend() = 0;
+  virtual NativeHandles native_handles() = 0;
   virtual void* native_memory(Address address) = 0;
   virtual void begin_bracket() = 0;
   virtual void end_bracket() = 0;
@@ -122,6 +124,26 @@ class Queue : public CommandSource {
   // for their commands. Throws Error, with the remedy, if there are no counters to be had.
   virtual std::vector<Metric> count(const std::function<void()>& reset,
                                     const std::function<void()>& run);
+
+ protected:
+  // "it uses CUDA", if this process has started the driver of another back end; else empty.
+  std::string other_backend_in_use() const;
+};
+
+// Sees the commands of those drivers of one back end that the calling program has started, and
+// starts none itself.
+class ProgramTracer : public Tracer {
+ public:
+  // Takes in the drivers that have been started since it began. True if it must see the program's
+  // commands again in order to know their devices.
+  virtual bool find_new_drivers() = 0;
+
+  // Adds the devices that have been used so far, each with its timer. `check` tests a queue's.
+  using Used = std::vector<std::pair<Device, TimerQuality>>;
+  virtual void add_devices(Used& used, const std::function<TimerQuality(Queue&)>& check) = 0;
+
+  // A warning, if the program has commands that it cannot see; else empty.
+  virtual std::string why_unseen() const { return {}; }
 };
 
 // The failure of Program::kernel.

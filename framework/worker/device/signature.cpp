@@ -68,7 +68,7 @@ void check_argument(const Signature& signature, std::size_t index, const Argumen
   }
 }
 
-void check_required_group(const Signature& signature, const Shape& shape) {
+void check_required_group(const Signature& signature, const DispatchSize& shape) {
   const auto& required = signature.required_group;
   std::array<std::size_t, 3> local{1, 1, 1};
   std::copy_n(shape.local.begin(), shape.dimensions, local.begin());
@@ -79,7 +79,7 @@ void check_required_group(const Signature& signature, const Shape& shape) {
                   local[2]);
 }
 
-void check_shape(const Signature& signature, const Shape& shape) {
+void check_shape(const Signature& signature, const DispatchSize& shape) {
   const bool chosen = shape.local != std::array<std::size_t, 3>{};
   for (std::uint32_t axis = 0; axis < shape.dimensions; ++axis) {
     const std::size_t global = shape.global.at(axis);
@@ -123,12 +123,12 @@ Parameter value_parameter(const std::string& name, const std::string& type) {
   return parameter;
 }
 
-void settle_group(const Signature& signature, Shape& shape) {
+void settle_group(const Signature& signature, DispatchSize& shape) {
   if (shape.local != std::array<std::size_t, 3>{}) return;
   std::copy_n(signature.required_group.begin(), shape.dimensions, shape.local.begin());
 }
 
-void check_group_size(const Signature& signature, const Shape& shape, std::uint64_t most) {
+void check_group_size(const Signature& signature, const DispatchSize& shape, std::uint64_t most) {
   double size = 1;
   for (const std::size_t local : std::span(shape.local).first(shape.dimensions))
     size *= static_cast<double>(local);
@@ -144,7 +144,7 @@ std::string name_argument(const Signature& signature, std::size_t index) {
                      parameter.known ? fmt::format(" ({})", declaration(parameter)) : "");
 }
 
-void check_call(const Signature& signature, const Shape& shape,
+void check_call(const Signature& signature, const DispatchSize& shape,
                 std::span<const Argument> arguments) {
   if (arguments.size() != signature.parameters.size()) {
     std::vector<std::string> names;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -9,11 +11,6 @@
 #include "base/order_statistics.hpp"
 #include "base/quantity.hpp"
 #include "base/result.hpp"
-#include "worker/measure/extra_passes.hpp"
-#include "worker/measure/first_iteration.hpp"
-#include "worker/measure/steady_load.hpp"
-#include "worker/measure/stray_work.hpp"
-#include "worker/measure/throttle_watch.hpp"
 #include "worker/measure/timed_loop.hpp"
 
 namespace kerf {
@@ -24,85 +21,161 @@ using Steady = std::chrono::steady_clock;
 // Below this many ticks, rounding alone moves a time by 5% or more.
 constexpr double fewest_ticks = 20;
 
-// The host's moods do not reach CUPTI's times, so a launch need not wait them out, and is this many
-// times shorter.
-constexpr int cupti_haste = 5;
-
 // Fewer samples than this tell too little of their own scatter.
 constexpr std::size_t fewest_to_judge = 8;
+
+// Marks the samples that were taken while the card held its clocks down.
+// The card is asked between iterations, and at most once a millisecond. A sample is marked if it
+// said so the last time before the sample, or the first time after.
+class ThrottleWatch {
+ public:
+  // `monitor` may be null.
+  explicit ThrottleWatch(const Monitor* monitor)
+      : monitor_(monitor), was_throttled_(monitor != nullptr && monitor->is_throttled()) {}
+
+  void after_sample(std::vector<Times>& samples) {
+    if (monitor_ != nullptr && Steady::now() >= next_look_) look(samples);
+  }
+
+  // After the last sample.
+  void look(std::vector<Times>& samples) {
+    if (monitor_ == nullptr || marked_ == samples.size()) return;
+    const auto start = Steady::now();
+    const bool throttled = monitor_->is_throttled();
+    for (; marked_ < samples.size(); ++marked_) {
+      samples[marked_].throttled = throttled || was_throttled_;
+    }
+    was_throttled_ = throttled;
+    // Where asking is slow, it must not take the time from the samples.
+    const auto end = Steady::now();
+    next_look_ = end + std::max<Steady::duration>(std::chrono::milliseconds(1), 10 * (end - start));
+  }
+
+ private:
+  const Monitor* monitor_;
+  bool was_throttled_;
+  std::size_t marked_ = 0;
+  Steady::time_point next_look_ = Steady::now();
+};
+
+using namespace std::chrono_literals;
+
+// Long beside the swings with which a card keeps to its power limit.
+constexpr auto window_time = 500ms;
+
+struct LoadWindow {
+  double time_ns = 0;  // of a typical iteration
+  std::vector<Metric> readings;
+};
+
+LoadWindow run_window(CheckedIteration& iteration, const Monitor* monitor) {
+  const auto now = std::chrono::steady_clock::now;
+  const auto start = now();
+  std::vector<Times> samples;
+  std::map<std::string, std::pair<Metric, int>> sums;
+  for (auto next_look = start; now() - start < window_time;) {
+    samples.push_back(iteration.iterate());
+    if (monitor == nullptr || now() < next_look) continue;
+    for (const Metric& reading : monitor->readings()) {
+      const auto [entry, fresh] = sums.try_emplace(reading.name, reading, 0);
+      if (!fresh) entry->second.first.value += reading.value;
+      ++entry->second.second;
+    }
+    next_look = now() + window_time / 10;
+  }
+  const double ms_for_each = std::chrono::duration<double, std::milli>(now() - start).count() /
+                             static_cast<double>(samples.size() * iteration.batch());
+  const Times typical = medians_of(samples);
+  LoadWindow window{typical.device_ns.value_or(*typical.wall_ns)};
+  for (auto [name, sum] : sums) {
+    sum.first.value /= sum.second;
+    window.readings.push_back(sum.first);
+    if (name == own::gpu_power.name)
+      window.readings.push_back(own::energy.of(sum.first.value * ms_for_each));
+  }
+  return window;
+}
+
+constexpr std::chrono::seconds longest_settling{10};
+
+struct SteadyLoad {
+  bool has_settled = true;
+  std::vector<Metric> readings;  // the card's means at the end, and the energy of one iteration
+};
+
+// For sustained mode: runs iterations for `least` or more, until the card's clocks have settled.
+SteadyLoad settle_under_load(CheckedIteration& iteration, const Monitor* monitor,
+                             Nanoseconds least) {
+  constexpr double steady = 0.01;
+  // The device idles between two samples, so each is made long beside that gap.
+  constexpr double sample_ns = 5e6;
+  const double each_ns = std::max(*iteration.iterate().wall_ns, sample_ns / 256);
+  if (iteration.can_batch())
+    iteration.set_batch(std::bit_ceil(static_cast<std::size_t>(sample_ns / each_ns)));
+
+  const auto start = std::chrono::steady_clock::now();
+  LoadWindow window = run_window(iteration, monitor);
+  for (int steady_windows = 0;;) {
+    const double before = std::exchange(window, run_window(iteration, monitor)).time_ns;
+    steady_windows = std::abs(window.time_ns - before) <= steady * before ? steady_windows + 1 : 0;
+    const auto elapsed = std::chrono::steady_clock::now() - start;
+    // Without a monitor, a clock that still moves cannot be told from a noisy machine.
+    const bool has_settled = monitor == nullptr || steady_windows >= 2;
+    if (elapsed >= least && (has_settled || elapsed >= longest_settling))
+      return {has_settled, window.readings};
+  }
+}
 
 }  // namespace
 
 Launcher::Launcher(const Instruments& instruments, const Workload& workload,
-                   const LaunchSettings& settings, const LaunchCallbacks& callbacks,
-                   LaunchOutcome& outcome)
+                   const LaunchSettings& settings, LaunchOutcome& outcome)
     : instruments_(instruments),
       workload_(workload),
       settings_(settings),
-      callbacks_(callbacks),
       outcome_(outcome),
-      timer_(instruments, workload, settings, callbacks) {}
+      iteration_(instruments, workload, settings, outcome) {}
+
+void Launcher::run(const Exchange& exchange) {
+  begin();
+  auto slice = exchange({});
+  if (slice && settings_.once) exchange(samples_);
+  while (slice && !settings_.once) slice = exchange(take(*slice));
+  finish();
+}
 
 void Launcher::begin() {
-  if (workload_.keep_buffers && !settings_.once)
-    timer_.call_untimed([&] { rewind_ = workload_.keep_buffers(); });
-  first_ = timer_.iterate(settings_.once ? &shares_ : nullptr);
-  commands_ = first_commands_ = timer_.latest_commands();
-  if (workload_.after_first_iteration) workload_.after_first_iteration(first_commands_);
-  // Its brackets are empty, or the case itself has taken CUPTI's records.
-  if (commands_ == 0 && !workload_.is_foreign) timer_.stop_tracing();
-  verify("after the first iteration",
-         workload_.reset || workload_.is_foreign
-             ? ""
-             : "; a new buffer holds poison and not zeros, so if `run` needs a starting state, set "
-               "it in `reset`");
+  const Times first = iteration_.first(settings_.once ? &shares_ : nullptr);
+  commands_ = iteration_.latest_commands();
   if (settings_.once) {
-    samples_ = {first_};
+    samples_ = {first};
   } else {
     warm_up();
   }
 }
 
 void Launcher::finish() {
-  if (!settings_.once) {
-    read_card();
-    timer_.call_untimed(workload_.poison_outputs);
-    timer_.iterate();
-    verify("right after the first iteration, but not after the last",
-           "; state seems to carry over between iterations, so restore it in `reset`");
+  // Right after the samples, while the card is as they found it.
+  if (!settings_.once && instruments_.monitor != nullptr) {
+    if (!settings_.sustained) add_metrics(instruments_.monitor->readings());
+    outcome_.card_processes = instruments_.monitor->processes();
   }
+  if (!settings_.once) iteration_.last();
   report();
-  if (samples_.empty() || instruments_.queue == nullptr) return;
-  if (rewind_ && timer_.fewest_commands() >= first_commands_) check_first();
-  if (timer_.is_traced()) timer_.stop_tracing();
+  if (samples_.empty()) return;
   const Times typical = medians_of(samples_);
-  if (settings_.counters) count_in_hardware(*instruments_.queue, timer_, typical, outcome_);
-}
-
-void Launcher::verify(const char* when, const char* advice) {
-  callbacks_.enter(Phase::verify);
-  workload_.check_guards();
-  if (settings_.guard_zones) timer_.drain();  // or a trace would count its reads
-  try {
-    if (workload_.verify) timer_.call_untimed(workload_.verify);
-  } catch (const CaseError& error) {
-    if (error.status() != Status::wrong) throw;
-    throw CaseError(Status::wrong, error.failure(), "{}: {}{}", when, error.what(), advice);
-  }
+  iteration_.compare_with_first(typical);
+  if (settings_.counters && instruments_.queue != nullptr) add_counters(typical);
 }
 
 void Launcher::warm_up() {
-  const bool can_hurry = timer_.is_by_cupti() && !settings_.fixed_warm_up;
-  const Nanoseconds least =
-      workload_.warm_up.value_or(settings_.warm_up / (can_hurry ? cupti_haste : 1));
+  const Nanoseconds least = workload_.warm_up.value_or(
+      settings_.warm_up / (settings_.fixed_warm_up ? 1 : traits().time_divisor));
   const auto end = Steady::now() + least;
-  std::vector<Times> warm{timer_.iterate()};
-  // Span and wall time are meant to show the host's pace, and a tracer's stamps never do.
-  if (workload_.clock == Clock::device && settings_.timer.trusted && !timer_.is_traced() &&
-      !workload_.is_foreign)
-    timer_.holdback().begin(*warm.front().enqueue_ns);
+  std::vector<Times> warm{iteration_.iterate()};
+  iteration_.source().begin_warm_up(*warm.front().enqueue_ns);
   if (settings_.sustained) {
-    const SteadyLoad load = settle_under_load(timer_, instruments_.monitor, least);
+    const SteadyLoad load = settle_under_load(iteration_, instruments_.monitor, least);
     add_metrics(load.readings);
     if (!load.has_settled) {
       outcome_.warnings.push_back(
@@ -111,35 +184,35 @@ void Launcher::warm_up() {
   } else {
     while (Steady::now() < end) {
       // Only their medians matter, and a long warm-up of a quick case would fill the memory.
-      const Times times = timer_.iterate();
+      const Times times = iteration_.iterate();
       if (warm.size() < limits::samples_in_launch) warm.push_back(times);
     }
-    outlast_coarse_tick(medians_of(warm));
+    size_samples(medians_of(warm));
   }
-  workload_.begin_sampling();
+  if (workload_.begin_sampling) workload_.begin_sampling();
 }
 
-void Launcher::outlast_coarse_tick(const Times& typical) {
+// Makes a sample long beside the timer's step.
+void Launcher::size_samples(const Times& typical) {
   const auto runs_for = [&](double ticks, double most) {
     const double each_ns = *typical.device_ns > 0 ? *typical.device_ns : *typical.wall_ns;
     return std::bit_ceil(
         static_cast<std::size_t>(std::min(ticks * settings_.timer.tick_ns / each_ns, most)));
   };
-  // CUPTI shows kernels of a few dozen ticks. Whole iterations share a sample there, since a kernel
-  // that follows another at once does not read the same.
-  if (timer_.is_by_cupti() && typical.device_ns) {
-    iterations_in_sample_ = runs_for(8 * fewest_ticks, 8);
-  } else if (timer_.can_batch() && is_coarse(typical)) {
-    timer_.set_batch(runs_for(2 * fewest_ticks, 1024));
-    timer_.iterate();
+  if (const auto most = static_cast<double>(traits().most_averaged);
+      most > 1 && typical.device_ns) {
+    iterations_in_sample_ = runs_for(8 * fewest_ticks, most);
+  } else if (iteration_.can_batch() && is_coarse(typical)) {
+    iteration_.set_batch(runs_for(2 * fewest_ticks, 1024));
+    iteration_.iterate();
   }
 }
 
 Times Launcher::sample() {
-  Times mean = timer_.iterate(&shares_);
-  commands_ = timer_.latest_commands();
+  Times mean = iteration_.iterate(&shares_);
+  commands_ = iteration_.latest_commands();
   for (std::size_t count = 2; count <= iterations_in_sample_; ++count) {
-    const Times next = timer_.iterate(&shares_);
+    const Times next = iteration_.iterate(&shares_);
     for (const auto time : each_time) {
       if (!(next.*time)) (mean.*time).reset();
       if (mean.*time) *(mean.*time) += (*(next.*time) - *(mean.*time)) / static_cast<double>(count);
@@ -153,10 +226,9 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   ThrottleWatch watch(instruments_.monitor);
   std::vector<Times> taken;
   std::vector<double> headlines;
-  // Samples that follow one another share the machine's mood, so they get a part of the time
-  // however well they agree.
-  const bool can_hurry = timer_.is_by_cupti() && slice.precision > 0;
-  const Nanoseconds time = slice.time / (can_hurry ? cupti_haste : 1);
+  const Nanoseconds time = slice.time / (slice.precision > 0 ? traits().time_divisor : 1);
+  // Samples that follow one another see the same load on the machine, so they get a part of the
+  // time however well they agree.
   const Nanoseconds least = time / 5;
   while (taken.size() < slice.most_samples) {
     const Nanoseconds elapsed = Steady::now() - start;
@@ -179,7 +251,7 @@ std::vector<Times> Launcher::take(const Slice& slice) {
 
 // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
 std::size_t Launcher::next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const {
-  const Nanoseconds cost = timer_.latest_cost() * static_cast<int>(iterations_in_sample_);
+  const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
   const auto fitting = left / std::max(2 * cost, Nanoseconds(1));
   std::size_t count = std::clamp<std::int64_t>(fitting, 0, limits::samples_in_launch);
   if (slice.precision > 0) count = std::min(count, std::max(taken / 4, fewest_to_judge / 2));
@@ -187,22 +259,17 @@ std::size_t Launcher::next_count(const Slice& slice, Nanoseconds left, std::size
   return std::min(count, slice.most_samples - taken);
 }
 
-// Right after the samples, while the card is as they found it.
-void Launcher::read_card() {
-  if (instruments_.monitor == nullptr) return;
-  if (!settings_.sustained) add_metrics(instruments_.monitor->readings());
-  outcome_.card_processes = instruments_.monitor->processes();
-}
-
-// After the samples, which it must not disturb.
-void Launcher::check_first() {
-  if (!does_more_at_first(timer_, outcome_.clock, first_, medians_of(samples_), rewind_,
-                          workload_.keep_buffers))
-    return;
-  outcome_.warnings.push_back(fmt::format(
-      "the first iteration takes over {} times as long as the timed ones, and does so again "
-      "whenever it gets its data back: it leaves them less to do, so reset its buffers",
-      idle_factor));
+void Launcher::add_counters(const Times& typical) {
+  try {
+    for (const Metric& metric : iteration_.count_in_hardware()) {
+      outcome_.metrics.push_back(metric);
+      if (metric.name != own::dram_bytes.name) continue;
+      if (const auto rate = per_nanosecond(metric.value, typical.device_ns))
+        outcome_.metrics.push_back(own::dram_rate.of(*rate));
+    }
+  } catch (const Error& error) {
+    outcome_.context[no_counters_key] = error.what();
+  }
 }
 
 void Launcher::add_metrics(const std::vector<Metric>& metrics) {
@@ -210,28 +277,10 @@ void Launcher::add_metrics(const std::vector<Metric>& metrics) {
 }
 
 void Launcher::report() {
-  std::vector<std::string>& warnings = outcome_.warnings;
-  outcome_.verified = static_cast<bool>(workload_.verify);
-  // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
-  if (timer_.fewest_commands() < first_commands_) {
-    warnings.push_back(fmt::format(
-        "the first iteration issued {} commands and a later one only {}: if state carries over "
-        "between iterations, restore it in `reset`{}",
-        first_commands_, timer_.fewest_commands(),
-        workload_.is_foreign ? "; if a library only set itself up, call `run` once before" : ""));
-  }
-  if (timer_.holdback().has_given_up()) {
-    outcome_.context["held_back"] = "no";
-    warnings.emplace_back(
-        "`run` waits for the device in a way that kerf cannot see, so its queue is not held back, "
-        "and the device time includes some of the host's; wait with `finish`, if at all");
-  }
-  if (timer_.batch() > 1 && !settings_.sustained)
-    outcome_.context["runs_in_sample"] = std::to_string(timer_.batch());
-  if (const auto bytes = static_cast<double>(timer_.flushed_bytes()); bytes > 0)
-    outcome_.context["cache_flush"] = format_bytes(bytes);
-  add_metrics(shares_.metrics(timer_.batch()));
-  if (timer_.is_traced()) add_metrics(shares_.kernel_calls());
+  if (iteration_.batch() > 1 && !settings_.sustained)
+    outcome_.context["runs_in_sample"] = std::to_string(iteration_.batch());
+  add_metrics(shares_.metrics(iteration_.batch()));
+  iteration_.source().report(shares_, outcome_);
   outcome_.clock = choose_clock();
   if (!settings_.is_first || !is_device_time(outcome_.clock) || instruments_.queue == nullptr)
     return;
@@ -241,8 +290,8 @@ void Launcher::report() {
 }
 
 bool Launcher::is_coarse(const Times& typical) const {
-  return workload_.clock != Clock::wall && typical.device_ns && !timer_.is_by_cupti() &&
-         *typical.device_ns * static_cast<double>(timer_.batch()) <
+  return workload_.clock != Clock::wall && typical.device_ns && traits().most_averaged == 1 &&
+         *typical.device_ns * static_cast<double>(iteration_.batch()) <
              fewest_ticks * settings_.timer.tick_ns;
 }
 
@@ -257,19 +306,13 @@ Clock Launcher::choose_clock() {
     return on_wall("the device's timer cannot be believed: " + settings_.timer.remark);
   const Launch launch = summarise(samples_, {});
   if (2 * launch.rejected > launch.samples) {
-    return on_wall(commands_ == 0 ? "`run` issues no command that kerf can see"
-                   : timer_.is_traced()
-                       ? "most samples had commands with dropped or untrue stamps"
-                       : "most samples had zero, reversed, wrapped or overlapping event stamps");
+    return on_wall(commands_ == 0
+                       ? "`run` issues no command that kerf can see"
+                       : fmt::format("most samples had {}", iteration_.source().untrue_stamps()));
   }
-  if (workload_.is_foreign) {
-    if (has_unseen_work(launch.medians)) warnings.emplace_back(unseen_work_warning);
-  } else if (workload_.has_native_handles() && !settings_.once && !timer_.is_traced()) {
-    const StrayWork stray =
-        find_stray_work(*instruments_.queue, timer_.holdback().limit(), shares_, launch.medians);
-    if (stray.only_in_wall_time) return on_wall(stray.warning);
-    if (!stray.warning.empty()) warnings.push_back(stray.warning);
-  }
+  const auto stray = iteration_.source().find_stray_work(shares_, launch.medians);
+  if (stray.only_in_wall_time) return on_wall(stray.warning);
+  if (!stray.warning.empty()) warnings.push_back(stray.warning);
   const std::string tick = format_time(settings_.timer.tick_ns);
   if (launch.medians.device_ns == 0.0)
     return on_wall(fmt::format("the work is shorter than the timer's step of {}", tick));
@@ -277,8 +320,7 @@ Clock Launcher::choose_clock() {
     warnings.push_back(
         fmt::format("the timer's step of {} is coarse for this case; give `run` more work", tick));
   }
-  return workload_.clock == Clock::device && timer_.is_by_cupti() ? Clock::records
-                                                                  : workload_.clock;
+  return workload_.clock == Clock::device ? traits().clock : workload_.clock;
 }
 
 }  // namespace kerf

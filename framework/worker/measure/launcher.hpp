@@ -1,20 +1,20 @@
-// The steps of one launch, for a caller that takes turns between several.
+// One launch of a case: the first iteration, the warm-up, slices of samples, and the last
+// iteration.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "worker/measure/iteration_timer.hpp"
-#include "worker/measure/launch.hpp"
-#include "worker/measure/shares.hpp"
+#include "worker/measure/checked_iteration.hpp"
 
 namespace kerf {
 
-// All that it is given must outlive it. Each step throws CaseError if the case stops.
+// All that it is given must outlive it. Each step throws CaseError if the case stops. It sets the
+// clock in the outcome, and adds to its warnings, metrics and context.
 class Launcher {
  public:
   Launcher(const Instruments& instruments, const Workload& workload, const LaunchSettings& settings,
-           const LaunchCallbacks& callbacks, LaunchOutcome& outcome);
+           LaunchOutcome& outcome);
 
   // The first iteration, its check, and the warm-up.
   void begin();
@@ -22,31 +22,31 @@ class Launcher {
   // The last iteration, its check, and the outcome.
   void finish();
 
+  // All steps in turn. `exchange` hands over the samples of the last slice (none, the first time)
+  // and waits for the next order; nothing means that the launch is to finish.
+  using Exchange = std::function<std::optional<Slice>(std::vector<Times>)>;
+  void run(const Exchange& exchange);
+
   const std::vector<Times>& samples() const { return samples_; }
   std::size_t commands() const { return commands_; }  // of the latest sample's `run`
 
  private:
-  void verify(const char* when, const char* advice);
   void warm_up();
-  void outlast_coarse_tick(const Times& typical);
+  void size_samples(const Times& typical);
   Times sample();
   std::size_t next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const;
-  void read_card();
-  void check_first();
   void report();
+  void add_counters(const Times& typical);
   bool is_coarse(const Times& typical) const;
   Clock choose_clock();
   void add_metrics(const std::vector<Metric>& metrics);
+  ClockTraits traits() const { return iteration_.source().traits(); }
 
-  Instruments instruments_;
+  const Instruments& instruments_;
   const Workload& workload_;
   const LaunchSettings& settings_;
-  const LaunchCallbacks& callbacks_;
   LaunchOutcome& outcome_;
-  IterationTimer timer_;
-  std::function<void()> rewind_;  // gives the buffers their first contents back
-  Times first_;
-  std::size_t first_commands_ = 0;
+  CheckedIteration iteration_;
   std::size_t commands_ = 0;
   std::size_t iterations_in_sample_ = 1;
   Shares shares_;

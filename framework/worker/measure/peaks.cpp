@@ -9,8 +9,7 @@
 
 #include "peaks.cl.hpp"
 #include "worker/compile/program_cache.hpp"
-#include "worker/measure/stamps.hpp"
-#include "worker/measure/stopwatch.hpp"
+#include "worker/measure/timing_source.hpp"
 
 namespace kerf {
 namespace {

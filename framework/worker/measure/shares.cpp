@@ -10,7 +10,7 @@
 namespace kerf {
 namespace {
 
-double occupancy_of(const KernelCall& call, const Capabilities& device) {
+double occupancy_of(const Dispatch& call, const Capabilities& device) {
   const auto rounded_up = [](std::uint64_t count, std::uint64_t step) {
     return (count + step - 1) / step * step;
   };
@@ -64,8 +64,8 @@ std::vector<Metric> Shares::metrics(std::size_t batch) const {
   return shares;
 }
 
-std::vector<Metric> Shares::kernel_calls() const {
-  std::map<std::string, KernelCall> calls;
+std::vector<Metric> Shares::dispatches() const {
+  std::map<std::string, Dispatch> calls;
   for (const auto& entry : accounts_) {
     if (entry.first->call.groups > 0 && calls.size() < limits::kernels_in_case)
       calls.emplace(entry.first->name, entry.first->call);

@@ -22,7 +22,7 @@ class Shares {
   std::vector<Metric> metrics(std::size_t batch = 1) const;
 
   // Each kernel's grid, registers and local memory, as it was called.
-  std::vector<Metric> kernel_calls() const;
+  std::vector<Metric> dispatches() const;
 
   // The share of the device that the kernels can fill, weighted by their times.
   std::optional<double> occupancy(const Capabilities& device) const;

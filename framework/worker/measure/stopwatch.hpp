@@ -13,7 +13,7 @@ namespace kerf {
 struct HostTimes {
   double wall_ns = 0;
   double enqueue_ns = 0;
-  bool lapsed = false;  // a hold ended by itself, so these times and the stamps are untrue
+  bool timed_out = false;  // a hold ended by itself, so these times and the stamps are untrue
 };
 
 class Stopwatch {
@@ -28,6 +28,10 @@ class Stopwatch {
 
   // For a command that went out at some time before the call, so the wall time begins with `run`.
   void note_adopted(const Label& label) { commands_.push_back(&label); }
+
+  // The workload has the back end's own handles, so it may issue commands that it does not note.
+  void note_native_handles() { has_native_handles_ = true; }
+  bool has_native_handles() const { return has_native_handles_; }
 
   // Those of the last `time`, if none has been noted since.
   std::span<const Label* const> commands() const { return commands_; }
@@ -61,7 +65,7 @@ class Stopwatch {
     const auto drained = Steady::now();
     return {.wall_ns = Real(drained - first_command_).count(),
             .enqueue_ns = Real(issued - start - waited_).count(),
-            .lapsed = queue.take_lapse() && hold};
+            .timed_out = queue.take_hold_timeout() && hold};
   }
 
  private:
@@ -72,6 +76,7 @@ class Stopwatch {
   Steady::time_point first_command_;
   Steady::duration waited_{};
   Hold hold_;
+  bool has_native_handles_ = false;
 };
 
 }  // namespace kerf

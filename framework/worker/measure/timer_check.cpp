@@ -10,8 +10,8 @@
 #include "base/order_statistics.hpp"
 #include "base/quantity.hpp"
 #include "timer_probe.cl.hpp"
-#include "worker/measure/stamps.hpp"
-#include "worker/measure/stopwatch.hpp"
+#include "worker/device/backends.hpp"
+#include "worker/measure/timing_source.hpp"
 
 namespace kerf {
 namespace {
@@ -107,11 +107,13 @@ class Probe {
   std::vector<Reading> readings_;
 };
 
-// Holds CUPTI's record of a kernel against the host's clock, which it must not outlast, and against
-// the events, which have passed their own check. A busy host may stretch those, so each further
-// turn reads them anew.
-void check_cupti(Queue& queue, Probe& probe, std::size_t groups, double event_ns,
-                 TimerQuality& quality) {
+// Holds the driver's record of a kernel against the host's clock, which it must not outlast, and
+// against the events, which have passed their own check. A busy host may stretch those, so each
+// further turn reads them anew.
+void check_records(Queue& queue, Probe& probe, std::size_t groups, double event_ns,
+                   TimerQuality& quality) {
+  const std::string_view name = backend_named(queue.device().id.backend).names.records;
+  if (name.empty()) return;
   constexpr double widest_gap = 0.1;  // the card's clock may move between the two
   try {
     for (int turn = 0; turn < 4; ++turn) {
@@ -121,19 +123,20 @@ void check_cupti(Queue& queue, Probe& probe, std::size_t groups, double event_ns
       const Tracing tracing(queue.tracer());
       const auto [device, wall_ns] = probe.time(queue.tracer(), groups);
       if (!device) {
-        quality.no_cupti = "CUPTI gives no usable records; another profiler may have taken it";
+        quality.no_records =
+            fmt::format("{} gives no usable records; another profiler may have taken it", name);
       } else if (std::abs(device->device_ns - event_ns) > widest_gap * event_ns) {
-        quality.no_cupti = fmt::format("CUPTI read {} for a kernel that took {} by events",
-                                       format_time(device->device_ns), format_time(event_ns));
+        quality.no_records = fmt::format("{} read {} for a kernel that took {} by events", name,
+                                         format_time(device->device_ns), format_time(event_ns));
       } else {
-        quality.no_cupti.clear();
-        quality.cupti_ratio = device->device_ns / wall_ns;
+        quality.no_records.clear();
+        quality.records_ratio = device->device_ns / wall_ns;
         quality.empty_ns = probe.empty_ns(queue.tracer());
         return;
       }
     }
   } catch (const Error& error) {
-    quality.no_cupti = error.what();
+    quality.no_records = error.what();
   }
 }
 
@@ -161,9 +164,8 @@ TimerQuality check_timer(Queue& queue) {
       if (possible && probe.is_mostly_possible() && quality.ratio >= least_ratio &&
           quality.tick_ns < wall_ns / 4) {
         quality = {.trusted = true, .tick_ns = quality.tick_ns, .ratio = quality.ratio};
-        if (queue.device().id.backend == cuda_backend)
-          check_cupti(queue, probe, groups, event_ns, quality);
-        if (quality.cupti_ratio == 0) quality.empty_ns = probe.empty_ns(queue);
+        check_records(queue, probe, groups, event_ns, quality);
+        if (quality.records_ratio == 0) quality.empty_ns = probe.empty_ns(queue);
         return quality;
       }
       quality.remark = fmt::format("its events read {} for a kernel that took {}",

@@ -6,7 +6,7 @@
 
 namespace kerf {
 
-// Takes some tens of milliseconds on a sound timer, and up to a second or two to condemn one.
+// Takes some tens of milliseconds on a sound timer, and up to a second or two to reject one.
 TimerQuality check_timer(Queue& queue);
 
 }  // namespace kerf

@@ -130,6 +130,13 @@ kerf_status buffer_copy(kerf_buffer* to, std::uint64_t to_offset, kerf_buffer* f
   });
 }
 
+std::string contents_of(const kerf_buffer& buffer) {
+  std::string bytes(buffer.bytes, '\0');
+  buffer.state->queue.read(buffer.at(0), buffer.bytes, bytes.data());
+  buffer.state->queue.drain();
+  return bytes;
+}
+
 void check_guard(const kerf_buffer& buffer, bool after) {
   std::vector<std::byte> zone(buffer.guard_bytes);
   Queue& queue = buffer.state->queue;
@@ -155,18 +162,24 @@ void poison_outputs(kerf_state& state) {
   }
 }
 
-std::function<void()> keep_buffers(kerf_state& state) {
+std::vector<CaseOutput> output_buffers(kerf_state& state) {
+  std::vector<CaseOutput> outputs;
+  for (const kerf_buffer& buffer : state.buffers) {
+    if (!buffer.is_output) continue;
+    outputs.push_back({.name = fmt::format("output {}", outputs.size() + 1),
+                       .read = [&buffer] { return contents_of(buffer); },
+                       .is_poisoned = true});
+  }
+  return outputs;
+}
+
+std::function<void()> copy_buffers(kerf_state& state) {
   constexpr std::uint64_t most_bytes = std::uint64_t{64} << 20;
   std::uint64_t bytes = 0;
   for (const kerf_buffer& buffer : state.buffers) bytes += buffer.bytes;
   if (bytes == 0 || bytes > most_bytes) return {};
-  std::map<std::size_t, std::vector<std::byte>> kept;
-  for (const kerf_buffer& buffer : state.buffers) {
-    std::vector<std::byte>& copy = kept[buffer.number];
-    copy.resize(buffer.bytes);
-    state.queue.read(buffer.at(0), buffer.bytes, copy.data());
-    state.queue.drain();
-  }
+  std::map<std::size_t, std::string> kept;
+  for (const kerf_buffer& buffer : state.buffers) kept[buffer.number] = contents_of(buffer);
   return [&state, kept = std::move(kept)] {
     for (const kerf_buffer& buffer : state.buffers) {
       const auto copy = kept.find(buffer.number);

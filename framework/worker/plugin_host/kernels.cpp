@@ -29,13 +29,13 @@ kerf_status kernel_create(kerf_program* program, const char* name, kerf_kernel**
   });
 }
 
-Shape read_shape(const Signature& signature, const kerf_grid* given) {
+DispatchSize read_size(const Signature& signature, const kerf_grid* given) {
   const kerf_grid grid = read_table(given, "the grid");
   if (grid.dimensions < 1 || grid.dimensions > 3) {
     throw Error("kernel {}: a grid needs a global size in 1 to 3 dimensions, not {}",
                 signature.name, grid.dimensions);
   }
-  Shape shape{.dimensions = grid.dimensions};
+  DispatchSize shape{.dimensions = grid.dimensions};
   std::copy_n(grid.global, grid.dimensions, shape.global.begin());
   std::copy_n(grid.local, grid.dimensions, shape.local.begin());
   settle_group(signature, shape);
@@ -85,9 +85,9 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
           .bytes = buffer->bytes - arg.offset};
 }
 
-KernelCall call_of(const Shape& shape, const Resources& resources, std::uint64_t local_bytes) {
+Dispatch call_of(const DispatchSize& shape, const Resources& resources, std::uint64_t local_bytes) {
   if (shape.local[0] == 0) return {};  // the driver chooses
-  KernelCall call{1, 1, resources.registers.value_or(0), local_bytes};
+  Dispatch call{1, 1, resources.registers.value_or(0), local_bytes};
   for (std::size_t at = 0; at < shape.dimensions; ++at) {
     call.groups *= shape.global[at] / shape.local[at];
     call.group_size *= shape.local[at];
@@ -101,7 +101,7 @@ kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf
   kerf_program::Entry& entry = *kernel->entry;
   return serve_command(state, entry.label, 0, [&](Queue& queue) {
     const Signature& signature = kernel->kernel->signature();
-    Shape shape = read_shape(signature, grid);
+    DispatchSize shape = read_size(signature, grid);
     std::uint64_t local_bytes = signature.own_local_bytes;
     state->arguments.clear();
     for (const kerf_arg& arg : std::span(args, arg_count)) {

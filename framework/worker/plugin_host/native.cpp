@@ -1,4 +1,4 @@
-// The extensions that lend a back end's own handles, and the brackets that time their use.
+// The extensions that give a case the back end's own handles, and the brackets that time their use.
 #include <kerf/native.h>
 
 #include <algorithm>
@@ -80,7 +80,8 @@ kerf_status extension(kerf_state* state, const char* given, std::uint32_t versio
     if (name != state->queue.device().id.backend) {
       throw CaseError(Status::skipped, "it is for the back end {} alone", name);
     }
-    state->native = state->queue.lend();
+    state->native = state->queue.native_handles();
+    state->stopwatch.note_native_handles();
     *table = found->table;
   });
 }

@@ -9,6 +9,7 @@
 #include "worker/compile/code_texts.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/includes.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/plugin_host/state.hpp"
 
 namespace kerf {
@@ -20,7 +21,9 @@ ProgramSource read_source(const kerf_program_info& info, const Device& device) {
   const std::string opencl = text_of(info.source);
   const std::string cuda = text_of(info.cuda_source);
   if (opencl.empty() && cuda.empty()) throw Error("a program's source is empty");
-  const bool takes_cuda = opencl.empty() || (!cuda.empty() && device.id.backend == cuda_backend);
+  // With both texts, the back end chooses. It skips the case for a language that it cannot compile.
+  const bool prefers_cuda = backend_named(device.id.backend).languages.front() == Language::cuda;
+  const bool takes_cuda = opencl.empty() || (!cuda.empty() && prefers_cuda);
   ProgramSource source{takes_cuda ? cuda : opencl, text_of(info.options),
                        takes_cuda ? Language::cuda : Language::opencl};
   if (!text_of(info.name).empty()) source.name = read_name(info.name, "a program's name");
@@ -55,9 +58,9 @@ kerf_program& build(kerf_state& state, const ProgramSource& source, const std::s
       state.programs.emplace_back(kerf_program{&state, nullptr, hash, source.options});
   std::unique_ptr<Program>& program = state.worker.programs[hash + key];
   if (!program) {
-    state.callbacks.enter(Phase::build);
+    state.request.enter(Phase::build);
     program = state.queue.build(source);
-    state.callbacks.enter(state.phase);
+    state.request.enter(state.phase);
   }
   if (state.settings.is_first && !state.settings.once) {
     CodeTexts::Files files;

@@ -7,7 +7,7 @@
 #include "base/limits.hpp"
 #include "base/metrics.hpp"
 #include "base/text.hpp"
-#include "worker/plugin_host/tuning.hpp"
+#include "worker/plugin_host/outputs.hpp"
 
 namespace kerf {
 namespace {
@@ -41,7 +41,7 @@ void call_step(kerf_state& state, kerf_step step, void* user) {
   if (state.in_bracket) throw CaseError(Status::failed, "a callback returned inside a bracket");
 }
 
-void check_foreign_commands(kerf_state& state, Clock clock, std::size_t commands) {
+void check_traced_commands(kerf_state& state, Clock clock, std::size_t commands) {
   if (const std::string reason = state.queue.why_for_another_device(); !reason.empty())
     throw CaseError(Status::skipped, "{}", reason);
   if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_records_key))
@@ -57,22 +57,19 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.timing >= clocks.size()) throw Error("timing {} is unknown", given.timing);
   Workload workload{.run = [&] { call_step(state, given.run, given.user); },
                     .clock = clocks.at(given.timing),
-                    .poison_outputs =
-                        [&] {
-                          poison_outputs(state);
-                          poison_output_images(state);
-                        },
-                    .check_guards = [&] { check_guards(state); },
-                    .begin_sampling = [&] { state.stage = Stage::sampling; },
-                    .has_native_handles = [&] { return state.native.has_value(); }};
-  if (state.settings.is_first && !state.knows_of_carry_over())
-    workload.keep_buffers = [&] { return keep_buffers(state); };
-  if (state.is_foreign) {
-    workload.is_foreign = true;
-    workload.keep_buffers = nullptr;
+                    .begin_sampling = [&] { state.stage = Stage::sampling; }};
+  if (state.calls_driver_itself) {
     workload.after_first_iteration = [&state, clock = workload.clock](std::size_t commands) {
-      check_foreign_commands(state, clock, commands);
+      check_traced_commands(state, clock, commands);
     };
+  } else {
+    workload.poison_outputs = [&] {
+      poison_outputs(state);
+      poison_output_images(state);
+    };
+    workload.check_guards = [&] { check_guards(state); };
+    workload.copy_buffers = [&] { return copy_buffers(state); };
+    workload.outputs = state.outputs.value_or(CaseOutputs{[&] { return output_buffers(state); }});
   }
   if (given.warm_up_ns != 0) {
     const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
@@ -81,25 +78,7 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.reset != nullptr) workload.reset = [&] { call_step(state, given.reset, given.user); };
   if (given.verify != nullptr)
     workload.verify = [&] { call_step(state, given.verify, given.user); };
-  adapt_for_tuning(state, workload);
   return workload;
-}
-
-// Span and wall time keep to events, as tracing would add to the host's part of them.
-Tracer* tracer_for(kerf_state& state, const Workload& workload) {
-  const TimerQuality& timer = state.settings.timer;
-  if (!workload.is_foreign && workload.clock != Clock::device) return nullptr;
-  if (!timer.no_cupti.empty()) state.outcome.context[no_records_key] = timer.no_cupti;
-  const bool is_cuda = state.queue.device().id.backend == cuda_backend;
-  if (is_cuda ? timer.cupti_ratio == 0 : !workload.is_foreign) return nullptr;
-  try {
-    const Tracing trial(state.queue.tracer());
-    return &state.queue.tracer();
-  } catch (const Error& error) {
-    if (!is_cuda) throw;
-    state.outcome.context[no_records_key] = error.what();
-    return nullptr;
-  }
 }
 
 kerf_status measure(kerf_state* state, const kerf_measurement* given) {
@@ -109,12 +88,16 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
     if (again) throw Error("`measure` was called twice; register a case for each measurement");
     const kerf_measurement measurement = read_table(given, "the measurement");
     const Workload workload = workload_of(*state, measurement);
-    const LaunchCallbacks callbacks{[=](Phase phase) { state->enter(phase); },
-                                    state->callbacks.exchange};
+    if (state->settings.tuning.only_compiles)
+      throw CaseError(Status::skipped, "it was only to be compiled");
+    const Instruments instruments{
+        .queue = &state->queue,
+        .stopwatch = state->calls_driver_itself ? nullptr : &state->stopwatch,
+        .monitor = state->worker.monitor.get(),
+        .run_cache = &state->worker.run_cache,
+        .enter = [=](Phase phase) { state->enter(phase); }};
     try {
-      measure_launch({&state->queue, state->stopwatch, state->worker.monitor.get(),
-                      tracer_for(*state, workload)},
-                     workload, state->settings, callbacks, state->outcome);
+      Launcher(instruments, workload, state->settings, state->outcome).run(state->request.exchange);
     } catch (const CaseError&) {
       state->failure.reset();  // the launch's own account of it is the fuller one
       throw;
@@ -188,15 +171,16 @@ std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
 
 }  // namespace
 
+void set_outputs(kerf_state& state, CaseOutputs outputs) { state.outputs = std::move(outputs); }
+
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
-                          const std::string& plugin_path, const LaunchRequest& request,
-                          const std::function<bool()>& knows_of_carry_over) {
+                          const std::string& plugin_path, const LaunchRequest& request) {
   constexpr std::size_t most_programs_kept = 64;
-  const auto& [worker, settings, callbacks] = request;
+  WorkerState& worker = request.worker;
+  const LaunchSettings& settings = request.settings;
   if (worker.programs.size() > most_programs_kept) worker.programs.clear();
-  kerf_state state{family.host, worker,    *worker.queue,          plugin_path,
-                   settings,    callbacks, {family.host, &params}, describe(*worker.queue)};
-  state.knows_of_carry_over = knows_of_carry_over;
+  kerf_state state{family.host, worker,  *worker.queue,          plugin_path,
+                   settings,    request, {family.host, &params}, describe(*worker.queue)};
   last_error(family.host) = {};
   state.enter(Phase::setup);
   const kerf_status returned = family.setup(family.host, &state, family.user);
@@ -204,6 +188,7 @@ LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& p
 
   LaunchOutcome& outcome = state.outcome;
   if (const auto failure = find_failure(state, returned)) {
+    outcome.verified = false;
     outcome.status = failure->status();
     outcome.failure = failure->failure();
     outcome.message = shortened(failure->what(), limits::error_text_bytes);

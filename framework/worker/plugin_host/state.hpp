@@ -16,12 +16,8 @@
 
 #include "base/error.hpp"
 #include "base/launch.hpp"
-#include "worker/device/monitor.hpp"
-#include "worker/device/queue.hpp"
-#include "worker/measure/launch.hpp"
-#include "worker/measure/stopwatch.hpp"
+#include "worker/measure/launcher.hpp"
 #include "worker/plugin_host/boundary.hpp"
-#include "worker/plugin_host/run_cache.hpp"
 
 namespace kerf {
 
@@ -31,6 +27,13 @@ struct WorkerState {
   std::unique_ptr<Monitor> monitor;  // may be null
   RunCache run_cache;
   std::map<std::string, std::unique_ptr<Program>> programs;  // by all that they depend on
+};
+
+struct LaunchRequest {
+  WorkerState& worker;
+  const LaunchSettings& settings;
+  std::function<void(Phase)> enter;
+  Launcher::Exchange exchange;
 };
 
 }  // namespace kerf
@@ -83,7 +86,7 @@ struct kerf_state {
   kerf::Queue& queue;
   const std::string& plugin_path;
   const kerf::LaunchSettings& settings;
-  const kerf::LaunchCallbacks& callbacks;
+  const kerf::LaunchRequest& request;
   kerf_params params;
   kerf_device_info device;
 
@@ -104,14 +107,14 @@ struct kerf_state {
   std::size_t buffers_made = 0;
   std::optional<kerf::NativeHandles> native;
   std::map<std::pair<std::string, bool>, kerf::Label> native_labels;
-  bool is_foreign = false;  // as in Workload
+  bool calls_driver_itself = false;  // and not through the C table, as Python does
   bool in_bracket = false;
-  std::vector<kerf::Argument> arguments;      // kept between calls for its capacity
-  std::function<bool()> knows_of_carry_over;  // asked when `measure` begins
+  std::vector<kerf::Argument> arguments;     // kept between calls for its capacity
+  std::optional<kerf::CaseOutputs> outputs;  // if its source has described them
 
   void enter(kerf::Phase next) {
     phase = next;
-    callbacks.enter(next);
+    request.enter(next);
   }
 };
 
@@ -145,26 +148,20 @@ kerf_status serve_command(kerf_state* state, const Label& label, std::uint32_t f
 // 0xfff5, repeated, is NaN as a half, a float and a double, and an unlikely integer.
 inline constexpr std::array poison_bytes{std::byte{0xf5}, std::byte{0xff}};
 
-struct LaunchRequest {
-  WorkerState& worker;
-  const LaunchSettings& settings;
-  const LaunchCallbacks& callbacks;
-};
-
 // Calls a family's setup for one case, and frees all that it made.
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
-                          const std::string& plugin_path, const LaunchRequest& request,
-                          const std::function<bool()>& knows_of_carry_over);
+                          const std::string& plugin_path, const LaunchRequest& request);
 
 // Adds what explains a change to the outcome: source hashes, options, compile time and resources.
 void report_programs(kerf_state& state);
 
 void poison_output_images(kerf_state& state);
 void poison_outputs(kerf_state& state);
+std::vector<CaseOutput> output_buffers(kerf_state& state);
 
 // Copies the buffers to the host, and gives a function that writes them back. That is empty if they
 // are too large for it to be quick.
-std::function<void()> keep_buffers(kerf_state& state);
+std::function<void()> copy_buffers(kerf_state& state);
 
 // Throws `wrong` if something has written just outside a buffer.
 void check_guards(kerf_state& state);

@@ -1,1 +1,1 @@
-kerf_add_library(suite_run PUBLIC kerf_suite_parse)
+kerf_add_library(suite_run PUBLIC kerf_plugin_host)

@@ -11,8 +11,8 @@
 
 namespace kerf::suite {
 
-// Positions among `residents`, of those whose `reset` is unsaid or `auto`. It calls `iterate` up to
-// three times, on no data that the suite could not have given, and leaves the arrays changed.
+// Positions among the operands, of those whose `reset` is unsaid or `auto`. It calls `iterate` up
+// to three times, on no data that the suite could not have given, and leaves the arrays changed.
 std::vector<std::size_t> find_carry_over(const std::deque<DeviceOperand>& device_operands,
                                          const Scope& scope, const std::function<void()>& iterate);
 

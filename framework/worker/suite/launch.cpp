@@ -1,20 +1,55 @@
 #include "worker/suite/launch.hpp"
 
-#include <kerf/expect.hpp>
-
 #include <algorithm>
+#include <cctype>
+#include <map>
 
 #include "base/suite_context.hpp"
+#include "base/system/build_files.hpp"
+#include "base/system/output_file.hpp"
 #include "base/text.hpp"
+#include "sources/suite/parse/data_file.hpp"
+#include "sources/suite/parse/saving.hpp"
+#include "worker/plugin_host/outputs.hpp"
 #include "worker/suite/built_call.hpp"
 #include "worker/suite/carry_over.hpp"
-#include "worker/suite/checks.hpp"
-#include "worker/suite/default_outputs.hpp"
 #include "worker/suite/device_types.hpp"
-#include "worker/suite/outputs.hpp"
 
 namespace kerf::suite {
 namespace {
+
+std::optional<Allowed> given_tolerance(const Argument& argument, const Scope& scope) {
+  if (argument.relative.empty() && argument.absolute.empty()) return std::nullopt;
+  const auto given = [&](const Written& part) { return part.empty() ? 0 : scope.number(part); };
+  return Allowed{given(argument.relative), given(argument.absolute)};
+}
+
+std::string as_file_name(const DeviceInfo& device) {
+  std::string name = fmt::format("{}-{}", device.backend, device.name);
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char each) { return std::isalnum(each) == 0; }, '-');
+  return name;
+}
+
+// Its first `count` elements. None for an array that seems to be a mere input.
+std::optional<std::string> shown_values(const DeviceOperand& on_device, std::size_t count) {
+  constexpr std::size_t most_shown = 1024;
+  if (count == 0 || !on_device.operand().is_memory()) return std::nullopt;
+  const Array values = on_device.read();
+  const Argument& argument = on_device.argument();
+  if (values == on_device.initial() && argument.value && !argument.expect) return std::nullopt;
+  return first_values(values, std::min(count, most_shown));
+}
+
+// Throws Error, and writes nothing, if the file is one that the benchmark reads.
+void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, const Scope& scope,
+                 const DeviceInfo& device) {
+  if (is_kept_build()) return;  // the file is for tonight's output
+  const Written& name = on_device.argument().save;
+  const Path path = save_path(name, benchmark, scope, as_file_name(device));
+  name.place.blame(
+      [&] { write_output(path, npy_file(on_device.read(), on_device.operand().shape)); });
+}
 
 class CaseLaunch {
  public:
@@ -44,19 +79,15 @@ class CaseLaunch {
     if (!benchmark_.bytes.empty()) state_.bytes(scope_.number(benchmark_.bytes));
     if (!benchmark_.flops.empty()) state_.flops(scope_.number(benchmark_.flops));
     Measurement measurement{.run = [this] { run(); },
-                            .verify = [this] { verify(); },
                             .timing = static_cast<Timing>(benchmark_.timing)};
     if (!resets_.empty()) measurement.reset = [this] { reset(); };
+    outputs_.list = [all = list_outputs()] { return all; };
+    if (remarks_.tuning.problem.empty()) outputs_.show = [this] { report_outputs(); };
+    set_outputs(*state_.handle(), outputs_);
     state_.measure(measurement);
   }
 
  private:
-  struct Expectation {
-    const DeviceOperand* on_device;
-    Array values;
-    Allowed allowed;
-  };
-
   std::string key(const std::string& what) const {
     return fmt::format("{} {:x}", what, stable_hash(case_name(benchmark_.name, scope_.params())));
   }
@@ -94,16 +125,12 @@ class CaseLaunch {
     for (const DeviceOperand& on_device : device_operands_) {
       const Argument& argument = on_device.argument();
       if (!argument.expect) continue;
-      Array values =
+      expected_[&on_device] =
           argument.expect->method == Content::Method::reference
               ? reference_values(on_device, has_run)
               : make_content(*argument.expect, on_device.operand(), scope_, instance_.folder);
-      const auto given = given_tolerance(argument, scope_);
-      const Allowed allowed = given ? *given : default_tolerance(on_device, values);
-      expectations_.push_back({&on_device, std::move(values), allowed});
     }
     if (has_run) restore_all();
-    remarks_.checked = !expectations_.empty();
   }
 
   // It sorts the values, which is worth doing only once a run.
@@ -136,7 +163,7 @@ class CaseLaunch {
   void choose_resets() {
     for (DeviceOperand& on_device : device_operands_) {
       const bool always = on_device.argument().reset == Argument::Reset::always;
-      if (on_device.argument().reset == Argument::Reset::never) remarks_.knows_of_carry_over = true;
+      if (on_device.argument().reset == Argument::Reset::never) outputs_.knows_of_carry_over = true;
       if (always && on_device.operand().is_memory()) add_reset(on_device);
     }
     if (remarks_.once) return;
@@ -158,7 +185,7 @@ class CaseLaunch {
         add_reset(device_operands_[position]);
         continue;
       }
-      remarks_.knows_of_carry_over = true;
+      outputs_.knows_of_carry_over = true;
       remarks_.warnings.push_back(argument.place.says(
           fmt::format("the kernel changes its own input '{}', which has no reset, so later "
                       "iterations work on other data; add `reset: true`, or `reset: false` if that "
@@ -205,39 +232,24 @@ class CaseLaunch {
     }
   }
 
-  void check_against_default() {
-    const std::uint64_t problem = stable_hash(remarks_.tuning.problem);
-    for (std::size_t at = 0; at < device_operands_.size(); ++at) {
-      const auto [compared, mismatch] = agree_with_default(
-          state_, device_operands_[at], scope_, fmt::format("default {} {:x}", at, problem));
-      remarks_.checked = remarks_.checked || compared;
-      if (!mismatch) continue;
-      remarks_.first_mismatch = fmt::format("{} is not as under the default setting: {}",
-                                            device_operands_[at].argument().name, *mismatch);
-      expect(false, remarks_.first_mismatch);
-    }
-  }
-
-  void verify() {
-    const bool is_first = !std::exchange(has_verified_, true);
-    if (is_first && remarks_.tuning.problem.empty()) report_outputs();
-    if (is_first && remarks_.tuning.checks_against_default && expectations_.empty())
-      check_against_default();
-    for (const auto& [on_device, values, allowed] : expectations_) {
-      const Array actual = on_device->read();
-      const auto mismatch = on_device->argument().equal_nan
-                                ? find_departure(actual, values, allowed)
-                                : find_mismatch(actual, values, allowed);
-      if (!mismatch) continue;
-      std::string message = fmt::format("{}: {}", on_device->argument().name, *mismatch);
-      if (on_device->is_poisoned() && shares_a_value(actual, on_device->initial())) {
-        message +=
-            "; the kernel reads it or leaves some of it unwritten, so it needs a value to start "
-            "from";
+  std::vector<CaseOutput> list_outputs() const {
+    std::vector<CaseOutput> outputs;
+    for (const DeviceOperand& on_device : device_operands_) {
+      if (!on_device.operand().is_memory()) continue;
+      CaseOutput output{.name = on_device.argument().name,
+                        .read = [&on_device] { return on_device.read().bytes; },
+                        .type = on_device.operand().type,
+                        .initial = &on_device.initial(),
+                        .is_poisoned = on_device.is_poisoned(),
+                        .tolerance = given_tolerance(on_device.argument(), scope_),
+                        .equal_nan = on_device.argument().equal_nan};
+      if (const auto found = expected_.find(&on_device); found != expected_.end()) {
+        output.expected = &found->second;
+        if (!output.tolerance) output.tolerance = default_tolerance(on_device, found->second);
       }
-      if (is_first) remarks_.first_mismatch = message;
-      expect(false, message);
+      outputs.push_back(std::move(output));
     }
+    return outputs;
   }
 
   const State& state_;
@@ -247,9 +259,9 @@ class CaseLaunch {
   Instance instance_;
   std::deque<DeviceOperand> device_operands_;
   std::vector<BuiltCall> calls_;
-  std::vector<Expectation> expectations_;
+  std::map<const DeviceOperand*, Array> expected_;
   std::vector<const DeviceOperand*> resets_;
-  bool has_verified_ = false;
+  CaseOutputs outputs_;
 };
 
 }  // namespace

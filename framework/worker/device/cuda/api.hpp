@@ -10,6 +10,8 @@
 
 namespace kerf::cuda {
 
+inline constexpr const char* cuda_library = "libcuda.so.1";
+
 using Code = int;
 using Pointer = std::uint64_t;
 

@@ -14,8 +14,8 @@ Library load_cupti(const Api& api, const Environment& environment) {
     if (loaded.find("/libcupti.so") != std::string::npos) return Library(loaded);
   }
   std::optional<Library> found;
-  load_from_toolkit({"CUPTI", "cupti", "KERF_CUPTI", "12"}, environment, api.version() / 1000,
-                    [&](const std::string& name) {
+  load_from_toolkit({"CUPTI", "cupti", "KERF_CUPTI", "12", "extras/CUPTI/lib64"}, environment,
+                    api.version() / 1000, [&](const std::string& name) {
                       unsigned version = 0;
                       call_cupti(found.emplace(name), "cuptiGetVersion", &version);
                     });

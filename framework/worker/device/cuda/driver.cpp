@@ -1,13 +1,13 @@
 #include "worker/device/cuda/driver.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <vector>
 
 #include "base/system/files.hpp"
 #include "base/text.hpp"
-#include "worker/compile/cuda_compiler.hpp"
-#include "worker/device/cuda/api.hpp"
-#include "worker/device/cuda/queue.hpp"
+#include "worker/device/backends.hpp"
+#include "worker/device/loaded_driver.hpp"
 
 namespace kerf::cuda {
 namespace {
@@ -68,14 +68,14 @@ std::vector<Listed<int>> list_devices(const Api& api) {
   return listed;
 }
 
-class Driver final : public Backend {
+class CudaDriver final : public LoadedDriver {
  public:
-  explicit Driver(const std::string& library) : api_(library), listed_(list_devices(api_)) {
+  explicit CudaDriver(const std::string& library) : api_(library), listed_(list_devices(api_)) {
     if (listed_.empty()) return;
     try {
       compiler_.emplace(current_environment(), api_.version() / 1000);
     } catch (const Error& error) {
-      lack_ = error.what();
+      why_unusable_ = error.what();
       listed_.clear();
     }
   }
@@ -89,22 +89,48 @@ class Driver final : public Backend {
 
   std::unique_ptr<Queue> open(const DeviceId& id) const override {
     const auto& entry = find_listed(listed_, id);
-    return open_queue(api_, *compiler_, entry.handle, entry.device);
+    auto queue = open_queue(api_, *compiler_, entry.handle, entry.device);
+    // CUPTI's first start is slow, and workers open their devices side by side.
+    try {
+      const Tracing once(queue->tracer());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the timer check gives the reason
+    }
+    return queue;
   }
 
-  std::string lack() const override { return lack_; }
+  std::string why_unusable() const override { return why_unusable_; }
 
  private:
   Api api_;
   std::vector<Listed<int>> listed_;
   std::optional<CudaCompiler> compiler_;
-  std::string lack_;
+  std::string why_unusable_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> load_driver(const std::string& library) {
-  return std::make_unique<Driver>(library);
+std::vector<Driver> find_drivers(const Environment& /*environment*/) {
+  return {{cuda_backend,
+           cuda_library,
+           "",
+           Driver::Origin::guessed,
+           {.if_absent = std::string(no_nvidia_driver) +
+                         "\nthe CUDA back end needs it, and NVRTC (libnvrtc.so)",
+            .if_no_device = no_nvidia_device,
+            .if_broken = "check `nvidia-smi`, and upgrade the driver if it is older than 470"}}};
+}
+
+std::unique_ptr<LoadedDriver> load(const std::string& library, const DriverUse& use) {
+  // CUDA then prepares one of the card's work queues and not eight, in under half the time.
+  if (use.has_one_queue) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
+  // A process can have only one profiler.
+  if (use.is_under_profiler) setenv("KERF_CUPTI", "off", /*replace=*/0);
+  return std::make_unique<CudaDriver>(library);
+}
+
+bool is_in_use() {
+  const Api* api = started_driver();
+  return api != nullptr && !api->contexts().empty();
 }
 
 std::vector<Device> devices_in_use(const Api& api) {

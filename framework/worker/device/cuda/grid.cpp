@@ -6,7 +6,7 @@
 
 namespace kerf::cuda {
 
-Blocks to_blocks(const Signature& signature, const Shape& shape,
+Blocks to_blocks(const Signature& signature, const DispatchSize& shape,
                  const std::array<unsigned, 3>& most_groups) {
   Blocks blocks;
   std::size_t room = std::min<std::size_t>(256, signature.max_group_size);

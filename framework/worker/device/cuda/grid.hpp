@@ -14,7 +14,7 @@ struct Blocks {
 
 // Chooses a local size that divides the grid where the shape has none. Throws `skipped` if there
 // are more groups along an axis than `most_groups` allows.
-Blocks to_blocks(const Signature& signature, const Shape& shape,
+Blocks to_blocks(const Signature& signature, const DispatchSize& shape,
                  const std::array<unsigned, 3>& most_groups);
 
 }  // namespace kerf::cuda

@@ -1,5 +1,4 @@
-#include "worker/device/cuda/queue.hpp"
-
+// A device's primary context, with one stream.
 #include <algorithm>
 #include <bit>
 #include <vector>
@@ -8,11 +7,10 @@
 #include "support.cu.hpp"
 #include "worker/device/cuda/counters.hpp"
 #include "worker/device/cuda/cupti.hpp"
+#include "worker/device/cuda/driver.hpp"
 #include "worker/device/cuda/grid.hpp"
 #include "worker/device/cuda/program.hpp"
 #include "worker/device/cuda/timeline.hpp"
-#include "worker/device/cuda/tracer.hpp"
-#include "worker/device/opencl/tracer.hpp"
 #include "worker/device/signature.hpp"
 
 namespace kerf::cuda {
@@ -128,7 +126,7 @@ class CudaQueue final : public Queue {
     command("a copy", [&] { return api_.copy(pointer_to(to), pointer_to(from), bytes, stream_); });
   }
 
-  void enqueue_kernel(Kernel& kernel, const Shape& shape,
+  void enqueue_kernel(Kernel& kernel, const DispatchSize& shape,
                       std::span<const Argument> arguments) override {
     Function& function = static_cast<CudaKernel&>(kernel).function();
     const Signature& signature = function.signature;
@@ -146,7 +144,7 @@ class CudaQueue final : public Queue {
     timeline_.end_command();
   }
 
-  NativeHandles lend() override {
+  NativeHandles native_handles() override {
     return {.context = context_, .queue = stream_, .device_number = handle_};
   }
   void* native_memory(Address address) override {
@@ -161,7 +159,7 @@ class CudaQueue final : public Queue {
   }
 
   void hold(std::chrono::nanoseconds limit) override { timeline_.hold(limit); }
-  bool take_lapse() override { return timeline_.take_lapse(); }
+  bool take_hold_timeout() override { return timeline_.take_hold_timeout(); }
   void wait() override { timeline_.wait(); }
   std::span<const Stamps> collect() override { return timeline_.collect(); }
 
@@ -173,7 +171,7 @@ class CudaQueue final : public Queue {
 
   std::string why_for_another_device() override {
     const bool is_idle = !tracer_ || tracer_->trace().stamps.empty();
-    return is_idle && opencl::has_loaded_driver() ? "it uses OpenCL" : "";
+    return is_idle ? other_backend_in_use() : "";
   }
 
   std::vector<Metric> count(const std::function<void()>& reset,

@@ -86,7 +86,7 @@ std::string kernel_name(const char* symbol) {
   return shortened(name, longest);
 }
 
-const Label& Records::label_of(const char* symbol, const KernelCall& call) {
+const Label& Records::label_of(const char* symbol, const Dispatch& call) {
   auto found = kernels_.find(std::string_view(symbol));
   if (found == kernels_.end()) found = kernels_.emplace(symbol, Label{kernel_name(symbol)}).first;
   found->second.call = call;
@@ -97,8 +97,8 @@ void Records::read(const std::byte* record) {
   const auto kind = record_at<RecordKind>(record);
   if (kind == RecordKind::kernel) {
     const auto kernel = record_at<KernelRecord>(record);
-    const KernelCall call{volume(kernel.grid), volume(kernel.block), kernel.registers,
-                          std::uint64_t{kernel.static_shared} + kernel.dynamic_shared};
+    const Dispatch call{volume(kernel.grid), volume(kernel.block), kernel.registers,
+                        std::uint64_t{kernel.static_shared} + kernel.dynamic_shared};
     by_device_[kernel.device].emplace_back(
         Stamps{kernel.start, kernel.end},
         &label_of(kernel.name == nullptr ? "(unnamed)" : kernel.name, call));
@@ -126,7 +126,7 @@ void Records::move_into(Trace& trace, std::uint64_t end_ns) {
   }
   auto by_device = std::exchange(by_device_, {});
   if (std::exchange(dropped_, false)) by_device[0].emplace_back(Stamps{}, &dropped);
-  trace.is_by_cupti = trace.is_by_cupti || !by_device.empty();
+  if (!by_device.empty()) trace.clock = Clock::records;
   for (auto& entry : by_device) trace.add(std::move(entry.second));
 }
 

@@ -31,7 +31,7 @@ class Records {
   void move_into(Trace& trace, std::uint64_t end_ns);
 
  private:
-  const Label& label_of(const char* symbol, const KernelCall& call);
+  const Label& label_of(const char* symbol, const Dispatch& call);
 
   std::map<std::uint32_t, std::vector<std::pair<Stamps, const Label*>>> by_device_;
   std::vector<Stamps> waits_;

@@ -84,10 +84,10 @@ void Timeline::wait() {
   api_.check(api_.synchronize(), "waiting for the device");
 }
 
-bool Timeline::take_lapse() {
-  const bool lapsed = flags_->lapsed != 0;
-  flags_->lapsed = 0;
-  return lapsed;
+bool Timeline::take_hold_timeout() {
+  const bool timed_out = flags_->timed_out != 0;
+  flags_->timed_out = 0;
+  return timed_out;
 }
 
 std::int64_t Timeline::between(void* earlier, void* later) const {

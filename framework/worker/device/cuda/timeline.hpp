@@ -32,7 +32,7 @@ class Timeline {
   void give_way_to(const Tracer& tracer) { tracer_ = &tracer; }
 
   void hold(std::chrono::nanoseconds limit);
-  bool take_lapse();
+  bool take_hold_timeout();
 
   void wait();
   std::span<const Stamps> collect();
@@ -40,7 +40,7 @@ class Timeline {
  private:
   struct Flags {
     unsigned ticket;
-    unsigned lapsed;
+    unsigned timed_out;
   };
 
   bool is_traced() const { return tracer_ != nullptr && tracer_->is_on(); }

@@ -1,11 +1,12 @@
-#include "worker/device/cuda/tracer.hpp"
-
+// Sees every CUDA kernel, copy and fill of this process through CUPTI.
 #include <array>
 #include <atomic>
 #include <mutex>
 
 #include "base/error.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/device/cuda/cupti.hpp"
+#include "worker/device/cuda/driver.hpp"
 #include "worker/device/cuda/records.hpp"
 
 namespace kerf::cuda {
@@ -18,7 +19,7 @@ constexpr std::array traced_kinds{RecordKind::kernel, RecordKind::copy, RecordKi
 struct Inbox {
   std::mutex mutex;
   Records records;
-  std::atomic<int> lent_buffers = 0;
+  std::atomic<int> buffers_out = 0;
   int (*next_record)(std::byte* buffer, std::size_t bytes, std::byte** record) = nullptr;
 };
 
@@ -34,7 +35,7 @@ void give_buffer(std::byte** buffer, std::size_t* bytes, std::size_t* most_recor
   *buffer = reinterpret_cast<std::byte*>(new RecordBuffer);
   *bytes = sizeof(RecordBuffer);
   *most_records = 0;  // as many as fit
-  ++inbox().lent_buffers;
+  ++inbox().buffers_out;
 }
 
 void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
@@ -44,7 +45,7 @@ void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
   const std::scoped_lock lock(own.mutex);
   for (std::byte* record = nullptr; own.next_record(buffer, used_bytes, &record) == 0;)
     own.records.read(record);
-  --own.lent_buffers;
+  --own.buffers_out;
 }
 
 std::uint64_t steady_ns() {
@@ -65,10 +66,10 @@ class CuptiTracer final : public Tracer {
 
   void collect_into(Trace& trace) override {
     Inbox& own = inbox();
-    // After a forced flush the next launch takes the host 250 µs. But a buffer that CUPTI keeps
+    // After a forced flush the next dispatch takes the host 250 µs. But a buffer that CUPTI keeps
     // would give its records to a later iteration.
     call_cupti(cupti_, "cuptiActivityFlushAll", only_if_complete);
-    if (own.lent_buffers > 0) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
+    if (own.buffers_out > 0) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
     std::size_t dropped = 0;
     const bool is_whole =
         try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
@@ -106,7 +107,72 @@ class CuptiTracer final : public Tracer {
   std::uint64_t waiting_since_ns_ = 0;
 };
 
+// Without CUPTI it sees no command, but still waits for them all.
+class CudaProgramTracer final : public ProgramTracer {
+ public:
+  CudaProgramTracer(Environment environment, const std::string& other_profiler)
+      : environment_(std::move(environment)) {
+    if (!other_profiler.empty()) no_cupti_ = other_profiler + " is using CUPTI; measure outside it";
+  }
+
+  bool find_new_drivers() override {
+    if (api_ != nullptr) return false;
+    api_ = started_driver();
+    if (api_ == nullptr || !no_cupti_.empty()) return false;
+    try {
+      auto tracer = make_tracer(*api_, environment_);
+      tracer->start();
+      cupti_ = std::move(tracer);
+    } catch (const Error& error) {
+      no_cupti_ = error.what();
+    }
+    return false;
+  }
+
+  void add_devices(Used& used, const std::function<TimerQuality(Queue&)>& /*check*/) override {
+    if (api_ == nullptr || (!has_seen_any_ && !used.empty())) return;
+    for (const Device& device : devices_in_use(*api_))
+      used.emplace_back(device, TimerQuality{.trusted = true, .tick_ns = 32});
+  }
+
+  std::string why_unseen() const override {
+    if (api_ == nullptr || cupti_ || api_->contexts().empty()) return {};
+    return "CUDA's commands cannot be seen: " + no_cupti_;
+  }
+
+  void wait() override {
+    if (cupti_) return cupti_->wait();
+    if (api_ != nullptr) api_->wait_for_every_context();
+  }
+
+  void collect_into(Trace& trace) override {
+    const std::size_t before = trace.stamps.size();
+    if (cupti_) cupti_->collect_into(trace);
+    has_seen_any_ = has_seen_any_ || trace.stamps.size() > before;
+  }
+
+ private:
+  void begin() override { find_new_drivers(); }
+
+  void end() noexcept override {
+    if (cupti_) cupti_->stop();
+    cupti_.reset();
+    api_ = nullptr;
+  }
+
+  Environment environment_;
+  std::string no_cupti_;
+  const Api* api_ = nullptr;
+  std::unique_ptr<Tracer> cupti_;
+  bool has_seen_any_ = false;
+};
+
 }  // namespace
+
+std::unique_ptr<ProgramTracer> trace_program(const Environment& environment,
+                                             const std::string& other_profiler) {
+  return std::make_unique<CudaProgramTracer>(environment, other_profiler);
+}
 
 std::unique_ptr<Tracer> make_tracer(const Api& api, const Environment& environment) {
   return std::make_unique<CuptiTracer>(api, environment);

@@ -12,7 +12,7 @@
 #include "base/error.hpp"
 #include "base/system/descriptor.hpp"
 #include "base/system/library.hpp"
-#include "worker/device/opencl/tracer.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf::opencl {
 namespace {
@@ -64,7 +64,7 @@ bool is_protected(std::uintptr_t page, std::uintptr_t page_bytes) {
 
 }  // namespace
 
-bool has_loaded_driver() { return !loaded_drivers().empty(); }
+bool is_in_use() { return !loaded_drivers().empty(); }
 
 std::vector<cl_platform_id> loaded_platforms() {
   std::vector<cl_platform_id> platforms;

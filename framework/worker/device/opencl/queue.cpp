@@ -1,15 +1,13 @@
-#include "worker/device/opencl/queue.hpp"
-
+// An OpenCL context with one in-order, profiling command queue.
 #include <map>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "worker/device/cuda/api.hpp"
+#include "worker/device/opencl/driver.hpp"
 #include "worker/device/opencl/memory.hpp"
 #include "worker/device/opencl/program.hpp"
 #include "worker/device/opencl/timeline.hpp"
-#include "worker/device/opencl/tracer.hpp"
 #include "worker/device/signature.hpp"
 
 namespace kerf::opencl {
@@ -104,7 +102,7 @@ class ClQueue final : public Queue {
     timeline_.keep(std::move(event));
   }
 
-  void enqueue_kernel(Kernel& kernel, const Shape& shape,
+  void enqueue_kernel(Kernel& kernel, const DispatchSize& shape,
                       std::span<const Argument> arguments) override {
     cl::Kernel& handle = static_cast<ClKernel&>(kernel).handle();
     for (cl_uint index = 0; index < arguments.size(); ++index) {
@@ -142,7 +140,7 @@ class ClQueue final : public Queue {
     timeline_.keep(std::move(event));
   }
 
-  NativeHandles lend() override {
+  NativeHandles native_handles() override {
     if (!empty_) {
       bracket_program_ = build({"kernel void bracket(void) {}"});
       empty_ = bracket_program_->kernel("bracket");
@@ -164,7 +162,7 @@ class ClQueue final : public Queue {
   }
 
   void hold(std::chrono::nanoseconds limit) override { timeline_.hold(limit); }
-  bool take_lapse() override { return timeline_.take_lapse(); }
+  bool take_hold_timeout() override { return timeline_.take_hold_timeout(); }
   void wait() override { timeline_.wait(); }
   std::span<const Stamps> collect() override { return timeline_.collect(); }
 
@@ -174,15 +172,14 @@ class ClQueue final : public Queue {
     const std::vector<void*> used = tracer_->devices();
     if (!used.empty() && std::ranges::count(used, static_cast<void*>(handle_())) == 0)
       return "its commands run on another device; make its buffers and kernels for `state.queue`";
-    const cuda::Api* other = cuda::started_driver();
-    return used.empty() && other != nullptr && !other->contexts().empty() ? "it uses CUDA" : "";
+    return used.empty() ? other_backend_in_use() : "";
   }
 
  private:
   static constexpr std::array<std::size_t, 3> origin{};
 
   cl_kernel empty_kernel() {
-    lend();
+    native_handles();
     return static_cast<ClKernel&>(*empty_).handle()();
   }
 

@@ -43,9 +43,9 @@ void QueueHold::release() {
   release_locked();
 }
 
-bool QueueHold::take_lapse() {
+bool QueueHold::take_hold_timeout() {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(lapsed_, false);
+  return std::exchange(timed_out_, false);
 }
 
 void QueueHold::release_locked() {
@@ -61,7 +61,7 @@ void QueueHold::watch(const std::stop_token& stop) {
     std::this_thread::sleep_for(5ms);
     const std::scoped_lock lock(mutex_);
     if (Steady::now() < deadline_) continue;
-    lapsed_ = lapsed_ || event_() != nullptr;
+    timed_out_ = timed_out_ || event_() != nullptr;
     release_locked();
     if (Steady::now() < deadline_ + 100ms) continue;
     watched_ = false;

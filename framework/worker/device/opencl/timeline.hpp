@@ -26,7 +26,7 @@ class QueueHold {
   void release();
 
   // Whether it has ended by itself since the last call.
-  bool take_lapse();
+  bool take_hold_timeout();
 
  private:
   using Steady = std::chrono::steady_clock;
@@ -37,7 +37,7 @@ class QueueHold {
   std::mutex mutex_;
   cl::Event event_;  // null while nothing is held
   Steady::time_point deadline_;
-  bool lapsed_ = false;
+  bool timed_out_ = false;
   bool watched_ = false;
   std::jthread watcher_;
 };
@@ -58,7 +58,7 @@ class Timeline {
   void hold(std::chrono::nanoseconds limit) { hold_limit_ = limit; }
   void begin_bracket(cl_kernel empty);
   void end_bracket(cl_kernel empty);
-  bool take_lapse() { return hold_.take_lapse(); }
+  bool take_hold_timeout() { return hold_.take_hold_timeout(); }
 
   void wait();
   std::span<const Stamps> collect();

@@ -1,6 +1,4 @@
 // While the tracer is on, the entries of each driver's table that take a queue lead here first.
-#include "worker/device/opencl/tracer.hpp"
-
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -8,7 +6,9 @@
 #include <tuple>
 
 #include "base/error.hpp"
-#include "worker/device/opencl/foreign_queues.hpp"
+#include "worker/device/backends.hpp"
+#include "worker/device/opencl/driver.hpp"
+#include "worker/device/opencl/traced_queues.hpp"
 
 namespace kerf::opencl {
 namespace {
@@ -21,7 +21,7 @@ struct Watch {
   std::recursive_mutex mutex;
   std::map<const Table*, Table> originals;  // kept for good: a call may be under way at the end
   std::vector<std::pair<void**, void*>> replaced;
-  ForeignQueues queues;
+  TracedQueues queues;
   Steady::duration waited{};
   std::thread::id measuring_thread;
 };
@@ -70,9 +70,9 @@ auto as_wait(bool waits, const Call& call) {
   return result;
 }
 
-KernelCall call_of(cl_uint dimensions, const std::size_t* global, const std::size_t* local) {
+Dispatch call_of(cl_uint dimensions, const std::size_t* global, const std::size_t* local) {
   if (local == nullptr) return {};
-  KernelCall call{1, 1};
+  Dispatch call{1, 1};
   for (cl_uint at = 0; at < dimensions; ++at) {
     call.groups *= (global[at] + local[at] - 1) / std::max<std::size_t>(local[at], 1);
     call.group_size *= local[at];
@@ -101,7 +101,7 @@ Result command(cl_command_queue queue, Arguments... given) {
   locked([&](Watch& own) {
     const Label* label = Name;
     if constexpr ((std::is_same_v<Arguments, cl_kernel> || ...)) {
-      KernelCall call{1, 1};
+      Dispatch call{1, 1};
       if constexpr (sizeof...(Arguments) > 4)
         call = call_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
       label = &own.queues.label_of(std::get<1>(arguments), call);
@@ -202,8 +202,9 @@ class Replacer {
 
 class DispatchTracer final : public QueueTracer {
  public:
-  void find_new_drivers() override {
+  bool find_new_drivers() override {
     const std::scoped_lock lock(watch().mutex);
+    const bool had_none = watch().replaced.empty();
     for (cl_platform_id platform : loaded_platforms()) {
       Table& own = dispatch_of(platform);
       std::array<char, 1024> version{};
@@ -212,6 +213,19 @@ class DispatchTracer final : public QueueTracer {
         if (table->clWaitForEvents != wait_for_events)
           Replacer(*table, watch().originals[&own]).replace_all(version.data());
       }
+    }
+    return had_none && !watch().replaced.empty();
+  }
+
+  // Each one's timer is checked once in a process.
+  void add_devices(Used& used, const std::function<TimerQuality(Queue&)>& check) override {
+    static std::map<void*, Used::value_type> checked;
+    for (void* id : devices()) {
+      if (!checked.contains(id)) {
+        const auto queue = open_known_device(id);
+        checked[id] = {queue->device(), check(*queue)};
+      }
+      used.push_back(checked.at(id));
     }
   }
 
@@ -269,5 +283,10 @@ class DispatchTracer final : public QueueTracer {
 }  // namespace
 
 std::unique_ptr<QueueTracer> make_tracer() { return std::make_unique<DispatchTracer>(); }
+
+std::unique_ptr<ProgramTracer> trace_program(const Environment& /*environment*/,
+                                             const std::string& /*other_profiler*/) {
+  return make_tracer();
+}
 
 }  // namespace kerf::opencl

@@ -11,7 +11,7 @@
 namespace kerf::opencl {
 
 // A queue that was made without profiling gives no stamps. Its commands go to a twin that has it.
-class ForeignQueues {
+class TracedQueues {
  public:
   // Where a command for `queue` is to go. Anything else gets no new twin.
   cl_command_queue for_command(cl_command_queue queue);
@@ -19,7 +19,7 @@ class ForeignQueues {
 
   // `queue` came from for_command. It takes over one reference to the event.
   void add(cl_command_queue queue, cl_event event, const Label& label);
-  const Label& label_of(cl_kernel kernel, const KernelCall& call);
+  const Label& label_of(cl_kernel kernel, const Dispatch& call);
 
   std::vector<cl_command_queue> all() const;
   const std::vector<void*>& devices() const { return devices_; }

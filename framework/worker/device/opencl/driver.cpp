@@ -1,4 +1,5 @@
-#include "worker/device/opencl/platforms.hpp"
+// Finds OpenCL's drivers, loads one through the ICD loader, and gives its devices their identities.
+#include "worker/device/opencl/driver.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -6,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <set>
 #include <vector>
 
@@ -13,9 +15,9 @@
 #include "base/system/files.hpp"
 #include "base/system/library.hpp"
 #include "base/text.hpp"
+#include "worker/device/backends.hpp"
 #include "worker/device/cuda/driver.hpp"
-#include "worker/device/opencl/api.hpp"
-#include "worker/device/opencl/queue.hpp"
+#include "worker/device/loaded_driver.hpp"
 
 namespace kerf::opencl {
 namespace {
@@ -147,9 +149,9 @@ ListedDevices list_devices(const std::vector<cl::Platform>& platforms) {
   return listed;
 }
 
-class Driver final : public Backend {
+class ClDriver final : public LoadedDriver {
  public:
-  explicit Driver(const std::string& library) : listed_(list_devices(load_platforms(library))) {}
+  explicit ClDriver(const std::string& library) : listed_(list_devices(load_platforms(library))) {}
 
   std::vector<Device> devices() const override {
     std::vector<Device> devices;
@@ -169,10 +171,73 @@ class Driver final : public Backend {
   ListedDevices listed_;
 };
 
+bool is_library(const std::string& file) {
+  std::string magic(4, '\0');
+  std::ifstream(file, std::ios::binary).read(magic.data(), 4);
+  return magic == "\177ELF";
+}
+
+std::string first_line(const std::string& text) {
+  return trimmed(trimmed(text).substr(0, trimmed(text).find('\n')));
+}
+
+Driver driver_of(const std::string& library, const std::string& file,
+                 Driver::Origin origin = Driver::Origin::installed) {
+  Driver driver{opencl_backend, library, file, origin};
+  if (contains_ignoring_case(library, "rusticl")) {
+    driver.notes.if_no_device = "set RUSTICL_ENABLE, to llvmpipe or your GPU's driver";
+  } else if (contains_ignoring_case(library, "nvidia")) {
+    driver.notes.if_no_device = cuda::no_nvidia_device;
+  }
+  if (origin == Driver::Origin::guessed) {
+    driver.notes.if_absent = cuda::no_nvidia_driver;
+    driver.notes.if_working =
+        "it has no .icd file: kerf finds it, but other OpenCL programs will not";
+  }
+  return driver;
+}
+
 }  // namespace
 
-std::unique_ptr<Backend> load_driver(const std::string& library) {
-  return std::make_unique<Driver>(library);
+// Those that the ICD loader would load, by its own variables, and NVIDIA's in any case.
+std::vector<Driver> find_drivers(const Environment& environment) {
+  std::vector<Driver> drivers;
+  for (const auto& library : split(variable(environment, "OCL_ICD_FILENAMES").value_or(""), ':')) {
+    if (!library.empty()) drivers.push_back(driver_of(library, "OCL_ICD_FILENAMES"));
+  }
+  const Path usual = variable(environment, "OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+  const Path vendors = variable(environment, "OCL_ICD_VENDORS").value_or(usual);
+  std::vector<Path> files = files_in(vendors, ".icd");
+  std::error_code absent;
+  if (vendors.extension() == ".icd") {
+    files = {std::filesystem::exists(vendors, absent) ? vendors : usual / vendors};
+  } else if (vendors.filename().string().find(".so") != std::string::npos &&
+             !std::filesystem::is_directory(vendors, absent)) {
+    drivers.push_back(driver_of(vendors, "OCL_ICD_VENDORS"));
+  }
+  for (const Path& file : files) {
+    const std::string library = first_line(read_if_present(file).value_or(""));
+    if (!library.empty()) drivers.push_back(driver_of(library, file));
+  }
+  const auto is_nvidia = [](const Driver& driver) {
+    return driver.library.find("libnvidia-opencl") != std::string::npos;
+  };
+  if (std::ranges::none_of(drivers, is_nvidia)) {
+    drivers.push_back(driver_of("libnvidia-opencl.so.1", "", Driver::Origin::guessed));
+  }
+  return drivers;
+}
+
+// `file` is an .icd file, or the driver's library itself.
+std::optional<Driver> driver_in(const std::string& file) {
+  const std::string library = is_library(file) ? std::filesystem::absolute(file).string()
+                                               : first_line(read_file(file, 65536));
+  if (library.empty()) throw Error("{} is empty; an .icd file names a driver's library", file);
+  return driver_of(library, file, Driver::Origin::asked_for);
+}
+
+std::unique_ptr<LoadedDriver> load(const std::string& library, const DriverUse& /*use*/) {
+  return std::make_unique<ClDriver>(library);
 }
 
 std::unique_ptr<Queue> open_known_device(void* id) {

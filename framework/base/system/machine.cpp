@@ -1,17 +1,45 @@
-#include "runner/machine_noise.hpp"
+#include "base/system/machine.hpp"
 
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <thread>
 
 #include "base/quantity.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
+namespace {
+
+// The value of the first line "KEY = VALUE" or "KEY : VALUE", without quotes.
+std::optional<std::string> field_of(const char* file, std::string_view key) {
+  for (const std::string& line : split(read_if_present(file).value_or(""), '\n')) {
+    if (!line.starts_with(key)) continue;
+    std::string value = trimmed(line.substr(line.find_first_of("=:") + 1));
+    std::erase(value, '"');
+    return value;
+  }
+  return std::nullopt;
+}
 
 bool is_virtual_machine(const Path& root) {
   return read_if_present(root / "proc/cpuinfo").value_or("").find(" hypervisor") !=
          std::string::npos;
+}
+
+}  // namespace
+
+Context machine_context() {
+  utsname system{};
+  uname(&system);
+  Context context{{"host", system.nodename},
+                  {"os", field_of("/etc/os-release", "PRETTY_NAME").value_or(system.sysname)},
+                  {"os_kernel", fmt::format("{} {}", system.release, system.machine)},
+                  {"cpu_count", std::to_string(std::thread::hardware_concurrency())}};
+  if (const auto cpu = field_of("/proc/cpuinfo", "model name")) context["cpu"] = *cpu;
+  if (is_virtual_machine("/")) context["virtual_machine"] = "yes";
+  return context;
 }
 
 std::vector<Advice> find_noise(const Path& root, const Environment& environment) {

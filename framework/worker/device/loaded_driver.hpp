@@ -13,13 +13,13 @@
 
 namespace kerf {
 
-class Backend : public Handle {
+class LoadedDriver : public Handle {
  public:
   virtual std::vector<Device> devices() const = 0;
   virtual std::unique_ptr<Queue> open(const DeviceId& id) const = 0;
 
   // What keeps the back end from using a device that is there, with the remedy; else empty.
-  virtual std::string lack() const { return {}; }
+  virtual std::string why_unusable() const { return {}; }
 };
 
 // A device with the driver's handle for it.
@@ -46,8 +46,5 @@ const Listed<Native>& find_listed(const std::vector<Listed<Native>>& listed, con
   }
   throw Error("the driver no longer lists this device");
 }
-
-// Once in a process: two drivers can abort when loaded together. Throws Error with the cause.
-std::unique_ptr<Backend> load_backend(const std::string& backend, const std::string& library);
 
 }  // namespace kerf

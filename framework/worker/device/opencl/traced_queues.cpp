@@ -1,4 +1,4 @@
-#include "worker/device/opencl/foreign_queues.hpp"
+#include "worker/device/opencl/traced_queues.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,7 +23,7 @@ Value info_of(Object object, Ask cl_icd_dispatch::*ask, cl_uint which) {
 
 }  // namespace
 
-cl_command_queue ForeignQueues::for_command(cl_command_queue queue) {
+cl_command_queue TracedQueues::for_command(cl_command_queue queue) {
   if (const auto known = queues_.find(queue); known != queues_.end()) return known->second.used;
   const cl_icd_dispatch& driver = dispatch_of(queue);
   constexpr auto ask = &cl_icd_dispatch::clGetCommandQueueInfo;
@@ -41,19 +41,19 @@ cl_command_queue ForeignQueues::for_command(cl_command_queue queue) {
   return queues_.emplace(queue, seen).first->second.used;
 }
 
-cl_command_queue ForeignQueues::for_other_call(cl_command_queue queue) const {
+cl_command_queue TracedQueues::for_other_call(cl_command_queue queue) const {
   const auto known = queues_.find(queue);
   return known == queues_.end() ? queue : known->second.used;
 }
 
-void ForeignQueues::add(cl_command_queue queue, cl_event event, const Label& label) {
+void TracedQueues::add(cl_command_queue queue, cl_event event, const Label& label) {
   commands_.push_back(
       {event,
        info_of<cl_device_id>(queue, &cl_icd_dispatch::clGetCommandQueueInfo, CL_QUEUE_DEVICE),
        &label});
 }
 
-const Label& ForeignQueues::label_of(cl_kernel kernel, const KernelCall& call) {
+const Label& TracedQueues::label_of(cl_kernel kernel, const Dispatch& call) {
   using Name = std::array<char, limits::name_bytes>;
   const auto name =
       info_of<Name>(kernel, &cl_icd_dispatch::clGetKernelInfo, CL_KERNEL_FUNCTION_NAME);
@@ -63,14 +63,14 @@ const Label& ForeignQueues::label_of(cl_kernel kernel, const KernelCall& call) {
   return entry->second;
 }
 
-std::vector<cl_command_queue> ForeignQueues::all() const {
+std::vector<cl_command_queue> TracedQueues::all() const {
   std::vector<cl_command_queue> used;
   used.reserve(queues_.size());
   for (const auto& entry : queues_) used.push_back(entry.second.used);
   return used;
 }
 
-void ForeignQueues::move_into(Trace& trace) {
+void TracedQueues::move_into(Trace& trace) {
   std::map<cl_device_id, std::vector<std::pair<Stamps, const Label*>>> by_device;
   std::optional<std::pair<const Label*, cl_int>> failure;
   for (const auto& [event, device, label] : std::exchange(commands_, {})) {
@@ -98,14 +98,14 @@ void ForeignQueues::move_into(Trace& trace) {
   for (auto& entry : by_device) trace.add(std::move(entry.second));
 }
 
-void ForeignQueues::clear() {
+void TracedQueues::clear() {
   for (const Command& each : std::exchange(commands_, {}))
     dispatch_of(each.event).clReleaseEvent(each.event);
   for (const auto& [queue, seen] : std::exchange(queues_, {})) release(queue, seen);
   devices_.clear();
 }
 
-void ForeignQueues::release(cl_command_queue queue, const Seen& seen) {
+void TracedQueues::release(cl_command_queue queue, const Seen& seen) {
   const auto release_queue = dispatch_of(queue).clReleaseCommandQueue;
   if (seen.used != queue) release_queue(seen.used);
   release_queue(queue);

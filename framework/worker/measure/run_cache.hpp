@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -23,6 +24,9 @@ class RunCache {
   std::optional<Place> find(const std::string& key) const;
   void read(const Place& place, void* to) const;
   void keep(const std::string& key, const void* from, std::uint64_t bytes) const;
+
+  // What is kept under the key; the first call keeps what `make` gives.
+  std::string once(const std::string& key, const std::function<std::string()>& make) const;
 
  private:
   // Without a match, the end of the last whole entry, with no bytes.

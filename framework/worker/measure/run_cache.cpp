@@ -1,6 +1,6 @@
 // An entry is a Head, the key and the bytes. The head is written last, so an entry that a crash has
 // cut short reads as the end of the file.
-#include "worker/plugin_host/run_cache.hpp"
+#include "worker/measure/run_cache.hpp"
 
 #include <unistd.h>
 
@@ -75,6 +75,17 @@ void RunCache::keep(const std::string& key, const void* from, std::uint64_t byte
       !put(file_, &head, sizeof head, end.offset)) {
     cut_back();
   }
+}
+
+std::string RunCache::once(const std::string& key, const std::function<std::string()>& make) const {
+  if (const auto place = find(key)) {
+    std::string bytes(place->bytes, '\0');
+    read(*place, bytes.data());
+    return bytes;
+  }
+  std::string bytes = make();
+  keep(key, bytes.data(), bytes.size());
+  return bytes;
 }
 
 }  // namespace kerf

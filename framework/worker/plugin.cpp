@@ -1,4 +1,4 @@
-#include "worker/plugin_host/plugin.hpp"
+#include "worker/plugin.hpp"
 
 #include <dlfcn.h>
 
@@ -6,9 +6,9 @@
 
 #include "base/limits.hpp"
 #include "base/suite_path.hpp"
+#include "base/system/files.hpp"
 #include "base/system/library.hpp"
 #include "base/text.hpp"
-#include "worker/plugin_host/libraries.hpp"
 
 namespace kerf {
 namespace {
@@ -54,11 +54,29 @@ kerf_plugin load(const std::string& path) {
   return plugin;
 }
 
-void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
-  outcome.verified = outcome.verified && remarks.checked;
-  if (outcome.status == Status::wrong && !remarks.first_mismatch.empty()) {
-    outcome.message = shortened(remarks.first_mismatch, limits::error_text_bytes);
+// PoCL makes a library of each kernel, in a folder under that of its program.
+bool is_compiled_kernel(Path library) {
+  std::error_code absent;
+  for (int depth = 0; depth < 8; ++depth) {
+    library = library.parent_path();
+    if (exists(library / "program.bc", absent)) return true;
   }
+  return false;
+}
+
+// Notes, as files of the build, those that have been loaded since `before`. While a case runs, the
+// driver loads libraries too, which `beside_driver` leaves out.
+void note_new_libraries(const std::set<std::string>& before, bool beside_driver) {
+  const auto is_drivers = [](const std::string& name) {
+    return is_system_library(name) || Path(name).filename().string().starts_with("libnvrtc") ||
+           is_compiled_kernel(name);
+  };
+  for (const std::string& name : loaded_libraries()) {
+    if (!before.contains(name) && !(beside_driver && is_drivers(name))) note_build_file(name);
+  }
+}
+
+void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
   for (const std::string& warning : remarks.warnings)
     outcome.warnings.push_back(valid_utf8(warning));
   for (const auto& [key, value] : remarks.context) {
@@ -142,9 +160,7 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
   BuildScope files(kept_);
   files.used = files_;
   const std::set<std::string> libraries = loaded_libraries();
-  LaunchOutcome outcome = launch_case(*found->family, found->point.params, path_, request, [this] {
-    return suite_ && suite_->remarks.knows_of_carry_over;
-  });
+  LaunchOutcome outcome = launch_case(*found->family, found->point.params, path_, request);
   if (suite_) add_remarks(suite_->remarks, outcome);
   if (!suite_ && !is_script_) note_new_libraries(libraries, true);
   outcome.files.assign(files.used.begin(), files.used.end());

@@ -1,4 +1,4 @@
-#include "worker/suite/checks.hpp"
+#include "worker/measure/outputs.hpp"
 
 #include <fmt/core.h>
 

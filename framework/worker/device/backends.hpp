@@ -1,0 +1,128 @@
+// The table of back ends. A new one is a folder beside this file, and a row here.
+//
+// The `kerf` command reads only backend_names, which the compiler copies out of the table. So it
+// links none of the functions, and no driver's loader.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/device.hpp"
+#include "base/kernel.hpp"
+#include "base/system/environment.hpp"
+
+namespace kerf {
+
+class LoadedDriver;
+class Monitor;
+class ProgramTracer;
+
+// What a worker will do with a driver, which a back end may have to know before it loads one.
+struct DriverUse {
+  bool has_one_queue = false;      // only kerf's host code runs
+  bool is_under_profiler = false;  // possibly: the worker was started under another program
+};
+
+// One function type for each column, so that a back end declares its own in a line each.
+namespace backend_api {
+
+// Those that are installed, and those worth a guess. It loads none.
+using FindDrivers = std::vector<Driver>(const Environment& environment);
+// The driver that a file of --icd names; none if the file is another back end's. Throws Error.
+using DriverIn = std::optional<Driver>(const std::string& file);
+// Once in a process: two drivers can abort when loaded together. Throws Error with the cause.
+using Load = std::unique_ptr<LoadedDriver>(const std::string& library, const DriverUse& use);
+// Null where the card tells nothing.
+using OpenMonitor = std::unique_ptr<Monitor>(const Device& device);
+// Unless `other_profiler` is empty, it names the one that is using the driver's records.
+using TraceProgram = std::unique_ptr<ProgramTracer>(const Environment& environment,
+                                                    const std::string& other_profiler);
+// Whether some code in this process has started such a driver. Asking starts none.
+using IsInUse = bool();
+
+}  // namespace backend_api
+
+backend_api::OpenMonitor open_nvidia_monitor;
+
+namespace opencl {
+backend_api::FindDrivers find_drivers;
+backend_api::DriverIn driver_in;
+backend_api::Load load;
+backend_api::TraceProgram trace_program;
+backend_api::IsInUse is_in_use;
+}  // namespace opencl
+
+namespace cuda {
+backend_api::FindDrivers find_drivers;
+backend_api::Load load;
+backend_api::TraceProgram trace_program;
+backend_api::IsInUse is_in_use;
+}  // namespace cuda
+
+struct BackendNames {
+  std::string_view key;    // as --backend and DeviceId spell it
+  std::string_view title;  // in a sentence
+  // Where the driver's activity records are truer than its events: what gives them, and what the
+  // events are. Both are empty otherwise.
+  std::string_view records;
+  std::string_view events;
+};
+
+struct Backend {
+  BackendNames names;
+  std::array<std::optional<Language>, 2> languages;  // that it compiles, the preferred one first
+  backend_api::FindDrivers* find_drivers;
+  backend_api::DriverIn* driver_in;  // may be null
+  backend_api::Load* load;
+  backend_api::OpenMonitor* open_monitor;
+  backend_api::TraceProgram* trace_program;
+  backend_api::IsInUse* is_in_use;
+};
+
+inline constexpr std::array backend_table{
+    Backend{.names = {opencl_backend, "OpenCL"},
+            .languages = {Language::opencl},
+            .find_drivers = opencl::find_drivers,
+            .driver_in = opencl::driver_in,
+            .load = opencl::load,
+            .open_monitor = open_nvidia_monitor,
+            .trace_program = opencl::trace_program,
+            .is_in_use = opencl::is_in_use},
+    Backend{.names = {cuda_backend, "CUDA", "CUPTI",
+                      "CUDA's events, which add about 2 µs to each command"},
+            .languages = {Language::cuda, Language::opencl},
+            .find_drivers = cuda::find_drivers,
+            .load = cuda::load,
+            .open_monitor = open_nvidia_monitor,
+            .trace_program = cuda::trace_program,
+            .is_in_use = cuda::is_in_use}};
+
+// Throws Error if there is none.
+const Backend& backend_named(std::string_view key);
+
+// Those of the files, in their order, and then the installed ones if they are wanted.
+std::vector<Driver> find_drivers(const std::vector<std::string>& files, bool with_installed,
+                                 const Environment& environment);
+
+inline constexpr auto backend_names = []() consteval {
+  std::array<BackendNames, backend_table.size()> names;
+  std::ranges::transform(backend_table, names.begin(), &Backend::names);
+  return names;
+}
+();
+
+// One of the names of every back end that has it, as in "opencl|cuda".
+inline std::string listed_names(std::string_view BackendNames::*name, std::string_view between) {
+  std::string text;
+  for (const BackendNames& each : backend_names) {
+    if (!(each.*name).empty()) text.append(text.empty() ? "" : between).append(each.*name);
+  }
+  return text;
+}
+
+}  // namespace kerf

@@ -1,0 +1,315 @@
+#include "worker/measure/checked_iteration.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <chrono>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/order_statistics.hpp"
+#include "base/result.hpp"
+#include "cache_flush.cl.hpp"
+
+namespace kerf {
+namespace {
+
+// A first iteration that takes this many times as long as the later ones may be doing more work.
+constexpr int idle_factor = 4;
+
+std::optional<std::string> compare_with_expected(const CaseOutput& output) {
+  const suite::Array actual{*output.type, output.read()};
+  auto mismatch = (output.equal_nan ? suite::find_departure : suite::find_mismatch)(
+      actual, *output.expected, *output.tolerance);
+  if (!mismatch) return std::nullopt;
+  const bool has_poison = output.is_poisoned && suite::shares_a_value(actual, *output.initial);
+  return fmt::format("{}: {}{}", output.name, *mismatch,
+                     has_poison ? "; the kernel reads it or leaves some of it unwritten, so it "
+                                  "needs a value to start from"
+                                : "");
+}
+
+// Bytes of an unknown type are taken for reals of either width. Read so, the integers below
+// 100,000 must still be equal.
+bool agree_as_reals(const std::string& actual, const std::string& expected) {
+  return std::ranges::any_of(std::array{4U, 8U}, [&](std::size_t width) {
+    if (actual.size() % width != 0) return false;
+    const suite::Array wanted{{suite::DataType::Kind::real, width}, expected};
+    return !suite::find_departure({wanted.type, actual}, wanted,
+                                  suite::usual_tolerance(wanted.type, wanted));
+  });
+}
+
+}  // namespace
+
+// Empties a device's caches by reading twice their size, since none replaces its lines strictly by
+// age.
+class CheckedIteration::CacheFlush {
+ public:
+  CacheFlush(Queue& queue, std::uint64_t cache_bytes)
+      : bytes(std::max(
+            std::min(2 * cache_bytes, queue.capabilities().max_buffer_bytes) / step * step, step)),
+        queue_(queue),
+        zeros_(queue.allocate(bytes)),
+        sink_(queue.allocate(4)),
+        program_(queue.build({std::string(embedded::cache_flush_cl)})),
+        kernel_(program_->kernel("cache_flush")) {
+    queue.fill({zeros_.get()}, bytes, std::array<std::byte, bytes_in_item>{});
+    queue.drain();
+  }
+
+  void enqueue() {
+    const std::size_t local =
+        std::bit_floor(std::min(most_in_group, kernel_->signature().max_group_size));
+    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {zeros_.get()}},
+                               Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
+    queue_.enqueue_kernel(*kernel_, {1, {bytes / bytes_in_item, 1, 1}, {local, 0, 0}}, arguments);
+  }
+
+  const std::uint64_t bytes;
+
+ private:
+  static constexpr std::uint64_t bytes_in_item = 16;
+  static constexpr std::uint64_t most_in_group = 256;
+  static constexpr std::uint64_t step = bytes_in_item * most_in_group;
+
+  Queue& queue_;
+  std::unique_ptr<Memory> zeros_;
+  std::unique_ptr<Memory> sink_;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<Kernel> kernel_;
+};
+
+CheckedIteration::CheckedIteration(const Instruments& instruments, const Workload& workload,
+                                   const LaunchSettings& settings, LaunchOutcome& outcome)
+    : instruments_(instruments), workload_(workload), settings_(settings), outcome_(outcome) {
+  if (instruments.queue != nullptr) instruments.queue->drain();  // of what setup left
+  if (instruments.queue != nullptr && settings.cold_cache_bytes != 0) {
+    flush_ = std::make_unique<CacheFlush>(*instruments.queue, settings.cold_cache_bytes);
+    outcome.context["cache_flush"] = format_bytes(static_cast<double>(flush_->bytes));
+  }
+  source_ = choose_timing_source(instruments, workload.clock, settings, outcome.context);
+}
+
+CheckedIteration::~CheckedIteration() = default;
+
+// A command that failed on the device is the cause of whatever the callback then saw, so its error
+// goes first.
+void CheckedIteration::call(const std::function<void()>& callback) {
+  try {
+    callback();
+  } catch (const CaseError&) {
+    source_->drain();
+    throw;
+  }
+}
+
+void CheckedIteration::call_untimed(const std::function<void()>& callback) {
+  if (!callback) return;
+  call(callback);
+  source_->drain();
+}
+
+void CheckedIteration::set_batch(std::size_t runs) {
+  batch_ = std::clamp<std::size_t>(
+      limits::commands_in_callback / std::max<std::size_t>(latest_commands_, 1), 1, runs);
+}
+
+void CheckedIteration::prepare_run() {
+  if (workload_.reset) instruments_.enter(Phase::reset);
+  call_untimed(workload_.reset);
+  instruments_.enter(Phase::run);
+  if (flush_) call_untimed([&] { flush_->enqueue(); });
+}
+
+Times CheckedIteration::iterate(Shares* shares) {
+  std::optional<TimingSource::Reading> reading;
+  while (!reading) {
+    const auto start = std::chrono::steady_clock::now();
+    prepare_run();
+    reading = source_->time([&] {
+      for (std::size_t turn = 0; turn < batch_; ++turn) call(workload_.run);
+    });
+    latest_cost_ = std::chrono::steady_clock::now() - start;
+  }
+  const auto& [host, device, stamps, labels, overlap_ns] = *reading;
+  latest_commands_ = stamps.size() / batch_;
+  fewest_commands_ = std::min(fewest_commands_, latest_commands_);
+  const auto batch = static_cast<double>(batch_);
+  Times times{.wall_ns = host.wall_ns / batch, .enqueue_ns = host.enqueue_ns / batch};
+  if (device && settings_.timer.trusted) {
+    times.device_ns = (device->device_ns - overlap_ns) / batch;
+    times.span_ns = device->span_ns / batch;
+    if (shares != nullptr) shares->add(labels, stamps, overlap_ns);
+  }
+  return times;
+}
+
+Times CheckedIteration::first(Shares* shares) {
+  if (workload_.copy_buffers && settings_.is_first && !settings_.once &&
+      !workload_.outputs.knows_of_carry_over)
+    call_untimed([&] { rewind_ = workload_.copy_buffers(); });
+  first_ = iterate(shares);
+  first_commands_ = latest_commands_;
+  if (workload_.after_first_iteration) workload_.after_first_iteration(first_commands_);
+  if (auto other = first_commands_ == 0 ? source_->fallback() : nullptr) {
+    source_->drain();
+    source_ = std::move(other);
+  }
+  verify(Turn::first);
+  return first_;
+}
+
+void CheckedIteration::last() {
+  call_untimed(workload_.poison_outputs);
+  iterate();
+  verify(Turn::last);
+}
+
+void CheckedIteration::verify(Turn turn) {
+  const auto explained = [&](const std::string& what) {
+    if (turn == Turn::last) {
+      return fmt::format(
+          "right after the first iteration, but not after the last: {}; state seems to carry over "
+          "between iterations, so restore it in `reset`",
+          what);
+    }
+    return fmt::format("after the first iteration: {}{}", what,
+                       workload_.poison_outputs && !workload_.reset
+                           ? "; a new buffer holds poison and not zeros, so if `run` needs a "
+                             "starting state, set it in `reset`"
+                           : "");
+  };
+  instruments_.enter(Phase::verify);
+  if (settings_.guard_zones) call_untimed(workload_.check_guards);
+  if (turn == Turn::first) call_untimed(workload_.outputs.show);
+  if (!workload_.verify) {
+    std::optional<std::string> wrong;
+    call_untimed([&] { wrong = find_wrong_output(turn); });
+    if (wrong)
+      throw CaseError(Status::wrong, "{}", turn == Turn::first ? *wrong : explained(*wrong));
+    return;
+  }
+  try {
+    call_untimed(workload_.verify);
+    outcome_.verified = true;
+  } catch (const CaseError& error) {
+    if (error.status() != Status::wrong) throw;
+    throw CaseError(Status::wrong, error.failure(), "{}", explained(error.what()));
+  }
+}
+
+// For a case with no `verify`. Without expected values, the tuner's default setting gives them.
+std::optional<std::string> CheckedIteration::find_wrong_output(Turn turn) {
+  const std::vector<CaseOutput> outputs = workload_.outputs.list();
+  const bool by_default = settings_.tuning.checks_against_default &&
+                          std::ranges::none_of(outputs, [](const CaseOutput& each) {
+                            return each.expected != nullptr;
+                          });
+  for (std::size_t position = 0; position < outputs.size(); ++position) {
+    const CaseOutput& output = outputs[position];
+    std::optional<std::string> wrong;
+    if (output.expected != nullptr) {
+      outcome_.verified = true;
+      wrong = compare_with_expected(output);
+    } else if (by_default && (turn == Turn::first || output.is_poisoned)) {
+      // Any other array may accumulate over the iterations, of which each setting has its own
+      // number.
+      wrong = compare_with_default(output, position);
+    }
+    if (wrong) return wrong;
+  }
+  return std::nullopt;
+}
+
+// A problem's first launch is of its default setting, and leaves its outputs in the run cache.
+std::optional<std::string> CheckedIteration::compare_with_default(const CaseOutput& output,
+                                                                  std::size_t position) {
+  const RunCache& cache = *instruments_.run_cache;
+  const std::string key = fmt::format("output {} of {}", position, settings_.tuning.problem);
+  std::string actual = output.read();
+  std::string kept = cache.once(key, [&] {
+    const bool is_input = output.initial != nullptr && actual == output.initial->bytes;
+    return is_input ? std::string() : actual;
+  });
+  if (kept.size() != actual.size()) return std::nullopt;
+  outcome_.verified = true;
+  if (actual == kept || (!output.type && agree_as_reals(actual, kept))) return std::nullopt;
+  if (!output.type) {
+    return fmt::format(
+        "{} differs from the default setting's; if it may, give the case a `verify`, or use "
+        "--unchecked",
+        output.name);
+  }
+  const suite::Array expected{*output.type, std::move(kept)};
+  suite::Allowed allowed = output.tolerance.value_or(suite::Allowed());
+  if (!output.tolerance) {
+    // It sorts the values, which is worth doing only once.
+    const std::string bytes = cache.once("tolerance of " + key, [&] {
+      const suite::Allowed usual = suite::usual_tolerance(expected.type, expected);
+      return std::string(reinterpret_cast<const char*>(&usual), sizeof usual);
+    });
+    std::memcpy(&allowed, bytes.data(), sizeof allowed);
+  }
+  const auto mismatch =
+      suite::find_departure({expected.type, std::move(actual)}, expected, allowed);
+  if (!mismatch) return std::nullopt;
+  return fmt::format("{} is not as under the default setting: {}", output.name, *mismatch);
+}
+
+void CheckedIteration::compare_with_first(const Times& typical) {
+  // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
+  if (fewest_commands_ < first_commands_) {
+    outcome_.warnings.push_back(fmt::format(
+        "the first iteration issued {} commands and a later one only {}: if state carries over "
+        "between iterations, restore it in `reset`; if a library only set itself up, call `run` "
+        "once before",
+        first_commands_, fewest_commands_));
+  } else if (rewind_ && does_more_at_first(typical)) {
+    outcome_.warnings.push_back(fmt::format(
+        "the first iteration takes over {} times as long as the timed ones, and does so again "
+        "whenever it gets its data back: it leaves them less to do, so reset its buffers",
+        idle_factor));
+  }
+}
+
+// A first iteration is often slow for other reasons, such as cold caches. So this runs further
+// ones, in turns on the first one's data and on the present data. It leaves the buffers as it finds
+// them.
+bool CheckedIteration::does_more_at_first(const Times& typical) {
+  // A busy machine may stall one iteration, but hardly every second one of so many.
+  constexpr std::size_t turns = 5;
+  const auto time_of = [&](const Times& times) {
+    return time_on(outcome_.clock, times).value_or(0);
+  };
+  const double bar = idle_factor * time_of(typical);
+  double quickest = time_of(first_);
+  if (quickest <= bar) return false;
+  std::function<void()> put_back;
+  call_untimed([&] { put_back = workload_.copy_buffers(); });
+  if (!put_back) return false;
+  set_batch(1);
+  const auto time_after = [&](const std::function<void()>& restore) {
+    call_untimed(restore);
+    return time_of(iterate());
+  };
+  std::vector<double> later;
+  while (later.size() < turns) {
+    quickest = std::min(quickest, time_after(rewind_));
+    if (quickest <= bar) break;
+    later.push_back(time_after(put_back));
+    // Both are slow, so it is the restoring that costs the time.
+    if (later.size() > 1 && quickest <= idle_factor * std::ranges::min(later)) break;
+  }
+  call_untimed(put_back);
+  return later.size() == turns && quickest > std::max(bar, idle_factor * median(later));
+}
+
+std::vector<Metric> CheckedIteration::count_in_hardware() {
+  // A tracer must be off while the counters are read.
+  source_->drain();
+  source_ = time_by_wall_clock(*instruments_.queue);
+  return instruments_.queue->count([&] { prepare_run(); }, [&] { call_untimed(workload_.run); });
+}
+
+}  // namespace kerf

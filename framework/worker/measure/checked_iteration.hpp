@@ -1,0 +1,76 @@
+// The iterations of one launch, whatever its kind of source. This alone decides what is reset,
+// poisoned and verified, and when, and whether the timed iterations did the first one's work.
+//
+//   first()     copy the buffers, iterate, verify
+//   iterate()   reset, flush the cache in cold mode, and time `run`
+//   last()      poison the outputs, iterate, verify
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/limits.hpp"
+#include "base/quantity.hpp"
+#include "worker/measure/timing_source.hpp"
+
+namespace kerf {
+
+class CheckedIteration {
+ public:
+  // All four must outlive it. It sets `verified` in the outcome, and adds to its warnings and
+  // context.
+  CheckedIteration(const Instruments& instruments, const Workload& workload,
+                   const LaunchSettings& settings, LaunchOutcome& outcome);
+  ~CheckedIteration();
+
+  // These add to `shares`, if given, where the stamps are true.
+  Times first(Shares* shares);
+  Times iterate(Shares* shares = nullptr);
+  void last();
+
+  // Warns if the timed iterations, of which `typical` are the medians, did less than the first. It
+  // may run further ones, so it comes after the samples.
+  void compare_with_first(const Times& typical);
+
+  // The hardware's counters over untimed iterations. Nothing can be timed afterwards.
+  std::vector<Metric> count_in_hardware();
+
+  // Several calls of `run` can share a reading if nothing has to come between them.
+  bool can_batch() const { return !workload_.reset && !flush_ && source_->can_batch(); }
+  void set_batch(std::size_t runs);
+  std::size_t batch() const { return batch_; }
+
+  TimingSource& source() const { return *source_; }
+  std::size_t latest_commands() const { return latest_commands_; }  // of one `run`
+  Nanoseconds latest_cost() const { return latest_cost_; }
+
+ private:
+  class CacheFlush;
+  enum class Turn { first, last };
+
+  void call(const std::function<void()>& callback);
+  void call_untimed(const std::function<void()>& callback);
+  void prepare_run();
+  void verify(Turn turn);
+  std::optional<std::string> find_wrong_output(Turn turn);
+  std::optional<std::string> compare_with_default(const CaseOutput& output, std::size_t position);
+  bool does_more_at_first(const Times& typical);
+
+  const Instruments& instruments_;
+  const Workload& workload_;
+  const LaunchSettings& settings_;
+  LaunchOutcome& outcome_;
+  std::unique_ptr<CacheFlush> flush_;
+  std::unique_ptr<TimingSource> source_;
+  std::function<void()> rewind_;  // gives the buffers their first contents back; may be empty
+  Times first_;
+  std::size_t first_commands_ = 0;
+  std::size_t latest_commands_ = 1;
+  std::size_t fewest_commands_ = limits::commands_in_callback;
+  std::size_t batch_ = 1;
+  Nanoseconds latest_cost_{};
+};
+
+}  // namespace kerf
