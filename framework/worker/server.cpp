@@ -23,8 +23,7 @@
 #include "runner/wire/messages.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/loaded_driver.hpp"
-#include "worker/measure/peaks.hpp"
-#include "worker/measure/timer_check.hpp"
+#include "worker/measure/probes.hpp"
 
 namespace kerf {
 namespace {

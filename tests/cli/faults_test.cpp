@@ -44,6 +44,7 @@ TEST_F(Faults, ACrashIsReportedWithItsSignalAndPhase) {
   expect_contained({{"crash/setup", "crashed", "SIGSEGV, Segmentation fault) in setup"},
                     {"crash/reset", "crashed", "in reset"},
                     {"crash/run", "crashed", "in run"},
+                    {"crash/later", "crashed", "in reset or run"},
                     {"crash/verify", "crashed", "in verify"},
                     {"crash/teardown", "crashed", "in teardown"},
                     {"crash/kernel", "crashed", "SIGSEGV"},

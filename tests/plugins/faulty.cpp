@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 #include "mischief.hpp"
@@ -69,6 +70,9 @@ void add_deaths(const std::function<void(const char*, Plot)>& add) {
   add("crash/setup", {.setup = crash});
   add("crash/reset", {.reset = crash});
   add("crash/run", {.run = [] { std::printf("last words"), crash(); }});
+  add("crash/later", {.run = [runs = std::make_shared<int>()] {
+        if (++*runs == 4) crash();
+      }});
   add("crash/verify", {.verify = crash});
   add("crash/teardown", {.teardown = crash});
   add("crash/kernel", {.kernel = "stray"});

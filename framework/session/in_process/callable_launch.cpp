@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/measure/launcher.hpp"
-#include "worker/measure/timer_check.hpp"
+#include "worker/measure/probes.hpp"
 
 namespace kerf::in_process {
 

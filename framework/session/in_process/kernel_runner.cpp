@@ -10,7 +10,7 @@
 #include "worker/device/backends.hpp"
 #include "worker/device/signature.hpp"
 #include "worker/measure/checked_iteration.hpp"
-#include "worker/measure/timer_check.hpp"
+#include "worker/measure/probes.hpp"
 
 namespace kerf::in_process {
 namespace {
@@ -51,8 +51,9 @@ KernelRunner::KernelRunner(const Caller& caller, const std::string& wanted)
 
 void KernelRunner::load(const std::string& file, const std::vector<std::string>& names,
                         const std::string& options) {
-  const std::shared_ptr<Program> program =
-      queue_->build(suite::read_kernel_file(file, {}, options));
+  const ProgramSource source = suite::read_kernel_file(file, {}, options);
+  choose_language(device(), {source.language});
+  const std::shared_ptr<Program> program = queue_->build(source);
   for (const std::string& name : names) {
     Loaded loaded{program, program->kernel(name)};
     release(name);

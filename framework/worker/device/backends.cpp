@@ -1,6 +1,7 @@
 #include "worker/device/backends.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 
@@ -9,6 +10,20 @@ const Backend& backend_named(std::string_view key) {
     if (each.names.key == key) return each;
   }
   throw Error("there is no back end named '{}'", key);
+}
+
+Language choose_language(const Device& device, const std::vector<Language>& offered) {
+  const auto choice_of = [&](const Backend& backend) -> std::optional<Language> {
+    const auto* found = std::find_first_of(backend.languages.begin(), backend.languages.end(),
+                                           offered.begin(), offered.end());
+    return found == backend.languages.end() ? std::nullopt : *found;
+  };
+  if (const auto language = choice_of(backend_named(device.id.backend))) return *language;
+  std::vector<std::string> others;
+  for (const Backend& each : backend_table) {
+    if (choice_of(each)) others.emplace_back(each.names.title);
+  }
+  throw CaseError(Status::skipped, "its kernel is for {} alone", join(others, " and "));
 }
 
 std::vector<Driver> find_drivers(const std::vector<std::string>& files, bool with_installed,

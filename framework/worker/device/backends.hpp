@@ -105,6 +105,10 @@ inline constexpr std::array backend_table{
 // Throws Error if there is none.
 const Backend& backend_named(std::string_view key);
 
+// The one that the device's back end prefers, of those in which a kernel is `offered`. Throws
+// `skipped` if it compiles none of them.
+Language choose_language(const Device& device, const std::vector<Language>& offered);
+
 // Those of the files, in their order, and then the installed ones if they are wanted.
 std::vector<Driver> find_drivers(const std::vector<std::string>& files, bool with_installed,
                                  const Environment& environment);

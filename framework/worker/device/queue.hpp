@@ -93,6 +93,7 @@ class Queue : public CommandSource {
 
   virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
   virtual std::unique_ptr<Memory> allocate_image(const ImageLayout& layout) = 0;
+  // The source is in a language that choose_language gives for the device.
   virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
 
   // These enqueue one command each, and do not wait. A fill's pattern is 1 to 128 bytes, a

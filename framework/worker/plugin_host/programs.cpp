@@ -18,14 +18,13 @@ namespace {
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
 ProgramSource read_source(const kerf_program_info& info, const Device& device) {
-  const std::string opencl = text_of(info.source);
-  const std::string cuda = text_of(info.cuda_source);
-  if (opencl.empty() && cuda.empty()) throw Error("a program's source is empty");
-  // With both texts, the back end chooses. It skips the case for a language that it cannot compile.
-  const bool prefers_cuda = backend_named(device.id.backend).languages.front() == Language::cuda;
-  const bool takes_cuda = opencl.empty() || (!cuda.empty() && prefers_cuda);
-  ProgramSource source{takes_cuda ? cuda : opencl, text_of(info.options),
-                       takes_cuda ? Language::cuda : Language::opencl};
+  std::vector<Language> offered;
+  if (!text_of(info.source).empty()) offered.push_back(Language::opencl);
+  if (!text_of(info.cuda_source).empty()) offered.push_back(Language::cuda);
+  if (offered.empty()) throw Error("a program's source is empty");
+  const Language language = choose_language(device, offered);
+  ProgramSource source{language == Language::cuda ? info.cuda_source : info.source,
+                       text_of(info.options), language};
   if (!text_of(info.name).empty()) source.name = read_name(info.name, "a program's name");
   if (info.headers == nullptr && info.header_count != 0)
     throw Error("a program's headers are NULL");

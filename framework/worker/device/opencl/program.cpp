@@ -3,19 +3,46 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <random>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "worker/compile/binary_source.hpp"
 #include "worker/compile/includes.hpp"
+#include "worker/compile/program_cache.hpp"
 #include "worker/compile/ptxas_log.hpp"
 #include "worker/device/opencl/build_log.hpp"
-#include "worker/device/opencl/build_notes.hpp"
 #include "worker/device/signature.hpp"
 
 namespace kerf::opencl {
 namespace {
+
+// What the first build of a program told. The driver caches the program itself, and then tells
+// neither the compile time nor the log. So the first build gets a define that no cache has seen,
+// and later builds get the same one, which the driver's cache then knows.
+struct FirstBuild {
+  std::string option;                // to put before the others; empty where nothing can be kept
+  std::optional<double> compile_ns;  // absent if this build is the first
+  std::string log;
+};
+
+FirstBuild read_first_build(const ProgramCache& cache, const std::string& key) {
+  FirstBuild build;
+  std::istringstream lines(cache.load(key).value_or(""));
+  std::string time;
+  if (std::getline(lines, build.option) && std::getline(lines, time)) {
+    std::getline(lines, build.log, '\0');
+    build.compile_ns = parse_number<double>(time);
+    return build;
+  }
+  // A define that is not kept would make every build a first one.
+  cache.store(key, "begun");
+  if (!cache.load(key)) return {};
+  std::random_device entropy;
+  return {fmt::format("-DKERF_BUILD_{:08x}{:08x} ", entropy(), entropy())};
+}
 
 Parameter reflect(const cl::Kernel& kernel, cl_uint index) {
   cl_int code = CL_SUCCESS;
@@ -144,9 +171,6 @@ std::string full_options(const Queue& queue, const ProgramSource& source) {
 
 std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Device& handle,
                                        const Queue& queue, const ProgramSource& source) {
-  if (source.language != Language::opencl) {
-    throw CaseError(Status::skipped, "its kernel is for CUDA alone");
-  }
   if (const auto binary = compile::binary_in(source.text, queue.device().reported_name)) {
     cl_int code = CL_SUCCESS;
     cl::Program program(context, {handle}, {{binary->begin(), binary->end()}}, nullptr, &code);
@@ -158,9 +182,11 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
   const std::string text = with_embedded_headers(source);
   const std::string options = full_options(queue, source);
   const Device& device = queue.device();
-  const BuildNotes notes(
-      join({device.reported_name, device.driver_name, device.driver_version, options, text}, "\n"));
-  FirstBuild first = notes.read();
+  const ProgramCache cache(current_environment());
+  const std::string key = join({"opencl notes 1", device.reported_name, device.driver_name,
+                                device.driver_version, options, text},
+                               "\n");
+  FirstBuild first = read_first_build(cache, key);
 
   Build build = attempt(context, handle, text, "-cl-kernel-arg-info " + first.option + options);
   // With that option, NVIDIA's compiler fails on a kernel that has no parameter.
@@ -169,11 +195,15 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
   }
   auto& [program, code, took, log] = build;
   if (code == CL_SUCCESS) {
-    notes.complete(first, took.count(), log);
+    if (!first.compile_ns) first.log = log;
+    if (!first.compile_ns && !first.option.empty()) {
+      first.compile_ns = took.count();
+      cache.store(key, fmt::format("{}\n{}\n{}", first.option, took.count(), log));
+    }
     return std::make_unique<ClProgram>(std::move(program), handle, first);
   }
-  if (const auto lack = explaining_lack(log, text, queue.capabilities()))
-    throw CaseError(Status::skipped, "this device has no {}", *lack);
+  if (const auto feature = explaining_lack(log, text, queue.capabilities()))
+    throw CaseError(Status::skipped, "this device has no {}", *feature);
   throw CaseError(Status::failed, "the kernel build{} failed with {}:\n{}",
                   source.options.empty() ? "" : fmt::format(" with options '{}'", source.options),
                   error_name(code), log);

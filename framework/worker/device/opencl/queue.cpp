@@ -1,17 +1,95 @@
-// An OpenCL context with one in-order, profiling command queue.
+// An OpenCL context with one in-order, profiling command queue, and its memory.
+#include <array>
 #include <map>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "worker/device/opencl/driver.hpp"
-#include "worker/device/opencl/memory.hpp"
 #include "worker/device/opencl/program.hpp"
 #include "worker/device/opencl/timeline.hpp"
 #include "worker/device/signature.hpp"
 
 namespace kerf::opencl {
 namespace {
+
+class ClBuffer final : public Memory {
+ public:
+  ClBuffer(const cl::Context& context, std::uint64_t bytes) : bytes_(bytes) {
+    cl_int code = CL_SUCCESS;
+    whole_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &code);
+    check(code, "making a buffer");
+  }
+
+  const cl::Buffer& whole() const { return whole_; }
+
+  // OpenCL passes an offset as a sub-buffer. Each is made once, at its first use. Null, with the
+  // reason in `code`, if the driver refuses.
+  cl_mem from(std::uint64_t offset, cl_int& code) { return part(offset, bytes_ - offset, code); }
+  cl_mem part(std::uint64_t offset, std::uint64_t bytes, cl_int& code) {
+    if (bytes == bytes_) return whole_();
+    auto known = parts_.find({offset, bytes});
+    if (known == parts_.end()) {
+      const cl_buffer_region region{offset, bytes};
+      cl::Buffer made =
+          whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+      if (code != CL_SUCCESS) return nullptr;
+      known = parts_.emplace(std::pair(offset, bytes), std::move(made)).first;
+    }
+    return known->second();
+  }
+
+ private:
+  cl::Buffer whole_;
+  std::uint64_t bytes_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, cl::Buffer> parts_;
+};
+
+class ClImage final : public Memory {
+ public:
+  ClImage(const cl::Context& context, const ImageLayout& layout) : extent_(layout.extent) {
+    constexpr std::array<cl_channel_order, 3> orders{CL_R, CL_RG, CL_RGBA};
+    constexpr std::array<cl_channel_type, channel_bytes.size()> types{
+        CL_FLOAT,        CL_HALF_FLOAT,    CL_SIGNED_INT8,    CL_SIGNED_INT16,
+        CL_SIGNED_INT32, CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32,
+        CL_SNORM_INT8,   CL_SNORM_INT16,   CL_UNORM_INT8,     CL_UNORM_INT16};
+    constexpr std::array<cl_mem_object_type, 3> kinds{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                                      CL_MEM_OBJECT_IMAGE3D};
+    const cl_image_format format{orders.at(layout.channels / 2),
+                                 types.at(static_cast<std::size_t>(layout.type))};
+    cl_image_desc description{};
+    description.image_type = kinds.at(layout.dimensions - 1);
+    description.image_width = extent_[0];
+    description.image_height = extent_[1];
+    description.image_depth = extent_[2];
+    cl_int code = CL_SUCCESS;
+    handle_ = clCreateImage(context(), CL_MEM_READ_WRITE, &format, &description, nullptr, &code);
+    if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_SIZE) {
+      throw CaseError(Status::skipped, "this device has no image of that {}",
+                      code == CL_INVALID_IMAGE_SIZE ? "size" : "format");
+    }
+    check(code, "making an image");
+  }
+
+  cl_mem handle() const { return handle_(); }
+  const std::size_t* extent() const { return extent_.data(); }
+
+ private:
+  cl::Memory handle_;
+  std::array<std::size_t, 3> extent_;
+};
+
+cl::Sampler make_sampler(const cl::Context& context, const SamplerMode& mode) {
+  constexpr std::array<cl_addressing_mode, 5> edges{CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
+                                                    CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT,
+                                                    CL_ADDRESS_NONE};
+  cl_int code = CL_SUCCESS;
+  cl::Sampler sampler(context, mode.normalized ? CL_TRUE : CL_FALSE,
+                      edges.at(static_cast<std::size_t>(mode.edge)),
+                      mode.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
+  check(code, "making a sampler");
+  return sampler;
+}
 
 ClBuffer& buffer_at(Address address) { return *static_cast<ClBuffer*>(address.memory); }
 
