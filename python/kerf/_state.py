@@ -32,7 +32,7 @@ class State:
 
     @functools.cached_property
     def queue(self) -> Any:
-        """A pyopencl.CommandQueue on the device. On another back end, asking for it skips the case."""
+        """A pyopencl.CommandQueue on the device. Outside OpenCL, asking skips the case."""
         self.needs("opencl")
         import pyopencl
 
