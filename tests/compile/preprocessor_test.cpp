@@ -38,7 +38,8 @@ TEST(Preprocessor, ExpandsMacrosAsCDoes) {
 TEST(Preprocessor, EvaluatesConditionsAsCDoes) {
   for (const char* holds :
        {"1 + 2 * 3 == 7", "-1 > 0u", "-1 < 0", "!defined X && !X", "0 ? 1 / 0 : 1", "1 || 1 / 0",
-        "0x10 >> 2 == 04", "'a' == 97", "defined(KERF_CUDA)"}) {
+        "0x10 >> 2 == 04", "'a' == 97", "(1 ? -1 : 0u) > 0", "(~0 & 6 | 1) == 7", "-7 / 2 == -3",
+        "defined(KERF_CUDA)"}) {
     EXPECT_EQ(expanded({.text = std::string("#if ") + holds + "\nyes\n#else\nno\n#endif"}), "yes")
         << holds;
   }

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/scope.hpp"
+#include "sources/suite/parse/expression.hpp"
 #include "worker/compile/tokens.hpp"
 
 namespace kerf {

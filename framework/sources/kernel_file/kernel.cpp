@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "sources/suite/parse/kernel_file.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/scope.hpp"
+#include "sources/suite/parse/expression.hpp"
 
 namespace kerf {
 namespace {

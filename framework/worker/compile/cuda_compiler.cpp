@@ -2,22 +2,22 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "base/device.hpp"
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "standard.cuh.hpp"
 #include "worker/compile/binary_source.hpp"
-#include "worker/compile/definitions.hpp"
-#include "worker/compile/diagnosis.hpp"
+#include "worker/compile/declarations.hpp"
 #include "worker/compile/headers.hpp"
-#include "worker/compile/host_code.hpp"
 #include "worker/compile/nvrtc.hpp"
 #include "worker/compile/options.hpp"
+#include "worker/compile/portable_part.hpp"
 #include "worker/compile/preprocessor.hpp"
 #include "worker/compile/ptxas_log.hpp"
 #include "worker/compile/reflection.hpp"
-#include "worker/compile/required_groups.hpp"
 #include "worker/compile/translation.hpp"
 
 namespace kerf {
@@ -86,6 +86,58 @@ ProgramSource with_instance_in_cuda_terms(ProgramSource source) {
   return source;
 }
 
+constexpr std::string_view standard_headers =
+    "assert.h float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h "
+    "string.h time.h unistd.h sys/time.h algorithm cassert cfloat chrono cinttypes climits cmath "
+    "cstddef cstdint cstdio cstdlib cstring ctime fstream iomanip iostream memory numeric random "
+    "sstream stdexcept string vector cuda.h cuda_runtime.h cuda_runtime_api.h "
+    "device_launch_parameters.h";
+
+// Those that hold nothing but functions that no device code could call.
+std::set<std::size_t> host_lines(const ProgramSource& source) {
+  const Tokens tokens = preprocess(source);
+  std::vector<bool> is_host(tokens.size());
+  for (const Definition& each : definitions_in(tokens, Language::cuda)) {
+    if (!each.body.empty() && !has(each.head(), "__global__ __device__ constexpr"))
+      std::fill_n(is_host.begin() + (each.tokens.data() - tokens.data()), each.tokens.size(), true);
+  }
+  std::set<std::size_t> host;
+  std::set<std::size_t> other;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (*tokens[at].file == source.name) (is_host[at] ? host : other).insert(tokens[at].line);
+  }
+  std::erase_if(host, [&](std::size_t line) { return other.contains(line); });
+  return host;
+}
+
+std::string blanked(const ProgramSource& source, const std::set<std::size_t>& host) {
+  std::vector<std::string> lines = split(source.text, '\n');
+  for (const Line& line : read_lines(source.text, source.name)) {
+    const auto first = host.lower_bound(line.first);
+    if (first == host.end() || *first > line.last || line.tokens[0].is("#")) continue;
+    for (std::size_t number = line.first; number <= std::min(line.last, lines.size()); ++number)
+      lines[number - 1].clear();
+  }
+  return join(lines, "\n");
+}
+
+// A file that was written for nvcc has host code and standard headers, and NVRTC takes neither.
+// The functions are blanked, so every line stays where it was, and each header gets a stand-in.
+ProgramSource without_host_code(ProgramSource source) {
+  const auto has = [&](const char* part) { return source.text.find(part) != absent; };
+  try {
+    if (has("<<<") || has("main(") || has("main ("))
+      source.text = blanked(source, host_lines(source));
+  } catch (const CaseError&) {  // NOLINT(bugprone-empty-catch): NVRTC will name the mistake
+  }
+  const std::vector<std::string> missing = find_inclusions(source).missing;
+  for (const std::string& name : std::set(missing.begin(), missing.end())) {
+    if (is_among(name, standard_headers))
+      source.headers.push_back({name, std::string(embedded::standard_cuh)});
+  }
+  return source;
+}
+
 Plan plan_cuda(const ProgramSource& given, const std::vector<Path>& toolkit) {
   const ProgramSource source = with_instance_in_cuda_terms(without_host_code(given));
   const Options options = read_options(source.options);
@@ -115,22 +167,6 @@ std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
   return key;
 }
 
-// Compiles again without what the log shows to be outside the subset, until the rest builds. A
-// kernel with images then neither keeps the others from running nor hides their mistakes.
-NvrtcOutput compile_portable_part(NvrtcJob job, NvrtcOutput output, const Nvrtc& nvrtc,
-                                  PartialSource& part) {
-  while (!output.built) {
-    const std::vector<Outsider> outsiders = find_outsiders(output.log);
-    bool is_less = false;
-    for (const Outsider& each : outsiders)
-      is_less = part.leave_out(each.place, each.reason) || is_less;
-    if (!is_less || !part.has_kernel()) not_portable(outsiders.front().reason);
-    job.text = with_prelude(translate_preprocessed(part.tokens()));
-    output = nvrtc.compile(job);
-  }
-  return output;
-}
-
 // The time, the PTX, the instance's symbol, the kernels left out, the log and the image, with a NUL
 // after all but the last.
 std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSource& source) {
@@ -138,10 +174,14 @@ std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSourc
   NvrtcOutput output = nvrtc.compile(plan.job);
   std::string left_out;
   if (!output.built && source.language == Language::opencl) {
-    PartialSource part(preprocess(source));
-    output = compile_portable_part(plan.job, std::move(output), nvrtc, part);
-    for (const auto& [name, reason] : part.reasons())
-      left_out += fmt::format("{} {}\n", name, reason);
+    // A kernel with images must neither keep the others from running nor hide their mistakes.
+    LeftOut reasons;
+    NvrtcJob job = plan.job;
+    for (Tokens tokens = preprocess(source); !output.built; output = nvrtc.compile(job)) {
+      tokens = portable_part(tokens, output.log, reasons);
+      job.text = with_prelude(translate_preprocessed(tokens));
+    }
+    for (const auto& [name, reason] : reasons) left_out += fmt::format("{} {}\n", name, reason);
   }
   const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
   if (!output.built) throw CaseError(Status::failed, "the kernel build failed:\n{}", output.log);
@@ -160,10 +200,9 @@ CudaImage read_entry(std::string_view entry, const ParameterNames& names,
   CudaImage image;
   image.compile_ns = parse_number<double>(next()).value_or(0);
   image.ptx = next();
-  image.kernels = reflect(entry_declarations(image.ptx), names);
+  image.kernels = reflect(image.ptx, names);
   const auto made = std::ranges::find(image.kernels, next(), &CudaEntry::symbol);
   if (made != image.kernels.end()) made->name = instance;
-  read_group_companions(image.kernels);
   for (const std::string& line : split(next(), '\n'))
     image.left_out[line.substr(0, line.find(' '))] = line.substr(line.find(' ') + 1);
   std::map<std::string, Resources> resources = read_ptxas_log(next());

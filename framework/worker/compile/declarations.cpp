@@ -1,130 +1,168 @@
 #include "worker/compile/declarations.hpp"
 
 #include <algorithm>
-#include <optional>
-
-#include "worker/compile/words.hpp"
+#include <utility>
 
 namespace kerf::compile {
 namespace {
 
-void read_typedef(std::span<const Token> declaration, Names& names) {
-  bool vector = false;
-  bool array = false;
-  bool local = false;
-  bool local_pointer = false;
-  const Token* first_name =
-      declaration.empty() ? nullptr : read_declarator(split_at_commas(declaration).front()).name;
-  for (std::size_t at = 0; at < declaration.size() && &declaration[at] != first_name; ++at) {
-    const Token& token = declaration[at];
-    if (opens(token)) at = closing(declaration, at);
-    vector = vector || is_vector_type(token.text) || names.vectors.contains(token.text);
-    local_pointer = local_pointer || names.local_pointers.contains(token.text);
-    array = array || names.arrays.contains(token.text);
-    local = local || token.is("local");
-  }
-  for (const auto piece : split_at_commas(declaration)) {
-    const Declarator declarator = read_declarator(piece);
-    if (declarator.name == nullptr) continue;
-    const std::string& name = declarator.name->text;
-    if (local && !declarator.is_pointer) {
-      not_portable(*declarator.name, "`local` in the typedef " + name + ", which is no pointer");
-    }
-    const bool is_vector = vector && !declarator.is_pointer && !declarator.is_array;
-    if (names.types.insert(name).second && is_vector) names.vectors.insert(name);
-    if (!is_vector) names.vectors.erase(name);
-    if (array || declarator.is_array) names.arrays.insert(name);
-    if (local || local_pointer) names.local_pointers.insert(name);
-  }
+bool is_declared_name(Span tokens, std::size_t at) {
+  if (tokens[at].kind != TokenKind::name ||
+      has_at(tokens, at, "struct union enum kernel __kernel void static inline"))
+    return false;
+  while (is_attribute(tokens, at + 1)) at = closing(tokens, at + 2);
+  return has_at(tokens, at + 1, "( [ { = , ;");
 }
 
-// If a struct or union is defined at `keyword`, the index of its opening brace.
-std::optional<std::size_t> fields_start(std::span<const Token> tokens, std::size_t keyword) {
-  if (!tokens[keyword].is("struct") && !tokens[keyword].is("union")) return std::nullopt;
-  std::size_t at = keyword + 1;
-  for (; at < tokens.size() && tokens[at].kind == TokenKind::name; ++at) {
-    if (is_attribute(tokens[at])) at = closing(tokens, at + 1);
-  }
-  return at < tokens.size() && tokens[at].is("{") ? std::optional(at) : std::nullopt;
-}
-
-void read_fields(std::span<const Token> tokens, std::size_t open, Names& names) {
-  for (const Token& token : tokens.subspan(open, closing(tokens, open) - open)) {
-    if (token.kind == TokenKind::name) names.fields.insert(token.text);
+// A name becomes a part of the type as soon as another name or a pointer's star follows it.
+void move_name_to_type(Declarator& declarator, const Typedefs& typedefs) {
+  constexpr std::size_t most_words = 256;  // as each typedef could double them
+  const std::string name = std::exchange(declarator.name, {});
+  const auto known = typedefs.find(name);
+  if (known == typedefs.end()) {
+    if (!name.empty()) declarator.type.push_back(name);
+  } else if (declarator.type.size() + known->second.size() <= most_words) {
+    declarator.type.insert(declarator.type.end(), known->second.begin(), known->second.end());
   }
 }
 
 }  // namespace
 
-bool is_attribute(const Token& token) {
-  return token.is("__attribute__") || token.is("__launch_bounds__");
+bool is_attribute(Span tokens, std::size_t at) {
+  return has_at(tokens, at + 1, "(") &&
+         has_at(tokens, at,
+                "__attribute__ __attribute __launch_bounds__ __cluster_dims__ __maxnreg__ "
+                "__align__ alignas noexcept");
 }
 
-bool Names::begins_type(const Token& token) const {
-  return is_scalar_type(token.text) || is_vector_type(token.text) || types.contains(token.text) ||
-         is_among(token.text, "const volatile signed unsigned bool enum struct union");
+std::vector<Span> template_list(Span tokens, std::size_t& at) {
+  std::vector<Span> pieces;
+  for (std::size_t start = ++at, depth = 1; at < tokens.size(); ++at) {
+    if (opens(tokens[at])) at = closing(tokens, at);
+    if (has_at(tokens, at, "<")) ++depth;
+    if (has_at(tokens, at, "> >>")) depth -= std::min(depth, tokens[at].text.size());
+    if (depth > 1 || (depth == 1 && !has_at(tokens, at, ","))) continue;
+    if (at > start) pieces.push_back(tokens.subspan(start, at - start));
+    if (depth == 0) break;
+    start = at + 1;
+  }
+  return pieces;
 }
 
-Declarator read_declarator(std::span<const Token> tokens) {
-  Declarator declarator;
-  for (std::size_t at = 0; at < tokens.size() && !tokens[at].is("="); ++at) {
+Span Definition::head() const {
+  return tokens.first(tokens.size() - (tokens.back().is(";") ? 1 : body.size()));
+}
+
+Definition first_definition(Span tokens, Language language) {
+  const bool is_cuda = language == Language::cuda;
+  Definition found;
+  bool is_function = false;
+  bool has_value = false;
+  std::size_t at = 0;
+  for (; at < tokens.size() && !tokens[at].is(";"); ++at) {
     const Token& token = tokens[at];
-    if (is_attribute(token)) {
+    if (is_attribute(tokens, at)) {
       at = closing(tokens, at + 1);
-    } else if (token.is("{") || token.is("[")) {
-      declarator.is_array = token.is("[");
+    } else if (is_cuda && token.is("template") && has_at(tokens, at + 1, "<")) {
+      found.template_parameters = template_list(tokens, ++at);
+    } else if (token.is("{") && is_function && !has_value) {
+      found.body = tokens.first(std::min(closing(tokens, at) + 1, tokens.size())).subspan(at);
+      at += found.body.size() - 1;
+      break;
+    } else if (token.is("{") && is_cuda &&
+               (has_at(tokens, at - 1, R"("C" "C++")") || has(tokens.first(at), "namespace"))) {
+      break;
+    } else if (opens(token)) {
+      if (token.is("(") && !has_value) found.parameters = inside(tokens, at);
+      is_function = is_function || (token.is("(") && !has_value);
       at = closing(tokens, at);
-    } else if (token.is("*")) {
-      declarator.is_pointer = true;
-      declarator.name = nullptr;
-    } else if (token.kind == TokenKind::name &&
-               !is_among(token.text, "const volatile __restrict__ local")) {
-      declarator.name = &token;
+    } else {
+      found.is_kernel |= has_at(tokens, at, is_cuda ? "__global__" : "kernel __kernel");
+      has_value |= token.is("=") && !has_at(tokens, at - 1, "operator");
+      // What came before was then a macro of a header that is not known.
+      if (has_at(tokens, at, is_cuda ? "struct union enum class" : "struct union enum"))
+        is_function = false;
+      const bool names_function = token.kind == TokenKind::name && has_at(tokens, at + 1, "(");
+      if (has_value || !(names_function || is_declared_name(tokens, at))) continue;
+      // Before a function's name, such a word is a part of its type.
+      if (names_function) found.names.clear();
+      found.names.push_back(token.text);
     }
   }
-  return declarator;
+  found.tokens = tokens.first(std::min(at + 1, tokens.size()));
+  found.is_kernel = found.is_kernel && is_function && !found.names.empty();
+  return found;
 }
 
-std::span<const Token> rest_of_declaration(std::span<const Token> tokens, std::size_t start) {
-  bool initialised = false;
-  std::size_t at = start;
-  for (; at < tokens.size() && !tokens[at].is(";"); ++at) {
-    initialised = initialised || tokens[at].is("=");
-    if (is_attribute(tokens[at])) {
-      at = closing(tokens, at + 1);
-    } else if (opens(tokens[at])) {
-      const bool parameters = tokens[at].is("(") && !initialised;
-      at = closing(tokens, at);
-      if (parameters && at + 1 < tokens.size() && tokens[at + 1].is("{")) {
-        return tokens.subspan(start, at + 1 - start);
+std::vector<Definition> definitions_in(Span tokens, Language language) {
+  std::vector<Definition> all;
+  std::vector<std::string> scopes{""};
+  while (!tokens.empty()) {
+    if (tokens[0].is("}") && scopes.size() > 1) {
+      scopes.pop_back();
+      tokens = tokens.subspan(1);
+      continue;
+    }
+    Definition next = first_definition(tokens, language);
+    tokens = tokens.subspan(next.tokens.size());
+    next.scope = scopes.back();
+    if (language != Language::cuda || !next.body.empty() || !next.tokens.back().is("{")) {
+      all.push_back(std::move(next));
+      continue;
+    }
+    const Span head = next.tokens.first(next.tokens.size() - 1);
+    const Span name = head.subspan(std::min(find(head, "namespace") + 1, head.size()));
+    scopes.push_back(next.scope + (name.empty() ? "" : spelled(name) + "::"));
+  }
+  return all;
+}
+
+std::vector<Span> required_group(const Definition& kernel) {
+  const Span head = kernel.head();
+  const std::size_t at = find(head, "reqd_work_group_size __reqd_work_group_size__");
+  if (at == head.size()) return {};
+  if (!has_at(head, at + 1, "(") || inside(head, at + 1).empty()) return {head.subspan(at, 1)};
+  return split_at_commas(inside(head, at + 1));
+}
+
+bool has_word(const TypeWords& type, std::string_view words) {
+  return std::ranges::any_of(type, [&](const std::string& each) { return is_among(each, words); });
+}
+
+TypeWords Declarator::whole_type() const {
+  TypeWords whole = type;
+  if (is_array) whole.emplace_back("[");
+  return whole;
+}
+
+std::vector<Declarator> declarators_in(Span declaration, const Typedefs& typedefs,
+                                       const std::string& body) {
+  std::vector<Declarator> all;
+  TypeWords specifiers;  // the first declarator's, which the others share
+  for (const Span tokens : split_at_commas(declaration)) {
+    Declarator& made = all.emplace_back(Declarator{.tokens = tokens, .type = specifiers});
+    for (std::size_t at = 0; at < tokens.size() && !tokens[at].is("="); ++at) {
+      const Token& token = tokens[at];
+      if (is_attribute(tokens, at)) {
+        at = closing(tokens, at + 1);
+      } else if (token.is("[")) {
+        made.is_array = true;
+        at = closing(tokens, at);
+      } else if (token.kind == TokenKind::name ? !token.is("typedef")
+                                               : has_at(tokens, at, "* ( {")) {
+        move_name_to_type(made, typedefs);
+        if (token.is("{")) {
+          made.type.push_back(body);
+          at = closing(tokens, at);
+        }
+        if (all.size() == 1 && !made.is_pointer) specifiers = made.type;
+        made.is_pointer = made.is_pointer || token.is("*");
+        if (token.is("*") || token.is("(")) made.type.push_back(token.text);
+        if (token.kind == TokenKind::name) made.name = token.text;
       }
     }
   }
-  return tokens.subspan(start, std::min(at, tokens.size()) - start);
-}
-
-Names declared_names(const Tokens& tokens) {
-  Names names;
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (const auto open = fields_start(tokens, at)) read_fields(tokens, *open, names);
-    if (!tokens[at].is("typedef")) continue;
-    std::size_t first = at;  // specifiers may come before the word
-    while (first > 0 && tokens[first - 1].kind == TokenKind::name) --first;
-    read_typedef(rest_of_declaration(tokens, first), names);
-  }
-  return names;
-}
-
-Tokens hoist_attributes(Tokens tokens) {
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    const auto open = fields_start(tokens, at);
-    if (!open) continue;
-    const std::size_t first = closing(tokens, *open) + 1;
-    std::size_t end = first;
-    while (end < tokens.size() && is_attribute(tokens[end])) end = closing(tokens, end + 1) + 1;
-    std::rotate(tokens.data() + at + 1, tokens.data() + first, tokens.data() + end);
-  }
-  return tokens;
+  return all;
 }
 
 }  // namespace kerf::compile

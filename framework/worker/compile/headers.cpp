@@ -31,7 +31,7 @@ std::vector<EmbeddedHeader> embedded_headers(const ProgramSource& source) {
   return headers;
 }
 
-std::optional<std::string> included_name(std::span<const Token> operands) {
+std::optional<std::string> included_name(Span operands) {
   if (operands.empty()) return std::nullopt;
   const std::string& first = operands[0].text;
   if (operands[0].kind == TokenKind::quoted) return first.substr(1, first.size() - 2);
@@ -65,7 +65,11 @@ std::optional<SourceFile> Headers::find(const std::string& name, const SourceFil
 
 Inclusions find_inclusions(const ProgramSource& source) {
   const Headers headers(source);
-  Inclusions found{.files = {{source.name, source.text}}};
+  return find_inclusions({source.name, source.text}, std::bind_front(&Headers::find, &headers));
+}
+
+Inclusions find_inclusions(const SourceFile& first, const FindHeader& find_header) {
+  Inclusions found{.files = {first}};
   std::set<std::string> seen;
   for (std::size_t next = 0; next < found.files.size(); ++next) {
     if (found.files[next].text.find("include") == std::string::npos) continue;
@@ -73,7 +77,7 @@ Inclusions find_inclusions(const ProgramSource& source) {
       if (line.directive() != "include") continue;
       const auto name = included_name(line.operands());
       if (!name) note_build_gap("a macro names one of its headers, so its build cannot be kept");
-      auto file = name ? headers.find(*name, found.files[next]) : std::nullopt;
+      auto file = name ? find_header(*name, found.files[next]) : std::nullopt;
       if (!file) {
         found.missing.push_back(name.value_or(""));
       } else if (seen.insert(file->name).second) {

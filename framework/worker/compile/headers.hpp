@@ -1,8 +1,8 @@
 // Finds the file that an #include names.
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +22,7 @@ struct SourceFile {
 std::vector<EmbeddedHeader> embedded_headers(const ProgramSource& source);
 
 // The name in "name" or <name>; none if the operands of the #include are anything else.
-std::optional<std::string> included_name(std::span<const Token> operands);
+std::optional<std::string> included_name(Span operands);
 
 class Headers {
  public:
@@ -44,5 +44,10 @@ struct Inclusions {
 };
 
 Inclusions find_inclusions(const ProgramSource& source);
+
+// The same with another way to find a header. Of files with one name, the first counts.
+using FindHeader =
+    std::function<std::optional<SourceFile>(const std::string& name, const SourceFile& from)>;
+Inclusions find_inclusions(const SourceFile& first, const FindHeader& find_header);
 
 }  // namespace kerf::compile

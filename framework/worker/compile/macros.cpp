@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_tokens = 4'000'000;
 constexpr int deepest_arguments = 200;
 
-TokenStream stream_of(std::span<const Token> tokens) {
+TokenStream stream_of(Span tokens) {
   return [tokens, at = std::size_t{0}]() mutable {
     return at < tokens.size() ? std::optional(tokens[at++]) : std::nullopt;
   };
@@ -178,7 +178,7 @@ class Macros::Expansion {
       if (body[at].is("#") && argument_at(at + 1) != nullptr) {
         piece = {stringified(*argument_at(++at), call)};
       } else if (const Items* argument = argument_at(at)) {
-        const bool raw = joins || (at + 1 < body.size() && body[at + 1].is("##"));
+        const bool raw = joins || has_at(body, at + 1, "##");
         piece = raw ? *argument : expanded(*argument, call);
       } else {
         piece = {{{body[at].kind, body[at].text, spaced, call.file, call.line}}};
@@ -208,7 +208,7 @@ class Macros::Expansion {
   Items pending_;  // the next one is at the back
 };
 
-void Macros::define(std::span<const Token> definition) {
+void Macros::define(Span definition) {
   const Token& name = definition[0];
   if (name.kind != TokenKind::name) mistake(name, "a macro's name must be an identifier");
   auto macro = std::make_shared<Macro>();
@@ -239,9 +239,9 @@ Tokens Macros::expand(const TokenStream& stream) {
   return tokens;
 }
 
-Tokens Macros::expand(std::span<const Token> tokens) { return expand(stream_of(tokens)); }
+Tokens Macros::expand(Span tokens) { return expand(stream_of(tokens)); }
 
-Tokens Macros::expand_condition(std::span<const Token> tokens) {
+Tokens Macros::expand_condition(Span tokens) {
   in_condition_ = true;
   Tokens expanded = expand(tokens);
   in_condition_ = false;

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,16 +22,16 @@ bool is_query(std::string_view name);
 class Macros {
  public:
   // `definition` is what follows #define, and is not empty.
-  void define(std::span<const Token> definition);
+  void define(Span definition);
   void undefine(const std::string& name) { macros_.erase(name); }
   bool is_defined(const std::string& name) const;
 
   // What a macro's body gives takes the place of the call. The stream may use this object.
   Tokens expand(const TokenStream& stream);
-  Tokens expand(std::span<const Token> tokens);
+  Tokens expand(Span tokens);
 
   // Leaves the operands of `defined` and of the compiler's queries as they are.
-  Tokens expand_condition(std::span<const Token> tokens);
+  Tokens expand_condition(Span tokens);
 
  private:
   struct Macro;

@@ -6,8 +6,8 @@
 
 #include "base/quantity.hpp"
 #include "predefined.h.hpp"
-#include "worker/compile/condition.hpp"
 #include "worker/compile/device_macros.hpp"
+#include "worker/compile/expression.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/macros.hpp"
 #include "worker/compile/options.hpp"
@@ -134,7 +134,7 @@ class Preprocessor {
         condition.push_back(word);
         continue;
       }
-      const bool bracketed = at + 1 < tokens.size() && tokens[at + 1].is("(");
+      const bool bracketed = has_at(tokens, at + 1, "(");
       const std::size_t first = at + (bracketed ? 2 : 1);
       at = bracketed ? closing(tokens, at + 1) : first;
       const std::size_t end = bracketed ? at : at + 1;
@@ -146,7 +146,7 @@ class Preprocessor {
     return holds(condition, line.tokens[0]);
   }
 
-  bool answer(const Token& question, std::span<const Token> operand) const {
+  bool answer(const Token& question, Span operand) const {
     if (question.is("defined")) return macros_.is_defined(operand[0].text);
     if (!question.is("__has_include"))
       return macros_.is_defined(query_macro(question.text, operand[0].text));
@@ -154,7 +154,7 @@ class Preprocessor {
     return name && headers_.find(*name, files_.back().file);
   }
 
-  static std::span<const Token> operands(const Line& line) {
+  static Span operands(const Line& line) {
     if (line.operands().empty()) {
       mistake(line.tokens[0], fmt::format("nothing follows #{}", line.directive()));
     }
@@ -184,7 +184,7 @@ class Preprocessor {
     }
   }
 
-  Token pragma(const Token& where, std::span<const Token> words) {
+  Token pragma(const Token& where, Span words) {
     const bool counts = !words.empty() && words[0].is("unroll");
     const std::string text =
         counts ? "unroll " + spelled(macros_.expand(words.subspan(1))) : spelled(words);
@@ -207,7 +207,7 @@ class Preprocessor {
     if (!once_.contains(header->name)) open(std::move(*header));
   }
 
-  void renumber(std::span<const Token> words, const Line& line) {
+  void renumber(Span words, const Line& line) {
     const auto number = words.empty() ? std::nullopt : parse_number<std::size_t>(words[0].text);
     if (!number) mistake(line.tokens[0], "#line takes a number");
     OpenFile& file = files_.back();

@@ -2,13 +2,13 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "worker/compile/translation.hpp"
-#include "worker/compile/words.hpp"
+#include "worker/compile/passes.hpp"
 
 namespace kerf::compile {
 namespace {
@@ -97,24 +97,34 @@ CudaEntry read_entry(const std::string& declaration, const ParameterNames& names
   return entry;
 }
 
+// Of "int (*) [16]".
+std::size_t length_in(const std::string& type) {
+  const std::size_t first = type.find('[') + 1;
+  return parse_number<std::size_t>(type.substr(first, type.find(']') - first)).value_or(0);
+}
+
+void read_group_companions(std::vector<CudaEntry>& kernels) {
+  for (CudaEntry& kernel : kernels) {
+    const auto found =
+        std::ranges::find(kernels, std::string(companion_prefix) + kernel.name, &CudaEntry::name);
+    if (found == kernels.end()) continue;
+    for (std::size_t axis = 0; axis < kernel.required_group.size(); ++axis)
+      kernel.required_group.at(axis) = length_in(found->parameters.at(axis).type);
+  }
+  std::erase_if(kernels,
+                [](const CudaEntry& kernel) { return kernel.name.starts_with(companion_prefix); });
+}
+
 }  // namespace
 
-// One a line, from the symbol to just before the closing parenthesis.
-std::string entry_declarations(std::string_view ptx) {
-  std::vector<std::string> declarations;
+std::vector<CudaEntry> reflect(std::string_view ptx, const ParameterNames& names) {
+  std::vector<CudaEntry> entries;
   for (std::size_t at = ptx.find(entry_word); at != absent; at = ptx.find(entry_word, at + 1)) {
     const std::size_t first = at + entry_word.size();
     const std::string text(ptx.substr(first, ptx.find(')', first) - first));
-    if (text.find('(') != absent) declarations.push_back(replaced(text, "\n", " "));
+    if (text.find('(') != absent) entries.push_back(read_entry(replaced(text, "\n", " "), names));
   }
-  return join(declarations, "\n");
-}
-
-std::vector<CudaEntry> reflect(std::string_view declarations, const ParameterNames& names) {
-  std::vector<CudaEntry> entries;
-  for (const std::string& declaration : split(declarations, '\n')) {
-    entries.push_back(read_entry(declaration, names));
-  }
+  read_group_companions(entries);
   return entries;
 }
 

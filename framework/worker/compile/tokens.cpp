@@ -143,7 +143,7 @@ void append(Tokens& tokens, const Token& where, std::string_view text) {
   }
 }
 
-std::string spelled(std::span<const Token> tokens) {
+std::string spelled(Span tokens) {
   std::string text;
   for (const Token& token : tokens) {
     if (token.spaced && !text.empty()) text += ' ';
@@ -176,7 +176,7 @@ std::string line_directive(std::size_t line, std::string_view file) {
 
 bool opens(const Token& token) { return token.is("(") || token.is("[") || token.is("{"); }
 
-std::size_t closing(std::span<const Token> tokens, std::size_t open) {
+std::size_t closing(Span tokens, std::size_t open) {
   std::size_t depth = 0;
   for (std::size_t at = open; at < tokens.size(); ++at) {
     if (opens(tokens[at])) ++depth;
@@ -185,8 +185,12 @@ std::size_t closing(std::span<const Token> tokens, std::size_t open) {
   return tokens.size();
 }
 
-std::vector<std::span<const Token>> split_at_commas(std::span<const Token> tokens) {
-  std::vector<std::span<const Token>> pieces;
+Span inside(Span tokens, std::size_t open) {
+  return tokens.subspan(open + 1, closing(tokens, open) - open - 1);
+}
+
+std::vector<Span> split_at_commas(Span tokens) {
+  std::vector<Span> pieces;
   std::size_t start = 0;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (opens(tokens[at])) {
@@ -208,6 +212,16 @@ bool is_among(std::string_view word, std::string_view words) {
       return true;
   }
   return false;
+}
+
+bool has_at(Span tokens, std::size_t at, std::string_view words) {
+  return at < tokens.size() && tokens[at].kind != TokenKind::pragma &&
+         is_among(tokens[at].text, words);
+}
+
+std::size_t find(Span tokens, std::string_view words, std::size_t from) {
+  while (from < tokens.size() && !has_at(tokens, from, words)) ++from;
+  return std::min(from, tokens.size());
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view with) {

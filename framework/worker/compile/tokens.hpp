@@ -26,6 +26,7 @@ struct Token {
 };
 
 using Tokens = std::vector<Token>;
+using Span = std::span<const Token>;
 
 // One line as the preprocessor sees it: a backslash or a comment may join several.
 struct Line {
@@ -35,7 +36,7 @@ struct Line {
 
   // "define" for a #define; empty if the line is no directive.
   std::string_view directive() const;
-  std::span<const Token> operands() const { return std::span(tokens).subspan(2); }
+  Span operands() const { return std::span(tokens).subspan(2); }
 };
 
 // Takes any bytes. What is no token of C becomes a symbol, for the compiler to refuse if it is
@@ -46,20 +47,28 @@ std::vector<Line> read_lines(std::string_view text, const std::string& file);
 Tokens tokens_at(const Token& where, std::string_view text);
 void append(Tokens& tokens, const Token& where, std::string_view text);
 
-std::string spelled(std::span<const Token> tokens);
+std::string spelled(Span tokens);
 std::string string_literal(std::string_view text);
 std::string unquoted(std::string_view literal);
 std::string line_directive(std::size_t line, std::string_view file);
 
 // The index of the bracket that closes the one at `open`, or else the number of tokens.
-std::size_t closing(std::span<const Token> tokens, std::size_t open);
+std::size_t closing(Span tokens, std::size_t open);
 bool opens(const Token& token);
+Span inside(Span tokens, std::size_t open);
 
 // Splits at the commas that are in no brackets. No tokens give no pieces.
-std::vector<std::span<const Token>> split_at_commas(std::span<const Token> tokens);
+std::vector<Span> split_at_commas(Span tokens);
 
 // Whether `word` is one of the space-separated `words`.
 bool is_among(std::string_view word, std::string_view words);
+
+// Whether there is a token at `at`, and it is one of `words`.
+bool has_at(Span tokens, std::size_t at, std::string_view words);
+
+// The index of the first of `words` from `from` on, or else the number of tokens.
+std::size_t find(Span tokens, std::string_view words, std::size_t from = 0);
+inline bool has(Span tokens, std::string_view words) { return find(tokens, words) < tokens.size(); }
 
 std::string replaced(std::string text, std::string_view part, std::string_view with);
 

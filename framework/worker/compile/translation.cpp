@@ -10,11 +10,8 @@
 #include "scalars.cuh.hpp"
 #include "vectors.cuh.hpp"
 #include "work_items.cuh.hpp"
-#include "worker/compile/initialisers.hpp"
+#include "worker/compile/passes.hpp"
 #include "worker/compile/preprocessor.hpp"
-#include "worker/compile/required_groups.hpp"
-#include "worker/compile/vectors.hpp"
-#include "worker/compile/words.hpp"
 
 namespace kerf::compile {
 namespace {
@@ -88,7 +85,7 @@ Translation translate(const ProgramSource& source) {
 Translation translate_preprocessed(Tokens tokens) {
   Translation translation;
   check_brackets(tokens);
-  refuse_foreign_syntax(tokens);
+  refuse_extensions(tokens);
   translation.options = options_for(tokens);
   tokens = hoist_attributes(respell_words(with_group_companions(std::move(tokens))));
   const Names names = declared_names(tokens);

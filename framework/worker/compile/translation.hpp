@@ -1,17 +1,21 @@
 // Translates OpenCL C into CUDA C++ that means the same behind the prelude.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/kernel.hpp"
-#include "worker/compile/kernels.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf::compile {
 
 // Where the prelude's lines are, in the compiler's messages.
 inline constexpr std::string_view prelude_file = "kerf-prelude";
+
+// Of each kernel that is defined, by its name.
+using ParameterNames = std::map<std::string, std::vector<std::string>>;
 
 struct Translation {
   std::string text;  // with #line directives that lead back to the author's lines

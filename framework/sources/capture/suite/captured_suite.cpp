@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/scope.hpp"
+#include "sources/suite/parse/expression.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/tokens.hpp"
 

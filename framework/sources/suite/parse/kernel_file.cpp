@@ -1,5 +1,7 @@
 #include "sources/suite/parse/kernel_file.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "base/error.hpp"
@@ -8,67 +10,86 @@
 #include "base/system/build_files.hpp"
 #include "base/system/text_file.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/raw_string.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/options.hpp"
 
 namespace kerf::suite {
 namespace {
 
-class Gatherer {
- public:
-  Gatherer(std::vector<Path> folders, bool is_cuda)
-      : folders_(std::move(folders)), is_cuda_(is_cuda) {}
+// A kernel file may be written to be #included into C++ as a string. Gives what its raw string
+// literals hold, with every line where it was. Any other text is unchanged.
+std::string without_raw_string(const std::string& text) {
+  constexpr std::size_t longest_delimiter = 16;
+  const auto after = [&](const std::string& end, std::size_t from) {
+    return std::min(text.find(end, from), text.size()) + end.size();
+  };
+  std::string inside;
+  std::size_t taken = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const bool follows_name =
+        at > 0 &&
+        (std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0 || text[at - 1] == '_');
+    if (text.compare(at, 2, "//") == 0 || text.compare(at, 2, "/*") == 0) {
+      at = after(text[at + 1] == '/' ? "\n" : "*/", at + 2);
+    } else if (text[at] == '"') {
+      at = std::min(text.find_first_of("\"\n", at + 1), text.size()) + 1;
+    } else if (text.compare(at, 2, "R\"") == 0 && !follows_name) {
+      const std::size_t first = after("(", at);
+      if (first - at - 3 > longest_delimiter || first > text.size()) return text;
+      const std::string end = ")" + text.substr(at + 2, first - at - 3) + '"';
+      const std::size_t last = text.find(end, first);
+      if (last == std::string::npos) return text;
+      inside.append(std::ranges::count(text.substr(taken, first - taken), '\n'), '\n');
+      inside.append(text, first, last - first);
+      at = taken = last + end.size();
+    } else {
+      ++at;
+    }
+  }
+  return taken == 0 ? text : inside;
+}
 
-  // `name` is the file's name to the compiler.
-  std::string read(const Path& path, const Path& name) {
+class KernelFiles {
+ public:
+  KernelFiles(Path first, std::vector<Path> folders)
+      : first_(std::move(first)), folders_(std::move(folders)) {}
+
+  std::string read(const Path& path) {
     constexpr std::size_t most_headers = 1000;
     note_build_file(path);
     std::string text = with_line_feeds(read_text_file(path, most_kernel_bytes));
-    if (text.find('\0') != std::string::npos) {
+    if (text.find('\0') != std::string::npos)
       throw Error("{} has a NUL byte, so it is no source text", path.string());
-    }
-    if (!is_cuda_) text = without_raw_string(text);
     bytes_ += text.size();
-    if (bytes_ > most_kernel_bytes || paths_.size() > most_headers) {
+    if (bytes_ > most_kernel_bytes || headers_.size() > most_headers) {
       throw Error("with {}, the kernel's files are above the limit of {} or {} headers",
                   path.string(), format_bytes(most_kernel_bytes), most_headers);
     }
-    for (const compile::Line& line : compile::read_lines(text, {})) {
-      if (line.directive() != "include") continue;
-      const auto included = compile::included_name(line.operands());
-      if (included) follow(*included, path, name);
-      has_computed_name = has_computed_name || !included;
-    }
-    return text;
+    return is_cuda_path(first_.string()) ? text : without_raw_string(text);
   }
 
-  std::vector<EmbeddedHeader> headers;
-  bool has_computed_name = false;
+  // One that is not found may be in a branch that is not taken, which only the compiler knows.
+  std::optional<compile::SourceFile> find(const std::string& included,
+                                          const compile::SourceFile& from) {
+    std::error_code absent;
+    Path path = in_build((from.on_disk ? headers_.at(from.name) : first_).parent_path() / included);
+    for (const Path& folder : folders_) {
+      if (!is_regular_file(path, absent)) path = in_build(folder / included);
+    }
+    if (!is_regular_file(path, absent)) return std::nullopt;
+    const std::string name = (Path(from.name).parent_path() / included).lexically_normal();
+    const auto [known, fresh] = headers_.try_emplace(name, path);
+    if (!equivalent(known->second, path, absent)) {
+      throw Error("both {} and {} are included as {}; rename one", known->second.string(),
+                  path.string(), name);
+    }
+    return compile::SourceFile{name, fresh ? read(path) : "", true};
+  }
 
  private:
-  // One that is not found may be in a branch that is not taken, which only the compiler knows.
-  void follow(const std::string& included, const Path& from, const Path& from_name) {
-    std::error_code absent;
-    Path path = in_build(from.parent_path() / included);
-    for (const Path& folder : folders_) {
-      if (!std::filesystem::is_regular_file(path, absent)) path = in_build(folder / included);
-    }
-    if (!std::filesystem::is_regular_file(path, absent)) return;
-    const Path name = (from_name.parent_path() / included).lexically_normal();
-    const auto [known, fresh] = paths_.try_emplace(name, path);
-    if (fresh) {
-      std::string text = read(path, name);
-      headers.push_back({name, std::move(text)});
-    } else if (!std::filesystem::equivalent(known->second, path, absent)) {
-      throw Error("both {} and {} are included as {}; rename one", known->second.string(),
-                  path.string(), name.string());
-    }
-  }
-
+  Path first_;
   std::vector<Path> folders_;
-  bool is_cuda_;
-  std::map<Path, Path> paths_;
+  std::map<std::string, Path> headers_;  // by their names to the compiler
   std::size_t bytes_ = 0;
 };
 
@@ -80,15 +101,17 @@ ProgramSource read_kernel_file(const Path& path, const std::vector<Path>& folder
   own.push_back(std::filesystem::absolute(path).parent_path());
   std::vector<Path> all = own;
   for (const Path& folder : compile::read_options(options).folders) all.push_back(folder);
-  const bool is_cuda = is_cuda_path(path.string());
-  Gatherer gatherer(all, is_cuda);
-  ProgramSource source{.options = options,
-                       .language = is_cuda ? Language::cuda : Language::opencl,
-                       .name = path.filename()};
-  source.text = gatherer.read(path, source.name);
-  source.headers = std::move(gatherer.headers);
+  KernelFiles files(path, all);
+  ProgramSource source{files.read(path), options,
+                       is_cuda_path(path.string()) ? Language::cuda : Language::opencl,
+                       path.filename()};
+  const compile::Inclusions found = compile::find_inclusions(
+      {source.name, source.text}, std::bind_front(&KernelFiles::find, &files));
+  for (const compile::SourceFile& header : std::span(found.files).subspan(1))
+    source.headers.push_back({header.name, header.text});
+  if (std::ranges::count(found.missing, "") == 0) return source;
   // A header that a macro names is left to the compiler.
-  for (const Path& folder : gatherer.has_computed_name ? own : std::vector<Path>()) {
+  for (const Path& folder : own) {
     const std::string name = std::filesystem::absolute(folder);
     source.options += name.find(' ') == std::string::npos ? " -I" + name : " -I\"" + name + '"';
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/system/files.hpp"
-#include "sources/suite/parse/scope.hpp"
+#include "sources/suite/parse/expression.hpp"
 
 namespace kerf::suite {
 

@@ -2,139 +2,107 @@
 
 #include <algorithm>
 #include <exception>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/cuda_dialect.hpp"
-#include "sources/suite/parse/expression.hpp"
-#include "sources/suite/parse/indexing.hpp"
+#include "sources/suite/parse/kernel_body.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/source_types.hpp"
 #include "worker/compile/device_macros.hpp"
+#include "worker/compile/expression.hpp"
 #include "worker/compile/preprocessor.hpp"
 
 namespace kerf::suite {
 namespace {
 
-using compile::closing;
-using compile::is_among;
+using compile::Definition;
+using compile::has_at;
+using compile::Span;
+using compile::spelled;
 using compile::Token;
-using compile::TokenKind;
-using Span = std::span<const Token>;
 
-bool has_at(Span tokens, std::size_t at, std::string_view spellings) {
-  return at < tokens.size() && is_among(tokens[at].text, spellings);
-}
-
-// `callee` is the function whose arguments hold the token.
-Declared::Use use_at(Span body, std::size_t at, const std::string& callee) {
-  if (callee.starts_with("atom") && has_at(body, at - 1, "( & )")) return Declared::Use::tally;
-  if (!has_at(body, at + 1, "[")) {
-    const bool stores = callee.starts_with("vstore") || callee.starts_with("write_image");
-    return stores || callee.starts_with("get_image") ? Declared::Use::store : Declared::Use::read;
-  }
-  std::size_t next = closing(body, at + 1) + 1;
-  while (has_at(body, next, ".")) next += 2;
-  if (has_at(body, next, "=")) return Declared::Use::store;
-  return has_at(body, next, "+= ++") ? Declared::Use::tally : Declared::Use::read;
-}
-
-void note_use(Declared& parameter, Declared::Use use, const std::string& callee, bool first) {
-  if (first || (parameter.use != Declared::Use::read && use != Declared::Use::store)) {
-    parameter.use = use;
-  }
-  if (parameter.kind != ArgumentKind::image) return;
-  if (callee.ends_with("_imagei")) parameter.type->kind = DataType::Kind::integer;
-  if (callee.ends_with("_imageui")) parameter.type->kind = DataType::Kind::natural;
-  if (callee.ends_with("_imageh")) parameter.type->lane_bytes = 2;
-}
-
-void read_body(Span body, KernelSignature& kernel) {
-  std::vector<bool> seen(kernel.parameters.size());
-  std::vector<std::string> callees{""};
-  for (std::size_t at = 1; at < body.size(); ++at) {
-    const Token& token = body[at];
-    if (compile::opens(token)) callees.push_back(token.is("(") ? body[at - 1].text : "");
-    if (has_at(body, at, ") ] }") && callees.size() > 1) callees.pop_back();
-    if (is_among(callees.back(), "get_global_id get_group_id get_local_id") &&
-        has_at(body, at, "1 2 1u 2u")) {
-      kernel.dimensions = std::max<std::size_t>(kernel.dimensions, token.text[0] - '0' + 1);
-    }
-    if (token.kind != TokenKind::name || has_at(body, at - 1, ". ->")) continue;
-    for (std::size_t position = 0; position < seen.size(); ++position) {
-      Declared& parameter = kernel.parameters[position];
-      if (token.text != parameter.name) continue;
-      note_use(parameter, use_at(body, at, callees.back()), callees.back(), !seen[position]);
-      seen[position] = true;
-      if (has_at(body, at - 3, ";") && has_at(body, at + 1, ";") &&
-          (has_at(body, at + 2, "++") || has_at(body, at + 3, "++")) && callees.back() == "for") {
-        parameter.counts_a_loop = true;
-      }
+// CUDA C++ with OpenCL's words for a work-item's position and for a typedef, and without `std::`.
+compile::Tokens in_opencl_words(Span tokens) {
+  compile::Tokens done;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const Token& token = tokens[at];
+    if (has_at(tokens, at, "threadIdx blockIdx") && has_at(tokens, at + 2, "x y z")) {
+      at += 2;
+      append(done, token,
+             fmt::format("get_{}_id({})", token.is("blockIdx") ? "group" : "local",
+                         tokens[at].text[0] - 'x'));
+    } else if (token.is("using") && has_at(tokens, at + 2, "=")) {
+      const std::size_t end = find(tokens, ";", at + 3);
+      const std::string type = spelled(tokens.first(end).subspan(at + 3));
+      append(
+          done, token,
+          fmt::format("typedef {} {}", compile::replaced(type, "std::", ""), tokens[at + 1].text));
+      at = end - 1;
+    } else if (has_at(tokens, at, "std cuda") && has_at(tokens, at + 1, ":") &&
+               has_at(tokens, at + 2, ":")) {
+      at += 2;
+    } else {
+      done.push_back(token);
     }
   }
+  return done;
 }
 
-std::vector<std::size_t> required_group(Span head) {
-  std::vector<std::size_t> sizes;
-  for (std::size_t at = 0; at + 2 < head.size() && sizes.empty(); ++at) {
-    if (!head[at].is("reqd_work_group_size") || !head[at + 1].is("(")) continue;
-    const Span inside = head.subspan(at + 2, closing(head, at + 1) - at - 2);
-    for (const Span piece : compile::split_at_commas(inside)) {
-      const auto size = constant_in(compile::spelled(piece));
-      if (!size || !(*size >= 1 && *size <= most_array_bytes)) return {};
-      sizes.push_back(static_cast<std::size_t>(*size));
-    }
-    break;
+// A file's `extern __shared__` arrays, by the names through which code can reach them: an array at
+// file scope, or a function or a class that has or uses one.
+using SharedArrays = std::map<std::string, Span>;
+
+// The declaration of the array that this code has or reaches; empty if there is none.
+Span shared_array_of(Span code, const SharedArrays& arrays) {
+  for (std::size_t at = 0; (at = find(code, "extern", at)) < code.size(); ++at) {
+    const Span declaration = code.first(find(code, ";", at)).subspan(at);
+    if (has(declaration, "__shared__")) return declaration;
   }
-  return sizes;
+  for (const Token& token : code) {
+    if (const auto found = arrays.find(token.text); found != arrays.end()) return found->second;
+  }
+  return {};
 }
 
-SourceTypes with_template_types(SourceTypes types, const KernelSignature& kernel,
-                                const std::string& instance) {
+// Also makes the type parameters stand for the arguments of `instance`, or for their defaults.
+void read_template(const Definition& definition, const std::string& instance,
+                   KernelSignature& kernel, SourceTypes& types) {
   const bool is_meant = trimmed(instance.substr(0, instance.find('<'))) == kernel.name;
-  const std::vector<std::string> given = template_arguments(is_meant ? instance : "");
-  for (std::size_t at = 0; at < kernel.template_parameters.size(); ++at) {
-    const auto& [name, is_type, default_value] = kernel.template_parameters[at];
-    if (is_type)
-      types.alias(name, compile::tokens_at({}, at < given.size() ? given[at] : default_value));
+  const compile::Tokens named = compile::tokens_at({}, is_meant ? instance : "");
+  std::size_t open = find(named, "<");
+  const std::vector<Span> given = template_list(named, open);
+  for (const Span piece : definition.template_parameters) {
+    const std::size_t equals = find(piece, "=", 1);
+    const std::size_t at = kernel.template_parameters.size();
+    const auto& [name, is_type, default_value] = kernel.template_parameters.emplace_back(
+        TemplateParameter{piece[equals - 1].text, has_at(piece, 0, "typename class"),
+                          spelled(piece.subspan(std::min(equals + 1, piece.size())))});
+    const std::string type = at < given.size() ? spelled(given[at]) : default_value;
+    if (is_type) types.define(compile::tokens_at({}, fmt::format("typedef {} {}", type, name)));
   }
-  return types;
 }
 
-// `head` runs from the end of the declaration before up to the body's brace.
-std::optional<KernelSignature> read_kernel(Span head, Span body, const SourceTypes& of_file,
-                                           const SharedArrays& arrays,
-                                           const ProgramSource& source) {
-  const bool is_cuda = source.language == Language::cuda;
-  bool is_kernel = false;
-  for (std::size_t at = 0; at < head.size(); ++at) {
-    is_kernel = is_kernel || has_at(head, at, is_cuda ? "__kernel" : "kernel __kernel");
-    if (head[at].is("__attribute__")) at = closing(head, at + 1);
-    if (!is_kernel || !has_at(head, at, "(")) continue;
-    KernelSignature kernel{.name = head[at - 1].text,
-                           .group_size = required_group(head),
-                           .template_parameters = template_parameters(head)};
-    const SourceTypes types = with_template_types(of_file, kernel, source.instance);
-    const Span list = head.subspan(at + 1, closing(head, at) - at - 1);
-    for (const Span piece : compile::split_at_commas(list)) {
-      if (compile::spelled(piece) == "void") continue;
-      kernel.parameters.push_back(types.parameter(piece));
-      if (kernel.parameters.size() > most_arguments) {
-        throw Error("the parameters of {} are above the limit of {}", kernel.name, most_arguments);
-      }
-    }
-    if (const Span shared = arrays.used_by(body); is_cuda && !shared.empty()) {
-      kernel.parameters.push_back(types.parameter(shared));
-      // A template's helper declares it with any type, and casts it.
-      if (shared.data() < body.data() && !kernel.template_parameters.empty())
-        kernel.parameters.back().type = opencl_type("uchar");
-    }
-    read_body(body, kernel);
-    read_indexing(body, kernel);
-    read_overshoots(body, kernel);
-    return kernel;
+KernelSignature read_kernel(const Definition& definition, SourceTypes types,
+                            const SharedArrays& arrays, const std::string& instance) {
+  KernelSignature kernel{.name = definition.scope + definition.names.front()};
+  for (const Span size : required_group(definition))
+    kernel.group_size.push_back(positive_constant(size).value_or(0));
+  if (std::ranges::count(kernel.group_size, 0) > 0) kernel.group_size.clear();
+  read_template(definition, instance, kernel, types);
+  for (const Span piece : split_at_commas(definition.parameters)) {
+    if (spelled(piece) != "void") kernel.parameters.push_back(types.parameter(piece));
+    if (kernel.parameters.size() > most_arguments)
+      throw Error("the parameters of {} are above the limit of {}", kernel.name, most_arguments);
   }
-  return std::nullopt;
+  if (const Span shared = shared_array_of(definition.body, arrays); !shared.empty()) {
+    kernel.parameters.push_back(types.parameter(shared));
+    // A template's helper declares it with any type, and casts it.
+    if (shared.data() < definition.body.data() && !kernel.template_parameters.empty())
+      kernel.parameters.back().type = opencl_type("uchar");
+  }
+  read_body(definition.body, kernel);
+  return kernel;
 }
 
 compile::Tokens preprocessed(ProgramSource source, const std::string& device) {
@@ -198,37 +166,30 @@ Signatures read_signatures(const ProgramSource& source) {
 
 Signatures read_signatures(const ProgramSource& source, const std::string& device) {
   compile::Tokens tokens = preprocessed(source, device);
-  SourceTypes types(source.language, std::ranges::none_of(tokens, [](const Token& token) {
-                      return token.kind == TokenKind::pragma && token.text.starts_with("pack");
-                    }));
-  std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::pragma; });
-  if (source.language == Language::cuda) tokens = in_opencl_words(tokens);
-  const Span all(tokens);
-  Signatures found;
+  bool knows_packing = true;
+  std::erase_if(tokens, [&](const Token& token) {
+    if (token.kind != compile::TokenKind::pragma) return false;
+    knows_packing = knows_packing && !token.text.starts_with("pack");
+    return true;
+  });
+  const bool is_cuda = source.language == Language::cuda;
+  if (is_cuda) tokens = in_opencl_words(tokens);
+  SourceTypes types(source.language, knows_packing);
   SharedArrays arrays;
+  Signatures found;
   std::size_t in_functions = 1;
-  for (std::size_t start = 0, at = 0; at < all.size(); ++at) {
-    const Span head = all.subspan(start, at - start);
-    if (all[at].is(";")) {
-      types.define(head);
-      arrays.note(head);
-      start = at + 1;
-    } else if (compile::opens(all[at])) {
-      const std::size_t end = closing(all, at);
-      if (all[at].is("{") && has_at(all, at - 1, ") noexcept") && !has_at(head, 0, "typedef")) {
-        const Span body = all.subspan(at, end - at);
-        auto kernel = read_kernel(head, body, types, arrays, source);
-        if (!kernel) arrays.note(all.subspan(start, end - start));
-        std::size_t& most = kernel ? kernel->most_dimensions : in_functions;
-        most = std::max(most, dimensions_asked(body));
-        // CUDA's other functions may be the host's.
-        if (kernel || source.language != Language::cuda)
-          found.prints = found.prints || std::ranges::count(body, "printf", &Token::text) > 0;
-        if (kernel) found.kernels.push_back(std::move(*kernel));
-        start = end + 1;
-      }
-      at = end;
+  for (const Definition& each : definitions_in(tokens, source.language)) {
+    // CUDA's other functions may be the host's.
+    if (each.is_kernel || !is_cuda) found.prints = found.prints || has(each.body, "printf");
+    if (each.is_kernel && !each.body.empty()) {
+      found.kernels.push_back(read_kernel(each, types, arrays, source.instance));
+      continue;
     }
+    if (each.body.empty()) types.define(each.head());
+    in_functions = std::max(in_functions, dimensions_asked(each.body));
+    if (const Span array = shared_array_of(each.tokens, arrays);
+        !array.empty() && !each.names.empty())
+      arrays.try_emplace(each.names.front(), array);
   }
   for (KernelSignature& kernel : found.kernels)
     kernel.most_dimensions = std::max(kernel.most_dimensions, in_functions);

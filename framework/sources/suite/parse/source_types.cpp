@@ -3,20 +3,22 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "sources/suite/parse/expression.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/padding.hpp"
+#include "worker/compile/expression.hpp"
 
 namespace kerf::suite {
 namespace {
 
-using TypeTokens = SourceTypes::Tokens;
+using compile::closing;
+using compile::Declarator;
+using compile::has_at;
+using compile::is_among;
+using compile::Span;
 
-std::optional<std::size_t> count_in(TypeTokens tokens, std::size_t open) {
-  const auto inside = tokens.subspan(open + 1, compile::closing(tokens, open) - open - 1);
-  const auto count = constant_in(compile::spelled(inside));
-  if (!count || !(*count >= 1 && *count <= most_lanes)) return std::nullopt;
-  return static_cast<std::size_t>(*count);
+std::optional<std::size_t> count_in(Span tokens, std::size_t open) {
+  const auto count = positive_constant(inside(tokens, open));
+  return count <= most_lanes ? count : std::nullopt;
 }
 
 struct Attributes {
@@ -25,29 +27,28 @@ struct Attributes {
 };
 
 // Those outside any braces.
-Attributes attributes_in(TypeTokens tokens) {
+Attributes attributes_in(Span tokens) {
   Attributes found;
-  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
-    if (tokens[at].is("{")) at = compile::closing(tokens, at);
-    if (at + 1 >= tokens.size() || at == 0 || !compile::is_among(tokens[at - 1].text, "( ,"))
-      continue;
-    found.is_packed = found.is_packed || compile::is_among(tokens[at].text, "packed __packed__");
-    if (compile::is_among(tokens[at].text, "aligned __aligned__"))
-      found.alignment = tokens[at + 1].is("(") ? count_in(tokens, at + 1) : std::nullopt;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].is("{")) at = closing(tokens, at);
+    const bool is_listed = has_at(tokens, at - 1, "( ,");
+    found.is_packed = found.is_packed || (is_listed && has_at(tokens, at, "packed __packed__"));
+    if (has_at(tokens, at, is_listed ? "aligned __aligned__" : "__align__ alignas"))
+      found.alignment = has_at(tokens, at + 1, "(") ? count_in(tokens, at + 1) : std::nullopt;
   }
   return found;
 }
 
 // The elements of a field such as `x[2][3]`; none if it is no plain field.
-std::optional<std::size_t> elements_in(TypeTokens declarator) {
+std::optional<std::size_t> elements_in(Span declarator) {
   std::size_t elements = 1;
   for (std::size_t at = 0; at < declarator.size(); ++at) {
-    if (declarator[at].is("__attribute__")) {
-      at = compile::closing(declarator, at + 1);
+    if (is_attribute(declarator, at)) {
+      at = closing(declarator, at + 1);
     } else if (declarator[at].is("[")) {
       elements *= count_in(declarator, at).value_or(0);
       if (elements == 0 || elements > most_lanes) return std::nullopt;
-      at = compile::closing(declarator, at);
+      at = closing(declarator, at);
     } else if (declarator[at].kind != compile::TokenKind::name || declarator[at].is("static")) {
       return std::nullopt;
     }
@@ -64,29 +65,8 @@ void add_field(DataType& whole, const DataType& field, std::size_t offset) {
 
 }  // namespace
 
-std::vector<std::string> SourceTypes::words_of(Tokens tokens, bool ends_in_name) const {
-  std::vector<std::string> words;
-  for (std::size_t at = 0; at < tokens.size() && words.size() < most_arguments; ++at) {
-    const compile::Token& token = tokens[at];
-    if (token.is("=")) break;
-    if (token.is("__attribute__")) {
-      at = compile::closing(tokens, at + 1);
-    } else if (compile::opens(token)) {
-      // An array in a typedef, like a union, is a type that only its author can spell.
-      words.insert(words.begin(), token.is("[") && !tokens[0].is("typedef") ? "*" : "union");
-      at = compile::closing(tokens, at);
-    } else if (const auto known = typedefs_.find(token.text);
-               known != typedefs_.end() && (at + 1 < tokens.size() || !ends_in_name)) {
-      words.insert(words.end(), known->second.begin(), known->second.end());
-    } else if (token.is("*") || (token.kind == compile::TokenKind::name && !token.is("typedef"))) {
-      words.push_back(token.text);
-    }
-  }
-  return words;
-}
-
-std::optional<SourceTypes::Sized> SourceTypes::find(const std::vector<std::string>& words) const {
-  if (words.empty() || std::ranges::count(words, "union") > 0) return std::nullopt;
+std::optional<SourceTypes::Sized> SourceTypes::sized(const compile::TypeWords& words) const {
+  if (words.empty() || compile::has_word(words, "union")) return std::nullopt;
   if (structs_.contains(words.back())) return structs_.at(words.back());
   const std::string name = join(words, " ");
   auto type = opencl_type(name.starts_with("enum ") ? "int" : name);
@@ -101,25 +81,20 @@ std::optional<SourceTypes::Sized> SourceTypes::find(const std::vector<std::strin
 }
 
 // OpenCL C and CUDA C++ fix each type's alignment, whatever the device.
-std::optional<SourceTypes::Sized> SourceTypes::lay_out(Tokens body, Tokens whole) const {
+std::optional<SourceTypes::Sized> SourceTypes::lay_out(Span body, Span whole) const {
   const Attributes outer = attributes_in(whole);
   if (!outer.alignment || !knows_packing_) return std::nullopt;
   Sized made{{}, *outer.alignment};
   std::size_t end = 0;
   while (!body.empty()) {
-    const auto semicolon = std::ranges::find(body, ";", &compile::Token::text);
-    const auto declarators = compile::split_at_commas({body.begin(), semicolon});
-    body = {semicolon == body.end() ? semicolon : semicolon + 1, body.end()};
-    if (declarators.empty()) continue;
-    const auto bracket = std::ranges::find(declarators[0], "[", &compile::Token::text);
-    std::vector<std::string> words = words_of({declarators[0].begin(), bracket});
-    if (!words.empty()) words.pop_back();
-    std::erase_if(words,
-                  [](const auto& word) { return compile::is_among(word, "const volatile"); });
-    const auto field = find(words);
-    for (const Tokens declarator : declarators) {
-      const auto elements = elements_in(declarator);
-      const Attributes own = attributes_in(declarator);
+    const Span declaration = body.first(find(body, ";"));
+    body = body.subspan(std::min(declaration.size() + 1, body.size()));
+    for (Declarator& declarator : declarators_in(declaration, typedefs_)) {
+      std::erase_if(declarator.type,
+                    [](const std::string& word) { return is_among(word, "const volatile"); });
+      const auto field = sized(declarator.type);
+      const auto elements = elements_in(declarator.tokens);
+      const Attributes own = attributes_in(declarator.tokens);
       if (!field || !elements || !own.alignment) return std::nullopt;
       if (made.type.fields.size() + *elements * field->type.lanes > most_lanes) return std::nullopt;
       const std::size_t alignment =
@@ -136,70 +111,53 @@ std::optional<SourceTypes::Sized> SourceTypes::lay_out(Tokens body, Tokens whole
   return made;
 }
 
-void SourceTypes::define(Tokens declaration) {
-  if (declaration.size() < 2) return;
-  const bool is_typedef = declaration[0].is("typedef");
-  const auto open = static_cast<std::size_t>(
-      std::ranges::find(declaration, "{", &compile::Token::text) - declaration.begin());
-  const std::size_t close = open < declaration.size() ? compile::closing(declaration, open) : open;
-  if (declaration[is_typedef ? 1 : 0].is("enum") && close < declaration.size()) {
-    const auto names =
-        words_of(is_typedef ? declaration.subspan(close + 1) : declaration.first(open));
-    if (!names.empty() && (is_typedef || language_ == Language::cuda))
-      typedefs_[names.back()] = {"int"};
-    return;
+void SourceTypes::define(Span declaration) {
+  const bool is_typedef = has_at(declaration, 0, "typedef");
+  const std::size_t keyword = is_typedef ? 1 : 0;
+  const Span head = declaration.first(find(declaration, "{"));
+  const std::string body = fmt::format("#{}", structs_.size() + typedefs_.size());
+  // With a base, its size is not known.
+  if (head.size() < declaration.size() && has_at(head, keyword, "struct enum") && !has(head, ":")) {
+    const std::string tag = declarators_in(head).front().name;
+    if (head[keyword].is("enum")) {
+      if (language_ == Language::cuda && tag != "enum") typedefs_[tag] = {"int"};
+    } else if (const auto layout = lay_out(inside(declaration, head.size()), declaration)) {
+      structs_[tag] = structs_[body] = *layout;
+    }
   }
-  if (!declaration[is_typedef ? 1 : 0].is("struct") || close >= declaration.size()) {
-    auto words = is_typedef ? words_of(declaration) : std::vector<std::string>();
-    if (!words.empty()) typedefs_[words.back()].assign(words.begin(), words.end() - 1);
-    return;
-  }
-  const Tokens head = declaration.first(open);
-  const std::vector<std::string> head_words = words_of(head, false);
-  const std::string tag =
-      head_words.back() == "struct" ? fmt::format("#{}", typedefs_.size()) : head_words.back();
-  const bool has_base = std::ranges::count(head, ":", &compile::Token::text) > 0;
-  const auto layout = lay_out(declaration.subspan(open + 1, close - open - 1), declaration);
-  if (layout && !has_base) structs_.insert_or_assign(tag, *layout);
   if (!is_typedef) return;
-  for (const Tokens declarator : compile::split_at_commas(declaration.subspan(close + 1))) {
-    std::vector<std::string> words = words_of(declarator);
-    if (words.empty()) continue;
-    const std::string name = std::exchange(words.back(), tag);
-    const bool is_array = std::ranges::count(declarator, "[", &compile::Token::text) > 0;
-    typedefs_[name] = is_array ? std::vector<std::string>{"union"} : words;
-  }
+  for (const Declarator& each : declarators_in(declaration, typedefs_, body))
+    typedefs_[each.name] = each.whole_type();
 }
 
-Declared SourceTypes::parameter(Tokens declaration) const {
-  Declared declared{.spelled = compile::spelled(declaration)};
-  std::vector<std::string> words = words_of(declaration);
-  if (words.empty()) return declared;
-  declared.name = words.back();
-  words.pop_back();
-  std::vector<std::string> type;
+Declared SourceTypes::parameter(Span declaration) const {
+  if (declaration.empty()) return {};
+  const Declarator declarator = declarators_in(declaration, typedefs_).front();
+  Declared declared{.name = declarator.name, .spelled = spelled(declaration)};
+  compile::TypeWords type;
   bool is_local = false;
-  for (std::string word : words) {
+  for (std::string word : declarator.type) {
     if (word.starts_with("__")) word.erase(0, 2);
-    is_local = is_local || compile::is_among(word, "local shared__");
-    if (compile::is_among(word, "constant read_only") ||
+    is_local = is_local || is_among(word, "local shared__");
+    if (is_among(word, "constant read_only") ||
         (word == "const" && declared.kind != ArgumentKind::buffer)) {
       declared.is_read_only = true;
     }
     if (word == "*") declared.kind = ArgumentKind::buffer;
     if (word.starts_with("atomic_")) word.erase(0, 7);
-    if (!compile::is_among(word,
-                           "* global local private constant const volatile restrict restrict__ "
-                           "read_only write_only read_write extern shared__ grid_constant__")) {
+    if (!is_among(word,
+                  "* global local private constant const volatile restrict restrict__ "
+                  "read_only write_only read_write extern shared__ grid_constant__")) {
       type.push_back(word);
     }
   }
-  if (const auto found = find(type))
+  if (const auto found = sized(type))
     (found->type.is_struct() ? declared.struct_type : declared.type) = found->type;
   const std::string name = join(type, " ");
+  if (declarator.is_array) declared.kind = ArgumentKind::buffer;
   if (is_local) declared.kind = ArgumentKind::local;
   if (name == "sampler_t") declared.kind = ArgumentKind::sampler;
-  if (compile::is_among(name, "image1d_t image2d_t image3d_t")) {
+  if (is_among(name, "image1d_t image2d_t image3d_t")) {
     declared.kind = ArgumentKind::image;
     declared.image_dimensions = name[5] - '0';
     declared.type = DataType{.lanes = 4};

@@ -1,9 +1,10 @@
-#include "worker/compile/words.hpp"
-
+// The pass that respells one word at a time.
 #include <fmt/core.h>
 
 #include <map>
 #include <optional>
+
+#include "worker/compile/passes.hpp"
 
 namespace kerf::compile {
 namespace {
@@ -111,10 +112,10 @@ std::optional<std::string> new_spelling(const Tokens& tokens, std::size_t at) {
   if (token.kind != TokenKind::name) return std::nullopt;
   if (is_among(text, reserved)) return std::string(renamed) + text;
   if (is_plain_char(tokens, at)) return "signed char";
-  return at + 1 < tokens.size() && tokens[at + 1].is("(") ? family_member(text) : std::nullopt;
+  return has_at(tokens, at + 1, "(") ? family_member(text) : std::nullopt;
 }
 
-void append_attribute(std::span<const Token> attribute, Tokens& out) {
+void append_attribute(Span attribute, Tokens& out) {
   const Token& where = attribute[0];
   std::string_view name = where.text;
   if (drop_prefix(name, "__") && name.ends_with("__")) name.remove_suffix(2);
@@ -142,7 +143,8 @@ Tokens respell_words(const Tokens& tokens) {
     const Token& token = tokens[at];
     if (token.is("__attribute__") || token.is("__attribute")) {
       const std::size_t close = closing(tokens, at + 1);
-      if (close == tokens.size() || close < at + 4 || !tokens[at + 2].is("(")) {
+      if (!has_at(tokens, at + 1, "(") || !has_at(tokens, at + 2, "(") ||
+          closing(tokens, at + 2) + 1 != close) {
         mistake(token, "__attribute__ takes two pairs of parentheses");
       }
       for (const auto one : split_at_commas(std::span(tokens).subspan(at + 3, close - at - 4))) {

@@ -1,18 +1,24 @@
-#include "worker/compile/vectors.hpp"
-
+// The passes over initialisers, vector literals and swizzles.
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <optional>
-
 #include "base/text.hpp"
-#include "worker/compile/words.hpp"
+#include "worker/compile/passes.hpp"
 
 namespace kerf::compile {
 namespace {
 
+bool begins_compound_literal(const Tokens& tokens, std::size_t at, const Names& names) {
+  if (!tokens[at].is("(") || at == 0 || !names.begins_type(tokens[at + 1])) return false;
+  const Token& before = tokens[at - 1];
+  if (before.kind == TokenKind::name && !before.is("return")) return false;
+  return has_at(tokens, closing(tokens, at) + 1, "{");
+}
+
+bool begins_element(const Tokens& tokens, std::size_t at) { return has_at(tokens, at - 1, "{ ,"); }
+
 // If a vector literal begins at `open`, its type.
-const Token* literal_type(std::span<const Token> tokens, std::size_t open, const Names& names) {
+const Token* literal_type(Span tokens, std::size_t open, const Names& names) {
   if (!tokens[open].is("(")) return nullptr;
   const Token* type = nullptr;
   std::size_t at = open + 1;
@@ -25,9 +31,9 @@ const Token* literal_type(std::span<const Token> tokens, std::size_t open, const
       !tokens[at + 1].is("(")) {
     return nullptr;
   }
-  const bool vector = is_vector_type(type->text) || names.vectors.contains(type->text);
+  const bool vector = names.is_vector(type->text);
   if (!vector && !names.types.contains(type->text)) return nullptr;
-  const auto values = tokens.subspan(at + 2, closing(tokens, at + 1) - at - 2);
+  const auto values = inside(tokens, at + 1);
   // With a typedef of any kind, so that a comma is never taken for the operator.
   if (split_at_commas(values).size() > 1) return type;
   const auto is_name = [](const Token& token) { return token.kind == TokenKind::name; };
@@ -55,8 +61,8 @@ std::optional<std::string> selector(const std::string& name) {
 // Steps of one chain, from the dot or arrow at `at`.
 std::vector<std::string> selectors(const Tokens& tokens, std::size_t at, const Names& names) {
   std::vector<std::string> steps;
-  if (at == 0 || tokens[at - 1].is("{") || tokens[at - 1].is(",")) return steps;  // a designator
-  for (; at + 1 < tokens.size() && (tokens[at].is(".") || tokens[at].is("->")); at += 2) {
+  if (at == 0 || begins_element(tokens, at)) return steps;  // a designator
+  for (; at + 1 < tokens.size() && has_at(tokens, at, ". ->"); at += 2) {
     const std::string& name = tokens[at + 1].text;
     // The first four lanes are true members, so that a struct may have fields of their names.
     if (steps.empty() && (names.fields.contains(name) || is_among(name, "x y z w"))) break;
@@ -74,11 +80,55 @@ bool is_written(const Tokens& tokens, std::size_t after, std::span<const std::si
     const Token& before = tokens[std::max<std::size_t>(open.back(), 1) - 1];
     if (before.kind == TokenKind::name && !is_among(before.text, "else do return")) return false;
   }
-  return after < tokens.size() &&
-         is_among(tokens[after].text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
+  return has_at(tokens, after, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }
 
 }  // namespace
+
+Tokens rewrite_compound_literals(const Tokens& tokens, const Names& names) {
+  Tokens out;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!begins_compound_literal(tokens, at, names)) {
+      out.push_back(tokens[at]);
+      continue;
+    }
+    const std::size_t close = closing(tokens, at);
+    append(out, tokens[at], "kerf_just<");
+    for (++at; at < close; ++at) {
+      const auto type = names.types.find(tokens[at].text);
+      if (tokens[at].is("[") || (type != names.types.end() && has_word(type->second, "["))) {
+        not_portable(tokens[at], "a compound literal that is an array");
+      }
+      out.push_back(tokens[at]);
+    }
+    append(out, tokens[close], ">");
+  }
+  return out;
+}
+
+bool designates_fields(const Tokens& tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].is(".") && begins_element(tokens, at)) return true;
+  }
+  return false;
+}
+
+void refuse_extensions(const Tokens& tokens) {
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    const Token& token = tokens[at];
+    const Token& next = tokens[at + 1];
+    if (begins_element(tokens, at) &&
+        (token.is("[") || (token.is(".") && !tokens[at + 2].is("=")))) {
+      not_portable(token, "a designator other than one field's name");
+    }
+    if (token.is("(") && next.is("{")) not_portable(token, "a statement as an expression");
+    if (token.is("?") && next.is(":")) not_portable(token, "`?:` without its middle operand");
+    if (token.is("...") && !next.is(")")) not_portable(token, "a range of cases");
+    if ((token.is("(") && next.is("^")) || (token.is("^") && next.is("{"))) {
+      not_portable(token, "a block");
+    }
+  }
+}
 
 Tokens rewrite_literals(const Tokens& tokens, const Names& names) {
   Tokens out;

@@ -1,11 +1,13 @@
-#include "worker/compile/diagnosis.hpp"
+#include "worker/compile/portable_part.hpp"
 
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "worker/compile/declarations.hpp"
 #include "worker/compile/translation.hpp"
 
 namespace kerf::compile {
@@ -119,25 +121,58 @@ bool is_type_error(const std::string& message) {
          (mixes(parts[1], parts[3]) || mixes(parts[3], parts[1]));
 }
 
-}  // namespace
-
-std::vector<Outsider> find_outsiders(std::string_view log) {
+// The first error, and the later ones that cannot be caused by it, each with its place in its
+// message too. Throws CaseError, `failed`, in the author's terms and lines, if the first is a
+// mistake.
+std::vector<Diagnostic> find_unportable(std::string_view log) {
   const std::vector<Diagnostic> errors = read_errors(log);
   if (errors.empty()) throw CaseError(Status::failed, "the kernel build failed:\n{}", log);
-  std::vector<Outsider> outsiders;
+  std::vector<Diagnostic> unportable;
   for (const Diagnostic& error : errors) {
     const std::optional<std::string> name = undefined_name(error.message);
     if (name && is_other_built_in(*name)) {
-      outsiders.push_back({error.place, Diagnostic{error.place, *name}.text("")});
-    } else if (outsiders.empty()) {
+      unportable.push_back({error.place, Diagnostic{error.place, *name}.text("")});
+    } else if (unportable.empty()) {
       if (name || is_syntax_error(error.message) || is_type_error(error.message)) break;
-      outsiders.push_back({error.place, error.text("")});
+      unportable.push_back({error.place, error.text("")});
     }
   }
-  if (!outsiders.empty()) return outsiders;
+  if (!unportable.empty()) return unportable;
   std::string text;
   for (const Diagnostic& error : errors) text += '\n' + error.text("error: ");
   throw CaseError(Status::failed, "the kernel build failed:{}", text);
+}
+
+// Leaves out what stands at the error's place, and all that uses it.
+void leave_out(const Diagnostic& error, std::vector<Definition>& kept, LeftOut& left_out) {
+  std::set<std::string> gone;
+  const auto is_affected = [&](const Token& token) {
+    return gone.contains(token.text) ||
+           fmt::format("{}:{}", *token.file, token.line) == error.place;
+  };
+  // A function may be used before it is defined, so one pass is not enough.
+  for (std::size_t dropped = 1; dropped > 0;) {
+    dropped = std::erase_if(kept, [&](const Definition& each) {
+      if (std::ranges::none_of(each.tokens, is_affected)) return false;
+      gone.insert(each.names.begin(), each.names.end());
+      if (each.is_kernel) left_out.emplace(each.names.front(), error.message);
+      return true;
+    });
+  }
+}
+
+}  // namespace
+
+Tokens portable_part(const Tokens& tokens, std::string_view log, LeftOut& left_out) {
+  const std::vector<Diagnostic> errors = find_unportable(log);
+  std::vector<Definition> kept = definitions_in(tokens);
+  for (const Diagnostic& error : errors) leave_out(error, kept, left_out);
+  Tokens rest;
+  for (const Definition& each : kept)
+    rest.insert(rest.end(), each.tokens.begin(), each.tokens.end());
+  if (rest.size() == tokens.size() || std::ranges::none_of(kept, &Definition::is_kernel))
+    not_portable(errors.front().message);
+  return rest;
 }
 
 }  // namespace kerf::compile
