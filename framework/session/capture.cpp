@@ -81,17 +81,36 @@ void add_remark(CapturedKernel& kernel, const std::string& text) {
   kernel.remark += (kernel.remark.empty() ? "" : "; ") + text;
 }
 
-// False if the message names no array that is checked.
-bool drop_check(CapturedCase& captured, const std::string& message) {
-  for (auto& [entries, check, name] : captured.arguments) {
-    if (check.empty() || (" " + message).find(" " + name + ": ") == std::string::npos) continue;
-    check.clear();
-    return true;
-  }
-  return false;
+// Runs these cases on one device.
+using Replayer = std::function<std::vector<Result>(const std::vector<const CapturedCase*>&)>;
+
+void drop_check(suite::Argument& argument) {
+  argument.expect.reset();
+  argument.relative = argument.absolute = {};
 }
 
-void take_replay(CapturedCase& captured, const Result& result) {
+// After a wrong replay. Of several checked arrays, each is checked alone to see if it varies. If
+// none does so again, none can be trusted. False if there is no check.
+bool drop_varying_checks(CapturedCase& captured, const Replayer& replay) {
+  std::vector<suite::Argument>& arguments = captured.benchmark.arguments;
+  std::vector<std::size_t> checked;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    if (arguments[at].expect) checked.push_back(at);
+  }
+  std::vector<std::size_t> varying = checked;
+  std::erase_if(varying, [&](std::size_t kept) {
+    if (checked.size() == 1) return false;
+    CapturedCase alone = captured;
+    for (const std::size_t at : checked) {
+      if (at != kept) drop_check(alone.benchmark.arguments[at]);
+    }
+    return std::ranges::count(replay({&alone}), Status::wrong, &Result::status) == 0;
+  });
+  for (const std::size_t at : varying.empty() ? checked : varying) drop_check(arguments[at]);
+  return !checked.empty();
+}
+
+void take_replay(CapturedCase& captured, const Result& result, const Replayer& replay) {
   CapturedKernel& kernel = captured.kernel;
   if (result.status == Status::ok) {
     if (kernel.replay == Replay::untried) {
@@ -103,7 +122,7 @@ void take_replay(CapturedCase& captured, const Result& result) {
     kernel.replay_ns = medians_of(result).device_ns;
     captured.is_replayed = true;
     kernel.is_on_cpu = result.device.type == DeviceType::cpu;
-  } else if (result.status == Status::wrong && drop_check(captured, result.message)) {
+  } else if (result.status == Status::wrong && drop_varying_checks(captured, replay)) {
     kernel.replay = Replay::unchecked;
     add_remark(kernel, "its output differs from run to run; " + first_line(result.message));
   } else {
@@ -115,44 +134,40 @@ void take_replay(CapturedCase& captured, const Result& result) {
 
 // A race may show only now and then, so a quick kernel with small arrays gets more launches.
 void replay_on(const Caller& caller, const CaptureOptions& options, const Path& folder,
-               const Device& device, std::vector<CapturedCase>& cases) {
+               const Device& device, std::vector<CapturedCase>& cases, bool is_quick) {
   constexpr double quick_ns = 20e6;
   constexpr std::size_t quick_bytes = std::size_t{128} << 20;
   const TemporaryFolder scratch;
-  const auto replay = [&](bool is_quick) {
-    const auto own = cases_that(cases, [&](const CapturedCase& each) {
-      const CapturedKernel& kernel = each.kernel;
-      return kernel.device == device.reported_name && kernel.replay != Replay::failed &&
-             !each.is_replayed &&
-             (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
-    });
-    if (own.empty()) return false;
-    const Path file = folder / ".records/suite.yaml";
-    replace_file(file, capture::suite_of(own, folder.string() + "/"));
-    RunOptions run_options{.store = {.database = scratch.path() / "replay.db"}};
-    run_options.selection = {
-        .sources = {file}, .devices = {device_name(device.id)}, .cache = CacheMode::warm};
-    run_options.launches = is_quick ? 5 : 1;
-    run_options.measure.timeout = std::chrono::minutes(10);
-    run_options.concurrent = options.concurrent;
-    Caller quiet = caller;
-    quiet.observer.note = quiet.observer.warn = Observer().note;
-    const Outcome outcome = run(quiet, run_options);
-    bool may_have_more = false;
-    for (const Result& result : *outcome.results) {
+  const Path file = folder / ".records/suite.yaml";
+  RunOptions run_options{.store = {.database = scratch.path() / "replay.db"}};
+  run_options.selection = {
+      .sources = {file}, .devices = {device_name(device.id)}, .cache = CacheMode::warm};
+  run_options.launches = is_quick ? 5 : 1;
+  run_options.measure.timeout = std::chrono::minutes(10);
+  run_options.concurrent = options.concurrent;
+  Caller quiet = caller;
+  quiet.observer.note = quiet.observer.warn = Observer().note;
+  const Replayer replay = [&](const std::vector<const CapturedCase*>& chosen) {
+    replace_file(file, capture::suite_of(chosen, folder.string() + "/"));
+    return *run(quiet, run_options).results;
+  };
+  const auto is_open = [&](const CapturedCase& each) {
+    const CapturedKernel& kernel = each.kernel;
+    return kernel.device == device.reported_name && kernel.replay != Replay::failed &&
+           !each.is_replayed &&
+           (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
+  };
+  // A wrong case loses a check, and is tried again.
+  for (bool has_wrong = true; has_wrong && !cases_that(cases, is_open).empty();) {
+    const std::vector<Result> results = replay(cases_that(cases, is_open));
+    for (const Result& result : results) {
+      if (result.status != Status::ok && caller.cancellation.is_requested()) continue;
       for (CapturedCase& each : cases) {
-        const bool is_cut = result.status != Status::ok && caller.cancellation.is_requested();
-        if (each.kernel.name == result.definition.name && !is_cut) take_replay(each, result);
+        if (each.kernel.name == result.definition.name) take_replay(each, result, replay);
       }
-      may_have_more = may_have_more || result.status == Status::wrong;
     }
     caller.cancellation.check();
-    return may_have_more;
-  };
-  // A wrong case loses one check, and is tried again.
-  for (const bool is_quick : {true, false}) {
-    while (replay(is_quick)) {
-    }
+    has_wrong = std::ranges::count(results, Status::wrong, &Result::status) > 0;
   }
 }
 
@@ -189,8 +204,10 @@ Capture capture(const Caller& caller, const CaptureOptions& options) {
     write_suites(cases, folder);
     if (!options.skips_replay && exists(folder / "suite.yaml") &&
         !caller.cancellation.is_requested()) {
-      for (const Device& device : devices(caller, {.selection = {.backends = {opencl_backend}}}))
-        replay_on(caller, options, folder, device, cases);
+      for (const Device& device : devices(caller, {.selection = {.backends = {opencl_backend}}})) {
+        for (const bool is_quick : {true, false})
+          replay_on(caller, options, folder, device, cases, is_quick);
+      }
     }
   } catch (const std::exception& error) {
     caller.observer.warn(fmt::format("the capture is not replayed in full: {}", error.what()));

@@ -140,18 +140,34 @@ TEST_F(Exec, AMistakeInAnyFlagOrCaseIsRefusedAndStoresNothing) {
            {{"--show", "-1"}, "show: -1 is no whole number"},
            {{"--bytes", "-4"}, "bytes: -4 is no"},
            {{"--flops", "1/0"}, "flops: inf is no"},
-           {{"--expect", "1", "--atol", "-1"}, "absolute: -1 is no"},
+           {{"--expect", "1", "--atol", "-1"}, "--atol: -1 is no"},
            {{"--arg", "x=1,2,3"}, "does not repeat evenly"},
            {{"--arg", "x=1,256"}, "256 is no value"},
            {{"--arg", "x=random:0:258"}, "257 is no value"},
            {{"--arg", "x=index", "--shape", "300"}, "299 is no value"},
            {{"--arg", "x=half.npy"}, "half.npy: 0.5 is no value"},
            {{"--axis", "v=1,256", "--arg", "x=v"}, "256 is no value"},
+           {{"--axis", "size=4", "--arg", "x=szie"}, "did you mean 'size'"},
+           {{"--axis", "global=4"}, "the name 'global' is taken"},
            {{"--save", "nodir/y.npy"}, "there is no folder nodir"}}) {
     words.insert(words.begin(), {"bytes.cl", "--global", "64"});
     EXPECT_TRUE(refused(exec(words), cause));
   }
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
+}
+
+TEST_F(Exec, RtolIsAShareOfEachExpectedValue) {
+  write("k.cl", "kernel void k(global float* out) { out[0] = 1.01f, out[1] = 1010; }");
+  const auto status = [&](const std::string& expected, Words words) {
+    words.insert(words.begin(), {"k.cl", "--global", "1", "--shape", "2", "--expect", expected});
+    return exec(words).status("k/global:1");
+  };
+  EXPECT_EQ(status("1, 1000", {}), "wrong");
+  EXPECT_EQ(status("1, 1000", {"--rtol", "0.02"}), "ok");
+  EXPECT_EQ(status("1, 1000", {"--rtol", "0.005"}), "wrong");
+  EXPECT_EQ(status("0.9, 1000", {"--rtol", "0.02"}), "wrong");
+  EXPECT_EQ(status("0.9, 1000", {"--rtol", "0.02", "--atol", "0.1"}), "ok");
+  EXPECT_TRUE(refused(exec({"k.cl", "--rtol", "0.02"}), "need --expect"));
 }
 
 TEST_F(Exec, AFileSmallerThanTheGridGetsAWarningUnlessTheKernelStaysInside) {

@@ -18,10 +18,9 @@ class Suites : public Sandbox {
   }
 
   // Of a kernel `k`, with these further keys.
-  Outcome list_suite(const std::string& source, const std::string& keys,
-                     const std::string& suite_keys = "") const {
+  Outcome list_suite(const std::string& source, const std::string& keys) const {
     write("k.cl", source);
-    write("s.yaml", "{kernel_file: k.cl, " + suite_keys + "kernels: [{name: k, " + keys + "}]}");
+    write("s.yaml", "{kernel_file: k.cl, kernels: [{name: k, " + keys + "}]}");
     return kerf({"list", "s.yaml"});
   }
 };
@@ -80,26 +79,26 @@ for name in sys.argv[2:]:
 TEST_F(Suites, PyoclksFilesKeepTheirNamesPaddingAndBothSpellings) {
   std::filesystem::create_directory(path("bench"));
   write("bench/k.cl", R"(kernel void k(global float* in, global int* out, unsigned long big) {
-    const int i = get_global_id(0);
-    if (i == 0) out[0] = get_global_size(0), out[1] = in[0] != in[1], out[2] = big == ULONG_MAX;
-    if (i == 0) in[63] = 1;
+    if (get_global_id(0) == 0) printf("%d %d %d|", (int)get_global_size(0), in[0] != in[1], !~big);
+    if (get_global_id(0) == 0) in[63] = 1;
   })");
-  const auto kernel = [](const char* name, const char* method, const char* local, int items) {
+  const auto kernel = [](const char* name, const char* method, const char* local) {
     return "    - name: " + std::string(name) + "\n      global_work_size: [10]\n" +
            "      local_work_size: " + local + "\n      args:\n" +
            "        - {type: array, shape: [2, 5], value: {" + method + ": random}}\n" +
-           "        - {type: array, dtype: int32, shape: [3], expect: [" + std::to_string(items) +
-           ", 1, 1]}\n        - {type: unsigned long, shape: [9], " +
+           "        - {type: array, dtype: int32, shape: [3]}\n" +
+           "        - {type: unsigned long, shape: [9], " +
            "value: {type: constant, value: 18446744073709551615}}\n";
   };
   write("bench/b.yaml",
         "- suite_name: s\n  kernel_file: bench/k.cl\n  timer: {prefix: p, repeat: 3}\n"
         "  kernels:\n" +
-            kernel("k", "generate", "[-1]", 12) + "      suffix: old\n" +
-            kernel("k/new", "method", "[16]", 16) + kernel("k/new", "method", "[0]", 12));
-  const Outcome outcome = run({"bench/b.yaml", "--check", "--launches", "2"});
+            kernel("k", "generate", "[-1]") + "      suffix: old\n" +
+            kernel("k/new", "method", "[5]") + kernel("k/new", "method", "[0]"));
+  const Outcome outcome = kerf_json({"run", "bench/b.yaml", "--check", "--once"});
   EXPECT_THAT(outcome.column("results", "case"), ElementsAre("p.k.old", "p.k/new", "p.k/new#2"));
   EXPECT_THAT(outcome.column("results", "status"), testing::Each("ok")) << outcome;
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("12 1 1|"), HasSubstr("15 1 1|")));
   EXPECT_THAT(outcome.err,
               HasSubstr("bench/b.yaml:11: 'type' is no key of a value, and is ignored"));
   EXPECT_EQ(outcome.err.find("'type' is no key"), outcome.err.rfind("'type' is no key"));
@@ -260,34 +259,43 @@ TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
   EXPECT_TRUE(refused(kerf({"list", "é b"}), "s.yml:7: bytes: 'm' is no axis"));
 }
 
-TEST_F(Suites, AFileThatHidesTheSuitesOwnGetsAWarningAndStopsAb) {
+TEST_F(Suites, AFileThatHidesThatOfPyoclksSuiteGetsAWarningAndStopsAb) {
   const std::map<std::string, std::string> files{
-      {"k.cl",
-       "#include \"v.h\"\n#include <w.h>\n#include <u.h>\nkernel void k(global char* x) {}"},
+      {"k.cl", "#include \"v.h\"\n#include <u.h>\nkernel void k() {}"},
       {"v.h", "// v"},
-      {"inc/w.h", "// w"},
       {"opt/u.h", "// u"},
-      {"x4.bin", "abcd"},
-      {"x8.bin", "abcdefgh"},
       {"b.yaml",
-       "{kernel_file: k.cl, include: [inc], kernels: [{name: k, axes: {n: [4, 8]}, definition: "
-       "-Iopt, global_work_size: [n], args: [{type: char*, value: {file: 'x{n}.bin'}}]}]}"}};
-  for (const char* folder : {"inc", "opt", "old/inc", "old/opt"})
-    std::filesystem::create_directories(path(folder));
+       "{kernel_file: k.cl, kernels: [{name: k, definition: -Iopt, global_work_size: [4], "
+       "args: []}]}"}};
+  for (const char* folder : {"opt", "old/opt"}) std::filesystem::create_directories(path(folder));
   for (const auto& [name, text] : files) {
     write(name, text);
     write("old/" + name, text);
   }
-  const Outcome same = execute(quick("ab", {"old/b.yaml", "b.yaml", "--param", "n=4"}));
+  const Outcome same = execute(quick("ab", {"old/b.yaml", "b.yaml"}));
   EXPECT_EQ(same.list("results").size(), 2) << same;
   EXPECT_THAT(same.err, Not(HasSubstr("working folder")));
-  for (const std::string name : {"k.cl", "v.h", "inc/w.h", "opt/u.h", "x8.bin"}) {
+  for (const std::string name : {"k.cl", "v.h", "opt/u.h"}) {
     write("old/" + name, files.at(name) + " ");
     const std::string said = Path(name).filename().string() + " is taken from the working folder";
     EXPECT_THAT(kerf({"list", "old/b.yaml"}).err, HasSubstr(said));
     EXPECT_TRUE(refused(execute(quick("ab", {"old/b.yaml", "b.yaml"})), "run kerf from a folder"));
     write("old/" + name, files.at(name));
   }
+}
+
+TEST_F(Suites, KerfsOwnTakesItsFilesFromBesideIt) {
+  for (const char* folder : {"inc", "old/inc"}) std::filesystem::create_directories(path(folder));
+  for (const char* name : {"k.cl", "inc/w.h", "x.bin"}) write(name, "#error hidden\n");
+  write("old/k.cl", "#include <w.h>\nkernel void k(global char* x) { x[0] = W; }");
+  write("old/inc/w.h", "#define W 'b'");
+  write("old/x.bin", "b");
+  write("old/b.yaml",
+        "{kernel_file: k.cl, include: [inc], kernels: [{name: k, global_work_size: [1], args: "
+        "[{type: char*, shape: [1], expect: {file: x.bin}}]}]}");
+  const Outcome outcome = run({"old/b.yaml"});
+  EXPECT_EQ(outcome.status("k"), "ok") << outcome;
+  EXPECT_THAT(outcome.err, Not(HasSubstr("working folder")));
 }
 
 TEST_F(Suites, AnArrayIsHeldAgainstItsParametersType) {
@@ -325,17 +333,6 @@ TEST_F(Suites, AnArrayThatSeemsTooSmallForTheGridGetsAWarning) {
   EXPECT_THAT(with("*x = 1", ", expect: 1"), Not(HasSubstr("s.yaml")));
   EXPECT_THAT(with("*x = 1", ", shape: [1]"), Not(HasSubstr("s.yaml")));
   EXPECT_THAT(with("*x = 1", ", shape: [1], save: no/x.npy"), HasSubstr("there is no folder no"));
-}
-
-TEST_F(Suites, PaddingThatWasNotAskedForGetsAWarningUnlessTheFileIsPyoclks) {
-  const auto with = [&](const std::string& keys, const std::string& suite_keys = "") {
-    return list_suite("kernel void k() {}", "args: [], global_work_size: " + keys, suite_keys).err;
-  };
-  EXPECT_THAT(with("[1, 1, 1], bytes: 4"), HasSubstr("1x1x1 is rounded up to 4x4x4"));
-  EXPECT_THAT(with("[n]", "axes: {n: [4, 6]}, "), HasSubstr("6 is rounded up to 8"));
-  for (const std::string& said :
-       {with("[1, 1, 1]"), with("[4], bytes: 4"), with("[1], bytes: 4", "pad: true, ")})
-    EXPECT_THAT(said, Not(HasSubstr("s.yaml")));
 }
 
 TEST_F(Suites, ATypeWithTwoMeaningsFollowsTheSignatureOrTheFile) {

@@ -48,6 +48,7 @@ TEST(SuiteArithmetic, HasPythonsPrecedenceAndKeepsEvery64BitInteger) {
                                       {"1,5", "no decimal sign"},
                                       {"(n", "')' is missing"},
                                       {"n +", "ends too soon"},
+                                      {"min(n)", "min takes 2 values"},
                                       {"ciel(n)", "did you mean 'ceil'"},
                                       {"g[2]", "has no part 2"},
                                       {"n / 4", "n / 4 = 2.5 is no whole number"},
@@ -168,9 +169,58 @@ TEST(SuiteSignatures, ShowThroughMacrosTypedefsAndAttributes) {
   EXPECT_TRUE(kernel.parameters[5].counts_a_loop);
 }
 
+TEST(SuiteSignatures, SizesInTheSourceAreWorkedOutAsInC) {
+  const auto group_of = [](const std::string& sizes) {
+    const std::string text =
+        "enum { N = 7 }; kernel __attribute__((reqd_work_group_size(" + sizes + "))) void k() {}";
+    return read_signatures({.text = text}).kernels.at(0).group_size;
+  };
+  EXPECT_THAT(group_of("16u, 7 / 2, 1 ? 2 : 3"), ElementsAre(16, 3, 2));
+  EXPECT_THAT(group_of("N + 1, 1, 1"), ElementsAre());
+}
+
+TEST(SuiteSignatures, EachNameOfATypedefHasItsOwnType) {
+  const Signatures found = read_signatures({.text = R"(
+      typedef global short *many, one, row[4];
+      kernel void k(many a, one* b, row* c, global float (*d)[4]) {})"});
+  std::vector<std::string> seen;
+  for (const Declared& each : found.kernels.at(0).parameters)
+    seen.push_back(each.name + " " + (each.type ? opencl_name(*each.type) : "?"));
+  EXPECT_THAT(seen, ElementsAre("a short", "b short", "c ?", "d ?"));
+}
+
 // The kernel's keys begin on line 4.
 SuiteFile suite_with(const std::string& keys) {
   return read_suite_text("kernel_file: /dev/null\nkernels:\n- name: k\n" + keys, "s.yaml");
+}
+
+TEST(SuiteDialects, SizesArePaddedOnlyInPyoclksOrOnRequest) {
+  const auto sizes = [](const std::string& keys, const std::string& type) {
+    const SuiteFile file = suite_with("  args: [{type: " + type +
+                                      ", shape: [10]}]\n  global_work_size: [10]\n" + keys);
+    const Instance instance = instantiate(file.benchmarks.at(0), Scope({}));
+    return fmt::format("{}/{} {}", spell_extent(instance.calls[0].global),
+                       spell_extent(instance.calls[0].local), instance.operands[0].room);
+  };
+  EXPECT_EQ(sizes("", "array"), "12/ 64");
+  EXPECT_EQ(sizes("  local_work_size: [16]", "array"), "12/12 64");
+  EXPECT_EQ(sizes("", "float*"), "10/ 10");
+  EXPECT_EQ(sizes("  bytes: 40", "array"), "10/ 10");
+  EXPECT_EQ(sizes("  local_work_size: [16]\npad: true", "array"), "16/16 64");
+  EXPECT_EQ(sizes("  local_work_size: [4]\npad: false", "array"), "10/4 10");
+  EXPECT_THAT([&] { sizes("  local_work_size: [4]", "float*"); },
+              ThrowsMessage<Error>(HasSubstr("4 does not divide the global size 10; give the suite "
+                                             "`pad: true`")));
+}
+
+TEST(SuiteDialects, AnUnknownKeyIsAWarningInPyoclksAndAnErrorInKerfs) {
+  const std::string stray = "  global_work_size: [8]\n  args: [{type: array, shpae: [8]}]\n";
+  EXPECT_THAT(suite_with(stray).warnings, ElementsAre(HasSubstr("and is ignored")));
+  for (const char* own : {"  bytes: 4", "pad: true", "- {name: l, args: [{type: int*}]}"}) {
+    EXPECT_THAT([&] { suite_with(stray + own); },
+                ThrowsMessage<Error>(HasSubstr(
+                    "s.yaml:5: 'shpae' is no key of an argument; did you mean 'shape'?")));
+  }
 }
 
 TEST(SuiteReader, ErrorsGiveFileLineKeyAndTheNearestSpelling) {
@@ -184,6 +234,7 @@ TEST(SuiteReader, ErrorsGiveFileLineKeyAndTheNearestSpelling) {
            {grid + "  args: [{type: int, value: {method: randon}}]",
             "method: 'randon' is unknown; did"},
            {grid + "  args: [{type: uchar, value: 256}]", "s.yaml:5: value: 256 is no value"},
+           {grid + "  args: [{type: array, expect: 1, tolerance: }]", "tolerance: it needs one"},
            {grid + "  args: [{type: array, expect: reference}]", "has no `reference`"},
            {grid + "  args: []\n  reference: {name: r}", "s.yaml:6: reference: it checks nothing"},
            {grid + "  args: [{type: array, value: absent.npy}]", "cannot find absent.npy"},

@@ -18,8 +18,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-SuiteFile suite_with_keys(const std::string& keys) {
-  return read_suite_text("{kernel_file: /dev/null, kernels: [{name: k, " + keys + "}]}", {});
+SuiteFile suite_with_keys(const std::string& keys, const std::string& of_suite = "") {
+  return read_suite_text(
+      "{kernel_file: /dev/null, kernels: [{name: k, " + keys + "}]" + of_suite + "}", {});
 }
 
 TEST(TrueData, RandomValuesLieInTheirRangeInEveryTypeOrTheRangeIsRefused) {
@@ -50,12 +51,12 @@ TEST(TrueData, ARandomIntegerScalarStaysBelowAFractionalBound) {
 TEST(TrueData, OnlyASuiteOfPyoclksHasItsGroupsCutDownToTheGrid) {
   const auto grid = [](const std::string& more) {
     const SuiteFile file =
-        suite_with_keys("args: [], global_work_size: [13, 1], local_work_size: [3, 16]" + more);
+        suite_with_keys("args: [], global_work_size: [13, 1], local_work_size: [3, 16]", more);
     const Call call = instantiate(file.benchmarks[0], Scope({})).calls[0];
     return spell_extent(call.global) + "/" + spell_extent(call.local);
   };
   EXPECT_EQ(grid(""), "18x4/3x4");
-  EXPECT_EQ(grid(", bytes: 4"), "24x16/3x16");
+  EXPECT_EQ(grid(", pad: true"), "24x16/3x16");
 }
 
 TEST(TrueData, GroupedDigitsAreToldFromAList) {

@@ -1,7 +1,8 @@
 #include "base/yaml/yaml.hpp"
 
 #include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
 #include <map>
@@ -222,12 +223,6 @@ std::vector<Node> load(std::string_view text, const std::string& file) {
                             has_tab ? "; a line is indented with a tab" : ""));
   }
   return std::move(builder.documents);
-}
-
-std::string spelled(const std::string& text) {
-  YAML::Emitter emitter;
-  emitter << YAML::Flow << YAML::BeginSeq << text << YAML::EndSeq;
-  return {emitter.c_str() + 1, emitter.size() - 2};
 }
 
 }  // namespace kerf::yaml

@@ -65,7 +65,4 @@ struct Node {
 // file and the line. With an empty `file`, no message has a place.
 std::vector<Node> load(std::string_view text, const std::string& file);
 
-// A scalar that reads back as `text`, also inside brackets.
-std::string spelled(const std::string& text);
-
 }  // namespace kerf::yaml

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,5 +51,14 @@ std::vector<std::string> listed_in(std::string_view text);
 
 // The sizes in "1024x768" or "w,h".
 std::vector<std::string> sizes_in(std::string_view text);
+
+// The sizes of --shape in NumPy's order. As in a grid, "640x480" has the width first.
+std::vector<std::string> shape_in(const std::string& text);
+
+// The path, if the value of --arg or --expect names a file.
+std::optional<std::string> file_in(const std::string& value);
+
+// With each name that `values` has written out, also within those values.
+std::string with_values(const std::string& expression, const ByParameter& values);
 
 }  // namespace kerf

@@ -10,7 +10,7 @@
 #include "base/spelling.hpp"
 #include "base/suite_path.hpp"
 #include "base/text.hpp"
-#include "sources/kernel_file/suite.hpp"
+#include "sources/kernel_file/inference.hpp"
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/saving.hpp"
 #include "sources/suite/parse/suite_file.hpp"
@@ -41,14 +41,9 @@ void check_cases(const suite::Benchmark& benchmark) {
   constexpr std::size_t most_checked = 1000;
   std::set<std::string> converted;
   for (std::size_t number = 0; number < most_checked; ++number) {
-    std::vector<Param> params;
-    std::size_t rest = number;
-    for (const suite::Sweep& sweep : benchmark.axes) {
-      params.push_back({sweep.names.front(), sweep.rows[rest % sweep.rows.size()].front()});
-      rest /= sweep.rows.size();
-    }
-    if (rest > 0) return;
-    const suite::Scope scope(params);
+    const std::optional<suite::Scope> next = suite::nth_case(benchmark.axes, number);
+    if (!next) return;
+    const suite::Scope& scope = *next;
     if (!suite::is_wanted(benchmark, scope)) continue;
     for (const suite::Operand& operand : suite::checked_instance(benchmark, scope).operands) {
       const auto& value = operand.argument->value;
@@ -62,27 +57,29 @@ void check_cases(const suite::Benchmark& benchmark) {
   }
 }
 
-std::pair<ExecSuite, suite::SuiteFile> checked_suite(const Caller& caller, const ExecFlags& flags) {
+ExecSuite checked_suite(const Caller& caller, const ExecFlags& flags) {
   if (flags.file.empty()) throw Error("a kernel file is needed, as in `kerf exec add.cl`");
   if (is_suite_path(flags.file)) throw Error("{} is a suite; run it with `kerf run`", flags.file);
-  const ExecSuite made = write_suite(flags, [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal().string();
-  });
-  suite::SuiteFile file = suite::read_suite_text(made.yaml, {});
+  ExecSuite made = infer_suite(flags);
+  suite::check_names(made.benchmark);
+  if (const auto first = suite::nth_case(made.benchmark.axes, 0); is_wanted(made.benchmark, *first))
+    suite::checked_instance(made.benchmark, *first);
   if (!made.assumptions.empty()) caller.observer.note("assuming " + join(made.assumptions, " "));
   std::ranges::for_each(made.warnings, caller.observer.warn);
-  return {made, std::move(file)};
+  return made;
 }
 
 }  // namespace
 
 GeneratedSuite::GeneratedSuite(const Caller& caller, const ExecFlags& flags, Selection& selection) {
-  const auto [made, file] = checked_suite(caller, flags);
-  check_cases(file.benchmarks.front());
+  const ExecSuite made = checked_suite(caller, flags);
+  check_cases(made.benchmark);
   prints_ = made.prints;
   guessed_ = made.guessed;
-  selection.sources = {keep(caller.environment, made.yaml)};
-  select_only(file.benchmarks.front(), selection);
+  const std::string yaml = suite::write_suite(
+      made.benchmark, [](const Path& path) { return absolute(path).lexically_normal().string(); });
+  selection.sources = {keep(caller.environment, yaml)};
+  select_only(made.benchmark, selection);
 }
 
 void GeneratedSuite::explain(const Caller& caller, std::span<const Result> guarded,
@@ -125,11 +122,9 @@ std::string GeneratedSuite::keep(const Environment& environment, const std::stri
 }
 
 std::string portable_suite(const Caller& caller, const ExecFlags& flags, const Path& folder) {
-  checked_suite(caller, flags);
-  const auto from_folder = [&](const Path& path) {
+  return suite::write_suite(checked_suite(caller, flags).benchmark, [&](const Path& path) {
     return (path.is_absolute() ? path : proximate(path, folder)).string();
-  };
-  return write_suite(flags, from_folder).yaml;
+  });
 }
 
 }  // namespace kerf

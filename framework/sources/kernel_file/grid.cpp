@@ -1,32 +1,30 @@
-#include "sources/kernel_file/grid.hpp"
-
+// The grid of `kerf exec`: from its flags, or else from the data.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/expression.hpp"
+#include "sources/kernel_file/inference.hpp"
 #include "worker/compile/tokens.hpp"
 
 namespace kerf {
 namespace {
 
-using Sizes = std::vector<std::string>;
+using suite::Declared;
 
 // The dimension whose size the parameter's name suggests.
-std::optional<std::size_t> dimension_named(const ExecData& data, std::size_t dimensions) {
+std::optional<std::size_t> dimension_named(const Declared& declared, std::size_t dimensions) {
   constexpr std::string_view counts =
       "n count size len length num total numel nelem nelems elements nelements numelements "
       "numitems nitems";
   constexpr std::array<std::string_view, 3> sides{"width w cols columns nx", "height h rows ny",
                                                   "depth d nz"};
-  if (data.declared.kind != ArgumentKind::value || !data.is_integer) return std::nullopt;
-  std::string name = lower_case(data.declared.name);
+  if (declared.kind != ArgumentKind::value || !is_integer(declared)) return std::nullopt;
+  std::string name = lower_case(declared.name);
   std::erase(name, '_');
   for (std::size_t at = 0; at < std::min(dimensions, sides.size()); ++at) {
-    const Sizes names = split(dimensions == 1 ? counts : sides.at(at), ' ');
-    if (std::find(names.begin(), names.end(), name) != names.end()) return at;
+    if (compile::is_among(name, dimensions == 1 ? counts : sides.at(at))) return at;
   }
   return std::nullopt;
 }
@@ -35,34 +33,25 @@ std::string product_of(const Sizes& sizes) {
   return sizes.size() == 1 ? sizes[0] : "(" + join(sizes, ") * (") + ")";
 }
 
-Sizes spelled(const suite::Dimensions& shape) {
-  Sizes sizes;
-  for (const std::size_t side : shape) sizes.push_back(std::to_string(side));
-  return sizes;
-}
-
 // Empty unless --arg gives every dimension its size.
-Sizes sizes_in_scalars(std::span<const ExecData> data, const ExecFlags& flags,
-                       std::size_t dimensions) {
+Sizes sizes_in_scalars(const ExecSuite& made, std::size_t dimensions) {
   Sizes sizes(dimensions);
-  for (const ExecData& each : data) {
+  for (const Declared& each : made.kernel.parameters) {
     const auto at = dimension_named(each, dimensions);
-    const std::string value = given_for(flags.values, each.declared.name);
+    const std::string value = given_for(made.flags.values, each.name);
     if (at && sizes[*at].empty() && !value.starts_with("random")) sizes[*at] = value;
   }
   return std::count(sizes.begin(), sizes.end(), "") == 0 ? sizes : Sizes();
 }
 
-// Of the first array that has one; an output's may well be smaller than the grid, so those come
-// last.
-Sizes shape_in_data(std::span<const ExecData> data, const ExecFlags& flags) {
-  if (flags.shapes.contains("")) return shape_in(flags.shapes.at(""));
-  for (const auto use : {suite::Declared::Use::read, suite::Declared::Use::store}) {
+// The largest among the inputs. An output's may well be smaller than the grid, so those come last.
+Sizes shape_in_data(const ExecSuite& made, const ByParameter& shapes) {
+  if (shapes.contains("")) return shape_in(shapes.at(""));
+  for (const auto use : {Declared::Use::read, Declared::Use::store}) {
     Sizes largest;
-    for (const ExecData& each : data) {
-      if (!each.is_array() || each.declared.use != use) continue;
-      const Sizes shape = each.file_shape ? spelled(*each.file_shape)
-                                          : shape_in(given_for(flags.shapes, each.declared.name));
+    for (const Declared& each : made.kernel.parameters) {
+      if (!is_array(each) || each.use != use) continue;
+      const Sizes shape = shape_in(given_for(shapes, each.name));
       if (largest.empty() || (!shape.empty() && suite::constant_in(product_of(shape)) >
                                                     suite::constant_in(product_of(largest)))) {
         largest = shape;
@@ -74,29 +63,28 @@ Sizes shape_in_data(std::span<const ExecData> data, const ExecFlags& flags) {
 }
 
 // Whether a shape names the grid, or a scalar that is to be inferred from it.
-bool follows_from_grid(const std::string& shape, std::span<const ExecData> data,
-                       const ExecKernel& kernel) {
+bool follows_from_grid(const std::string& shape, const ExecSuite& made) {
   return std::ranges::any_of(compile::tokens_at({}, shape), [&](const compile::Token& token) {
-    const auto is_named = [&](const ExecData& each) { return each.declared.name == token.text; };
-    return (token.text == "global" || std::ranges::any_of(data, is_named)) &&
-           std::ranges::count(kernel.axes, token.text, &ParamOverride::name) == 0;
+    return !is_axis(made, token.text) &&
+           (token.is("global") ||
+            std::ranges::count(made.kernel.parameters, token.text, &Declared::name) > 0);
   });
 }
 
-Sizes guess_global(const ExecKernel& kernel, std::span<const ExecData> data, ExecFlags flags) {
-  const std::size_t dimensions = kernel.signature.dimensions;
-  if (Sizes sizes = sizes_in_scalars(data, flags, dimensions); !sizes.empty()) return sizes;
-  std::erase_if(flags.shapes,
-                [&](const auto& entry) { return follows_from_grid(entry.second, data, kernel); });
-  if (const Sizes shape = shape_in_data(data, flags); !shape.empty()) {
+Sizes guess_global(const ExecSuite& made, ByParameter shapes) {
+  const std::size_t dimensions = made.kernel.dimensions;
+  if (Sizes sizes = sizes_in_scalars(made, dimensions); !sizes.empty()) return sizes;
+  std::erase_if(shapes, [&](const auto& entry) { return follows_from_grid(entry.second, made); });
+  if (const Sizes shape = shape_in_data(made, shapes); !shape.empty()) {
     if (dimensions == 1) return {product_of(shape)};
     return shape.size() == dimensions ? Sizes(shape.rbegin(), shape.rend()) : Sizes();
   }
   // An integer of another name, such as a matrix's M, may be the size.
-  const bool has_unknown_size = std::ranges::any_of(data, [&](const ExecData& each) {
-    return each.declared.kind == ArgumentKind::value && each.is_integer &&
-           !dimension_named(each, dimensions);
-  });
+  const bool has_unknown_size =
+      std::ranges::any_of(made.kernel.parameters, [&](const Declared& each) {
+        return each.kind == ArgumentKind::value && is_integer(each) &&
+               !dimension_named(each, dimensions);
+      });
   if (dimensions > 1 && has_unknown_size) return {};
   Sizes usual(dimensions, dimensions == 1 ? "1048576" : dimensions == 2 ? "1024" : "128");
   return usual;
@@ -135,10 +123,10 @@ void check_commas(const std::string& global, const suite::KernelSignature& kerne
   }
 }
 
-void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags) {
+void set_local(ExecGrid& grid, ExecSuite& made) {
   const std::size_t dimensions = grid.sides.size();
   Sizes tried;
-  for (const std::string& text : flags.locals) {
+  for (const std::string& text : made.flags.locals) {
     const Sizes pieces = listed_in(text);
     const bool is_one = dimensions > 1 && pieces.size() == dimensions &&
                         std::ranges::none_of(pieces, [](const std::string& piece) {
@@ -147,7 +135,7 @@ void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags)
     for (const std::string& each : is_one ? Sizes{text} : pieces) {
       grid.local = sizes_in(each);
       tried.push_back(each == "auto" ? each : fixed_extent(grid.local, "--local"));
-      if (grid.is_known && !flags.pad) check_divides(grid.local, grid.sides);
+      if (grid.is_known && !made.flags.pad) check_divides(grid.local, grid.sides);
       if (each == "auto" || grid.local.size() == dimensions) continue;
       throw Error("--local: {} must have as many dimensions as the grid, {}", each,
                   join(grid.sides, "x"));
@@ -156,22 +144,22 @@ void set_local(ExecGrid& grid, const ExecKernel& kernel, const ExecFlags& flags)
   if (tried.size() > 1) {
     if (std::count(tried.begin(), tried.end(), "") > 0)
       throw Error("--local: a sweep takes only numbers");
-    grid.axes.push_back({"local", tried});
+    made.benchmark.axes.push_back(sweep_of("local", tried));
     grid.local = {"local"};
   }
-  if (tried.empty()) grid.local = spelled(kernel.signature.group_size);
+  if (tried.empty()) grid.local = sizes_in(suite::spell_extent(made.kernel.group_size));
   if (grid.local.size() > dimensions) grid.local.resize(dimensions);
 }
 
 // Large enough for the grid, for a count that is given, and for the data of the other arrays.
-Sizes usual_shape(const ExecGrid& grid, std::span<const ExecData> data, const ExecFlags& flags) {
-  Sizes shape = shape_in_data(data, flags);
+Sizes usual_shape(const ExecGrid& grid, const ExecSuite& made, const ByParameter& shapes) {
+  Sizes shape = shape_in_data(made, shapes);
   const auto items = suite::constant_in(product_of(grid.sides));
-  if (flags.shapes.contains("") ||
+  if (shapes.contains("") ||
       (items && !shape.empty() && suite::constant_in(product_of(shape)) >= items)) {
     return shape;
   }
-  const Sizes count = grid.sides.size() == 1 ? sizes_in_scalars(data, flags, 1) : Sizes();
+  const Sizes count = grid.sides.size() == 1 ? sizes_in_scalars(made, 1) : Sizes();
   if (!count.empty() && count != grid.sides)
     return {fmt::format("max({}, {})", count[0], grid.items())};
   return {grid.global.rbegin(), grid.global.rend()};
@@ -181,39 +169,31 @@ Sizes usual_shape(const ExecGrid& grid, std::span<const ExecData> data, const Ex
 
 std::string ExecGrid::items() const { return product_of(global); }
 
-std::string ExecGrid::size_named(const ExecData& data) const {
-  const auto at = dimension_named(data, sides.size());
+std::string ExecGrid::size_named(const Declared& declared) const {
+  const auto at = dimension_named(declared, sides.size());
   // A million turns of a loop in each of a million work-items would be a poor guess.
-  if (!at || (sides.size() == 1 && data.declared.counts_a_loop)) return {};
+  if (!at || (sides.size() == 1 && declared.counts_a_loop)) return {};
   return global.size() == sides.size() ? global[*at] : fmt::format("global[{}]", *at);
 }
 
-ExecGrid find_grid(const ExecKernel& kernel, std::span<const ExecData> data, const ExecFlags& flags,
-                   std::vector<std::string>& assumptions) {
-  const std::size_t dimensions = kernel.signature.dimensions;
-  check_commas(flags.global, kernel.signature);
-  ExecGrid grid{
-      .axes = kernel.axes,
-      .sides = flags.global.empty() ? guess_global(kernel, data, flags) : sizes_in(flags.global)};
+ExecGrid find_grid(ExecSuite& made, const ByParameter& shapes) {
+  const std::string& given = made.flags.global;
+  check_commas(given, made.kernel);
+  ExecGrid grid{.sides = given.empty() ? guess_global(made, shapes) : sizes_in(given)};
   grid.is_known = !grid.sides.empty();
-  if (!grid.is_known) grid.sides.assign(dimensions, "1");
+  if (!grid.is_known) grid.sides.assign(made.kernel.dimensions, "1");
   const std::string extent = fixed_extent(grid.sides, "--global");
   grid.global = extent.empty() ? grid.sides : Sizes{"global"};
   // In the name, so that runs of different sizes are never judged against each other.
-  if (!extent.empty()) grid.axes.insert(grid.axes.begin(), {"global", {extent}});
-  if (flags.global.empty()) {
-    assumptions.push_back("--global " +
-                          shell_word(extent.empty() ? join(grid.sides, ",") : extent));
+  std::vector<suite::Sweep>& axes = made.benchmark.axes;
+  if (!extent.empty()) axes.insert(axes.begin(), sweep_of("global", {extent}));
+  if (given.empty()) {
+    made.assumptions.push_back("--global " +
+                               shell_word(extent.empty() ? join(grid.sides, ",") : extent));
   }
-  set_local(grid, kernel, flags);
-  grid.shape = usual_shape(grid, data, flags);
+  set_local(grid, made);
+  grid.shape = usual_shape(grid, made, shapes);
   return grid;
-}
-
-std::vector<std::string> shape_in(const std::string& text) {
-  Sizes sizes = sizes_in(text);
-  if (suite::extent_in(text)) std::reverse(sizes.begin(), sizes.end());
-  return sizes;
 }
 
 }  // namespace kerf

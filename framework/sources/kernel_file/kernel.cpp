@@ -1,5 +1,4 @@
-#include "sources/kernel_file/kernel.hpp"
-
+// The kernel that `kerf exec` is to time, and how it is built.
 #include <algorithm>
 #include <exception>
 #include <functional>
@@ -9,9 +8,11 @@
 #include "base/suite_path.hpp"
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"
+#include "sources/kernel_file/inference.hpp"
+#include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/kernel_file.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/expression.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf {
 namespace {
@@ -19,31 +20,34 @@ namespace {
 using suite::Declared;
 using suite::KernelSignature;
 
-void read_build_flags(const ExecFlags& flags, ExecKernel& kernel) {
+void read_build_flags(const ExecFlags& flags, suite::Benchmark& benchmark) {
   const auto read_axis = [](const std::string& text) {
     const std::size_t equals = std::min(text.find('='), text.size());
-    return ParamOverride{text.substr(0, equals),
-                         listed_in(text.substr(std::min(equals + 1, text.size())))};
+    return std::pair(text.substr(0, equals),
+                     listed_in(text.substr(std::min(equals + 1, text.size()))));
   };
   for (const std::string& text : flags.axes) {
-    kernel.axes.push_back(read_axis(text));
-    if (kernel.axes.back().values.empty())
-      throw Error("--axis: '{}' is not of the form NAME=V,V", text);
+    const auto [name, values] = read_axis(text);
+    if (values.empty()) throw Error("--axis: '{}' is not of the form NAME=V,V", text);
+    benchmark.axes.push_back(sweep_of(name, values));
   }
   std::vector<std::string> words;
   for (const std::string& text : flags.defines) {
-    const ParamOverride define = read_axis(text);
-    if (define.values.size() > 1) {
-      kernel.axes.push_back(define);
-      words.push_back(fmt::format("-D{0}={{{0}}}", define.name));
+    const auto [name, values] = read_axis(text);
+    if (values.size() > 1) {
+      benchmark.axes.push_back(sweep_of(name, values));
+      words.push_back(fmt::format("-D{0}={{{0}}}", name));
     } else if (text.find(' ') == std::string::npos) {
       words.push_back("-D" + text);
     } else {
-      words.push_back(fmt::format("-D{}=\"{}\"", define.name, join(define.values, "")));
+      words.push_back(fmt::format("-D{}=\"{}\"", name, join(values, "")));
     }
   }
   words.insert(words.end(), flags.options.begin(), flags.options.end());
-  kernel.definition = join(words, " ");
+  suite::Step& step = benchmark.steps.emplace_back(
+      suite::Step{.kernel = {flags.kernel}, .file = flags.file, .definition = {join(words, " ")}});
+  for (const std::string& folder : flags.includes)
+    step.include.push_back(suite::locate(folder, {}));
 }
 
 const char* why_no_kernel(const std::string& file) {
@@ -79,42 +83,40 @@ KernelSignature choose(const std::vector<KernelSignature>& kernels, const std::s
 
 // The kernel under one value of each axis.
 struct KernelAt {
-  std::vector<Param> point;
+  suite::Scope setting;
   KernelSignature signature;
   bool prints = false;
   bool has_others = false;
 };
 
-KernelAt kernel_at(const ExecFlags& flags, const std::string& definition, const std::string& wanted,
-                   std::vector<Param> point) {
-  const suite::Scope scope(point);
-  ProgramSource source = suite::read_kernel_file(
-      flags.file, {flags.includes.begin(), flags.includes.end()}, scope.text({definition}));
-  source.instance = scope.text({wanted});
+KernelAt kernel_at(const suite::Step& step, const suite::Scope& setting) {
+  const std::string& wanted = step.kernel.text;
+  ProgramSource source =
+      suite::read_kernel_file(step.file, step.include, setting.text(step.definition));
+  source.instance = setting.text(step.kernel);
   suite::Signatures found = suite::read_signatures(source);
   if (wanted.empty()) std::erase_if(found.kernels, std::mem_fn(&KernelSignature::is_rare));
-  return {std::move(point), choose(found.kernels, wanted.substr(0, wanted.find('<')), flags.file),
+  return {setting, choose(found.kernels, wanted.substr(0, wanted.find('<')), step.file),
           found.prints, found.kernels.size() > 1};
+}
+
+bool may_change_build(const suite::Sweep& axis, const suite::Step& step) {
+  return (step.definition.text + step.kernel.text).find(axis.names.front()) != std::string::npos;
 }
 
 // A setting that the source rejects is the driver's to report, and costs only its own case. Throws
 // the first setting's Error if there is no other.
-KernelAt first_readable(const ExecFlags& flags, const std::string& definition,
-                        const std::string& wanted, const std::vector<ParamOverride>& axes) {
+KernelAt first_readable(const suite::Step& step, std::vector<suite::Sweep> axes) {
   constexpr std::size_t most_tried = 256;
+  for (suite::Sweep& axis : axes) {
+    if (!may_change_build(axis, step)) axis.rows.resize(1);
+  }
   std::exception_ptr mistake;
   for (std::size_t number = 0; number < most_tried; ++number) {
-    std::vector<Param> point;
-    std::size_t rest = number;
-    for (const auto& [name, values] : axes) {
-      const std::size_t count =
-          (definition + wanted).find(name) == std::string::npos ? 1 : values.size();
-      point.push_back({name, values[rest % count]});
-      rest /= count;
-    }
-    if (rest > 0) break;
+    const auto setting = suite::nth_case(axes, number);
+    if (!setting) break;
     try {
-      return kernel_at(flags, definition, wanted, std::move(point));
+      return kernel_at(step, *setting);
     } catch (const Error&) {
       if (!mistake) mistake = std::current_exception();
     }
@@ -123,9 +125,9 @@ KernelAt first_readable(const ExecFlags& flags, const std::string& definition,
 }
 
 void note_swept_types(const KernelAt& base, const KernelAt& other, std::size_t axis,
-                      ExecKernel& kernel) {
-  if (other.signature.group_size != base.signature.group_size) kernel.signature.group_size.clear();
-  std::vector<Declared>& parameters = kernel.signature.parameters;
+                      ExecSuite& made) {
+  if (other.signature.group_size != base.signature.group_size) made.kernel.group_size.clear();
+  std::vector<Declared>& parameters = made.kernel.parameters;
   if (other.signature.parameters.size() != parameters.size()) return;
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     Declared& own = parameters[at];
@@ -133,29 +135,30 @@ void note_swept_types(const KernelAt& base, const KernelAt& other, std::size_t a
     own.depends_on_device = own.depends_on_device || theirs.depends_on_device;
     if (theirs.struct_type != own.struct_type) own.depends_on_device = true;
     if (theirs.type == own.type) continue;
-    const bool is_the_define = !own.depends_on_device &&
-                               theirs.type == suite::opencl_type(other.point[axis].value) &&
-                               own.type == suite::opencl_type(base.point[axis].value);
+    const bool is_the_define =
+        !own.depends_on_device &&
+        theirs.type == suite::opencl_type(other.setting.params()[axis].value) &&
+        own.type == suite::opencl_type(base.setting.params()[axis].value);
     const std::string type = !own.type || !theirs.type ? ""
-                             : is_the_define           ? "{" + base.point[axis].name + "}"
-                                                       : "auto";
-    const auto [known, fresh] = kernel.swept_types.try_emplace(own.name, type);
+                             : is_the_define ? "{" + base.setting.params()[axis].name + "}"
+                                             : "auto";
+    const auto [known, fresh] = made.swept_types.try_emplace(own.name, type);
     if (!fresh && known->second != type && !known->second.empty())
       known->second = type.empty() ? "" : "auto";
   }
 }
 
-void find_swept_types(const ExecFlags& flags, const KernelAt& base, ExecKernel& kernel) {
-  for (std::size_t axis = 0; axis < kernel.axes.size(); ++axis) {
-    if ((kernel.definition + kernel.name).find(kernel.axes[axis].name) == std::string::npos)
-      continue;
-    std::vector<ParamOverride> pinned = kernel.axes;
-    for (const std::string& value : kernel.axes[axis].values) {
-      if (value == base.point[axis].value) continue;
-      pinned[axis].values = {value};
+void find_swept_types(const KernelAt& base, ExecSuite& made) {
+  const std::vector<suite::Sweep>& axes = made.benchmark.axes;
+  const suite::Step& step = made.benchmark.steps.front();
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (!may_change_build(axes[axis], step)) continue;
+    std::vector<suite::Sweep> pinned = axes;
+    for (const auto& row : axes[axis].rows) {
+      if (row.front() == base.setting.params()[axis].value) continue;
+      pinned[axis].rows = {row};
       try {
-        note_swept_types(base, first_readable(flags, kernel.definition, kernel.name, pinned), axis,
-                         kernel);
+        note_swept_types(base, first_readable(step, pinned), axis, made);
       } catch (const Error&) {
         continue;
       }
@@ -164,13 +167,13 @@ void find_swept_types(const ExecFlags& flags, const KernelAt& base, ExecKernel& 
 }
 
 // Each parameter is an axis of its name, or has its default; failing that, a type is float.
-std::string instance_of(const KernelSignature& kernel, const std::vector<ParamOverride>& axes) {
+std::string instance_of(const KernelSignature& kernel, const ExecSuite& made) {
   std::vector<std::string> arguments;
   for (const auto& [name, is_type, default_value] : kernel.template_parameters) {
-    const bool is_axis = std::ranges::count(axes, name, &ParamOverride::name) > 0;
-    if (!is_axis && !is_type && default_value.empty())
+    const bool is_swept = is_axis(made, name);
+    if (!is_swept && !is_type && default_value.empty())
       throw Error("the template {} needs its {}; add --axis {}=VALUE", kernel.name, name, name);
-    arguments.push_back(is_axis                 ? "{" + name + "}"
+    arguments.push_back(is_swept                ? "{" + name + "}"
                         : default_value.empty() ? "float"
                                                 : default_value);
   }
@@ -183,9 +186,7 @@ void name_the_output(const char* flag, ByParameter& values, const KernelSignatur
   std::vector<std::string> writable;
   std::vector<std::string> written;
   for (const Declared& each : kernel.parameters) {
-    if (each.is_read_only ||
-        (each.kind != ArgumentKind::buffer && each.kind != ArgumentKind::image))
-      continue;
+    if (each.is_read_only || !is_array(each)) continue;
     writable.push_back(each.name);
     if (each.use != Declared::Use::read) written.push_back(each.name);
   }
@@ -195,26 +196,8 @@ void name_the_output(const char* flag, ByParameter& values, const KernelSignatur
   values[outputs.front()] = unnamed.mapped();
 }
 
-}  // namespace
-
-ExecKernel find_kernel(const ExecFlags& flags, std::vector<std::string>& assumptions) {
-  ExecKernel kernel;
-  read_build_flags(flags, kernel);
-  KernelAt base = first_readable(flags, kernel.definition, flags.kernel, kernel.axes);
-  const bool has_others = base.has_others;
-  kernel.name =
-      flags.kernel.ends_with('>') ? flags.kernel : instance_of(base.signature, kernel.axes);
-  if (kernel.name.ends_with('>'))
-    base = first_readable(flags, kernel.definition, kernel.name, kernel.axes);
-  kernel.prints = base.prints;
-  kernel.signature = base.signature;
-  if (flags.kernel != kernel.name && (has_others || kernel.name.ends_with('>')))
-    assumptions.push_back("--kernel " + shell_word(kernel.name));
-  find_swept_types(flags, base, kernel);
-  return kernel;
-}
-
-ExecFlags with_known_names(ExecFlags flags, const KernelSignature& kernel) {
+// Also gives --expect and --save the name of the only output.
+void check_parameter_names(ExecFlags& flags, const KernelSignature& kernel) {
   name_the_output("--expect", flags.expected, kernel);
   name_the_output("--save", flags.saved, kernel);
   std::vector<std::string> names;
@@ -233,7 +216,75 @@ ExecFlags with_known_names(ExecFlags flags, const KernelSignature& kernel) {
   if (flags.expected.empty() && !flags.tunes && !(flags.relative + flags.absolute).empty()) {
     throw Error("--rtol and --atol need --expect");
   }
-  return flags;
+}
+
+// Lets the grid, the shapes and the amounts use the scalars that --arg gives. An axis hides a
+// scalar of its name.
+void write_out_scalars(ExecSuite& made) {
+  ExecFlags& flags = made.flags;
+  ByParameter scalars;
+  for (const Declared& each : made.kernel.parameters) {
+    const std::string value = given_for(flags.values, each.name);
+    if (each.kind == ArgumentKind::value && listed_in(value).size() == 1 && !file_in(value) &&
+        !value.starts_with("random") && each.name != "global" && !is_axis(made, each.name))
+      scalars[each.name] = value;
+  }
+  for (const auto& [name, value] : scalars) {
+    ByParameter others = scalars;
+    others.erase(name);
+    flags.values[name] = with_values(value, others);
+  }
+  for (const auto& [name, list] : flags.values) {
+    const auto names_it = [&, &name = name](const auto& entry) {
+      return compile::has(compile::tokens_at({}, entry.second), name);
+    };
+    if (listed_in(list).size() > 1 && std::ranges::any_of(flags.shapes, names_it))
+      throw Error(
+          "--shape: {0} has several values; to sweep it, write --axis {0}={1} --arg {0}={0}", name,
+          list);
+  }
+  for (auto& entry : flags.shapes) entry.second = with_values(entry.second, scalars);
+  for (std::string* text : {&flags.global, &flags.bytes, &flags.flops})
+    *text = with_values(*text, scalars);
+}
+
+}  // namespace
+
+suite::Sweep sweep_of(const std::string& name, const std::vector<std::string>& values) {
+  suite::Sweep sweep{.names = {name}, .place = {.key = name}};
+  for (const std::string& value : values) {
+    if (value.empty()) sweep.place.refuse("one of its values is empty");
+    sweep.rows.push_back({suite::axis_value(value)});
+  }
+  return sweep;
+}
+
+bool is_axis(const ExecSuite& made, const std::string& name) {
+  return std::ranges::count(suite::axis_names(made.benchmark.axes), name) > 0;
+}
+
+ExecSuite find_kernel(const ExecFlags& flags) {
+  ExecSuite made{flags};
+  suite::Benchmark& benchmark = made.benchmark;
+  read_build_flags(flags, benchmark);
+  suite::Step& step = benchmark.steps.front();
+  KernelAt base = first_readable(step, benchmark.axes);
+  const bool has_others = base.has_others;
+  std::string& name = step.kernel.text;
+  if (!name.ends_with('>')) name = instance_of(base.signature, made);
+  if (name.ends_with('>')) base = first_readable(step, benchmark.axes);
+  if (flags.kernel != name && (has_others || name.ends_with('>')))
+    made.assumptions.push_back("--kernel " + shell_word(name));
+  made.setting = base.setting;
+  made.kernel = base.signature;
+  made.prints = base.prints;
+  benchmark.prefix = flags.prefix.empty() ? step.file.stem().string() : flags.prefix;
+  if (benchmark.prefix == made.kernel.name) benchmark.prefix.clear();
+  benchmark.name = suite::family_name(benchmark.prefix, name, "");
+  find_swept_types(base, made);
+  check_parameter_names(made.flags, made.kernel);
+  write_out_scalars(made);
+  return made;
 }
 
 }  // namespace kerf

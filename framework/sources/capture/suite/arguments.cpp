@@ -8,7 +8,6 @@
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "sources/suite/parse/data_file.hpp"
-#include "sources/suite/parse/expression.hpp"
 #include "sources/suite/parse/limits.hpp"
 
 namespace kerf::capture {
@@ -38,7 +37,7 @@ DataType element_type(const Argument& argument, const Declared& declared) {
   return type && argument.bytes % type->bytes() == 0 ? *type : byte_type();
 }
 
-YamlEntries scalar_entries(const Argument& argument, const Declared& declared) {
+suite::Argument scalar_argument(const Argument& argument, const Declared& declared) {
   if (argument.bytes > suite::most_lanes)
     throw Error("it takes a value of over {} bytes", suite::most_lanes);
   suite::Array value{element_type(argument, declared),
@@ -47,10 +46,10 @@ YamlEntries scalar_entries(const Argument& argument, const Declared& declared) {
   for (std::size_t at = 0; at < value.size(); ++at)
     is_plain = is_plain && std::isfinite(value.at(at));
   if (!is_plain) value.type = byte_type(argument.bytes);
-  std::vector<std::string> lanes;
-  for (std::size_t at = 0; at < value.size(); ++at) lanes.push_back(suite::spell_value(value, at));
-  return {{"type", yaml::spelled(suite::unambiguous_name(value.type))},
-          {"value", lanes.size() == 1 ? lanes[0] : "[" + join(lanes, ", ") + "]"}};
+  suite::Argument made{.type = {suite::unambiguous_name(value.type)}, .value = suite::Content()};
+  for (std::size_t at = 0; at < value.size(); ++at)
+    made.value->values.push_back({suite::spell_value(value, at)});
+  return made;
 }
 
 // Positions from all over what the kernel has changed. What it leaves alone may be any rubbish.
@@ -79,7 +78,8 @@ std::vector<std::size_t> some_changed(const suite::Array& before, const suite::A
 
 // Wide enough for another device's rounding, and narrow enough to notice an update that is left
 // out. A value counts once, so that a sentinel such as 1e9 does not set the scale.
-std::string tolerance_for(const suite::Array& before, const suite::Array& after, bool is_read) {
+void set_tolerance(suite::Argument& argument, const suite::Array& before, const suite::Array& after,
+                   bool is_read) {
   double share = after.type.lane_bytes == 2 ? 1e-2 : after.type.lane_bytes == 4 ? 1e-4 : 1e-10;
   std::set<double> sizes;
   std::vector<double> changes;
@@ -93,42 +93,42 @@ std::string tolerance_for(const suite::Array& before, const suite::Array& after,
   }
   if (!changes.empty()) share = std::min(share, median(changes) / 10);
   const double scale = sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
-  return flow_map({{"relative", fmt::format("{:.2g}", share)},
-                   {"absolute", fmt::format("{:.2g}", share * scale)},
-                   {"equal_nan", "true"}});
+  argument.relative = {fmt::format("{:.2g}", share)};
+  argument.absolute = {fmt::format("{:.2g}", share * scale)};
+  argument.equal_nan = true;
 }
 
-SuiteArgument array_argument(const Argument& argument, const Declared& declared, bool is_checked,
-                             const std::string& stem, DataFiles& files) {
+// It is only checked if the launch has ended, but reset in any case if it `may_change`.
+suite::Argument array_argument(const Argument& argument, const Declared& declared, bool may_change,
+                               bool has_ended, const std::string& stem, DataFiles& files) {
   const bool is_image = argument.kind == Kind::image;
   const DataType type =
       is_image ? *suite::numpy_type(argument.type) : element_type(argument, declared);
   const suite::Dimensions shape =
       is_image ? argument.sides : suite::Dimensions{argument.bytes / type.bytes()};
-  const std::string spelled = is_image ? fmt::format("image{}d", shape.size() - 1)
-                                       : yaml::spelled(suite::unambiguous_name(type) + "*");
-  if (argument.within >= 0) return {{{"type", spelled}}};
-  std::vector<std::string> sides;
-  for (const std::size_t side : shape) sides.push_back(std::to_string(side));
-  if (is_image) sides.pop_back();
-  const auto file_of = [&](const std::string& data, const char* ending) {
-    return data.empty() ? "" : files.npy(data, type, shape, stem + ending);
+  suite::Argument made{.type = {is_image ? fmt::format("image{}d", shape.size() - 1)
+                                         : suite::unambiguous_name(type) + "*"}};
+  if (argument.within >= 0) return made;
+  made.shape = written_sizes(shape);
+  made.normalized = argument.is_normalized;
+  if (is_image) {
+    made.dtype = {argument.type};
+    made.channels = made.shape.back();
+    made.shape.pop_back();
+  }
+  const auto content = [&](const std::string& data, const char* ending) -> suite::Content {
+    if (data.empty()) return {.values = {{"0"}}};
+    return {.method = suite::Content::Method::file,
+            .file = {files.npy(data, type, shape, stem + ending)}};
   };
-  const std::string before = file_of(argument.before, "");
-  SuiteArgument made{{{"type", spelled},
-                      {"dtype", is_image ? argument.type : ""},
-                      {"channels", is_image ? std::to_string(shape.back()) : ""},
-                      {"normalized", argument.is_normalized ? "true" : ""},
-                      {"shape", yaml_list(sides)},
-                      {"value", before.empty() ? "0" : yaml::spelled(before)},
-                      {"reset", is_checked ? "true" : ""}}};
-  if (!is_checked) return made;
-  const std::string after = file_of(argument.after, ".after");
-  made.check = {{"expect", after.empty() ? "0" : yaml::spelled(after)}};
-  if (!after.empty() && !type.is_integer()) {
-    made.check.emplace_back("tolerance",
-                            tolerance_for(before.empty() ? suite::Array() : files.read(before),
-                                          files.read(after), declared.use != Declared::Use::store));
+  made.value = content(argument.before, "");
+  if (may_change) made.reset = suite::Argument::Reset::always;
+  if (!may_change || !has_ended) return made;
+  made.expect = content(argument.after, ".after");
+  if (!argument.after.empty() && !type.is_integer()) {
+    set_tolerance(made,
+                  argument.before.empty() ? suite::Array() : files.read(made.value->file.text),
+                  files.read(made.expect->file.text), declared.use != Declared::Use::store);
   }
   return made;
 }
@@ -169,49 +169,53 @@ suite::Array DataFiles::read(const std::string& name) const {
   return suite::read_array(folder_ / name, byte_type());
 }
 
-std::vector<SuiteArgument> spell_arguments(const Launch& launch,
-                                           const std::optional<suite::KernelSignature>& kernel,
-                                           const std::string& case_name, DataFiles& files) {
+std::vector<suite::Argument> suite_arguments(const Launch& launch,
+                                             const std::optional<suite::KernelSignature>& kernel,
+                                             const std::string& case_name, DataFiles& files) {
   const std::vector<Argument>& all = launch.arguments;
   const std::vector<Declared> declared =
       kernel ? kernel->parameters : std::vector<Declared>(all.size());
   const std::vector<std::string> names = names_of(launch, declared);
   const auto has_changed = [](const Argument& each) { return each.before != each.after; };
   const bool any_changed = launch.has_ended && std::ranges::any_of(all, has_changed);
-  std::vector<SuiteArgument> made;
+  std::vector<suite::Argument> made;
   for (std::size_t at = 0; at < all.size(); ++at) {
     const Argument& argument = all[at];
     const bool is_array = argument.kind == Kind::buffer || argument.kind == Kind::image;
     if (!is_array && (argument.is_pointer || declared[at].kind == ArgumentKind::buffer))
       throw Error("its argument {} is a null buffer", names[at]);
-    SuiteArgument& own = made.emplace_back();
+    suite::Argument& own = made.emplace_back();
     if (is_array) {
       // A kernel may write what was there already.
       const bool may_be_written =
           !declared[at].is_read_only && (!any_changed || declared[at].use != Declared::Use::read);
       own = array_argument(argument, declared[at], has_changed(argument) || may_be_written,
-                           fmt::format("{}.{}", case_name, names[at]), files);
-      if (!launch.has_ended) own.check.clear();
+                           launch.has_ended, fmt::format("{}.{}", case_name, names[at]), files);
     } else if (argument.kind == Kind::sampler) {
-      own.entries = {{"type", "sampler"},
-                     {"edge", argument.edge},
-                     {"linear", argument.is_linear ? "true" : ""},
-                     {"normalized", argument.is_normalized ? "true" : ""}};
+      own = {
+          .type = {"sampler"}, .normalized = argument.is_normalized, .linear = argument.is_linear};
+      const std::vector<std::string> edges = suite::edge_names();
+      own.edge = std::ranges::find(edges, argument.edge) - edges.begin();
     } else if (argument.kind == Kind::nothing) {
       const DataType type = element_type(argument, declared[at]);
-      own.entries = {
-          {"type", yaml::spelled(fmt::format("local {}*", suite::unambiguous_name(type)))},
-          {"shape", fmt::format("[{}]", argument.bytes / type.bytes())}};
+      own = {.type = {fmt::format("local {}*", suite::unambiguous_name(type))},
+             .shape = written_sizes({argument.bytes / type.bytes()})};
     } else {
-      own.entries = scalar_entries(argument, declared[at]);
+      own = scalar_argument(argument, declared[at]);
     }
     own.name = names[at];
-    own.entries.insert(own.entries.begin(), {"name", yaml::spelled(names[at])});
     if (argument.within < 0) continue;
-    own.entries.emplace_back("view", yaml::spelled(names.at(argument.within)));
-    own.entries.emplace_back("offset", argument.offset == 0 ? "" : std::to_string(argument.offset));
+    own.view = names.at(argument.within);
+    if (argument.offset > 0) own.offset = {std::to_string(argument.offset)};
   }
   return made;
+}
+
+std::vector<suite::Written> written_sizes(const std::vector<std::size_t>& sizes) {
+  std::vector<suite::Written> all;
+  all.reserve(sizes.size());
+  for (const std::size_t size : sizes) all.push_back({std::to_string(size)});
+  return all;
 }
 
 }  // namespace kerf::capture

@@ -1,4 +1,4 @@
-// Spells a recorded launch's arguments as a suite's.
+// Makes a suite's arguments of a recorded launch's.
 #pragma once
 
 #include <map>
@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/yaml/writing.hpp"
 #include "sources/capture/record/record.hpp"
 #include "sources/suite/parse/array.hpp"
+#include "sources/suite/parse/model.hpp"
 #include "sources/suite/parse/signatures.hpp"
 
 namespace kerf::capture {
@@ -30,15 +30,11 @@ class DataFiles {
   std::map<std::pair<std::string, std::string>, std::string> names_;  // by data file and header
 };
 
-struct SuiteArgument {
-  YamlEntries entries;
-  YamlEntries check;  // `expect` and `tolerance`, which an array whose values vary loses
-  std::string name;
-};
-
 // `kernel` is what could be read of the source. Throws Error if the launch cannot be replayed.
-std::vector<SuiteArgument> spell_arguments(const Launch& launch,
-                                           const std::optional<suite::KernelSignature>& kernel,
-                                           const std::string& case_name, DataFiles& files);
+std::vector<suite::Argument> suite_arguments(const Launch& launch,
+                                             const std::optional<suite::KernelSignature>& kernel,
+                                             const std::string& case_name, DataFiles& files);
+
+std::vector<suite::Written> written_sizes(const std::vector<std::size_t>& sizes);
 
 }  // namespace kerf::capture

@@ -5,8 +5,9 @@
 
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
+#include "base/text.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/expression.hpp"
+#include "sources/suite/parse/suite_file.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/tokens.hpp"
 
@@ -93,10 +94,6 @@ std::string with_own_lines(const std::string& text) {
   return compile::replaced("\n" + text, "\n#line ", "\n// line ").substr(1);
 }
 
-std::string sizes_list(const std::vector<std::size_t>& sizes) {
-  return sizes.empty() ? "" : "[" + join(split(suite::spell_extent(sizes), 'x'), ", ") + "]";
-}
-
 class CaseMaker {
  public:
   CaseMaker(const Path& records, const Path& folder)
@@ -108,19 +105,18 @@ class CaseMaker {
     const bool is_binary = text.starts_with("// kerf:");
     if (is_binary && !shape.offset.empty()) throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;
-    made.arguments = spell_arguments(launch, signature(text, shape), name, files_);
+    made.benchmark.arguments = suite_arguments(launch, signature(text, shape), name, files_);
     for (const Argument& argument : launch.arguments) made.bytes += argument.bytes;
     const auto [file, fresh] = sources_.try_emplace(offset_macros(shape.offset) + text,
                                                     fmt::format("kernels/{}.cl", name));
     create_directories(folder_ / "kernels");
     if (fresh) write_file(folder_ / file->second, file->first + (text.ends_with('\n') ? "" : "\n"));
-    made.file = file->second;
-    made.call = {
-        {"name", yaml::spelled(shape.kernel)},
-        {"suffix", name == shape.kernel ? "" : yaml::spelled(name.substr(shape.kernel.size() + 1))},
-        {"definition", yaml_or_nothing(shape.options)},
-        {"global_work_size", sizes_list(shape.global)},
-        {"local_work_size", sizes_list(shape.local)}};
+    if (name != shape.kernel) made.benchmark.suffix = name.substr(shape.kernel.size() + 1);
+    made.benchmark.steps = {{.kernel = {shape.kernel},
+                             .file = file->second,
+                             .definition = {shape.options},
+                             .global = written_sizes(shape.global),
+                             .local = written_sizes(shape.local)}};
     made.kernel.replay = launch.has_ended ? Replay::untried : Replay::failed;
     if (!launch.has_ended) made.kernel.remark = "the program ended during this launch";
     if (is_binary) made.kernel.remark = "its program is a binary, which runs on this device alone";
@@ -176,33 +172,17 @@ std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
 }
 
 std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::string& to_files) {
-  const auto from_here = [&](YamlEntries entries) {
-    for (auto& [key, value] : entries) {
-      if (const auto at = value.find("data/"); key == "value" || key == "expect") {
-        if (at != std::string::npos) value.insert(at, to_files);
-      }
-    }
-    return entries;
-  };
   std::string text =
       "# Launches that `kerf capture` has recorded. `kerf run` replays this folder.\n";
   for (const CapturedCase* each : cases) {
     const CapturedKernel& kernel = each->kernel;
-    std::string arguments = each->arguments.empty() ? "[]" : "";
-    for (const auto& [entries, check, name] : each->arguments) {
-      YamlEntries all = entries;
-      all.insert(all.end(), check.begin(), check.end());
-      arguments += "\n        - " + flow_map(from_here(all));
-    }
-    YamlEntries call = each->call;
-    call.emplace_back("args", arguments);
     text += fmt::format("\n# {:.1f}% of the program's time in kernels, on {}\n", 100 * kernel.share,
                         printable(kernel.device));
     if (!kernel.remark.empty())
       text += fmt::format("# {}{}\n", kernel.replay == Replay::unchecked ? "unchecked: " : "",
                           printable(kernel.remark));
-    text += fmt::format("- kernel_file: {}\n  pad: false\n  kernels:\n    - {}\n",
-                        yaml::spelled(to_files + each->file), yaml_map(call, "\n      "));
+    text += suite::write_suite(each->benchmark,
+                               [&](const Path& path) { return to_files + path.string(); });
   }
   return text;
 }

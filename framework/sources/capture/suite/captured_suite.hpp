@@ -10,10 +10,8 @@ namespace kerf::capture {
 
 struct CapturedCase {
   CapturedKernel kernel;
-  std::string file;  // of its source, from the suite's folder
-  YamlEntries call;
-  std::vector<SuiteArgument> arguments;
-  std::size_t bytes = 0;  // of them all
+  suite::Benchmark benchmark;  // with paths from the suite's folder
+  std::size_t bytes = 0;       // of all its arguments
   bool is_replayed = false;
 };
 

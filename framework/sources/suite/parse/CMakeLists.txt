@@ -1,1 +1,1 @@
-kerf_add_library(suite_parse PUBLIC kerf_compile kerf_yaml kerf::sdk)
+kerf_add_library(suite_parse PUBLIC kerf_compile kerf_yaml kerf::sdk PRIVATE yaml-cpp::yaml-cpp)

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "sources/suite/parse/declarations.hpp"
+#include "base/system/build_files.hpp"
+#include "base/text.hpp"
+#include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/padding.hpp"
-#include "sources/suite/parse/reading.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -31,7 +31,14 @@ Call make_call(const Step& step, const Scope& scope, const Benchmark& benchmark)
   if (call.global.size() > 3) place.refuse("a grid has 1 to 3 dimensions");
   call.items_asked = place.blame([&] { return count_of(call.global, {}); });
   call.local = local_sizes(step, scope, call.global.size());
-  if (benchmark.pad) pad_grid(call.global, call.local, benchmark.is_pyoclks);
+  if (benchmark.pads()) pad_grid(call.global, call.local, benchmark.padding == Padding::pyoclks);
+  for (std::size_t at = 0; benchmark.padding == Padding::unsaid && at < call.local.size(); ++at) {
+    if (call.global[at] % call.local[at] == 0) continue;
+    step.local.front().place.refuse(
+        fmt::format("{} does not divide the global size {}; give the suite `pad: true` to round "
+                    "that up, or `pad: false` to leave it to the driver",
+                    call.local[at], call.global[at]));
+  }
   return call;
 }
 
@@ -139,24 +146,17 @@ bool is_wanted(const Benchmark& benchmark, const Scope& scope) {
 Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask) {
   Instance instance{.folder = benchmark.folder};
   for (const Argument& argument : benchmark.arguments) {
-    const auto declared = [&]() -> std::optional<DataType> {
-      const std::size_t position = instance.operands.size();
-      if (scope.text(argument.type).find("auto") == std::string::npos)
-        return declared_type(benchmark, position, scope, ask);
-      return needed_type(benchmark, position, scope, ask);
-    };
-    Operand& operand =
-        instance.operands.emplace_back(make_operand(argument, scope, benchmark.folder, declared));
-    operand.seed = instance.operands.size();
-    if (argument.value) check_content(*argument.value, operand, scope, benchmark.folder);
-    if (argument.expect) check_content(*argument.expect, operand, scope, benchmark.folder);
+    const Operand& operand = instance.operands.emplace_back(
+        make_operand(benchmark, instance.operands.size(), scope, ask));
+    for (const Content* content : argument.contents())
+      check_content(*content, operand, scope, benchmark.folder);
   }
   for (Operand& operand : instance.operands) {
     if (!operand.argument->view.empty()) find_viewed(operand, instance.operands, scope);
   }
   const auto call_of = [&](const Step& step) {
     Call call = make_call(step, scope, benchmark);
-    if (benchmark.pad) pad_buffers(call, instance.operands);
+    if (benchmark.pads()) pad_buffers(call, instance.operands);
     return call;
   };
   for (const Step& step : benchmark.steps) instance.calls.push_back(call_of(step));
@@ -173,6 +173,18 @@ Instance checked_instance(const Benchmark& benchmark, const Scope& scope) {
     check_amount(argument.absolute, scope);
   }
   return instantiate(benchmark, scope);
+}
+
+Path locate(const Path& name, const Path& folder) {
+  std::error_code absent;
+  for (const Path& path : {in_build(folder / name), in_build(name)}) {
+    if (!exists(path, absent)) continue;
+    note_build_file(path);
+    return path;
+  }
+  const std::string sought = shortened((folder / name).string(), 400);
+  throw Error("cannot find {}{}", sought,
+              sought.find('\\') == std::string::npos ? "" : "; separate folders with /");
 }
 
 Path data_path(const Content& content, const Scope& scope, const Path& folder) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "sources/suite/parse/array.hpp"
-#include "sources/suite/parse/declarations.hpp"
 #include "sources/suite/parse/model.hpp"
+#include "sources/suite/parse/signatures.hpp"
 
 namespace kerf::suite {
 
@@ -46,13 +46,27 @@ struct Instance {
   Path folder;
 };
 
+// Gives the build options that stand for the device, if the source tests a macro of its driver.
+// Empty where there is no device to ask.
+using AskDevice = std::function<std::string(const ProgramSource&)>;
+
+// None if it cannot be read or does not match the step's arguments, which the launch reports.
+std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope,
+                                            const AskDevice& ask = {});
+
+// For a name that is_ambiguous(). Throws Error if neither the parameter nor the file tells.
+DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
+                    const std::optional<Path>& file);
+
+// A file or folder that must be there, beside its suite or else in the working folder. Throws
+// Error.
+Path locate(const Path& name, const Path& folder);
+
 // These throw Error with the place of the mistake.
 bool is_wanted(const Benchmark& benchmark, const Scope& scope);
 Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask = {});
-// `declared` gives the parameter's type. It is asked only about `auto` and an ambiguous name.
-using DeclaredType = std::function<std::optional<DataType>()>;
-Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
-                     const DeclaredType& declared);
+Operand make_operand(const Benchmark& benchmark, std::size_t position, const Scope& scope,
+                     const AskDevice& ask = {});
 // Also works out the numbers that only a launch needs.
 Instance checked_instance(const Benchmark& benchmark, const Scope& scope);
 Path data_path(const Content& content, const Scope& scope, const Path& folder);

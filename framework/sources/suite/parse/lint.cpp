@@ -5,13 +5,55 @@
 
 #include "base/text.hpp"
 #include "base/yaml/keys.hpp"
-#include "sources/suite/parse/declarations.hpp"
-#include "sources/suite/parse/each_case.hpp"
+#include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/kernel_file.hpp"
 #include "sources/suite/parse/saving.hpp"
+#include "worker/compile/options.hpp"
 
 namespace kerf::suite {
 namespace {
+
+// Calls `work(benchmark, scope)`. A case with a mistake is passed over, as its launch reports that.
+template <class Work>
+void for_each_case(const SuiteFile& file, std::span<const Case> cases, const Work& work) {
+  // Two benchmarks may share a name if their axes differ.
+  std::map<std::vector<std::string>, const Benchmark*> by_names;
+  for (const Benchmark& benchmark : file.benchmarks) {
+    std::vector<std::string> names = axis_names(benchmark.axes);
+    names.insert(names.begin(), benchmark.name);
+    by_names[names] = &benchmark;
+  }
+  for (const Case& each : cases) {
+    std::vector<std::string> names{each.family};
+    for (const Param& param : each.params) {
+      if (param.name != cache_param) names.push_back(param.name);
+    }
+    const auto found = by_names.find(names);
+    if (found == by_names.end()) continue;
+    try {
+      work(*found->second, Scope(each.params));
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+}
+
+// The files of a step's source that differ from those beside the suite. Two equal kernel files may
+// still include different headers, as a -I in the options starts from the working folder.
+void add_shadows(const Step& step, const std::string& options, const Path& folder,
+                 std::set<std::string>& names) {
+  std::vector<Path> folders = step.include;
+  folders.push_back(std::filesystem::absolute(step.file_beside).parent_path());
+  for (const Path& each : compile::read_options(options).folders) folders.push_back(folder / each);
+  const ProgramSource taken = read_kernel_file(step.file, step.include, options);
+  const ProgramSource other = read_kernel_file(step.file_beside, folders, options);
+  if (taken.text != other.text) names.insert(step.file);
+  for (const EmbeddedHeader& header : taken.headers) {
+    const auto namesake = std::ranges::find(other.headers, header.name, &EmbeddedHeader::name);
+    if (namesake != other.headers.end() && namesake->text != header.text) names.insert(header.name);
+  }
+}
 
 // As in `if (i < n)`, which keeps the further work-items away from the array.
 bool is_told_count(const Call& call, const Instance& instance, const Scope& scope,
@@ -42,8 +84,8 @@ class Linter {
  public:
   void look_at(const Benchmark& benchmark, const Scope& scope) {
     const Instance instance = instantiate(benchmark, scope);
-    for (const Call& call : instance.calls) look_at_call(benchmark, call, instance, scope);
-    if (instance.reference) look_at_call(benchmark, *instance.reference, instance, scope);
+    for (const Call& call : instance.calls) look_at_call(call, instance, scope);
+    if (instance.reference) look_at_call(*instance.reference, instance, scope);
     try {
       check_saving(benchmark, scope);
     } catch (const Error& error) {
@@ -68,16 +110,9 @@ class Linter {
     return known->second ? &*known->second : nullptr;
   }
 
-  void look_at_call(const Benchmark& benchmark, const Call& call, const Instance& instance,
-                    const Scope& scope) {
+  void look_at_call(const Call& call, const Instance& instance, const Scope& scope) {
     const Step& step = *call.step;
     const std::vector<std::size_t> grid = scope.sizes(step.global, 1, false);
-    if (grid != call.global && !benchmark.may_expect_pad) {
-      add(&step, step.global.front().place,
-          fmt::format("{} is rounded up to {}, as in pyoclk; give the suite `pad: false`, or "
-                      "`pad: true` if that is meant",
-                      spell_extent(grid), spell_extent(call.global)));
-    }
     const KernelSignature* kernel = signature(call, scope);
     for (std::size_t at = 0; at < step.arguments.size(); ++at) {
       const Operand& operand = instance.operands[step.arguments[at]];
@@ -160,6 +195,29 @@ std::vector<std::string> lint(const SuiteFile& file, std::span<const Case> cases
     linter.look_at(benchmark, scope);
   });
   return linter.warnings.texts();
+}
+
+std::vector<std::string> find_shadows(const SuiteFile& file, std::span<const Case> cases) {
+  const Path& folder = file.benchmarks.front().folder;
+  if (std::error_code absent; folder.empty() || equivalent(folder, ".", absent)) return {};
+  std::set<std::pair<const Step*, std::vector<Path>>> seen;
+  std::set<std::string> names;
+  for_each_case(file, cases, [&](const Benchmark& benchmark, const Scope& scope) {
+    for (const Step* step : benchmark.all_steps()) {
+      const std::string options = scope.text(step->definition);
+      if (seen.emplace(step, compile::read_options(options).folders).second)
+        add_shadows(*step, options, folder, names);
+    }
+  });
+  std::vector<std::string> texts;
+  texts.reserve(names.size());
+  for (const std::string& name : names) {
+    texts.push_back(
+        fmt::format("{} is taken from the working folder, though the suite in {} has another "
+                    "beside it, with other content",
+                    name, folder.string()));
+  }
+  return texts;
 }
 
 }  // namespace kerf::suite

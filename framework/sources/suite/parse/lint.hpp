@@ -14,8 +14,8 @@ namespace kerf::suite {
 // Each is said once, however many of the cases have it.
 std::vector<std::string> lint(const SuiteFile& file, std::span<const Case> cases);
 
-// Of each file that the cases take from the working folder, though the suite has one with other
-// content beside it.
+// Of each kernel file or header that the cases take from the working folder, though the suite has
+// one with other content beside it.
 std::vector<std::string> find_shadows(const SuiteFile& file, std::span<const Case> cases);
 
 }  // namespace kerf::suite

@@ -52,12 +52,14 @@ struct Argument {
   std::size_t edge = 0;  // a KERF_EDGE
   yaml::Place place;
 
-  // The value, if that is a file; or else the expected one, if that is; or else null.
-  const Content* file() const {
-    if (value && value->method == Content::Method::file) return &*value;
-    return expect && expect->method == Content::Method::file ? &*expect : nullptr;
-  }
+  std::vector<const Content*> contents() const;  // the value and the expected one, if it has them
+  const Content* file() const;                   // the first of those that is a file; or else null
 };
+
+// In the order of KERF_EDGE.
+inline std::vector<std::string> edge_names() {
+  return {"clamp", "border", "repeat", "mirror", "none"};
+}
 
 struct Connection {
   std::string target;
@@ -83,6 +85,7 @@ struct Transform {
 struct Step {
   Written kernel;
   Path file;
+  Path file_beside;  // the same, unless one in the working folder hides it
   std::vector<Path> include;
   Written definition;
   std::vector<Written> global;
@@ -91,9 +94,14 @@ struct Step {
   std::optional<Transform> transform;
 };
 
+// pyoclk's also cuts a local size down to the global one.
+enum class Padding { unsaid, none, asked, pyoclks };
+
 // A family of cases.
 struct Benchmark {
   std::string name;
+  std::string prefix;  // these two are in the name
+  std::string suffix;
   std::vector<Sweep> axes;
   std::vector<std::string> tuning;  // the axes that change how the work is done, and not the work
   std::vector<Written> where;
@@ -105,17 +113,32 @@ struct Benchmark {
   Written flops;
   Written show;
   std::size_t timing = 0;  // a KERF_TIMING
-  bool pad = true;
-  bool is_pyoclks = false;     // it has nothing that pyoclk lacks
-  bool may_expect_pad = true;  // it says `pad`, or has nothing that pyoclk lacks
-  Path folder;                 // of the suite file
+  Padding padding = Padding::unsaid;
+  Path folder;  // of the suite file
+
+  bool pads() const { return padding == Padding::asked || padding == Padding::pyoclks; }
+  std::vector<const Step*> all_steps() const;  // with the reference
 };
 
 struct SuiteFile {
   std::vector<Benchmark> benchmarks;
   std::vector<std::string> warnings;
-  // From a kernel file or header folder in the working folder to its namesake beside the suite.
-  std::map<Path, Path> hidden;
 };
+
+std::string family_name(const std::string& prefix, std::string kernel, const std::string& suffix);
+
+// Arithmetic is worked out. A lone literal stays as it is, as `1.0f` may be meant for a define.
+std::string axis_value(const std::string& text);
+std::vector<std::string> axis_names(const std::vector<Sweep>& axes);
+
+// Counted from 0, with the first axis turning fastest. None beyond the last.
+std::optional<Scope> nth_case(const std::vector<Sweep>& axes, std::size_t number);
+
+// Throws Error, with the place, for bad syntax, a bad name of an axis, or a name that is no axis.
+// Gives the axes that have several values and no effect.
+std::vector<const Sweep*> check_names(const Benchmark& benchmark);
+
+// The axes that set a local size or a define, and no size or type of the data.
+std::vector<std::string> tuning_axes(const Benchmark& benchmark);
 
 }  // namespace kerf::suite

@@ -1,11 +1,62 @@
 // Works out how an argument is passed, its type and its shape.
+#include <algorithm>
+
 #include "base/nearest.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/declarations.hpp"
+#include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/kernel_file.hpp"
 
 namespace kerf::suite {
 namespace {
+
+std::optional<KernelSignature> matching_kernel(const Signatures& found, const Step& step) {
+  for (const KernelSignature& kernel : found.kernels) {
+    if (kernel.name == trimmed(step.kernel.text.substr(0, step.kernel.text.find('<'))) &&
+        kernel.parameters.size() == step.arguments.size())
+      return kernel;
+  }
+  return std::nullopt;
+}
+
+// Throws Error for a source that cannot be read.
+std::optional<KernelSignature> read_signature(const Step& step, const Scope& scope,
+                                              const AskDevice& ask) {
+  ProgramSource source = read_kernel_file(step.file, step.include, scope.text(step.definition));
+  source.instance = scope.text(step.kernel);
+  auto likely = matching_kernel(read_signatures(source), step);
+  if (!ask || !likely) return likely;
+  const std::string device = ask(source);
+  try {
+    if (auto exact = matching_kernel(read_signatures(source, device), step)) return exact;
+    return likely;
+  } catch (const Error&) {
+    return likely;  // the build will tell whether that is a mistake or a lack of the device
+  }
+}
+
+// Of the first parameter with a known type that gets this argument. `auto` cannot do without one,
+// and takes a struct's too.
+std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t position,
+                                      const Scope& scope, const AskDevice& ask, bool is_auto) {
+  for (const Step* step : benchmark.all_steps()) {
+    const auto passed = std::ranges::find(step->arguments, position);
+    if (step->transform || passed == step->arguments.end()) continue;
+    const auto kernel =
+        is_auto && ask ? read_signature(*step, scope, ask) : signature_of(*step, scope, ask);
+    // A setting that does not compile costs only its own case, when that is launched.
+    if (!kernel && is_auto && !ask) return DataType{.lane_bytes = sizeof(double)};
+    if (!kernel) continue;
+    const Declared& declared = kernel->parameters[passed - step->arguments.begin()];
+    if (declared.type) return declared.type;
+    if (is_auto && declared.struct_type) return declared.struct_type;
+  }
+  if (!is_auto) return std::nullopt;
+  throw Error(
+      "`auto` stands for a kernel's parameter of a scalar, vector or plain struct type, and '{}' "
+      "goes to none; name its type",
+      benchmark.arguments[position].name);
+}
 
 DataType element_type(const std::string& name, const yaml::Place& place) {
   if (const auto type = opencl_type(name)) return *type;
@@ -77,26 +128,50 @@ std::optional<std::string> read_passing(Operand& operand, std::string type) {
   return trimmed(type.substr(operand.passing == Passing::local ? 6 : 0));
 }
 
-std::optional<Path> first_file(const Argument& argument, const Scope& scope, const Path& folder) {
-  const Content* content = argument.file();
-  return content == nullptr ? std::nullopt : std::optional(data_path(*content, scope, folder));
-}
-
 }  // namespace
 
-Operand make_operand(const Argument& argument, const Scope& scope, const Path& folder,
-                     const DeclaredType& declared) {
-  Operand operand{.argument = &argument};
+std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope,
+                                            const AskDevice& ask) {
+  if (step.transform) return std::nullopt;
+  try {
+    return read_signature(step, scope, ask);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
+                    const std::optional<Path>& file) {
+  DataType number = numpy_type(name).value();
+  DataType vector = opencl_type(name).value();
+  if (declared == vector) return vector;
+  if (declared && declared->has_lanes_of(number)) return number;
+  if (const Layout layout = file ? read_layout(*file, {DataType::Kind::natural, 1}) : Layout();
+      layout.offset > 0) {
+    if (layout.type == number) return number;
+    if (layout.type.has_lanes_of(vector) && layout.shape.size() > 1 &&
+        layout.shape.back() == vector.lanes)
+      return vector;
+  }
+  throw Error("'{}' may be NumPy's number or OpenCL's vector; write '{}' or '{}'", name,
+              opencl_name(number), unambiguous_name(vector));
+}
+
+Operand make_operand(const Benchmark& benchmark, std::size_t position, const Scope& scope,
+                     const AskDevice& ask) {
+  const Argument& argument = benchmark.arguments[position];
+  Operand operand{.argument = &argument, .seed = position + 1};
   const std::string type = trimmed(scope.text(argument.type));
   const std::optional<std::string> element = read_passing(operand, type);
-  const std::optional<Path> path = first_file(argument, scope, folder);
-  const yaml::Place& place = argument.type.place;
-  if (element == "auto") {
-    operand.type = place.blame(declared).value();
+  std::optional<Path> path;
+  if (const Content* content = argument.file()) path = data_path(*content, scope, benchmark.folder);
+  if (element && (element == "auto" || is_ambiguous(*element))) {
+    operand.type = argument.type.place.blame([&] {
+      const auto declared = declared_type(benchmark, position, scope, ask, element == "auto");
+      return element == "auto" ? declared.value() : meant_type(*element, declared, path);
+    });
   } else if (element) {
-    operand.type = is_ambiguous(*element)
-                       ? place.blame([&] { return meant_type(*element, declared(), path); })
-                       : element_type(*element, place);
+    operand.type = element_type(*element, argument.type.place);
   }
   if (!operand.is_memory() && (argument.expect || !argument.save.empty())) {
     argument.place.refuse("only an array or an image can be checked or saved");

@@ -14,9 +14,8 @@ bool is_read_by(const Benchmark& benchmark, const Scope& scope, const Path& path
   std::vector<Path> files;
   for (const Step& step : benchmark.steps) files.push_back(step.file);
   for (const Argument& argument : benchmark.arguments) {
-    for (const auto* content : {&argument.value, &argument.expect}) {
-      if (!*content || (*content)->file.empty()) continue;
-      files.push_back(data_path(**content, scope, benchmark.folder));
+    for (const Content* content : argument.contents()) {
+      if (!content->file.empty()) files.push_back(data_path(*content, scope, benchmark.folder));
     }
   }
   std::error_code absent;

@@ -6,31 +6,32 @@
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/instance.hpp"
+#include "sources/suite/parse/keys.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/reading.hpp"
 #include "sources/suite/parse/transformed.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf::suite {
 namespace {
 
-// What the kernels of one suite share.
-struct Common {
-  std::string prefix;
-  Step files;
-  std::vector<Sweep> axes;
-  bool pad = true;
-  bool says_pad = false;
-  bool is_pyoclks = true;
-};
+// Whether a map of this kind, with all that it holds, has nothing of kerf's that pyoclk lacks.
+bool is_pyoclks(const yaml::Node& map, const std::string& kind) {
+  static const std::map<std::string, std::string> kinds_within{
+      {"kernels", "kernel"}, {"args", "argument"}, {"value", "value"}};
+  return !map.is_map() || std::ranges::all_of(map.items, [&](const yaml::Node& item) {
+    const std::string& key = item.place.key;
+    if (std::ranges::count(key_sets().at(kind).keys, key) == 0) return true;
+    if (!compile::is_among(key, pyoclk_keys)) return false;
+    if (!kinds_within.contains(key)) return key != "type" || !item.scalar.ends_with('*');
+    return std::ranges::all_of(items_of(&item), [&](const yaml::Node& each) {
+      return is_pyoclks(each, kinds_within.at(key));
+    });
+  });
+}
 
 void try_first_case(const Benchmark& benchmark, yaml::Warnings& warnings) {
-  std::vector<Param> params;
-  for (const Sweep& sweep : benchmark.axes) {
-    for (std::size_t at = 0; at < sweep.names.size(); ++at) {
-      params.push_back({sweep.names[at], sweep.rows.front()[at]});
-    }
-  }
-  const Scope scope(params);
+  const Scope scope = nth_case(benchmark.axes, 0).value();
   if (!is_wanted(benchmark, scope)) return;
   const Instance instance = checked_instance(benchmark, scope);
   for (const Call& call : instance.calls) {
@@ -51,107 +52,79 @@ class SuiteReader {
   explicit SuiteReader(const std::string& path) { reading_.folder = Path(path).parent_path(); }
 
   void read_suite(const yaml::Node& node) {
-    reading_.is_pyoclks = true;
+    reading_.is_pyoclks = is_pyoclks(node, "suite");
     const yaml::Keys keys = reading_.keys(node, "suite");
-    Common common{.axes = read_axes(keys.find("axes"), {}, reading_),
-                  .pad = keys.truth("pad", true),
-                  .says_pad = keys.find("pad") != nullptr,
-                  .is_pyoclks = reading_.is_pyoclks};
-    common.files.file = reading_.existing(keys.need("kernel_file"));
-    for (const yaml::Node& item : items_of(keys.find("include"))) {
-      common.files.include.push_back(reading_.existing(item));
-    }
-    if (const yaml::Node* timer = keys.find("timer"); timer != nullptr && !timer->is_null()) {
+    Benchmark common{.axes = read_axes(keys.find("axes"), {}, reading_), .folder = reading_.folder};
+    if (reading_.is_pyoclks) common.padding = Padding::pyoclks;
+    if (const yaml::Node* pad = keys.find("pad"))
+      common.padding = pad->truth() ? Padding::asked : Padding::none;
+    Step files;
+    reading_.find_kernel_file(keys.need("kernel_file"), files);
+    for (const yaml::Node& item : items_of(keys.find("include")))
+      files.include.push_back(item.place.blame([&] { return locate(item.text(), common.folder); }));
+    if (const yaml::Node* timer = keys.find("timer"); timer != nullptr && !timer->is_null())
       common.prefix = reading_.keys(*timer, "timer").text("prefix");
-    }
-    for (const yaml::Node& item : keys.need("kernels").list()) read_kernel(item, common);
+    for (const yaml::Node& item : keys.need("kernels").list()) read_kernel(item, common, files);
   }
 
-  SuiteFile take() { return {std::move(benchmarks_), reading_.warnings.texts(), reading_.hidden}; }
+  SuiteFile take() { return {std::move(benchmarks_), reading_.warnings.texts()}; }
 
  private:
-  void read_kernel(const yaml::Node& node, const Common& common) {
-    reading_.is_pyoclks = common.is_pyoclks;
+  // `benchmark` and `files` have what the kernels of one suite share.
+  void read_kernel(const yaml::Node& node, Benchmark benchmark, const Step& files) {
     const yaml::Keys keys = reading_.keys(node, "kernel");
-    Benchmark benchmark{.axes = read_axes(keys.find("axes"), common.axes, reading_),
-                        .tags = texts_of(keys.find("tags")),
-                        .pad = common.pad,
-                        .folder = reading_.folder};
-    begin_axes(benchmark.axes);
-    benchmark.name = name_for(keys, common);
-    read_steps(keys, common.files, benchmark, reading_);
-    benchmark.bytes = reading_.expression(keys.find("bytes"));
-    benchmark.flops = reading_.expression(keys.find("flops"));
-    benchmark.show = reading_.expression(keys.find("show"));
-    warn_of_idle_axes(benchmark);
-    for (const yaml::Node& item : items_of(keys.find("where"))) {
-      benchmark.where.push_back(reading_.expression(&item));
+    benchmark.axes = read_axes(keys.find("axes"), std::move(benchmark.axes), reading_);
+    count_rows(benchmark.axes);
+    benchmark.tags = texts_of(keys.find("tags"));
+    benchmark.suffix = keys.text("suffix");
+    benchmark.name = name_for(keys.need("name"), benchmark);
+    read_steps(keys, files, benchmark, reading_);
+    benchmark.bytes = written_in(keys.find("bytes"));
+    benchmark.flops = written_in(keys.find("flops"));
+    benchmark.show = written_in(keys.find("show"));
+    for (const yaml::Node& item : items_of(keys.find("where")))
+      benchmark.where.push_back({item.text(), item.place});
+    for (const Sweep* sweep : check_names(benchmark)) {
+      reading_.warnings.add(
+          sweep->place, fmt::format("{0} does not use this axis; as a define, write -D{1}={{{1}}}",
+                                    benchmark.name, sweep->names.front()));
     }
     if (keys.find("timing"))
       benchmark.timing = keys.need("timing").choice({"device", "span", "wall"});
     if (!keys.find("tune")) benchmark.tuning = tuning_axes(benchmark);
-    for (const yaml::Node& item : items_of(keys.find("tune"))) {
-      benchmark.tuning.push_back(reading_.axes[item.choice(reading_.axes)]);
-    }
+    const std::vector<std::string> axes = axis_names(benchmark.axes);
+    for (const yaml::Node& item : items_of(keys.find("tune")))
+      benchmark.tuning.push_back(axes[item.choice(axes)]);
     warn_of_idle_tolerances(benchmark);
-    benchmark.is_pyoclks = reading_.is_pyoclks;
-    benchmark.may_expect_pad = common.says_pad || reading_.is_pyoclks;
     try_first_case(benchmark, reading_.warnings);
     benchmarks_.push_back(std::move(benchmark));
   }
 
-  void begin_axes(const std::vector<Sweep>& axes) {
+  // Every kernel holds its own copy of its suite's axes.
+  void count_rows(const std::vector<Sweep>& axes) {
     constexpr std::size_t most_rows = 10 * most_axis_values;
-    reading_.used.clear();
-    reading_.axes.clear();
     for (const Sweep& sweep : axes) {
-      // Every kernel holds its own copy of its suite's axes.
       rows_ += sweep.rows.size();
-      if (rows_ > most_rows) {
-        sweep.place.refuse(
-            fmt::format("the axes are above the limit of {} values in all", most_rows));
-      }
-      for (const std::string& name : sweep.names) {
-        const bool taken = std::count(reading_.axes.begin(), reading_.axes.end(), name) > 0;
-        if (taken || name == cache_param || name == "device" || name == "auto") {
-          sweep.place.refuse(fmt::format("the name '{}' is taken; choose another", name));
-        }
-        reading_.axes.push_back(name);
-      }
+      if (rows_ <= most_rows) continue;
+      sweep.place.refuse(
+          fmt::format("the axes are above the limit of {} values in all", most_rows));
     }
   }
 
   // pyoclk lets two results share a name, which here would mix their histories.
-  std::string name_for(const yaml::Keys& keys, const Common& common) {
-    std::string kernel = keys.need("name").text();
-    // The axes in a template's arguments come into the name anyway.
-    if (const auto open = kernel.find('<'), close = kernel.rfind('>');
-        open < close && close != std::string::npos && kernel.find('{', open) < close)
-      kernel.erase(open, close + 1 - open);
-    std::vector<std::string> parts{common.prefix, kernel, keys.text("suffix")};
-    std::erase(parts, "");
-    std::string name = join(parts, ".");
+  std::string name_for(const yaml::Node& kernel, const Benchmark& benchmark) {
+    std::string name = family_name(benchmark.prefix, kernel.text(), benchmark.suffix);
     if (name.size() > limits::name_bytes) {
-      keys.need("name").place.refuse(
+      kernel.place.refuse(
           fmt::format("the result's name is above the limit of {} bytes", limits::name_bytes));
     }
-    const std::size_t number = ++uses_[name + '/' + join(reading_.axes, "/")];
+    const std::size_t number = ++uses_[name + '/' + join(axis_names(benchmark.axes), "/")];
     if (number == 1) return name;
-    reading_.warnings.add(keys.need("name").place,
+    reading_.warnings.add(kernel.place,
                           fmt::format("an earlier result is named {0} too, so this one is {0}#{1}; "
                                       "a `suffix` tells them apart for good",
                                       name, number));
     return fmt::format("{}#{}", name, number);
-  }
-
-  void warn_of_idle_axes(const Benchmark& benchmark) {
-    for (const Sweep& sweep : benchmark.axes) {
-      const auto is_used = [&](const std::string& name) { return reading_.used.contains(name); };
-      if (sweep.rows.size() < 2 || std::ranges::any_of(sweep.names, is_used)) continue;
-      reading_.warnings.add(
-          sweep.place, fmt::format("{0} does not use this axis; as a define, write -D{1}={{{1}}}",
-                                   benchmark.name, sweep.names.front()));
-    }
   }
 
   // With no `expect` at all, `kerf tune` holds the outputs against the default setting's.
