@@ -1,4 +1,4 @@
-// What `kerf capture` has found of a program's launches.
+// What `kerf capture` has found of a program's dispatches.
 #pragma once
 
 #include <cstdint>
@@ -8,15 +8,15 @@
 
 namespace kerf {
 
-// One kernel with one grid and arrays of the same sizes; or one recorded launch of that.
+// One kernel with one grid and arrays of the same sizes; or one recorded dispatch of that.
 struct CapturedKernel {
   enum class Replay { none, untried, verified, unchecked, failed };
 
   std::string name;  // of its case
   std::string grid;
   std::string device;  // as its driver reports it
-  std::uint64_t launches = 0;
-  std::optional<double> program_ns;  // the median of its latest launches
+  std::uint64_t dispatches = 0;
+  std::optional<double> program_ns;  // the median of its latest dispatches
   double program_low_ns = 0;         // their first and last decile
   double program_high_ns = 0;
   double share = 0;  // of all kernels' time

@@ -14,7 +14,7 @@ namespace {
 // The last three are guesses.
 const char* likeliest_reason(const CapturedKernel& each, double replay_ns) {
   if (each.scalars_vary) return "the program's launches had other scalars too";
-  if (each.launches <= 2) return "the program ran it too seldom to be warm";
+  if (each.dispatches <= 2) return "the program ran it too seldom to be warm";
   if (replay_ns >= each.program_low_ns && replay_ns <= each.program_high_ns)
     return "the program's own launches vary as much";
   if (each.is_on_cpu) return "the CPU may have had other work";
@@ -43,8 +43,9 @@ std::string captured_text(std::span<const CapturedKernel> kernels) {
     std::vector<std::string> notes{each.remark, why_times_differ(each)};
     std::erase(notes, "");
     table.add({fmt::format("{:.1f}%", 100 * each.share), each.name, each.grid,
-               std::to_string(each.launches), time_cell(each.program_ns), time_cell(each.replay_ns),
-               states.at(static_cast<std::size_t>(each.replay)), join(notes, "; ")});
+               std::to_string(each.dispatches), time_cell(each.program_ns),
+               time_cell(each.replay_ns), states.at(static_cast<std::size_t>(each.replay)),
+               join(notes, "; ")});
   }
   return table.text();
 }

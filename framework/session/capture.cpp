@@ -179,9 +179,9 @@ void warn_of_gaps(const Caller& caller, const Path& records, bool has_kernels) {
         "another libOpenCL.so.1 first in LD_LIBRARY_PATH");
   }
   if (!has_kernels) caller.observer.warn("nothing was captured: the program launched no kernel");
-  if (files_in(records, ".shape").size() >= capture::most_shapes) {
+  if (files_in(records, ".configuration").size() >= capture::most_configurations) {
     caller.observer.warn(
-        fmt::format("shapes beyond the limit of {} are not listed", capture::most_shapes));
+        fmt::format("shapes beyond the limit of {} are not listed", capture::most_configurations));
   }
 }
 

@@ -22,7 +22,7 @@ struct Capture {
 };
 
 // The program has the caller's standard streams. A cancellation ends it, and keeps what it had
-// launched. Throws Error only before it has started.
+// dispatched. Throws Error only before it has started.
 Capture capture(const Caller& caller, const CaptureOptions& options);
 
 }  // namespace kerf::session

@@ -164,7 +164,7 @@ TEST(SuiteSignatures, ShowThroughMacrosTypedefsAndAttributes) {
   EXPECT_EQ(kernel.dimensions, 2);
   EXPECT_THAT(kernel.group_size, ElementsAre(8, 2, 1));
   EXPECT_EQ(kernel.parameters[1].use, Declared::Use::store);
-  EXPECT_EQ(kernel.parameters[2].use, Declared::Use::tally);
+  EXPECT_EQ(kernel.parameters[2].use, Declared::Use::accumulate);
   EXPECT_EQ(kernel.parameters[8].use, Declared::Use::read);
   EXPECT_TRUE(kernel.parameters[5].counts_a_loop);
 }

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "launches.hpp"
+#include "dispatches.hpp"
 #include "objects.hpp"
 
 namespace kerf::capture {
@@ -14,7 +14,8 @@ using Table = cl_icd_dispatch;
 
 Store* open_store = nullptr;  // never destroyed, as drivers call back during the exit
 
-// No exception may reach the program. What was not noted shows later, as a launch that is refused.
+// No exception may reach the program. What was not noted shows later, as a dispatch that is
+// refused.
 template <class Note>
 void quietly(const Note& note) noexcept {
   try {
@@ -135,11 +136,11 @@ void watch_kernels(Table& table) {
     return next.clSetKernelExecInfo(kernel, what, bytes, value);
   };
   table.clEnqueueNDRangeKernel = [](auto... arguments) {
-    return watch_launch(*open_store, arguments...);
+    return watch_dispatch(*open_store, arguments...);
   };
   table.clEnqueueTask = [](cl_command_queue queue, cl_kernel kernel, auto... events) {
     const std::size_t one = 1;
-    return watch_launch(*open_store, queue, kernel, 1, nullptr, &one, &one, events...);
+    return watch_dispatch(*open_store, queue, kernel, 1, nullptr, &one, &one, events...);
   };
 }
 

@@ -1,4 +1,4 @@
-// The arguments of one launch, with their arrays as they are before it and after it.
+// The arguments of one dispatch, with their arrays as they are before it and after it.
 #pragma once
 
 #include "objects.hpp"
@@ -6,7 +6,7 @@
 
 namespace kerf::capture {
 
-// Both throw Error with the reason why the launch cannot be replayed.
+// Both throw Error with the reason why the dispatch cannot be replayed.
 class Snapshot {
  public:
   Snapshot(cl_kernel kernel, const KernelState& state);

@@ -17,16 +17,19 @@ Store::Store(Path folder)
   write_file(folder_ / "loaded", "");
 }
 
-Store::Known Store::shape(const std::string& key, const std::function<Shape()>& describe) {
+Store::Known Store::configuration(const std::string& key,
+                                  const std::function<Configuration()>& describe) {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = shapes_.find(key); known != shapes_.end()) return known->second;
-  const Shape shape = describe();
-  if (const Path file = folder_ / (key + ".shape"); !exists(file)) {
-    if (++totals_.shapes > most_shapes) return shapes_[key];
-    write_record(file, shape);
+  if (const auto known = configurations_.find(key); known != configurations_.end())
+    return known->second;
+  const Configuration configuration = describe();
+  if (const Path file = folder_ / (key + ".configuration"); !exists(file)) {
+    if (++totals_.configurations > most_configurations) return configurations_[key];
+    write_record(file, configuration);
   }
-  return shapes_[key] = {static_cast<Tally*>(map_shared(folder_ / (key + ".tally"), sizeof(Tally))),
-                         compile_filter(request_.kernels)(shape.kernel)};
+  return configurations_[key] = {
+             static_cast<Counters*>(map_shared(folder_ / (key + ".counters"), sizeof(Counters))),
+             compile_filter(request_.kernels)(configuration.kernel)};
 }
 
 std::string Store::keep_data(std::string_view bytes) {

@@ -19,11 +19,11 @@ class Store {
   Totals& totals() const { return totals_; }
 
   struct Known {
-    Tally* tally = nullptr;  // null beyond the limit on shapes
+    Counters* counters = nullptr;  // null beyond the limit on configurations
     bool is_wanted = false;
   };
-  // `describe` is called for a shape that this process has not seen.
-  Known shape(const std::string& key, const std::function<Shape()>& describe);
+  // `describe` is called for a configuration that this process has not seen.
+  Known configuration(const std::string& key, const std::function<Configuration()>& describe);
 
   // Equal contents are stored once, and zeros take no room. Returns the file's name.
   std::string keep_data(std::string_view bytes);
@@ -33,7 +33,7 @@ class Store {
   Request request_;
   Totals& totals_;
   std::mutex mutex_;
-  std::map<std::string, Known> shapes_;
+  std::map<std::string, Known> configurations_;
 };
 
 }  // namespace kerf::capture

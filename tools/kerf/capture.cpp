@@ -27,7 +27,7 @@ Action declare_capture(CommandLine& line) {
                 std::set<std::uint64_t> numbers;
                 for (const std::string& each : split(text.empty() ? "0" : text, ','))
                   numbers.insert(parse_count(each, std::size_t{1} << 40));
-                request.launches.assign(numbers.begin(), numbers.end());
+                request.dispatches.assign(numbers.begin(), numbers.end());
               });
   line.option("--limit", "SIZE",
               "The most data to write, such as 500M (default: 16G, or half the free space)",

@@ -276,7 +276,7 @@ class ArgumentFinder {
       return size;
     }
     if (declared.kind == ArgumentKind::local || declared.use == Declared::Use::store) return {};
-    if (declared.use == Declared::Use::tally) return "0";
+    if (declared.use == Declared::Use::accumulate) return "0";
     // Small, as they may be used as indices.
     return is_integer(declared) ? fmt::format("random:0:min(100, {})", grid_.items()) : "random";
   }

@@ -9,12 +9,12 @@
 
 namespace kerf::capture {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kernels, launches, most_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, key, kernel, device, device_macros, program, options,
-                                   offset, global, local, refusal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kernels, dispatches, most_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, key, kernel, device, device_macros, program,
+                                   options, offset, global, local, refusal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, name, type, is_pointer, bytes, value, within,
                                    offset, before, after, sides, edge, is_linear, is_normalized)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, key, number, has_ended, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dispatch, key, number, has_ended, arguments)
 
 // Allocated, since a store into a hole of a full disk would be a signal.
 void* map_shared(const Path& file, std::size_t bytes) {
@@ -45,10 +45,10 @@ Record read_record(const Path& file) {
 }
 
 template void write_record(const Path&, const Request&);
-template void write_record(const Path&, const Shape&);
-template void write_record(const Path&, const Launch&);
+template void write_record(const Path&, const Configuration&);
+template void write_record(const Path&, const Dispatch&);
 template Request read_record(const Path&);
-template Shape read_record(const Path&);
-template Launch read_record(const Path&);
+template Configuration read_record(const Path&);
+template Dispatch read_record(const Path&);
 
 }  // namespace kerf::capture

@@ -1,9 +1,9 @@
 // What the capture layer leaves in a folder for `kerf capture`, which makes a suite of it. Each
-// file appears whole, so a program's crash loses only the launch that it was in.
+// file appears whole, so a program's crash loses only the dispatch that it was in.
 //
-//   request        what to record        loaded         there once a loader has taken the layer
-//   *.shape        a Shape               *.tally        that shape's Tally
-//   *.launch       a Launch              *.cl, *.data   a program's text; an array's contents
+//   request          what to record    loaded         there once a loader has taken the layer
+//   *.configuration  a Configuration   *.counters     its Counters
+//   *.dispatch       a Dispatch        *.cl, *.data   a program's text; an array's contents
 #pragma once
 
 #include <array>
@@ -18,20 +18,20 @@
 namespace kerf::capture {
 
 inline constexpr const char* folder_variable = "KERF_CAPTURE";
-inline constexpr std::size_t most_shapes = 4096;
-inline constexpr std::size_t most_launches = 256;  // that are recorded
+inline constexpr std::size_t most_configurations = 4096;
+inline constexpr std::size_t most_dispatches = 256;  // that are recorded
 
 // A data file leaves this room for the header that makes it a .npy file.
 inline constexpr std::size_t header_bytes = 128;
 
 struct Request {
-  std::string kernels;                     // a regular expression
-  std::vector<std::uint64_t> launches{1};  // of each shape, rising
-  std::uint64_t most_bytes = 0;            // of data; 0 asks for the default
+  std::string kernels;                       // a regular expression
+  std::vector<std::uint64_t> dispatches{1};  // of each configuration, rising
+  std::uint64_t most_bytes = 0;              // of data; 0 asks for the default
 };
 
-// All launches of one kernel with one grid and arrays of the same sizes, on one device.
-struct Shape {
+// All dispatches of one kernel with one grid and arrays of the same sizes, on one device.
+struct Configuration {
   std::string key;
   std::string kernel;
   std::string device;  // as its driver reports it
@@ -41,7 +41,7 @@ struct Shape {
   std::vector<std::size_t> offset;
   std::vector<std::size_t> global;
   std::vector<std::size_t> local;
-  std::string refusal;  // why a launch that was asked for is not recorded
+  std::string refusal;  // why a dispatch that was asked for is not recorded
 };
 
 struct Argument {
@@ -67,17 +67,17 @@ struct Argument {
   bool is_normalized = false;
 };
 
-struct Launch {
-  std::string key;  // of its shape
+struct Dispatch {
+  std::string key;  // of its configuration
   std::uint64_t number = 0;
   bool has_ended = false;  // else it has no contents for afterwards
   std::vector<Argument> arguments;
 };
 
 // It lies in a mapped file that all of a program's processes share, and that starts as zeros.
-struct Tally {
-  std::atomic<std::uint64_t> launches;
-  std::atomic<std::uint64_t> taken;  // of the launches that were asked for
+struct Counters {
+  std::atomic<std::uint64_t> dispatches;
+  std::atomic<std::uint64_t> taken;  // of the dispatches that were asked for
   std::atomic<std::uint64_t> timed;
   std::atomic<std::uint64_t> first_scalars;  // their hash
   std::atomic<std::uint64_t> scalars_vary;
@@ -86,15 +86,15 @@ struct Tally {
 
 // The same for the whole capture, in the file `totals`.
 struct Totals {
-  std::atomic<std::uint64_t> shapes;
-  std::atomic<std::uint64_t> launches;
+  std::atomic<std::uint64_t> configurations;
+  std::atomic<std::uint64_t> dispatches;
   std::atomic<std::uint64_t> bytes;
 };
 
 // Makes the file if need be. It stays mapped. Throws Error.
 void* map_shared(const Path& file, std::size_t bytes);
 
-// Both throw Error, and are there for Request, Shape and Launch.
+// Both throw Error, and are there for Request, Configuration and Dispatch.
 template <class Record>
 void write_record(const Path& file, const Record& record);
 template <class Record>

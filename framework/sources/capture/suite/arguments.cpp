@@ -98,7 +98,7 @@ void set_tolerance(suite::Argument& argument, const suite::Array& before, const 
   argument.equal_nan = true;
 }
 
-// It is only checked if the launch has ended, but reset in any case if it `may_change`.
+// It is only checked if the dispatch has ended, but reset in any case if it `may_change`.
 suite::Argument array_argument(const Argument& argument, const Declared& declared, bool may_change,
                                bool has_ended, const std::string& stem, DataFiles& files) {
   const bool is_image = argument.kind == Kind::image;
@@ -133,11 +133,11 @@ suite::Argument array_argument(const Argument& argument, const Declared& declare
   return made;
 }
 
-std::vector<std::string> names_of(const Launch& launch, const std::vector<Declared>& declared) {
+std::vector<std::string> names_of(const Dispatch& dispatch, const std::vector<Declared>& declared) {
   std::vector<std::string> names;
   for (std::size_t at = 0; at < declared.size(); ++at) {
     const std::string& name =
-        declared[at].name.empty() ? launch.arguments[at].name : declared[at].name;
+        declared[at].name.empty() ? dispatch.arguments[at].name : declared[at].name;
     names.push_back(suite::is_name(name) ? name : fmt::format("arg{}", at));
   }
   return names;
@@ -169,15 +169,15 @@ suite::Array DataFiles::read(const std::string& name) const {
   return suite::read_array(folder_ / name, byte_type());
 }
 
-std::vector<suite::Argument> suite_arguments(const Launch& launch,
+std::vector<suite::Argument> suite_arguments(const Dispatch& dispatch,
                                              const std::optional<suite::KernelSignature>& kernel,
                                              const std::string& case_name, DataFiles& files) {
-  const std::vector<Argument>& all = launch.arguments;
+  const std::vector<Argument>& all = dispatch.arguments;
   const std::vector<Declared> declared =
       kernel ? kernel->parameters : std::vector<Declared>(all.size());
-  const std::vector<std::string> names = names_of(launch, declared);
+  const std::vector<std::string> names = names_of(dispatch, declared);
   const auto has_changed = [](const Argument& each) { return each.before != each.after; };
-  const bool any_changed = launch.has_ended && std::ranges::any_of(all, has_changed);
+  const bool any_changed = dispatch.has_ended && std::ranges::any_of(all, has_changed);
   std::vector<suite::Argument> made;
   for (std::size_t at = 0; at < all.size(); ++at) {
     const Argument& argument = all[at];
@@ -190,7 +190,7 @@ std::vector<suite::Argument> suite_arguments(const Launch& launch,
       const bool may_be_written =
           !declared[at].is_read_only && (!any_changed || declared[at].use != Declared::Use::read);
       own = array_argument(argument, declared[at], has_changed(argument) || may_be_written,
-                           launch.has_ended, fmt::format("{}.{}", case_name, names[at]), files);
+                           dispatch.has_ended, fmt::format("{}.{}", case_name, names[at]), files);
     } else if (argument.kind == Kind::sampler) {
       own = {
           .type = {"sampler"}, .normalized = argument.is_normalized, .linear = argument.is_linear};

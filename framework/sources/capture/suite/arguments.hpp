@@ -1,4 +1,4 @@
-// Makes a suite's arguments of a recorded launch's.
+// Makes a suite's arguments of a recorded dispatch's.
 #pragma once
 
 #include <map>
@@ -30,8 +30,8 @@ class DataFiles {
   std::map<std::pair<std::string, std::string>, std::string> names_;  // by data file and header
 };
 
-// `kernel` is what could be read of the source. Throws Error if the launch cannot be replayed.
-std::vector<suite::Argument> suite_arguments(const Launch& launch,
+// `kernel` is what could be read of the source. Throws Error if the dispatch cannot be replayed.
+std::vector<suite::Argument> suite_arguments(const Dispatch& dispatch,
                                              const std::optional<suite::KernelSignature>& kernel,
                                              const std::string& case_name, DataFiles& files);
 

@@ -16,25 +16,25 @@ namespace {
 
 using Replay = CapturedKernel::Replay;
 
-struct Seen {
-  Shape shape;
+struct Recorded {
+  Configuration configuration;
   CapturedKernel kernel;
-  std::vector<Launch> launches;
+  std::vector<Dispatch> dispatches;
 };
 
-CapturedKernel count_launches(const Shape& shape, const Path& records) {
-  Tally tally{};
-  const Path file = records / (shape.key + ".tally");
-  const std::string bytes = exists(file) ? read_file(file, sizeof tally) : "";
-  std::memcpy(static_cast<void*>(&tally), bytes.data(), bytes.size());
-  CapturedKernel kernel{.grid = suite::spell_extent(shape.global) +
-                                (shape.local.empty() ? "" : " / ") +
-                                suite::spell_extent(shape.local),
-                        .device = shape.device,
-                        .launches = tally.launches,
-                        .scalars_vary = tally.scalars_vary != 0};
+CapturedKernel count_dispatches(const Configuration& configuration, const Path& records) {
+  Counters counters{};
+  const Path file = records / (configuration.key + ".counters");
+  const std::string bytes = exists(file) ? read_file(file, sizeof counters) : "";
+  std::memcpy(static_cast<void*>(&counters), bytes.data(), bytes.size());
+  CapturedKernel kernel{.grid = suite::spell_extent(configuration.global) +
+                                (configuration.local.empty() ? "" : " / ") +
+                                suite::spell_extent(configuration.local),
+                        .device = configuration.device,
+                        .dispatches = counters.dispatches,
+                        .scalars_vary = counters.scalars_vary != 0};
   std::vector<double> times;
-  for (const std::uint64_t time : tally.latest_ns) {
+  for (const std::uint64_t time : counters.latest_ns) {
     if (time > 0) times.push_back(static_cast<double>(time));
   }
   if (times.empty()) return kernel;
@@ -44,35 +44,38 @@ CapturedKernel count_launches(const Shape& shape, const Path& records) {
   return kernel;
 }
 
-std::vector<Seen> read_shapes(const Path& records) {
-  std::map<std::string, Seen> by_key;
+std::vector<Recorded> read_configurations(const Path& records) {
+  std::map<std::string, Recorded> by_key;
   double total = 0;
-  for (const Path& file : files_in(records, ".shape")) {
-    const auto shape = read_record<Shape>(file);
-    CapturedKernel& kernel = (by_key[shape.key] = {shape, count_launches(shape, records)}).kernel;
-    total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.launches);
+  for (const Path& file : files_in(records, ".configuration")) {
+    const auto configuration = read_record<Configuration>(file);
+    CapturedKernel& kernel =
+        (by_key[configuration.key] = {configuration, count_dispatches(configuration, records)})
+            .kernel;
+    total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.dispatches);
   }
-  for (const Path& file : files_in(records, ".launch")) {
-    const auto launch = read_record<Launch>(file);
-    by_key.at(launch.key).launches.push_back(launch);
+  for (const Path& file : files_in(records, ".dispatch")) {
+    const auto dispatch = read_record<Dispatch>(file);
+    by_key.at(dispatch.key).dispatches.push_back(dispatch);
   }
-  std::vector<Seen> all;
-  for (auto& [key, seen] : by_key) {
-    if (total > 0) seen.kernel.share /= total;
-    std::ranges::sort(seen.launches, {}, &Launch::number);
-    all.push_back(std::move(seen));
+  std::vector<Recorded> all;
+  for (auto& [key, recorded] : by_key) {
+    if (total > 0) recorded.kernel.share /= total;
+    std::ranges::sort(recorded.dispatches, {}, &Dispatch::number);
+    all.push_back(std::move(recorded));
   }
   return all;
 }
 
-// A name has no more than it takes to tell the shapes apart, and does not depend on their times.
-void name_shapes(std::vector<Seen>& all) {
+// A name has no more than it takes to tell the configurations apart, and does not depend on their
+// times.
+void name_configurations(std::vector<Recorded>& all) {
   std::map<std::string, std::size_t> of_kernel;
   std::map<std::string, std::size_t> uses;
-  for (const Seen& each : all) ++of_kernel[each.shape.kernel];
-  for (Seen& each : all) {
-    std::string& name = each.kernel.name = each.shape.kernel;
-    if (of_kernel[name] > 1) name += "." + suite::spell_extent(each.shape.global);
+  for (const Recorded& each : all) ++of_kernel[each.configuration.kernel];
+  for (Recorded& each : all) {
+    std::string& name = each.kernel.name = each.configuration.kernel;
+    if (of_kernel[name] > 1) name += "." + suite::spell_extent(each.configuration.global);
     if (const std::size_t number = ++uses[name]; number > 1) name += fmt::format(".{}", number);
   }
 }
@@ -99,38 +102,42 @@ class CaseMaker {
   CaseMaker(const Path& records, const Path& folder)
       : records_(records), folder_(folder), files_(records, folder) {}
 
-  void fill(CapturedCase& made, const Shape& shape, const Launch& launch) {
+  void fill(CapturedCase& made, const Configuration& configuration, const Dispatch& dispatch) {
     const std::string text =
-        with_own_lines(read_file(records_ / shape.program, suite::most_kernel_bytes));
+        with_own_lines(read_file(records_ / configuration.program, suite::most_kernel_bytes));
     const bool is_binary = text.starts_with("// kerf:");
-    if (is_binary && !shape.offset.empty()) throw Error("it is a binary, launched with an offset");
+    if (is_binary && !configuration.offset.empty())
+      throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;
-    made.benchmark.arguments = suite_arguments(launch, signature(text, shape), name, files_);
-    for (const Argument& argument : launch.arguments) made.bytes += argument.bytes;
-    const auto [file, fresh] = sources_.try_emplace(offset_macros(shape.offset) + text,
+    made.benchmark.arguments =
+        suite_arguments(dispatch, signature(text, configuration), name, files_);
+    for (const Argument& argument : dispatch.arguments) made.bytes += argument.bytes;
+    const auto [file, fresh] = sources_.try_emplace(offset_macros(configuration.offset) + text,
                                                     fmt::format("kernels/{}.cl", name));
     create_directories(folder_ / "kernels");
     if (fresh) write_file(folder_ / file->second, file->first + (text.ends_with('\n') ? "" : "\n"));
-    if (name != shape.kernel) made.benchmark.suffix = name.substr(shape.kernel.size() + 1);
-    made.benchmark.steps = {{.kernel = {shape.kernel},
+    if (name != configuration.kernel)
+      made.benchmark.suffix = name.substr(configuration.kernel.size() + 1);
+    made.benchmark.steps = {{.kernel = {configuration.kernel},
                              .file = file->second,
-                             .definition = {shape.options},
-                             .global = written_sizes(shape.global),
-                             .local = written_sizes(shape.local)}};
-    made.kernel.replay = launch.has_ended ? Replay::untried : Replay::failed;
-    if (!launch.has_ended) made.kernel.remark = "the program ended during this launch";
+                             .definition = {configuration.options},
+                             .global = written_sizes(configuration.global),
+                             .local = written_sizes(configuration.local)}};
+    made.kernel.replay = dispatch.has_ended ? Replay::untried : Replay::failed;
+    if (!dispatch.has_ended) made.kernel.remark = "the program ended during this launch";
     if (is_binary) made.kernel.remark = "its program is a binary, which runs on this device alone";
-    if (std::ranges::count(compile::find_inclusions({text, shape.options}).missing, "") > 0)
+    if (std::ranges::count(compile::find_inclusions({text, configuration.options}).missing, "") > 0)
       made.kernel.remark = "a macro names one of its headers, which is not in the folder";
   }
 
  private:
   static std::optional<suite::KernelSignature> signature(const std::string& text,
-                                                         const Shape& shape) {
+                                                         const Configuration& configuration) {
     try {
       for (auto& each :
-           suite::read_signatures({text, shape.options}, shape.device_macros).kernels) {
-        if (each.name == shape.kernel) return std::move(each);
+           suite::read_signatures({text, configuration.options}, configuration.device_macros)
+               .kernels) {
+        if (each.name == configuration.kernel) return std::move(each);
       }
     } catch (const Error&) {
       return std::nullopt;  // the driver's own word on the parameters stands in
@@ -147,22 +154,24 @@ class CaseMaker {
 }  // namespace
 
 std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
-  std::vector<Seen> all = read_shapes(records);
-  name_shapes(all);
-  std::ranges::stable_sort(all, std::greater(), [](const Seen& each) { return each.kernel.share; });
+  std::vector<Recorded> all = read_configurations(records);
+  name_configurations(all);
+  std::ranges::stable_sort(all, std::greater(),
+                           [](const Recorded& each) { return each.kernel.share; });
   CaseMaker maker(records, folder);
   std::vector<CapturedCase> cases;
-  for (const auto& [shape, kernel, launches] : all) {
-    if (launches.empty()) {
+  for (const auto& [configuration, kernel, dispatches] : all) {
+    if (dispatches.empty()) {
       cases.push_back({kernel});
-      cases.back().kernel.remark =
-          shape.refusal.empty() ? "--kernel or --launch leaves it out" : shape.refusal;
+      cases.back().kernel.remark = configuration.refusal.empty()
+                                       ? "--kernel or --launch leaves it out"
+                                       : configuration.refusal;
     }
-    for (const Launch& launch : launches) {
+    for (const Dispatch& dispatch : dispatches) {
       CapturedCase& made = cases.emplace_back(CapturedCase{kernel});
-      if (launches.size() > 1) made.kernel.name += fmt::format(".launch{}", launch.number);
+      if (dispatches.size() > 1) made.kernel.name += fmt::format(".launch{}", dispatch.number);
       try {
-        maker.fill(made, shape, launch);
+        maker.fill(made, configuration, dispatch);
       } catch (const std::runtime_error& error) {
         made.kernel.remark = error.what();
       }

@@ -15,8 +15,8 @@ struct CapturedCase {
   bool is_replayed = false;
 };
 
-// Every shape, the one with the most device time first, and one entry for each recorded launch.
-// The sources and arrays of those move into `folder`.
+// Every configuration, the one with the most device time first, and one entry for each recorded
+// dispatch. The sources and arrays of those move into `folder`.
 std::vector<CapturedCase> read_cases(const Path& records, const Path& folder);
 
 // `to_files` leads from where the suite lies to that folder.

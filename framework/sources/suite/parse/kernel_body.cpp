@@ -49,7 +49,7 @@ unsigned ids_in(Span body, std::size_t at, const IdsByName& variables) {
 
 // `callee` is the function whose arguments hold the token.
 Declared::Use use_at(Span body, std::size_t at, const std::string& callee) {
-  if (callee.starts_with("atom") && has_at(body, at - 1, "( & )")) return Declared::Use::tally;
+  if (callee.starts_with("atom") && has_at(body, at - 1, "( & )")) return Declared::Use::accumulate;
   if (!has_at(body, at + 1, "[")) {
     const bool stores = callee.starts_with("vstore") || callee.starts_with("write_image");
     return stores || callee.starts_with("get_image") ? Declared::Use::store : Declared::Use::read;
@@ -57,7 +57,7 @@ Declared::Use use_at(Span body, std::size_t at, const std::string& callee) {
   std::size_t next = closing(body, at + 1) + 1;
   while (has_at(body, next, ".")) next += 2;
   if (has_at(body, next, "=")) return Declared::Use::store;
-  return has_at(body, next, "+= ++") ? Declared::Use::tally : Declared::Use::read;
+  return has_at(body, next, "+= ++") ? Declared::Use::accumulate : Declared::Use::read;
 }
 
 void note_use(Declared& parameter, Declared::Use use, const std::string& callee, bool first) {

@@ -14,9 +14,9 @@ namespace kerf::suite {
 
 struct Declared {
   enum class Use {
-    read,   // or in any way that is not one of the next two
-    store,  // only ever assigned to
-    tally,  // also added to, or changed by atomics
+    read,        // or in any way that is not one of the next two
+    store,       // only ever assigned to
+    accumulate,  // also added to, or changed by atomics
   };
 
   std::string name;

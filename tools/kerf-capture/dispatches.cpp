@@ -1,4 +1,4 @@
-#include "launches.hpp"
+#include "dispatches.hpp"
 
 #include <fmt/ranges.h>
 
@@ -17,8 +17,8 @@ void add_time(cl_event event, cl_int status, void* shared) {
   const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
   const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
   if (status != CL_COMPLETE || start == 0 || end < start) return;
-  Tally& tally = *static_cast<Tally*>(shared);
-  tally.latest_ns.at(tally.timed++ % tally.latest_ns.size()) = end - start;
+  Counters& counters = *static_cast<Counters*>(shared);
+  counters.latest_ns.at(counters.timed++ % counters.latest_ns.size()) = end - start;
 }
 
 std::string binary_for(cl_program program, cl_device_id device) {
@@ -41,23 +41,23 @@ std::string binary_for(cl_program program, cl_device_id device) {
   return binaries.at(std::ranges::find(devices, device) - devices.begin());
 }
 
-// One call of clEnqueueNDRangeKernel. A step that fails ends the record, and not the launch.
+// One call of clEnqueueNDRangeKernel. A step that fails ends the record, and not the dispatch.
 class Watch {
  public:
-  Watch(Store& store, cl_command_queue queue, cl_kernel kernel, Shape grid)
-      : store_(store), queue_(queue), kernel_(kernel), shape_(std::move(grid)) {}
+  Watch(Store& store, cl_command_queue queue, cl_kernel kernel, Configuration grid)
+      : store_(store), queue_(queue), kernel_(kernel), configuration_(std::move(grid)) {}
 
   void before(cl_uint wait_count, const cl_event* waits) {
     attempt([&] {
       identify();
-      if (tally_ == nullptr || !is_due()) return;
+      if (counters_ == nullptr || !is_due()) return;
       if (objects().has_open_user_event())
         throw Error("the program had a user event open, so kerf could not wait for the launch");
       std::uint64_t taken = taken_;
-      if (!tally_->taken.compare_exchange_strong(taken, taken + 1)) return;
+      if (!counters_->taken.compare_exchange_strong(taken, taken + 1)) return;
       snapshot_.emplace(kernel_, state_);
-      if (++store_.totals().launches > most_launches)
-        throw Error("it comes after the limit of {} recorded launches", most_launches);
+      if (++store_.totals().dispatches > most_dispatches)
+        throw Error("it comes after the limit of {} recorded launches", most_dispatches);
       keep_program();
       if (wait_count > 0) check(next.clWaitForEvents(wait_count, waits), "waiting for its events");
       read(&Argument::before);
@@ -65,17 +65,17 @@ class Watch {
   }
 
   void after(cl_int code, cl_event event) {
-    if (tally_ == nullptr) return;
-    if (code != CL_SUCCESS) --tally_->launches;
+    if (counters_ == nullptr) return;
+    if (code != CL_SUCCESS) --counters_->dispatches;
     if (snapshot_) {
       attempt([&] {
-        if (code != CL_SUCCESS) --tally_->taken;
+        if (code != CL_SUCCESS) --counters_->taken;
         check(code, "the program's own launch");
         read(&Argument::after);
       });
-      if (code == CL_SUCCESS) add_time(event, CL_COMPLETE, tally_);
+      if (code == CL_SUCCESS) add_time(event, CL_COMPLETE, counters_);
     } else if (code == CL_SUCCESS) {
-      next.clSetEventCallback(event, CL_COMPLETE, add_time, tally_);
+      next.clSetEventCallback(event, CL_COMPLETE, add_time, counters_);
     }
   }
 
@@ -85,11 +85,11 @@ class Watch {
       try {
         step();
       } catch (const std::exception& error) {
-        if (snapshot_) std::filesystem::remove(launch_file());
+        if (snapshot_) std::filesystem::remove(dispatch_file());
         snapshot_.reset();
         describe();
-        shape_.refusal = error.what();
-        write_record(store_.folder() / (shape_.key + ".shape"), shape_);
+        configuration_.refusal = error.what();
+        write_record(store_.folder() / (configuration_.key + ".configuration"), configuration_);
       }
     } catch (const std::exception&) {
       snapshot_.reset();  // the folder is gone or full, and the program must go on
@@ -101,8 +101,9 @@ class Watch {
     program_ = info<cl_program>(next.clGetKernelInfo, kernel_, CL_KERNEL_PROGRAM);
     device_ = info<cl_device_id>(next.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);
     code_ = objects().code_of(program_);
-    shape_.kernel = info<std::string>(next.clGetKernelInfo, kernel_, CL_KERNEL_FUNCTION_NAME);
-    shape_.device = info<std::string>(next.clGetDeviceInfo, device_, CL_DEVICE_NAME);
+    configuration_.kernel =
+        info<std::string>(next.clGetKernelInfo, kernel_, CL_KERNEL_FUNCTION_NAME);
+    configuration_.device = info<std::string>(next.clGetDeviceInfo, device_, CL_DEVICE_NAME);
     std::vector<std::size_t> sizes;
     std::string scalars = "scalars";
     for (const SetArgument& each : state_.arguments) {
@@ -112,67 +113,69 @@ class Watch {
       if (each.memory == nullptr) scalars += each.value;
     }
     const std::hash<std::string> hash;
-    shape_.key = fmt::format("{:016x}",
-                             hash(fmt::format("{} {} {} {} {} {} {}", shape_.kernel, shape_.device,
-                                              code_ ? code_->hash : std::hash<void*>()(program_),
-                                              shape_.offset, shape_.global, shape_.local, sizes)));
-    const Store::Known known = store_.shape(shape_.key, [&] { return describe(); });
-    tally_ = known.tally;
+    configuration_.key = fmt::format(
+        "{:016x}",
+        hash(fmt::format("{} {} {} {} {} {} {}", configuration_.kernel, configuration_.device,
+                         code_ ? code_->hash : std::hash<void*>()(program_), configuration_.offset,
+                         configuration_.global, configuration_.local, sizes)));
+    const Store::Known known = store_.configuration(configuration_.key, [&] { return describe(); });
+    counters_ = known.counters;
     is_wanted_ = known.is_wanted;
-    if (tally_ == nullptr) return;
-    number_ = ++tally_->launches;
+    if (counters_ == nullptr) return;
+    number_ = ++counters_->dispatches;
     std::uint64_t first = 0;
-    if (!tally_->first_scalars.compare_exchange_strong(first, hash(scalars)) &&
+    if (!counters_->first_scalars.compare_exchange_strong(first, hash(scalars)) &&
         first != hash(scalars))
-      tally_->scalars_vary = 1;
+      counters_->scalars_vary = 1;
   }
 
-  const Shape& describe() {
-    shape_.device_macros.clear();
+  const Configuration& describe() {
+    configuration_.device_macros.clear();
     for (const std::string& name :
          split(info<std::string>(next.clGetDeviceInfo, device_, CL_DEVICE_EXTENSIONS), ' ')) {
-      if (!name.empty()) shape_.device_macros += fmt::format("-D{} ", name);
+      if (!name.empty()) configuration_.device_macros += fmt::format("-D{} ", name);
     }
-    shape_.program = (code_ ? fmt::format("{:016x}", code_->hash) : shape_.key) + ".cl";
-    shape_.options = code_ ? code_->options : "";
-    return shape_;
+    configuration_.program =
+        (code_ ? fmt::format("{:016x}", code_->hash) : configuration_.key) + ".cl";
+    configuration_.options = code_ ? code_->options : "";
+    return configuration_;
   }
 
   bool is_due() {
-    const std::vector<std::uint64_t>& wanted = store_.request().launches;
-    taken_ = tally_->taken;
+    const std::vector<std::uint64_t>& wanted = store_.request().dispatches;
+    taken_ = counters_->taken;
     return is_wanted_ && taken_ < wanted.size() && number_ >= wanted[taken_];
   }
 
   void keep_program() {
     const Path file = store_.folder() / describe().program;
     if (exists(file)) return;
-    replace_file(file, code_
-                           ? code_->text
-                           : compile::binary_source(shape_.device, binary_for(program_, device_)));
+    replace_file(
+        file, code_ ? code_->text
+                    : compile::binary_source(configuration_.device, binary_for(program_, device_)));
   }
 
-  Path launch_file() const {
-    return store_.folder() / fmt::format("{}-{}.launch", shape_.key, number_);
+  Path dispatch_file() const {
+    return store_.folder() / fmt::format("{}-{}.dispatch", configuration_.key, number_);
   }
 
-  // The record is written before the launch too, since that may be what crashes.
+  // The record is written before the dispatch too, since that may be what crashes.
   void read(std::string Argument::*contents) {
     check(next.clFinish(queue_), "waiting for the queue");
     snapshot_->read(queue_, store_, contents);
-    write_record(launch_file(),
-                 Launch{shape_.key, number_, contents == &Argument::after, snapshot_->arguments});
+    write_record(dispatch_file(), Dispatch{configuration_.key, number_,
+                                           contents == &Argument::after, snapshot_->arguments});
   }
 
   Store& store_;
   cl_command_queue queue_;
   cl_kernel kernel_;
-  Shape shape_;
+  Configuration configuration_;
   KernelState state_;
   cl_program program_ = nullptr;
   cl_device_id device_ = nullptr;
   std::shared_ptr<const Code> code_;
-  Tally* tally_ = nullptr;
+  Counters* counters_ = nullptr;
   bool is_wanted_ = false;
   std::uint64_t number_ = 0;
   std::uint64_t taken_ = 0;
@@ -181,9 +184,10 @@ class Watch {
 
 }  // namespace
 
-cl_int watch_launch(Store& store, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                    const std::size_t* offset, const std::size_t* global, const std::size_t* local,
-                    cl_uint wait_count, const cl_event* waits, cl_event* wanted) noexcept {
+cl_int watch_dispatch(Store& store, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                      const std::size_t* offset, const std::size_t* global,
+                      const std::size_t* local, cl_uint wait_count, const cl_event* waits,
+                      cl_event* wanted) noexcept {
   const auto enqueue = [&](cl_event* event) {
     return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count,
                                        waits, event);
@@ -194,7 +198,7 @@ cl_int watch_launch(Store& store, cl_command_queue queue, cl_kernel kernel, cl_u
   if (queue == nullptr || kernel == nullptr || global == nullptr || dimensions < 1 ||
       dimensions > 3 || std::count(global, global + dimensions, 0) > 0)
     return enqueue(wanted);
-  Shape grid{.offset = sizes(offset), .global = sizes(global), .local = sizes(local)};
+  Configuration grid{.offset = sizes(offset), .global = sizes(global), .local = sizes(local)};
   if (std::ranges::count(grid.offset, 0) == std::ssize(grid.offset)) grid.offset.clear();
   Watch watch(store, queue, kernel, std::move(grid));
   watch.before(wait_count, waits);
