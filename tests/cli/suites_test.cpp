@@ -1,5 +1,5 @@
 // YAML suites, in pyoclk's spellings and with kerf's own keys.
-#include "sources/suite/parse/keys.hpp"
+#include "sources/suite/parse/reading.hpp"
 #include "support/npy.hpp"
 #include "support/sandbox.hpp"
 

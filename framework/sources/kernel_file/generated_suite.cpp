@@ -1,16 +1,15 @@
 #include "sources/kernel_file/generated_suite.hpp"
 
 #include <unistd.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
-
 #include "base/error.hpp"
 #include "base/spelling.hpp"
 #include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "sources/kernel_file/inference.hpp"
+#include "sources/kind.hpp"
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/saving.hpp"
 #include "sources/suite/parse/suite_file.hpp"
@@ -69,6 +68,21 @@ ExecSuite checked_suite(const Caller& caller, const ExecFlags& flags) {
   return made;
 }
 
+// A kernel file needs the flags of `kerf exec` to become a suite.
+class KernelFileKind final : public SourceKind {
+  bool claims(const Path& file) const override {
+    return file.extension() == ".cl" || is_cuda_path(file.string());
+  }
+  std::string subject(const Path& file) const override { return "kernel file " + file.string(); }
+
+  void list(Listing& listing, const ListRequest& /*request*/) const override {
+    throw Error(
+        "{} is a kernel file; time it with `kerf exec {}`, whose --emit-suite writes a suite for "
+        "the other commands",
+        listing.source, shell_word(listing.source));
+  }
+};
+
 }  // namespace
 
 GeneratedSuite::GeneratedSuite(const Caller& caller, const ExecFlags& flags, Selection& selection) {
@@ -125,6 +139,11 @@ std::string portable_suite(const Caller& caller, const ExecFlags& flags, const P
   return suite::write_suite(checked_suite(caller, flags).benchmark, [&](const Path& path) {
     return (path.is_absolute() ? path : proximate(path, folder)).string();
   });
+}
+
+const SourceKind& kernel_file_kind() {
+  static const KernelFileKind kind;
+  return kind;
 }
 
 }  // namespace kerf

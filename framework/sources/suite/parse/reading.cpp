@@ -7,7 +7,6 @@
 #include "base/grouped_digits.hpp"
 #include "base/system/build_files.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/keys.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/transformed.hpp"
 
@@ -287,6 +286,32 @@ void check_reference(const yaml::Node* reference, const std::vector<Argument>& a
 }
 
 }  // namespace
+
+const std::map<std::string, yaml::KeySet>& key_sets() {
+  static const std::map<std::string, yaml::KeySet> sets{
+      {"suite",
+       {"a suite", {"suite_name", "kernel_file", "kernels", "timer", "include", "axes", "pad"}}},
+      {"timer", {"a timer", {"prefix", "warmup", "repeat"}}},
+      {"kernel",
+       {"a kernel",
+        {"name", "suffix", "definition", "global_work_size", "local_work_size", "args", "axes",
+         "where", "tune", "steps", "reference", "transform", "bytes", "flops", "show", "tags",
+         "timing"}}},
+      {"step",
+       {"a step",
+        {"name", "kernel_file", "definition", "global_work_size", "local_work_size", "args",
+         "transform"}}},
+      {"argument",
+       {"an argument",
+        {"name", "type", "dtype", "shape", "value", "reset", "expect", "tolerance", "save",
+         "channels", "normalized", "linear", "edge", "view", "offset"}}},
+      {"value", {"a value", {"method", "generate", "value", "seed", "file"}}},
+      {"tolerance", {"a tolerance", {"relative", "absolute", "equal_nan"}}},
+      {"range", {"a range", {"from", "to", "step", "times"}}},
+      {"transform", {"a transform", {"inputs", "outputs", "scalars", "connect", "types", "fused"}}},
+      {"connection", {"a connection", {"to", "use", "code", "inputs", "outputs", "scalars"}}}};
+  return sets;
+}
 
 std::span<const yaml::Node> items_of(const yaml::Node* node) {
   if (node == nullptr || node->is_null()) return {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "sources/suite/parse/model.hpp"
 
 namespace kerf::suite {
+
+// The keys of each kind of map. schemas/suite.schema.json has the same, by the same names.
+const std::map<std::string, yaml::KeySet>& key_sets();
 
 // A list's items; or any other node as the only one. None for a null node or pointer.
 std::span<const yaml::Node> items_of(const yaml::Node* node);

@@ -6,7 +6,6 @@
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/instance.hpp"
-#include "sources/suite/parse/keys.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/reading.hpp"
 #include "sources/suite/parse/transformed.hpp"
@@ -14,6 +13,10 @@
 
 namespace kerf::suite {
 namespace {
+
+constexpr std::string_view pyoclk_keys =
+    "suite_name kernel_file kernels timer prefix warmup repeat name suffix definition "
+    "global_work_size local_work_size args type dtype shape value method generate";
 
 // Whether a map of this kind, with all that it holds, has nothing of kerf's that pyoclk lacks.
 bool is_pyoclks(const yaml::Node& map, const std::string& kind) {
