@@ -1,8 +1,9 @@
-// The outcome of comparing results.
+// The outcome of comparing results: what was compared, what was found, and why.
 #pragma once
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,63 @@ namespace kerf {
 
 inline constexpr const char* time_metric = "time";
 inline constexpr const char* enqueue_metric = "enqueue";
+
+// One case on two sides that have taken turns. A side that lacks the case is null.
+struct Sides {
+  const Result* a = nullptr;
+  const Result* b = nullptr;
+  std::span<const Times> ratios;  // b over a, for each pair of launches
+};
+
+// One metric of one case on one device.
+struct ComparisonKey {
+  std::string case_name;
+  std::string device_name;
+  std::string driver_version;
+  std::string metric = time_metric;
+  ResultId result = 0;       // the new one, if there is one
+  ResultId base_result = 0;  // the newest of those that it is held against
+};
+
+// What a verdict rests on, where its figures do not say so. report/verdict_wording.cpp has the
+// sentences, into which the details go.
+struct Reason {
+  enum class Kind {
+    broken,
+    now_skipped,
+    base_not_ok,
+    side_a_broken,
+    only_on_side_a,
+    only_in_base_run,
+    vanished,
+    shard_absent,
+    other_clock,
+    clock_not_accepted,
+    zero_time,
+    baseline_starts,
+    gain_pending,
+    suspect,
+    lasting_suspect,
+    not_accepted,
+    direction_assumed,
+    pinned_build,
+    old_build_as_slow,
+    needs_no_pairs,
+    not_paired,
+    too_few_pairs,
+    files_unseen,
+    earlier_settings_faster,
+    driver_changed,
+    slow_machine,
+    lasting_slow_machine,
+    neighbour,
+    gpu_clock,
+    worded,  // as read back from a file
+  };
+
+  Kind kind;
+  std::vector<std::string> details;
+};
 
 // Something other than the figures that differs between two results. Empty means unset.
 struct ContextChange {
@@ -32,48 +90,34 @@ struct CounterScale {
   bool is_assumed = false;  // lower is better only because nothing says otherwise
 };
 
-// One metric of one case on one device. Ratios are new / base.
-struct Comparison {
-  std::string case_name;
-  std::string device_name;
-  std::string driver_version;
-  ResultId result = 0;       // the new one, if there is one
-  ResultId base_result = 0;  // the newest of those that it is held against
-  std::string metric = time_metric;
-  std::string unit = "ns";
-  Verdict verdict = Verdict::inconclusive;
-  bool muted = false;  // the policy keeps it from the exit status
-  // A slow night that history alone cannot confirm yet. Its verdict is inconclusive.
-  bool suspect = false;
-  // How many nights in a row, tonight included, the series has been slower than its baseline by
-  // more than its noise and its threshold.
-  std::size_t slow_nights = 0;
+// Where a regression came in, with what `kerf bisect` needs to search there.
+struct CommitRange {
+  std::optional<std::string> last_good;
+  std::optional<std::string> first_bad;
+  std::string source;                 // from the repository's root; empty if it is not in there
+  std::vector<ParamOverride> params;  // with which the run made its cases
+};
+
+struct Comparison : ComparisonKey, Finding {
+  // From the policy and the new result:
   double threshold = 0;
+  bool muted = false;  // it is kept from the exit status
+  std::string unit = "ns";
   std::optional<CounterScale> scale;  // unless it is `time` or `enqueue`
-  std::optional<double> base;
   std::optional<double> value;
-  std::optional<double> ratio;
-  std::optional<double> ratio_low;
-  std::optional<double> ratio_high;
-  std::optional<double> detectable;  // the smallest worsening that would probably have been flagged
-  std::optional<Basis> basis;
-  std::size_t evidence = 0;  // how many earlier nights, or pairs
-  std::string message;
+
+  std::optional<Cause> cause;
+  std::vector<Reason> reasons;
   std::vector<ContextChange> changes;
   std::vector<MetricChange> moved;  // beside the time
-  // Of a time that is not flagged: how many times as long it is as on the baseline's fastest night.
-  double over_fastest = 1;
-  std::optional<Cause> cause;
-  // Of a regression:
-  std::optional<std::string> last_good_commit;
-  std::optional<std::string> first_bad_commit;
-  std::string source;  // from the repository's root; empty if `kerf bisect` could not build it
-  std::vector<ParamOverride> params;  // with which the run made its cases
+  CommitRange commits;
 
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;
   }
   bool is_inverted() const { return scale && scale->inverted; }
+  // As a factor by which it is worse, whichever way the metric runs.
+  double worsening() const { return is_inverted() ? 1 / ratio.value_or(1) : ratio.value_or(1); }
   bool is_red() const { return verdict == Verdict::regression && !muted; }
   bool is_slowed_by_machine() const {
     return cause == Cause::machine && metric == time_metric && !has_changed() && !muted;

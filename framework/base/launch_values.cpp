@@ -13,12 +13,6 @@ const Metric* find_metric(const Launch& launch, const std::string& name) {
   return found == launch.metrics.end() ? nullptr : &*found;
 }
 
-}  // namespace
-
-const Metric* find_metric(const Result& result, const std::string& name) {
-  return result.launches.empty() ? nullptr : find_metric(result.launches.back(), name);
-}
-
 std::optional<double> value_of(const Result& result, const Launch& launch,
                                const std::string& name) {
   if (name == time_metric) return time_on(result.clock, launch.medians);
@@ -28,27 +22,31 @@ std::optional<double> value_of(const Result& result, const Launch& launch,
   return metric->value;
 }
 
-std::vector<double> measured_values(const Result& result, const std::string& metric,
-                                    WhichLaunches which) {
+}  // namespace
+
+const Metric* find_metric(const Result& result, const std::string& name) {
+  return result.launches.empty() ? nullptr : find_metric(result.launches.back(), name);
+}
+
+std::vector<double> measured_values(const Result& result, const std::string& metric) {
   std::vector<double> values;
   if (result.status != Status::ok) return values;
   for (const Launch& launch : result.launches) {
-    if (which != WhichLaunches::all && launch.confirmation != (which == WhichLaunches::confirming))
-      continue;
     if (const auto value = value_of(result, launch, metric)) values.push_back(*value);
   }
   return values;
 }
 
-std::vector<double> launch_values(const Result& result, const Comparison& comparison,
-                                  WhichLaunches which) {
-  std::vector<double> values = measured_values(result, comparison.metric, which);
-  if (!comparison.scale) return values;
-  for (double& value : values) {
-    // A counter that leaves zero, reaches it or crosses it has changed more than any other.
-    value = std::max(comparison.scale->negated ? -value : value, least_count);
-    if (comparison.scale->inverted) value = 1 / value;
-  }
+// A counter that leaves zero, reaches it or crosses it has changed more than any other.
+double on_scale(double value, const std::optional<CounterScale>& scale) {
+  if (!scale) return value;
+  const double size = std::max(scale->negated ? -value : value, least_count);
+  return scale->inverted ? 1 / size : size;
+}
+
+std::vector<double> launch_values(const Result& result, const Comparison& comparison) {
+  std::vector<double> values = measured_values(result, comparison.metric);
+  for (double& value : values) value = on_scale(value, comparison.scale);
   return values;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/table.hpp"
+#include "report/verdict_wording.hpp"
 
 namespace kerf {
 namespace {
@@ -18,7 +19,7 @@ Table ends_table(const Bisection& bisection) {
   Table table({"case", "device", "metric", "verdict", ">change", "note"});
   for (const auto& [ends, steps, unexplained] : bisection.figures) {
     const std::string rest =
-        !unexplained    ? first_line(ends.message)
+        !unexplained    ? first_line(message_of(ends))
         : steps.empty() ? "no single commit changed it beyond the threshold and the noise"
                         : "the steps leave " + format_change(*unexplained) + " unexplained";
     table.add({ends.case_name, ends.device_name, metric_cell(ends),
@@ -79,7 +80,7 @@ std::string bisection_json(const Bisection& bisection) {
                                         {"ratio", or_null(ends.ratio)},
                                         {"unexplained", or_null(unexplained)},
                                         {"muted", ends.muted},
-                                        {"message", ends.message}}));
+                                        {"message", message_of(ends)}}));
     for (const auto& [commits, reading] : steps) {
       culprits.push_back(of_figure(ends, {{"commits", commits},
                                           {"ratio", reading.ratio},

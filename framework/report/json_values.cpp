@@ -2,6 +2,7 @@
 
 #include "base/log_commands.hpp"
 #include "base/spelling.hpp"
+#include "report/verdict_wording.hpp"
 
 namespace kerf {
 
@@ -44,12 +45,12 @@ Json of_comparison(const Comparison& each) {
           {"detectable", or_null(each.detectable)},
           {"basis", each.basis ? Json(to_string(*each.basis)) : Json()},
           {"cause", each.cause ? Json(to_string(*each.cause)) : Json()},
-          {"last_good_commit", or_null(each.last_good_commit)},
-          {"first_bad_commit", or_null(each.first_bad_commit)},
+          {"last_good_commit", or_null(each.commits.last_good)},
+          {"first_bad_commit", or_null(each.commits.first_bad)},
           {"evidence", each.evidence},
           {"muted", each.muted},
           {"driver_version", each.driver_version},
-          {"message", each.message},
+          {"message", message_of(each)},
           {"context_changes", of_changes(each.changes)},
           {"metric_changes", array_of(each.moved, [](const MetricChange& moved) {
              return Json{{"name", moved.name},

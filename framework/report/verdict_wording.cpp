@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/context.hpp"
 #include "base/device_title.hpp"
 #include "base/policy.hpp"
 #include "base/spelling.hpp"
@@ -31,17 +32,94 @@ std::string short_commit(const std::string& commit) {
 }
 
 bool has_commit_range(const Comparison& each) {
-  return each.last_good_commit && each.first_bad_commit &&
-         each.last_good_commit != each.first_bad_commit;
+  return each.commits.last_good && each.commits.first_bad &&
+         each.commits.last_good != each.commits.first_bad;
 }
 
 std::string commits_text(const Comparison& each) {
   if (!has_commit_range(each)) return "";
-  return fmt::format("last good {}, first bad {}", short_commit(*each.last_good_commit),
-                     short_commit(*each.first_bad_commit));
+  return fmt::format("last good {}, first bad {}", short_commit(*each.commits.last_good),
+                     short_commit(*each.commits.first_bad));
+}
+
+const char* sentence_for(Reason::Kind kind) {
+  using enum Reason::Kind;
+  switch (kind) {
+    case broken:
+      return "{}: {}";
+    case now_skipped:
+      return "it was ok, and is now skipped: {}";
+    case base_not_ok:
+      return "its base is {}";
+    case side_a_broken:
+      return "side a is {}: {}";
+    case only_on_side_a:
+      return "only side a has it";
+    case only_in_base_run:
+      return "it is in run {}, but not in run {}";
+    case vanished:
+      return "last seen in run {}; see `kerf accept`, with --rename if it has a new name";
+    case shard_absent:
+      return "last seen in run {}; this run lacks a shard";
+    case other_clock:
+      return "not compared: the base is {} time, and this is {} time";
+    case clock_not_accepted:
+      return "see `kerf accept`";
+    case zero_time:
+      return "not compared: a time is zero";
+    case baseline_starts:
+      return "its baseline starts here, as accepted: {}";
+    case gain_pending:
+      return "it becomes the base once it has lasted for {} nights";
+    case suspect:
+      return "the next night confirms or clears it";
+    case lasting_suspect:
+      return "slow for {} nights, but not yet beyond its past";
+    case not_accepted:
+      return "flagged before, and not accepted";
+    case direction_assumed:
+      return "lower is taken to be better; a rule's `better` settles that";
+    case pinned_build:
+      return "the build is the pinned one";
+    case old_build_as_slow:
+      return "the old build is as slow tonight";
+    case needs_no_pairs:
+      return "the build is the pinned one, so it needs no pairs";
+    case not_paired:
+      return "history judges, as {}";
+    case too_few_pairs:
+      return "history judges, as the pairs are too few to clear the build";
+    case files_unseen:
+      return "history judges, as kerf cannot see which files the case reads";
+    case earlier_settings_faster:
+      return "tonight's build is faster under the driver's earlier settings";
+    case driver_changed:
+      return "the driver or its settings have changed";
+    case slow_machine:
+      return "{}% slower than its history";
+    case lasting_slow_machine:
+      return "it has been slow for {} nights";
+    case neighbour:
+      return "another process was using the GPU";
+    case gpu_clock:
+      return "the GPU's clock went from {} to {} MHz";
+    case worded:
+      break;
+  }
+  return "{}";
 }
 
 }  // namespace
+
+std::string message_of(const Comparison& each) {
+  std::vector<std::string> sentences;
+  for (Reason reason : each.reasons) {
+    reason.details.resize(2);
+    sentences.push_back(
+        fmt::format(fmt::runtime(sentence_for(reason.kind)), reason.details[0], reason.details[1]));
+  }
+  return join(sentences, "; ");
+}
 
 bool stands_out(const Comparison& each) {
   return each.metric == time_metric || each.has_changed() || each.suspect;
@@ -88,7 +166,7 @@ std::string changes_text(std::span<const ContextChange> changes) {
   };
   std::vector<std::string> parts;
   for (const ContextChange& change : changes) {
-    if (change.key == "source_hash") {
+    if (change.key == source_hash_key) {
       parts.insert(parts.begin(), "the kernel source (source_hash)");
     } else {
       parts.push_back(
@@ -122,7 +200,7 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
   std::erase_if(
       own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
   std::vector<std::string> notes{each.cause ? "cause: " + to_string(*each.cause) : "",
-                                 commits_text(each), first_line(each.message)};
+                                 commits_text(each), first_line(message_of(each))};
   if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause && !each.suspect) {
     notes.push_back(each.detectable && is_telling(*each.detectable)
                         ? fmt::format("would show {}", format_change(*each.detectable))
@@ -143,16 +221,16 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
   std::set<std::string> ranges;
   std::vector<std::string> commands;
   for (const Comparison* each : worst_first(comparisons)) {
-    if (!each->is_red() || !has_commit_range(*each) || each->source.empty() ||
+    if (!each->is_red() || !has_commit_range(*each) || each->commits.source.empty() ||
         each->cause.value_or(Cause::code) != Cause::code)
       continue;
     const std::string range =
-        fmt::format("kerf bisect {} --good {} --bad {}", shell_word(each->source),
-                    shell_word(short_commit(*each->last_good_commit)),
-                    shell_word(short_commit(*each->first_bad_commit)));
+        fmt::format("kerf bisect {} --good {} --bad {}", shell_word(each->commits.source),
+                    shell_word(short_commit(*each->commits.last_good)),
+                    shell_word(short_commit(*each->commits.first_bad)));
     if (commands.size() == most || !ranges.insert(range).second) continue;
     std::string flags = each->case_name.ends_with("/cache:cold") ? " --cache cold" : "";
-    for (const ParamOverride& param : each->params)
+    for (const ParamOverride& param : each->commits.params)
       flags += " --param " + shell_word(to_string(param));
     if (each->metric == time_metric && each->threshold != Policy().threshold)
       flags += fmt::format(" --threshold {:.10g}%", 100 * each->threshold);

@@ -45,4 +45,7 @@ inline constexpr const char* bisect_advice =
 // "1 regression, 12 unchanged"
 std::string tally_of(std::span<const Comparison> comparisons);
 
+// Its reasons, as sentences.
+std::string message_of(const Comparison& each);
+
 }  // namespace kerf

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/result.hpp"
+#include "base/comparison.hpp"
 #include "runner/attempt.hpp"
 #include "runner/worker_pool.hpp"
 
@@ -80,11 +80,19 @@ inline WorkerPool& pool_of(const Job& job, WorkerPools& pools) {
   return pools.at(*job.target, job.listing->start_worker);
 }
 
+// For each side and each launch, its times over the first side's. The first side's own are empty.
+using SideRatios = std::vector<std::vector<Times>>;
+
 // The jobs that are launched together: one alone, or one case on each side of a comparison.
 struct JobGroup {
   std::vector<Job*> jobs;
-  // With several jobs: for each launch, the last one's times over the first one's.
-  std::vector<Times> ratios;
+  SideRatios ratios;
+
+  // One side against the first.
+  Sides sides(std::size_t side = 1) const {
+    return {&jobs[0]->result, &jobs[side]->result,
+            side < ratios.size() ? ratios[side] : std::span<const Times>()};
+  }
 };
 
 }  // namespace kerf

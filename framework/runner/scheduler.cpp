@@ -1,11 +1,11 @@
 #include "runner/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <random>
 #include <utility>
 
-#include "runner/pacing.hpp"
 #include "runner/turns.hpp"
 
 namespace kerf {
@@ -22,6 +22,8 @@ bool can_share_workers(const JobGroup& one, const JobGroup& other) {
       });
 }
 
+bool is_ok(const Job* job) { return job->result.status == Status::ok; }
+
 class Scheduler {
  public:
   Scheduler(WorkerPools& pools, const Observer& observer, const Schedule& schedule)
@@ -33,6 +35,8 @@ class Scheduler {
 
   void measure(const std::vector<JobGroup*>& groups) {
     const Instant start = schedule_.now();
+    for (const JobGroup* group : groups)
+      due_[group] = schedule_.launches - std::min(schedule_.launches, launches_of(*group));
     run_rounds(groups);
 
     // A case that needed more than its part of a budget gets what the others have left.
@@ -68,22 +72,34 @@ class Scheduler {
 
  private:
   // What the job at one position in its group runs in.
-  struct Seat {
+  struct Slot {
     WorkerPool& pool;
     std::unique_ptr<Worker> worker;
   };
 
+  // Of the kind that this schedule makes, and on the side that has had the fewest.
+  std::size_t launches_of(const JobGroup& group) const {
+    std::size_t fewest = schedule_.launches;
+    for (const Job* job : group.jobs)
+      fewest = std::min<std::size_t>(
+          fewest,
+          std::ranges::count(job->result.launches, schedule_.confirmation, &Launch::confirmation));
+    return fewest;
+  }
+
   bool has_left(const JobGroup* group) const {
-    return cut_off_.contains(group) || std::ranges::any_of(group->jobs, [](const Job* job) {
-             return job->result.status != Status::ok;
-           });
+    const auto& jobs = group->jobs;
+    return cut_off_.contains(group) || !is_ok(jobs[0]) ||
+           (jobs.size() > 1 && std::none_of(jobs.begin() + 1, jobs.end(), is_ok));
   }
 
   void run_rounds(std::vector<JobGroup*> groups) {
     for (std::size_t round = 0; round < schedule_.launches; ++round) {
-      std::erase_if(groups, [this](const JobGroup* group) { return has_left(group); });
-      run_round(groups, schedule_.launches - round,
-                schedule_.exact ? std::nullopt : schedule_.deadline);
+      std::erase_if(groups,
+                    [&](const JobGroup* group) { return has_left(group) || due_[group] <= round; });
+      std::size_t most_due = round;
+      for (const JobGroup* group : groups) most_due = std::max(most_due, due_[group]);
+      run_round(groups, most_due - round, schedule_.exact ? std::nullopt : schedule_.deadline);
     }
   }
 
@@ -97,12 +113,12 @@ class Scheduler {
       });
       // A new order each round, so that no case always runs in the wake of the same other.
       if (!is_first_round_) std::shuffle(first, last, random_);
-      seats_.clear();
+      slots_.clear();
       for (const Job* job : (*first)->jobs) {
-        seats_.push_back({pool_of(*job, pools_)});
-        seats_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
+        slots_.push_back({pool_of(*job, pools_)});
+        slots_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
       }
-      if (schedule_.keeps_worker) seats_[0].worker = std::move(seats_[0].pool.resting);
+      if (schedule_.keeps_worker) slots_[0].worker = std::move(slots_[0].pool.resting);
       for (; first != last; ++first) {
         left_in_round_ = groups.end() - first;
         if (!end || schedule_.now() + cost_of(**first) < *end) {
@@ -112,8 +128,8 @@ class Scheduler {
         }
         left_ -= has_left(*first) ? rounds_left : 1;
       }
-      if (schedule_.keeps_worker) seats_[0].pool.resting = std::move(seats_[0].worker);
-      for (Seat& seat : seats_) seat.pool.retire_soon(seat.worker);
+      if (schedule_.keeps_worker) slots_[0].pool.resting = std::move(slots_[0].worker);
+      for (Slot& slot : slots_) slot.pool.retire_soon(slot.worker);
     }
     is_first_round_ = false;
     return launched;
@@ -122,43 +138,54 @@ class Scheduler {
   // A worker that is there has still to end, which takes less than a start.
   Nanoseconds cost_of(const JobGroup& group) const {
     Nanoseconds cost{};
-    for (std::size_t side = 0; side < seats_.size(); ++side)
+    for (std::size_t side = 0; side < slots_.size(); ++side)
       cost +=
-          group.jobs[side]->cost + seats_[side].pool.start_cost() * (seats_[side].worker ? 1 : 2);
+          group.jobs[side]->cost + slots_[side].pool.start_cost() * (slots_[side].worker ? 1 : 2);
     return cost;
   }
 
   void retire_workers() {
-    for (Seat& seat : seats_) seat.pool.retire(seat.worker);
+    for (Slot& slot : slots_) slot.pool.retire(slot.worker);
   }
 
   GroupAttempt attempt(const JobGroup& group) {
-    Nanoseconds timeout = schedule_.patience.value_or(options_.timeout);
+    Nanoseconds timeout = schedule_.timeout.value_or(options_.timeout);
     std::optional<Nanoseconds> share;
     if (schedule_.deadline) {
-      const Nanoseconds left = (*schedule_.deadline - schedule_.now()) / std::ssize(seats_);
+      const Nanoseconds left = (*schedule_.deadline - schedule_.now()) / std::ssize(slots_);
       share = left / static_cast<std::int64_t>(left_);
       // One that hangs must leave time for those after it.
       const auto parts = static_cast<std::int64_t>(std::min<std::size_t>(left_in_round_, 3));
       if (!schedule_.exact) timeout = std::min(timeout, left / parts);
     }
-    std::vector<LaunchStart> starts;
-    for (std::size_t side = 0; side < seats_.size(); ++side)
-      starts.push_back({*group.jobs[side], seats_[side].pool, seats_[side].worker, timeout});
-    const Result& result = group.jobs.back()->result;
-    return launch_in_turns(
-        starts,
-        options_.fixed_sample_time ? options_.slice : slice_for(result, options_.slice, share),
-        random_, schedule_);
+    std::vector<StartSide> starts;
+    for (const std::size_t side : taking_part_) {
+      starts.emplace_back([&, side] {
+        const Job& job = *group.jobs[side];
+        return job.listing->start({job, slots_[side].pool, slots_[side].worker, timeout});
+      });
+    }
+    const Result& result = group.jobs[taking_part_.back()]->result;
+    GroupAttempt made =
+        launch_in_turns(starts,
+                        {options_, slice_for(result, options_, share),
+                         is_sustained(result.definition), schedule_.ends_early, schedule_.now},
+                        random_);
+    for (std::size_t side = 0; side < slots_.size(); ++side) {
+      if (is_ok(group.jobs[side])) continue;
+      made.sides.emplace(made.sides.begin() + static_cast<std::ptrdiff_t>(side));
+      made.ratios.emplace(made.ratios.begin() + static_cast<std::ptrdiff_t>(side));
+    }
+    return made;
   }
 
   // By the deadline, and with no sign of a hang: it has not taken far longer than its last launch.
   const Attempt* cut_off(const JobGroup& group, const GroupAttempt& made) const {
-    for (std::size_t side = 0; side < seats_.size() && schedule_.deadline && !schedule_.exact;
+    for (std::size_t side = 0; side < slots_.size() && schedule_.deadline && !schedule_.exact;
          ++side) {
       const Attempt& attempt = made.sides[side];
       const Job& job = *group.jobs[side];
-      if (attempt.outcome.status == Status::timeout && !seats_[side].pool.is_given_up() &&
+      if (attempt.outcome.status == Status::timeout && !slots_[side].pool.is_given_up() &&
           attempt.cost < options_.timeout &&
           (job.result.launches.empty() || attempt.cost < 5s + 10 * job.cost))
         return &attempt;
@@ -170,13 +197,13 @@ class Scheduler {
   // `shared` worker, and idle ones may hold memory. It sends those away.
   bool deserves_retry(const GroupAttempt& made, bool shared) {
     bool deserves = false;
-    for (std::size_t side = 0; side < seats_.size(); ++side) {
+    for (std::size_t side = 0; side < slots_.size(); ++side) {
       const LaunchOutcome& outcome = made.sides[side].outcome;
-      WorkerPool& pool = seats_[side].pool;
+      WorkerPool& pool = slots_[side].pool;
       const bool broken = is_broken(outcome.status);
       if (outcome.status == Status::ok || (!broken && outcome.failure != Failure::no_device_memory))
         continue;
-      if (schedule_.patience && outcome.status != Status::crashed) continue;
+      if (schedule_.timeout && outcome.status != Status::crashed) continue;
       const bool was_crowded = pool.retire_idle_workers();
       // A want of memory can end as an error, but gives no wrong result.
       const bool may_want_memory = !broken || outcome.status == Status::failed;
@@ -186,18 +213,23 @@ class Scheduler {
   }
 
   void launch(JobGroup& group) {
+    taking_part_.clear();
+    for (std::size_t side = 0; side < slots_.size(); ++side) {
+      if (is_ok(group.jobs[side])) taking_part_.push_back(side);
+    }
     const auto needs_own_workers = [&] {
-      return options_.isolate || std::ranges::any_of(group.jobs, [](const Job* job) {
-               return job->alone || is_broken(job->result.status);
+      return options_.isolate || std::ranges::any_of(taking_part_, [&](std::size_t side) {
+               return group.jobs[side]->alone || is_broken(group.jobs[side]->result.status);
              });
     };
     if (needs_own_workers()) retire_workers();
-    const bool shared = seats_.back().worker || seats_.front().worker;
+    const bool shared =
+        std::ranges::any_of(slots_, [](const Slot& slot) { return slot.worker != nullptr; });
     GroupAttempt made = attempt(group);
     if (cut_off(group, made) == nullptr && deserves_retry(made, shared)) {
       retire_workers();
       const GroupAttempt first = std::exchange(made, attempt(group));
-      for (std::size_t side = 0; side < seats_.size(); ++side) {
+      for (std::size_t side = 0; side < slots_.size(); ++side) {
         group.jobs[side]->alone |= is_broken(first.sides[side].outcome.status);
         note_retry(made.sides[side], first.sides[side].outcome);
       }
@@ -207,16 +239,16 @@ class Scheduler {
       cut_off_[&group] = *late;
     } else if (record(group, made)) {
       ++added_[&group];
-      if (group.jobs.size() > 1) group.ratios.push_back(made.ratio);
     }
     // All or none, so that one side never goes on in a used worker beside a fresh one.
     if (late != nullptr || needs_own_workers()) retire_workers();
   }
 
-  // True if every job gained a launch.
-  bool record(const JobGroup& group, const GroupAttempt& made) const {
-    bool all = true;
-    for (std::size_t side = 0; side < seats_.size(); ++side) {
+  // True if the first job gained a launch, and one that is compared with it did too.
+  bool record(JobGroup& group, const GroupAttempt& made) const {
+    group.ratios.resize(slots_.size());
+    std::size_t gained = 0;
+    for (const std::size_t side : taking_part_) {
       Job& job = *group.jobs[side];
       const Attempt& attempt = made.sides[side];
       job.cost = attempt.cost - attempt.outcome.spent.compiling;
@@ -226,18 +258,21 @@ class Scheduler {
       const bool added = absorb(job.result, attempt, options_.drop_throttled);
       if (added) job.result.launches.back().confirmation = schedule_.confirmation;
       observer_.changed(job.result, added ? attempt.samples : std::span<const Times>());
-      all = all && added;
+      if (!added || (side > 0 && gained == 0)) continue;
+      ++gained;
+      if (side > 0) group.ratios[side].push_back(made.ratios[side]);
     }
-    return all;
+    return gained >= std::min<std::size_t>(slots_.size(), 2);
   }
 
   void report_shortfall(const JobGroup& group) {
     const auto last_try = cut_off_.find(&group);
-    if (!schedule_.deadline || added_[&group] >= schedule_.launches ||
+    if (!schedule_.deadline || added_[&group] >= due_[&group] ||
         (has_left(&group) && last_try == cut_off_.end()))
       return;
     for (Job* job : group.jobs) {
       Result& result = job->result;
+      if (!is_ok(job)) continue;
       if (!result.launches.empty()) {
         add_warning(
             result,
@@ -261,15 +296,32 @@ class Scheduler {
   const Observer& observer_;
   const Schedule& schedule_;
   std::mt19937 random_;
-  std::vector<Seat> seats_;
+  std::vector<Slot> slots_;
   bool is_first_round_ = true;
-  std::size_t left_ = 0;           // launches, as far as they are planned
-  std::size_t left_in_round_ = 0;  // both count the present one
+  std::size_t left_ = 0;                  // launches, as far as they are planned
+  std::size_t left_in_round_ = 0;         // both count the present one
+  std::vector<std::size_t> taking_part_;  // the sides of the present launch
+  std::map<const JobGroup*, std::size_t> due_;
   std::map<const JobGroup*, std::size_t> added_;
   std::map<const JobGroup*, Attempt> cut_off_;  // by the deadline, and so put off
 };
 
 }  // namespace
+
+Schedule until_precise(Deadline deadline) {
+  const auto is_wide = [most = deadline ? 30U : 10U](const JobGroup& group) {
+    constexpr double widest = 0.02;
+    constexpr double width_per_error = 2.5;  // a 95% interval, and a median's larger error
+    const Result& result = group.jobs.back()->result;
+    const std::size_t launches = result.launches.size();
+    return launches < most && width_per_error * spread(result).value_or(0) >
+                                  widest * std::sqrt(static_cast<double>(launches));
+  };
+  return {.exact = false,
+          .deadline = deadline,
+          .wants_more = is_wide,
+          .time_for_more = [](Nanoseconds taken) { return std::max<Nanoseconds>(taken / 4, 2s); }};
+}
 
 void measure_in_rounds(WorkerPools& pools, const Observer& observer,
                        const std::vector<JobGroup*>& groups, const Schedule& schedule) {

@@ -16,7 +16,7 @@ using Instant = std::chrono::steady_clock::time_point;
 using Deadline = std::optional<Instant>;
 
 struct Schedule {
-  std::size_t launches = 5;  // that each group gets
+  std::size_t launches = 5;  // that each group has afterwards, with those that it had
   bool exact = true;         // and no fewer, even past the deadline
   Deadline deadline;
   bool confirmation = false;  // marks the launches as made to confirm a slowdown
@@ -27,17 +27,22 @@ struct Schedule {
   std::function<Nanoseconds(Nanoseconds)> time_for_more;
 
   // These three are for a search, which brings one job after another. A job that is alone ends its
-  // launch after a few samples if `is_hopeless` says so of their medians.
-  std::function<bool(const Times&)> is_hopeless;
-  std::optional<Nanoseconds> patience;  // a shorter timeout; then only a crash gets a second try
-  bool keeps_worker = false;            // in its pool, for the next call
+  // launch after a few samples if `ends_early` says so of their medians.
+  std::function<bool(const Times&)> ends_early;
+  std::optional<Nanoseconds> timeout;  // a shorter one; then only a crash gets a second try
+  bool keeps_worker = false;           // in its pool, for the next call
 
   std::function<Instant()> now = std::chrono::steady_clock::now;
   unsigned seed = 1;  // of the order of groups, and of the sides in one
 };
 
-// Adds launches to each group whose jobs are all still ok. All groups have the same number of jobs.
-// Those that can share workers must be adjacent: in each round they do.
+// The default for cases that are measured alone: more launches while the interval of a median is
+// wider than about ±2%.
+Schedule until_precise(Deadline deadline);
+
+// Adds launches to the jobs that are still ok, while a group has its first job and one to compare
+// with it. All groups have the same number of jobs. Those that can share workers must be adjacent:
+// in each round they do.
 void measure_in_rounds(WorkerPools& pools, const Observer& observer,
                        const std::vector<JobGroup*>& groups, const Schedule& schedule);
 

@@ -23,21 +23,34 @@ Times ratio_of(const Times& a, const Times& b) {
 
 }  // namespace
 
-GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice& lone_slice,
-                             std::mt19937& random, const Schedule& schedule) {
-  const auto& now = schedule.now;
-  const MeasureOptions& options = sides.front().pool.options();
+Slice slice_for(const Result& result, const MeasureOptions& options,
+                std::optional<Nanoseconds> share) {
+  // An error of a quarter of the launches' spread widens their interval by 3%.
+  constexpr double finest = 0.0005;
+  Slice slice = options.slice;
+  if (options.fixed_sample_time) return slice;
+  slice.precision = std::max(finest, spread(result).value_or(0) / 4);
+  if (share)
+    slice.time = std::min<Nanoseconds>(
+        slice.time, std::max<Nanoseconds>(*share / 3, std::chrono::milliseconds(1)));
+  return slice;
+}
+
+GroupAttempt launch_in_turns(std::span<const StartSide> sides, const Turns& turns,
+                             std::mt19937& random) {
+  const auto& now = turns.now;
+  const MeasureOptions& options = turns.options;
   std::vector<std::size_t> order(sides.size());
   std::iota(order.begin(), order.end(), 0);
   // The side that starts first may get the better memory, so chance decides that too.
   std::shuffle(order.begin(), order.end(), random);
   std::vector<std::unique_ptr<ActiveLaunch>> launches(sides.size());
-  for (const std::size_t side : order) launches[side] = sides[side].job.listing->start(sides[side]);
+  for (const std::size_t side : order) launches[side] = sides[side]();
 
   std::size_t slices = 1;
-  Slice slice = sides.size() == 1 ? lone_slice : options.slice;
+  Slice slice = sides.size() == 1 ? turns.lone_slice : options.slice;
   // A card swings about its power limit, so the samples must span several swings.
-  if (is_sustained(sides.front().job.result.definition) && !options.fixed_sample_time)
+  if (turns.is_sustained && !options.fixed_sample_time)
     slice = {10 * slice.time, slice.fewest_samples, slice.most_samples};
   if (sides.size() > 1 &&
       std::ranges::all_of(launches, [](const auto& each) { return each->can_pause(); })) {
@@ -45,19 +58,21 @@ GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice&
         std::min(std::max<std::size_t>(slice.time / slice_time, fewest_slices), slice.most_samples);
     slice = {slice_time, 1, slice.most_samples / slices};
   }
-  if (sides.size() == 1 && schedule.is_hopeless && launches[0]->can_pause() &&
-      schedule.is_hopeless(medians_of(launches[0]->take(first_look))))
+  if (sides.size() == 1 && turns.ends_early && launches[0]->can_pause() &&
+      turns.ends_early(medians_of(launches[0]->take(first_look))))
     slices = 0;
   const Instant end = now() + 4 * options.slice.time;
-  std::vector<Times> ratios;
-  while (ratios.size() < slices && (ratios.size() < fewest_slices || now() <= end)) {
+  SideRatios ratios(sides.size());
+  for (std::size_t turn = 0; turn < slices && (turn < fewest_slices || now() <= end); ++turn) {
     std::vector<Times> medians(sides.size());
     std::shuffle(order.begin(), order.end(), random);
     for (const std::size_t side : order)
       medians[side] = summarise(launches[side]->take(slice), {}, options.drop_throttled).medians;
-    ratios.push_back(ratio_of(medians.front(), medians.back()));
+    for (const std::size_t side : order)
+      ratios[side].push_back(ratio_of(medians.front(), medians[side]));
   }
-  GroupAttempt made{.ratio = medians_of(ratios)};
+  GroupAttempt made;
+  for (const std::vector<Times>& own : ratios) made.ratios.push_back(medians_of(own));
   for (const auto& launch : launches) made.sides.push_back(launch->finish());
   return made;
 }

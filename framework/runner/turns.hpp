@@ -1,5 +1,5 @@
-// One launch of a group. Several sides take turns in short slices, so that whatever the machine is
-// doing falls on all alike.
+// One launch of a case on each of its sides. Several sides take turns in short slices, so that
+// whatever the machine is doing falls on all alike.
 #pragma once
 
 #include <random>
@@ -8,13 +8,28 @@
 
 namespace kerf {
 
-struct GroupAttempt {
-  std::vector<Attempt> sides;
-  Times ratio;  // each time's median over the slices, of the last side's over the first's
+using StartSide = std::function<std::unique_ptr<ActiveLaunch>()>;
+
+// For a side that is alone. More samples cannot narrow what varies from launch to launch, so the
+// error of a launch's median need only be small beside that. `share` is this launch's part of the
+// time left, if that is bounded.
+Slice slice_for(const Result& result, const MeasureOptions& options,
+                std::optional<Nanoseconds> share);
+
+struct Turns {
+  const MeasureOptions& options;
+  Slice lone_slice;
+  bool is_sustained = false;
+  std::function<bool(const Times&)> ends_early;  // as in Schedule
+  std::function<Instant()> now = std::chrono::steady_clock::now;
 };
 
-// A side that is alone samples as `lone_slice` says.
-GroupAttempt launch_in_turns(const std::vector<LaunchStart>& sides, const Slice& lone_slice,
-                             std::mt19937& random, const Schedule& schedule);
+struct GroupAttempt {
+  std::vector<Attempt> sides;
+  std::vector<Times> ratios;  // of each side over the first: each time's median over the slices
+};
+
+GroupAttempt launch_in_turns(std::span<const StartSide> sides, const Turns& turns,
+                             std::mt19937& random);
 
 }  // namespace kerf

@@ -9,8 +9,7 @@
 #include "session/inputs.hpp"
 #include "session/night.hpp"
 #include "session/recorder.hpp"
-#include "verdict/gate/accounting.hpp"
-#include "verdict/gate/conclusion.hpp"
+#include "verdict/gate/warnings.hpp"
 
 namespace kerf::session {
 namespace {
@@ -63,9 +62,7 @@ Outcome ab(const Caller& caller, AbOptions options) {
   recorder.finish(outcome.run.spent);
   outcome.run = run;
   outcome.heading = run_title(run) + ": side b against side a\n";
-  warn_of_idle_rules(session.policy(), *outcome.comparisons, caller.observer);
-  warn_of_unmatched_rules(database, run, session.policy(), caller.observer);
-  warn_of_open_verdicts(*outcome.comparisons, caller.observer);
+  warn_of_verdicts(database, run, session.policy(), *outcome.comparisons, caller.observer);
   require_measurements(outcome, options.drivers);
   return outcome;
 }

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
 #include <set>
 
+#include "base/context.hpp"
 #include "base/error.hpp"
-#include "runner/scheduler.hpp"
+#include "runner/compare_sides.hpp"
 #include "session/inputs.hpp"
 #include "session/recorder.hpp"
 #include "sources/survey.hpp"
-#include "verdict/gate/paired_gate.hpp"
-#include "verdict/statistics/paired.hpp"
+#include "verdict/gate/sides.hpp"
 
 namespace kerf::session {
 namespace {
@@ -77,12 +76,9 @@ std::map<std::string, std::string> pairing_names(const std::array<std::vector<Jo
 }
 
 Sides sides_of(const JobGroup& group) {
-  const auto result = [&](Side side) -> const Result* {
-    const auto found =
-        std::ranges::find_if(group.jobs, [&](const Job* job) { return job->result.side == side; });
-    return found == group.jobs.end() ? nullptr : &(*found)->result;
-  };
-  return {result(Side::a), result(Side::b), group.ratios};
+  if (group.jobs.size() == 2) return group.sides();
+  const Result* only = &group.jobs[0]->result;
+  return only->side == Side::a ? Sides{.a = only} : Sides{.b = only};
 }
 
 }  // namespace
@@ -120,7 +116,7 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
     for (Job& job : own.plan.jobs) {
       job.result.side = index == 0 ? Side::a : Side::b;
       for (const auto& [name, value] : sides.at(index).variables)
-        job.result.context["env." + name] = value;
+        job.result.context[std::string(variable_prefix) + name] = value;
     }
   }
   note_too_large(caller, sides_[1].plan);
@@ -141,33 +137,29 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
     }
   }
   std::vector<JobGroup*> added;
-  std::vector<JobGroup*> paired;
+  std::vector<JobGroup> paired;
   for (JobGroup& group : groups) {
-    if (sides_of(group).b != nullptr) (group.jobs.size() == 1 ? added : paired).push_back(&group);
+    if (group.jobs.size() == 2) paired.push_back(group);
+    if (sides_of(group).a == nullptr) added.push_back(&group);
   }
-  const auto judge = [&](const JobGroup& group) {
-    return judge_sides(sides_of(group), groups.size(), policy_);
-  };
-  const Nanoseconds budget = options_.budget.value_or(
-      std::chrono::seconds(4) * std::max<std::int64_t>(std::ssize(paired), 4));
-  const auto wants_more = [&](const JobGroup& group) {
-    return !options_.launches && group.jobs.back()->result.launches.size() < most_pairs &&
-           is_open(judge(group));
-  };
   WorkerPools pools(options_.measure, worker_processes(caller_));
   // A new case has nothing to be held against, but it must still work.
   measure_in_rounds(pools, observer, added, {.launches = 1});
-  measure_in_rounds(pools, observer, paired,
-                    {.launches = options_.launches.value_or(fewest_pairs),
-                     .wants_more = wants_more,
-                     .time_for_more = [&](Nanoseconds taken) { return budget - taken; },
-                     .seed = std::random_device()()});
+  compare_sides(pools, observer, paired,
+                {.fewest = options_.launches.value_or(fewest_pairs),
+                 .most = options_.launches.value_or(most_pairs),
+                 .is_open = while_inconclusive(policy_, groups.size()),
+                 .budget = options_.budget.value_or(
+                     std::chrono::seconds(4) * std::max<std::int64_t>(std::ssize(paired), 4))});
 
   Outcome outcome{.run = {.spent = pools.spent()},
                   .results = std::vector<Result>(),
                   .comparisons = std::vector<Comparison>()};
-  for (const JobGroup& group : groups) {
-    for (Comparison& each : judge(group)) outcome.comparisons->push_back(std::move(each));
+  auto measured = paired.begin();
+  for (JobGroup& group : groups) {
+    if (group.jobs.size() == 2) group = *measured++;
+    for (Comparison& each : judge_sides(sides_of(group), groups.size(), policy_))
+      outcome.comparisons->push_back(std::move(each));
     if (sides_of(group).b == nullptr) continue;  // never measured
     for (const Job* job : group.jobs) outcome.results->push_back(job->result);
   }

@@ -9,6 +9,7 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
+#include "report/verdict_wording.hpp"
 #include "session/ab_session.hpp"
 #include "session/bisect_state.hpp"
 #include "session/built_copies.hpp"
@@ -129,7 +130,7 @@ class BisectSession {
 
   static std::string absence(const Comparison& each) {
     return fmt::format("{} is {}{}", each.case_name, to_string(each.verdict),
-                       each.message.empty() ? "" : " (" + first_line(each.message) + ")");
+                       each.reasons.empty() ? "" : " (" + first_line(message_of(each)) + ")");
   }
 
   // It only saves time, and so is not done where the selection could then be refused: a filter has

@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "report/verdict_wording.hpp"
 #include "worker/compile/program_cache.hpp"
 
 namespace kerf::session {
@@ -32,7 +33,7 @@ std::string records_text(const BisectRecords& records) {
     out << std::quoted(name) << std::quoted(record.problem) << record.comparisons.size() << '\n';
     for (const Comparison& each : record.comparisons) {
       out << std::quoted(each.case_name) << std::quoted(each.device_name)
-          << std::quoted(each.metric) << std::quoted(each.message)
+          << std::quoted(each.metric) << std::quoted(message_of(each))
           << fmt::format("{} {} {} {:d}\n", to_string(each.verdict), each.ratio.value_or(0),
                          each.threshold, each.muted);
     }
@@ -51,11 +52,13 @@ BisectRecords read_records(const std::string& text) {
     in >> std::quoted(record.problem) >> count;
     while (in && record.comparisons.size() < count) {
       Comparison& each = record.comparisons.emplace_back();
+      std::string message;
       std::string verdict;
       double ratio = 0;
       in >> std::quoted(each.case_name) >> std::quoted(each.device_name) >>
-          std::quoted(each.metric) >> std::quoted(each.message) >> verdict >> ratio >>
-          each.threshold >> each.muted;
+          std::quoted(each.metric) >> std::quoted(message) >> verdict >> ratio >> each.threshold >>
+          each.muted;
+      if (!message.empty()) each.reasons = {{Reason::Kind::worded, {message}}};
       if (ratio > 0) each.ratio = ratio;
       try {
         each.verdict = parse_enum<Verdict>(verdict);

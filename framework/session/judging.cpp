@@ -12,55 +12,74 @@
 #include "report/views/read_histories.hpp"
 #include "report/views/tuning_summary.hpp"
 #include "results/history/run_reference.hpp"
-#include "results/history/whole_run.hpp"
 #include "results/store/reader.hpp"
 #include "session/explain.hpp"
 #include "session/inputs.hpp"
 #include "session/latest_run.hpp"
 #include "session/night.hpp"
 #include "verdict/gate/acceptance.hpp"
-#include "verdict/gate/accounting.hpp"
-#include "verdict/gate/conclusion.hpp"
-#include "verdict/gate/run_pair.hpp"
+#include "verdict/gate/stored_night.hpp"
+#include "verdict/gate/two_runs.hpp"
+#include "verdict/gate/warnings.hpp"
 
 namespace kerf::session {
 namespace {
 
-Outcome judge(const Caller& caller, Database& database, const CompareOptions& options,
-              const Policy& policy, Flagging flagging) {
+// A file that cannot be written costs only a warning.
+void record(const Caller& caller, const std::string& path, const Judgement& judgement) {
+  try {
+    Database writable = open_database(caller, path, Access::update);
+    store_judgement(writable, judgement);
+  } catch (const Error& error) {
+    caller.observer.warn(fmt::format(
+        "these regressions are not recorded, and so may enter the baseline: {}", error.what()));
+  }
+}
+
+void warn_if_incomplete(const Run& run, const Observer& observer) {
+  if (!run.complete) {
+    observer.warn(fmt::format(
+        "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
+        run.id));
+  }
+}
+
+Outcome judge_run(const Caller& caller, Database& database, const HistoryIndex& index,
+                  const CompareOptions& options, const Policy& policy) {
   const Observer& observer = caller.observer;
-  const std::vector<Run> runs = comparable_runs(read_runs(database), options.testbed);
-  const WholeRun whole = whole_run(runs, find_run(runs, options.run.value_or("latest")), observer);
-  Outcome outcome{whole.run};
+  const std::vector<Run> runs = comparable_runs(index.runs(), options.testbed);
+  const Run& run = find_run(runs, options.run.value_or("latest"));
+  warn_if_incomplete(run, observer);
+  Outcome outcome{run};
   if (options.base) {
-    const WholeRun before = whole_run(runs, find_run(runs, *options.base), observer);
-    if (before.shards == whole.shards)
-      observer.warn(fmt::format("run {} is compared with itself", whole.run.id));
-    RunResults after{whole.run, read_results(database, whole)};
-    if (whole.shards.size() > 1) after.run.selection.shard = {};  // to miss a case of any shard
-    outcome.base = before.run;
-    outcome.comparisons = compare_runs({before.run, read_results(database, before)}, after,
-                                       read_decisions(database).renames, policy);
-    outcome.heading = fmt::format("{} against {}\n", run_title(whole.run), run_title(before.run));
-    warn_of_idle_rules(policy, *outcome.comparisons, observer);
-    warn_of_unmatched_rules(database, whole.run, policy, observer);
-    warn_of_open_verdicts(*outcome.comparisons, observer);
+    const Run& base = outcome.base.emplace(find_run(runs, *options.base));
+    warn_if_incomplete(base, observer);
+    if (base.id == run.id) observer.warn(fmt::format("run {} is compared with itself", run.id));
+    outcome.comparisons =
+        compare_runs({base, read_results(database, base.id)}, {run, read_results(database, run.id)},
+                     index.decisions().renames, policy);
+    outcome.heading = fmt::format("{} against {}\n", run_title(run), run_title(base));
+    warn_of_verdicts(database, run, policy, *outcome.comparisons, observer);
   } else {
-    judge_night(caller, database, whole.shards, policy, flagging, outcome);
+    require_main_branch(index, run);
+    Judgement judgement = judge_stored(database, index, run, policy);
+    if (!options.only_look && !judgement.flags.empty()) record(caller, database.path(), judgement);
+    present_night(caller, database, index, run, policy, std::move(judgement.comparisons), outcome);
     if (!options.run) {
-      outcome.heading += account_for_latest(caller, runs, whole.run);
-      warn_of_other_red_runs(database, whole.shards, *outcome.comparisons, policy, observer);
+      outcome.heading += account_for_latest(caller, runs, run);
+      warn_of_other_red_runs(database, index, run, *outcome.comparisons, policy, observer);
     }
   }
-  warn_of_faults(whole.run, observer);
-  if (!whole.run.complete && !any_fails_run(whole.run.faults)) {
+  for (const Fault& fault : run.faults)
+    observer.warn(fmt::format("in run {}, {}: {}", run.id, fault.subject, fault.message));
+  if (!run.complete && !any_fails_run(run.faults)) {
     outcome.run.faults.push_back(
         {.subject = "its end", .message = "it is unfinished; wait for it, or run it again"});
   }
   return outcome;
 }
 
-// The runs that were named, with their shards; or else all that are current.
+// The runs that were named; or else all that are current.
 MatrixSource matrix_source(Database& database, const CompareOptions& options,
                            const Policy& policy) {
   std::vector<Run> runs = comparable_runs(read_runs(database), options.testbed);
@@ -68,8 +87,8 @@ MatrixSource matrix_source(Database& database, const CompareOptions& options,
   if (!options.base && !options.run)
     return read_matrix_source(database, current_runs(std::move(runs), policy.main_branch), false);
   std::vector<Run> named;
-  if (options.base) named = with_other_shards(runs, find_run(runs, *options.base));
-  for (Run& shard : with_other_shards(runs, fresh)) named.push_back(std::move(shard));
+  if (options.base) named.push_back(find_run(runs, *options.base));
+  named.push_back(fresh);
   return read_matrix_source(database, std::move(named), true);
 }
 
@@ -106,8 +125,8 @@ std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& o
 Outcome compare(const Caller& caller, const CompareOptions& options) {
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
-  Outcome outcome = judge(caller, database, options, policy,
-                          options.only_look ? Flagging::only_look : Flagging::record);
+  Outcome outcome =
+      judge_run(caller, database, HistoryIndex(database, policy.main_branch), options, policy);
   std::vector<Comparison>& comparisons = *outcome.comparisons;
   const Run& run = outcome.run;
   if (options.which != Selection()) {
@@ -147,14 +166,15 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
 
 namespace {
 
-Overview overview_of_runs(const Caller& caller, Database& database, const CompareOptions& options,
+Overview overview_of_runs(const Caller& caller, Database& database, CompareOptions options,
                           const Policy& policy) {
-  Outcome judged = judge(caller, database, options, policy, Flagging::only_look);
+  const HistoryIndex index(database, policy.main_branch);
+  options.only_look = true;
+  Outcome judged = judge_run(caller, database, index, options, policy);
   keep_wanted(database, options.which, *judged.comparisons);
   constexpr std::size_t most_explained = 50;
   auto explanations = explain_news(caller, options.database, options.policy, judged, options.builds,
                                    most_explained);
-  const HistoryIndex index(database, policy.main_branch);
   Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
                     std::move(*judged.comparisons)};
   overview.explanations = std::move(explanations);

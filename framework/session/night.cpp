@@ -6,10 +6,7 @@
 #include "base/git/repository.hpp"
 #include "base/text.hpp"
 #include "report/text.hpp"
-#include "session/inputs.hpp"
-#include "verdict/gate/accounting.hpp"
-#include "verdict/gate/causes.hpp"
-#include "verdict/gate/conclusion.hpp"
+#include "verdict/gate/warnings.hpp"
 
 namespace kerf::session {
 namespace {
@@ -44,22 +41,12 @@ void spell_sources_for_bisect(const Caller& caller, std::vector<Comparison>& com
   const auto root = Repository{caller}.try_to_ask({"rev-parse", "--show-toplevel"});
   for (Comparison& each : comparisons) {
     std::error_code unknown;
-    if (root && !each.source.empty() && each.source != built_in_source)
-      each.source =
-          std::filesystem::proximate(std::filesystem::absolute(each.source), *root, unknown);
-    if (each.source == built_in_source || each.source.starts_with("..") ||
-        each.source.starts_with('/'))
-      each.source.clear();
-  }
-}
-
-void record_flags(const Caller& caller, const std::string& path, const Flags& flags) {
-  try {
-    Database writable = open_database(caller, path, Access::update);
-    store_flags(writable, flags);
-  } catch (const Error& error) {
-    caller.observer.warn(fmt::format(
-        "these regressions are not recorded, and so may enter the baseline: {}", error.what()));
+    if (root && !each.commits.source.empty() && each.commits.source != built_in_source)
+      each.commits.source = std::filesystem::proximate(
+          std::filesystem::absolute(each.commits.source), *root, unknown);
+    if (each.commits.source == built_in_source || each.commits.source.starts_with("..") ||
+        each.commits.source.starts_with('/'))
+      each.commits.source.clear();
   }
 }
 
@@ -67,30 +54,22 @@ void record_flags(const Caller& caller, const std::string& path, const Flags& fl
 
 Conclusion Outcome::conclusion() const {
   if (error) std::rethrow_exception(error);
-  if (comparisons) return conclude(run, *comparisons);
-  return (results && any_broken(*results)) || any_fails_run(run.faults) ? Conclusion::broken
-                                                                        : Conclusion::fine;
+  const bool is_lost = comparisons ? std::ranges::any_of(*comparisons, &Comparison::is_lost)
+                                   : results && any_broken(*results);
+  if (is_lost || any_fails_run(run.faults)) return Conclusion::broken;
+  return comparisons && std::ranges::any_of(*comparisons, &Comparison::is_red)
+             ? Conclusion::regression
+             : Conclusion::fine;
 }
 
-void judge_night(const Caller& caller, Database& database, const std::vector<Run>& shards,
-                 const Policy& policy, Flagging flagging, Outcome& outcome) {
-  const HistoryIndex index(database, policy.main_branch);
-  std::vector<Comparison> all;
-  for (const Run& shard : shards) {
-    const Run& run = index.run(shard.id);
-    require_main_branch(index, run);
-    const NightVerdicts own = judge_run(database, index, run, policy);
-    if (flagging == Flagging::record && !own.flags.empty())
-      record_flags(caller, database.path(), own.flags);
-    warn_of_hidden_history(database, index, run, own.comparisons, caller.observer);
-    outcome.heading += night_heading(index, run, own.comparisons);
-    all.insert(all.end(), own.comparisons.begin(), own.comparisons.end());
-  }
-  spell_sources_for_bisect(caller, all);
-  warn_of_idle_rules(policy, all, caller.observer);
-  warn_of_unmatched_rules(database, shards.front(), policy, caller.observer);
-  warn_of_open_verdicts(all, caller.observer);
-  outcome.comparisons = std::move(all);
+void present_night(const Caller& caller, Database& database, const HistoryIndex& index,
+                   const Run& run, const Policy& policy, std::vector<Comparison> comparisons,
+                   Outcome& outcome) {
+  spell_sources_for_bisect(caller, comparisons);
+  warn_of_hidden_history(database, index, run, comparisons, caller.observer);
+  warn_of_verdicts(database, run, policy, comparisons, caller.observer);
+  outcome.heading = night_heading(index, run, comparisons);
+  outcome.comparisons = std::move(comparisons);
 }
 
 void require_measurements(Outcome& outcome, const DriverOptions& drivers) {

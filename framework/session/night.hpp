@@ -2,18 +2,15 @@
 #pragma once
 
 #include "base/policy.hpp"
-#include "results/store/database.hpp"
+#include "results/history/series.hpp"
 #include "session/options.hpp"
 
 namespace kerf::session {
 
-// Whether regressions are recorded, and so kept out of later baselines.
-enum class Flagging { record, only_look };
-
-// Judges the shards of one night, and sets the outcome's comparisons and heading. A file that
-// cannot be written costs only a warning.
-void judge_night(const Caller& caller, Database& database, const std::vector<Run>& shards,
-                 const Policy& policy, Flagging flagging, Outcome& outcome);
+// Gives the outcome a night's verdicts and their heading, and warns of what they do not cover.
+void present_night(const Caller& caller, Database& database, const HistoryIndex& index,
+                   const Run& run, const Policy& policy, std::vector<Comparison> comparisons,
+                   Outcome& outcome);
 
 // Gives an outcome that would be fine an error, if every case was skipped.
 void require_measurements(Outcome& outcome, const DriverOptions& drivers);

@@ -6,7 +6,7 @@
 #include "results/store/reader.hpp"
 #include "session/inputs.hpp"
 #include "session/stored.hpp"
-#include "verdict/gate/accounting.hpp"
+#include "verdict/gate/warnings.hpp"
 #include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {

@@ -1,25 +1,20 @@
 // run and exec
 #include <algorithm>
-#include <random>
 
 #include "base/error.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
-#include "results/history/attempts.hpp"
+#include "results/store/merge.hpp"
 #include "runner/machine_lock.hpp"
-#include "runner/pacing.hpp"
 #include "runner/scheduler.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
-#include "session/night_pairs.hpp"
+#include "session/paired_night.hpp"
 #include "session/recorder.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
 #include "sources/survey.hpp"
-#include "verdict/gate/accounting.hpp"
-#include "verdict/gate/conclusion.hpp"
-#include "verdict/gate/nightly_gate.hpp"
-#include "verdict/statistics/paired.hpp"
+#include "verdict/gate/warnings.hpp"
 
 namespace kerf::session {
 namespace {
@@ -45,7 +40,8 @@ class RunSession {
       : caller_(caller),
         options_(options),
         policy_(options.pairs() ? load_policy(options.policy, caller.observer) : Policy()),
-        measure_(options.measure) {
+        measure_(options.measure),
+        old_builds_(caller, options) {
     const ScopedTimer timer(finding_);
     run_.key = options.key;
     measure_.finds_peaks = true;
@@ -57,7 +53,7 @@ class RunSession {
     targets_ = survey.devices(drivers, options.drivers.required, selection, listings_);
     plan_ = make_plan(targets_, listings_, selection);
     run_.selection = plan_.selection;
-    if (options.pairs()) pairs_.emplace(caller, options, policy_, plan_, listings_);
+    if (!options.baseline.empty()) old_builds_.add_baseline(listings_);
     note_too_large(caller, plan_);
     if (plan_.jobs.empty()) caller.observer.note("this shard has no case");
   }
@@ -104,13 +100,8 @@ class RunSession {
     Recorder recorder(caller_, database, run_, options_.concurrent || !measure_.wrapper.empty());
     Outcome outcome;
     try {
-      measure(database, recorder);
-      if (options_.compare) {
-        judge_night(caller_, *database, {run_}, policy_, Flagging::record, outcome);
-        if (!is_shard(run_))
-          warn_of_other_red_runs(*database, {run_}, *outcome.comparisons, policy_,
-                                 caller_.observer);
-      }
+      measure(database, recorder, outcome);
+      if (database != nullptr) join_shards(*database);
     } catch (const std::exception&) {
       outcome.error = std::current_exception();
     }
@@ -124,87 +115,58 @@ class RunSession {
     return outcome;
   }
 
-  void measure(Database* database, Recorder& recorder) {
+  void measure(Database* database, Recorder& recorder, Outcome& outcome) {
     WorkerPools pools(measure_, worker_processes(caller_));
-    std::vector<JobGroup> groups = plan_.groups();
+    const Observer observer = recorder.observer();
     // The wait for another kerf is not this run's time.
     Deadline deadline;
     if (options_.budget) deadline = std::chrono::steady_clock::now() - finding_ + *options_.budget;
-    if (pairs_ && pairs_->find_pins(*database, run_)) {
-      measure_with_pairs(pools, recorder.observer(), first_schedule(deadline));
-    } else {
-      measure_in_lanes(pools, recorder.observer(), groups, first_schedule(deadline),
-                       options_.threads);
-    }
-    if (options_.compare) {
-      const HistoryIndex index(*database, policy_.main_branch);
-      const auto unsure = results_to_confirm(*database, index, index.run(run_.id), policy_);
-      std::erase_if(groups, [&](const JobGroup& group) {
-        const Result& result = group.jobs.back()->result;
-        return pairs_->is_paired(*group.jobs.back()) ||
-               !unsure.contains({subject(result), result.device.driver_version});
-      });
-      if (!groups.empty())
-        caller_.observer.note(
-            fmt::format("measuring {} again before the verdict", counted(groups.size(), "case")));
-      measure_in_lanes(pools, recorder.observer(), groups,
-                       {confirming_launches, false, deadline, true}, options_.threads);
-    }
-    if (pairs_) pairs_->store(*database, run_);
     run_.spent.start_up = finding_;
-    recorder.finish(pools.spent());
+    if (!options_.pairs()) {
+      std::vector<JobGroup> groups = plan_.groups();
+      measure_in_lanes(pools, observer, groups, first_schedule(deadline), options_.threads);
+      recorder.finish(pools.spent());
+    } else {
+      const PairedOutcome paired =
+          measure_paired({caller_, options_, policy_, old_builds_, plan_, pools, observer},
+                         first_schedule(deadline), *database, run_);
+      const HistoryIndex index(*database, policy_.main_branch, run_.id);
+      const auto judge = [&] {
+        return judge_stored(*database, index, index.run(run_.id), policy_, paired.builds);
+      };
+      Judgement judgement = judge();
+      std::vector<JobGroup> again = plan_.groups();
+      std::erase_if(again, [&](const JobGroup& group) {
+        const ResultId id = find_result(*database, run_.id, group.jobs[0]->result);
+        return paired.settled.contains(id) || !judgement.look_slower.contains(id);
+      });
+      if (options_.compare && !again.empty()) {
+        caller_.observer.note(
+            fmt::format("measuring {} again before the verdict", counted(again.size(), "case")));
+        measure_in_lanes(pools, observer, again,
+                         {.launches = confirming_launches,
+                          .exact = false,
+                          .deadline = deadline,
+                          .confirmation = true},
+                         options_.threads);
+        judgement = judge();
+      }
+      if (!options_.compare) judgement.flags.clear();
+      database->write([&] {
+        store_judgement(*database, judgement);
+        recorder.finish(pools.spent());
+      });
+      if (options_.compare) {
+        require_main_branch(index, index.run(run_.id));
+        present_night(caller_, *database, index, index.run(run_.id), policy_,
+                      std::move(judgement.comparisons), outcome);
+        warn_of_other_red_runs(*database, index, index.run(run_.id), *outcome.comparisons, policy_,
+                               caller_.observer);
+      }
+    }
     if (deadline && options_.launches && std::chrono::steady_clock::now() > *deadline)
       caller_.observer.warn(
           fmt::format("--launches {} did not fit into the --budget", *options_.launches));
-  }
-
-  // The first launch of a case shows whether its build is the pinned one. If not, pairs take the
-  // place of its other launches.
-  void measure_with_pairs(WorkerPools& pools, const Observer& observer, const Schedule& plain) {
-    std::vector<JobGroup> alone = plan_.groups();
-    measure_in_lanes(pools, observer, alone, {1, plain.exact, plain.deadline}, options_.threads);
-    measure_pairs(OldSide::build, pools, observer, plain);
-    // A case has more than one launch by now if its old side has failed.
-    for (std::size_t had = 1; had <= plain.launches; ++had) {
-      std::vector<JobGroup> behind = alone;
-      const auto is_done = [&](const JobGroup& group) {
-        return group.jobs[0]->result.launches.size() != had || pairs_->is_paired(*group.jobs[0]);
-      };
-      std::erase_if(behind, is_done);
-      std::erase_if(alone, std::not_fn(is_done));
-      Schedule rest = plain;
-      rest.launches -= had;
-      measure_in_lanes(pools, observer, behind, rest, options_.threads);
-    }
-    measure_pairs(OldSide::settings, pools, observer, plain);
-  }
-
-  void measure_pairs(OldSide side, WorkerPools& pools, Observer observer, const Schedule& plain) {
-    std::vector<JobGroup> groups = pairs_->groups(side);
-    if (groups.empty()) return;
-    caller_.observer.note(
-        fmt::format("measuring {} in turns with the {}", counted(groups.size(), "case"),
-                    side == OldSide::build ? "old build" : "driver's earlier settings"));
-    observer.changed = [changed = observer.changed](const Result& result,
-                                                    std::span<const Times> samples) {
-      if (result.side == Side::only) changed(result, samples);
-    };
-    Schedule schedule{
-        .launches =
-            options_.launches ? std::max<std::size_t>(*options_.launches - 1, 1) : fewest_pairs,
-        .exact = plain.exact,
-        .deadline = plain.deadline,
-        .wants_more = [this](const JobGroup& group) { return pairs_->wants_more(group); },
-        .time_for_more = time_for_more_pairs,
-        .seed = std::random_device()()};
-    if (schedule.deadline && side == OldSide::build) {
-      // The cases that need no pairs have yet to come, and take a third of the time each.
-      const std::int64_t others = std::ssize(plan_.jobs) - std::ssize(groups);
-      *schedule.deadline -=
-          (*schedule.deadline - schedule.now()) / (others + 3 * std::ssize(groups)) * others;
-    }
-    measure_in_lanes(pools, observer, groups, schedule, options_.threads);
-    pairs_->conclude(side, groups);
   }
 
   Schedule first_schedule(Deadline deadline) const {
@@ -212,13 +174,7 @@ class RunSession {
     // A fifth is kept for measuring slow cases again.
     if (deadline && options_.compare) *deadline -= *options_.budget / 5;
     if (options_.launches) return {.launches = *options_.launches, .deadline = deadline};
-    const auto wants_more = [=](const JobGroup& group) {
-      return wants_launch(group.jobs.back()->result, deadline.has_value());
-    };
-    return {.exact = false,
-            .deadline = deadline,
-            .wants_more = wants_more,
-            .time_for_more = time_for_more};
+    return until_precise(deadline);
   }
 
   const Caller& caller_;
@@ -229,7 +185,7 @@ class RunSession {
   std::vector<Listing> listings_;
   std::vector<Target> targets_;
   Plan plan_;
-  std::optional<NightPairs> pairs_;
+  OldBuilds old_builds_;
   Nanoseconds finding_{};  // the cases and the devices
 };
 

@@ -4,6 +4,7 @@
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 #include "report/dominance.hpp"
+#include "report/verdict_wording.hpp"
 #include "session/in_process/callables.hpp"
 
 namespace kerf::python {
@@ -93,7 +94,7 @@ nb::dict compare_callables(const nb::tuple& old_functions, const nb::tuple& new_
     verdict["ratio_low"] = each.ratio_low;
     verdict["ratio_high"] = each.ratio_high;
     verdict["pairs"] = each.evidence;
-    verdict["message"] = each.message;
+    verdict["message"] = message_of(each);
     all[each.metric.c_str()] = verdict;
   }
   return all;

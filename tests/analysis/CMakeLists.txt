@@ -1,12 +1,2 @@
-kerf_add_test(analysis
-  SOURCES
-    baseline_test.cpp
-    bisection_test.cpp
-    nightly_calibration_test.cpp
-    nightly_test.cpp
-    paired_test.cpp
-    segments_test.cpp
-    steps_test.cpp
-    suspects_test.cpp
-    two_runs_test.cpp
-  LIBRARIES kerf_analysis)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+kerf_add_test(analysis SOURCES ${sources} LIBRARIES kerf_analysis)

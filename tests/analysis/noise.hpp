@@ -1,4 +1,4 @@
-// Seeded noise of several shapes, and small helpers for the tests of analysis/.
+// Seeded noise of several shapes, and small helpers for the tests of the statistics.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <random>
 #include <vector>
 
-#include "verdict/statistics/finding.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf::test {
 
@@ -53,15 +53,15 @@ inline int count_red(const std::vector<Finding>& findings) {
 
 // Finite throughout, with a verdict that its own ratio and interval bear out.
 inline bool is_sound(const Finding& finding, double threshold) {
-  if (!std::isfinite(finding.ratio + finding.base + finding.detectable.value_or(0))) return false;
-  if (!finding.interval) return finding.verdict == Verdict::inconclusive;
-  const auto [low, high] = *finding.interval;
-  if (!(0 < low && low <= finding.ratio && finding.ratio <= high && std::isfinite(high))) {
-    return false;
-  }
+  const double ratio = finding.ratio.value();
+  if (!std::isfinite(ratio + finding.detectable.value_or(0))) return false;
+  if (!finding.ratio_low) return finding.verdict == Verdict::inconclusive;
+  const double low = *finding.ratio_low;
+  const double high = *finding.ratio_high;
+  if (!(0 < low && low <= ratio && ratio <= high && std::isfinite(high))) return false;
   const double limit = 1 + threshold;
-  return is_red(finding) == (low > 1 && finding.ratio > limit) &&
-         (finding.verdict == Verdict::improvement) == (high < 1 && finding.ratio < 1 / limit) &&
+  return is_red(finding) == (low > 1 && ratio > limit) &&
+         (finding.verdict == Verdict::improvement) == (high < 1 && ratio < 1 / limit) &&
          (finding.verdict == Verdict::unchanged) == (low >= 1 / limit && high <= limit);
 }
 

@@ -35,8 +35,8 @@ int red_of_200(double threshold, std::size_t budget, Draw draw) {
 
 TEST(Paired, OnePairGivesARatioAndNoInterval) {
   const Finding finding = judge({std::numbers::ln2});
-  EXPECT_NEAR(finding.ratio, 2, 1e-9);
-  EXPECT_FALSE(finding.interval);
+  EXPECT_NEAR(*finding.ratio, 2, 1e-9);
+  EXPECT_FALSE(finding.ratio_low);
   EXPECT_EQ(finding.basis, Basis::pairs);
   EXPECT_EQ(judge({}).ratio, 1);
 }
@@ -57,7 +57,7 @@ TEST(Paired, PairsThatAgreeAreJudgedAtOnce) {
 TEST(Paired, AnOddPairDoesNotHideAChange) {
   const Finding finding = judge({0.1, 0.11, -0.8, 0.09, 0.1, 0.105, 0.095, 0.1});
   EXPECT_TRUE(is_red(finding));
-  EXPECT_NEAR(finding.ratio, 1.1, 0.01);
+  EXPECT_NEAR(*finding.ratio, 1.1, 0.01);
 }
 
 TEST(Paired, APairWithoutARatioIsLeftOut) {
@@ -70,7 +70,7 @@ TEST(Paired, APairWithoutARatioIsLeftOut) {
 TEST(Paired, MoreCasesWidenEachInterval) {
   const PairedRatios pairs{{0.01, -0.02, 0.03, 0, 0.02, -0.01}, 100, 0.05};
   const auto among_many = judge_pairs(std::vector<PairedRatios>(20, pairs));
-  EXPECT_GT(among_many[0].interval.value().high, judge(pairs.log_ratios).interval.value().high);
+  EXPECT_GT(among_many[0].ratio_high.value(), judge(pairs.log_ratios).ratio_high.value());
 }
 
 TEST(Paired, LookingAfterEveryPairKeepsFalseAlarmsRare) {

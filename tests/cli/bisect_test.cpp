@@ -83,6 +83,7 @@ class Bisect : public Sandbox {
   int commits_ = 0;
 };
 
+// Label: slow
 TEST_F(Bisect, StepsRoundWhatCannotBeMeasuredAndLeavesTheCheckoutAlone) {
   const std::string good = commit(set_work(little_work));
   const std::string unbuilt = commit("touch broken");
@@ -109,6 +110,7 @@ TEST_F(Bisect, StepsRoundWhatCannotBeMeasuredAndLeavesTheCheckoutAlone) {
   EXPECT_EQ(leftovers(), "");
 }
 
+// Label: slow
 TEST_F(Bisect, FindsASubmodulesChangeInsideAMergedBranch) {
   shell("git init -q library", ".");
   commit("mkdir kernels; " + set_work(little_work), "library");
@@ -134,6 +136,7 @@ TEST_F(Bisect, ALevelRangeBlamesNobody) {
   EXPECT_EQ(outcome.list("ends").size(), 1);
 }
 
+// Label: slow
 TEST_F(Bisect, GoesOnAfterAnInterruptWithoutRepeatingWhatItKnows) {
   const std::string good = commit(set_work(little_work));
   const std::string hangs = commit("touch hangs");
@@ -160,6 +163,7 @@ TEST_F(Bisect, GoesOnAfterAnInterruptWithoutRepeatingWhatItKnows) {
 }
 
 // The plugin's own file is the same at each commit, but for the path that it finds its library by.
+// Label: slow
 TEST_F(Bisect, EachSideLoadsItsOwnLibrary) {
   write("repo/work.c", "#include \"kernels/work.h\"\nint work(void) { return WORK; }\n");
   write("plugin.cpp", R"(

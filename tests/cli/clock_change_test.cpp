@@ -18,6 +18,7 @@ class ClockChange : public FakeNvidia {
                       "--launches",           "3"};
     EXPECT_EQ(run(words, with_library("fake_cuda", variables)).code, 0);
     sql("UPDATE launches SET enqueue_ns = 5000");
+    sql("UPDATE results SET enqueue_ns = 5000");
     return kerf_json({"compare"});
   }
 };
@@ -29,6 +30,11 @@ TEST_F(ClockChange, TheHistoryStartsAfreshWithNoFalseGainAndThenCatchesASlowdown
   const Outcome caught = night({{"FAKE_KERNEL_NS", "3008"}});
   EXPECT_EQ(caught.code, 1);
   EXPECT_NEAR(caught.comparison(short_case)["ratio"], 3008.0 / 1888, 1e-6);
+}
+
+TEST_F(ClockChange, ASlowdownThatTheChangeCannotExplainIsRed) {
+  for (int each = 0; each < 3; ++each) night({{"KERF_CUPTI", "off"}});
+  EXPECT_EQ(night({{"FAKE_KERNEL_NS", "6400"}}).verdict(short_case), "regression");
 }
 
 }  // namespace

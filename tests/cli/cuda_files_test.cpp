@@ -86,6 +86,7 @@ TEST_F(CudaFiles, SharedMemoryIsFoundAtFileScopeAndThroughHelpers) {
   EXPECT_THAT(suite_of("plain"), AllOf(HasSubstr("name: plain"), Not(HasSubstr("type: local"))));
 }
 
+// Label: slow
 TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
   if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
   const Path suite = Path(KERF_SOURCE_DIR) / "examples/cuda/reduce.yaml";
@@ -97,6 +98,7 @@ TEST_F(CudaFiles, TheExampleCompilesThroughNvrtcForEachOfItsTypes) {
   EXPECT_EQ(kerf({"list", suite}).err, "");
 }
 
+// Label: slow
 TEST_F(CudaFiles, EachTypeIsInstantiatedThroughNvrtcWithoutTheHostCode) {
   if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
   const Words words{"s.yaml", "--backend", "cuda"};

@@ -24,6 +24,7 @@ class Exec : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Exec, AFileAloneGivesRunsThatCompareAndOtherRunsMissNothing) {
   const Outcome first = exec({"add.cl"});
   EXPECT_EQ(first.status("add/global:1048576"), "ok");

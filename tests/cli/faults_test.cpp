@@ -137,6 +137,7 @@ TEST_F(Faults, ACaseThatBrokeAloneIsNotLaunchedAgain) {
   EXPECT_EQ(read("trace"), "launch\nlaunch\n") << "once in the shared worker, and once alone";
 }
 
+// Label: slow
 TEST_F(Faults, AWorkerThatCannotBeKilledCostsItsDeviceAndNoOther) {
   warm_the_cache();
   const Outcome outcome = run({plugin("faulty"), "--filter", "unkillable|sound/last", "--timeout",

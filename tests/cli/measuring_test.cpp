@@ -10,6 +10,7 @@
 namespace kerf::test {
 namespace {
 
+// Label: slow
 class Measuring : public Sandbox {
  protected:
   // The names of the cases that each worker launched, in order of the workers.
@@ -211,7 +212,7 @@ TEST_F(Measuring, CompareJudgesEveryShardOfTheNewestRunAndGuardedRunsAreNoHistor
   EXPECT_THAT(outcome.column("comparisons", "case"),
               testing::UnorderedElementsAre("a", "b", "c", "d"));
   EXPECT_THAT(outcome.column("comparisons", "verdict"), testing::Each("new"));
-  EXPECT_THAT(sql("SELECT count(DISTINCT run_id) FROM results"), ElementsAre("3"));
+  EXPECT_THAT(sql("SELECT count(DISTINCT run_id) FROM results"), ElementsAre("2"));
 }
 
 TEST_F(Measuring, ACaseThatWasOkAndIsNowSkippedOrWrongFailsTheGate) {

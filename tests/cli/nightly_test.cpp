@@ -14,6 +14,7 @@ using testing::Contains;
 using testing::Each;
 using Levels = std::map<std::string, double>;
 
+// Label: slow
 class Nightly : public Sandbox {
  protected:
   // Five launches, each within 0.3% of its case's level.
@@ -200,7 +201,7 @@ TEST_F(Nightly, OtherBranchesTrialsAndTestbedsStayOutOfTheBaseline) {
   night(usual, {"--branch", "trunk"});
   EXPECT_EQ(compare().comparison("a")["evidence"], 3);
   EXPECT_EQ(compare().verdict("a"), "unchanged");
-  EXPECT_EQ(compare({"--main-branch", "feature"}).verdict("a"), "improvement");
+  EXPECT_NEAR(compare({"--main-branch", "feature"}).comparison("a")["ratio"], 0.5, 0.01);
   EXPECT_EQ(compare({"--testbed", "beta"}).json["run"]["id"], 15);
   EXPECT_THAT(kerf_json({"history", "^a"}).column("series", "testbed"), ElementsAre("", "beta"));
 }

@@ -44,6 +44,7 @@ TEST_F(Nvidia, ACardTellsItsCacheAndItsPeakBandwidth) {
 }
 
 // No kernel runs, so a case that gets as far as its check is wrong.
+// Label: slow
 TEST_F(Nvidia, EveryBuiltInKernelCompilesThroughNvrtcAndAcceptsItsCalls) {
   if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
   const Outcome outcome = run({"--once", "--isolate", "--backend", "cuda", "--timeout", "5m"},
@@ -84,6 +85,7 @@ TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
   EXPECT_THAT(all.message("one"), HasSubstr("so they are kept"));
 }
 
+// Label: slow
 TEST_F(Nvidia, ASustainedResultIsASeriesOfItsOwnWithTheEnergyOfAnIteration) {
   const Outcome outcome = run_watched({}, {"--sustained"});
   const auto metrics = metrics_of(outcome.result("one/load:sustained"));

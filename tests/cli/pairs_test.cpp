@@ -91,6 +91,7 @@ KERF_PLUGIN(cases) {
   int nights_ = 0;
 };
 
+// Label: slow
 TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
   EXPECT_EQ(gist(first_night()), "0 new");
   set_work(light, "another build");
@@ -116,6 +117,7 @@ TEST_F(Pairs, ASlowerHeaderIsRedFromTheSecondNightUntilItIsAccepted) {
   EXPECT_THAT(accepted.err, Not(HasSubstr("in turns"))) << "the pinned build is run once";
 }
 
+// Label: slow
 TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
   set_work(heavy);
   first_night();
@@ -125,6 +127,7 @@ TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
   EXPECT_EQ(gist(night()), "1 regression code pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
   first_night();
   set_work(heavy);
@@ -133,6 +136,7 @@ TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
   EXPECT_EQ(gist(night()), "1 regression code pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, ANightWithoutPairsIsNeverTakenForTheLastGoodOne) {
   first_night();
   set_work(heavy);
@@ -140,6 +144,7 @@ TEST_F(Pairs, ANightWithoutPairsIsNeverTakenForTheLastGoodOne) {
   EXPECT_EQ(night().comparison("spin")["last_good_commit"], "c1");
 }
 
+// Label: slow
 TEST_F(Pairs, ANewClockMovesNoPinAndStaysRedThroughLaterBuilds) {
   first_night();
   write("spin.yaml", read("spin.yaml") + "      timing: wall\n");
@@ -170,6 +175,7 @@ TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
   EXPECT_THAT(outcome.comparison("spin")["message"], HasSubstr("the --baseline uses"));
 }
 
+// Label: slow
 TEST_F(Pairs, ARequestIsPairedWithMainsPinAndMovesNone) {
   set_work(heavy);
   first_night();
@@ -179,6 +185,7 @@ TEST_F(Pairs, ARequestIsPairedWithMainsPinAndMovesNone) {
   EXPECT_EQ(gist(night()), "0 level pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, EachSideLoadsItsOwnLibraryHoweverThePluginFindsIt) {
   build_plugin();
   source = "spin.so";
@@ -216,6 +223,7 @@ BENCHMARK_MAIN();)");
   EXPECT_EQ(gist(night()), "1 regression code pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
   night();
   set_work(heavy);
@@ -233,6 +241,7 @@ TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
   EXPECT_EQ(gist(night()), "1 regression code pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
   source = plugin("adjustable");
   const Environment slow{{"WORK", "20000"}};
@@ -272,6 +281,7 @@ TEST_F(Pairs, AShardsPairsAndBuildsSurviveAMerge) {
   EXPECT_EQ(gist(sharded_night("second")), "1 regression code pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
   night({"--builds", "kept", "--launches", "1"});
   set_work(light, "spare");
@@ -289,6 +299,7 @@ TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
   EXPECT_EQ(gist(night({"--builds", "kept"})), "0 level pairs");
 }
 
+// Label: slow
 TEST_F(Pairs, ABaselineStandsInForThePinEvenOnTheFirstNight) {
   shell("mkdir old new; cp spin.* work.h old; mv spin.* work.h new");
   write("new/work.h", fmt::format("#define WORK {}\n", heavy));

@@ -11,6 +11,7 @@ using testing::Each;
 using testing::Gt;
 using testing::SizeIs;
 
+// Label: slow
 class Scheduling : public Sandbox {
  protected:
   // The worker of each such event, in order.

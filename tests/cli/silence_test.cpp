@@ -133,6 +133,7 @@ class Silence : public Sandbox {
   std::mt19937 luck_{1};
 };
 
+// Label: slow
 TEST_F(Silence, NeverCoversAnUnacceptedTenfoldSlowdownWhateverIsStoredMergedOrKilled) {
   for (unsigned seed = 1; seed <= 40; ++seed) {
     start_afresh();

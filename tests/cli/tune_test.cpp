@@ -69,6 +69,7 @@ TEST_F(Tune, EachSizeGetsAWinnerOutsideTheHistoryAndRunMeasuresJustThose) {
     EXPECT_EQ(sql("SELECT * FROM " + view, "all.db"), sql("SELECT * FROM " + view)) << view;
 }
 
+// Label: slow
 TEST_F(Tune, ASettingThatBreaksCostsItselfAndNeverWins) {
   const Outcome outcome = tune({plugin("tunable"), "--filter", "faulty", "--strategy", "exhaustive",
                                 "--timeout", "2s", "--compile-jobs", "1"});
@@ -85,6 +86,7 @@ TEST_F(Tune, ASettingThatBreaksCostsItselfAndNeverWins) {
   EXPECT_FALSE(exists(path("none.json")));
 }
 
+// Label: slow
 TEST_F(Tune, ALuckyMeasurementNeitherWinsNorIsReported) {
   const Outcome outcome = tune({plugin("tunable"), "--filter", "lucky", "--compile-jobs", "1"});
   const Json& evaluations = outcome.list("searches").at(0)["evaluations"];
@@ -93,6 +95,7 @@ TEST_F(Tune, ALuckyMeasurementNeitherWinsNorIsReported) {
   EXPECT_GT(outcome.list("best").at(0)["time_ns"], 2e6);
 }
 
+// Label: slow
 TEST_F(Tune, AStoppedSearchGoesOnAndOneUnderOtherSettingsStartsFromTheOldWinner) {
   const Words words{
       plugin("tunable"), "--filter",   "faulty",         "--param", "way=plain,better,hangs",
@@ -120,6 +123,7 @@ TEST_F(Tune, AStoppedSearchGoesOnAndOneUnderOtherSettingsStartsFromTheOldWinner)
               AllOf(Not(HasSubstr("going on")), Not(HasSubstr("starting from"))));
 }
 
+// Label: slow
 TEST_F(Tune, AKernelFileWithABillionSettingsIsCheckedAgainstItsDefaultAndFindsItsWinnerAgain) {
   write("add.cl",
         "kernel void add(global float* out, global const float* in) {"
@@ -144,6 +148,7 @@ TEST_F(Tune, AKernelFileWithABillionSettingsIsCheckedAgainstItsDefaultAndFindsIt
             outcome.column("best", "case"));
 }
 
+// Label: slow
 TEST_F(Tune, TheExampleWorksAndAnEditToItsKernelBeginsANewSearch) {
   for (const char* file : {"gemm.cl", "gemm.yaml"})
     std::filesystem::copy_file(Path(KERF_SOURCE_DIR) / "examples/tuning" / file, path(file));

@@ -47,6 +47,7 @@ class ForCuda : public testing::Test {
   std::optional<CudaCompiler> compiler_;
 };
 
+// Label: slow
 TEST_F(ForCuda, ThePortableSubsetCompiles) {
   EXPECT_EQ(compiling({.text = std::string(embedded::language_cl),
                        .headers = {{"check.h", std::string(embedded::check_h)}}}),

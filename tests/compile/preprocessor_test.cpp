@@ -70,6 +70,7 @@ TEST(Preprocessor, NamesTheLineOfAMistake) {
   EXPECT_THAT(preprocessing("#line 40 \"own.cl\"\n#if 1 / 0\n#endif"), HasSubstr("own.cl:40: "));
 }
 
+// Label: slow
 TEST(Preprocessor, RefusesWhatWouldNeverEnd) {
   std::string doubling = "#define M0 x\n";
   for (int level = 1; level <= 40; ++level) {

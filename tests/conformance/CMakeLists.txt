@@ -8,5 +8,5 @@ if(KERF_SANITIZE)
   set(rusticl_filter --gtest_filter=-*ColdMode*)
 endif()
 add_test(NAME conformance.rusticl COMMAND kerf_conformance_tests ${rusticl_filter})
-set_tests_properties(conformance.rusticl PROPERTIES ENVIRONMENT
+set_tests_properties(conformance.rusticl PROPERTIES LABELS slow ENVIRONMENT
                      "KERF_TEST_DEVICE=rusticl;RUSTICL_ENABLE=llvmpipe")

@@ -19,7 +19,7 @@ TEST_F(LongHistory, OlderNightsThatWereStoredLaterAreNotTakenForTheNewest) {
   day = 0;
   nights(75, 200);
   EXPECT_NEAR(verdict()["base"].get<double>(), 100, 1);
-  EXPECT_EQ(verdict()["evidence"], 60);
+  EXPECT_EQ(verdict()["evidence"], 100);
 }
 
 TEST_F(LongHistory, ManyTrialRunsHideNeitherTheBaselineNorAVanishedCase) {

@@ -29,6 +29,7 @@ TEST_F(ReportCommand, WritesOnePageAndChangesNothingEvenOnARedNight) {
   EXPECT_TRUE(read("kerf.db") == before);
 }
 
+// Label: slow
 class Page : public Planted {
  protected:
   void SetUp() override {

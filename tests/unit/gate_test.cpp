@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "results/history/run_reference.hpp"
 #include "results/history/series.hpp"
-#include "verdict/gate/run_pair.hpp"
+#include "verdict/gate/two_runs.hpp"
 
 namespace kerf::test {
 namespace {
@@ -63,7 +63,7 @@ std::vector<Comparison> compare(const std::vector<Result>& base, const std::vect
   return compare_runs({{.context = context}, base}, {{.context = context}, fresh}, {}, policy);
 }
 
-TEST(RunPair, TimesFromDifferentClocksAreNotCompared) {
+TEST(TwoRuns, TimesFromDifferentClocksAreNotCompared) {
   Result on_wall = measured(100);
   on_wall.clock = Clock::wall;
   const Comparison time = compare({measured(100)}, {on_wall}).at(0);
@@ -72,7 +72,7 @@ TEST(RunPair, TimesFromDifferentClocksAreNotCompared) {
   EXPECT_THAT(time.changes, testing::ElementsAre(ContextChange{"clock", "device", "wall"}));
 }
 
-TEST(RunPair, EachDriverVersionIsHeldAgainstItsOwnOrItsPredecessor) {
+TEST(TwoRuns, EachDriverVersionIsHeldAgainstItsOwnOrItsPredecessor) {
   const auto comparisons = compare({measured(100, 1, "3.1"), measured(20, 1, "7.1")},
                                    {measured(40, 1, "7.2"), measured(100, 1, "3.1")});
   ASSERT_EQ(comparisons.size(), 4);
@@ -82,7 +82,7 @@ TEST(RunPair, EachDriverVersionIsHeldAgainstItsOwnOrItsPredecessor) {
   EXPECT_EQ(comparisons[2].verdict, Verdict::unchanged);
 }
 
-TEST(RunPair, OnACpuTheEnqueueTimeMustGrowTenfoldOrByHalfAMillisecond) {
+TEST(TwoRuns, OnACpuTheEnqueueTimeMustGrowTenfoldOrByHalfAMillisecond) {
   const auto verdict = [](DeviceType type, double before, double after, const Policy& policy = {}) {
     return compare({measured(100, before, "1", type)}, {measured(100, after, "1", type)}, policy)
         .at(1)
@@ -95,7 +95,7 @@ TEST(RunPair, OnACpuTheEnqueueTimeMustGrowTenfoldOrByHalfAMillisecond) {
   EXPECT_EQ(verdict(DeviceType::cpu, 500e3, 2000e3), Verdict::regression);
 }
 
-TEST(RunPair, ACounterThatLeavesZeroOrARateThatReachesItIsARegression) {
+TEST(TwoRuns, ACounterThatLeavesZeroOrARateThatReachesItIsARegression) {
   const auto judged = [](Better better, double before, double after) {
     std::array results{measured(100), measured(100)};
     for (Launch& launch : results[0].launches) launch.metrics = {{"count", "", better, before}};
@@ -109,7 +109,7 @@ TEST(RunPair, ACounterThatLeavesZeroOrARateThatReachesItIsARegression) {
   EXPECT_EQ(judged(Better::lower, 0, 0).verdict, Verdict::unchanged);
 }
 
-TEST(RunPair, AVirtualCpuMayMoveByHalfWithoutBeingAccused) {
+TEST(TwoRuns, AVirtualCpuMayMoveByHalfWithoutBeingAccused) {
   const auto verdict = [](double after, const Context& context) {
     return compare({measured(100, 1, "1", DeviceType::cpu)},
                    {measured(after, 1, "1", DeviceType::cpu)}, {}, context)

@@ -7,7 +7,7 @@
 #include "base/metrics.hpp"
 #include "base/order_statistics.hpp"
 #include "base/system/files.hpp"
-#include "runner/pacing.hpp"
+#include "runner/turns.hpp"
 #include "runner/worker_pool.hpp"
 #include "sources/plugin/sharing.hpp"
 #include "worker/device/cuda/grid.hpp"
@@ -29,6 +29,10 @@ Result with_launches(const std::vector<double>& times) {
 }
 
 TEST(Pacing, OnlyAnUncertainResultBelowTheCapWantsAnotherLaunch) {
+  const auto wants_launch = [](Result result, bool has_budget) {
+    Job job{.result = std::move(result)};
+    return until_precise(has_budget ? Deadline(Instant()) : Deadline()).wants_more({{&job}});
+  };
   EXPECT_FALSE(wants_launch(with_launches({100, 100.5, 99.5, 100.2, 250}), false));
   EXPECT_TRUE(wants_launch(with_launches({100, 110, 90, 105, 95}), false));
   const Result capped = with_launches({100, 110, 90, 105, 95, 120, 80, 115, 85, 100});
@@ -37,10 +41,10 @@ TEST(Pacing, OnlyAnUncertainResultBelowTheCapWantsAnotherLaunch) {
 }
 
 TEST(Pacing, SamplingAimsFinerWhereLaunchesAgreeAndShrinksToItsShareOfABudget) {
-  const Slice usual;
+  const MeasureOptions usual;
   EXPECT_LT(slice_for(with_launches({100, 100.1}), usual, {}).precision, 0.001);
   EXPECT_GT(slice_for(with_launches({100, 120}), usual, {}).precision, 0.02);
-  EXPECT_EQ(slice_for({}, usual, 1h).time, usual.time);
+  EXPECT_EQ(slice_for({}, usual, 1h).time, usual.slice.time);
   EXPECT_EQ(slice_for({}, usual, 30ms).time, 10ms);
   EXPECT_EQ(slice_for({}, usual, -1s).time, 1ms);
 }

@@ -8,7 +8,7 @@
 #include "report/json.hpp"
 #include "report/views/read_histories.hpp"
 #include "results/history/retention.hpp"
-#include "verdict/gate/nightly_gate.hpp"
+#include "verdict/gate/stored_night.hpp"
 
 namespace kerf::test {
 namespace {
@@ -17,7 +17,7 @@ using testing::ElementsAre;
 
 class Pruning : public testing::Test {
  protected:
-  // `slow` is 60% slower, and flagged, on nights 100 to 103 and from 190 on; `reset` is accepted on
+  // `slow` is 60% slower, and flagged, on nights 150 to 153 and from 190 on; `reset` is accepted on
   // night 20; `gone` vanishes on night 180.
   Pruning() {
     policy_.rules.push_back({.metric = "misses", .threshold = 0.05});
@@ -31,7 +31,7 @@ class Pruning : public testing::Test {
                                             .started_at = day_of_2031(night),
                                             .branch = night % 10 == 4 ? "topic" : "main",
                                             .context = {{"host", std::to_string(night)}}});
-    const bool slow = (night >= 100 && night < 104) || night >= 190;
+    const bool slow = (night >= 150 && night < 154) || night >= 190;
     for (const std::string name : {"steady", "slow", "reset", "gone"}) {
       if (name == "gone" && night >= 180) continue;
       Result result = result_on(name);
@@ -52,7 +52,7 @@ class Pruning : public testing::Test {
   std::string verdicts() {
     const HistoryIndex index(database_, std::nullopt);
     const kerf::Run& run = index.runs().back();
-    const auto comparisons = judge_against_history(database_, index, run, policy_).comparisons;
+    const auto comparisons = judge_stored(database_, index, run, policy_).comparisons;
     return run_json({.run = &run, .comparisons = comparisons});
   }
 

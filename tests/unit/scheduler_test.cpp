@@ -1,5 +1,5 @@
 // Retries, budgets and stopping, with scripted workers and a clock that only they move.
-#include "runner/scheduler.hpp"
+#include "runner/compare_sides.hpp"
 
 #include <gmock/gmock.h>
 
@@ -70,17 +70,20 @@ class ScriptedWorker final : public Worker {
 class Scheduling : public testing::Test {
  protected:
   // Each list of names is a group.
-  void measure(const std::vector<std::vector<std::string>>& names, Schedule schedule) {
+  WorkerPools& add(const std::vector<std::vector<std::string>>& names) {
     for (const auto& sides : names) {
       JobGroup& group = groups.emplace_back();
       for (const std::string& name : sides)
         group.jobs.push_back(&jobs.emplace_back(
             Job{&targets.at(group.jobs.size()), &listing, {.definition = {name}}}));
     }
-    schedule.now = [this] { return script.now; };
-    WorkerPools pools(
+    return pools.emplace(
         options, [this](const WorkerOptions&) { return std::make_unique<ScriptedWorker>(script); });
-    measure_in_lanes(pools, {}, groups, schedule);
+  }
+
+  void measure(const std::vector<std::vector<std::string>>& names, Schedule schedule) {
+    schedule.now = [this] { return script.now; };
+    measure_in_lanes(add(names), {}, groups, schedule);
   }
 
   std::vector<std::size_t> launches() const {
@@ -91,10 +94,11 @@ class Scheduling : public testing::Test {
 
   Script script;
   MeasureOptions options;
-  std::array<Target, 2> targets;
+  std::array<Target, 4> targets;
   Listing listing{.start = start_in_worker({})};
   std::deque<Job> jobs;
   std::vector<JobGroup> groups;
+  std::optional<WorkerPools> pools;
 };
 
 TEST_F(Scheduling, EachRoundHasAFreshWorkerAndOneLaunchOfEveryCase) {
@@ -183,7 +187,7 @@ TEST_F(Scheduling, TwoSidesTakeTurnsInBothOrdersAndKeepToTheMostSamples) {
   };
   options.slice.most_samples = 5;
   measure({{"a", "b"}}, {.launches = 3});
-  EXPECT_THAT(groups[0].ratios, ElementsAre(Times{1.25}, Times{1.25}, Times{1.25}));
+  EXPECT_THAT(groups[0].ratios[1], ElementsAre(Times{1.25}, Times{1.25}, Times{1.25}));
   EXPECT_EQ(total(jobs[1].result, &Launch::samples), 15);
   std::set<std::string> turns;
   for (std::size_t at = 0; at < script.slices.size(); at += 2)
@@ -198,7 +202,28 @@ TEST_F(Scheduling, APairEndsWhenOneSideBreaksAndBothSidesGetFreshWorkers) {
   };
   measure({{"broken", "x"}, {"a", "b"}}, {.launches = 2});
   EXPECT_THAT(launches(), ElementsAre(0, 1, 2, 2));
-  EXPECT_TRUE(groups[0].ratios.empty());
+  EXPECT_TRUE(groups[0].sides().ratios.empty());
+}
+
+TEST_F(Scheduling, TheLaunchesThatACaseHasHadCountButNotTowardsAConfirmation) {
+  measure({{"a"}}, {.launches = 3});
+  measure({{"b"}}, {.launches = 5});
+  EXPECT_THAT(launches(), ElementsAre(5, 5));
+  measure({}, {.launches = 2, .confirmation = true});
+  EXPECT_THAT(launches(), ElementsAre(7, 7));
+}
+
+TEST_F(Scheduling, ManySidesGoOnWhileOneIsOpenAndWithoutOneThatBreaks) {
+  script.step = [](const std::string& name, std::size_t) {
+    return Step{.time_ns = 100.0 * static_cast<double>(name.size()),
+                .outcome = {name == "bad" ? Status::crashed : Status::ok}};
+  };
+  const auto is_open = [](const Sides& sides) { return sides.b->definition.name == "open"; };
+  compare_sides(add({{"a", "bad", "ok", "open"}}), {}, groups,
+                {.fewest = 2, .most = 4, .is_open = is_open, .budget = 1h});
+  EXPECT_THAT(launches(), ElementsAre(4, 0, 4, 4));
+  EXPECT_THAT(groups[0].ratios, ElementsAre(std::vector<Times>(), std::vector<Times>(),
+                                            std::vector(4, Times{2}), std::vector(4, Times{4})));
 }
 
 }  // namespace

@@ -287,7 +287,7 @@ Result tried_with(const std::string& group, const std::vector<double>& times) {
   return result;
 }
 
-TEST(BestSettings, AWinnerIsClearOnlyIfEnoughLaunchesStayApart) {
+TEST(BestSettings, AWinnerIsClearOnlyIfItsLeadIsBeyondTheNoise) {
   std::vector<Result> results{tried_with("8", {20, 21, 22, 23}), tried_with("16", {10, 11, 12, 13}),
                               tried_with("32", {1, 1, 1, 1})};
   results[2].status = Status::wrong;
@@ -296,7 +296,7 @@ TEST(BestSettings, AWinnerIsClearOnlyIfEnoughLaunchesStayApart) {
   EXPECT_EQ(best.fastest, &results[1]);
   EXPECT_TRUE(best.rivals.empty());
   for (const auto& times :
-       {std::vector<double>{12.5, 21, 22, 23}, std::vector<double>{20, 21, 22}}) {
+       {std::vector<double>{11.4, 21, 22, 23}, std::vector<double>{12, 14, 15}}) {
     results[0] = tried_with("8", times);
     EXPECT_THAT(best_settings(results).at(0).rivals, ElementsAre(results.data()));
   }

@@ -8,20 +8,18 @@
 #include "base/order_statistics.hpp"
 #include "base/suite_context.hpp"
 #include "base/text.hpp"
+#include "verdict/statistics/nightly.hpp"
 
 namespace kerf {
 namespace {
 
-// Two equal settings keep their launches apart by chance once in 35 times with four each, and once
-// in 10 with three.
-constexpr std::size_t fewest_launches = 4;
-
+// By the test that two runs get, with no threshold.
 bool is_clearly_faster(const Result& fast, const Result& slow) {
-  const std::vector<double> ours = launch_times(fast);
-  const std::vector<double> theirs = launch_times(slow);
-  return std::min(ours.size(), theirs.size()) >= fewest_launches && fast.clock == slow.clock &&
-         *std::max_element(ours.begin(), ours.end()) <
-             *std::min_element(theirs.begin(), theirs.end());
+  MetricSeries series;
+  for (const Result* each : {&fast, &slow})
+    series.nights.push_back({0, median(launch_times(*each)), launch_times(*each)});
+  return fast.clock == slow.clock && series.nights[0].value > 0 &&
+         judge_nights({&series, 1}).front().finding.verdict == Verdict::regression;
 }
 
 BestSetting best_among(const std::string& problem, std::vector<const Result*> tried) {

@@ -4,10 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "verdict/gate/judging.hpp"
-#include "verdict/gate/pipeline.hpp"
+#include "base/context.hpp"
+#include "verdict/gate/comparisons.hpp"
 #include "verdict/statistics/geometric_means.hpp"
-#include "verdict/statistics/two_runs.hpp"
 
 namespace kerf {
 namespace {
@@ -68,7 +67,7 @@ Pairing pair_by_code(const Candidates& reference, const LatestResult* base, cons
 class MatrixMaker {
  public:
   MatrixMaker(Database& database, const MatrixSource& source, MatrixKind kind, const Policy& policy)
-      : database_(database), source_(source), pipeline_(policy), matrix_{kind} {}
+      : database_(database), source_(source), policy_(policy), series_(policy), matrix_{kind} {}
 
   Matrix make(const std::vector<ColumnResults>& columns) {
     for (const ColumnResults& column_results : columns)
@@ -105,7 +104,7 @@ class MatrixMaker {
       row.definition.name = result.definition.name = name;
       MatrixCell& cell = row.cells[column].emplace(cell_of(result, *pairing.cell));
       if (pairing.base != base) cell.other_base = source_.runs[pairing.base->run].id;
-      if (column > 0) compare(cell, column, pairing, std::move(result));
+      if (column > 0) compare(cell, column, pairing, result);
     }
   }
 
@@ -122,47 +121,37 @@ class MatrixMaker {
             peaks_of(result)};
   }
 
-  void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, Result result) {
+  void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, const Result& result) {
     if (result.status == Status::skipped) return;
     std::optional<Result> base;
     if (pairing.base != nullptr) base = read_result(database_, pairing.base->result);
-    const auto gather = [&](Comparison& comparison) {
-      return compare_times(comparison, cell, column, pairing, *base, result);
-    };
-    pipeline_.add(base ? &*base : nullptr, result, std::array<std::string, 1>{time_metric}, gather);
-    owners_.resize(pipeline_.size(), {matrix_.rows.size() - 1, column});
-  }
-
-  Evidence compare_times(Comparison& comparison, MatrixCell& cell, std::size_t column,
-                         const Pairing& pairing, const Result& base, const Result& result) {
-    const Run& run = source_.runs[pairing.cell->run];
-    const Run& base_run = source_.runs[pairing.base->run];
+    if (!are_comparable(base ? &*base : nullptr, result)) {
+      cell.comparison = by_status(base ? &*base : nullptr, result, policy_);
+      return;
+    }
+    if (!cell.time_ns || launch_times(*base).empty()) return;
+    const Measured before{source_.runs[pairing.base->run], *base};
+    const Measured after{source_.runs[pairing.cell->run], result};
     // Within one run, two devices' hashes differ where a case has a kernel for each.
     cell.code_changed = pairing.base->source_hash != pairing.cell->source_hash &&
-                        (matrix_.kind == MatrixKind::driver || run.key != base_run.key);
+                        (matrix_.kind == MatrixKind::driver || after.run.key != before.run.key);
+    Comparison& comparison =
+        cell.comparison.emplace(open_comparisons(*base, result, policy_).front());
     Comparison explained = comparison;  // a cell's own comparison lists no changes
-    const bool has_one_clock = hold_against(explained, {base_run, base}, {run, result});
+    if (!hold_against(explained, before, after)) {
+      comparison.reasons = explained.reasons;
+    } else if (series_.add(comparison, before, after)) {
+      owners_.emplace_back(matrix_.rows.size() - 1, column);
+    }
     if (matrix_.kind == MatrixKind::driver)
       note_changes(matrix_.columns[column], explained.changes);
-    if (!has_one_clock || !(time_on(base.clock, medians_of(base)) > 0.0 && cell.time_ns > 0.0)) {
-      comparison.message = has_one_clock ? "not compared: a time is zero" : explained.message;
-      return Evidence::none;
-    }
-    // The devices of one run take turns round by round, so its launches show its spells.
-    const double unseen = run.id == base_run.id
-                              ? 0
-                              : std::max(unseen_noise(run, result, time_metric),
-                                         unseen_noise(base_run, base, time_metric));
-    sets_.push_back({launch_times(base), launch_times(result), comparison.threshold,
-                     static_cast<int>(column), unseen});
-    return Evidence::queued;
   }
 
   static void note_changes(MatrixColumn& column, const std::vector<ContextChange>& changes) {
     for (const ContextChange& change : changes) {
       const std::string& key = change.key;
       const bool is_told = key == "driver_version" || key == "driver_library" ||
-                           key == "source_hash" || key == "clock" ||
+                           key == source_hash_key || key == "clock" ||
                            std::ranges::any_of(column.changes, [&](const ContextChange& known) {
                              return known.key == key;
                            });
@@ -171,12 +160,12 @@ class MatrixMaker {
   }
 
   void add_ratios() {
-    std::vector<Comparison> comparisons = pipeline_.conclude(compare_launches(sets_));
+    const std::vector<NightFinding> findings = judge_nights(series_.series());
     std::vector<RatioColumn> ratios(matrix_.columns.size(), RatioColumn(matrix_.rows.size()));
-    for (std::size_t at = 0; at < comparisons.size(); ++at) {
+    for (std::size_t at = 0; at < findings.size(); ++at) {
       const auto [row, column] = owners_[at];
-      const Comparison& made =
-          matrix_.rows[row].cells[column]->comparison.emplace(std::move(comparisons[at]));
+      Comparison& made = *matrix_.rows[row].cells[column]->comparison;
+      conclude(made, findings[at].finding);
       if (made.ratio) ratios[column][row] = {*made.ratio};
       if (made.ratio_low) ratios[column][row]->interval = {*made.ratio_low, *made.ratio_high};
     }
@@ -198,10 +187,10 @@ class MatrixMaker {
 
   Database& database_;
   const MatrixSource& source_;
-  VerdictPipeline pipeline_;
+  const Policy& policy_;
+  SeriesSet series_;
   Matrix matrix_;
-  std::vector<LaunchSets> sets_;
-  std::vector<std::pair<std::size_t, std::size_t>> owners_;  // of each comparison: row and column
+  std::vector<std::pair<std::size_t, std::size_t>> owners_;  // of each series: row and column
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "verdict/gate/judging.hpp"
+#include "verdict/gate/expected_cases.hpp"
 
 namespace kerf {
 namespace {

@@ -4,10 +4,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/context.hpp"
 #include "base/order_statistics.hpp"
 #include "results/history/counterpart.hpp"
 #include "results/store/figure_table.hpp"
-#include "verdict/gate/judging.hpp"
 #include "verdict/statistics/noise_bands.hpp"
 #include "verdict/statistics/steps.hpp"
 
@@ -133,7 +133,7 @@ std::vector<SeriesHistory> read_histories(Database& database, const HistoryIndex
       results.push_back(entry.result);
     }
   }
-  FigureTable table(database, FigureTable::Enqueue::left_out);
+  FigureTable table(database, FigureTable::Detail::launches);
   table.load(std::move(results));
 
   std::vector<SeriesHistory> histories;

@@ -63,21 +63,4 @@ std::set<RunId> replaced_attempts(const std::vector<Run>& runs) {
   return replaced;
 }
 
-std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run) {
-  const std::set<RunId> replaced = replaced_attempts(runs);
-  std::map<int, const Run*> newest;
-  for (const Run& each : runs) {
-    const Shard& shard = each.selection.shard;
-    if (are_one_night(each, run) && shard.count == run.selection.shard.count &&
-        !replaced.contains(each.id)) {
-      newest[shard.number] = &each;
-    }
-  }
-  newest[run.selection.shard.number] = &run;
-  std::vector<Run> shards;
-  shards.reserve(newest.size());
-  for (const auto& entry : newest) shards.push_back(*entry.second);
-  return shards;
-}
-
 }  // namespace kerf

@@ -24,7 +24,4 @@ const Run& standing_for(const std::vector<Run>& runs, const Run& run);
 // The attempts whose place a joined run or a better attempt has taken.
 std::set<RunId> replaced_attempts(const std::vector<Run>& runs);
 
-// `run` with the other shards of its night: of each, the newest that is not replaced.
-std::vector<Run> with_other_shards(const std::vector<Run>& runs, const Run& run);
-
 }  // namespace kerf

@@ -15,12 +15,6 @@ Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
   }
 }
 
-bool Pins::is_flagged(const KeptResult& kept) const {
-  const Flags& flags = index_.decisions().flags;
-  const auto flag = flags.lower_bound({kept.result, ""});
-  return flag != flags.end() && flag->first.first == kept.result;
-}
-
 const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey& key,
                                   const std::string& testbed, const std::string& driver_version,
                                   const Run* run) const {
@@ -36,7 +30,8 @@ const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey&
     const Run& own = index_.run(each.run);
     const bool is_history = run != nullptr ? index_.is_history_of(own, *run)
                                            : index_.is_history(own) && own.testbed == testbed;
-    if (each.run != restart && (!is_history || each.pin == PinMove::none || is_flagged(each)))
+    if (each.run != restart &&
+        (!is_history || each.pin == PinMove::none || index_.is_flagged(each.result)))
       continue;
     if (restart && index_.position(each.run) < index_.position(*restart)) continue;
     // One run may have a device under two drivers.
@@ -62,7 +57,7 @@ std::vector<const KeptResult*> Pins::needed() const {
     for (const auto& [testbed, last] : newest) {
       if (const KeptResult* pin = pin_among(candidates, key, testbed, {}, nullptr))
         all.push_back(pin);
-      if (is_flagged(*last)) all.push_back(last);
+      if (index_.is_flagged(last->result)) all.push_back(last);
     }
   }
   return all;

@@ -28,7 +28,6 @@ class Pins {
   const KeptResult* pin_among(const Candidates& candidates, const SeriesKey& key,
                               const std::string& testbed, const std::string& driver_version,
                               const Run* run) const;
-  bool is_flagged(const KeptResult& kept) const;
 
   const HistoryIndex& index_;
   std::map<SeriesKey, Candidates> candidates_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/shards.hpp"
+
 namespace kerf {
 
 std::string current_name(std::string case_name, const Renames& renames) {
@@ -65,14 +67,23 @@ bool is_history(const Run& run, const std::optional<std::string>& main) {
   return run.complete && run.in_history && (!branch || branch == main);
 }
 
-HistoryIndex::HistoryIndex(Database& database,
-                           const std::optional<std::string>& given_main_branch) {
+HistoryIndex::HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch,
+                           RunId ending) {
   std::vector<StoredSeries> stored;
   database.read([&] {
     runs_ = read_runs(database);
     decisions_ = read_decisions(database);
     stored = read_stored_series(database);
   });
+  for (Run& each : runs_) each.complete |= each.id == ending;
+  // A shard on a testbed of its own continues the runs that such shards were joined into.
+  for (Run& shard : runs_) {
+    if (!is_shard(shard)) continue;
+    const auto joined = std::find_if(runs_.rbegin(), runs_.rend(), [&](const Run& each) {
+      return each.testbed != shard.testbed && has_testbed_of(each, shard);
+    });
+    if (joined != runs_.rend()) shard.testbed = joined->testbed;
+  }
   main_branch_ = main_branch(runs_, given_main_branch);
   replaced_ = replaced_attempts(runs_);
   // A default branch that was renamed keeps its nights, unless the main branch is another.
@@ -107,9 +118,9 @@ bool HistoryIndex::is_charted(const Run& run) const {
   return is_history(run) || (!is_replaced(run) && kerf::is_history(run, checkout::revisited));
 }
 
-void HistoryIndex::add_flag(const SeriesKey& key, const Flags::value_type& flag) {
-  decisions_.flags.insert(flag);
-  series_.at(key).front().flagged = true;
+bool HistoryIndex::is_flagged(ResultId result) const {
+  const auto flag = decisions_.flags.lower_bound({result, ""});
+  return flag != decisions_.flags.end() && flag->first.first == result;
 }
 
 std::vector<Entry> HistoryIndex::by_date(std::vector<Entry> entries) const {

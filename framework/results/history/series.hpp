@@ -41,7 +41,9 @@ bool is_history(const Run& run, const std::optional<std::string>& main);
 // All that a database knows of its series, short of their results.
 class HistoryIndex {
  public:
-  HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch);
+  // It takes the run `ending` as complete, so that a run can be judged before others may join it.
+  HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch,
+               RunId ending = 0);
 
   const std::vector<Run>& runs() const { return runs_; }
   const Run& run(RunId id) const { return runs_[position(id)]; }
@@ -77,9 +79,7 @@ class HistoryIndex {
                                              const std::string& testbed) const;
 
   const Decisions& decisions() const { return decisions_; }
-
-  // One that the database does not hold yet.
-  void add_flag(const SeriesKey& key, const Flags::value_type& flag);
+  bool is_flagged(ResultId result) const;  // for any metric
 
  private:
   std::vector<Entry> by_date(std::vector<Entry> entries) const;

@@ -39,12 +39,13 @@ const Figures& FigureTable::at(ResultId id) {
 
 void FigureTable::load_range(ResultId first, ResultId last) {
   Query rows = database_.query(
-      "SELECT id, status = 'ok', clock, driver_id FROM results WHERE id BETWEEN ? AND ? ORDER BY "
-      "id",
+      "SELECT id, status = 'ok', clock, driver_id, time_ns, enqueue_ns FROM results "
+      "WHERE id BETWEEN ? AND ? ORDER BY id",
       first, last);
   std::vector<Figures*> alike;
   Figures read;
-  for (std::int64_t driver = 0; rows.next(read.id, read.ok, read.clock, driver);) {
+  for (std::int64_t driver = 0;
+       rows.next(read.id, read.ok, read.clock, driver, read.time_ns, read.enqueue_ns);) {
     read.driver_version = versions_[driver];
     if (!alike.empty() && alike.back()->clock != read.clock)
       load_launches(std::exchange(alike, {}));
@@ -56,6 +57,7 @@ void FigureTable::load_range(ResultId first, ResultId last) {
 
 // With no join, which would cost a search for each result.
 void FigureTable::load_launches(const std::vector<Figures*>& alike) {
+  if (detail_ == Detail::medians) return;
   constexpr std::array by_clock{
       "SELECT result_id, device_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
       "BY 1, number",
@@ -69,9 +71,7 @@ void FigureTable::load_launches(const std::vector<Figures*>& alike) {
   ResultId owner = 0;
   std::optional<double> time;
   std::optional<double> enqueue;
-  const auto next = [&] {
-    return enqueue_ == Enqueue::wanted ? rows.next(owner, time, enqueue) : rows.next(owner, time);
-  };
+  const auto next = [&] { return rows.next(owner, time, enqueue); };
   bool has_row = next();
   std::vector<double> times;  // these keep their room, and each copy takes only what it needs
   std::vector<double> enqueue_times;

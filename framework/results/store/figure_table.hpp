@@ -1,4 +1,4 @@
-// The launch medians of many results, read in few scans.
+// The times of many results, read in few scans.
 #pragma once
 
 #include <deque>
@@ -18,14 +18,17 @@ struct Figures {
   bool ok = false;
   Clock clock = Clock::device;
   std::string_view driver_version;  // it lives as long as the table
-  std::vector<double> times;        // on that clock
+  std::optional<double> time_ns;    // on that clock
+  std::optional<double> enqueue_ns;
+  // Of each launch, where the table reads those.
+  std::vector<double> times;
   std::vector<double> enqueue_times;
 };
 
 class FigureTable {
  public:
-  enum class Enqueue { wanted, left_out };
-  FigureTable(Database& database, Enqueue enqueue) : database_(database), enqueue_(enqueue) {}
+  enum class Detail { medians, launches };
+  FigureTable(Database& database, Detail detail) : database_(database), detail_(detail) {}
 
   // A run's results lie side by side, so reading many at once is several times quicker.
   void load(std::vector<ResultId> ids);
@@ -38,7 +41,7 @@ class FigureTable {
   void load_launches(const std::vector<Figures*>& alike);  // neighbours with one clock
 
   Database& database_;
-  Enqueue enqueue_;
+  Detail detail_;
   TextsById versions_{database_, "SELECT version FROM drivers WHERE id = ?"};
   std::deque<Figures> figures_;
   std::unordered_map<ResultId, const Figures*> by_id_;

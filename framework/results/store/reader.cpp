@@ -90,6 +90,16 @@ Context read_context(Database& database, std::int64_t id) {
   return context;
 }
 
+std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric) {
+  Query rows = database.query(
+      "SELECT value FROM launch_metrics JOIN metrics ON metrics.id = metric_id "
+      "WHERE result_id = ? AND name = ?",
+      id, metric);
+  std::vector<double> values;
+  for (double value = 0; rows.next(value);) values.push_back(value);
+  return values;
+}
+
 Error result_is_gone(const Database& database, ResultId id) {
   return Error("database {}: result {} is gone", database.path(), id);
 }
@@ -124,6 +134,22 @@ std::map<RunId, StatusCounts> count_results(Database& database) {
     for (std::size_t count = 0; rows.next(run, status, count);) counts[run][status] = count;
   });
   return counts;
+}
+
+ResultId find_result(Database& database, RunId run, const Result& result) {
+  ResultId id = 0;
+  database.read([&] {
+    database
+        .query(
+            "SELECT results.id FROM results JOIN drivers ON drivers.id = driver_id WHERE run_id = "
+            "? "
+            "AND case_id = (SELECT id FROM cases WHERE name = ?) "
+            "AND device_id = (SELECT id FROM devices WHERE name = ?) AND version = ?",
+            run, result.definition.name, device_name(result.device.id),
+            result.device.driver_version)
+        .next(id);
+  });
+  return id;
 }
 
 RunId run_of_result(Database& database, ResultId id) {

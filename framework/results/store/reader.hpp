@@ -25,12 +25,17 @@ std::vector<Result> read_results(Database& database, RunId run);
 
 Result read_result(Database& database, ResultId id);
 
+// The id under which a result that this process has measured is stored.
+ResultId find_result(Database& database, RunId run, const Result& result);
+
 RunId run_of_result(Database& database, ResultId id);
 
 // Quicker: only the status, the clock, the driver's version and the launches.
 Result read_figures(Database& database, ResultId id, bool with_metrics);
 
-// Needs an open transaction.
+// One for each launch that has the metric. It needs an open transaction, as does the next.
+std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric);
+
 Context read_context(Database& database, std::int64_t id);
 
 // Another process has pruned or merged it away since its id was read.

@@ -28,9 +28,9 @@ Job Evaluator::job_for(const Setting& setting) const {
 
 // A setting that takes many times as long as any before it cannot win, whether it hangs or not.
 Schedule Evaluator::one_launch() const {
-  Nanoseconds patience = pools_.options().timeout;
-  if (longest_) patience = std::min<Nanoseconds>(patience, std::chrono::seconds(5) + 4 * *longest_);
-  return {.launches = 1, .patience = patience, .keeps_worker = true};
+  Nanoseconds timeout = pools_.options().timeout;
+  if (longest_) timeout = std::min<Nanoseconds>(timeout, std::chrono::seconds(5) + 4 * *longest_);
+  return {.launches = 1, .timeout = timeout, .keeps_worker = true};
 }
 
 void Evaluator::compile(std::span<const Setting> settings) {
@@ -63,7 +63,7 @@ void Evaluator::compile(std::span<const Setting> settings) {
 }
 
 Evaluation Evaluator::evaluate(const Setting& setting) {
-  constexpr double hopeless = 1.5;
+  constexpr double too_slow = 1.5;
   latest_ = job_for(setting);
   Result& result = latest_.result;
   Evaluation evaluation{result.definition.name, problem_.params_of(setting)};
@@ -72,8 +72,8 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
     result = std::move(known.mapped());
   } else {
     Schedule schedule = one_launch();
-    schedule.is_hopeless = [&](const Times& times) {
-      return evaluation.dropped = best_ns_ && time_on(best_clock_, times) > hopeless * *best_ns_;
+    schedule.ends_early = [&](const Times& times) {
+      return evaluation.dropped = best_ns_ && time_on(best_clock_, times) > too_slow * *best_ns_;
     };
     JobGroup group{{&latest_}};
     measure_in_rounds(pools_, {}, {&group}, schedule);

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <random>
 
 #include "base/add_absent.hpp"
 #include "base/order_statistics.hpp"
-#include "runner/pacing.hpp"
+#include "runner/compare_sides.hpp"
 #include "verdict/statistics/paired.hpp"
 
 namespace kerf::tuning {
@@ -30,10 +29,11 @@ Positions fastest_of(const std::vector<Evaluation>& evaluations) {
   return order;
 }
 
-// The first of some settings, in turns with each of the others.
-class Contest {
+// The first of some settings, in turns with each of the others. They meet two at a time, as a
+// large problem leaves the device no memory for more.
+class Finalists {
  public:
-  Contest(const FinalRound& round, Tuning& tuning, Positions entrants)
+  Finalists(const FinalRound& round, Tuning& tuning, Positions entrants)
       : round_(round), tuning_(tuning), entrants_(std::move(entrants)) {
     const auto enter = [&](std::size_t at) {
       entered_.push_back(at);
@@ -46,19 +46,14 @@ class Contest {
 
   // It goes on to `most` pairs for a setting that it cannot place. False if one broke.
   bool measure(std::size_t pairs, std::size_t most, Deadline deadline) {
-    std::vector<JobGroup*> all;
-    for (JobGroup& group : groups_) all.push_back(&group);
-    const auto wants_more = [&](const JobGroup& group) {
-      const std::size_t had = group.jobs[0]->result.launches.size();
-      return had < pairs || (had < most && group.jobs.size() > 1 &&
-                             finding_for(group).verdict == Verdict::inconclusive);
+    const auto is_open = [&](const Sides& sides) {
+      return sides.ratios.size() < pairs || finding_for(sides).verdict == Verdict::inconclusive;
     };
-    measure_in_rounds(round_.pools, round_.observer, all,
-                      {.launches = deadline ? pairs / 3 : pairs,
-                       .deadline = deadline,
-                       .wants_more = wants_more,
-                       .time_for_more = time_for_more_pairs,
-                       .seed = std::random_device()()});
+    compare_sides(round_.pools, round_.observer, groups_,
+                  {.fewest = deadline && entrants_.size() > 1 ? pairs / 3 : pairs,
+                   .most = most,
+                   .is_open = is_open,
+                   .deadline = deadline});
     bool is_sound = true;
     for (std::size_t at = 0; at < jobs_.size(); ++at) {
       const Result& result = jobs_[at].result;
@@ -75,10 +70,11 @@ class Contest {
   std::vector<Finalist> others() const {
     std::vector<Finalist> found;
     for (std::size_t at = 1; at < entrants_.size(); ++at) {
-      const Finding finding = finding_for(groups_[at - 1]);
-      const Interval interval = finding.interval.value_or(Interval{finding.ratio, finding.ratio});
-      found.push_back({entrants_[at], finding.ratio, interval.low, interval.high,
-                       groups_[at - 1].ratios.size(), finding.verdict != Verdict::regression});
+      const Finding finding = finding_for(groups_[at - 1].sides());
+      const double ratio = *finding.ratio;
+      found.push_back({entrants_[at], ratio, finding.ratio_low.value_or(ratio),
+                       finding.ratio_high.value_or(ratio), finding.evidence,
+                       finding.verdict != Verdict::regression});
     }
     std::ranges::stable_sort(found, {}, &Finalist::ratio);
     return found;
@@ -100,12 +96,10 @@ class Contest {
   }
 
  private:
-  Finding finding_for(const JobGroup& group) const {
-    const Clock clock = group.jobs[0]->result.clock == group.jobs[1]->result.clock
-                            ? group.jobs[0]->result.clock
-                            : Clock::wall;
+  static Finding finding_for(const Sides& sides) {
+    const Clock clock = sides.a->clock == sides.b->clock ? sides.a->clock : Clock::wall;
     PairedRatios pairs{.base = 1, .threshold = least_lead};
-    for (const Times& ratio : group.ratios) {
+    for (const Times& ratio : sides.ratios) {
       if (const auto value = time_on(clock, ratio)) pairs.log_ratios.push_back(std::log(*value));
     }
     return judge_pairs({&pairs, 1}).front();
@@ -127,7 +121,7 @@ std::optional<Winner> choose_and_prove(const FinalRound& round, Tuning& tuning,
                                        Positions entrants) {
   if (entrants.size() > 1) {
     const Instant now = std::chrono::steady_clock::now();
-    Contest choice(round, tuning, entrants);
+    Finalists choice(round, tuning, entrants);
     if (!choice.measure(choosing_pairs, choosing_pairs,
                         round.deadline ? Deadline(now + (*round.deadline - now) / 3) : Deadline()))
       return std::nullopt;
@@ -136,7 +130,7 @@ std::optional<Winner> choose_and_prove(const FinalRound& round, Tuning& tuning,
   }
   if (tuning.evaluations.front().time_ns) add_absent(entrants, {std::size_t{0}});
   for (std::size_t tries = 1;; ++tries) {
-    Contest proof(round, tuning, entrants);
+    Finalists proof(round, tuning, entrants);
     if (!proof.measure(fewest_pairs, most_proving_pairs, round.deadline)) return std::nullopt;
     Winner winner = proof.first_as_winner();
     const auto faster =

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "base/context.hpp"
 #include "base/git/commits.hpp"
 #include "base/suite_context.hpp"
 #include "base/text.hpp"
 #include "results/store/reader.hpp"
 #include "verdict/explain/code_diff.hpp"
 #include "verdict/explain/likeliest_cause.hpp"
-#include "verdict/gate/causes.hpp"
-#include "verdict/gate/judging.hpp"
 
 namespace kerf {
 namespace {
@@ -17,9 +16,8 @@ namespace {
 void sort_changes(std::vector<ContextChange> changes, Explanation& found) {
   for (ContextChange& change : changes) {
     const std::string& key = change.key;
-    if (key == "source_hash" || key.starts_with(output_key)) continue;
-    const bool is_driver =
-        key == "driver_version" || key == "compiler" || !driver_settings({{key, ""}}).empty();
+    if (key == source_hash_key || key.starts_with(output_key)) continue;
+    const bool is_driver = is_driver_change(change);
     const bool is_code =
         std::ranges::count(split("build_options grid scalars reset python instances", ' '), key) >
         0;
@@ -141,9 +139,8 @@ void Explainer::add_code(const Stored& old, const Stored& fresh, Explanation& fo
   if (!are_kept) before = after = CodeTexts::Files();
   add_build_files(old, fresh, *before, *after, found);
   found.source_diff = diff_of(caller_, *before, *after);
-  const auto hash = [](Context context) { return context["source_hash"]; };
   if (!are_kept && found.source_diff.empty() &&
-      hash(old.result.context) != hash(fresh.result.context)) {
+      source_hash(old.result) != source_hash(fresh.result)) {
     found.notes.emplace_back(
         "One side's source is neither beside the kept builds nor in this machine's cache; "
         "`kerf run --compare` keeps it.");
@@ -191,7 +188,7 @@ Explanation Explainer::explain(const Comparison& comparison, RunId run, bool wit
     const Stored fresh = stored(result);
     found.base_run = old.run;
     const auto changes = context_changes(old.run, old.result, fresh.run, fresh.result);
-    has_other_source = std::ranges::count(changes, "source_hash", &ContextChange::key) > 0;
+    has_other_source = std::ranges::count(changes, source_hash_key, &ContextChange::key) > 0;
     sort_changes(changes, found);
     add_commits(old.run, fresh.run, found);
     add_figures(old.result, &KernelFigure::before, found.figures);

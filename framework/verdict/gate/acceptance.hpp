@@ -19,7 +19,7 @@ struct AcceptanceNote {
   bool only_noise = false;  // the flagged nights join the baseline, which otherwise stays as it is
 };
 
-// Starts the baseline of some series afresh with `run` and its other shards, and returns them. With
+// Starts the baseline of some series afresh with `run`, and returns them. With
 // a filter in `which`, they are all that match and are not broken in that run; with none, those
 // that the gate finds regressed or missing in it. For noise, they are those with a flag up to that
 // run. Throws Error if there is none.

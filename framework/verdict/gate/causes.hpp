@@ -1,21 +1,39 @@
-// The whole verdict on a night. It has three witnesses: the pairs of tonight's build with the old
-// one, the history, and what else kerf knows to have changed.
+// The gate's two tables: what pairs and history say together, and when a pin moves.
 #pragma once
 
+#include "base/comparison.hpp"
 #include "results/store/pairs.hpp"
-#include "verdict/gate/nightly_gate.hpp"
 
 namespace kerf {
 
 // So many slow nights in a row are no passing load.
 inline constexpr std::size_t lasting_nights = 3;
 
-// History alone judges a result that has no pairs stored.
-NightVerdicts judge_run(Database& database, const HistoryIndex& index, const Run& run,
-                        const Policy& policy);
+// All that is known of one metric of one result.
+struct Evidence {
+  Comparison history;
+  std::optional<Comparison> builds;    // tonight's against the old one, in pairs
+  std::optional<Comparison> settings;  // the driver's against its earlier ones, likewise
+  PairState state = PairState::unpaired;
+  std::string note;          // why the pairs cannot clear the build, if so
+  bool sees_kernels = true;  // kerf compiles them, and so knows their files
+  bool is_history = true;    // the night counts towards later ones
+};
 
-// The variables in a result's context that steer its driver, less those that only choose a device
-// or a cache.
-Context driver_settings(const Context& context);
+// The verdict with its cause.
+Comparison weigh(const Evidence& evidence);
+
+// How tonight's build stands to its series' pin.
+enum class PinState {
+  absent,
+  unused,    // it was not run, as beside a --baseline
+  unusable,  // it is gone, or pairs against it prove nothing
+  same,      // byte for byte
+  paired
+};
+
+// `pairs` are the verdicts of the builds, or of the settings where the build is the same.
+// `looks_slow` says that the night has a regression, a suspect or a time that cannot be compared.
+PinMove pin_move(PinState pin, std::span<const Comparison> pairs, bool looks_slow);
 
 }  // namespace kerf

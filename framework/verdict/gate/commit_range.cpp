@@ -5,7 +5,7 @@
 
 #include "base/launch_values.hpp"
 #include "base/order_statistics.hpp"
-#include "results/store/pairs.hpp"
+#include "results/history/pins.hpp"
 
 namespace kerf {
 namespace {
@@ -28,15 +28,11 @@ std::optional<double> level_of(Database& database, ResultId id, const Comparison
   return red.is_inverted() ? -median(ratios) : median(ratios);
 }
 
-}  // namespace
-
 void add_commit_range(Database& database, const HistoryIndex& index, const Run& run,
                       const Result& result, const KeptResult* pin, Comparison& red) {
   const std::string pinned_build =
       read_pair_records(database, result.id)[OldSide::build].base_build;
-  red.first_bad_commit = run.commit;
-  red.source = result.source;
-  red.params = run.selection.params;
+  red.commits = {.first_bad = run.commit, .source = result.source, .params = run.selection.params};
   const auto tonight = level_of(database, result.id, red, result, pinned_build);
   // The commit of a --baseline is not known.
   if (!tonight || (red.cause == Cause::code && pinned_build.empty())) return;
@@ -54,8 +50,21 @@ void add_commit_range(Database& database, const HistoryIndex& index, const Run& 
     const auto level =
         is_pin ? std::optional(0.0) : level_of(database, entry.result, red, result, pinned_build);
     if (!level) continue;
-    (*level > bar ? red.first_bad_commit : red.last_good_commit) = night.commit;
+    (*level > bar ? red.commits.first_bad : red.commits.last_good) = night.commit;
     if (*level <= bar) return;
+  }
+}
+
+}  // namespace
+
+void add_commit_ranges(Database& database, const HistoryIndex& index, const Run& run,
+                       std::span<Comparison> comparisons) {
+  if (std::ranges::none_of(comparisons, &Comparison::is_red)) return;
+  const Pins pins(database, index);
+  for (Comparison& each : comparisons) {
+    if (!each.is_red()) continue;
+    const Result result = read_result(database, each.result);
+    add_commit_range(database, index, run, result, pins.of(result, run), each);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "verdict/gate/expected_cases.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 
@@ -32,6 +33,23 @@ bool holds(const std::string& source, const Result& earlier) {
 }
 
 }  // namespace
+
+bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run& earlier,
+                     const Result& base) {
+  // A value that only `--param` gave is not one of the plugin's own cases.
+  const auto& repeated = fresh.selection.params;
+  for (const ParamOverride& change : earlier.selection.params) {
+    const bool again =
+        std::ranges::any_of(repeated, [&](const auto& other) { return other.name == change.name; });
+    if (!again && find_param(base.definition.params, change.name) != nullptr) return false;
+  }
+  const auto& devices = fresh.selection.devices;
+  if (fresh.kind == RunKind::imported &&
+      std::count(devices.begin(), devices.end(), device_name(base.device.id)) == 0) {
+    return false;  // an import names its devices in full
+  }
+  return fresh_selector.covers(base.definition, base.device);
+}
 
 SourceClaim claim_on_source(const Run& run,
                             const std::map<SeriesKey, std::vector<const Result*>>& results,

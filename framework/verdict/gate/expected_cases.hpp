@@ -1,4 +1,4 @@
-// Tells whether a run asked for the file that held a case of an earlier run.
+// Tells whether a run asked for a case of an earlier run, and for the file that held it.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,10 @@
 #include "results/history/series.hpp"
 
 namespace kerf {
+
+// Whether `fresh` should have a result like `base` of the run `earlier`, by what each asked for.
+bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run& earlier,
+                     const Result& base);
 
 enum class SourceClaim {
   asked_for,

@@ -2,77 +2,253 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <span>
-#include <utility>
 
 #include "base/order_statistics.hpp"
-#include "verdict/statistics/gains.hpp"
+#include "verdict/statistics/estimate.hpp"
 
 namespace kerf {
 namespace {
 
-// The median of so many nights that it follows a lasting change, and no shorter one.
-double usual_level(std::span<const double> levels) {
-  const auto recent = levels.last(std::min(levels.size(), 2 * nights_to_last - 1));
-  return recent.empty() ? 0 : median({recent.begin(), recent.end()});
+constexpr std::size_t base_nights = 2 * nights_to_last - 1;
+constexpr std::size_t noise_nights = 70;
+constexpr std::size_t nights_to_return = 8;
+constexpr int nights_to_clear = 3;
+constexpr std::size_t fewest_launches = 3;
+
+// A streak of one, two or three nights must rise by the threshold and so many times its noise.
+constexpr std::array streak_factors{20.0, 4.0, 1.2};
+constexpr double room = streak_factors.back();
+
+// The median of the last nine. It runs for every night of every series, so it allocates nothing.
+template <class Level>
+double recent_median(std::size_t end, const Level& level_at) {
+  std::array<double, base_nights> recent{};
+  const std::size_t count = std::min(end, base_nights);
+  for (std::size_t at = 0; at < count; ++at) {
+    std::size_t place = at;
+    const double level = level_at(end - 1 - at);
+    for (; place > 0 && recent.at(place - 1) > level; --place)
+      recent.at(place) = recent.at(place - 1);
+    recent.at(place) = level;
+  }
+  return (recent.at((count - 1) / 2) + recent.at(count / 2)) / 2;
 }
 
 }  // namespace
 
-void sift_nights(std::vector<EarlierNight> nights, MetricSeries& series) {
-  constexpr int nights_to_clear = 3;
-  std::vector<Night>& history = series.history;
-  std::vector<double> levels;  // of the history
-  std::size_t open = 0;        // of its newest nights
-  double halfway = 0;          // between the baseline and the standing regression
-  int nights_back = 0;
-  for (EarlierNight& each : nights) {
-    const double level = median(each.night.launches);
-    const double usual = usual_level(levels);
-    if (level > 0)
-      series.past.push_back({each.night.run, std::log(level), std::log(usual > 0 ? usual : level),
-                             each.flagged, each.is_noise});
-    if (each.flagged) {
-      if (levels.empty()) continue;
-      const std::size_t settled = std::max<std::size_t>(levels.size() - open, 1);
-      const double limit = 1 + series.threshold;
-      // The newest nights may hold a gain that is now lost, or the start of this very regression.
-      const double recent = std::min(usual, usual_level(std::span(levels).first(settled)));
-      const double base = level > limit * recent ? recent : median(levels);
-      if (base <= 0) continue;
-      // A flag raised against an older baseline may mean nothing against this one.
-      if (level > limit * base) {
-        series.standing = level / base;
-        halfway = std::sqrt(level * base);
-        nights_back = 0;
-        while (levels.size() > settled && levels.back() > halfway) {
-          levels.pop_back();
-          history.pop_back();
-        }
-        open = 0;
+Baseline::Baseline(const MetricSeries& series, double tail)
+    : series_(series), threshold_(std::log1p(series.threshold)), tail_(tail) {
+  for (const Night& night : series.nights) levels_.push_back(std::log(night.value));
+  for (std::size_t night = 0; night < levels_.size(); ++night) {
+    if (night > 0 && series.nights[night - 1].superseded && !series.nights[night].superseded) {
+      nights_.clear();
+      flagged_level_.reset();
+    }
+    if (night + 1 < levels_.size()) add(night);
+  }
+}
+
+void Baseline::add(std::size_t night) {
+  const double rise = nights_.empty() ? 0 : levels_[night] - level();
+  if (!nights_.empty() && is_regression(night)) return flag(night);
+  // One fast night must not let the slow ones after it in.
+  if (flagged_level_) {
+    nights_back_ = levels_[night] > (level() + *flagged_level_) / 2 ? 0 : nights_back_ + 1;
+    if (nights_back_ == 0) return;
+    if (nights_back_ == nights_to_clear) flagged_level_.reset();
+  }
+  if (!nights_.empty()) rises_.push_back({night, rise});
+  nights_.push_back(night);
+}
+
+bool Baseline::is_regression(std::size_t night) {
+  const Night& own = series_.nights[night];
+  if (own.is_noise) return false;
+  // A flag that was raised under another threshold or baseline may mean nothing now.
+  const double rise = levels_[night] - std::min(level(), level_without(2));
+  if (rise <= threshold_) return false;
+  if (own.flagged) return true;
+  if (flagged_level_) return false;
+  // An older night may lack the nights before it, which a judgement of it would need.
+  const bool is_recent = own.superseded || levels_.size() - night <= history_nights - noise_nights;
+  const auto has_kept_it = [&](double later) { return later > levels_[night] - rise / 2; };
+  if (rise <= std::log(gross_slowdown) &&
+      !(is_recent && std::ranges::all_of(std::span(levels_).subspan(night), has_kept_it)))
+    return false;
+  bool is_slow = streak_at(night).has_value();
+  if (const Spread spread = spread_by_launches(night);
+      !is_slow && is_short() && own.launches.size() >= fewest_launches && spread.degrees >= 2) {
+    const double margin = t_critical(spread.degrees, tail_) * std::sqrt(spread.variance);
+    is_slow = std::log(std::ranges::min(own.launches)) - level() >
+              std::max({margin, threshold_, least_margin()});
+  }
+  if (is_slow && !own.superseded) unjudged_.push_back(night);
+  return is_slow;
+}
+
+// The slow nights that led up to it leave the baseline too.
+void Baseline::flag(std::size_t night) {
+  const double halfway = (levels_[night] + std::min(level(), level_without(2))) / 2;
+  Streak streak{1, 0};
+  while (streak.nights < std::min(streak_factors.size(), nights_.size())) {
+    const std::size_t before = nights_[nights_.size() - streak.nights];
+    if (levels_[before] <= halfway || series_.nights[before].is_noise) break;
+    ++streak.nights;
+  }
+  exclude(streak);
+  flagged_level_ = levels_[night];
+  nights_back_ = 0;
+}
+
+void Baseline::exclude(const Streak& streak) {
+  nights_.resize(nights_.size() + 1 - streak.nights);
+  while (!rises_.empty() && rises_.back().night > nights_.back()) rises_.pop_back();
+}
+
+double Baseline::level() const { return level_without(0); }
+
+double Baseline::level_without(std::size_t newest) const {
+  return recent_median(nights_.size() - std::min(newest, nights_.size() - 1),
+                       [&](std::size_t at) { return levels_[nights_[at]]; });
+}
+
+bool Baseline::stays_slow() const {
+  return flagged_level_ && tonight() > (level() + *flagged_level_) / 2 &&
+         tonight() - level() > threshold_;
+}
+
+// Flagged nights count too: a series that was slow and came back has shown that it can. Leaving
+// them out made real histories falsely red on 7% of nights or more.
+Baseline::Noise Baseline::noise_before(std::size_t night) const {
+  const std::size_t first = night - std::min(night - 1, noise_nights);
+  std::vector<double> moves;
+  for (std::size_t at = first; at < night; ++at)
+    moves.push_back(std::abs(levels_[at] - levels_[at - 1]));
+  // A few moves understate their own quartile.
+  const double factor = 2 * std::max(1.0, std::sqrt(long_history / static_cast<double>(night)));
+  const double least = moves.empty() ? 0 : factor * quantile(std::move(moves), 0.75);
+  Noise noise{{least, least, least}, 0};
+  double highest = 0;
+  for (std::size_t start = first; start < night; ++start) {
+    const double usual = recent_median(start, [&](std::size_t at) { return levels_[at]; });
+    const auto after =
+        levels_.begin() + std::min<std::ptrdiff_t>(start + 1 + nights_to_return, night);
+    double rise = levels_[start] - usual;
+    for (std::size_t length = 0; length < streak_factors.size() && start + length < night;
+         ++length) {
+      rise = std::min(rise, levels_[start + length] - usual);
+      if (rise <= 0 || series_.nights[start + length].confirmed) break;
+      const auto is_back = [&](double level) { return level <= usual + rise / 2; };
+      if (std::none_of(levels_.begin() + static_cast<std::ptrdiff_t>(start + length + 1), after,
+                       is_back))
         continue;
-      }
+      noise.by_length.at(length) = std::max(noise.by_length.at(length), rise);
+      if (length > 0) continue;
+      noise.second_highest = std::max(noise.second_highest, std::min(rise, highest));
+      highest = std::max(highest, rise);
     }
-    if (series.standing) {
-      nights_back = level > halfway ? 0 : nights_back + 1;
-      if (nights_back == 0) continue;
-      if (nights_back == nights_to_clear) series.standing.reset();
-    }
-    levels.push_back(level);
-    history.push_back(std::move(each.night));
-    open = each.is_noise ? 0 : std::min(open + 1, nights_to_last - 1);
   }
-  series.open_nights = open;
-  if (const double usual = usual_level(levels); usual > 0) {
-    series.usual = std::log(usual);
-  } else {
-    series.past.clear();
+  return noise;
+}
+
+std::optional<Streak> Baseline::streak_at(std::size_t night) const {
+  if (levels_[night] - std::min(level(), level_without(2)) <= threshold_ ||
+      has_launch_at_base(night))
+    return std::nullopt;
+  const Noise noise = noise_before(night);
+  const double least = least_margin();
+  std::optional<Streak> longest;
+  double fastest = levels_[night];
+  for (std::size_t earlier = 0; earlier < std::min(streak_factors.size(), nights_.size());
+       ++earlier) {
+    if (earlier > 0 && nights_[nights_.size() - earlier] != night - earlier) break;
+    fastest = std::min(fastest, levels_[night - earlier]);
+    const double rise = fastest - level_without(earlier);
+    const double own = noise.by_length.at(earlier);
+    // Three nights are the fewest that tell any noise, and a night's launches tell more than a few.
+    const bool knows_noise =
+        night >= earlier + 3 && (is_lone() || earlier < (is_short() ? 1U : 2U));
+    const bool passes_noise = knows_noise && rise > threshold_ + streak_factors.at(earlier) * own;
+    const bool is_gross = earlier + 1 == streak_factors.size() && rise > std::log(gross_slowdown);
+    if ((passes_noise || is_gross) && rise > std::max(least, threshold_))
+      longest = Streak{earlier + 1, std::min(own, rise / room)};
   }
-  if (history.size() > history_nights) {
-    history.erase(history.begin(), history.end() - static_cast<std::ptrdiff_t>(history_nights));
+  return longest;
+}
+
+bool Baseline::is_lone() const {
+  return series_.nights.back().launches.size() < fewest_launches && series_.nights.size() > 3;
+}
+
+// One that lies as far on the other side of the base is odd itself.
+bool Baseline::has_launch_at_base(std::size_t night) const {
+  const double rise = levels_[night] - level();
+  const double size = std::abs(rise);
+  return size < std::log(gross_slowdown) &&
+         std::ranges::any_of(series_.nights[night].launches, [&](double launch) {
+           const double own = std::copysign(1, rise) * (std::log(launch) - level());
+           return own > -size && own < std::min(threshold_, size / 2);
+         });
+}
+
+double Baseline::lasting_bar() const {
+  return std::max(threshold_ + room * noise_before(levels_.size() - 1).by_length.back(),
+                  least_margin());
+}
+
+bool Baseline::is_suspect() const {
+  const double rise = tonight() - level();
+  return rise > std::max(threshold_, least_margin()) &&
+         rise > threshold_ + room * noise_before(levels_.size() - 1).second_highest;
+}
+
+std::size_t Baseline::slow_nights(double least_rise) const {
+  const double bar = level() + least_rise;
+  const auto fast = std::find_if(levels_.rbegin() + 1, levels_.rend(),
+                                 [&](double level) { return level <= bar; });
+  return fast - levels_.rbegin();
+}
+
+std::span<const Baseline::Rise> Baseline::rises() const {
+  return std::span(rises_).last(std::min(rises_.size(), noise_nights));
+}
+
+double Baseline::outlier_limit() const {
+  std::vector<double> sizes;
+  for (const Rise& each : rises()) sizes.push_back(std::abs(each.rise));
+  return sizes.empty() ? 0 : 2.2 * quantile(std::move(sizes), 0.75);
+}
+
+Spread Baseline::spread_of_rises() const {
+  const double limit = outlier_limit();
+  Spread spread{0, static_cast<double>(rises().size())};
+  for (const Rise& each : rises())
+    spread.variance += std::min(each.rise * each.rise, limit * limit) / spread.degrees;
+  return spread;
+}
+
+Spread Baseline::spread_by_launches(std::size_t night) const {
+  if (!is_short()) return {};
+  Spread launches;
+  const auto take = [&](std::size_t at) {
+    if (const auto own = summarise_launches(series_.nights[at].launches))
+      launches = pool(launches, own->spread);
+  };
+  std::ranges::for_each(nights_, take);
+  take(night);
+  const Spread history = spread_of_rises();
+  // Launches that agree say little about other nights, so they never narrow what those have shown.
+  const Spread both = pool(history, launches);
+  return {std::max(both.variance, history.variance), both.degrees};
+}
+
+double Baseline::least_margin() const {
+  double margin = is_short() ? std::log1p(series_.unseen_noise) : 0;
+  for (const Rise& each : rises()) {
+    const Night& night = series_.nights[each.night];
+    if (night.is_noise && !night.superseded) margin = std::max(margin, room * each.rise);
   }
-  follow_gains(history, series.threshold);
+  return margin;
 }
 
 }  // namespace kerf

@@ -1,21 +1,25 @@
-// The one rule that turns a measured change and its uncertainty into a verdict.
+// Turns a measured change and its uncertainty into a verdict. Throughout this folder, lower values
+// are better, their unit is arbitrary, and a threshold is a fraction (0.05).
 #pragma once
 
-#include "verdict/statistics/finding.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf {
 
 // A change on the log scale, where noise is about the same at every level.
 struct Estimate {
-  double seen;       // log(new / base), as the user would work it out
-  double corrected;  // the same without what is put down to the machine
-  double margin;     // how far the truth may lie from `corrected`
-  double error;      // the standard error of `corrected`
+  double change;  // log(new / base)
+  double low;
+  double high;
+  double error;  // its standard error
 };
 
 // For too little evidence: a ratio and nothing more.
-Finding undecided(double seen, double base, Basis basis);
+Finding undecided(double change, double base, Basis basis);
 
 Finding decide(const Estimate& estimate, double threshold, double base, Basis basis);
+
+// The value that Student's t exceeds with probability `tail`.
+double t_critical(double degrees, double tail);
 
 }  // namespace kerf

@@ -6,9 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "verdict/statistics/finding.hpp"
-
 namespace kerf {
+
+struct Interval {
+  double low;
+  double high;
+};
 
 struct Ratio {
   double value;

@@ -64,13 +64,9 @@ std::optional<Launches> summarise_launches(std::span<const double> launches) {
   const double fourth = at_share(values, 0.7);
   const double slowest = at_share(values, 0.9);
   const double faster_half = std::max(fastest, second - widest_gap) + second + middle;
-  return Launches{.count = values.size(),
-                  .median = middle,
-                  .level = faster_half / 3,
+  return Launches{.level = faster_half / 3,
                   .mean = (faster_half + fourth + std::min(slowest, fourth + widest_gap)) / 5,
                   .fastest = fastest,
-                  .second = second,
-                  .slowest = slowest,
                   .spread = trimmed_spread(values, middle)};
 }
 

@@ -17,17 +17,12 @@ Spread pool(const Spread& a, const Spread& b);
 
 // Every level is a logarithm.
 struct Launches {
-  std::size_t count;
-  double median;  // the level that is reported
-  // The mean of the faster half, which carries the evidence: a busy machine slows some launches,
-  // and slower code slows them all.
+  // The mean of the faster half: a busy machine slows some launches, and slower code slows them
+  // all.
   double level;
-  double mean;  // of all, with the ends reined in: the steadiest level over many nights
-  // The first, second and last of five launches; the same quantiles of any other number.
-  double fastest;
-  double second;
-  double slowest;
-  Spread spread;  // from launch to launch, without the fifth that is farthest from the median
+  double mean;     // of all, with the ends limited: the steadiest level over many nights
+  double fastest;  // the first of five launches, or the same quantile of any other number
+  Spread spread;   // from launch to launch, without the fifth that is farthest from the median
 };
 
 // Nothing if there is no launch or the median is zero: such a result has no ratio to any other.

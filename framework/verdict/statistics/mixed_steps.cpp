@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "verdict/statistics/levels.hpp"
+#include "base/order_statistics.hpp"
 
 namespace kerf {
 namespace {
@@ -17,7 +17,13 @@ constexpr std::size_t fewest_on_side = 6;
 constexpr double least_evidence = 5;
 
 // How far nights at one speed lie apart. The least allows for a coarse timer.
-double width_of(Nights levels) { return std::max(deviation_within_speeds(levels), 0.005); }
+double width_of(Nights levels) {
+  constexpr double quartile_per_deviation = 0.45;  // of the moves of normal noise
+  std::vector<double> moves;
+  for (std::size_t at = 1; at < levels.size(); ++at)
+    moves.push_back(std::abs(levels[at] - levels[at - 1]));
+  return std::max(moves.empty() ? 0 : quantile(moves, 0.25) / quartile_per_deviation, 0.005);
+}
 
 // From 1 for equal levels to 0 for those at different speeds.
 double likeness(double distance, double width) {

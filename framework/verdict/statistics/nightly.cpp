@@ -3,187 +3,180 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
-#include <utility>
+#include <numeric>
+#include <optional>
 
 #include "base/order_statistics.hpp"
-#include "verdict/statistics/device_noise.hpp"
+#include "verdict/statistics/baseline.hpp"
 #include "verdict/statistics/estimate.hpp"
-#include "verdict/statistics/levels.hpp"
-#include "verdict/statistics/margins.hpp"
-#include "verdict/statistics/profile.hpp"
-#include "verdict/statistics/references.hpp"
-#include "verdict/statistics/suspects.hpp"
 
 namespace kerf {
 namespace {
 
+// The chance of a red night under normal noise, over all series.
+constexpr double false_alarms = 0.01;
+
 // References are sought among this many series on either side. More would only fit by chance.
 constexpr std::size_t neighbours = 12;
 
-// A change of this share of its margin may pass it with more launches.
-constexpr double near_miss = 0.75;
-
-struct Judgement {
-  Finding finding;
-  bool looks_slower = false;
-  std::vector<std::size_t> references;
+// What a series' past says about tonight's rise.
+struct Forecast {
+  const Baseline* baseline;
+  Spread spread;               // of a rise
+  double machine = 0;          // the part of tonight's rise that its references have too
+  double deviation = 0;        // of a rise, before the references' part is taken out
+  std::vector<double> scores;  // past rises in that unit, by the group's runs; 0 where it has none
 };
 
-Judgement judge(const MetricSeries& series, const Profile& profile, const Forecast& forecast,
-                const DeviceNoise& device_noise, std::size_t all_series) {
-  const Basis basis = profile.is_long() ? Basis::history : Basis::launches;
-  const double base = std::exp(profile.base);
-  const double seen = profile.tonight.median - profile.base;
-  const bool large = seen > std::log1p(series.threshold);
-  const auto margins = margins_of(profile, forecast, device_noise, all_series);
-  if (!margins) return {undecided(seen, base, basis), large, {}};
-
-  // A standing regression was not picked out of many. It shows for as long as tonight is nearer to
-  // it than to the base.
-  const bool stands =
-      series.standing && *series.standing > 1 && seen > std::log(*series.standing) / 2;
-  const double unseen = profile.is_long() ? 0 : std::log1p(series.unseen_noise);
-  const double margin = stands ? margins->alone : std::max(margins->among_all, unseen);
-  const double corrected = profile.tonight.level - forecast.band.centre;
-  const Finding finding =
-      decide({seen, corrected, margin, margins->error}, series.threshold, base, basis);
-  return {finding, large && corrected > near_miss * margin, {}};
+double dot(std::span<const double> left, std::span<const double> right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-// `members` are positions in `series`, and `profiles` theirs.
-void judge_group(std::span<const MetricSeries> all_series, const std::vector<std::size_t>& members,
-                 const std::vector<const Profile*>& profiles, std::vector<Judgement>& judgements) {
-  const DeviceNoise device_noise = device_noise_of(profiles);
-  const std::size_t window = std::min(2 * neighbours + 1, members.size());
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    std::vector<const Profile*> candidates;
-    std::vector<std::size_t> positions;
-    const std::size_t first = std::min(i - std::min(i, neighbours), members.size() - window);
-    for (std::size_t j = first; j < first + window; ++j) {
-      if (j == i || all_series[members[j]].standing) continue;
-      candidates.push_back(profiles[j]);
-      positions.push_back(members[j]);
-    }
-    const Profile& profile = *profiles[i];
-    const auto references = choose_references(profile, candidates);
-    const auto adjusted =
-        references ? forecast_from(profile, candidates, *references) : std::nullopt;
-    const Forecast alone{profile.band, 1 / static_cast<double>(profile.levels.size())};
+void score_rises(Forecast& forecast, const std::map<std::int64_t, std::size_t>& columns) {
+  const Baseline& baseline = *forecast.baseline;
+  const double limit = baseline.outlier_limit();
+  forecast.scores.resize(columns.size());
+  if (limit == 0) return;
+  for (const auto& [night, rise] : baseline.rises())
+    forecast.scores[columns.at(baseline.series().nights[night].run)] =
+        std::clamp(rise, -limit, limit) / forecast.deviation;
+}
 
-    Judgement& judgement = judgements[members[i]];
-    judgement = judge(all_series[members[i]], profile, adjusted.value_or(alone), device_noise,
-                      all_series.size());
-    if (!references) continue;
-    for (const std::size_t chosen : *references) judgement.references.push_back(positions[chosen]);
+// Regresses the series on the median of the three that have moved most like it, which is unmoved if
+// one of them regresses along with it. They explain two deviations at most. Beyond four they may
+// have regressed themselves, and explain nothing, so a device that slows as a whole is flagged.
+void allow_for_machine(Forecast& own, std::span<Forecast* const> others) {
+  std::vector<std::pair<double, const Forecast*>> alike;
+  for (const Forecast* other : others) {
+    if (other != &own && other->deviation > 0)
+      alike.emplace_back(dot(own.scores, other->scores), other);
+  }
+  if (alike.size() < 3) return;
+  std::ranges::stable_sort(alike, std::greater(), [](const auto& each) { return each.first; });
+  const auto middle = [&](const auto& of) {
+    const auto [low, high] = std::minmax({of(*alike[0].second), of(*alike[1].second)});
+    return std::clamp(of(*alike[2].second), low, high);
+  };
+  std::vector<double> machine(own.scores.size());
+  for (std::size_t at = 0; at < machine.size(); ++at)
+    machine[at] = middle([&](const Forecast& each) { return each.scores[at]; });
+  const double shared = dot(own.scores, machine);
+  if (shared <= 0) return;
+  const double slope = shared / dot(machine, machine);
+  const double explained = slope * shared / own.spread.degrees;
+  const double tonight = middle([](const Forecast& each) {
+    return (each.baseline->tonight() - each.baseline->level()) / each.deviation;
+  });
+  if (std::abs(tonight) > 4) return;
+  own.machine = own.deviation * slope * std::clamp(tonight, -2.0, 2.0);
+  own.spread.variance *= std::max(1 - explained, 0.0);
+}
+
+// A quiet series has its bad nights too, so none counts as quieter than its device's median one,
+// which the other series help to estimate.
+void forecast_group(const std::vector<Forecast*>& group) {
+  std::vector<Forecast*> long_ones;
+  std::map<std::int64_t, std::size_t> columns;
+  for (Forecast* each : group) {
+    const Baseline& baseline = *each->baseline;
+    each->spread = baseline.is_short()
+                       ? baseline.spread_by_launches(baseline.series().nights.size() - 1)
+                       : baseline.spread_of_rises();
+    each->deviation = std::sqrt(each->spread.variance);
+    if (baseline.is_short()) continue;
+    long_ones.push_back(each);
+    for (const auto& past : baseline.rises())
+      columns.try_emplace(baseline.series().nights[past.night].run, columns.size());
+  }
+  for (Forecast* each : long_ones) score_rises(*each, columns);
+  const std::size_t window = std::min(2 * neighbours + 1, long_ones.size());
+  for (std::size_t at = 0; at < long_ones.size(); ++at) {
+    const std::size_t first = std::min(at - std::min(at, neighbours), long_ones.size() - window);
+    allow_for_machine(*long_ones[at], std::span(long_ones).subspan(first, window));
+  }
+  std::vector<double> deviations;
+  for (const Forecast* each : group) deviations.push_back(each->deviation);
+  const double usual = median(std::move(deviations));
+  for (Forecast* each : group) {
+    if (each->spread.degrees == 0) continue;
+    each->spread.variance = std::max(each->spread.variance, usual * usual);
+    each->spread.degrees +=
+        static_cast<double>(std::min<std::size_t>(group.size() - 1, neighbours));
   }
 }
 
-std::vector<Judgement> judge_profiles(std::span<const MetricSeries> all_series,
-                                      const std::vector<std::optional<Profile>>& profiles) {
-  std::map<int, std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < all_series.size(); ++i) {
-    if (profiles[i]) groups[all_series[i].group].push_back(i);
-  }
-  std::vector<Judgement> judgements(all_series.size());
-  for (const auto& [group, members] : groups) {
-    std::vector<const Profile*> own;
-    own.reserve(members.size());
-    for (const std::size_t member : members) own.push_back(&*profiles[member]);
-    judge_group(all_series, members, own, judgements);
-  }
-  return judgements;
+// The interval of tonight's rise, from normal noise.
+std::optional<Estimate> estimate_of(const Forecast& forecast, double tail) {
+  const Baseline& baseline = *forecast.baseline;
+  if (forecast.spread.degrees < 2) return std::nullopt;
+  const double rise = baseline.tonight() - baseline.level();
+  const double error = std::sqrt(forecast.spread.variance);
+  const double margin =
+      std::max(t_critical(forecast.spread.degrees, tail) * error, baseline.least_margin());
+  return Estimate{rise, rise - forecast.machine - margin, rise - forecast.machine + margin, error};
 }
 
-// The history without its newest nights, if those and tonight lie above nearly all before them.
-// Left in, the first nights of a slowdown would pass for noise, and excuse the next.
-std::optional<std::vector<Night>> before_slow_nights(const MetricSeries& series) {
-  if (series.open_nights == 0 || series.history.empty() || series.tonight.empty())
-    return std::nullopt;
-  std::vector<double> levels;
-  for (const Night& night : series.history) levels.push_back(median(night.launches));
-  std::optional<std::vector<Night>> before;
-  double fastest = median(series.tonight);
-  for (std::size_t nights = 1; nights <= series.open_nights && levels.size() > 1; ++nights) {
-    fastest = std::min(fastest, levels.back());
-    levels.pop_back();
-    if (fastest > (1 + series.threshold) * quantile(levels, 0.9))
-      before.emplace(series.history.begin(), series.history.begin() + std::ssize(levels));
-  }
-  return before;
-}
+NightFinding judge(Baseline& baseline, const Forecast& forecast, double tail) {
+  const MetricSeries& series = baseline.series();
+  const double threshold = std::log1p(series.threshold);
+  const Basis basis = baseline.is_short() ? Basis::launches : Basis::history;
+  const bool is_lone = baseline.is_lone();
+  const bool was_flagged = baseline.stays_slow();
+  auto estimate = estimate_of(forecast, tail);
+  const bool stays_slow = was_flagged && (is_lone || !estimate || estimate->low > 0);
+  // A series that was flagged before has not been picked out of many.
+  if (was_flagged && !stays_slow) estimate = estimate_of(forecast, false_alarms);
+  const auto streak = baseline.streak();
+  const bool is_suspect = is_lone && !streak && !stays_slow && baseline.is_suspect();
+  if (streak) baseline.exclude(*streak);
+  const double rise = baseline.tonight() - baseline.level();
+  // Measuring again is worth it from three quarters of the margin on.
+  const bool looks_slower =
+      rise > threshold && (!estimate || streak || stays_slow || 3 * estimate->low + rise > 0);
 
-// Whether each night has the rise that `finding` needed. A night that is only a little slow
-// does belong to the noise.
-bool are_all_slow(std::span<const Night> nights, const Finding& finding) {
-  const double margin = finding.interval ? finding.ratio / finding.interval->low : 1;
-  const double bar = finding.base * margin;
-  return std::ranges::all_of(nights,
-                             [&](const Night& night) { return median(night.launches) > bar; });
-}
-
-// A night is also a regression if it is one against the highest level that its history has held,
-// or against the history before the slow nights that lead up to it.
-std::vector<Judgement> judge_all(std::span<const MetricSeries> all_series) {
-  std::vector<std::optional<Profile>> profiles;
-  profiles.reserve(all_series.size());
-  for (const MetricSeries& series : all_series) profiles.push_back(profile_of(series));
-  std::vector<Judgement> judgements = judge_profiles(all_series, profiles);
-  std::vector<std::size_t> reread;
-  std::vector<std::size_t> kept(all_series.size());
-  for (std::size_t i = 0; i < all_series.size(); ++i) {
-    auto shortened = before_slow_nights(all_series[i]);
-    auto raised = on_highest_level(shortened ? *shortened : all_series[i].history);
-    if (!shortened && !raised) continue;
-    MetricSeries other = all_series[i];
-    other.history = std::move(raised ? *raised : *shortened);
-    profiles[i] = profile_of(other);
-    reread.push_back(i);
-    kept[i] = other.history.size();
+  if (streak || stays_slow || (is_suspect && series.fail_on_suspects)) {
+    double margin = streak ? streak->noise : rise / 2;
+    if (estimate) margin = std::min(margin, (estimate->high - estimate->low) / 2);
+    estimate = {rise, rise - margin, rise + margin, estimate ? estimate->error : 0};
+  } else if (estimate && std::abs(rise) > threshold &&
+             (is_lone ? rise > 0 : baseline.has_launch_at_base(series.nights.size() - 1))) {
+    estimate->low = std::min(estimate->low, 0.0);
+    estimate->high = std::max(estimate->high, 0.0);
   }
-  if (reread.empty()) return judgements;
-  const std::vector<Judgement> second = judge_profiles(all_series, profiles);
-  for (const std::size_t i : reread) {
-    const Finding& finding = second[i].finding;
-    if (finding.verdict != Verdict::regression) continue;
-    const auto set_aside = std::span(all_series[i].history).subspan(kept[i]);
-    const bool is_known = judgements[i].finding.verdict == Verdict::regression;
-    if (is_known ? !set_aside.empty() : are_all_slow(set_aside, finding)) judgements[i] = second[i];
-  }
-  return judgements;
-}
-
-std::size_t count_slow_nights(const MetricSeries& series, const Finding& finding) {
-  if (!finding.suspect && finding.verdict != Verdict::regression) return 0;
-  // A night is slow if it is nearer to tonight than to the base, or would show on its own.
-  const double noise = std::min(std::sqrt(finding.ratio), finding.detectable.value_or(1));
-  const double bar = std::log(finding.base * std::max(noise, 1 + series.threshold));
-  const auto ordinary = std::find_if(series.past.rbegin(), series.past.rend(),
-                                     [&](const PastLevel& night) { return night.level <= bar; });
-  return 1 + static_cast<std::size_t>(ordinary - series.past.rbegin());
+  const double base = std::exp(baseline.level());
+  Finding finding =
+      estimate ? decide(*estimate, series.threshold, base, basis) : undecided(rise, base, basis);
+  finding.evidence = baseline.nights().size();
+  finding.suspect = is_suspect && finding.verdict != Verdict::regression;
+  if (is_lone) finding.detectable = std::exp(baseline.lasting_bar());
+  if (finding.suspect || finding.verdict == Verdict::regression)
+    finding.slow_nights = baseline.slow_nights(std::max(threshold, rise / 2));
+  for (const std::size_t night : baseline.nights())
+    finding.over_fastest =
+        std::max(finding.over_fastest, series.nights.back().value / series.nights[night].value);
+  return {finding,
+          baseline.nights().back(),
+          {baseline.unjudged().begin(), baseline.unjudged().end()},
+          was_flagged,
+          looks_slower};
 }
 
 }  // namespace
 
-std::vector<Finding> judge_night(std::span<const MetricSeries> all_series) {
-  std::vector<Finding> findings;
-  findings.reserve(all_series.size());
-  for (const Judgement& judgement : judge_all(all_series)) findings.push_back(judgement.finding);
-  weigh_lone_launches(all_series, findings);
-  for (std::size_t i = 0; i < findings.size(); ++i)
-    findings[i].slow_nights = count_slow_nights(all_series[i], findings[i]);
+std::vector<NightFinding> judge_nights(std::span<const MetricSeries> all_series) {
+  const double tail = false_alarms / static_cast<double>(all_series.size());
+  std::vector<Baseline> baselines;
+  for (const MetricSeries& series : all_series) baselines.emplace_back(series, tail);
+  std::vector<Forecast> forecasts;
+  for (const Baseline& baseline : baselines) forecasts.push_back({&baseline});
+  std::map<int, std::vector<Forecast*>> groups;
+  for (std::size_t at = 0; at < all_series.size(); ++at)
+    groups[all_series[at].group].push_back(&forecasts[at]);
+  for (const auto& group : groups) forecast_group(group.second);
+  std::vector<NightFinding> findings;
+  for (std::size_t at = 0; at < all_series.size(); ++at)
+    findings.push_back(judge(baselines[at], forecasts[at], tail));
   return findings;
-}
-
-std::vector<std::size_t> series_to_confirm(std::span<const MetricSeries> all_series) {
-  const std::vector<Judgement> judgements = judge_all(all_series);
-  std::set<std::size_t> chosen;
-  for (std::size_t i = 0; i < judgements.size(); ++i) {
-    if (!judgements[i].looks_slower) continue;
-    chosen.insert(i);
-    chosen.insert(judgements[i].references.begin(), judgements[i].references.end());
-  }
-  return {chosen.begin(), chosen.end()};
 }
 
 }  // namespace kerf

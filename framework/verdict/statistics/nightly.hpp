@@ -1,67 +1,65 @@
-// The nightly gate: judges the newest run against the recent history of each series.
+// Judges the newest night of each series against the nights before it. docs/verdicts.md explains
+// the rule, and docs/measurements.md has the rates from which its constants were chosen.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "verdict/statistics/finding.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf {
 
-// Long enough that a slow period of 20 nights is a minority of it.
-inline constexpr std::size_t history_nights = 60;
+// The rule reads no more nights than this, unless a regression is older.
+inline constexpr std::size_t history_nights = 100;
 
 // With fewer earlier nights than this, the spread of launches stands in for part of the noise.
 inline constexpr std::size_t long_history = 14;
 
-// No noise explains a case that takes so many times as long.
+// A level that has held for so many nights is the base.
+inline constexpr std::size_t nights_to_last = 5;
+
+// No noise explains a case that keeps taking so many times as long.
 inline constexpr double gross_slowdown = 3;
 
 struct Night {
-  std::int64_t run;
-  std::vector<double> launches;  // launch medians
-};
-
-// Any earlier night, in the baseline or not. Levels are logarithms.
-struct PastLevel {
-  std::int64_t run;
-  double level;  // of its median
-  double usual;  // the series' usual level before it
-  bool flagged;
-  bool is_noise;  // a person has accepted the nights up to it as that
+  std::int64_t run = 0;
+  double value = 0;  // the median of its launches
+  // They matter for tonight, and for the first `long_history` nights of a series.
+  std::vector<double> launches;
+  bool flagged = false;     // as a regression that nobody has accepted
+  bool confirmed = false;   // by pairs, so that its rise was no noise
+  bool superseded = false;  // it lies before the last accepted change, and only tells the noise
+  bool is_noise = false;    // the flags up to it were accepted as that
 };
 
 // One metric of one case on one device.
 struct MetricSeries {
-  // Series of one device and metric; only these serve as each other's references.
-  int group;
-  // Oldest first, since the last accepted change, without the nights flagged as a regression.
-  std::vector<Night> history;
-  std::vector<double> tonight;       // launch medians
-  std::vector<double> confirmation;  // launches measured again tonight, if any
-  // The ratio of a flagged regression that has been neither accepted nor seen to end.
-  std::optional<double> standing;
-  double threshold;
+  // Oldest first, and tonight last. The one before it is not superseded, and all values are
+  // positive.
+  std::vector<Night> nights;
+  double threshold = 0;
+  // Series of one device and metric have one number. Keep related cases together, as references are
+  // sought among a series' neighbours.
+  int group = 0;
   // The fraction by which this device can move between runs with no sign of it in their launches,
   // as a shared processor does. It holds until the history is long enough to tell.
   double unseen_noise = 0;
-  // Oldest first. Without it tonight is judged on its own, and is never a suspect.
-  std::vector<PastLevel> past = {};
-  double usual = 0;  // as in PastLevel, before tonight
-  // How many of the newest nights may prove to be the start of a regression. Those that a person
-  // has accepted as noise may not.
-  std::size_t open_nights = 0;
   bool fail_on_suspects = false;
 };
 
-// One finding a series, in order. False alarms are controlled over the whole span. References are
-// sought among a series's neighbours in its group, so keep related cases together.
-std::vector<Finding> judge_night(std::span<const MetricSeries> all_series);
+struct NightFinding {
+  Finding finding;
+  // Positions among the series' nights:
+  std::size_t base_night = 0;         // the newest of the baseline
+  std::vector<std::size_t> unjudged;  // regressions that nobody has flagged
+  bool was_flagged = false;           // tonight's regression is an earlier night's
+  bool looks_slower = false;          // so that more launches may change the verdict
+};
 
-// The series worth measuring again, in rising order: those that look slower, and their references.
-std::vector<std::size_t> series_to_confirm(std::span<const MetricSeries> all_series);
+// One finding a series, in order. They share the chance of a false alarm. Two runs are compared as
+// a series of two nights.
+std::vector<NightFinding> judge_nights(std::span<const MetricSeries> all_series);
 
 }  // namespace kerf

@@ -6,7 +6,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "verdict/statistics/distributions.hpp"
 #include "verdict/statistics/estimate.hpp"
 
 namespace kerf {
@@ -36,18 +35,22 @@ Estimate trimmed_mean(std::vector<double> values, double tail) {
   const auto kept = static_cast<double>(values.size() - 2 * cut);
   const double change = (sum - static_cast<double>(cut) * (lowest + highest)) / kept;
   const double error = std::sqrt(squares / (kept * (kept - 1)));
-  return {change, change, t_critical(kept - 1, tail) * error, error};
+  double margin = t_critical(kept - 1, tail) * error;
+  // A few pairs can all have the same bias, and then agree closely on a change that is not there.
+  if (values.size() < fewest_pairs) margin = std::max(margin, std::numbers::ln2);
+  return {change, change - margin, change + margin, error};
 }
 
 Finding judge(const PairedRatios& pairs, double tail) {
   std::vector<double> values;
   std::ranges::copy_if(pairs.log_ratios, std::back_inserter(values),
                        [](double value) { return std::isfinite(value); });
-  if (values.size() < 2) return undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs);
-  Estimate estimate = trimmed_mean(values, tail);
-  // A few pairs can all have the same bias, and then agree closely on a change that is not there.
-  if (values.size() < fewest_pairs) estimate.margin = std::max(estimate.margin, std::numbers::ln2);
-  return decide(estimate, pairs.threshold, pairs.base, Basis::pairs);
+  Finding finding =
+      values.size() < 2
+          ? undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs)
+          : decide(trimmed_mean(values, tail), pairs.threshold, pairs.base, Basis::pairs);
+  finding.evidence = pairs.log_ratios.size();
+  return finding;
 }
 
 }  // namespace

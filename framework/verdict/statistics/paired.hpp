@@ -5,13 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "verdict/statistics/finding.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf {
-
-// With fewer, only more than a doubling can show.
-inline constexpr std::size_t fewest_pairs = 6;
-inline constexpr std::size_t most_pairs = 40;
 
 struct PairedRatios {
   std::vector<double> log_ratios;  // log(new / base), one for each pair of workers

@@ -20,17 +20,17 @@ void require_main_branch(const HistoryIndex& index, const Run& run);
 void warn_of_hidden_history(Database& database, const HistoryIndex& index, const Run& run,
                             std::span<const Comparison> comparisons, const Observer& observer);
 
-// Warns of slow times that pass: those put down to the machine, and those that look far slower but
-// lack the evidence.
-void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observer& observer);
+// Warns of rules of the policy that have no effect, and of slow times that pass: those put down to
+// the machine, and those that look far slower but lack the evidence.
+void warn_of_verdicts(Database& database, const Run& run, const Policy& policy,
+                      std::span<const Comparison> comparisons, const Observer& observer);
 
-// Warns of rules whose case and device no stored series has. A shard, which may have a database of
-// its own, cannot tell.
-void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
-                             const Observer& observer);
+// A run that measured nothing, at all or on a required device, must not pass for one that found
+// nothing wrong. Throws Error.
+void refuse_if_all_skipped(std::span<const Result> results, std::vector<std::string> required);
 
-// Warns of series that the night's `shards` left out, and whose own newest night is red.
-void warn_of_other_red_runs(Database& database, const std::vector<Run>& shards,
+// Warns of series that the night left out, and whose own newest night is red.
+void warn_of_other_red_runs(Database& database, const HistoryIndex& index, const Run& run,
                             std::span<const Comparison> comparisons, const Policy& policy,
                             const Observer& observer);
 

@@ -1,4 +1,4 @@
-#include "verdict/gate/accounting.hpp"
+#include "verdict/gate/warnings.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "results/history/past_nights.hpp"
 #include "verdict/gate/causes.hpp"
-#include "verdict/gate/unjudged_nights.hpp"
+#include "verdict/gate/stored_night.hpp"
 
 namespace kerf {
 namespace {
@@ -106,7 +106,7 @@ void warn_of_renamed_devices(Database& database, const HistoryIndex& index, cons
                              std::span<const Comparison> comparisons, const Observer& observer) {
   std::set<std::string> present;
   for (const Comparison& each : comparisons) present.insert(each.device_name);
-  PastNights past(database, index, run);
+  const PastNights past(database, index, run);
   std::set<std::pair<std::string, std::string>> told;
   for (const Comparison& each : comparisons) {
     if (each.metric != time_metric || each.result == 0) continue;
@@ -127,6 +127,75 @@ void warn_of_renamed_devices(Database& database, const HistoryIndex& index, cons
           "--device {} --reason retired`",
           key.second, device, last->run, shell_word(device), shell_word(device)));
     }
+  }
+}
+
+void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observer& observer) {
+  const auto by_machine = std::ranges::count_if(comparisons, &Comparison::is_slowed_by_machine);
+  if (by_machine > 0) {
+    observer.warn(fmt::format(
+        "{} ran slower than on earlier nights, but not through a change of the build; that passes "
+        "until it has lasted for {} nights",
+        counted(by_machine, "case"), lasting_nights));
+  }
+  const auto worst = std::ranges::max_element(comparisons, {}, open_slowdown);
+  if (worst == comparisons.end() || open_slowdown(*worst) == 0) return;
+  const auto others = std::ranges::count_if(comparisons, open_slowdown) - 1;
+  observer.warn(fmt::format(
+      "{} on {} took {:.1f} times as long as it has before, and passes only because its times vary "
+      "so much{}; see `kerf history`",
+      worst->case_name, worst->device_name, open_slowdown(*worst),
+      others > 0 ? fmt::format(", as with {}", counted(others, "other case")) : ""));
+}
+
+// A misspelt metric would leave a gate other than its owner believes.
+void warn_of_idle_rules(const Policy& policy, std::span<const Comparison> comparisons,
+                        const Observer& observer) {
+  std::set<std::string> known{"", time_metric, enqueue_metric};
+  bool judged = false;
+  for (const Comparison& each : comparisons) {
+    known.insert(each.metric);
+    if (const OwnMetric* kind = find_own_metric(each.metric)) known.emplace(kind->name);
+    judged = judged || each.ratio;
+  }
+  for (const Rule& rule : policy.rules) {
+    if (judged && known.insert(rule.metric).second) {
+      observer.warn(
+          fmt::format("the policy names the metric '{}', which no case that it applies to has here",
+                      rule.metric));
+    }
+  }
+}
+
+// A shard, which may have a database of its own, cannot tell.
+void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
+                             const Observer& observer) {
+  constexpr std::size_t drivers_at_once = 8;
+  if (policy.rules.empty() || is_shard(run)) return;
+  const Renames renames = read_decisions(database).renames;
+  const std::vector<StoredSeries> all = read_stored_series(database);
+  std::map<std::string, std::vector<Device>> devices;
+  for (const StoredSeries& series : all) {
+    const auto [known, fresh] = devices.try_emplace(series.device_name);
+    if (!fresh) continue;
+    for (const Entry& entry : read_entries(database, series, drivers_at_once))
+      known->second.push_back(read_result(database, entry.result).device);
+  }
+  std::size_t number = 0;
+  for (const Rule& rule : policy.rules) {
+    ++number;
+    const auto has_case = [&](const StoredSeries& series) {
+      return !rule.cases || rule.cases(current_name(series.case_name, renames));
+    };
+    const auto has_both = [&](const StoredSeries& series) {
+      return has_case(series) &&
+             std::ranges::any_of(devices.at(series.device_name),
+                                 [&](const Device& each) { return matches(each, rule.device); });
+    };
+    if (std::ranges::any_of(all, has_both)) continue;
+    observer.warn(fmt::format(
+        "rule {} of the policy has no effect, as its `{}` matches nothing in {}", number,
+        std::ranges::any_of(all, has_case) ? "device" : "case", database.path()));
   }
 }
 
@@ -160,71 +229,44 @@ void warn_of_hidden_history(Database& database, const HistoryIndex& index, const
     warn_of_renamed_devices(database, index, run, comparisons, observer);
 }
 
-void warn_of_open_verdicts(std::span<const Comparison> comparisons, const Observer& observer) {
-  const auto by_machine = std::ranges::count_if(comparisons, &Comparison::is_slowed_by_machine);
-  if (by_machine > 0) {
-    observer.warn(fmt::format(
-        "{} ran slower than on earlier nights, but not through a change of the build; that passes "
-        "until it has lasted for {} nights",
-        counted(by_machine, "case"), lasting_nights));
-  }
-  const auto worst = std::ranges::max_element(comparisons, {}, open_slowdown);
-  if (worst == comparisons.end() || open_slowdown(*worst) == 0) return;
-  const auto others = std::ranges::count_if(comparisons, open_slowdown) - 1;
-  observer.warn(fmt::format(
-      "{} on {} took {:.1f} times as long as it has before, and passes only because its times vary "
-      "so much{}; see `kerf history`",
-      worst->case_name, worst->device_name, open_slowdown(*worst),
-      others > 0 ? fmt::format(", as with {}", counted(others, "other case")) : ""));
-}
-
-void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& policy,
-                             const Observer& observer) {
-  constexpr std::size_t drivers_at_once = 8;
-  if (policy.rules.empty() || is_shard(run)) return;
-  const Renames renames = read_decisions(database).renames;
-  const std::vector<StoredSeries> all = read_stored_series(database);
-  std::map<std::string, std::vector<Device>> devices;
-  for (const StoredSeries& series : all) {
-    const auto [known, fresh] = devices.try_emplace(series.device_name);
-    if (!fresh) continue;
-    for (const Entry& entry : read_entries(database, series, drivers_at_once))
-      known->second.push_back(read_result(database, entry.result).device);
-  }
-  std::size_t number = 0;
-  for (const Rule& rule : policy.rules) {
-    ++number;
-    const auto has_case = [&](const StoredSeries& series) {
-      return !rule.cases || rule.cases(current_name(series.case_name, renames));
-    };
-    const auto has_both = [&](const StoredSeries& series) {
-      return has_case(series) &&
-             std::ranges::any_of(devices.at(series.device_name),
-                                 [&](const Device& each) { return matches(each, rule.device); });
-    };
-    if (std::ranges::any_of(all, has_both)) continue;
-    observer.warn(fmt::format(
-        "rule {} of the policy has no effect, as its `{}` matches nothing in {}", number,
-        std::ranges::any_of(all, has_case) ? "device" : "case", database.path()));
+void refuse_if_all_skipped(std::span<const Result> results, std::vector<std::string> required) {
+  required.insert(required.begin(), "");  // matches every device
+  for (const std::string& text : required) {
+    const Result* skipped = nullptr;
+    bool measured = false;
+    for (const Result& result : results) {
+      if (!matches(result.device, text)) continue;
+      measured = measured || result.status != Status::skipped;
+      if (skipped == nullptr) skipped = &result;
+    }
+    if (measured || skipped == nullptr) continue;
+    throw Error("every case was skipped{}, so nothing was measured; {}: {}",
+                text.empty() ? "" : " on the required device", subject(*skipped), skipped->message);
   }
 }
 
-void warn_of_other_red_runs(Database& database, const std::vector<Run>& shards,
+void warn_of_verdicts(Database& database, const Run& run, const Policy& policy,
+                      std::span<const Comparison> comparisons, const Observer& observer) {
+  warn_of_idle_rules(policy, comparisons, observer);
+  warn_of_unmatched_rules(database, run, policy, observer);
+  warn_of_open_verdicts(comparisons, observer);
+}
+
+void warn_of_other_red_runs(Database& database, const HistoryIndex& index, const Run& run,
                             std::span<const Comparison> comparisons, const Policy& policy,
                             const Observer& observer) {
-  const HistoryIndex index(database, policy.main_branch);
-  const Run& run = index.run(shards.back().id);
-  if (!index.is_history(run)) return;
+  if (!index.is_history(run) || is_shard(run)) return;
   std::set<SeriesKey> judged;
   for (const Comparison& each : comparisons) judged.insert(key_of(each, index));
-  PastNights past(database, index, run);
+  const PastNights past(database, index, run);
   std::map<RunId, std::set<SeriesKey>> left_out;
   for (const auto& series : index.series()) {
     const auto last = judged.contains(series.first) ? std::nullopt : past.last_seen(series.first);
     if (last) left_out[last->run].insert(series.first);
   }
   for (const auto& [id, keys] : left_out) {
-    for (const Comparison& each : judge_run(database, index, index.run(id), policy).comparisons) {
+    for (const Comparison& each :
+         judge_stored(database, index, index.run(id), policy).comparisons) {
       const bool is_sound = !each.is_red() && !each.is_lost() && open_slowdown(each) == 0;
       if (is_sound || !keys.contains(key_of(each, index))) continue;
       observer.warn(fmt::format(

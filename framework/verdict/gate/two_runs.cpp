@@ -1,17 +1,12 @@
-#include "verdict/gate/run_pair.hpp"
-
-#include <fmt/core.h>
+#include "verdict/gate/two_runs.hpp"
 
 #include <set>
-#include <utility>
 
-#include "base/order_statistics.hpp"
+#include "base/launch_values.hpp"
 #include "results/history/counterpart.hpp"
 #include "results/history/series.hpp"
+#include "verdict/gate/comparisons.hpp"
 #include "verdict/gate/expected_cases.hpp"
-#include "verdict/gate/judging.hpp"
-#include "verdict/gate/pipeline.hpp"
-#include "verdict/statistics/two_runs.hpp"
 
 namespace kerf {
 
@@ -21,24 +16,28 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
   auto bases = by_series(base.results, renames);
   auto rivals = by_series(fresh.results, renames);
   std::set<const Result*> matched;
-  VerdictPipeline pipeline(policy);
-  std::vector<LaunchSets> sets;
-  Groups groups;
+  std::vector<Comparison> all;
+  std::vector<std::size_t> open;
+  SeriesSet series(policy);
   for (const Result& result : fresh.results) {
     const SeriesKey key = series_key(result, renames);
     const Result* found = counterpart(bases[key], result, rivals[key]);
     matched.insert(found);
-    pipeline.add(found, result, judged_metrics(policy, result), [&](Comparison& comparison) {
-      const std::string& metric = comparison.metric;
-      std::vector<double> before = launch_values(*found, comparison);
-      if (before.empty()) return Evidence::leave_out;
-      if (!hold_against(comparison, {base.run, *found}, {fresh.run, result})) return Evidence::none;
-      widen_for_rough_enqueue(comparison, result, median(before), policy);
-      sets.push_back({std::move(before), launch_values(result, comparison), comparison.threshold,
-                      groups.of(comparison), unseen_noise(fresh.run, result, metric)});
-      return Evidence::queued;
-    });
+    if (!are_comparable(found, result)) {
+      if (auto settled = by_status(found, result, policy)) all.push_back(std::move(*settled));
+      continue;
+    }
+    const Measured before{base.run, *found};
+    const Measured after{fresh.run, result};
+    for (Comparison& each : open_comparisons(*found, result, policy)) {
+      if (measured_values(*found, each.metric).empty()) continue;
+      if (hold_against(each, before, after) && series.add(each, before, after))
+        open.push_back(all.size());
+      all.push_back(std::move(each));
+    }
   }
+  const std::vector<NightFinding> findings = judge_nights(series.series());
+  for (std::size_t at = 0; at < open.size(); ++at) conclude(all[open[at]], findings[at].finding);
   const Selector selector(fresh.run.selection);
   const auto base_results = [&] { return std::span(base.results); };
   for (const Result& result : base.results) {
@@ -46,11 +45,13 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
         should_have_run(selector, fresh.run, base.run, result) &&
         claim_on_source(fresh.run, rivals, result, base_results, renames) !=
             SourceClaim::left_out) {
-      pipeline.add_missing(
-          result, fmt::format("it is in run {}, but not in run {}", base.run.id, fresh.run.id));
+      all.push_back(missing(result,
+                            {Reason::Kind::only_in_base_run,
+                             {std::to_string(base.run.id), std::to_string(fresh.run.id)}},
+                            policy));
     }
   }
-  return pipeline.conclude(compare_launches(sets));
+  return all;
 }
 
 }  // namespace kerf

@@ -1,7 +1,7 @@
 // Side b against side a, from the pairs of launches so far.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <vector>
 
 #include "base/comparison.hpp"
@@ -9,13 +9,6 @@
 #include "results/store/pairs.hpp"
 
 namespace kerf {
-
-// One case on both sides. A side that lacks the case is null.
-struct Sides {
-  const Result* a = nullptr;
-  const Result* b = nullptr;
-  std::span<const Times> ratios;  // b over a, for each pair of launches
-};
 
 // It may be asked again after every added pair. `cases` counts all that are paired together, and
 // so share the chance of a false alarm.
@@ -28,7 +21,11 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
 std::vector<Comparison> judge_record(const Result& result, const PairRecord& record,
                                      const Policy& policy);
 
-// Whether more pairs could still change the exit status or settle the case's time.
-bool is_open(const std::vector<Comparison>& comparisons);
+// Which verdicts are worth more pairs. One that looks level could only become `unchanged`.
+enum class Settle { every_verdict, only_changes };
+
+// The test of a StoppingRule: whether more pairs could still settle such a verdict.
+std::function<bool(const Sides&)> while_inconclusive(const Policy& policy, std::size_t cases,
+                                                     Settle which = Settle::every_verdict);
 
 }  // namespace kerf

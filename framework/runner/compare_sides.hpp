@@ -1,0 +1,36 @@
+// Measures two sides or many in turns, until a rule says that it is enough. Every comparison that
+// kerf measures goes through here: a night's pairs, ab, bisect, noise, the tuner's last round, and
+// the caller's own functions.
+#pragma once
+
+#include "base/comparison.hpp"
+#include "runner/scheduler.hpp"
+#include "runner/turns.hpp"
+
+namespace kerf {
+
+struct StoppingRule {
+  std::size_t fewest = fewest_pairs;  // launches of each side
+  std::size_t most = most_pairs;
+  // In between, a case goes on while this holds for any side against the first.
+  std::function<bool(const Sides&)> is_open;
+  // No launch beyond the fewest starts after it. Without one, they get a third as long again.
+  std::optional<Nanoseconds> budget;
+  Deadline deadline;  // in place of that
+  bool exact = true;  // the fewest are made even past the deadline
+};
+
+// Each group is one case, and has a job for each side. A side that breaks drops out.
+void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<JobGroup>& groups,
+                   const StoppingRule& rule, std::size_t threads = 1);
+
+struct ComparedSides {
+  std::vector<Result> results;
+  SideRatios ratios;
+};
+
+// The same for one case whose sides run in this process. What a launch throws passes through.
+ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptions& options,
+                            const StoppingRule& rule);
+
+}  // namespace kerf

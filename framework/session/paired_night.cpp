@@ -1,0 +1,358 @@
+#include "session/paired_night.hpp"
+
+#include <algorithm>
+
+#include "base/context.hpp"
+#include "base/git/private_files.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "results/history/pins.hpp"
+#include "runner/compare_sides.hpp"
+#include "verdict/gate/sides.hpp"
+#include "worker/compile/code_texts.hpp"
+
+namespace kerf::session {
+namespace {
+
+std::set<std::string> files_of(const Job& job) {
+  std::set<std::string> files = job.files;
+  files.insert(job.listing->files.begin(), job.listing->files.end());
+  return files;
+}
+
+const std::string& gap_of(const Job& job) {
+  return job.build_gap.empty() ? job.listing->build_gap : job.build_gap;
+}
+
+bool is_slower(const Result& tonight, const std::optional<Result>& pinned) {
+  return pinned && pinned->clock == tonight.clock &&
+         time_on(tonight.clock, medians_of(tonight)) > time_on(tonight.clock, medians_of(*pinned));
+}
+
+// A file of the user's that both sides have used, and whose change neither would show.
+std::string shared_file_note(const Job& old, const Job& fresh) {
+  const std::set<std::string> tonight = files_of(fresh);
+  for (const std::string& path : files_of(old)) {
+    if (std::error_code gone; tonight.contains(path) && !is_system_library(path) &&
+                              std::filesystem::is_regular_file(path, gone))
+      return fmt::format("the --baseline uses {} too", Path(path).filename().string());
+  }
+  return "";
+}
+
+Job old_side_of(const Job& job, const Target& target, const Listing& listing,
+                const Case& definition) {
+  return {
+      &target, &listing, {.definition = definition, .device = job.result.device, .side = Side::a}};
+}
+
+// Anything else might name a file, and what a database holds must never choose code to load.
+bool is_plain_value(const std::string& value) {
+  return lower_case(value).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_,") ==
+         std::string::npos;
+}
+
+class NightPairs : PairedNight {
+ public:
+  explicit NightPairs(const PairedNight& night) : PairedNight(night) {}
+
+  PairedOutcome measure(const Schedule& plain, Database& database, const Run& run) {
+    keeps_builds_ = run.in_history;
+    std::vector<JobGroup> alone = plan.groups();
+    // The first launch of a case shows whether its build is the pinned one. If not, pairs take the
+    // place of its other launches.
+    if (find_pins(database, run)) {
+      measure_in_lanes(pools, observer, alone,
+                       {.launches = 1, .exact = plain.exact, .deadline = plain.deadline},
+                       options.threads);
+      measure_pairs(OldSide::build, plain);
+      std::erase_if(alone, [&](const JobGroup& group) { return is_paired(*group.jobs[0]); });
+    }
+    measure_in_lanes(pools, observer, alone, plain, options.threads);
+    measure_pairs(OldSide::settings, plain);
+    return store(database, run.id);
+  }
+
+ private:
+  struct NightCase {
+    std::optional<Result> pinned;  // the result whose build is the pin
+    std::string pinned_build;
+    const OldBuild* old = nullptr;
+    PairRecords records;
+    bool needs_new_pin = false;  // the old one is of no more use
+  };
+
+  struct TonightsBuild {
+    Build files;
+    std::string hash;  // empty if it is not kept
+  };
+
+  bool find_pins(Database& database, const Run& run);
+  const TonightsBuild& build_of(const Listing& listing);
+  std::optional<Job> old_build_job(const Job& job, NightCase& own);
+  std::optional<Job> old_settings_job(const Job& job, const NightCase& own);
+  std::vector<JobGroup> groups(OldSide side);
+  void measure_pairs(OldSide side, const Schedule& plain);
+  void conclude_builds(const Job& old, const Job& fresh, NightCase& own);
+  bool is_paired(const Job& job) const;
+  PinState pin_state(const NightCase& own) const;
+  void warn_of_unpaired() const;
+  PairedOutcome store(Database& database, RunId run);
+
+  BuildReader reader_;
+  bool keeps_builds_ = false;
+  std::map<const Job*, NightCase> cases_;
+  std::map<const Listing*, TonightsBuild> builds_;
+  std::deque<Job> old_jobs_;
+};
+
+// False if no case has anything to be paired with.
+bool NightPairs::find_pins(Database& database, const Run& run) {
+  const HistoryIndex index(database, policy.main_branch);
+  const Pins pins(database, index);
+  bool any = !options.baseline.empty();
+  for (const Job& job : plan.jobs) {
+    NightCase& own = cases_[&job];
+    const KeptResult* pin = pins.of(job.result, index.run(run.id));
+    if (pin == nullptr) continue;
+    own.pinned = read_result(database, pin->result);
+    own.pinned_build = pin->build;
+    any = true;
+  }
+  return any;
+}
+
+// A build that cannot be kept must not cost the night.
+const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
+  const auto [entry, fresh] = builds_.try_emplace(&listing);
+  if (!fresh) return entry->second;
+  std::set<std::string> files;
+  for (const Job& job : plan.jobs) {
+    if (job.listing == &listing) files.merge(files_of(job));
+  }
+  try {
+    require_same_build(listing);
+    entry->second.files = reader_.build(
+        listing.path, files,
+        listing.notes_any_file ? private_files(caller, files) : std::set<std::string>());
+    if (keeps_builds_) entry->second.hash = old_builds.folder().keep(entry->second.files);
+  } catch (const std::runtime_error& error) {
+    caller.observer.warn(
+        fmt::format("the build of {} is not kept, so no night can be paired against it: {}",
+                    listing.path, error.what()));
+  }
+  return entry->second;
+}
+
+std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
+  if (!options.baseline.empty()) {
+    own.old = old_builds.baseline_with(registered_name(job.result.definition));
+    if (own.old == nullptr) {
+      own.records[OldSide::build].note = "the --baseline lacks the case";
+      return std::nullopt;
+    }
+    return old_side_of(job, old_builds.target_like(*job.target, job.target->environment),
+                       own.old->listing, job.result.definition);
+  }
+  if (!own.pinned) return std::nullopt;
+  PairRecord& record = own.records[OldSide::build] = {.base_build = own.pinned_build};
+  const TonightsBuild& tonight = build_of(*job.listing);
+  try {
+    const Build pinned = old_builds.folder().read(own.pinned_build);
+    const auto& files = tonight.files.files;
+    if (!files.empty() && gap_of(job).empty() &&
+        std::ranges::all_of(files, [&](const BuildFile& file) { return pinned.has(file); })) {
+      if (source_hash(*own.pinned) != source_hash(job.result))
+        throw Error("its kernel source has changed in a file that kerf does not keep");
+      record.state = PairState::same;
+      return std::nullopt;
+    }
+    own.old = &old_builds.kept(own.pinned_build);
+  } catch (const Error& error) {
+    record.note = fmt::format("the pinned build cannot be run: {}", error.what());
+    own.needs_new_pin = true;
+    return std::nullopt;
+  }
+  Environment environment = own.old->variables;
+  environment.insert(job.target->environment.begin(), job.target->environment.end());
+  return old_side_of(job, old_builds.target_like(*job.target, environment), own.old->listing,
+                     own.pinned->definition);
+}
+
+std::optional<Job> NightPairs::old_settings_job(const Job& job, const NightCase& own) {
+  if (!own.pinned || !own.records.contains(OldSide::build) ||
+      own.pinned->device.driver_version != job.result.device.driver_version)
+    return std::nullopt;
+  const auto before = driver_settings(*own.pinned);
+  const auto now = driver_settings(job.result);
+  // A night that has been paired once pays for a second pairing only if it has a reason.
+  if (before == now || (own.old != nullptr && !is_slower(job.result, own.pinned)))
+    return std::nullopt;
+  Environment environment = job.target->environment;
+  for (const auto& entry : now) environment.erase(entry.first);
+  for (const auto& [key, value] : before) {
+    const Environment setting{{key, value}};
+    const bool stays = now.contains(key) && now.at(key) == value;
+    if (!stays && (!is_plain_value(value) ||
+                   driver_variables(setting, job.result.device.id.driver_family).empty()))
+      return std::nullopt;
+    environment.insert(*setting.begin());
+  }
+  return old_side_of(job, old_builds.target_like(*job.target, environment), *job.listing,
+                     job.result.definition);
+}
+
+// A group for each case that needs pairs of this kind, its old side first.
+std::vector<JobGroup> NightPairs::groups(OldSide side) {
+  std::vector<JobGroup> groups;
+  for (Job& job : plan.jobs) {
+    if (job.result.status != Status::ok) continue;
+    NightCase& own = cases_.at(&job);
+    if (auto old = side == OldSide::build ? old_build_job(job, own) : old_settings_job(job, own))
+      groups.push_back({{&old_jobs_.emplace_back(std::move(*old)), &job}});
+  }
+  // Cases of one source may have different pins, and those with the same can share workers.
+  std::map<std::pair<const Target*, const Listing*>, std::size_t> ranks;
+  const auto rank = [&](const JobGroup& group) {
+    return ranks.try_emplace({group.jobs[0]->target, group.jobs[0]->listing}, ranks.size())
+        .first->second;
+  };
+  std::ranges::for_each(groups, rank);
+  std::ranges::stable_sort(groups, {}, rank);
+  return groups;
+}
+
+void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
+  std::vector<JobGroup> paired = groups(side);
+  if (paired.empty()) return;
+  caller.observer.note(
+      fmt::format("measuring {} in turns with the {}", counted(paired.size(), "case"),
+                  side == OldSide::build ? "old build" : "driver's earlier settings"));
+  Observer of_new_side = observer;
+  of_new_side.changed = [&](const Result& result, std::span<const Times> samples) {
+    if (result.side == Side::only) observer.changed(result, samples);
+  };
+  std::map<const Result*, const NightCase*> cases;
+  for (const auto& [job, own] : cases_) cases[&job->result] = &own;
+  const auto looks_changed = while_inconclusive(policy, paired.size(), Settle::only_changes);
+  // Fewer pairs could not clear the build of a slowness that history will see.
+  const auto is_open = [&](const Sides& sides) {
+    return (sides.ratios.size() < fewest_pairs && is_slower(*sides.b, cases.at(sides.b)->pinned)) ||
+           looks_changed(sides);
+  };
+  StoppingRule rule{
+      .fewest = options.launches ? std::max<std::size_t>(*options.launches - 1, 1) : fewest_pairs,
+      .is_open = is_open,
+      .deadline = plain.deadline,
+      .exact = plain.exact};
+  if (rule.deadline && side == OldSide::build) {
+    // The cases that need no pairs have yet to come, and take a third of the time each.
+    const std::int64_t others = std::ssize(plan.jobs) - std::ssize(paired);
+    *rule.deadline -= (*rule.deadline - plain.now()) / (others + 3 * std::ssize(paired)) * others;
+  }
+  compare_sides(pools, of_new_side, paired, rule, options.threads);
+  for (const JobGroup& group : paired) {
+    const Job& fresh = *group.jobs.back();
+    if (fresh.result.status != Status::ok) continue;
+    NightCase& own = cases_.at(&fresh);
+    PairRecord& record = own.records[side];
+    record.cases = paired.size();
+    // The pairs from before a failure of the old side still count.
+    Sides sides = group.sides();
+    Result old = *sides.a;
+    sides.a = &old;
+    if (!sides.ratios.empty()) old.status = Status::ok;
+    record.metrics = pair_figures(sides, policy);
+    if (!record.metrics.empty()) record.state = PairState::paired;
+    if (side == OldSide::build) conclude_builds(*group.jobs.front(), fresh, own);
+  }
+}
+
+void NightPairs::conclude_builds(const Job& old, const Job& fresh, NightCase& own) {
+  PairRecord& record = own.records[OldSide::build];
+  if (record.metrics.empty()) {
+    const Result& result = old.result;
+    record.note = result.status == Status::ok
+                      ? "the two builds gave no times of one clock"
+                      : fmt::format("the old build ended as {}: {}", to_string(result.status),
+                                    result.message.substr(0, result.message.find('\n')));
+    own.needs_new_pin = result.status != Status::timeout || !options.budget;
+    return;
+  }
+  if (const auto file = old_builds.foreign_file(*own.old, files_of(old), reader_)) {
+    record.note = fmt::format("the old build ran with tonight's {}", *file);
+  } else if (options.baseline.empty() && source_hash(*own.pinned) != source_hash(old.result)) {
+    record.note = "its kernel source has changed in a file that kerf does not keep";
+  } else {
+    record.note = gap_of(fresh);
+  }
+  own.needs_new_pin = !record.note.empty();
+  if (own.needs_new_pin) record.state = PairState::partly;
+  if (!own.needs_new_pin && !options.baseline.empty()) record.note = shared_file_note(old, fresh);
+}
+
+bool NightPairs::is_paired(const Job& job) const {
+  const PairRecords& records = cases_.at(&job).records;
+  return std::ranges::any_of(records, [](const auto& entry) {
+    const auto time = entry.second.metrics.find(time_metric);
+    return entry.second.state == PairState::paired && entry.second.note.empty() &&
+           time != entry.second.metrics.end() && time->second.log_ratios.size() >= fewest_pairs;
+  });
+}
+
+PinState NightPairs::pin_state(const NightCase& own) const {
+  if (!own.pinned) return PinState::absent;
+  if (!options.baseline.empty() || !own.records.contains(OldSide::build)) return PinState::unused;
+  if (own.needs_new_pin) return PinState::unusable;
+  return own.records.at(OldSide::build).state == PairState::same ? PinState::same
+                                                                 : PinState::paired;
+}
+
+void NightPairs::warn_of_unpaired() const {
+  std::map<std::string, std::size_t> reasons;
+  for (const auto& [job, own] : cases_) {
+    const auto record = own.records.find(OldSide::build);
+    if (record == own.records.end() || record->second.state == PairState::paired) continue;
+    if (!record->second.note.empty()) ++reasons[record->second.note];
+  }
+  for (const auto& [reason, count] : reasons)
+    caller.observer.warn(fmt::format("history judges {}, as {}", counted(count, "case"), reason));
+}
+
+PairedOutcome NightPairs::store(Database& database, RunId run) {
+  const CodeTexts cached(caller.environment);
+  const CodeTexts kept = CodeTexts::beside_builds(old_builds.folder().path());
+  std::vector<const Job*> measured;
+  for (const Job& job : plan.jobs) {
+    if (keeps_builds_) kept.copy_from(cached, job.result.device, job.result.context);
+    if (job.result.status != Status::ok || job.result.launches.empty()) continue;
+    measured.push_back(&job);
+    if (gap_of(job).empty()) {
+      build_of(*job.listing);
+    } else {
+      cases_.at(&job).records.try_emplace(OldSide::build, PairRecord{.note = gap_of(job)});
+    }
+  }
+  warn_of_unpaired();
+  PairedOutcome outcome;
+  database.write([&] {
+    for (const Job* job : measured) {
+      const NightCase& own = cases_.at(job);
+      const ResultId id = find_result(database, run, job->result);
+      store_pairs(database, id, own.records);
+      if (is_paired(*job)) outcome.settled.insert(id);
+      if (gap_of(*job).empty() && !builds_.at(job->listing).hash.empty())
+        outcome.builds[id] = {builds_.at(job->listing).hash, pin_state(own)};
+    }
+  });
+  return outcome;
+}
+
+}  // namespace
+
+PairedOutcome measure_paired(const PairedNight& night, const Schedule& plain, Database& database,
+                             const Run& run) {
+  return NightPairs(night).measure(plain, database, run);
+}
+
+}  // namespace kerf::session

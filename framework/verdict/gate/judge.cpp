@@ -1,0 +1,152 @@
+#include "verdict/gate/judge.hpp"
+
+#include <algorithm>
+
+#include "base/context.hpp"
+#include "base/launch_values.hpp"
+#include "verdict/gate/comparisons.hpp"
+#include "verdict/gate/sides.hpp"
+
+namespace kerf {
+namespace {
+
+Measured measured(const Measurement& each) { return {*each.run, each.result}; }
+
+PairRecord record_of(const Measurement& measurement, OldSide side) {
+  const auto found = measurement.pairs.find(side);
+  return found == measurement.pairs.end() ? PairRecord() : found->second;
+}
+
+std::optional<Comparison> of_metric(std::span<const Comparison> all, const std::string& metric) {
+  const auto found = std::ranges::find(all, metric, &Comparison::metric);
+  return found == all.end() ? std::nullopt : std::optional(*found);
+}
+
+std::vector<Night> on_scale_of(const Comparison& comparison, std::vector<Night> nights) {
+  if (!comparison.scale) return nights;
+  for (Night& night : nights) {
+    night.value = on_scale(night.value, comparison.scale);
+    for (double& launch : night.launches) launch = on_scale(launch, comparison.scale);
+  }
+  return nights;
+}
+
+class Judge {
+ public:
+  Judge(const Snapshot& snapshot, const Policy& policy)
+      : snapshot_(snapshot), policy_(policy), series_(policy) {}
+
+  Judgement judge_all() && {
+    for (const CaseNight& each : snapshot_.cases) by_history_.push_back(begin(each));
+    const std::vector<NightFinding> findings = judge_nights(series_.series());
+    for (std::size_t at = 0; at < findings.size(); ++at) take(at, findings[at]);
+    for (std::size_t at = 0; at < by_history_.size(); ++at)
+      add_pairs(snapshot_.cases[at], std::move(by_history_[at]));
+    for (const Measurement& last : snapshot_.vanished) {
+      const auto kind = snapshot_.lacks_shard ? Reason::Kind::shard_absent : Reason::Kind::vanished;
+      judgement_.comparisons.push_back(
+          missing(last.result, {kind, {std::to_string(last.run->id)}}, policy_));
+    }
+    return std::move(judgement_);
+  }
+
+ private:
+  // Settles what needs no statistics, and gives the rest a series each.
+  std::vector<Comparison> begin(const CaseNight& night) {
+    const Result& result = night.tonight.result;
+    const Measurement* last = night.last == 0 ? nullptr : &snapshot_.earlier(night.last);
+    const Result* base = last == nullptr ? nullptr : &last->result;
+    if (!are_comparable(base, result)) {
+      auto settled = by_status(base, result, policy_);
+      if (!settled) return {};
+      if (settled->verdict == Verdict::added && night.accepted != nullptr)
+        settled->reasons = {{Reason::Kind::baseline_starts, {night.accepted->reason}}};
+      return {*settled};
+    }
+    std::vector<Comparison> own = open_comparisons(*base, result, policy_);
+    for (Comparison& each : own) {
+      if (each.metric == time_metric && night.on_other_clock != 0) {
+        hold_against(each, measured(snapshot_.earlier(night.on_other_clock)),
+                     measured(night.tonight));
+        each.reasons.push_back({Reason::Kind::clock_not_accepted});
+      } else if (series_.add(each, on_scale_of(each, night.past.at(each.metric).nights),
+                             measured(night.tonight))) {
+        owners_.emplace_back(by_history_.size(), &each - own.data());
+      }
+    }
+    return own;
+  }
+
+  void take(std::size_t series, const NightFinding& found) {
+    const auto [owner, position] = owners_[series];
+    const CaseNight& night = snapshot_.cases[owner];
+    Comparison& comparison = by_history_[owner][position];
+    const PastValues& past = night.past.at(comparison.metric);
+    const std::vector<Night>& nights = series_.series()[series].nights;
+    const auto result_at = [&](std::size_t at) -> const Measurement& {
+      const auto same = std::ranges::find(past.nights, nights[at].run, &Night::run);
+      return snapshot_.earlier(past.results[same - past.nights.begin()]);
+    };
+    hold_against(comparison, measured(result_at(found.base_night)), measured(night.tonight));
+    comparison.reasons.clear();  // the snapshot has only the clocks that can be compared
+    conclude(comparison, found.finding);
+    using enum Reason::Kind;
+    if (comparison.verdict == Verdict::improvement && snapshot_.is_history)
+      comparison.reasons.push_back({gain_pending, {std::to_string(nights_to_last)}});
+    if (comparison.suspect)
+      comparison.reasons.push_back({comparison.slow_nights > 1 ? lasting_suspect : suspect,
+                                    {std::to_string(comparison.slow_nights)}});
+    if (comparison.is_red() && found.was_flagged) comparison.reasons.push_back({not_accepted});
+    if (found.looks_slower) judgement_.look_slower.insert(comparison.result);
+    // A night with pairs was judged by them, and may have been put down to the machine.
+    for (const std::size_t at : found.unjudged) {
+      if (const Measurement& slow = result_at(at); slow.pairs.empty() && !comparison.muted)
+        judgement_.flags[{slow.result.id, comparison.metric}] =
+            nights[at].value / *found.finding.base;
+    }
+  }
+
+  void add_pairs(const CaseNight& night, std::vector<Comparison> own) {
+    const Result& result = night.tonight.result;
+    const bool counts = result.status == Status::ok && !night.is_accepted;
+    const PairRecord record = counts ? record_of(night.tonight, OldSide::build) : PairRecord();
+    const std::vector<Comparison> builds = judge_record(result, record, policy_);
+    const std::vector<Comparison> settings = judge_record(
+        result, counts ? record_of(night.tonight, OldSide::settings) : PairRecord(), policy_);
+    for (const Comparison& paired : builds) {
+      if (!of_metric(own, paired.metric) && record.state == PairState::paired)
+        own.push_back({{.metric = paired.metric}});
+    }
+    bool looks_slow = false;
+    for (const Comparison& history : own) {
+      const Comparison& made = judgement_.comparisons.emplace_back(
+          weigh({history, of_metric(builds, history.metric), of_metric(settings, history.metric),
+                 record.state, record.note, !source_hash(result).empty(), snapshot_.is_history}));
+      looks_slow |=
+          made.verdict == Verdict::regression || made.verdict == Verdict::missing || made.suspect;
+      const Flags::key_type key{result.id, made.metric};
+      if (made.is_red() && snapshot_.is_history && !snapshot_.flags.contains(key))
+        judgement_.flags.emplace(key, made.worsening());
+    }
+    if (!night.build) return;
+    const PinState pin = night.build->pin;
+    judgement_.builds.push_back(
+        {result.id, night.build->hash,
+         pin_move(pin, pin == PinState::same ? settings : builds, looks_slow)});
+  }
+
+  const Snapshot& snapshot_;
+  const Policy& policy_;
+  SeriesSet series_;
+  std::vector<std::vector<Comparison>> by_history_;          // for each case
+  std::vector<std::pair<std::size_t, std::size_t>> owners_;  // for each series, positions in that
+  Judgement judgement_;
+};
+
+}  // namespace
+
+Judgement judge(const Snapshot& snapshot, const Policy& policy) {
+  return Judge(snapshot, policy).judge_all();
+}
+
+}  // namespace kerf

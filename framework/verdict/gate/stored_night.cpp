@@ -1,0 +1,178 @@
+#include "verdict/gate/stored_night.hpp"
+
+#include <algorithm>
+
+#include "base/launch_values.hpp"
+#include "base/order_statistics.hpp"
+#include "base/shards.hpp"
+#include "results/history/past_nights.hpp"
+#include "verdict/gate/commit_range.hpp"
+#include "verdict/gate/expected_cases.hpp"
+
+namespace kerf {
+namespace {
+
+bool is_other_method(Clock one, Clock other) {
+  return one != other && is_device_time(one) && is_device_time(other);
+}
+
+// Events read a little longer than a driver's records: up to five times, for an empty kernel. A
+// series goes on across a change between the two, unless that can be why its time has moved.
+bool has_moved_by_method(std::span<const Past> past, const Result& result) {
+  const auto other = std::find_if(past.rbegin(), past.rend(), [&](const Past& night) {
+    return is_other_method(night.figures->clock, result.clock);
+  });
+  if (other == past.rend()) return false;
+  const auto next = other == past.rbegin() ? time_on(result.clock, medians_of(result))
+                                           : other[-1].figures->time_ns;
+  const double change = next.value_or(0) / other->figures->time_ns.value_or(0);
+  const double events_over_records = result.clock == Clock::device ? change : 1 / change;
+  return events_over_records > 1.01 && events_over_records < 6;
+}
+
+class SnapshotReader {
+ public:
+  SnapshotReader(Database& database, const HistoryIndex& index, const Run& run,
+                 const Policy& policy)
+      : database_(database),
+        index_(index),
+        run_(run),
+        policy_(policy),
+        past_(database, index, run) {}
+
+  // It refers to this reader, and needs the same open transaction.
+  Snapshot read(const KeptBuilds& builds) {
+    std::vector<Result> results = read_results(database_, run_.id);
+    const auto tonight = by_series(results, renames());
+    Snapshot snapshot{.is_history = index_.is_history(run_),
+                      .vanished = vanished(tonight),
+                      .lacks_shard = std::ranges::any_of(run_.faults, is_shard_fault),
+                      .flags = index_.decisions().flags,
+                      .earlier = [this](ResultId id) -> const Measurement& { return earlier(id); }};
+    past_.load(tonight);
+    for (const Result& result : results)
+      snapshot.cases.push_back(night_of(result, tonight.at(series_key(result, renames()))));
+    for (std::size_t at = 0; at < results.size(); ++at) {
+      const ResultId id = results[at].id;
+      if (builds.contains(id) && results[at].status == Status::ok)
+        snapshot.cases[at].build = builds.at(id);
+      snapshot.cases[at].tonight = {&run_, std::move(results[at]),
+                                    read_pair_records(database_, id)};
+    }
+    return snapshot;
+  }
+
+ private:
+  const Renames& renames() const { return index_.decisions().renames; }
+
+  const Measurement& earlier(ResultId id) {
+    const auto [entry, is_new] = earlier_.try_emplace(id);
+    if (is_new)
+      entry->second = {&index_.run(run_of_result(database_, id)), read_result(database_, id),
+                       read_pair_records(database_, id)};
+    return entry->second;
+  }
+
+  CaseNight night_of(const Result& result, const PastNights::Rivals& rivals) {
+    const SeriesKey key = series_key(result, renames());
+    CaseNight night{.accepted = past_.acceptance_of(key)};
+    std::size_t noise_end = 0;
+    for (const Acceptance* each : index_.acceptances(key, run_.testbed)) {
+      night.is_accepted |= each->run == run_.id;
+      if (!each->restarts) noise_end = index_.position(each->run) + 1;
+    }
+    const auto [past, origin] = past_.nights_before(result, key, rivals);
+    if (past.empty() || past.back().superseded) return night;
+    night.last = past.back().figures->id;
+    const auto is_alike = [&](const Past& each) {
+      return each.figures->clock == result.clock ||
+             is_other_method(each.figures->clock, result.clock);
+    };
+    if (origin && !is_alike(*origin)) night.on_other_clock = origin->figures->id;
+    const bool has_moved = has_moved_by_method(past, result);
+    for (const std::string& metric : judged_metrics(policy_, result)) {
+      PastValues& values = night.past[metric];
+      for (const Past& each : past) {
+        // Tracing changes the cost of enqueueing.
+        const bool is_apart = is_other_method(each.figures->clock, result.clock);
+        if (metric == time_metric ? !is_alike(each) || (is_apart && has_moved)
+                                  : metric == enqueue_metric && is_apart)
+          continue;
+        add_night(values, each, metric, past.size() < history_nights, noise_end);
+      }
+    }
+    return night;
+  }
+
+  void add_night(PastValues& values, const Past& past, const std::string& metric, bool is_young,
+                 std::size_t noise_end) {
+    const ResultId id = past.figures->id;
+    Night night{.run = past.run,
+                .flagged = index_.decisions().flags.contains({id, metric}),
+                .superseded = past.superseded,
+                .is_noise = noise_end > 0 && index_.position(past.run) < noise_end};
+    const bool is_counter = metric != time_metric && metric != enqueue_metric;
+    if (is_counter || (is_young && values.nights.size() < long_history))
+      night.launches = past_.launches(*past.figures, metric);
+    const auto value = metric == time_metric ? past.figures->time_ns : past.figures->enqueue_ns;
+    if (is_counter ? night.launches.empty() : !value) return;
+    night.value = is_counter ? median(night.launches) : *value;
+    night.confirmed = night.flagged &&
+                      read_pair_records(database_, id)[OldSide::build].state == PairState::paired;
+    values.nights.push_back(std::move(night));
+    values.results.push_back(id);
+  }
+
+  std::vector<Measurement> vanished(const std::map<SeriesKey, PastNights::Rivals>& tonight) {
+    const Selector selector(run_.selection);
+    std::map<RunId, std::vector<Result>> of_runs;
+    std::vector<Measurement> all;
+    for (const auto& series : index_.series()) {
+      const auto entry =
+          tonight.contains(series.first) ? std::nullopt : past_.last_seen(series.first);
+      if (!entry) continue;
+      Result last = read_result(database_, entry->result);
+      last.definition.name = series.first.first;
+      const Run& then = index_.run(entry->run);
+      const auto its_results = [&]() -> std::span<const Result> {
+        const auto [known, is_new] = of_runs.try_emplace(then.id);
+        if (is_new) known->second = read_results(database_, then.id);
+        return known->second;
+      };
+      if (should_have_run(selector, run_, then, last) && then.kind == run_.kind &&
+          claim_on_source(run_, tonight, last, its_results, renames()) == SourceClaim::asked_for)
+        all.push_back({&then, std::move(last)});
+    }
+    return all;
+  }
+
+  Database& database_;
+  const HistoryIndex& index_;
+  const Run& run_;
+  const Policy& policy_;
+  PastNights past_;
+  std::map<ResultId, Measurement> earlier_;
+};
+
+}  // namespace
+
+Judgement judge_stored(Database& database, const HistoryIndex& index, const Run& run,
+                       const Policy& policy, const KeptBuilds& builds) {
+  Judgement judgement;
+  database.read([&] {
+    SnapshotReader reader(database, index, run, policy);
+    judgement = judge(reader.read(builds), policy);
+    add_commit_ranges(database, index, run, judgement.comparisons);
+  });
+  return judgement;
+}
+
+void store_judgement(Database& database, const Judgement& judgement) {
+  database.write([&] {
+    store_flags(database, judgement.flags);
+    for (const PinnedBuild& each : judgement.builds)
+      store_build(database, each.result, each.hash, each.move);
+  });
+}
+
+}  // namespace kerf

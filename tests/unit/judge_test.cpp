@@ -1,0 +1,178 @@
+// The gate's tables, and the judge on snapshots made by hand.
+#include "verdict/gate/judge.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "base/spelling.hpp"
+
+namespace kerf::test {
+namespace {
+
+Comparison found(Verdict verdict, double ratio, const char* metric = time_metric) {
+  Comparison made{
+      {.metric = metric},
+      {.verdict = verdict, .ratio = ratio, .ratio_high = 1.02 * ratio, .evidence = fewest_pairs}};
+  made.threshold = 0.05;
+  return made;
+}
+
+const Comparison as_before = found(Verdict::unchanged, 1);
+const Comparison slowed = found(Verdict::regression, 2);
+const Comparison sped_up = found(Verdict::improvement, 0.5);
+
+template <class Change>
+Comparison with(Comparison comparison, const Change& change) {
+  change(comparison);
+  return comparison;
+}
+
+std::string gist_of(const Comparison& verdict) {
+  return to_string(verdict.verdict) + (verdict.cause ? " " + to_string(*verdict.cause) : "");
+}
+
+TEST(Causes, FollowFromPairsAndHistory) {
+  using enum PairState;
+  const auto new_driver = with(slowed, [](auto& each) {
+    each.changes = {{"driver_version", "1", "2"}};
+  });
+  const auto new_setting = with(slowed, [](auto& each) {
+    each.changes = {{"env.POCL_X", "", "1"}};
+  });
+  const auto new_cache = with(slowed, [](auto& each) {
+    each.changes = {{"env.POCL_CACHE_DIR", "", "x"}};
+  });
+  const auto third_night = with(slowed, [](auto& each) { each.slow_nights = lasting_nights; });
+  const auto beside_neighbour = with(third_night, [](auto& each) {
+    each.moved = {{"gpu_other_processes", "", 0, 1}};
+  });
+  const auto few_pairs = with(found(Verdict::inconclusive, 1),
+                              [](auto& each) { each.evidence = 2, each.ratio_high = 2.5; });
+  const Comparison gross = found(Verdict::regression, 4);
+  const std::vector<std::pair<Evidence, const char*>> table{
+      {{as_before, slowed, {}, paired}, "regression code"},
+      {{new_driver, slowed, {}, paired}, "regression code"},
+      {{as_before, slowed, {}, partly, "a file is not kept"}, "regression code"},
+      {{as_before, sped_up, {}, paired}, "improvement code"},
+      {{as_before, as_before, {}, paired}, "unchanged"},
+      {{as_before, {}, {}, same}, "unchanged"},
+      {{as_before, {}, slowed, same}, "regression driver"},
+      {{new_driver, as_before, {}, paired}, "regression driver"},
+      {{new_setting, {}, {}, same}, "regression driver"},
+      {{new_setting, {}, as_before, same}, "inconclusive machine"},
+      {{new_cache, {}, {}, same}, "inconclusive machine"},
+      {{slowed, as_before, {}, paired}, "unchanged machine"},
+      {{third_night, as_before, {}, paired}, "regression machine"},
+      {{third_night, as_before, {}, paired, "", true, false}, "unchanged machine"},
+      {{beside_neighbour, as_before, {}, paired}, "unchanged machine"},
+      // History judges alone where pairs prove nothing.
+      {{slowed}, "regression"},
+      {{slowed, as_before, {}, partly, "a file is not kept"}, "regression"},
+      {{slowed, as_before, {}, paired, "the --baseline shares a file"}, "regression"},
+      {{slowed, few_pairs, {}, paired}, "regression"},
+      {{slowed, found(Verdict::inconclusive, 1.5), {}, paired}, "regression"},
+      {{gross, as_before, {}, paired, "", false}, "regression"},
+      {{slowed, as_before, {}, paired, "", false}, "unchanged machine"},
+      {{found(Verdict::missing, 1), as_before, {}, paired}, "missing"}};
+  for (const auto& row : table)
+    EXPECT_EQ(gist_of(weigh(row.first)), row.second) << "row " << &row - table.data();
+}
+
+TEST(Pins, MoveOnlyForAReason) {
+  using enum PinState;
+  struct Row {
+    PinState pin;
+    std::vector<Comparison> pairs;
+    bool looks_slow;
+    PinMove move;
+  };
+  const std::vector<Row> table{
+      {absent, {}, false, PinMove::first},
+      {absent, {}, true, PinMove::none},
+      {unusable, {}, false, PinMove::moved},
+      {unusable, {}, true, PinMove::none},
+      {unused, {sped_up}, false, PinMove::none},
+      {paired, {as_before}, false, PinMove::none},
+      {paired, {slowed}, true, PinMove::none},
+      {paired, {sped_up}, false, PinMove::moved},
+      {paired, {sped_up, found(Verdict::regression, 2, enqueue_metric)}, true, PinMove::none},
+      {paired, {as_before, found(Verdict::improvement, 0.5, enqueue_metric)}, false, PinMove::none},
+      {same, {}, false, PinMove::none},
+      {same, {as_before}, false, PinMove::moved},
+      {same, {slowed}, true, PinMove::none}};
+  for (const Row& row : table)
+    EXPECT_EQ(pin_move(row.pin, row.pairs, row.looks_slow), row.move)
+        << "row " << &row - table.data();
+}
+
+// One case, whose result on night N has the id N.
+class Judging : public testing::Test {
+ protected:
+  Judging() {
+    snapshot.cases.resize(1);
+    snapshot.earlier = [this](ResultId id) -> const Measurement& { return earlier.at(id - 1); };
+  }
+
+  void night(double time_ns) {
+    CaseNight& own = snapshot.cases[0];
+    if (const Result& last = own.tonight.result; last.id != 0) {
+      own.past[time_metric].nights.push_back(
+          {last.id, *medians_of(last).device_ns, launch_times(last)});
+      own.past[time_metric].results.push_back(own.last = last.id);
+      earlier.push_back(own.tonight);
+    }
+    own.tonight = {&run_, {.id = own.last + 1, .definition = {"case"}}};
+    for (const double luck : {1.0, 1.002, 0.998})
+      own.tonight.result.launches.push_back({.medians = {time_ns * luck}});
+  }
+
+  void pair(double ratio) {
+    snapshot.cases[0].tonight.pairs[OldSide::build] = {
+        .state = PairState::paired,
+        .metrics = {{time_metric, {std::vector(6, 100.0), std::vector(6, std::log(ratio))}}}};
+    snapshot.cases[0].build = {"hash", PinState::paired};
+  }
+
+  Snapshot snapshot;
+  std::vector<Measurement> earlier;
+
+ private:
+  kerf::Run run_;
+};
+
+TEST_F(Judging, ARegressionIsFlaggedOnceAndOnlyInTheHistory) {
+  for (const double time : {100, 100, 200}) night(time);
+  const Judgement judgement = judge(snapshot, {});
+  EXPECT_EQ(gist_of(judgement.comparisons.at(0)), "regression");
+  EXPECT_EQ(judgement.comparisons[0].base_result, 2);
+  EXPECT_THAT(judgement.flags, testing::ElementsAre(testing::Key(Flags::key_type{3, "time"})));
+  EXPECT_THAT(judgement.look_slower, testing::ElementsAre(3));
+  EXPECT_TRUE(judge(snapshot, {.rules = {{.mute = true}}}).flags.empty());
+  snapshot.is_history = false;
+  EXPECT_TRUE(judge(snapshot, {}).flags.empty());
+}
+
+TEST_F(Judging, AnEarlierSlowNightIsFlaggedUnlessItHadPairs) {
+  for (const double time : {100, 100, 200}) night(time);
+  night(200);
+  EXPECT_TRUE(judge(snapshot, {}).flags.contains({3, "time"}));
+  earlier.at(2).pairs[OldSide::build].state = PairState::same;
+  EXPECT_FALSE(judge(snapshot, {}).flags.contains({3, "time"}));
+}
+
+TEST_F(Judging, PairsDecideTheVerdictTheFlagAndThePinTogether) {
+  for (const double time : {100, 100}) night(time);
+  pair(0.8);
+  EXPECT_EQ(judge(snapshot, {}).builds.at(0).move, PinMove::moved);
+  pair(1.2);
+  const Judgement judgement = judge(snapshot, {});
+  EXPECT_EQ(gist_of(judgement.comparisons.at(0)), "regression code");
+  EXPECT_NEAR(judgement.flags.at({2, "time"}), 1.2, 1e-9);
+  EXPECT_EQ(judgement.builds.at(0).move, PinMove::none);
+  snapshot.cases[0].is_accepted = true;
+  EXPECT_EQ(gist_of(judge(snapshot, {}).comparisons.at(0)), "unchanged");
+}
+
+}  // namespace
+}  // namespace kerf::test
