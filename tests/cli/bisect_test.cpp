@@ -14,14 +14,14 @@ using testing::IsEmpty;
 constexpr int little_work = 2'000;
 constexpr int much_work = 2'000'000;
 
-// Its kernel file is named from the root, so it is found through the working folder alone.
+// It is in pyoclk's dialect, and its kernel file is found through the working folder alone.
 constexpr const char* spin_suite = R"(
 - suite_name: spin
   kernel_file: kernels/spin.cl
   kernels:
     - name: spin
       global_work_size: [1]
-      args: [{name: out, type: float*, shape: [1], value: 1}]
+      args: [{name: out, type: array, shape: [1], value: 1}]
 )";
 
 constexpr const char* spin_kernel = R"(

@@ -296,6 +296,8 @@ TEST_F(Suites, KerfsOwnTakesItsFilesFromBesideIt) {
   const Outcome outcome = run({"old/b.yaml"});
   EXPECT_EQ(outcome.status("k"), "ok") << outcome;
   EXPECT_THAT(outcome.err, Not(HasSubstr("working folder")));
+  std::filesystem::remove(path("old/k.cl"));
+  EXPECT_TRUE(refused(kerf({"list", "old/b.yaml"}), "its own folder; write ../k.cl"));
 }
 
 TEST_F(Suites, AnArrayIsHeldAgainstItsParametersType) {

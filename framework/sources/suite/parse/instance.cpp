@@ -177,12 +177,15 @@ Instance checked_instance(const Benchmark& benchmark, const Scope& scope) {
 
 Path locate(const Path& name, const Path& folder) {
   std::error_code absent;
-  for (const Path& path : {in_build(folder / name), in_build(name)}) {
-    if (!exists(path, absent)) continue;
+  if (Path path = in_build(folder / name); exists(path, absent)) {
     note_build_file(path);
     return path;
   }
   const std::string sought = shortened((folder / name).string(), 400);
+  if (exists(in_build(name), absent)) {
+    throw Error("cannot find {}, as a suite's paths start from its own folder; write {}", sought,
+                proximate(name, folder, absent).string());
+  }
   throw Error("cannot find {}{}", sought,
               sought.find('\\') == std::string::npos ? "" : "; separate folders with /");
 }

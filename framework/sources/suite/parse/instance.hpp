@@ -58,8 +58,7 @@ std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope
 DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
                     const std::optional<Path>& file);
 
-// A file or folder that must be there, beside its suite or else in the working folder. Throws
-// Error.
+// A file or folder that must be there, from the folder of its suite. Throws Error.
 Path locate(const Path& name, const Path& folder);
 
 // These throw Error with the place of the mistake.
