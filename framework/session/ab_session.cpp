@@ -101,9 +101,10 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
     selection.sources = side.sources;
     selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
     own.listings = survey.cases(selection);
-    own.targets = survey.devices(side.icd ? std::vector{driver_from(*side.icd)}
-                                          : all_drivers(options.drivers.icds, survey.environment),
-                                 options.drivers.required, selection, own.listings);
+    own.targets = survey.devices(
+        side.icd ? DescribeMachine{{*side.icd}, false} : DescribeMachine{options.drivers.icds},
+        options.drivers.required, selection, own.listings);
+    run.context.merge(Context(survey.machine()));
     for (Target& target : own.targets) target.folder = side.folder;
   }
   if (sides[0].folder.empty()) refuse_shadowed_files(sides_[0].listings, sides_[1].listings);

@@ -46,11 +46,12 @@ class RunSession {
     run_.key = options.key;
     measure_.finds_peaks = true;
     const Selection selection = with_sources(options.selection);
-    const std::vector<Driver> drivers = all_drivers(options.drivers.icds, caller.environment);
     Survey survey(caller, measure_.timeout, run_.faults);
     listings_ = survey.cases(selection, generated);
     measure_.runs_user_code = std::ranges::any_of(listings_, &Listing::has_user_code);
-    targets_ = survey.devices(drivers, options.drivers.required, selection, listings_);
+    targets_ =
+        survey.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
+    run_.context.merge(Context(survey.machine()));
     plan_ = make_plan(targets_, listings_, selection);
     run_.selection = plan_.selection;
     if (!options.baseline.empty()) old_builds_.add_baseline(listings_);

@@ -60,7 +60,6 @@ class TuneSession {
         outcome_(outcome),
         survey_(caller, options.measure.timeout, outcome.faults) {
     const Selection& selection = options.selection;
-    const std::vector<Driver> drivers = all_drivers(options.drivers.icds, caller.environment);
     listings_ = survey_.all_cases(selection, generated, &catalogues_);
     if (listings_.empty()) throw Error("no source could be listed");
     require_axes(catalogues_, options.axes);
@@ -71,7 +70,8 @@ class TuneSession {
           "axes are settings, name them with --tune");
     }
     listings_ = select_cases(std::move(listings_), selection);
-    targets_ = survey_.devices(drivers, options.drivers.required, selection, listings_);
+    targets_ =
+        survey_.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
     plan_ = make_plan(targets_, listings_, selection);
     note_too_large(caller, plan_);
   }

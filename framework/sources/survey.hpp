@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "base/run.hpp"
-#include "runner/drivers.hpp"
 #include "runner/plan.hpp"
 #include "sources/kind.hpp"
 
@@ -40,11 +39,6 @@ class Survey {
   std::vector<Target> devices(const DescribeMachine& drivers,
                               const std::vector<std::string>& required, const Selection& selection,
                               std::span<const Listing> listings = {});
-  std::vector<Target> devices(const std::vector<Driver>& drivers,
-                              const std::vector<std::string>& required, const Selection& selection,
-                              std::span<const Listing> listings) {
-    return devices(order_for(drivers), required, selection, listings);
-  }
 
   // As a worker has reported it to `devices`, for the run's context; empty if none was asked.
   const Context& machine() const { return machine_; }

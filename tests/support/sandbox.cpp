@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "runner/drivers.hpp"
+#include "runner/worker.hpp"
 
 namespace kerf::test {
 namespace {
@@ -23,7 +23,11 @@ std::string text_in(const Descriptor& file) {
 }
 
 std::string pocl_library() {
-  for (const Driver& driver : installed_drivers(current_environment())) {
+  const Caller caller{program_folder().parent_path(), current_environment()};
+  Allowance allowance{60s};
+  const auto machine = worker_processes(caller)({caller.environment})
+                           ->ask_for<MachineFacts>(DescribeMachine(), allowance);
+  for (const Driver& driver : machine.drivers) {
     if (driver.library.find("pocl") != std::string::npos) return driver.library;
   }
   return "libpocl.so.2";

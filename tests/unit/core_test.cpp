@@ -6,10 +6,10 @@
 #include "base/quantity.hpp"
 #include "base/result.hpp"
 #include "base/selection.hpp"
+#include "base/system/machine.hpp"
 #include "base/system/supervision.hpp"
 #include "base/text.hpp"
 #include "property.hpp"
-#include "runner/machine_noise.hpp"
 
 namespace kerf::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/signatures.hpp"
 #include "sources/suite/parse/suite_file.hpp"
-#include "worker/suite/checks.hpp"
+#include "worker/measure/outputs.hpp"
 
 namespace kerf::suite {
 namespace {

@@ -87,7 +87,7 @@ TEST(TrueData, ARequiredGroupIsAShapeAndNoLimit) {
                             .device_max_group_size = 1024,
                             .max_group_shape = {1024, 1024, 64},
                             .required_group = {16, 16, 1}};
-  Shape shape{.dimensions = 2, .global = {512, 512, 1}};
+  DispatchSize shape{.dimensions = 2, .global = {512, 512, 1}};
   settle_group(signature, shape);
   EXPECT_THAT(shape.local, ElementsAre(16, 16, 0));
   EXPECT_NO_THROW(check_call(signature, shape, {}));

@@ -45,8 +45,10 @@ Action declare_ab(CommandLine& line) {
   line.section("Sides");
   line.option("--icd-a", "FILE", "The one OpenCL driver of side a", into(a.icd));
   line.option("--icd-b", "FILE", "The one OpenCL driver of side b", into(b.icd));
-  line.option("--backend-a", "opencl|cuda", "The back end of side a", into_backends(a.backends));
-  line.option("--backend-b", "opencl|cuda", "The back end of side b", into_backends(b.backends));
+  line.option("--backend-a", backend_choices().c_str(), "The back end of side a",
+              into_backends(a.backends));
+  line.option("--backend-b", backend_choices().c_str(), "The back end of side b",
+              into_backends(b.backends));
   line.repeated("--env-a", "NAME=VALUE", "An environment variable for side a",
                 into_variables(a.variables));
   line.repeated("--env-b", "NAME=VALUE", "An environment variable for side b",

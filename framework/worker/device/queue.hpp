@@ -45,8 +45,6 @@ struct DispatchSize {
   std::uint64_t unnamed_local_bytes = 0;  // see Signature
 };
 
-using Shape = DispatchSize;
-
 struct Signature {
   std::string name;
   std::vector<Parameter> parameters;

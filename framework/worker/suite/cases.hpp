@@ -14,12 +14,9 @@ namespace kerf::suite {
 
 // What a suite's case and the host tell each other of a launch, beyond what the C table carries.
 struct Remarks {
-  bool once = false;                 // from the host: only one iteration may run
-  bool is_first = false;             // from the host: the case has had no launch yet
-  TuningSettings tuning;             // from the host
-  bool checked = false;              // its `verify` compares something
-  bool knows_of_carry_over = false;  // it is meant, or has a warning already
-  std::string first_mismatch;        // replaces the host's account, whose advice is for plugins
+  bool once = false;      // from the host: only one iteration may run
+  bool is_first = false;  // from the host: the case has had no launch yet
+  TuningSettings tuning;  // from the host
   std::vector<std::string> warnings;
   std::map<std::string, std::string> context;
 };

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "worker/measure/outputs.hpp"
