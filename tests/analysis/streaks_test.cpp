@@ -146,6 +146,11 @@ TEST(Baseline, ThreeNightsBackAtTheBaseEndARegression) {
   EXPECT_FALSE(after_values({100, -200, 130}).was_flagged) << "it is nearer to the base";
 }
 
+TEST(Baseline, AfterAFastNightOneSlowLaunchIsASuspectAndTheNextIsRed) {
+  EXPECT_TRUE(after_values({100, -200, 100, 200}).finding.suspect);
+  EXPECT_TRUE(is_red(after_values({100, -200, 100, 200, 200}).finding));
+}
+
 TEST(Baseline, AFlagAtTheBaselinesOwnLevelIsMoot) {
   const NightFinding found = after_values({200, -202, 200, 202});
   EXPECT_FALSE(found.was_flagged);

@@ -68,16 +68,21 @@ std::vector<Launch> read_launches(Database& database, ResultId result) {
   return launches;
 }
 
+// The launches have the same few metrics, so each one's name is read once.
 void read_metrics(Database& database, Result& result) {
   Query rows = database.query(
-      "SELECT launch, name, unit, better, value FROM launch_metrics "
-      "JOIN metrics ON metrics.id = metric_id WHERE result_id = ?",
-      result.id);
+      "SELECT launch, metric_id, value FROM launch_metrics WHERE result_id = ?", result.id);
+  std::map<Id, Metric> known;
   std::size_t launch = 0;
-  for (Metric metric; rows.next(launch, metric.name, metric.unit, metric.better, metric.value);) {
-    if (launch >= 1 && launch <= result.launches.size()) {
+  Id id = 0;
+  for (double value = 0; rows.next(launch, id, value);) {
+    Metric& metric = known[id];
+    if (metric.name.empty())
+      database.query("SELECT name, unit, better FROM metrics WHERE id = ?", id)
+          .next(metric.name, metric.unit, metric.better);
+    metric.value = value;
+    if (launch >= 1 && launch <= result.launches.size())
       result.launches[launch - 1].metrics.push_back(metric);
-    }
   }
 }
 

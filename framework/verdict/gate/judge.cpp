@@ -22,7 +22,10 @@ std::optional<Comparison> of_metric(std::span<const Comparison> all, const std::
   return found == all.end() ? std::nullopt : std::optional(*found);
 }
 
-std::vector<Night> on_scale_of(const Comparison& comparison, std::vector<Night> nights) {
+std::vector<Night> on_scale_of(const Comparison& comparison, const std::vector<Night>& measured) {
+  std::vector<Night> nights;
+  nights.reserve(measured.size() + 1);  // for tonight
+  nights = measured;
   if (!comparison.scale) return nights;
   for (Night& night : nights) {
     night.value = on_scale(night.value, comparison.scale);

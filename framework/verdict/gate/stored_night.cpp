@@ -92,6 +92,7 @@ class SnapshotReader {
     const bool has_moved = has_moved_by_method(past, result);
     for (const std::string& metric : judged_metrics(policy_, result)) {
       PastValues& values = night.past[metric];
+      values.nights.reserve(past.size());
       for (const Past& each : past) {
         // Tracing changes the cost of enqueueing.
         const bool is_apart = is_other_method(each.figures->clock, result.clock);

@@ -38,6 +38,9 @@ double recent_median(std::size_t end, const Level& level_at) {
 
 Baseline::Baseline(const MetricSeries& series, double tail)
     : series_(series), threshold_(std::log1p(series.threshold)), tail_(tail) {
+  nights_.reserve(series.nights.size());
+  levels_.reserve(series.nights.size());
+  rises_.reserve(series.nights.size());
   for (const Night& night : series.nights) levels_.push_back(std::log(night.value));
   for (std::size_t night = 0; night < levels_.size(); ++night) {
     if (night > 0 && series.nights[night - 1].superseded && !series.nights[night].superseded) {
@@ -59,11 +62,12 @@ void Baseline::add(std::size_t night) {
   }
   if (!nights_.empty()) rises_.push_back({night, rise});
   nights_.push_back(night);
+  level_ = level_without(0);
 }
 
 bool Baseline::is_regression(std::size_t night) {
   const Night& own = series_.nights[night];
-  if (own.is_noise) return false;
+  if (own.is_noise || (!own.flagged && levels_[night] - level() <= threshold_)) return false;
   // A flag that was raised under another threshold or baseline may mean nothing now.
   const double rise = levels_[night] - std::min(level(), level_without(2));
   if (rise <= threshold_) return false;
@@ -102,10 +106,9 @@ void Baseline::flag(std::size_t night) {
 
 void Baseline::exclude(const Streak& streak) {
   nights_.resize(nights_.size() + 1 - streak.nights);
+  level_ = level_without(0);
   while (!rises_.empty() && rises_.back().night > nights_.back()) rises_.pop_back();
 }
-
-double Baseline::level() const { return level_without(0); }
 
 double Baseline::level_without(std::size_t newest) const {
   return recent_median(nights_.size() - std::min(newest, nights_.size() - 1),

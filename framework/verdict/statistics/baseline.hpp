@@ -29,9 +29,10 @@ class Baseline {
 
   // Whether tonight is still nearer to a regression that nobody has accepted than to the base.
   bool stays_slow() const;
+  bool was_back_last_night() const { return nights_back_ > 0; }
 
   // The median of its last nine nights.
-  double level() const;
+  double level() const { return level_; }
   double tonight() const { return levels_.back(); }
   std::optional<Streak> streak() const { return streak_at(levels_.size() - 1); }
   double lasting_bar() const;  // the rise that is a regression if it lasts
@@ -85,6 +86,7 @@ class Baseline {
   double tail_;
   std::vector<double> levels_;  // of every night
   std::vector<std::size_t> nights_;
+  double level_ = 0;
   std::vector<std::size_t> unjudged_;
   std::vector<Rise> rises_;
   std::optional<double> flagged_level_;
