@@ -1,7 +1,6 @@
 #include "runner/discovery.hpp"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <set>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "base/system/cores.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -101,26 +101,23 @@ MachineReport probe_machine(const StartWorker& start, const DescribeMachine& ord
 }
 
 Environment worker_environment(Environment environment) {
-  // Pinned threads keep PoCL's times from depending on where the scheduler happened to put them.
-  // But PoCL pins them to the machine's first cores, whichever ones the user has chosen.
-  if (!has_chosen_cores()) environment.emplace("POCL_AFFINITY", "1");
+  // Pinned threads keep times from depending on where the scheduler happened to put them.
+  // But a driver pins them to the machine's first cores, whichever ones the user has chosen.
+  if (has_chosen_cores()) return environment;
+  for (const BackendNames& backend : backend_names) {
+    for (const DriverVariables& each : backend.variables) {
+      if (!each.pinning.empty()) environment.emplace(each.pinning, "1");
+    }
+  }
   return environment;
 }
 
 Context driver_variables(const Environment& environment, const std::string& family) {
-  // Only known prefixes: the rest of an environment holds secrets, and databases get shared.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> prefixes{
-      {{"pocl", "POCL_"},
-       {"nvidia", "CUDA_CACHE_ CUDA_DEVICE_ CUDA_FORCE_ CUDA_LAUNCH_ CUDA_MODULE_ CUDA_VISIBLE_"},
-       {"intel", "CL_CONFIG_ IGC_ NEO_ ZE_"},
-       {"amd", "AMD_OCL_ GPU_ HSA_ ROCR_"},
-       {"rusticl", "RUSTICL_ LP_ GALLIUM_ MESA_"},
-       {"clover", "CLOVER_ GALLIUM_ MESA_"},
-       {"oclgrind", "OCLGRIND_"}}};
   Context context;
-  for (const auto& [owner, list] : prefixes) {
-    if (owner != family) continue;
-    for (const std::string& prefix : split(list, ' ')) {
+  for (const BackendNames& backend : backend_names) {
+    const auto own = std::ranges::find(backend.variables, family, &DriverVariables::family);
+    if (own == backend.variables.end()) continue;
+    for (const std::string& prefix : split(own->prefixes, ' ')) {
       for (const auto& [name, value] : environment) {
         if (name.starts_with(prefix)) context["env." + name] = value;
       }

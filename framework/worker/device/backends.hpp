@@ -8,6 +8,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,14 @@ class ProgramTracer;
 struct DriverUse {
   bool has_one_queue = false;      // only kerf's host code runs
   bool is_under_profiler = false;  // possibly: the worker was started under another program
+};
+
+// The environment variables that steer one family of drivers. They are stored with results, and may
+// be set again for a kept build, so the prefixes are narrow: the rest may hold secrets.
+struct DriverVariables {
+  std::string_view family;
+  std::string_view prefixes;  // with spaces between them
+  std::string_view pinning;   // makes the driver pin its threads to the first cores, if set to 1
 };
 
 // One function type for each column, so that a back end declares its own in a line each.
@@ -48,6 +57,8 @@ using IsInUse = bool();
 }  // namespace backend_api
 
 backend_api::OpenMonitor open_nvidia_monitor;
+inline constexpr DriverVariables nvidia_variables{
+    nvidia_family, "CUDA_CACHE_ CUDA_DEVICE_ CUDA_FORCE_ CUDA_LAUNCH_ CUDA_MODULE_ CUDA_VISIBLE_"};
 
 namespace opencl {
 backend_api::FindDrivers find_drivers;
@@ -55,6 +66,14 @@ backend_api::DriverIn driver_in;
 backend_api::Load load;
 backend_api::TraceProgram trace_program;
 backend_api::IsInUse is_in_use;
+inline constexpr auto variables =
+    std::to_array<DriverVariables>({nvidia_variables,
+                                    {"pocl", "POCL_", "POCL_AFFINITY"},
+                                    {"intel", "CL_CONFIG_ IGC_ NEO_ ZE_"},
+                                    {"amd", "AMD_OCL_ GPU_ HSA_ ROCR_"},
+                                    {"rusticl", "RUSTICL_ LP_ GALLIUM_ MESA_"},
+                                    {"clover", "CLOVER_ GALLIUM_ MESA_"},
+                                    {"oclgrind", "OCLGRIND_"}});
 }  // namespace opencl
 
 namespace cuda {
@@ -71,6 +90,7 @@ struct BackendNames {
   // events are. Both are empty otherwise.
   std::string_view records;
   std::string_view events;
+  std::span<const DriverVariables> variables;
 };
 
 struct Backend {
@@ -85,7 +105,7 @@ struct Backend {
 };
 
 inline constexpr std::array backend_table{
-    Backend{.names = {opencl_backend, "OpenCL"},
+    Backend{.names = {opencl_backend, "OpenCL", "", "", opencl::variables},
             .languages = {Language::opencl},
             .find_drivers = opencl::find_drivers,
             .driver_in = opencl::driver_in,
@@ -93,8 +113,11 @@ inline constexpr std::array backend_table{
             .open_monitor = open_nvidia_monitor,
             .trace_program = opencl::trace_program,
             .is_in_use = opencl::is_in_use},
-    Backend{.names = {cuda_backend, "CUDA", "CUPTI",
-                      "CUDA's events, which add about 2 µs to each command"},
+    Backend{.names = {cuda_backend,
+                      "CUDA",
+                      "CUPTI",
+                      "CUDA's events, which add about 2 µs to each command",
+                      {&nvidia_variables, 1}},
             .languages = {Language::cuda, Language::opencl},
             .find_drivers = cuda::find_drivers,
             .load = cuda::load,

@@ -18,13 +18,15 @@ namespace {
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
 ProgramSource read_source(const kerf_program_info& info, const Device& device) {
+  const std::map<Language, std::string> texts{{Language::opencl, text_of(info.source)},
+                                              {Language::cuda, text_of(info.cuda_source)}};
   std::vector<Language> offered;
-  if (!text_of(info.source).empty()) offered.push_back(Language::opencl);
-  if (!text_of(info.cuda_source).empty()) offered.push_back(Language::cuda);
+  for (const auto& [language, text] : texts) {
+    if (!text.empty()) offered.push_back(language);
+  }
   if (offered.empty()) throw Error("a program's source is empty");
   const Language language = choose_language(device, offered);
-  ProgramSource source{language == Language::cuda ? info.cuda_source : info.source,
-                       text_of(info.options), language};
+  ProgramSource source{texts.at(language), text_of(info.options), language};
   if (!text_of(info.name).empty()) source.name = read_name(info.name, "a program's name");
   if (info.headers == nullptr && info.header_count != 0)
     throw Error("a program's headers are NULL");
@@ -35,16 +37,11 @@ ProgramSource read_source(const kerf_program_info& info, const Device& device) {
 }
 
 std::string key_of(const ProgramSource& source) {
-  std::string key(1, source.language == Language::cuda ? 'c' : 'o');
-  const auto add = [&](const std::string& part) { key.append(part).push_back('\0'); };
-  add(source.name);
-  add(source.options);
-  add(source.text);
-  for (const EmbeddedHeader& header : source.headers) {
-    add(header.name);
-    add(header.text);
-  }
-  return key;
+  std::vector<std::string> parts{std::to_string(static_cast<int>(source.language)), source.name,
+                                 source.options, source.text};
+  for (const EmbeddedHeader& header : source.headers)
+    parts.insert(parts.end(), {header.name, header.text});
+  return join(parts, {"\0", 1});
 }
 
 kerf_program& build(kerf_state& state, const ProgramSource& source, const std::string& key) {
