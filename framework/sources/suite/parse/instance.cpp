@@ -148,6 +148,7 @@ Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDe
   for (const Argument& argument : benchmark.arguments) {
     const Operand& operand = instance.operands.emplace_back(
         make_operand(benchmark, instance.operands.size(), scope, ask));
+    if (!operand.has_known_type) continue;
     for (const Content* content : argument.contents())
       check_content(*content, operand, scope, benchmark.folder);
   }

@@ -26,6 +26,8 @@ struct Operand {
   std::uint64_t seed = 0;  // unless its content has one
   std::size_t viewed = 0;  // of a view: the position of its array, and the bytes into that
   std::size_t offset = 0;
+  bool has_known_type =
+      true;  // false for `auto` if its kernel is not found, which the launch reports
 
   bool is_memory() const { return passing == Passing::buffer || passing == Passing::image; }
 };

@@ -35,23 +35,40 @@ std::optional<KernelSignature> read_signature(const Step& step, const Scope& sco
   }
 }
 
-// Of the first parameter with a known type that gets this argument. `auto` cannot do without one,
-// and takes a struct's too.
+// Throws Error if the step's file has no kernel of its name.
+void check_kernel_name(const Step& step, const Scope& scope) {
+  const std::string wanted = trimmed(step.kernel.text.substr(0, step.kernel.text.find('<')));
+  const ProgramSource source =
+      read_kernel_file(step.file, step.include, scope.text(step.definition));
+  std::vector<std::string> names;
+  for (const KernelSignature& kernel : read_signatures(source).kernels)
+    names.push_back(kernel.name);
+  if (std::ranges::count(names, wanted) > 0) return;
+  throw Error("{} has no kernel named '{}'; {}", source.name, wanted, spelling_hint(wanted, names));
+}
+
+// Of the first parameter with a known type that gets this argument. `auto` takes a struct's too,
+// and in a launch it cannot do without one.
 std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t position,
                                       const Scope& scope, const AskDevice& ask, bool is_auto) {
+  const Step* unmatched = nullptr;
   for (const Step* step : benchmark.all_steps()) {
     const auto passed = std::ranges::find(step->arguments, position);
     if (step->transform || passed == step->arguments.end()) continue;
     const auto kernel =
         is_auto && ask ? read_signature(*step, scope, ask) : signature_of(*step, scope, ask);
     // A setting that does not compile costs only its own case, when that is launched.
-    if (!kernel && is_auto && !ask) return DataType{.lane_bytes = sizeof(double)};
-    if (!kernel) continue;
+    if (!kernel && is_auto && !ask) return std::nullopt;
+    if (!kernel) {
+      unmatched = step;
+      continue;
+    }
     const Declared& declared = kernel->parameters[passed - step->arguments.begin()];
     if (declared.type) return declared.type;
     if (is_auto && declared.struct_type) return declared.struct_type;
   }
   if (!is_auto) return std::nullopt;
+  if (unmatched != nullptr) check_kernel_name(*unmatched, scope);
   throw Error(
       "`auto` stands for a kernel's parameter of a scalar, vector or plain struct type, and '{}' "
       "goes to none; name its type",
@@ -168,7 +185,9 @@ Operand make_operand(const Benchmark& benchmark, std::size_t position, const Sco
   if (element && (element == "auto" || is_ambiguous(*element))) {
     operand.type = argument.type.place.blame([&] {
       const auto declared = declared_type(benchmark, position, scope, ask, element == "auto");
-      return element == "auto" ? declared.value() : meant_type(*element, declared, path);
+      if (element != "auto") return meant_type(*element, declared, path);
+      operand.has_known_type = declared.has_value();
+      return declared.value_or(DataType{.lane_bytes = sizeof(double)});
     });
   } else if (element) {
     operand.type = element_type(*element, argument.type.place);
