@@ -11,15 +11,87 @@ namespace {
 
 class WorkerLaunch final : public ActiveLaunch {
  public:
-  WorkerLaunch(const LaunchStart& start, const ListCases& source);
+  WorkerLaunch(const LaunchStart& start, const ListCases& source)
+      : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
+    const Job& job = start.job;
+    LaunchSettings settings = pool_.options().launch;
+    settings.tuning = job.tuning;
+    // What a first launch looks into is the same for all of a problem's settings, and takes long.
+    settings.is_first = job.result.launches.empty() && job.tuning.problem.empty();
+    settings.sustained = is_sustained(job.result.definition);
+    wants_peaks_ = settings.is_first && pool_.options().finds_peaks && !settings.once;
+    if (is_cold(job.result.definition))
+      settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
+    try {
+      if (!job.tuning.only_compiles) settings.timer = pool_.timer();
+      if (!worker_) worker_ = pool_.open_worker();
+      worker_->take_output();  // what earlier cases printed is not this one's
+      order(Prepare{source, registered_name(job.result.definition), settings});
+      require_same_build(*job.listing);  // now that the worker has loaded it
+    } catch (const WorkerFault& fault) {
+      stop(fault);
+    }
+  }
 
   bool can_pause() const override { return true; }
-  std::span<const Times> take(const Slice& slice) override;
-  Attempt finish() override;
+
+  std::span<const Times> take(const Slice& slice) override {
+    const std::size_t before = attempt_.samples.size();
+    if (!stopped_) order(slice);
+    return std::span(attempt_.samples).subspan(before);
+  }
+
+  Attempt finish() override {
+    if (!stopped_) order(Finish{});
+    LaunchOutcome& outcome = attempt_.outcome;
+    if (outcome.card_processes > 0) {
+      const std::size_t others = outcome.card_processes -
+                                 std::min(outcome.card_processes, pool_.physical_device().workers);
+      outcome.metrics.push_back(own::gpu_other_processes.of(static_cast<double>(others)));
+      if (others > 0) outcome.warnings.emplace_back("other processes are using this card");
+    }
+    if (outcome.spent == TimeSpent{}) outcome.spent.measuring = allowance_.used;  // it never told
+    pool_.spent += outcome.spent;
+    attempt_.cost = allowance_.used;
+    if (is_broken(outcome.status)) pool_.retire(worker_);
+    if (wants_peaks_ && outcome.status == Status::ok) add_peaks(outcome);
+    return std::move(attempt_);
+  }
 
  private:
-  void order(const Order& order);
-  void add_peaks(LaunchOutcome& outcome);
+  void order(const Order& order) {
+    try {
+      worker_->post(order);
+      Reply reply = worker_->await(allowance_);
+      const bool finishing = std::holds_alternative<Finish>(order);
+      auto* outcome = std::get_if<LaunchOutcome>(&reply);
+      const auto* taken = std::get_if<Samples>(&reply);
+      if (outcome != nullptr && (finishing || outcome->status != Status::ok)) {
+        attempt_.outcome = std::move(*outcome);
+        attempt_.output = worker_->take_output();
+        stopped_ = true;
+      } else if (taken != nullptr && !finishing) {
+        attempt_.samples.insert(attempt_.samples.end(), taken->samples.begin(),
+                                taken->samples.end());
+      } else {
+        worker_->reject("an answer to another order");
+      }
+    } catch (const WorkerFault& fault) {
+      stop(fault);
+    }
+  }
+
+  void add_peaks(LaunchOutcome& outcome) {
+    const bool knows_work =
+        outcome.bytes || outcome.flops ||
+        std::ranges::count(outcome.metrics, own::dram_bytes.name, &Metric::name) > 0;
+    if (!knows_work || !is_device_time(outcome.clock)) return;
+    const Peaks& peaks = pool_.peaks(worker_);
+    if (peaks == Peaks()) return;
+    outcome.metrics.push_back(own::memory_limit.of(peaks.gb_per_s));
+    outcome.metrics.push_back(own::arithmetic_limit.of(peaks.gflop_per_s));
+  }
+
   void stop(const WorkerFault& fault) {
     attempt_.end_by(fault);
     stopped_ = true;
@@ -32,83 +104,6 @@ class WorkerLaunch final : public ActiveLaunch {
   bool wants_peaks_ = false;
   bool stopped_ = false;
 };
-
-WorkerLaunch::WorkerLaunch(const LaunchStart& start, const ListCases& source)
-    : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
-  const Job& job = start.job;
-  LaunchSettings settings = pool_.options().launch;
-  settings.tuning = job.tuning;
-  // What a first launch looks into is the same for all of a problem's settings, and takes long.
-  settings.is_first = job.result.launches.empty() && job.tuning.problem.empty();
-  settings.sustained = is_sustained(job.result.definition);
-  wants_peaks_ = settings.is_first && pool_.options().finds_peaks && !settings.once;
-  if (is_cold(job.result.definition))
-    settings.cold_cache_bytes = job.target->device.memory.cache_bytes;
-  try {
-    if (!job.tuning.only_compiles) settings.timer = pool_.timer();
-    if (!worker_) worker_ = pool_.open_worker();
-    worker_->take_output();  // what earlier cases printed is not this one's
-    order(Prepare{source, registered_name(job.result.definition), settings});
-    require_same_build(*job.listing);  // now that the worker has loaded it
-  } catch (const WorkerFault& fault) {
-    stop(fault);
-  }
-}
-
-std::span<const Times> WorkerLaunch::take(const Slice& slice) {
-  const std::size_t before = attempt_.samples.size();
-  if (!stopped_) order(slice);
-  return std::span(attempt_.samples).subspan(before);
-}
-
-Attempt WorkerLaunch::finish() {
-  if (!stopped_) order(Finish{});
-  LaunchOutcome& outcome = attempt_.outcome;
-  if (outcome.card_processes > 0) {
-    const std::size_t others =
-        outcome.card_processes - std::min(outcome.card_processes, pool_.physical_device().workers);
-    outcome.metrics.push_back(own::gpu_other_processes.of(static_cast<double>(others)));
-    if (others > 0) outcome.warnings.emplace_back("other processes are using this card");
-  }
-  if (outcome.spent == TimeSpent{}) outcome.spent.measuring = allowance_.used;  // it never told
-  pool_.spent += outcome.spent;
-  attempt_.cost = allowance_.used;
-  if (is_broken(outcome.status)) pool_.retire(worker_);
-  if (wants_peaks_ && outcome.status == Status::ok) add_peaks(outcome);
-  return std::move(attempt_);
-}
-
-void WorkerLaunch::add_peaks(LaunchOutcome& outcome) {
-  const bool knows_work =
-      outcome.bytes || outcome.flops ||
-      std::ranges::count(outcome.metrics, own::dram_bytes.name, &Metric::name) > 0;
-  if (!knows_work || !is_device_time(outcome.clock)) return;
-  const Peaks& peaks = pool_.peaks(worker_);
-  if (peaks == Peaks()) return;
-  outcome.metrics.push_back(own::memory_limit.of(peaks.gb_per_s));
-  outcome.metrics.push_back(own::arithmetic_limit.of(peaks.gflop_per_s));
-}
-
-void WorkerLaunch::order(const Order& order) {
-  try {
-    worker_->post(order);
-    Reply reply = worker_->await(allowance_);
-    const bool finishing = std::holds_alternative<Finish>(order);
-    auto* outcome = std::get_if<LaunchOutcome>(&reply);
-    const auto* taken = std::get_if<Samples>(&reply);
-    if (outcome != nullptr && (finishing || outcome->status != Status::ok)) {
-      attempt_.outcome = std::move(*outcome);
-      attempt_.output = worker_->take_output();
-      stopped_ = true;
-    } else if (taken != nullptr && !finishing) {
-      attempt_.samples.insert(attempt_.samples.end(), taken->samples.begin(), taken->samples.end());
-    } else {
-      worker_->reject("an answer to another order");
-    }
-  } catch (const WorkerFault& fault) {
-    stop(fault);
-  }
-}
 
 }  // namespace
 

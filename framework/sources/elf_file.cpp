@@ -3,11 +3,23 @@
 #include <fcntl.h>
 #include <gelf.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "base/system/descriptor.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
+namespace {
+
+bool all_start_with(const std::vector<std::string>& names, std::string_view starts) {
+  const auto each = split(starts, ' ');
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return std::ranges::any_of(each, [&](const auto& start) { return name.starts_with(start); });
+  });
+}
+
+}  // namespace
 
 std::optional<ElfFile> read_elf(const std::string& path) {
   elf_version(EV_CURRENT);
@@ -46,6 +58,16 @@ std::optional<ElfFile> read_elf(const std::string& path) {
     }
   }
   return file;
+}
+
+bool can_share_process(const std::string& path) {
+  const auto file = read_elf(path);
+  return file && file->has_tables &&
+         all_start_with(file->unique_symbols,
+                        "_ZSt _ZNSt _ZZSt _ZZNSt _ZZNKSt _ZGVZNSt _ZGVZNKSt") &&
+         all_start_with(file->needed_libraries,
+                        "libc.so libm.so libdl.so librt.so libpthread.so ld-linux libstdc++.so "
+                        "libgcc_s.so libasan.so libubsan.so libOpenCL.so");
 }
 
 }  // namespace kerf

@@ -20,4 +20,9 @@ struct ElfFile {
 
 std::optional<ElfFile> read_elf(const std::string& path);
 
+// Whether a plugin can share a process with others. False if it needs a library beyond the
+// system's, of which another plugin might need another version, or if the dynamic linker would
+// unite one of its own symbols with another plugin's. False in any doubt.
+bool can_share_process(const std::string& path);
+
 }  // namespace kerf

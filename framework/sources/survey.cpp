@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sources/imports/machine_name.hpp"
 #include "sources/imports/subjects.hpp"
 
 namespace kerf {

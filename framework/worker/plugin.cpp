@@ -21,10 +21,8 @@ kerf_host make_host(LastError& error) {
   };
   serve_registry(host);
   serve_state(host);
-  serve_buffers(host);
-  serve_images(host);
+  serve_memory(host);
   serve_programs(host);
-  serve_kernels(host);
   serve_native(host);
   return host;
 }

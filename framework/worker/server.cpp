@@ -22,7 +22,7 @@
 #include "base/text.hpp"
 #include "runner/wire/messages.hpp"
 #include "worker/device/backends.hpp"
-#include "worker/device/loaded_driver.hpp"
+#include "worker/device/queue.hpp"
 #include "worker/measure/probes.hpp"
 
 namespace kerf {

@@ -24,9 +24,7 @@ nb::dict dict_of(const Times& times);
 void verify_by(nb::handle check);
 
 void bind_cases(nb::module_& module);
-void bind_kernels(nb::module_& module);
 void bind_stored(nb::module_& module);
 void bind_timing(nb::module_& module);
-void bind_tuning(nb::module_& module);
 
 }  // namespace kerf::python

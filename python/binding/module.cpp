@@ -66,8 +66,6 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate);
   module.def("format_time", nb::overload_cast<double>(&kerf::format_time));
   bind_cases(module);
-  bind_kernels(module);
   bind_stored(module);
   bind_timing(module);
-  bind_tuning(module);
 }

@@ -1,11 +1,16 @@
-// kerf.time and kerf.ab
+// What measures in the calling process: kerf.time, kerf.ab, kerf.tune and the runner of kerf.oclk.
 #include "binding.hpp"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/tuple.h>
 
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 #include "report/dominance.hpp"
 #include "report/verdict_wording.hpp"
+#include "runner/search/search.hpp"
 #include "session/in_process/callables.hpp"
+#include "session/in_process/kernel_runner.hpp"
 
 namespace kerf::python {
 namespace {
@@ -100,11 +105,68 @@ nb::dict compare_callables(const nb::tuple& old_functions, const nb::tuple& new_
   return all;
 }
 
+using Outcome = std::pair<search::Setting, std::optional<double>>;
+
+// The best trial, and all of them.
+std::pair<std::optional<Outcome>, std::vector<Outcome>> minimise(
+    const std::vector<std::pair<std::string, std::vector<std::string>>>& given,
+    const std::optional<nb::callable>& where, const nb::callable& cost, std::size_t evaluations,
+    std::uint64_t seed, const std::string& strategy) {
+  std::vector<search::Axis> axes;
+  for (const auto& [name, values] : given) axes.push_back({name, values});
+  std::function<bool(const search::Setting&)> allows;
+  if (where) allows = [&](const search::Setting& each) { return nb::cast<bool>((*where)(each)); };
+  const search::Minimum found = search::minimise(
+      axes, allows,
+      [&](const search::Setting& each) { return nb::cast<std::optional<double>>(cost(each)); },
+      evaluations, seed, parse_enum<search::Strategy>(strategy));
+  std::vector<Outcome> trials;
+  for (const auto& [setting, value] : found.trials) trials.emplace_back(setting, value);
+  if (!found.best) return {std::nullopt, trials};
+  return {Outcome{found.best->setting, found.best->cost}, trials};
+}
+
+using in_process::KernelRunner;
+using Bytes = nb::ndarray<std::uint8_t, nb::ro, nb::c_contig, nb::device::cpu>;
+
+// Each argument is its bytes, the size of an array's element, and whether it is an output.
+double run_kernel(KernelRunner& runner, const std::string& name,
+                  const std::vector<std::tuple<Bytes, std::size_t, bool>>& given,
+                  const std::vector<std::size_t>& global, const std::vector<std::size_t>& local,
+                  std::size_t warm_ups, std::size_t repeats) {
+  std::vector<in_process::HostArgument> arguments;
+  for (const auto& [bytes, element_bytes, is_output] : given) {
+    // An input may be read-only, and Python has made sure that an output is not.
+    auto* data = reinterpret_cast<std::byte*>(const_cast<std::uint8_t*>(bytes.data()));
+    arguments.push_back({{data, bytes.size()}, element_bytes, is_output});
+  }
+  const nb::gil_scoped_release free;
+  return runner.run(name, arguments, global, local, warm_ups, repeats);
+}
+
+// As the kernel declares them; empty where the compiler does not tell.
+std::vector<std::string> parameter_types(const KernelRunner& runner, const std::string& name) {
+  std::vector<std::string> types;
+  for (const Parameter& parameter : runner.parameters(name)) types.push_back(parameter.type);
+  return types;
+}
+
 }  // namespace
 
 void bind_timing(nb::module_& module) {
   module.def("time", time_callables);
   module.def("ab", compare_callables);
+  module.def("minimise", minimise);
+  nb::class_<KernelRunner>(module, "KernelRunner")
+      .def("__init__",
+           [](KernelRunner* self, const std::string& device) {
+             new (self) KernelRunner(make_caller(), device);
+           })
+      .def("device", [](const KernelRunner& self) { return device_name(self.device().id); })
+      .def("load", &KernelRunner::load)
+      .def("release", &KernelRunner::release)
+      .def("parameter_types", parameter_types)
+      .def("run", run_kernel);
 }
 
 }  // namespace kerf::python

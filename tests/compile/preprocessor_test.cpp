@@ -4,7 +4,7 @@
 
 #include "base/system/files.hpp"
 #include "refusal.hpp"
-#include "worker/compile/includes.hpp"
+#include "worker/compile/headers.hpp"
 
 namespace kerf::test {
 namespace {

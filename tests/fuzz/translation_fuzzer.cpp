@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/error.hpp"
-#include "worker/compile/includes.hpp"
+#include "worker/compile/headers.hpp"
 #include "worker/compile/translation.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

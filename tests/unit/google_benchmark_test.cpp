@@ -9,8 +9,8 @@
 #include "base/run.hpp"
 #include "base/text.hpp"
 #include "property.hpp"
-#include "sources/imports/csv.hpp"
 #include "sources/imports/subjects.hpp"
+#include "sources/imports/table.hpp"
 
 namespace kerf::test {
 namespace {

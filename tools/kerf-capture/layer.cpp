@@ -4,8 +4,8 @@
 #include <cstring>
 #include <span>
 
-#include "dispatches.hpp"
 #include "objects.hpp"
+#include "store.hpp"
 
 namespace kerf::capture {
 namespace {

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "worker/compile/headers.hpp"
-#include "worker/compile/includes.hpp"
 #include "worker/compile/options.hpp"
 
 namespace kerf::capture {
@@ -21,7 +20,7 @@ std::shared_ptr<const Code> make_code(std::string text, std::string options) {
 std::shared_ptr<const Code> self_contained(const ProgramSource& source) {
   const compile::Inclusions found = compile::find_inclusions(source);
   const bool has_computed_name = std::ranges::count(found.missing, "") > 0;
-  return make_code(found.files.size() > 1 ? with_all_headers(source) : source.text,
+  return make_code(found.files.size() > 1 ? compile::with_all_headers(source) : source.text,
                    has_computed_name ? source.options : compile::without_folders(source.options));
 }
 

@@ -1,10 +1,11 @@
-// The folder into which this process records.
+// What this process records, and the folder that it goes to.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <mutex>
 
+#include "objects.hpp"
 #include "sources/capture/record/record.hpp"
 
 namespace kerf::capture {
@@ -35,5 +36,12 @@ class Store {
   std::mutex mutex_;
   std::map<std::string, Known> configurations_;
 };
+
+// Counts and times a dispatch, and records it if it was asked for.
+// Has the effect and the result of clEnqueueNDRangeKernel, whatever becomes of the record.
+cl_int watch_dispatch(Store& store, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                      const std::size_t* offset, const std::size_t* global,
+                      const std::size_t* local, cl_uint wait_count, const cl_event* waits,
+                      cl_event* wanted) noexcept;
 
 }  // namespace kerf::capture

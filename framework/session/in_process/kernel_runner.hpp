@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/system/caller.hpp"
-#include "worker/device/loaded_driver.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::in_process {
 

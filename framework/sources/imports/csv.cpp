@@ -1,5 +1,4 @@
 // The syntax of CSV, and the table that Google Benchmark and `kerf export` write in it.
-#include "sources/imports/csv.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -13,8 +13,8 @@
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "sources/imports/csv.hpp"
 #include "sources/imports/file.hpp"
+#include "sources/imports/table.hpp"
 
 namespace kerf {
 namespace {

@@ -10,7 +10,6 @@
 #include "base/result.hpp"
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"
-#include "sources/imports/csv.hpp"
 #include "sources/imports/table.hpp"
 
 namespace kerf {

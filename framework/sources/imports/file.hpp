@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/launch.hpp"
-#include "sources/imports/machine_name.hpp"
+#include "sources/imports/subjects.hpp"
 
 namespace kerf {
 

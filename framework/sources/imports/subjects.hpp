@@ -1,6 +1,7 @@
-// The case and the device of a result of Google Benchmark's, which are known by their names alone.
+// Names the case, the device and the machine of a result from what Google Benchmark tells of them.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "base/case.hpp"
@@ -12,5 +13,20 @@ namespace kerf {
 Case benchmark_case(const std::string& name);
 
 Device named_device(const std::string& name, DeviceType type);
+
+using CacheSizes = std::map<int, double>;  // bytes, by level
+
+// Either part may be empty. The clock rate is no part, as the library reports the present one; nor
+// is the host's name, which a container or a CI service makes up anew each night.
+struct Machine {
+  std::string cpu_count;
+  CacheSizes caches;
+};
+
+// "16 CPUs, L2 1.25 MiB, L3 18 MiB"; with nothing known, "imported".
+std::string machine_name(const Machine& machine);
+
+// As the library would tell it here.
+Machine this_machine();
 
 }  // namespace kerf

@@ -1,4 +1,5 @@
-// What Google Benchmark's JSON and CSV have in common: rows of named fields, under a context.
+// What Google Benchmark's JSON and CSV have in common: rows of named fields, under a context. Also
+// the syntax of CSV, with cells that no spreadsheet takes for a formula.
 #pragma once
 
 #include <cstddef>
@@ -57,5 +58,21 @@ std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
 // One for each benchmark, in the order of their first rows. Throws Error, with the line, for a row
 // with no name or time.
 std::vector<ImportedLaunch> launches_in(const BenchmarkTable& table);
+
+struct CsvRecord {
+  std::vector<std::string> cells;  // trimmed
+  bool has_open_quote = false;     // the text ended inside quotes
+  bool has_line_end = false;
+};
+
+// Takes one record off the front of `text`, whose lines end in \n. Throws Error if it has far more
+// cells than a row can have.
+CsvRecord take_csv_record(std::string_view& text, char separator = ',');
+
+// Quoted, on one line, and with an apostrophe wherever a formula could begin.
+std::string csv_cell(std::string_view text);
+
+// Takes those apostrophes out again.
+std::string without_formula_guards(std::string_view cell);
 
 }  // namespace kerf

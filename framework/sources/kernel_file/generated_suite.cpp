@@ -11,7 +11,6 @@
 #include "sources/kernel_file/inference.hpp"
 #include "sources/kind.hpp"
 #include "sources/suite/parse/instance.hpp"
-#include "sources/suite/parse/saving.hpp"
 #include "sources/suite/parse/suite_file.hpp"
 #include "worker/compile/program_cache.hpp"
 

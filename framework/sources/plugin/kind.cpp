@@ -1,22 +1,11 @@
 // A plugin: a shared library that registers cases.
 #include "sources/kind.hpp"
 
-#include <algorithm>
-
 #include "base/selection.hpp"
-#include "base/text.hpp"
 #include "sources/elf_file.hpp"
-#include "sources/plugin/sharing.hpp"
 
 namespace kerf {
 namespace {
-
-bool all_start_with(const std::vector<std::string>& names, std::string_view starts) {
-  const auto each = split(starts, ' ');
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return std::ranges::any_of(each, [&](const auto& start) { return name.starts_with(start); });
-  });
-}
 
 class PluginKind final : public SourceKind {
   bool claims(const Path& /*file*/) const override { return true; }
@@ -44,16 +33,6 @@ class PluginKind final : public SourceKind {
 };
 
 }  // namespace
-
-bool can_share_process(const std::string& path) {
-  const auto file = read_elf(path);
-  return file && file->has_tables &&
-         all_start_with(file->unique_symbols,
-                        "_ZSt _ZNSt _ZZSt _ZZNSt _ZZNKSt _ZGVZNSt _ZGVZNKSt") &&
-         all_start_with(file->needed_libraries,
-                        "libc.so libm.so libdl.so librt.so libpthread.so ld-linux libstdc++.so "
-                        "libgcc_s.so libasan.so libubsan.so libOpenCL.so");
-}
 
 const SourceKind& plugin_kind() {
   static const PluginKind kind;

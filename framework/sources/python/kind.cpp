@@ -78,38 +78,34 @@ void send_descriptors(int socket, std::string text, const std::vector<int>& desc
 class ForkServer {
  public:
   // It takes the first worker's environment and folder, and says there why it cannot start.
-  explicit ForkServer(const Command& first_worker, Link control = make_socket_pair(true));
+  explicit ForkServer(const Command& first_worker, Link control = make_socket_pair(true))
+      : control_(std::move(control.ours)) {
+    Command command = first_worker;
+    command.arguments.emplace_back("--fork-server");
+    command.descriptors = {{STDERR_FILENO, first_worker.descriptors.at(STDERR_FILENO)},
+                           {worker_socket, control.theirs.get()}};
+    process_ = std::make_shared<Process>(command);
+  }
 
   bool has_ended() { return !process_ || process_->wait({}); }
 
   // Does not wait for the fork. The imports are those of `files`, which end with a NUL each.
-  std::unique_ptr<Child> fork(const Command& worker, const std::string& files);
+  std::unique_ptr<Child> fork(const Command& worker, const std::string& files) {
+    Link status = make_socket_pair(true);
+    std::string targets;
+    std::vector<int> descriptors{status.theirs.get()};
+    for (const auto& [target, source] : worker.descriptors) {
+      targets += fmt::format("{} ", target);
+      descriptors.push_back(source);
+    }
+    send_descriptors(control_.get(), targets + '\0' + files, descriptors);
+    return std::make_unique<Fork>(std::move(status.ours), process_, worker.cancellation);
+  }
 
  private:
   Descriptor control_;
   std::shared_ptr<Process> process_;
 };
-
-ForkServer::ForkServer(const Command& first_worker, Link control)
-    : control_(std::move(control.ours)) {
-  Command command = first_worker;
-  command.arguments.emplace_back("--fork-server");
-  command.descriptors = {{STDERR_FILENO, first_worker.descriptors.at(STDERR_FILENO)},
-                         {worker_socket, control.theirs.get()}};
-  process_ = std::make_shared<Process>(command);
-}
-
-std::unique_ptr<Child> ForkServer::fork(const Command& worker, const std::string& files) {
-  Link status = make_socket_pair(true);
-  std::string targets;
-  std::vector<int> descriptors{status.theirs.get()};
-  for (const auto& [target, source] : worker.descriptors) {
-    targets += fmt::format("{} ", target);
-    descriptors.push_back(source);
-  }
-  send_descriptors(control_.get(), targets + '\0' + files, descriptors);
-  return std::make_unique<Fork>(std::move(status.ours), process_, worker.cancellation);
-}
 
 // Starts the workers of the case files that are listed together.
 class PythonWorkers {

@@ -7,7 +7,6 @@
 #include "base/system/text_file.hpp"
 #include "base/yaml/yaml.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/lint.hpp"
 #include "sources/suite/parse/suite_file.hpp"
 
 namespace kerf {

@@ -14,9 +14,7 @@
 #include "worker/compile/headers.hpp"
 #include "worker/compile/nvrtc.hpp"
 #include "worker/compile/options.hpp"
-#include "worker/compile/portable_part.hpp"
 #include "worker/compile/preprocessor.hpp"
-#include "worker/compile/ptxas_log.hpp"
 #include "worker/compile/reflection.hpp"
 #include "worker/compile/translation.hpp"
 

@@ -1,4 +1,4 @@
-// Finds the file that an #include names.
+// The headers that a kernel source includes: from memory, from kerf itself, or from the disk.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,8 @@
 #include "worker/compile/tokens.hpp"
 
 namespace kerf::compile {
+
+inline constexpr std::size_t deepest_headers = 200;
 
 struct SourceFile {
   std::string name;  // on the disk, the canonical path
@@ -49,5 +51,22 @@ Inclusions find_inclusions(const ProgramSource& source);
 using FindHeader =
     std::function<std::optional<SourceFile>(const std::string& name, const SourceFile& from)>;
 Inclusions find_inclusions(const SourceFile& first, const FindHeader& find_header);
+
+struct SourceHash {
+  std::string digits;       // 16 hexadecimal ones
+  bool reads_disk = false;  // the source includes a header from there
+};
+
+// A fingerprint of the text and its headers. One on the disk is sought beside the file that
+// includes it, in the `-I` folders of the options, and in the working folder. Conditions are not
+// evaluated, so a header that is not used may count.
+SourceHash hash_source(const ProgramSource& source);
+
+// The text with each header from memory or from kerf written out in place, and #line directives
+// that keep every line's own file and number. The compiler is left to find the others.
+std::string with_embedded_headers(const ProgramSource& source);
+
+// The same with those from the disk too.
+std::string with_all_headers(const ProgramSource& source);
 
 }  // namespace kerf::compile

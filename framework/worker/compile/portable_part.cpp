@@ -1,4 +1,4 @@
-#include "worker/compile/portable_part.hpp"
+// Tells from NVRTC's log whether translated OpenCL C has a mistake, or only is not portable.
 
 #include <algorithm>
 #include <array>

@@ -15,7 +15,6 @@
 namespace kerf::compile {
 namespace {
 
-constexpr std::size_t deepest_headers = 200;
 constexpr std::size_t most_bytes = std::size_t{32} << 20;
 
 // CUDA C++ is read here only for its outline. NVRTC has its own preprocessor, and the headers.

@@ -33,4 +33,10 @@ std::string with_prelude(const Translation& translation);
 // Drops the prelude's namespaces from a type or a message, and spells vectors as OpenCL does.
 std::string in_opencl_terms(std::string text);
 
+using LeftOut = std::map<std::string, std::string>;  // the reasons, by kernel
+
+// The preprocessed source without what NVRTC's log shows to be outside the subset. Throws
+// CaseError: `failed` for a mistake, and `skipped` if no kernel would be left.
+Tokens portable_part(const Tokens& tokens, std::string_view log, LeftOut& left_out);
+
 }  // namespace kerf::compile

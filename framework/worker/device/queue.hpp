@@ -1,12 +1,15 @@
-// What a back end provides: memory, programs and an in-order queue that stamps its commands.
-// Every failure is a CaseError: `skipped` if the device is too small for the request, else
-// `failed`.
+// What a back end provides: a driver's devices, and on each memory, programs and an in-order queue
+// that stamps its commands. Every failure of a queue is a CaseError: `skipped` if the device is too
+// small for the request, else `failed`.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,12 +17,47 @@
 #include <vector>
 
 #include "base/device.hpp"
+#include "base/error.hpp"
 #include "base/kernel.hpp"
 #include "base/launch.hpp"
 #include "worker/device/commands.hpp"
-#include "worker/device/image.hpp"
 
 namespace kerf {
+
+// This and EdgeMode count as the plugin ABI's enums do.
+enum class ChannelType {
+  float32,
+  float16,
+  int8,
+  int16,
+  int32,
+  uint8,
+  uint16,
+  uint32,
+  snorm8,
+  snorm16,
+  unorm8,
+  unorm16
+};
+
+inline constexpr std::array<std::size_t, 12> channel_bytes{4, 2, 1, 2, 4, 1, 2, 4, 1, 2, 1, 2};
+
+struct ImageLayout {
+  std::uint32_t dimensions = 2;
+  std::array<std::size_t, 3> extent{1, 1, 1};
+  std::uint32_t channels = 4;  // 1, 2 or 4
+  ChannelType type = ChannelType::float32;
+};
+
+enum class EdgeMode : std::uint8_t { clamp, border, repeat, mirror, none };
+
+struct SamplerMode {
+  EdgeMode edge = EdgeMode::clamp;
+  bool linear = false;
+  bool normalized = false;
+  // NOLINTNEXTLINE(modernize-use-nullptr): there is no pointer
+  auto operator<=>(const SamplerMode&) const = default;
+};
 
 class Memory : public Handle {};
 
@@ -148,5 +186,39 @@ class ProgramTracer : public Tracer {
 // The failure of Program::kernel.
 [[noreturn]] void refuse_kernel_name(const std::string& name,
                                      const std::vector<std::string>& known);
+
+class LoadedDriver : public Handle {
+ public:
+  virtual std::vector<Device> devices() const = 0;
+  virtual std::unique_ptr<Queue> open(const DeviceId& id) const = 0;
+
+  // What keeps the back end from using a device that is there, with the remedy; else empty.
+  virtual std::string why_unusable() const { return {}; }
+};
+
+// A device with the driver's handle for it.
+template <class Native>
+struct Listed {
+  Native handle;
+  Device device;
+};
+
+// Orders devices by their cards, and numbers those that are equal in the rest of their identity.
+template <class Native>
+void number_equal_devices(std::vector<Listed<Native>>& listed) {
+  std::stable_sort(listed.begin(), listed.end(), [](const auto& left, const auto& right) {
+    return left.device.card < right.device.card;
+  });
+  std::map<std::string, int> counts;
+  for (auto& each : listed) each.device.id.ordinal = ++counts[device_name(each.device.id)];
+}
+
+template <class Native>
+const Listed<Native>& find_listed(const std::vector<Listed<Native>>& listed, const DeviceId& id) {
+  for (const auto& each : listed) {
+    if (each.device.id == id) return each;
+  }
+  throw Error("the driver no longer lists this device");
+}
 
 }  // namespace kerf

@@ -7,7 +7,6 @@
 
 #include "base/launch.hpp"
 #include "worker/device/queue.hpp"
-#include "worker/measure/stopwatch.hpp"
 
 namespace kerf {
 

@@ -4,17 +4,88 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/launch.hpp"
 #include "base/status.hpp"
+#include "worker/device/commands.hpp"
 #include "worker/device/monitor.hpp"
 #include "worker/device/queue.hpp"
 #include "worker/measure/outputs.hpp"
 #include "worker/measure/run_cache.hpp"
-#include "worker/measure/stopwatch.hpp"
 
 namespace kerf {
+
+struct HostTimes {
+  double wall_ns = 0;
+  double enqueue_ns = 0;
+  bool timed_out = false;  // a hold ended by itself, so these times and the stamps are untrue
+};
+
+// The host's side of an iteration: which commands went out, when, and how long it waited.
+class Stopwatch {
+ public:
+  using Hold = std::optional<std::chrono::nanoseconds>;
+
+  // Call before each command is enqueued. `label` must outlive the launch.
+  void note_command(const Label& label) {
+    if (commands_.empty()) first_command_ = Steady::now();
+    commands_.push_back(&label);
+  }
+
+  // For a command that went out at some time before the call, so the wall time begins with `run`.
+  void note_adopted(const Label& label) { commands_.push_back(&label); }
+
+  // The workload has the back end's own handles, so it may issue commands that it does not note.
+  void note_native_handles() { has_native_handles_ = true; }
+  bool has_native_handles() const { return has_native_handles_; }
+
+  // Those of the last `time`, if none has been noted since.
+  std::span<const Label* const> commands() const { return commands_; }
+
+  // A wait that the case asked for, which is no cost of enqueueing.
+  void wait(CommandSource& queue) {
+    const auto start = Steady::now();
+    queue.wait();
+    if (hold_) queue.hold(*hold_);
+    waited_ += Steady::now() - start;
+  }
+
+  // Calls `issue`, with the queue held back if `hold` gives a limit, then waits once for all that
+  // it enqueued.
+  template <class Issue>
+  HostTimes time(CommandSource& queue, Hold hold, const Issue& issue) {
+    commands_.clear();
+    waited_ = {};
+    hold_ = hold;
+    if (hold) queue.hold(*hold);
+    const auto start = first_command_ = Steady::now();
+    try {
+      issue();
+    } catch (...) {
+      hold_.reset();
+      throw;
+    }
+    const auto issued = Steady::now();
+    hold_.reset();
+    queue.wait();
+    const auto drained = Steady::now();
+    return {.wall_ns = Real(drained - first_command_).count(),
+            .enqueue_ns = Real(issued - start - waited_).count(),
+            .timed_out = queue.take_hold_timeout() && hold};
+  }
+
+ private:
+  using Steady = std::chrono::steady_clock;
+  using Real = std::chrono::duration<double, std::nano>;
+
+  std::vector<const Label*> commands_;
+  Steady::time_point first_command_;
+  Steady::duration waited_{};
+  Hold hold_;
+  bool has_native_handles_ = false;
+};
 
 // A case that is set up. CheckedIteration decides when each function is called. Each throws
 // CaseError to stop the launch, and all but `run` may be empty.

@@ -94,10 +94,8 @@ std::string read_name(const char* text, const char* what);
 // Each of these fills in its own part of the table.
 void serve_registry(kerf_host& host);
 void serve_state(kerf_host& host);
-void serve_buffers(kerf_host& host);
-void serve_images(kerf_host& host);
+void serve_memory(kerf_host& host);
 void serve_programs(kerf_host& host);
-void serve_kernels(kerf_host& host);
 void serve_native(kerf_host& host);
 
 }  // namespace kerf

@@ -63,10 +63,7 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
       check_traced_commands(state, clock, commands);
     };
   } else {
-    workload.poison_outputs = [&] {
-      poison_outputs(state);
-      poison_output_images(state);
-    };
+    workload.poison_outputs = [&] { poison_outputs(state); };
     workload.check_guards = [&] { check_guards(state); };
     workload.copy_buffers = [&] { return copy_buffers(state); };
     workload.outputs = state.outputs.value_or(CaseOutputs{[&] { return output_buffers(state); }});

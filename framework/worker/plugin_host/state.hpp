@@ -155,7 +155,6 @@ LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& p
 // Adds what explains a change to the outcome: source hashes, options, compile time and resources.
 void report_programs(kerf_state& state);
 
-void poison_output_images(kerf_state& state);
 void poison_outputs(kerf_state& state);
 std::vector<CaseOutput> output_buffers(kerf_state& state);
 

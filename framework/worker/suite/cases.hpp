@@ -27,8 +27,6 @@ class LoadedSuite {
   LoadedSuite(const std::string& path, const kerf_host* host, kerf_registry* registry);
   ~LoadedSuite();
 
-  const std::vector<std::string>& warnings() const;
-
   Remarks remarks;  // of the present launch
 
  private:

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "base/captured.hpp"
-#include "sources/capture/suite/arguments.hpp"
+#include "sources/capture/record/record.hpp"
+#include "sources/suite/parse/model.hpp"
 
 namespace kerf::capture {
 

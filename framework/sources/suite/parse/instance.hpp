@@ -76,4 +76,11 @@ Path data_path(const Content& content, const Scope& scope, const Path& folder);
 Array make_content(const Content& content, const Operand& operand, const Scope& scope,
                    const Path& folder);
 
+// Throws Error if the file is one that the benchmark reads, or holds anything but an array.
+Path save_path(const Written& name, const Benchmark& benchmark, const Scope& scope,
+               const std::string& device);
+
+// Throws Error if an output of this case could not be saved.
+void check_saving(const Benchmark& benchmark, const Scope& scope);
+
 }  // namespace kerf::suite

@@ -1,4 +1,5 @@
-#include "sources/suite/parse/lint.hpp"
+// Finds what a suite would run, but is unlikely to mean.
+#include "sources/suite/parse/suite_file.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +9,6 @@
 #include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/kernel_file.hpp"
-#include "sources/suite/parse/saving.hpp"
 #include "worker/compile/options.hpp"
 
 namespace kerf::suite {

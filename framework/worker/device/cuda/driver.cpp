@@ -7,7 +7,7 @@
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "worker/device/backends.hpp"
-#include "worker/device/loaded_driver.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::cuda {
 namespace {

@@ -1,6 +1,7 @@
-// CUDA modules and their kernels.
+// CUDA modules, their kernels, and the blocks in which those are dispatched.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <string>
@@ -55,5 +56,15 @@ class CudaProgram final : public Program {
   std::map<std::string, Function> functions_;
   std::map<std::string, std::unique_ptr<CudaProgram>> instances_;  // of its templates
 };
+
+struct Blocks {
+  std::array<unsigned, 3> count{1, 1, 1};
+  std::array<unsigned, 3> size{1, 1, 1};
+};
+
+// Chooses a local size that divides the grid where the shape has none. Throws `skipped` if there
+// are more groups along an axis than `most_groups` allows.
+Blocks to_blocks(const Signature& signature, const DispatchSize& shape,
+                 const std::array<unsigned, 3>& most_groups);
 
 }  // namespace kerf::cuda

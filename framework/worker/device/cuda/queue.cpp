@@ -1,20 +1,171 @@
 // A device's primary context, with one stream.
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <bit>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
 #include "support.cu.hpp"
-#include "worker/device/cuda/counters.hpp"
+#include "worker/device/cuda/api.hpp"
 #include "worker/device/cuda/cupti.hpp"
 #include "worker/device/cuda/driver.hpp"
-#include "worker/device/cuda/grid.hpp"
 #include "worker/device/cuda/program.hpp"
-#include "worker/device/cuda/timeline.hpp"
+#include "worker/device/queue.hpp"
 #include "worker/device/signature.hpp"
 
 namespace kerf::cuda {
 namespace {
+
+// The driver blocks the host once about a thousand entries wait in a stream, and a command
+// is three. So a long `run` is held piece by piece.
+constexpr std::size_t most_commands_in_hold = 128;
+
+// A stream whose commands lie between events, and which can be held back while they are enqueued.
+// An event is stamped when the stream reaches it. So on an idle stream a command's time would
+// begin at once, and hold all that the host then takes to enqueue it.
+// It lasts as long as its context, which frees its stream and events.
+class Timeline {
+ public:
+  // `hold_kernel` is the one in support.cu.
+  Timeline(const Api& api, void* hold_kernel) : api_(api), hold_kernel_(hold_kernel) {
+    constexpr unsigned apart_from_default_stream = 1;
+    constexpr unsigned seen_by_device = 2;
+    api.check(api.create_stream(&stream_, apart_from_default_stream), "making a stream");
+    void* flags = nullptr;
+    api.check(api.allocate_host(&flags, sizeof(Flags), seen_by_device), "making pinned memory");
+    api.check(api.mapped_pointer(&flags_on_device_, flags, 0), "mapping pinned memory");
+    flags_ = new (flags) Flags{};
+  }
+
+  void* stream() const { return stream_; }
+
+  // `may_wait` marks a command whose enqueueing can wait for the stream, which is then not held.
+  void begin_command(bool may_wait = false) {
+    if (is_traced()) return;
+    if (may_wait) {
+      release_hold();
+    } else if (hold_limit_ && !closed_) {
+      begin_hold();
+    }
+    start_ = record();
+  }
+
+  void end_command() {
+    if (is_traced()) return;
+    adopt(start_, record());
+    if (++commands_in_hold_ == most_commands_in_hold) release_hold();
+  }
+
+  void adopt(void* start, void* end) {
+    if (is_traced()) return;
+    commands_.emplace_back(start, end);
+    check_command_count(commands_.size());
+  }
+
+  // While that is on, commands get no events, which would only cost time.
+  void give_way_to(const Tracer& tracer) { tracer_ = &tracer; }
+
+  void hold(std::chrono::nanoseconds limit) {
+    hold_limit_ = limit;
+    begin_hold();
+  }
+
+  bool take_hold_timeout() {
+    const bool timed_out = flags_->timed_out != 0;
+    flags_->timed_out = 0;
+    return timed_out;
+  }
+
+  // For the whole context, so that work on any other stream is in the wall time too.
+  void wait() {
+    hold_limit_.reset();
+    release_hold();
+    api_.check(api_.synchronize(), "waiting for the device");
+  }
+
+  std::span<const Stamps> collect() {
+    const auto commands = std::exchange(commands_, {});
+    commands_.reserve(commands.size());
+    events_used_ = 0;
+    stamps_.clear();
+    // CUDA gives only differences, as floats, so each is taken from the nearest event. They are
+    // added to an origin that leaves room for events that were handed over out of order.
+    std::int64_t time = std::int64_t{1} << 50;
+    void* last = nullptr;
+    for (const auto& [start, end] : commands) {
+      const std::int64_t start_ns = time + (last == nullptr ? 0 : between(last, start));
+      time = start_ns + between(start, end);
+      stamps_.push_back({static_cast<std::uint64_t>(start_ns), static_cast<std::uint64_t>(time)});
+      last = end;
+    }
+    return stamps_;
+  }
+
+ private:
+  struct Flags {
+    unsigned ticket;
+    unsigned timed_out;
+  };
+
+  bool is_traced() const { return tracer_ != nullptr && tracer_->is_on(); }
+
+  void* record() {
+    if (events_used_ == events_.size()) {
+      void* made = nullptr;
+      api_.check(api_.create_event(&made, 0), "making an event");
+      events_.push_back(made);
+    }
+    void* event = events_[events_used_++];
+    api_.check(api_.record_event(event, stream_), "recording an event");
+    return event;
+  }
+
+  void begin_hold() {
+    auto limit_ns = static_cast<std::uint64_t>(hold_limit_->count());
+    ++ticket_;
+    std::array<void*, 3> arguments{&flags_on_device_, &ticket_, &limit_ns};
+    api_.check(api_.launch(hold_kernel_, 1, 1, 1, 1, 1, 1, 0, stream_, arguments.data(), nullptr),
+               "holding the stream back");
+    closed_ = true;
+    commands_in_hold_ = 0;
+  }
+
+  void release_hold() {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    flags_->ticket = ticket_;
+    closed_ = false;
+  }
+
+  std::int64_t between(void* earlier, void* later) const {
+    float milliseconds = 0;
+    api_.check(api_.elapsed_time(&milliseconds, earlier, later), "reading the time between events");
+    return std::llround(double{milliseconds} * 1e6);
+  }
+
+  const Api& api_;
+  void* hold_kernel_;
+  const Tracer* tracer_ = nullptr;
+  void* stream_ = nullptr;
+  volatile Flags* flags_ = nullptr;  // in host memory that the device sees
+  Pointer flags_on_device_ = 0;
+  unsigned ticket_ = 0;
+  std::optional<std::chrono::nanoseconds> hold_limit_;  // until the next wait
+  bool closed_ = false;
+  std::size_t commands_in_hold_ = 0;
+
+  std::vector<void*> events_;
+  std::size_t events_used_ = 0;
+  void* start_ = nullptr;
+  std::vector<std::pair<void*, void*>> commands_;
+  std::vector<Stamps> stamps_;
+};
 
 class CudaMemory final : public Memory {
  public:

@@ -17,7 +17,7 @@
 #include "base/text.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/cuda/driver.hpp"
-#include "worker/device/loaded_driver.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::opencl {
 namespace {

@@ -1,4 +1,5 @@
-#include "worker/device/opencl/program.hpp"
+// OpenCL programs and kernels, with the signatures that the driver reflects.
+#include "worker/device/opencl/driver.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -10,9 +11,9 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "worker/compile/binary_source.hpp"
-#include "worker/compile/includes.hpp"
+#include "worker/compile/headers.hpp"
 #include "worker/compile/program_cache.hpp"
-#include "worker/compile/ptxas_log.hpp"
+#include "worker/compile/reflection.hpp"
 #include "worker/device/opencl/build_log.hpp"
 #include "worker/device/signature.hpp"
 
@@ -101,7 +102,7 @@ class ClProgram final : public Program {
       : handle_(std::move(handle)),
         device_(std::move(device)),
         compile_ns_(first.compile_ns),
-        resources_(read_ptxas_log(first.log)) {}
+        resources_(compile::read_ptxas_log(first.log)) {}
 
   std::optional<double> compile_ns() const override { return compile_ns_; }
 
@@ -161,7 +162,7 @@ std::string full_options(const Queue& queue, const ProgramSource& source) {
     options += "-cl-nv-verbose -DKERF_NVIDIA_OPENCL=1 ";
   }
   // A driver's cache can miss an edited header, but it cannot miss a new option.
-  if (const SourceHash hash = hash_source(source); hash.reads_disk) {
+  if (const compile::SourceHash hash = compile::hash_source(source); hash.reads_disk) {
     options += fmt::format("-DKERF_SOURCE_HASH=0x{} ", hash.digits);
   }
   return options + source.options;
@@ -179,7 +180,7 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
       throw CaseError(Status::skipped, "this driver refuses its binary with {}", error_name(code));
     return std::make_unique<ClProgram>(std::move(program), handle, FirstBuild());
   }
-  const std::string text = with_embedded_headers(source);
+  const std::string text = compile::with_embedded_headers(source);
   const std::string options = full_options(queue, source);
   const Device& device = queue.device();
   const ProgramCache cache(current_environment());

@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "worker/device/opencl/driver.hpp"
-#include "worker/device/opencl/program.hpp"
 #include "worker/device/opencl/timeline.hpp"
 #include "worker/device/signature.hpp"
 

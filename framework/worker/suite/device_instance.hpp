@@ -1,10 +1,14 @@
-// An operand on the device, for the length of one launch.
+// A case's instance on the device, for the length of one launch: its types, operands and calls.
 #pragma once
 
 #include <kerf/state.hpp>
+#include <kerf/transform/pipeline.hpp>
 
+#include <deque>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "sources/suite/parse/instance.hpp"
 
@@ -44,5 +48,29 @@ class DeviceOperand {
   std::unique_ptr<kerf_image, void (*)(kerf_image*)> image_;
   kerf_sampler sampler_;
 };
+
+// A step, built and bound to its arguments.
+class BuiltCall {
+ public:
+  // With no operands it is only compiled, and cannot be called.
+  BuiltCall(const State& state, const Call& call, const Instance& instance, const Scope& scope,
+            const std::deque<DeviceOperand>& device_operands);
+
+  // Enqueues it, and allocates nothing.
+  void operator()() const;
+
+ private:
+  Grid grid_;
+  std::vector<kerf_arg> arguments_;
+  std::optional<sdk::Kernel> kernel_;
+  std::optional<transform::Pipeline> pipeline_;
+};
+
+// It asks the driver once in a run for each source. `state` must outlive it.
+AskDevice asking(const State& state);
+
+// A warning of the first array that has another type than this device gives its parameter; or
+// nothing. Throws Error if the kernel would then run past the array's end.
+std::string check_device_types(const Instance& instance, const Scope& scope, const AskDevice& ask);
 
 }  // namespace kerf::suite

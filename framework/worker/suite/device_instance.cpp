@@ -1,9 +1,14 @@
-#include "worker/suite/device_operand.hpp"
+#include "worker/suite/device_instance.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "base/system/memory.hpp"
+#include "base/text.hpp"
+#include "sources/suite/parse/kernel_file.hpp"
+#include "sources/suite/parse/transformed.hpp"
+#include "worker/compile/device_macros.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -15,6 +20,13 @@ std::uint32_t channel_type_of(const DataType& type, bool normalized) {
                                       ? (has_sign ? KERF_CHANNEL_SNORM8 : KERF_CHANNEL_UNORM8)
                                       : (has_sign ? KERF_CHANNEL_INT8 : KERF_CHANNEL_UINT8);
   return narrowest + std::countr_zero(type.lane_bytes);
+}
+
+Extent extent_of(const std::vector<std::size_t>& sizes) {
+  Extent extent;
+  std::copy(sizes.begin(), sizes.end(), extent.sizes.begin());
+  extent.dimensions = static_cast<std::uint32_t>(sizes.size());
+  return extent;
 }
 
 }  // namespace
@@ -108,6 +120,82 @@ void DeviceOperand::restore() const {
   } else {
     write(initial_);
   }
+}
+
+BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& instance,
+                     const Scope& scope, const std::deque<DeviceOperand>& device_operands)
+    : grid_{extent_of(call.global), extent_of(call.local)} {
+  const Step& step = *call.step;
+  const ProgramSource source = read_kernel_file(step.file, step.include, call.options);
+  std::vector<Header> headers;
+  for (const EmbeddedHeader& header : source.headers) headers.push_back({header.name, header.text});
+  std::vector<std::size_t> positions = step.arguments;
+  if (step.transform) {
+    Transformed transformed = plan_transform(call, instance, scope, source.text);
+    positions = std::move(transformed.arguments);
+    pipeline_.emplace(state, std::move(transformed.plan), source.options, headers);
+  } else {
+    Source given{.headers = headers, .name = source.name};
+    (source.language == Language::cuda ? given.cuda : given.opencl) = source.text;
+    kernel_ = state.kernel(given, scope.text(step.kernel), source.options);
+  }
+  if (device_operands.empty()) return;
+  for (const std::size_t position : positions) {
+    const Operand& operand = instance.operands[position];
+    const bool is_view = operand.passing == Passing::view;
+    arguments_.push_back(device_operands[is_view ? operand.viewed : position].as_argument());
+    arguments_.back().offset = operand.offset;
+  }
+}
+
+void BuiltCall::operator()() const {
+  if (kernel_) {
+    kernel_->launch(grid_, arguments_);
+  } else {
+    pipeline_->launch(grid_, arguments_);
+  }
+}
+
+AskDevice asking(const State& state) {
+  return [&state](const ProgramSource& source) {
+    using compile::DeviceMacros;
+    const DeviceMacros macros(source);
+    if (macros.empty()) return std::string();
+    const std::string probe = macros.probe();
+    const std::vector<char> answer =
+        state.once(fmt::format("macros {:x}", stable_hash(probe + source.options)), [&] {
+          const auto told = state.buffer<char>(DeviceMacros::answer_bytes);
+          state.kernel({.opencl = probe, .name = "kerf's question about macros"},
+                       DeviceMacros::probe_kernel, source.options)({1}, told);
+          std::vector<char> text = told.read();
+          text.erase(std::ranges::find(text, '\0'), text.end());
+          return text;
+        });
+    return macros.device_of({answer.data(), answer.size()});
+  };
+}
+
+std::string check_device_types(const Instance& instance, const Scope& scope, const AskDevice& ask) {
+  for (const Call& call : instance.calls) {
+    const auto likely = signature_of(*call.step, scope);
+    if (!likely || std::ranges::none_of(likely->parameters, &Declared::depends_on_device)) continue;
+    const auto exact = signature_of(*call.step, scope, ask);
+    for (std::size_t at = 0; exact && at < exact->parameters.size(); ++at) {
+      const Operand& operand = instance.operands[call.step->arguments[at]];
+      const Declared& declared = exact->parameters[at];
+      if (operand.passing != Passing::buffer || !likely->parameters[at].depends_on_device ||
+          declared.depends_on_device || !declared.type || declared.type->has_lanes_of(operand.type))
+        continue;
+      std::string message = fmt::format(
+          "'{}' holds {}, but a macro of this device makes its parameter {}; the type auto* "
+          "follows the device",
+          operand.argument->name, opencl_name(operand.type), opencl_name(*declared.type));
+      if (!operand.type.is_integer() && operand.type.bytes() < declared.type->bytes())
+        throw Error("{}", message);
+      return message;
+    }
+  }
+  return {};
 }
 
 }  // namespace kerf::suite
