@@ -7,7 +7,8 @@
 namespace kerf {
 
 // Blocks until the lock is ours, and holds it while the descriptor is open; the system frees it
-// however the process ends. The observer hears of a wait, and of a lock that cannot be had at all.
+// however the process ends. The observer is told of a wait, and of a lock that cannot be had at
+// all.
 Descriptor lock_machine(const Caller& caller);
 
 }  // namespace kerf

@@ -8,7 +8,7 @@
 #include "base/suite_path.hpp"
 #include "base/system/files.hpp"
 #include "base/system/library.hpp"
-#include "base/text.hpp"
+#include "worker/suite/cases.hpp"
 
 namespace kerf {
 namespace {
@@ -74,14 +74,6 @@ void note_new_libraries(const std::set<std::string>& before, bool beside_driver)
   }
 }
 
-void add_remarks(const suite::Remarks& remarks, LaunchOutcome& outcome) {
-  for (const std::string& warning : remarks.warnings)
-    outcome.warnings.push_back(valid_utf8(warning));
-  for (const auto& [key, value] : remarks.context) {
-    outcome.context[valid_utf8(key)] = shortened(value, limits::error_text_bytes);
-  }
-}
-
 }  // namespace
 
 Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overrides,
@@ -98,7 +90,7 @@ Plugin::Plugin(const std::string& path, const std::vector<ParamOverride>& overri
     if (const kerf_status status = load_script(path, kept, registry_); status != KERF_OK)
       throw Error("{}", error_from(&host_, status).what());
   } else if (is_suite_path(path)) {
-    suite_ = std::make_unique<suite::LoadedSuite>(path, &host_, &registry_);
+    suite_ = suite::register_suite(path, &registry_, &host_);
   } else if (const kerf_status status = load(path).register_cases(&host_, &registry_);
              status != KERF_OK) {
     throw Error("registering its cases failed: {}", error_from(&host_, status).what());
@@ -151,15 +143,10 @@ LaunchOutcome Plugin::launch(const std::string& case_name, const LaunchRequest& 
   if (!found) {
     throw Error("the plugin no longer has this case; it must register the same ones every time");
   }
-  if (suite_)
-    suite_->remarks = {.once = request.settings.once,
-                       .is_first = request.settings.is_first,
-                       .tuning = request.settings.tuning};
   BuildScope files(kept_);
   files.used = files_;
   const std::set<std::string> libraries = loaded_libraries();
   LaunchOutcome outcome = launch_case(*found->family, found->point.params, path_, request);
-  if (suite_) add_remarks(suite_->remarks, outcome);
   if (!suite_ && !is_script_) note_new_libraries(libraries, true);
   outcome.files.assign(files.used.begin(), files.used.end());
   outcome.build_gap = files.gap;

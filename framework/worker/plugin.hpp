@@ -13,7 +13,6 @@
 #include "base/system/build_files.hpp"
 #include "worker/plugin_host/boundary.hpp"
 #include "worker/plugin_host/state.hpp"
-#include "worker/suite/cases.hpp"
 
 namespace kerf {
 
@@ -53,7 +52,7 @@ class Plugin {
   LastError last_error_;
   kerf_host host_;
   kerf_registry registry_;
-  std::unique_ptr<suite::LoadedSuite> suite_;  // null for a library
+  std::shared_ptr<void> suite_;  // null for a library
   std::vector<ParamOverride> overrides_;
 };
 

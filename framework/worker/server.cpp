@@ -220,7 +220,7 @@ int serve_orders(const LoadScript& load_script) {
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // again, in case a debugger stands between kerf and us
   for (const int own : {worker_socket, worker_run_cache}) fcntl(own, F_SETFD, FD_CLOEXEC);
-  std::setvbuf(stdout, nullptr, _IONBF, 0);  // a crash must not take the last words with it
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // a crash must not lose buffered output
   try {
     Server(load_script).serve();
     return 0;

@@ -1,8 +1,6 @@
 // A worker for case files. To the plugin host, a file is a plugin whose callbacks lead to Python.
 #include "binding.hpp"
 
-#include <list>
-
 #include "base/git/private_files.hpp"
 #include "base/spelling.hpp"
 #include "base/system/library.hpp"

@@ -8,7 +8,7 @@ from kerf._loading import load
 
 
 def serve() -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a crash must not take the last words with it
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a crash must not lose buffered output
         sys.stdout.reconfigure(line_buffering=True)
     return _native.serve(load)
 

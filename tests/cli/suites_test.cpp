@@ -47,6 +47,16 @@ TEST_F(Suites, EveryExampleRunsAndASweepShowsItsBestSetting) {
   EXPECT_THAT(page, HasSubstr(example.substr(example.find('\n'))));
 }
 
+TEST_F(Suites, AMisspeltKernelIsNamedThoughItsStructHasTheTypeAuto) {
+  const Outcome outcome = run_suite(
+      "typedef struct { int a; float b; } Pair;\n"
+      "kernel void scale(Pair pair) {}",
+      "  - {name: scael, global_work_size: [1], args: [{type: auto, value: [1, 2]}]}\n");
+  EXPECT_NE(outcome.code, 0) << outcome;
+  EXPECT_THAT(outcome.result("scael")["message"].get<std::string>(),
+              AllOf(HasSubstr("k.cl has no kernel named 'scael'"), HasSubstr("scale")));
+}
+
 TEST_F(Suites, TheSchemaHasTheReadersKeysAndAcceptsTheExamplesButNoMisspelling) {
   const std::string schema = in_project("schemas/suite.schema.json");
   const Json definitions = Json::parse(read_file(schema, 1 << 20))["definitions"];

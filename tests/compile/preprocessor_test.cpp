@@ -90,24 +90,25 @@ TEST(Headers, OneOnTheDiskIsFoundBesideItsIncluderAndEntersTheHash) {
   const ProgramSource source{.text = "#include <deep/outer.h>\n#include <deep/outer.h>",
                              .options = "-I \"" + spaced.string() + '"'};
   EXPECT_EQ(expanded(source), "one");
-  const SourceHash before = hash_source(source);
+  const compile::SourceHash before = compile::hash_source(source);
   EXPECT_TRUE(before.reads_disk);
-  EXPECT_EQ(hash_source(source).digits, before.digits);
+  EXPECT_EQ(compile::hash_source(source).digits, before.digits);
   write_file(spaced / "deep/inner.h", "two");
-  EXPECT_NE(hash_source(source).digits, before.digits);
+  EXPECT_NE(compile::hash_source(source).digits, before.digits);
 }
 
 TEST(Headers, OneInMemoryEntersTheHashAndIsWrittenOutForADriver) {
   ProgramSource source{.text = "a\n#include \"h.h\"\nc", .headers = {{"h.h", "b"}}};
-  const SourceHash before = hash_source(source);
+  const compile::SourceHash before = compile::hash_source(source);
   EXPECT_FALSE(before.reads_disk);
   std::string places;
-  for (const compile::Token& token : compile::preprocess({.text = with_embedded_headers(source)})) {
+  for (const compile::Token& token :
+       compile::preprocess({.text = compile::with_embedded_headers(source)})) {
     places += fmt::format("{}@{}:{} ", token.text, *token.file, token.line);
   }
   EXPECT_EQ(places, "a@source:1 b@h.h:1 c@source:3 ");
   source.headers[0].text = "B";
-  EXPECT_NE(hash_source(source).digits, before.digits);
+  EXPECT_NE(compile::hash_source(source).digits, before.digits);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const kerf::ProgramSource source{.text = {reinterpret_cast<const char*>(data), size}};
   try {
-    kerf::with_embedded_headers(source);
+    kerf::compile::with_embedded_headers(source);
     kerf::compile::translate(source);
   } catch (const kerf::CaseError&) {
   }

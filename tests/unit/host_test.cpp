@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/system/files.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 #include "worker/measure/launcher.hpp"
 #include "worker/measure/timed_loop.hpp"
 #include "worker/plugin_host/family.hpp"

@@ -10,7 +10,7 @@
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/suite_file.hpp"
 #include "worker/device/opencl/build_log.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -71,7 +71,7 @@ TEST(TrueData, GroupedDigitsAreToldFromAList) {
 
 TEST(TrueData, ABuildIsSkippedOnlyIfALackOfTheDeviceExplainsItsErrors) {
   const auto lack = [](const std::string& log) {
-    return opencl::explaining_lack(log, "cl_khr_fp16", {}).value_or("a mistake");
+    return opencl::missing_feature(log, "cl_khr_fp16", {}).value_or("a mistake");
   };
   const std::string half = "error: k.cl:3:1: declaring variable of type 'half' is not allowed\n";
   const std::string typo = "error: half.cl:4:1: use of undeclared identifier 'typo'\n";
@@ -88,7 +88,7 @@ TEST(TrueData, ARequiredGroupIsAShapeAndNoLimit) {
                             .max_group_shape = {1024, 1024, 64},
                             .required_group = {16, 16, 1}};
   DispatchSize shape{.dimensions = 2, .global = {512, 512, 1}};
-  settle_group(signature, shape);
+  apply_required_group(signature, shape);
   EXPECT_THAT(shape.local, ElementsAre(16, 16, 0));
   EXPECT_NO_THROW(check_call(signature, shape, {}));
   shape.local = {256, 1, 0};

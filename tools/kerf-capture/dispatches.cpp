@@ -211,9 +211,9 @@ std::string binary_for(cl_program program, cl_device_id device) {
 }
 
 // One call of clEnqueueNDRangeKernel. A step that fails ends the record, and not the dispatch.
-class Watch {
+class DispatchRecord {
  public:
-  Watch(Store& store, cl_command_queue queue, cl_kernel kernel, Configuration grid)
+  DispatchRecord(Store& store, cl_command_queue queue, cl_kernel kernel, Configuration grid)
       : store_(store), queue_(queue), kernel_(kernel), configuration_(std::move(grid)) {}
 
   void before(cl_uint wait_count, const cl_event* waits) {
@@ -369,11 +369,11 @@ cl_int watch_dispatch(Store& store, cl_command_queue queue, cl_kernel kernel, cl
     return enqueue(wanted);
   Configuration grid{.offset = sizes(offset), .global = sizes(global), .local = sizes(local)};
   if (std::ranges::count(grid.offset, 0) == std::ssize(grid.offset)) grid.offset.clear();
-  Watch watch(store, queue, kernel, std::move(grid));
-  watch.before(wait_count, waits);
+  DispatchRecord record(store, queue, kernel, std::move(grid));
+  record.before(wait_count, waits);
   cl_event event = nullptr;
   const cl_int code = enqueue(&event);
-  watch.after(code, event);
+  record.after(code, event);
   if (code == CL_SUCCESS && wanted != nullptr) *wanted = event;
   if (code == CL_SUCCESS && wanted == nullptr) next.clReleaseEvent(event);
   return code;

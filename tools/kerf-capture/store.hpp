@@ -1,10 +1,16 @@
 // What this process records, and the folder that it goes to.
 #pragma once
 
+#include <unistd.h>
+
+#include <fstream>
 #include <functional>
 #include <map>
 #include <mutex>
 
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/selection.hpp"
 #include "objects.hpp"
 #include "sources/capture/record/record.hpp"
 
@@ -13,7 +19,12 @@ namespace kerf::capture {
 // Each function may be called from any thread, and throws Error.
 class Store {
  public:
-  explicit Store(Path folder);
+  explicit Store(Path folder)
+      : folder_(std::move(folder)),
+        request_(read_record<Request>(folder_ / "request")),
+        totals_(*static_cast<Totals*>(map_shared(folder_ / "totals", sizeof(Totals)))) {
+    write_file(folder_ / "loaded", "");
+  }
 
   const Path& folder() const { return folder_; }
   const Request& request() const { return request_; }
@@ -23,11 +34,53 @@ class Store {
     Counters* counters = nullptr;  // null beyond the limit on configurations
     bool is_wanted = false;
   };
+
   // `describe` is called for a configuration that this process has not seen.
-  Known configuration(const std::string& key, const std::function<Configuration()>& describe);
+  Known configuration(const std::string& key, const std::function<Configuration()>& describe) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = configurations_.find(key); known != configurations_.end())
+      return known->second;
+    const Configuration configuration = describe();
+    if (const Path file = folder_ / (key + ".configuration"); !exists(file)) {
+      if (++totals_.configurations > most_configurations) return configurations_[key];
+      write_record(file, configuration);
+    }
+    return configurations_[key] = {
+               static_cast<Counters*>(map_shared(folder_ / (key + ".counters"), sizeof(Counters))),
+               compile_filter(request_.kernels)(configuration.kernel)};
+  }
 
   // Equal contents are stored once, and zeros take no room. Returns the file's name.
-  std::string keep_data(std::string_view bytes);
+  std::string keep_data(std::string_view bytes) {
+    constexpr std::size_t block_bytes = 1 << 16;
+    static const std::string zeros(block_bytes, '\0');
+    std::vector<std::string_view> blocks;
+    for (std::size_t at = 0; at < bytes.size(); at += block_bytes) {
+      const std::string_view block = bytes.substr(at, block_bytes);
+      if (!zeros.starts_with(block)) blocks.push_back(block);
+    }
+    if (blocks.empty()) return {};
+    std::string name = fmt::format("{:016x}.data", std::hash<std::string_view>()(bytes));
+    if (exists(folder_ / name)) return name;
+
+    const std::uint64_t room = std::min(blocks.size() * block_bytes, bytes.size()) + header_bytes;
+    if (totals_.bytes.fetch_add(room) + room > request_.most_bytes) {
+      totals_.bytes -= room;
+      throw Error("its arrays do not fit into the --limit of {}",
+                  format_bytes(static_cast<double>(request_.most_bytes)));
+    }
+    const Path draft = folder_ / fmt::format("{}.draft", gettid());
+    std::ofstream file(draft, std::ios::binary);
+    for (const std::string_view block : blocks) {
+      file.seekp(std::streamoff{header_bytes} + (block.data() - bytes.data()));
+      file << block;
+    }
+    file.close();
+    if (!file) throw Error("its arrays cannot be written: {}", system_error_text());
+    resize_file(draft, header_bytes + bytes.size());
+    rename(draft, folder_ / name);
+    return name;
+  }
 
  private:
   Path folder_;

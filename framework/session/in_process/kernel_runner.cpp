@@ -3,12 +3,11 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "base/text.hpp"
 #include "runner/plan.hpp"
 #include "sources/suite/parse/kernel_file.hpp"
 #include "sources/suite/parse/padding.hpp"
 #include "worker/device/backends.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 #include "worker/measure/checked_iteration.hpp"
 #include "worker/measure/probes.hpp"
 
@@ -98,7 +97,7 @@ double KernelRunner::run(const std::string& name, std::span<const HostArgument> 
     queue_->drain();
     passed.push_back({.kind = ArgumentKind::buffer, .address = address, .bytes = room});
   }
-  settle_group(chosen.signature(), shape);
+  apply_required_group(chosen.signature(), shape);
   check_call(chosen.signature(), shape, passed);
 
   Stopwatch stopwatch;

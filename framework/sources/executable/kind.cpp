@@ -23,6 +23,7 @@
 #include "sources/elf_file.hpp"
 #include "sources/imports/file.hpp"
 #include "sources/imports/subjects.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf {
 namespace {
@@ -369,10 +370,9 @@ class ProcessLaunch final : public ActiveLaunch {
 
 // It comes with the machine, as it does for a plugin, whose worker has loaded it.
 bool is_language_runtime(const Path& library) {
-  const std::string name = library.filename();
-  return std::ranges::any_of(
-      split("ld- libc.so libm.so libdl.so librt.so libpthread.so libgcc_s.so libstdc++.so", ' '),
-      [&](const std::string& start) { return name.starts_with(start); });
+  return compile::starts_with_any(
+      library.filename().string(),
+      "ld- libc.so libm.so libdl.so librt.so libpthread.so libgcc_s.so libstdc++.so");
 }
 
 // Asks the dynamic linker, as ldd does.

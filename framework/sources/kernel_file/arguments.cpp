@@ -134,7 +134,7 @@ class ArgumentFinder {
       return argument;
     }
     const std::string element =
-        swept_type(declared.name) ? *swept_type(declared.name) : settle_type(argument, declared);
+        swept_type(declared.name) ? *swept_type(declared.name) : choose_type(argument, declared);
     if (declared.kind == ArgumentKind::image) {
       argument.type.text = fmt::format("image{}d", declared.image_dimensions);
     } else if (!argument.dtype.empty()) {
@@ -149,7 +149,7 @@ class ArgumentFinder {
   }
 
   // Gives the name of an element's type, or nothing. An image and complex numbers get a `dtype`.
-  std::string settle_type(suite::Argument& argument, Declared& declared) const {
+  std::string choose_type(suite::Argument& argument, Declared& declared) const {
     const std::string given = given_for(flags_.types, declared.name);
     auto type = fixed_type(declared, flags_);
     if (!type) return {};

@@ -12,10 +12,10 @@
 #include "worker/compile/binary_source.hpp"
 #include "worker/compile/declarations.hpp"
 #include "worker/compile/headers.hpp"
-#include "worker/compile/nvrtc.hpp"
 #include "worker/compile/options.hpp"
 #include "worker/compile/preprocessor.hpp"
 #include "worker/compile/reflection.hpp"
+#include "worker/compile/toolkit.hpp"
 #include "worker/compile/translation.hpp"
 
 namespace kerf {

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "base/text.hpp"
 #include "worker/compile/headers.hpp"
-#include "worker/compile/macros.hpp"
 #include "worker/compile/options.hpp"
+#include "worker/compile/preprocessor.hpp"
 
 namespace kerf::compile {
 namespace {
@@ -16,10 +15,7 @@ namespace {
 bool is_drivers(std::string_view name) {
   if (is_among(name, "__LINE__ __FILE__ __COUNTER__ __VA_ARGS__") || name.starts_with("__has_"))
     return false;
-  const std::vector<std::string> prefixes =
-      split("__ cl_ cles_ FP_FAST_ POCL_ KERF_CUDA KERF_NVIDIA_OPENCL", ' ');
-  return std::ranges::any_of(prefixes,
-                             [&](const std::string& prefix) { return name.starts_with(prefix); });
+  return starts_with_any(name, "__ cl_ cles_ FP_FAST_ POCL_ KERF_CUDA KERF_NVIDIA_OPENCL");
 }
 
 bool is_version(std::string_view name) {

@@ -1,4 +1,5 @@
-#include "worker/compile/macros.hpp"
+// Defines and expands the macros of C's preprocessor.
+#include "worker/compile/preprocessor.hpp"
 
 #include <fmt/core.h>
 

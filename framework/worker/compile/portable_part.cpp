@@ -27,13 +27,6 @@ constexpr std::string_view other_prefixes =
     "get_pipe_ reserve_ commit_ ndrange_ get_kernel_ bitfield_ dot_4x8 __builtin_ __sync_ "
     "__atomic_ __opencl_";
 
-bool is_other_built_in(const std::string& name) {
-  const std::vector<std::string> prefixes = split(other_prefixes, ' ');
-  return is_among(name, other_names) ||
-         std::ranges::any_of(prefixes,
-                             [&](const std::string& prefix) { return name.starts_with(prefix); });
-}
-
 struct Diagnostic {
   std::string place;  // "file:line", or empty
   std::string message;
@@ -130,7 +123,7 @@ std::vector<Diagnostic> find_unportable(std::string_view log) {
   std::vector<Diagnostic> unportable;
   for (const Diagnostic& error : errors) {
     const std::optional<std::string> name = undefined_name(error.message);
-    if (name && is_other_built_in(*name)) {
+    if (name && (is_among(*name, other_names) || starts_with_any(*name, other_prefixes))) {
       unportable.push_back({error.place, Diagnostic{error.place, *name}.text("")});
     } else if (unportable.empty()) {
       if (name || is_syntax_error(error.message) || is_type_error(error.message)) break;

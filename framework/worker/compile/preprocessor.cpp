@@ -9,7 +9,6 @@
 #include "worker/compile/device_macros.hpp"
 #include "worker/compile/expression.hpp"
 #include "worker/compile/headers.hpp"
-#include "worker/compile/macros.hpp"
 #include "worker/compile/options.hpp"
 
 namespace kerf::compile {

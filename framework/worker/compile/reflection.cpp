@@ -8,7 +8,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "worker/compile/passes.hpp"
+#include "worker/compile/translation.hpp"
 
 namespace kerf::compile {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "worker/compile/passes.hpp"
+#include "worker/compile/translation.hpp"
 
 namespace kerf::compile {
 namespace {

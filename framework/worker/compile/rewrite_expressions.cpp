@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include "base/text.hpp"
-#include "worker/compile/passes.hpp"
+#include "worker/compile/translation.hpp"
 
 namespace kerf::compile {
 namespace {

@@ -1,10 +1,13 @@
 #include "worker/compile/tokens.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace kerf::compile {
 namespace {
@@ -214,6 +217,11 @@ bool is_among(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool starts_with_any(std::string_view word, std::string_view starts) {
+  return std::ranges::any_of(split(starts, ' '),
+                             [&](const auto& each) { return word.starts_with(each); });
+}
+
 bool has_at(Span tokens, std::size_t at, std::string_view words) {
   return at < tokens.size() && tokens[at].kind != TokenKind::pragma &&
          is_among(tokens[at].text, words);
@@ -225,9 +233,7 @@ std::size_t find(Span tokens, std::string_view words, std::size_t from) {
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view with) {
-  for (std::size_t at = text.find(part); at != absent; at = text.find(part, at + with.size())) {
-    text.replace(at, part.size(), with);
-  }
+  boost::replace_all(text, part, with);
   return text;
 }
 

@@ -62,6 +62,7 @@ std::vector<Span> split_at_commas(Span tokens);
 
 // Whether `word` is one of the space-separated `words`.
 bool is_among(std::string_view word, std::string_view words);
+bool starts_with_any(std::string_view word, std::string_view starts);
 
 // Whether there is a token at `at`, and it is one of `words`.
 bool has_at(Span tokens, std::size_t at, std::string_view words);

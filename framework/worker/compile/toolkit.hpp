@@ -1,10 +1,15 @@
-// Where NVIDIA's libraries may lie: with the system, in a CUDA toolkit, or in Python's wheels.
+// NVIDIA's libraries, which may lie with the system, in a CUDA toolkit, or in Python's wheels.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
+#include "base/kernel.hpp"
 #include "base/system/environment.hpp"
+#include "base/system/files.hpp"
+#include "base/system/library.hpp"
 
 namespace kerf {
 
@@ -20,5 +25,83 @@ struct ToolkitLibrary {
 // will do, it throws one with the causes and the remedy.
 void load_from_toolkit(const ToolkitLibrary& library, const Environment& environment,
                        int newest_major, const std::function<void(const std::string&)>& load);
+
+// Initialises a pointer to a function of any type. Throws Error if the library has no such symbol.
+struct RequiredSymbol {
+  const Library& library;
+  const char* name;
+
+  template <class Function>
+  operator Function*() const {
+    Function* function = nullptr;
+    library.require(name, function);
+    return function;
+  }
+};
+
+// NVIDIA's run-time compiler, loaded when it is needed so that kerf builds and runs without it.
+struct NvrtcJob {
+  std::string name;
+  std::string text;
+  std::vector<EmbeddedHeader> headers;
+  std::vector<std::string> options;
+  int architecture = 0;
+  std::string instance;  // of a template
+};
+
+struct NvrtcOutput {
+  bool built = false;
+  std::string log;
+  std::string ptx;
+  std::string instance_symbol;
+  std::string image;  // machine code, or PTX for an architecture that this NVRTC does not know
+};
+
+class Nvrtc {
+ public:
+  // Throws Error, with the cause and the remedy.
+  static Nvrtc find(const Environment& environment, int newest_major);
+
+  std::string version() const;
+  // Differs between any two builds of the library.
+  std::string identity() const;
+  // Those of the toolkit around the library, if there is one.
+  std::vector<Path> include_folders() const;
+
+  // Throws CaseError if the compiler cannot be run at all.
+  NvrtcOutput compile(const NvrtcJob& job) const;
+
+ private:
+  struct Program;
+  using Size = int(Program*, std::size_t*);
+  using Copy = int(Program*, char*);
+
+  Nvrtc(const std::string& name, int newest_major);
+  Path file() const;
+  void load_builtins() const;
+  int nearest_architecture(int wanted) const;
+  std::string fetch(Program* program, Size* size, Copy* copy) const;
+  void check(int code) const;
+  RequiredSymbol need(const char* name) const { return {library_, name}; }
+
+  Library library_;
+  int major_ = 0;
+  int minor_ = 0;
+  const char* (*error_text_)(int) = need("nvrtcGetErrorString");
+  int (*count_architectures_)(int*) = need("nvrtcGetNumSupportedArchs");
+  int (*list_architectures_)(int*) = need("nvrtcGetSupportedArchs");
+  int (*create_)(Program**, const char*, const char*, int, const char* const*,
+                 const char* const*) = need("nvrtcCreateProgram");
+  int (*destroy_)(Program**) = need("nvrtcDestroyProgram");
+  int (*compile_)(Program*, int, const char* const*) = need("nvrtcCompileProgram");
+  int (*add_name_)(Program*, const char*) = need("nvrtcAddNameExpression");
+  int (*lowered_name_)(Program*, const char*, const char**) = need("nvrtcGetLoweredName");
+  Size* log_size_ = need("nvrtcGetProgramLogSize");
+  Copy* log_ = need("nvrtcGetProgramLog");
+  Size* ptx_size_ = need("nvrtcGetPTXSize");
+  Copy* ptx_ = need("nvrtcGetPTX");
+  Size* cubin_size_ = need("nvrtcGetCUBINSize");
+  Copy* cubin_ = need("nvrtcGetCUBIN");
+};
 
 }  // namespace kerf

@@ -10,7 +10,6 @@
 #include "scalars.cuh.hpp"
 #include "vectors.cuh.hpp"
 #include "work_items.cuh.hpp"
-#include "worker/compile/passes.hpp"
 #include "worker/compile/preprocessor.hpp"
 
 namespace kerf::compile {

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +35,9 @@ struct Dispatch {
   std::uint64_t registers = 0;    // of one work-item
   std::uint64_t local_bytes = 0;  // of one group
 };
+
+// Nothing is known if the driver chooses: `local` is then null, or zeros.
+Dispatch groups_of(std::size_t dimensions, const std::size_t* global, const std::size_t* local);
 
 // What a command is: a kernel, a transfer, or a library's work. Its address is its identity.
 struct Label {

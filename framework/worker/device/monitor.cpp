@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/metrics.hpp"
-#include "base/system/library.hpp"
+#include "worker/compile/toolkit.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf {
@@ -31,12 +31,9 @@ struct Monitor::ProcessInfo {
 
 Monitor::Monitor(const Card& card) {
   const Library nvml("libnvidia-ml.so.1");
-  int (*init)() = nullptr;
-  int (*by_uuid)(const char*, void**) = nullptr;
-  int (*by_pci)(const char*, void**) = nullptr;
-  nvml.require("nvmlInit_v2", init);
-  nvml.require("nvmlDeviceGetHandleByUUID", by_uuid);
-  nvml.require("nvmlDeviceGetHandleByPciBusId_v2", by_pci);
+  int (*init)() = RequiredSymbol{nvml, "nvmlInit_v2"};
+  int (*by_uuid)(const char*, void**) = RequiredSymbol{nvml, "nvmlDeviceGetHandleByUUID"};
+  int (*by_pci)(const char*, void**) = RequiredSymbol{nvml, "nvmlDeviceGetHandleByPciBusId_v2"};
   nvml.require("nvmlDeviceGetClockInfo", clock_);
   nvml.require("nvmlDeviceGetTemperature", temperature_);
   nvml.require("nvmlDeviceGetPowerUsage", power_);

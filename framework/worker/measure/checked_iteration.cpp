@@ -148,7 +148,7 @@ Times CheckedIteration::iterate(Shares* shares) {
 Times CheckedIteration::first(Shares* shares) {
   if (workload_.copy_buffers && settings_.is_first && !settings_.once &&
       !workload_.outputs.knows_of_carry_over)
-    call_untimed([&] { rewind_ = workload_.copy_buffers(); });
+    call_untimed([&] { restore_first_ = workload_.copy_buffers(); });
   first_ = iterate(shares);
   first_commands_ = latest_commands_;
   if (workload_.after_first_iteration) workload_.after_first_iteration(first_commands_);
@@ -265,7 +265,7 @@ void CheckedIteration::compare_with_first(const Times& typical) {
         "between iterations, restore it in `reset`; if a library only set itself up, call `run` "
         "once before",
         first_commands_, fewest_commands_));
-  } else if (rewind_ && does_more_at_first(typical)) {
+  } else if (restore_first_ && does_more_at_first(typical)) {
     outcome_.warnings.push_back(fmt::format(
         "the first iteration takes over {} times as long as the timed ones, and does so again "
         "whenever it gets its data back: it leaves them less to do, so reset its buffers",
@@ -295,7 +295,7 @@ bool CheckedIteration::does_more_at_first(const Times& typical) {
   };
   std::vector<double> later;
   while (later.size() < turns) {
-    quickest = std::min(quickest, time_after(rewind_));
+    quickest = std::min(quickest, time_after(restore_first_));
     if (quickest <= bar) break;
     later.push_back(time_after(put_back));
     // Both are slow, so it is the restoring that costs the time.

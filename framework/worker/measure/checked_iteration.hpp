@@ -64,7 +64,8 @@ class CheckedIteration {
   LaunchOutcome& outcome_;
   std::unique_ptr<CacheFlush> flush_;
   std::unique_ptr<TimingSource> source_;
-  std::function<void()> rewind_;  // gives the buffers their first contents back; may be empty
+  std::function<void()>
+      restore_first_;  // gives the buffers their first contents back; may be empty
   Times first_;
   std::size_t first_commands_ = 0;
   std::size_t latest_commands_ = 1;

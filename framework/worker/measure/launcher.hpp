@@ -2,7 +2,6 @@
 // iteration.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "worker/measure/checked_iteration.hpp"

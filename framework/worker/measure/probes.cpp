@@ -80,7 +80,7 @@ class TimerProbe {
     return times.empty() ? 0 : median(times);
   }
 
-  // Drivers misstate their resolution in both directions, so the stamps speak first. A period that
+  // Drivers misstate their resolution in both directions, so the stamps come first. A period that
   // is no whole number of nanoseconds leaves no common divisor, and there the statement stands.
   double tick_ns() const {
     return static_cast<double>(step_ > 1 ? step_ : queue_.capabilities().timer_resolution_ns);

@@ -37,15 +37,18 @@ std::byte guard_value(const kerf_buffer& buffer) {
   return static_cast<std::byte>(0x81 + buffer.number % 100);
 }
 
+void check_one_fits(const char* what, double bytes, const Capabilities& has) {
+  const auto most = static_cast<double>(has.max_buffer_bytes);
+  if (bytes <= most) return;
+  throw CaseError(Status::skipped,
+                  "too little device memory: {} of {} is above this device's limit of {}", what,
+                  format_bytes(bytes), format_bytes(most));
+}
+
 void check_fits(const kerf_state& state, std::uint64_t bytes, std::uint64_t guards) {
   const Capabilities& has = state.queue.capabilities();
-  const auto wanted = static_cast<double>(bytes) + static_cast<double>(guards);
-  if (const auto most = static_cast<double>(has.max_buffer_bytes); wanted > most) {
-    throw CaseError(Status::skipped,
-                    "too little device memory: a buffer of {} is above this device's limit of {}",
-                    format_bytes(wanted), format_bytes(most));
-  }
-  double total = wanted;
+  double total = static_cast<double>(bytes) + static_cast<double>(guards);
+  check_one_fits("a buffer", total, has);
   for (const kerf_buffer& buffer : state.buffers) total += static_cast<double>(buffer.bytes);
   if (const auto most = static_cast<double>(has.global_memory_bytes); total > most) {
     throw CaseError(Status::skipped,
@@ -176,11 +179,7 @@ std::uint64_t bytes_of(const ImageLayout& layout, const Capabilities& has) {
                                    channel_bytes.at(static_cast<std::size_t>(layout.type)));
   for (const std::size_t side : layout.extent) bytes *= static_cast<double>(side);
   if (bytes == 0) throw Error("an image cannot be empty");
-  if (const auto most = static_cast<double>(has.max_buffer_bytes); bytes > most) {
-    throw CaseError(Status::skipped,
-                    "too little device memory: an image of {} is above this device's limit of {}",
-                    format_bytes(bytes), format_bytes(most));
-  }
+  check_one_fits("an image", bytes, has);
   return static_cast<std::uint64_t>(bytes);
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "base/add_absent.hpp"
 #include "base/text.hpp"
 #include "worker/plugin_host/state.hpp"
 
@@ -31,10 +30,10 @@ kerf_status hand_over(kerf_state* state, void* start, void* end, const char* nam
     const Label& label = label_for(*state, name, false);
     state->stopwatch.note_adopted(label);
     if (state->queue.adopt(start, end)) return;
-    add_absent(state->outcome.warnings,
-               {fmt::format("'{}' ran on another queue than kerf's, so nothing orders it with the "
+    add_warning(*state,
+                fmt::format("'{}' ran on another queue than kerf's, so nothing orders it with the "
                             "case's other commands, and that queue must have profiling on",
-                            label.name)});
+                            label.name));
   });
 }
 

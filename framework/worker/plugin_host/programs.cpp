@@ -9,7 +9,7 @@
 #include "worker/compile/code_texts.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/device/backends.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 #include "worker/plugin_host/state.hpp"
 
 namespace kerf {
@@ -122,7 +122,7 @@ DispatchSize read_size(const Signature& signature, const kerf_grid* given) {
   DispatchSize shape{.dimensions = grid.dimensions};
   std::copy_n(grid.global, grid.dimensions, shape.global.begin());
   std::copy_n(grid.local, grid.dimensions, shape.local.begin());
-  settle_group(signature, shape);
+  apply_required_group(signature, shape);
   return shape;
 }
 
@@ -169,16 +169,6 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
           .bytes = buffer->bytes - arg.offset};
 }
 
-Dispatch call_of(const DispatchSize& shape, const Resources& resources, std::uint64_t local_bytes) {
-  if (shape.local[0] == 0) return {};  // the driver chooses
-  Dispatch call{1, 1, resources.registers.value_or(0), local_bytes};
-  for (std::size_t at = 0; at < shape.dimensions; ++at) {
-    call.groups *= shape.global[at] / shape.local[at];
-    call.group_size *= shape.local[at];
-  }
-  return call;
-}
-
 kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf_arg* args,
                           std::size_t arg_count) {
   kerf_state* state = kernel->state;
@@ -203,7 +193,10 @@ kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf
     if (state->phase != Phase::run) return;
     entry.timed = true;
     entry.local_bytes = std::max(entry.local_bytes, local_bytes);
-    entry.label.call = call_of(shape, entry.resources, local_bytes);
+    Dispatch& call = entry.label.call =
+        groups_of(shape.dimensions, shape.global.data(), shape.local.data());
+    call.registers = entry.resources.registers.value_or(0);
+    call.local_bytes = local_bytes;
   });
 }
 
@@ -234,13 +227,10 @@ void report_programs(kerf_state& state) {
     }
   }
   if (compile_ns) outcome.metrics.push_back(own::compile_time.of(*compile_ns));
-  const auto add_context = [&](const char* key, const std::string& value) {
-    if (!value.empty()) outcome.context[key] = shortened(value, limits::error_text_bytes);
-  };
-  add_context("source_hash", join(hashes, " "));
-  add_context("build_options", join(options, "; "));
-  add_context("compiler", state.queue.capabilities().compiler);
-  add_context("instances", join(instances, "; "));
+  add_context(state, "source_hash", join(hashes, " "));
+  add_context(state, "build_options", join(options, "; "));
+  add_context(state, "compiler", state.queue.capabilities().compiler);
+  add_context(state, "instances", join(instances, "; "));
   std::erase(assembly, "");
   CodeTexts(current_environment())
       .keep_assembly(state.queue.device(), outcome.context, join(assembly, "\n"));

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/add_absent.hpp"
 #include "base/limits.hpp"
 #include "base/metrics.hpp"
 #include "base/text.hpp"
-#include "worker/plugin_host/outputs.hpp"
 
 namespace kerf {
 namespace {
@@ -169,6 +169,19 @@ std::optional<CaseError> find_failure(kerf_state& state, kerf_status returned) {
 }  // namespace
 
 void set_outputs(kerf_state& state, CaseOutputs outputs) { state.outputs = std::move(outputs); }
+
+LaunchPurpose purpose_of(const kerf_state& state) {
+  return {state.settings.once, state.settings.is_first, state.settings.tuning};
+}
+
+void add_warning(kerf_state& state, const std::string& text) {
+  add_absent(state.outcome.warnings, {valid_utf8(text)});
+}
+
+void add_context(kerf_state& state, const std::string& key, const std::string& text) {
+  if (!text.empty())
+    state.outcome.context[valid_utf8(key)] = shortened(text, limits::error_text_bytes);
+}
 
 LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& params,
                           const std::string& plugin_path, const LaunchRequest& request) {

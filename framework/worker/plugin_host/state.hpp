@@ -18,6 +18,7 @@
 #include "base/launch.hpp"
 #include "worker/measure/launcher.hpp"
 #include "worker/plugin_host/boundary.hpp"
+#include "worker/plugin_host/inside.hpp"
 
 namespace kerf {
 

@@ -14,7 +14,7 @@
 #include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/suite_file.hpp"
-#include "worker/plugin_host/outputs.hpp"
+#include "worker/plugin_host/inside.hpp"
 #include "worker/suite/device_instance.hpp"
 
 namespace kerf::suite {
@@ -43,13 +43,13 @@ std::string as_file_name(const DeviceInfo& device) {
   return name;
 }
 
-// Its first `count` elements. None for an array that seems to be a mere input.
-std::optional<std::string> shown_values(const DeviceOperand& on_device, std::size_t count) {
+// Its first `count` elements. Empty for an array that seems to be a mere input.
+std::string shown_values(const DeviceOperand& on_device, std::size_t count) {
   constexpr std::size_t most_shown = 1024;
-  if (count == 0 || !on_device.operand().is_memory()) return std::nullopt;
+  if (count == 0 || !on_device.operand().is_memory()) return {};
   const Array values = on_device.read();
   const Argument& argument = on_device.argument();
-  if (values == on_device.initial() && argument.value && !argument.expect) return std::nullopt;
+  if (values == on_device.initial() && argument.value && !argument.expect) return {};
   return first_values(values, std::min(count, most_shown));
 }
 
@@ -63,7 +63,7 @@ void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, con
       [&] { write_output(path, npy_file(on_device.read(), on_device.operand().shape)); });
 }
 
-bool is_open(const DeviceOperand& on_device) {
+bool may_need_reset(const DeviceOperand& on_device) {
   const Argument::Reset reset = on_device.argument().reset;
   return on_device.operand().is_memory() && !on_device.is_poisoned() &&
          (reset == Argument::Reset::unsaid || reset == Argument::Reset::if_needed);
@@ -94,7 +94,7 @@ std::vector<std::size_t> find_carry_over(const std::deque<DeviceOperand>& device
   iterate();
   std::map<std::size_t, Array> changed;
   for (std::size_t at = 0; at < device_operands.size(); ++at) {
-    if (!is_open(device_operands[at])) continue;
+    if (!may_need_reset(device_operands[at])) continue;
     Array after = device_operands[at].read();
     if (after != device_operands[at].initial()) changed[at] = std::move(after);
   }
@@ -133,18 +133,17 @@ std::vector<std::size_t> find_carry_over(const std::deque<DeviceOperand>& device
 
 class CaseLaunch {
  public:
-  CaseLaunch(const State& state, const Benchmark& benchmark, const Scope& scope, Remarks& remarks)
+  CaseLaunch(const State& state, const Benchmark& benchmark, const Scope& scope)
       : state_(state),
         benchmark_(benchmark),
         scope_(scope),
-        remarks_(remarks),
         instance_(instantiate(benchmark, scope, asking(state))) {
-    if (remarks.is_first) {
-      std::string warning = check_device_types(instance_, scope, asking(state));
-      if (!warning.empty()) remarks.warnings.push_back(std::move(warning));
+    if (purpose_.is_first) {
+      const std::string warning = check_device_types(instance_, scope, asking(state));
+      if (!warning.empty()) add_warning(host_, warning);
     }
     for (const Operand& operand : instance_.operands) {
-      if (remarks.tuning.only_compiles) break;
+      if (purpose_.tuning.only_compiles) break;
       device_operands_.emplace_back(state, operand, scope, instance_.folder);
     }
     for (const Call& call : instance_.calls)
@@ -152,7 +151,7 @@ class CaseLaunch {
   }
 
   void measure() {
-    if (remarks_.tuning.only_compiles) state_.skip("it was only to be compiled");
+    if (purpose_.tuning.only_compiles) state_.skip("it was only to be compiled");
     find_expectations();
     choose_resets();
     describe();
@@ -162,8 +161,8 @@ class CaseLaunch {
                             .timing = static_cast<Timing>(benchmark_.timing)};
     if (!resets_.empty()) measurement.reset = [this] { reset(); };
     outputs_.list = [all = list_outputs()] { return all; };
-    if (remarks_.tuning.problem.empty()) outputs_.show = [this] { report_outputs(); };
-    set_outputs(*state_.handle(), outputs_);
+    if (purpose_.tuning.problem.empty()) outputs_.show = [this] { report_outputs(); };
+    set_outputs(host_, outputs_);
     state_.measure(measurement);
   }
 
@@ -174,8 +173,8 @@ class CaseLaunch {
 
   // The settings of a problem share what is found out about it, as long as their arrays are alike.
   std::string shared_key(const std::string& what) const {
-    if (remarks_.tuning.problem.empty()) return key(what);
-    std::string problem = remarks_.tuning.problem;
+    if (purpose_.tuning.problem.empty()) return key(what);
+    std::string problem = purpose_.tuning.problem;
     for (const Operand& operand : instance_.operands) {
       if (operand.is_memory()) problem += fmt::format(" {}", operand.count * operand.type.bytes());
     }
@@ -246,7 +245,7 @@ class CaseLaunch {
       if (on_device.argument().reset == Argument::Reset::never) outputs_.knows_of_carry_over = true;
       if (always && on_device.operand().is_memory()) add_reset(on_device);
     }
-    if (remarks_.once) return;
+    if (purpose_.once) return;
     // Where the finding decides on a reset, each setting needs its own.
     const bool decides =
         std::ranges::count(benchmark_.arguments, Argument::Reset::if_needed, &Argument::reset) > 0;
@@ -266,8 +265,9 @@ class CaseLaunch {
         continue;
       }
       outputs_.knows_of_carry_over = true;
-      remarks_.warnings.push_back(argument.place.says(
-          fmt::format("the kernel changes its own input '{}', which has no reset, so later "
+      add_warning(host_,
+                  argument.place.says(fmt::format(
+                      "the kernel changes its own input '{}', which has no reset, so later "
                       "iterations work on other data; add `reset: true`, or `reset: false` if that "
                       "is meant",
                       argument.name)));
@@ -288,22 +288,17 @@ class CaseLaunch {
       scalars.push_back(on_device.argument().name + "=" + spell_value(on_device.initial(), 0));
     }
     for (const DeviceOperand* on_device : resets_) resets.push_back(on_device->argument().name);
-    const auto add = [&](const char* name, const std::string& text) {
-      if (!text.empty()) remarks_.context[name] = text;
-    };
-    add("grid", join(grids, "; "));
-    add("scalars", join(scalars, " "));
-    add("reset", join(resets, " "));
-    add(tuning_key, join(benchmark_.tuning, " "));
+    add_context(host_, "grid", join(grids, "; "));
+    add_context(host_, "scalars", join(scalars, " "));
+    add_context(host_, "reset", join(resets, " "));
+    add_context(host_, tuning_key, join(benchmark_.tuning, " "));
   }
 
   void report_outputs() const {
     const std::size_t count = benchmark_.show.empty() ? 0 : scope_.whole(benchmark_.show, 0);
     for (const DeviceOperand& on_device : device_operands_) {
       const Argument& argument = on_device.argument();
-      if (const auto values = shown_values(on_device, count)) {
-        remarks_.context[std::string(output_key) + argument.name] = *values;
-      }
+      add_context(host_, std::string(output_key) + argument.name, shown_values(on_device, count));
       if (argument.save.empty()) continue;
       state_.once(key("saved", on_device), [&] {
         save_output(on_device, benchmark_, scope_, state_.device());
@@ -335,7 +330,8 @@ class CaseLaunch {
   const State& state_;
   const Benchmark& benchmark_;
   const Scope& scope_;
-  Remarks& remarks_;
+  kerf_state& host_ = *state_.handle();
+  LaunchPurpose purpose_ = purpose_of(host_);
   Instance instance_;
   std::deque<DeviceOperand> device_operands_;
   std::vector<BuiltCall> calls_;
@@ -346,17 +342,17 @@ class CaseLaunch {
 
 }  // namespace
 
-struct LoadedSuite::Parts {
-  SuiteFile file;
-  sdk::detail::Callbacks callbacks;
-};
-
-LoadedSuite::LoadedSuite(const std::string& path, const kerf_host* host, kerf_registry* registry)
-    : parts_(std::make_unique<Parts>(Parts{read_suite_file(path)})) {
-  const Cases cases(host, registry, parts_->callbacks);
-  for (const Benchmark& benchmark : parts_->file.benchmarks) {
-    const sdk::Family family = cases.add(benchmark.name, [this, &benchmark](State& state) {
-      CaseLaunch(state, benchmark, scope_of(benchmark, state), remarks).measure();
+std::shared_ptr<void> register_suite(const std::string& path, kerf_registry* registry,
+                                     const kerf_host* host) {
+  struct Parts {
+    SuiteFile file;
+    sdk::detail::Callbacks callbacks;
+  };
+  auto parts = std::make_shared<Parts>(Parts{read_suite_file(path)});
+  const Cases cases(host, registry, parts->callbacks);
+  for (const Benchmark& benchmark : parts->file.benchmarks) {
+    const sdk::Family family = cases.add(benchmark.name, [&benchmark](State& state) {
+      CaseLaunch(state, benchmark, scope_of(benchmark, state)).measure();
     });
     for (const Sweep& sweep : benchmark.axes) {
       std::vector<Values> rows;
@@ -369,8 +365,7 @@ LoadedSuite::LoadedSuite(const std::string& path, const kerf_host* host, kerf_re
     });
     for (const std::string& tag : benchmark.tags) family.tag(tag);
   }
+  return parts;
 }
-
-LoadedSuite::~LoadedSuite() = default;
 
 }  // namespace kerf::suite

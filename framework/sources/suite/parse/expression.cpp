@@ -1,11 +1,14 @@
 #include "sources/suite/parse/expression.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+
 #include "base/error.hpp"
 #include "base/nearest.hpp"
 #include "base/quantity.hpp"
@@ -189,9 +192,7 @@ std::optional<std::vector<std::size_t>> extent_in(std::string_view text) {
 }
 
 std::string spell_extent(const std::vector<std::size_t>& sizes) {
-  std::string text;
-  for (const std::size_t size : sizes) text += fmt::format("{}{}", text.empty() ? "" : "x", size);
-  return text;
+  return fmt::format("{}", fmt::join(sizes, "x"));
 }
 
 std::string with_braces_filled(const std::string& text,

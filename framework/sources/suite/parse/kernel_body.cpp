@@ -1,4 +1,5 @@
-#include "sources/suite/parse/kernel_body.hpp"
+// Guesses from a function's body how it uses its parameters and a work-item's position.
+#include "sources/suite/parse/signatures.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -96,7 +96,7 @@ class Linter {
   yaml::Warnings warnings;
 
  private:
-  // Only the first case speaks of each part of the suite.
+  // Each part of the suite gets a warning only from its first case.
   void add(const void* part, const yaml::Place& place, const std::string& message) {
     if (told_.insert(part).second) warnings.add(place, message);
   }

@@ -7,7 +7,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sources/suite/parse/kernel_body.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/padding.hpp"
 #include "worker/compile/declarations.hpp"

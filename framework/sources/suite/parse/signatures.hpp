@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/kernel.hpp"
-#include "sources/suite/parse/data_type.hpp"
+#include "sources/suite/parse/array.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf::suite {
 
@@ -63,5 +64,11 @@ struct Signatures {
 // `instance`.
 Signatures read_signatures(const ProgramSource& source);
 Signatures read_signatures(const ProgramSource& source, const std::string& device);
+
+// All three, if a dimension is not written as a number.
+std::size_t dimensions_asked(compile::Span body);
+
+// Sets the kernel's dimensions, and all that `Declared` tells of each parameter's use.
+void read_body(compile::Span body, KernelSignature& kernel);
 
 }  // namespace kerf::suite

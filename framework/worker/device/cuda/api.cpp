@@ -3,51 +3,14 @@
 #include <dlfcn.h>
 
 #include "base/add_absent.hpp"
-#include "base/device.hpp"
 #include "base/error.hpp"
-#include "base/system/library.hpp"
 
 namespace kerf::cuda {
 
-Api::Api(const std::string& library) {
-  const Library driver(library);
-  path = driver.path();
-  driver.require("cuInit", init);
-  driver.require("cuDriverGetVersion", driver_version);
-  driver.require("cuGetErrorName", error_name);
-  driver.require("cuGetErrorString", error_text);
-  driver.require("cuDeviceGetCount", device_count);
-  driver.require("cuDeviceGet", device_at);
-  driver.require("cuDeviceGetName", device_name);
-  driver.require("cuDeviceGetUuid_v2", device_uuid);
-  driver.require("cuDeviceTotalMem_v2", device_memory);
-  driver.require("cuDeviceGetAttribute", device_attribute);
-  driver.require("cuDevicePrimaryCtxRetain", retain_context);
-  driver.require("cuCtxSetCurrent", set_context);
-  driver.find("cuDevicePrimaryCtxRelease_v2", release_context);
-  driver.find("cuDevicePrimaryCtxGetState", context_state);
-  driver.find("cuCtxGetCurrent", current_context);
-  driver.require("cuCtxSynchronize", synchronize);
-  driver.require("cuStreamCreate", create_stream);
-  driver.require("cuEventCreate", create_event);
-  driver.require("cuEventRecord", record_event);
-  driver.require("cuEventElapsedTime", elapsed_time);
-  driver.require("cuMemAlloc_v2", allocate);
-  driver.require("cuMemFree_v2", free);
-  driver.require("cuMemHostAlloc", allocate_host);
-  driver.require("cuMemHostGetDevicePointer_v2", mapped_pointer);
-  driver.require("cuMemcpyHtoDAsync_v2", write);
-  driver.require("cuMemcpyDtoHAsync_v2", read);
-  driver.require("cuMemcpyDtoDAsync_v2", copy);
-  driver.require("cuMemsetD8Async", fill_8);
-  driver.require("cuMemsetD16Async", fill_16);
-  driver.require("cuMemsetD32Async", fill_32);
-  driver.require("cuModuleLoadData", load_module);
-  driver.require("cuModuleUnload", unload_module);
-  driver.require("cuModuleGetFunction", find_function);
-  driver.require("cuFuncGetAttribute", function_attribute);
-  driver.require("cuFuncSetAttribute", set_function_attribute);
-  driver.require("cuLaunchKernel", launch);
+Api::Api(const std::string& name) : library(name) {
+  library.find("cuDevicePrimaryCtxRelease_v2", release_context);
+  library.find("cuDevicePrimaryCtxGetState", context_state);
+  library.find("cuCtxGetCurrent", current_context);
 }
 
 void Api::fail(Code code, std::string_view action) const {

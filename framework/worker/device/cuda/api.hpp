@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "worker/compile/toolkit.hpp"
+
 namespace kerf::cuda {
 
 inline constexpr const char* cuda_library = "libcuda.so.1";
@@ -53,7 +55,7 @@ enum class FunctionAttribute : int {
 
 struct Api {
   // Throws Error if the library is absent or lacks a function.
-  explicit Api(const std::string& library);
+  explicit Api(const std::string& name);
 
   // Throws the CaseError that fits the code. `action` completes "... failed with".
   [[noreturn]] void fail(Code code, std::string_view action) const;
@@ -70,46 +72,59 @@ struct Api {
   std::vector<void*> contexts() const;
   void wait_for_every_context() const;
 
-  std::string path;  // of the library
+  RequiredSymbol need(const char* name) const { return {library, name}; }
 
-  Code (*init)(unsigned flags) = nullptr;
-  Code (*driver_version)(int* version) = nullptr;
-  Code (*error_name)(Code code, const char** name) = nullptr;
-  Code (*error_text)(Code code, const char** text) = nullptr;
-  Code (*device_count)(int* count) = nullptr;
-  Code (*device_at)(int* device, int position) = nullptr;
-  Code (*device_name)(char* name, int room, int device) = nullptr;
-  Code (*device_uuid)(unsigned char* uuid, int device) = nullptr;
-  Code (*device_memory)(std::size_t* bytes, int device) = nullptr;
-  Code (*device_attribute)(int* value, DeviceAttribute which, int device) = nullptr;
-  Code (*retain_context)(void** context, int device) = nullptr;
-  Code (*set_context)(void* context) = nullptr;
+  Library library;
+
+  Code (*init)(unsigned flags) = need("cuInit");
+  Code (*driver_version)(int* version) = need("cuDriverGetVersion");
+  Code (*error_name)(Code code, const char** name) = need("cuGetErrorName");
+  Code (*error_text)(Code code, const char** text) = need("cuGetErrorString");
+  Code (*device_count)(int* count) = need("cuDeviceGetCount");
+  Code (*device_at)(int* device, int position) = need("cuDeviceGet");
+  Code (*device_name)(char* name, int room, int device) = need("cuDeviceGetName");
+  Code (*device_uuid)(unsigned char* uuid, int device) = need("cuDeviceGetUuid_v2");
+  Code (*device_memory)(std::size_t* bytes, int device) = need("cuDeviceTotalMem_v2");
+  Code (*device_attribute)(int* value, DeviceAttribute which,
+                           int device) = need("cuDeviceGetAttribute");
+  Code (*retain_context)(void** context, int device) = need("cuDevicePrimaryCtxRetain");
+  Code (*set_context)(void* context) = need("cuCtxSetCurrent");
   Code (*release_context)(int device) = nullptr;
   Code (*context_state)(int device, unsigned* flags, int* is_active) = nullptr;
   Code (*current_context)(void** context) = nullptr;
-  Code (*synchronize)() = nullptr;
-  Code (*create_stream)(void** stream, unsigned flags) = nullptr;
-  Code (*create_event)(void** event, unsigned flags) = nullptr;
-  Code (*record_event)(void* event, void* stream) = nullptr;
-  Code (*elapsed_time)(float* milliseconds, void* start, void* end) = nullptr;
-  Code (*allocate)(Pointer* pointer, std::size_t bytes) = nullptr;
-  Code (*free)(Pointer pointer) = nullptr;
-  Code (*allocate_host)(void** pointer, std::size_t bytes, unsigned flags) = nullptr;
-  Code (*mapped_pointer)(Pointer* pointer, void* host, unsigned flags) = nullptr;
-  Code (*write)(Pointer to, const void* from, std::size_t bytes, void* stream) = nullptr;
-  Code (*read)(void* to, Pointer from, std::size_t bytes, void* stream) = nullptr;
-  Code (*copy)(Pointer to, Pointer from, std::size_t bytes, void* stream) = nullptr;
-  Code (*fill_8)(Pointer to, std::uint8_t value, std::size_t count, void* stream) = nullptr;
-  Code (*fill_16)(Pointer to, std::uint16_t value, std::size_t count, void* stream) = nullptr;
-  Code (*fill_32)(Pointer to, std::uint32_t value, std::size_t count, void* stream) = nullptr;
-  Code (*load_module)(void** module, const void* image) = nullptr;
-  Code (*unload_module)(void* module) = nullptr;
-  Code (*find_function)(void** function, void* module, const char* symbol) = nullptr;
-  Code (*function_attribute)(int* value, FunctionAttribute which, void* function) = nullptr;
-  Code (*set_function_attribute)(void* function, FunctionAttribute which, int value) = nullptr;
+  Code (*synchronize)() = need("cuCtxSynchronize");
+  Code (*create_stream)(void** stream, unsigned flags) = need("cuStreamCreate");
+  Code (*create_event)(void** event, unsigned flags) = need("cuEventCreate");
+  Code (*record_event)(void* event, void* stream) = need("cuEventRecord");
+  Code (*elapsed_time)(float* milliseconds, void* start, void* end) = need("cuEventElapsedTime");
+  Code (*allocate)(Pointer* pointer, std::size_t bytes) = need("cuMemAlloc_v2");
+  Code (*free)(Pointer pointer) = need("cuMemFree_v2");
+  Code (*allocate_host)(void** pointer, std::size_t bytes, unsigned flags) = need("cuMemHostAlloc");
+  Code (*mapped_pointer)(Pointer* pointer, void* host,
+                         unsigned flags) = need("cuMemHostGetDevicePointer_v2");
+  Code (*write)(Pointer to, const void* from, std::size_t bytes,
+                void* stream) = need("cuMemcpyHtoDAsync_v2");
+  Code (*read)(void* to, Pointer from, std::size_t bytes,
+               void* stream) = need("cuMemcpyDtoHAsync_v2");
+  Code (*copy)(Pointer to, Pointer from, std::size_t bytes,
+               void* stream) = need("cuMemcpyDtoDAsync_v2");
+  Code (*fill_8)(Pointer to, std::uint8_t value, std::size_t count,
+                 void* stream) = need("cuMemsetD8Async");
+  Code (*fill_16)(Pointer to, std::uint16_t value, std::size_t count,
+                  void* stream) = need("cuMemsetD16Async");
+  Code (*fill_32)(Pointer to, std::uint32_t value, std::size_t count,
+                  void* stream) = need("cuMemsetD32Async");
+  Code (*load_module)(void** module, const void* image) = need("cuModuleLoadData");
+  Code (*unload_module)(void* module) = need("cuModuleUnload");
+  Code (*find_function)(void** function, void* module,
+                        const char* symbol) = need("cuModuleGetFunction");
+  Code (*function_attribute)(int* value, FunctionAttribute which,
+                             void* function) = need("cuFuncGetAttribute");
+  Code (*set_function_attribute)(void* function, FunctionAttribute which,
+                                 int value) = need("cuFuncSetAttribute");
   Code (*launch)(void* function, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                  unsigned local_x, unsigned local_y, unsigned local_z, unsigned shared_bytes,
-                 void* stream, void** arguments, void** extra) = nullptr;
+                 void* stream, void** arguments, void** extra) = need("cuLaunchKernel");
 };
 
 // The driver, if a program in this process has started it; else null. Asking starts nothing.

@@ -22,8 +22,7 @@ void check_cupti(const Library& cupti, int code, std::string_view function);
 
 template <class... Arguments>
 int try_cupti(const Library& cupti, const char* name, Arguments... arguments) {
-  int (*function)(Arguments...) = nullptr;
-  cupti.require(name, function);
+  int (*function)(Arguments...) = RequiredSymbol{cupti, name};
   return function(arguments...);
 }
 

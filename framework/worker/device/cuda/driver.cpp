@@ -16,7 +16,7 @@ namespace {
 std::string driver_version(const Api& api) {
   constexpr std::string_view stem = "libcuda.so.";
   std::error_code absent;
-  const std::string file = std::filesystem::canonical(api.path, absent).filename();
+  const std::string file = std::filesystem::canonical(api.library.path(), absent).filename();
   if (file.starts_with(stem) && file.size() > stem.size() + 4) return file.substr(stem.size());
   const int version = api.version();
   return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);

@@ -18,7 +18,6 @@
 #include "worker/device/cuda/driver.hpp"
 #include "worker/device/cuda/program.hpp"
 #include "worker/device/queue.hpp"
-#include "worker/device/signature.hpp"
 
 namespace kerf::cuda {
 namespace {
@@ -70,7 +69,7 @@ class Timeline {
   }
 
   // While that is on, commands get no events, which would only cost time.
-  void give_way_to(const Tracer& tracer) { tracer_ = &tracer; }
+  void omit_events_under(const Tracer& tracer) { tracer_ = &tracer; }
 
   void hold(std::chrono::nanoseconds limit) {
     hold_limit_ = limit;
@@ -316,7 +315,7 @@ class CudaQueue final : public Queue {
 
   Tracer& tracer() override {
     if (!tracer_) tracer_ = make_tracer(api_, current_environment());
-    timeline_.give_way_to(*tracer_);
+    timeline_.omit_events_under(*tracer_);
     return *tracer_;
   }
 

@@ -10,7 +10,7 @@
 namespace kerf::opencl {
 
 // What the device lacks, if that explains the errors in the log.
-std::optional<std::string> explaining_lack(std::string_view log, std::string_view source,
+std::optional<std::string> missing_feature(std::string_view log, std::string_view source,
                                            const Capabilities& has);
 
 }  // namespace kerf::opencl

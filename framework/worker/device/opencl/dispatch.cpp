@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -16,8 +17,6 @@
 
 namespace kerf::opencl {
 namespace {
-
-using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
 
 // Null unless the library is a driver. A loader has the same entry point, but would load them all.
 ListPlatforms platform_lister(const std::string& library) {
@@ -66,15 +65,18 @@ bool is_protected(std::uintptr_t page, std::uintptr_t page_bytes) {
 
 bool is_in_use() { return !loaded_drivers().empty(); }
 
+std::vector<cl_platform_id> platforms_of(ListPlatforms list) {
+  cl_uint count = 0;
+  if (list(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<cl_platform_id> platforms(count);
+  if (count > 0 && list(count, platforms.data(), nullptr) != CL_SUCCESS) return {};
+  return platforms;
+}
+
 std::vector<cl_platform_id> loaded_platforms() {
   std::vector<cl_platform_id> platforms;
-  for (const ListPlatforms list : loaded_drivers()) {
-    cl_uint count = 0;
-    if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
-    std::vector<cl_platform_id> own(count);
-    if (list(count, own.data(), nullptr) == CL_SUCCESS)
-      platforms.insert(platforms.end(), own.begin(), own.end());
-  }
+  for (const ListPlatforms list : loaded_drivers())
+    std::ranges::copy(platforms_of(list), std::back_inserter(platforms));
   return platforms;
 }
 

@@ -13,6 +13,10 @@ inline cl_icd_dispatch& dispatch_of(void* object) {
   return **static_cast<cl_icd_dispatch**>(object);
 }
 
+// A driver's own entry point, which passes by the loader.
+using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+std::vector<cl_platform_id> platforms_of(ListPlatforms list);
+
 // Those of the drivers that are loaded already.
 std::vector<cl_platform_id> loaded_platforms();
 

@@ -17,6 +17,7 @@
 #include "base/text.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/cuda/driver.hpp"
+#include "worker/device/opencl/dispatch.hpp"
 #include "worker/device/queue.hpp"
 
 namespace kerf::opencl {
@@ -33,15 +34,11 @@ std::string reported(const std::string& text) {
 std::vector<cl_platform_id> own_platforms(const std::string& library) {
   void* (*lookup)(const char*) = nullptr;
   Library(library).find("clGetExtensionFunctionAddress", lookup);
-  using List = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
-  const auto list = reinterpret_cast<List>(lookup ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
+  const auto list =
+      reinterpret_cast<ListPlatforms>(lookup ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
   if (list == nullptr)
     throw Error("{} is not an OpenCL driver: it has no ICD entry point", library);
-  cl_uint count = 0;
-  if (list(0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<cl_platform_id> platforms(count);
-  if (count > 0 && list(count, platforms.data(), nullptr) != CL_SUCCESS) return {};
-  return platforms;
+  return platforms_of(list);
 }
 
 // `oclgrind kerf run` preloads a library that takes the place of the loader and of every driver.
@@ -90,7 +87,7 @@ Card card_of(const cl::Device& device) {
   return card;
 }
 
-// No GPU driver is held to its word on the cache: they tell of an inner one, or of none.
+// GPU drivers misstate the cache: they report an inner one, or of none.
 MemorySystem memory_of(const cl::Device& handle, const Device& device) {
   constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
   if (device.id.driver_family == nvidia_family) {

@@ -15,7 +15,7 @@
 #include "worker/compile/program_cache.hpp"
 #include "worker/compile/reflection.hpp"
 #include "worker/device/opencl/build_log.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::opencl {
 namespace {
@@ -203,7 +203,7 @@ std::unique_ptr<Program> build_program(const cl::Context& context, const cl::Dev
     }
     return std::make_unique<ClProgram>(std::move(program), handle, first);
   }
-  if (const auto feature = explaining_lack(log, text, queue.capabilities()))
+  if (const auto feature = missing_feature(log, text, queue.capabilities()))
     throw CaseError(Status::skipped, "this device has no {}", *feature);
   throw CaseError(Status::failed, "the kernel build{} failed with {}:\n{}",
                   source.options.empty() ? "" : fmt::format(" with options '{}'", source.options),

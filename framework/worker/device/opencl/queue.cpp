@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "worker/device/opencl/driver.hpp"
 #include "worker/device/opencl/timeline.hpp"
-#include "worker/device/signature.hpp"
+#include "worker/device/queue.hpp"
 
 namespace kerf::opencl {
 namespace {

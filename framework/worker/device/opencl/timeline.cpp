@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.hpp"
-
 namespace kerf::opencl {
 namespace {
 

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "worker/device/opencl/api.hpp"
+#include "worker/device/opencl/driver.hpp"
 #include "worker/device/queue.hpp"
 
 namespace kerf::opencl {

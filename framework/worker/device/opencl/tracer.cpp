@@ -1,7 +1,5 @@
 // While the tracer is on, the entries of each driver's table that take a queue lead here first.
-#include <algorithm>
 #include <array>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -150,7 +148,7 @@ using Table = cl_icd_dispatch;
 using Steady = std::chrono::steady_clock;
 
 // A replaced entry gets no pointer of ours, and any thread may call it.
-struct Watch {
+struct TracerState {
   std::recursive_mutex mutex;
   std::map<const Table*, Table> originals;  // kept for good: a call may be under way at the end
   std::vector<std::pair<void**, void*>> replaced;
@@ -159,8 +157,9 @@ struct Watch {
   std::thread::id measuring_thread;
 };
 
-Watch& watch() {
-  static auto* const only = new Watch;  // never destroyed, as drivers call back during the exit
+TracerState& tracer_state() {
+  static auto* const only =
+      new TracerState;  // never destroyed, as drivers call back during the exit
   return *only;
 }
 
@@ -183,34 +182,24 @@ class Unseen {
 
 template <class Function>
 auto locked(const Function& function) {
-  const std::scoped_lock lock(watch().mutex);
-  return function(watch());
+  const std::scoped_lock lock(tracer_state().mutex);
+  return function(tracer_state());
 }
 
 template <auto Entry>
 auto original(void* object) {
-  return locked([&](Watch& own) { return own.originals.at(&dispatch_of(object)).*Entry; });
+  return locked([&](TracerState& own) { return own.originals.at(&dispatch_of(object)).*Entry; });
 }
 
 template <class Call>
 auto as_wait(bool waits, const Call& call) {
   const auto start = Steady::now();
   const auto result = call();
-  locked([&](Watch& own) {
+  locked([&](TracerState& own) {
     if (waits && std::this_thread::get_id() == own.measuring_thread)
       own.waited += Steady::now() - start;
   });
   return result;
-}
-
-Dispatch call_of(cl_uint dimensions, const std::size_t* global, const std::size_t* local) {
-  if (local == nullptr) return {};
-  Dispatch call{1, 1};
-  for (cl_uint at = 0; at < dimensions; ++at) {
-    call.groups *= (global[at] + local[at] - 1) / std::max<std::size_t>(local[at], 1);
-    call.group_size *= local[at];
-  }
-  return call;
 }
 
 const Label map_label{"(map)"};
@@ -223,7 +212,8 @@ Result command(cl_command_queue queue, Arguments... given) {
   const auto function = original<Entry>(queue);
   const Unseen unseen;
   if (!unseen.is_outermost()) return function(queue, given...);
-  std::tuple arguments{locked([&](Watch& own) { return own.queues.for_command(queue); }), given...};
+  std::tuple arguments{locked([&](TracerState& own) { return own.queues.for_command(queue); }),
+                       given...};
   cl_event event = nullptr;
   cl_event* wanted = std::exchange(std::get<cl_event*>(arguments), &event);
   bool blocks = false;
@@ -231,12 +221,12 @@ Result command(cl_command_queue queue, Arguments... given) {
   const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
   if (event == nullptr) return result;
   if (wanted != nullptr) dispatch_of(event).clRetainEvent(*wanted = event);
-  locked([&](Watch& own) {
+  locked([&](TracerState& own) {
     const Label* label = Name;
     if constexpr ((std::is_same_v<Arguments, cl_kernel> || ...)) {
       Dispatch call{1, 1};
       if constexpr (sizeof...(Arguments) > 4)
-        call = call_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
+        call = groups_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
       label = &own.queues.label_of(std::get<1>(arguments), call);
     }
     own.queues.add(std::get<0>(arguments), event, *label);
@@ -249,7 +239,7 @@ template <auto Entry, bool Waits, class... Arguments>
 cl_int ordering(cl_command_queue queue, Arguments... arguments) {
   const Unseen unseen;
   if (!unseen.is_outermost()) return original<Entry>(queue)(queue, arguments...);
-  cl_command_queue used = locked([&](Watch& own) {
+  cl_command_queue used = locked([&](TracerState& own) {
     return sizeof...(Arguments) == 0 && Waits ? own.queues.for_other_call(queue)
                                               : own.queues.for_command(queue);
   });
@@ -271,7 +261,7 @@ class Replacer {
     if (table_.*entry == nullptr) return;
     originals_.*entry = table_.*entry;
     auto** place = reinterpret_cast<void**>(&(table_.*entry));
-    watch().replaced.emplace_back(place, *place);
+    tracer_state().replaced.emplace_back(place, *place);
     overwrite_entry(place, reinterpret_cast<void*>(function));
   }
 
@@ -336,18 +326,18 @@ class Replacer {
 class DispatchTracer final : public QueueTracer {
  public:
   bool find_new_drivers() override {
-    const std::scoped_lock lock(watch().mutex);
-    const bool had_none = watch().replaced.empty();
+    const std::scoped_lock lock(tracer_state().mutex);
+    const bool had_none = tracer_state().replaced.empty();
     for (cl_platform_id platform : loaded_platforms()) {
       Table& own = dispatch_of(platform);
       std::array<char, 1024> version{};
       own.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, version.size(), version.data(), nullptr);
       for (Table* table : dispatch_tables(platform)) {
         if (table->clWaitForEvents != wait_for_events)
-          Replacer(*table, watch().originals[&own]).replace_all(version.data());
+          Replacer(*table, tracer_state().originals[&own]).replace_all(version.data());
       }
     }
-    return had_none && !watch().replaced.empty();
+    return had_none && !tracer_state().replaced.empty();
   }
 
   // Each one's timer is checked once in a process.
@@ -363,13 +353,13 @@ class DispatchTracer final : public QueueTracer {
   }
 
   std::vector<void*> devices() const override {
-    return locked([](Watch& own) { return own.queues.devices(); });
+    return locked([](TracerState& own) { return own.queues.devices(); });
   }
 
   // One queue may wait for an event of another, so all are flushed before any is waited for.
   void wait() override {
     const Unseen unseen;
-    const auto queues = locked([](Watch& own) { return own.queues.all(); });
+    const auto queues = locked([](TracerState& own) { return own.queues.all(); });
     if (queues.size() > 1) {
       for (cl_command_queue queue : queues) dispatch_of(queue).clFlush(queue);
     }
@@ -378,7 +368,7 @@ class DispatchTracer final : public QueueTracer {
 
   void collect_into(Trace& trace) override {
     const Unseen unseen;
-    locked([&](Watch& own) {
+    locked([&](TracerState& own) {
       trace.waited_ns +=
           std::chrono::duration<double, std::nano>(std::exchange(own.waited, {})).count();
       own.queues.move_into(trace);
@@ -387,7 +377,7 @@ class DispatchTracer final : public QueueTracer {
 
  private:
   void begin() override {
-    locked([](Watch& own) {
+    locked([](TracerState& own) {
       if (own.measuring_thread != std::thread::id())
         throw Error("another measurement is watching OpenCL in this process");
       own.measuring_thread = std::this_thread::get_id();
@@ -402,7 +392,7 @@ class DispatchTracer final : public QueueTracer {
 
   void end() noexcept override {
     wait();
-    locked([](Watch& own) {
+    locked([](TracerState& own) {
       for (const auto& [entry, function] : std::exchange(own.replaced, {})) {
         if (*entry != function) overwrite_entry(entry, function);
       }
