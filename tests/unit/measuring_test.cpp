@@ -12,7 +12,6 @@
 #include "sources/elf_file.hpp"
 #include "worker/device/cuda/program.hpp"
 #include "worker/measure/run_cache.hpp"
-#include "worker/measure/shares.hpp"
 #include "worker/measure/timing_source.hpp"
 
 namespace kerf::test {

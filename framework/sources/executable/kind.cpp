@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -69,51 +70,42 @@ struct Executable {
 }
 
 // Lists the benchmarks that pass a filter, and so runs none.
-class Lister {
- public:
-  Lister(const Executable& executable, const Environment& environment, Nanoseconds timeout)
-      : executable_(executable), environment_(environment), timeout_(timeout) {}
-
-  Ending list(const std::string& filter) const {
-    try {
-      Command command{.arguments = {executable_.path, "--benchmark_list_tests=true", filter,
-                                    executable_.min_time_flag(std::chrono::seconds(1)),
-                                    "--benchmark_format=console"},
-                      .environment = environment_,
-                      .cancellation = executable_.cancellation};
-      // Even a list empties that file, and a main with a file reporter of its own insists on one.
-      command.environment["BENCHMARK_OUT"] = "/dev/null";
-      return supervise(command, timeout_, limits::message_bytes);
-    } catch (const Error& error) {
-      refuse_executable(access(executable_.path.c_str(), X_OK) == 0
-                            ? error.what()
-                            : "it lacks execute permission; give it that with chmod +x");
-    }
+Ending list_matching(const Executable& executable, const ListRequest& request,
+                     const std::string& filter) {
+  try {
+    Command command{.arguments = {executable.path, "--benchmark_list_tests=true", filter,
+                                  executable.min_time_flag(std::chrono::seconds(1)),
+                                  "--benchmark_format=console"},
+                    .environment = request.environment,
+                    .cancellation = executable.cancellation};
+    // Even a list empties that file, and a main with a file reporter of its own insists on one.
+    command.environment["BENCHMARK_OUT"] = "/dev/null";
+    return supervise(command, request.timeout, limits::message_bytes);
+  } catch (const Error& error) {
+    refuse_executable(access(executable.path.c_str(), X_OK) == 0
+                          ? error.what()
+                          : "it lacks execute permission; give it that with chmod +x");
   }
+}
 
-  static bool matched_nothing(const Ending& ending) {
-    return (ending.out + ending.err).find("Failed to match any benchmarks") != std::string::npos;
+bool matched_nothing(const Ending& ending) {
+  return (ending.out + ending.err).find("Failed to match any benchmarks") != std::string::npos;
+}
+
+// A main of the user's own may print lines before and after the list: as many as `others` has,
+// though not always the same.
+void drop_other_output(std::vector<std::string>& lines, std::vector<std::string> others,
+                       const std::function<Ending(const std::string&)>& list) {
+  std::erase_if(others, [](const std::string& line) { return matched_nothing({.out = line}); });
+  const auto most = std::min(std::ssize(others), std::ssize(lines));
+  std::ptrdiff_t before = 0;
+  while (before < most &&
+         (lines[before] == others[before] || matched_nothing(list(filter_flag(lines[before]))))) {
+    ++before;
   }
-
-  // A main of the user's own may print lines before and after the list: as many as `others` has,
-  // though not always the same.
-  void drop_other_output(std::vector<std::string>& lines, std::vector<std::string> others) const {
-    std::erase_if(others, [](const std::string& line) { return matched_nothing({.out = line}); });
-    const auto most = std::min(std::ssize(others), std::ssize(lines));
-    std::ptrdiff_t before = 0;
-    while (before < most &&
-           (lines[before] == others[before] || matched_nothing(list(filter_flag(lines[before]))))) {
-      ++before;
-    }
-    lines.erase(lines.end() - (most - before), lines.end());
-    lines.erase(lines.begin(), lines.begin() + before);
-  }
-
- private:
-  const Executable& executable_;
-  const Environment& environment_;
-  Nanoseconds timeout_;
-};
+  lines.erase(lines.end() - (most - before), lines.end());
+  lines.erase(lines.begin(), lines.begin() + before);
+}
 
 std::vector<std::string> printed_lines(const Ending& ending) {
   std::vector<std::string> lines = split(ending.out, '\n');
@@ -132,30 +124,29 @@ void require_clean(const Ending& ending, Nanoseconds timeout) {
 
 // Asks it for its benchmarks, and fills in the rest of `executable`. A name that it lists twice is
 // one case. Throws WorkerFault, also if it is not Google Benchmark's.
-std::vector<Case> list_benchmarks(Executable& executable, const Environment& environment,
-                                  Nanoseconds timeout) {
-  const Lister lister(executable, environment, timeout);
+std::vector<Case> list_benchmarks(Executable& executable, const ListRequest& request) {
+  const auto list = std::bind_front(list_matching, std::cref(executable), std::cref(request));
   // How it answers a filter that nothing passes shows that it is the library's, and which version.
   const std::string nothing = filter_flag("no benchmark has this name");
-  Ending probe = lister.list(nothing);
+  Ending probe = list(nothing);
   if (probe.err.find("expected to be a double") != std::string::npos) {
     executable.takes_seconds_suffix = false;
-    probe = lister.list(nothing);
+    probe = list(nothing);
   }
-  if (!Lister::matched_nothing(probe)) {
-    if (!probe.exit || probe.exit->signal != 0) require_clean(probe, timeout);
+  if (!matched_nothing(probe)) {
+    if (!probe.exit || probe.exit->signal != 0) require_clean(probe, request.timeout);
     refuse_executable(
         fmt::format("it is a program, but does not answer --benchmark_list_tests as a Google "
                     "Benchmark executable does; it {}",
                     describe(*probe.exit)),
         probe.output());
   }
-  const Ending listed = lister.list("--benchmark_filter=.");
-  require_clean(listed, timeout);
+  const Ending listed = list("--benchmark_filter=.");
+  require_clean(listed, request.timeout);
   std::vector<std::string> names = names_in_reporters_list(listed.out);
   if (names.empty()) {
     names = printed_lines(listed);
-    lister.drop_other_output(names, printed_lines(probe));
+    drop_other_output(names, printed_lines(probe), list);
   }
   if (listed.out_is_cut || names.size() > limits::cases_in_plugin) {
     refuse_executable(fmt::format("it is above the limit of {} cases", limits::cases_in_plugin));
@@ -408,7 +399,7 @@ class GbenchKind final : public SourceKind {
 
   void list(Listing& listing, const ListRequest& request) const override {
     Executable executable{listing.path, request.caller.cancellation};
-    listing.cases = list_benchmarks(executable, request.environment, request.timeout);
+    listing.cases = list_benchmarks(executable, request);
     listing.start = [executable](const LaunchStart& start) {
       return std::make_unique<ProcessLaunch>(start, executable);
     };

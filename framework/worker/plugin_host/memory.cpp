@@ -257,20 +257,14 @@ void check_guards(kerf_state& state) {
 
 void serve_memory(kerf_host& host) {
   host.buffer_create = buffer_create;
-  host.buffer_release = [](kerf_buffer* buffer) {
-    if (buffer == nullptr) return;
-    buffer->state->buffers.remove_if([=](const kerf_buffer& held) { return &held == buffer; });
-  };
+  host.buffer_release = release<&kerf_state::buffers>;
   host.buffer_fill = buffer_fill;
   host.buffer_write = buffer_write;
   host.buffer_read = buffer_read;
   host.buffer_copy = buffer_copy;
 
   host.image_create = image_create;
-  host.image_release = [](kerf_image* image) {
-    if (image == nullptr) return;
-    image->state->images.remove_if([=](const kerf_image& held) { return &held == image; });
-  };
+  host.image_release = release<&kerf_state::images>;
   host.image_write = [](kerf_image* image, std::uint64_t bytes, const void* from,
                         std::uint32_t flags) {
     return serve_command(image->state, write_label, flags,

@@ -239,10 +239,7 @@ void report_programs(kerf_state& state) {
 void serve_programs(kerf_host& host) {
   host.program_build = program_build;
   host.kernel_create = kernel_create;
-  host.kernel_release = [](kerf_kernel* kernel) {
-    if (kernel == nullptr) return;
-    kernel->state->kernels.remove_if([=](const kerf_kernel& held) { return &held == kernel; });
-  };
+  host.kernel_release = release<&kerf_state::kernels>;
   host.kernel_max_group_size = [](kerf_kernel* kernel) {
     return kernel->kernel->signature().max_group_size;
   };

@@ -146,6 +146,13 @@ kerf_status serve_command(kerf_state* state, const Label& label, std::uint32_t f
   });
 }
 
+// The `*_release` of the C table, for a handle that lies in this list of its state.
+template <auto List, class Held>
+void release(Held* handle) {
+  if (handle == nullptr) return;
+  (handle->state->*List).remove_if([=](const Held& held) { return &held == handle; });
+}
+
 // 0xfff5, repeated, is NaN as a half, a float and a double, and an unlikely integer.
 inline constexpr std::array poison_bytes{std::byte{0xf5}, std::byte{0xff}};
 
