@@ -107,14 +107,4 @@ std::string explanations_json(std::span<const Explanation> explanations) {
   return dump(document);
 }
 
-void add_explanations(Markdown& page, std::span<const Explanation> explanations) {
-  for (const Explanation& each : explanations) {
-    page.paragraph(fmt::format("{} on {}: {}", markdown_text(each.comparison.case_name),
-                               markdown_text(each.comparison.device_name),
-                               markdown_text(each.summary)));
-    if (const std::string details = explanation_details(each); !details.empty())
-      page.folded_verbatim("What changed", details);
-  }
-}
-
 }  // namespace kerf

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/explanation.hpp"
-#include "report/markdown.hpp"
 
 namespace kerf {
 
@@ -14,6 +13,5 @@ std::string explanation_details(const Explanation& each);
 
 std::string explanations_text(std::span<const Explanation> explanations);
 std::string explanations_json(std::span<const Explanation> explanations);
-void add_explanations(Markdown& page, std::span<const Explanation> explanations);
 
 }  // namespace kerf

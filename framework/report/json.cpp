@@ -1,19 +1,15 @@
 #include "report/json.hpp"
 
 #include "base/bound.hpp"
+#include "base/log_commands.hpp"
 #include "base/spelling.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
+#include "report/verdict_wording.hpp"
 #include "report/views/best_settings.hpp"
 
 namespace kerf {
 namespace {
-
-std::string dump_list(const char* key, Json list) {
-  Json document = Json::object();
-  document[key] = std::move(list);
-  return dump(document);
-}
 
 Json of_time_spent(const TimeSpent& spent) {
   Json object;
@@ -36,12 +32,7 @@ Json of_run(const Run& run) {
           {"testbed", run.testbed},
           {"context", run.context},
           {"time_spent", of_time_spent(run.spent)},
-          {"faults", array_of(run.faults, [](const Fault& fault) {
-             return Json{{"subject", fault.subject},
-                         {"status", to_string(fault.status)},
-                         {"message", fault.message},
-                         {"fails_run", fault.fails_run}};
-           })}};
+          {"faults", array_of(run.faults, of_fault)}};
 }
 
 Json of_result(const Run& run, const Result& result) {
@@ -111,48 +102,132 @@ Json of_series(const SeriesHistory& series) {
 
 }  // namespace
 
+std::string dump(const Json& document) {
+  return without_log_commands(document.dump(2, ' ', true, Json::error_handler_t::replace),
+                              Escape::json) +
+         "\n";
+}
+
+std::string dump_line(const Json& value) {
+  return without_log_commands(value.dump(-1, ' ', true, Json::error_handler_t::replace),
+                              Escape::json);
+}
+
+Json of_fault(const Fault& fault) {
+  return Json{{"subject", fault.subject},
+              {"status", to_string(fault.status)},
+              {"message", fault.message},
+              {"fails_run", fault.fails_run}};
+}
+
+Json of_params(const std::vector<Param>& params) {
+  Json object = Json::object();
+  for (const Param& param : params) object[param.name] = param.value;
+  return object;
+}
+
+Json of_changes(const std::vector<ContextChange>& changes) {
+  return array_of(changes, [](const ContextChange& change) {
+    return Json{{"key", change.key}, {"before", change.before}, {"after", change.after}};
+  });
+}
+
+Json of_comparison(const Comparison& each) {
+  return {{"case", each.case_name},
+          {"device", each.device_name},
+          {"metric", each.metric},
+          {"verdict", to_string(each.verdict)},
+          {"suspect", each.suspect},
+          {"ratio", or_null(each.ratio)},
+          {"ratio_low", or_null(each.ratio_low)},
+          {"ratio_high", or_null(each.ratio_high)},
+          {"base", or_null(each.base)},
+          {"new", or_null(each.value)},
+          {"unit", each.unit},
+          {"threshold", each.threshold},
+          {"detectable", or_null(each.detectable)},
+          {"basis", each.basis ? Json(to_string(*each.basis)) : Json()},
+          {"cause", each.cause ? Json(to_string(*each.cause)) : Json()},
+          {"last_good_commit", or_null(each.commits.last_good)},
+          {"first_bad_commit", or_null(each.commits.first_bad)},
+          {"evidence", each.evidence},
+          {"muted", each.muted},
+          {"driver_version", each.driver_version},
+          {"message", message_of(each)},
+          {"context_changes", of_changes(each.changes)},
+          {"metric_changes", array_of(each.moved, [](const MetricChange& moved) {
+             return Json{{"name", moved.name},
+                         {"unit", moved.unit},
+                         {"before", moved.before},
+                         {"after", moved.after}};
+           })}};
+}
+
+Json of_series_without_points(const SeriesHistory& series) {
+  const auto of_step = [](const SeriesChange& change) {
+    return Json{{"run", change.run},
+                {"ratio", change.ratio},
+                {"commit_before", or_null(change.commit_before)},
+                {"commit_after", or_null(change.commit_after)},
+                {"context_changes", of_changes(change.context)}};
+  };
+  const auto of_accepted = [](const AcceptedChange& accepted) {
+    return Json{{"run", accepted.run}, {"reason", accepted.reason}};
+  };
+  const auto& drift = series.drift;
+  return {{"case", series.case_name},
+          {"device", series.device_name},
+          {"testbed", series.testbed},
+          {"changes", array_of(series.changes, of_step)},
+          {"drift", drift ? Json{{"first_run", drift->first_run},
+                                 {"last_run", drift->last_run},
+                                 {"ratio", drift->ratio}}
+                          : Json()},
+          {"accepted", array_of(series.accepted, of_accepted)}};
+}
+
 std::string devices_json(std::span<const Device> devices) {
-  return dump_list("devices", array_of(devices, [](const Device& device) {
-                     return Json{{"name", device_name(device.id)},
-                                 {"backend", device.id.backend},
-                                 {"driver_version", device.driver_version},
-                                 {"driver", device.driver_name},
-                                 {"type", to_string(device.type)},
-                                 {"reported_name", device.reported_name},
-                                 {"cache_bytes", device.memory.cache_bytes},
-                                 {"peak_gb_per_s", or_null(device.memory.peak_gb_per_s)}};
-                   }));
+  return dump({{"devices", array_of(devices, [](const Device& device) {
+                  return Json{{"name", device_name(device.id)},
+                              {"backend", device.id.backend},
+                              {"driver_version", device.driver_version},
+                              {"driver", device.driver_name},
+                              {"type", to_string(device.type)},
+                              {"reported_name", device.reported_name},
+                              {"cache_bytes", device.memory.cache_bytes},
+                              {"peak_gb_per_s", or_null(device.memory.peak_gb_per_s)}};
+                })}});
 }
 
 std::string cases_json(std::span<const Case> cases) {
-  return dump_list("cases", array_of(cases, [](const Case& each) {
-                     return Json{{"case", each.name},
-                                 {"family", each.family},
-                                 {"params", of_params(each.params)},
-                                 {"tags", each.tags}};
-                   }));
+  return dump({{"cases", array_of(cases, [](const Case& each) {
+                  return Json{{"case", each.name},
+                              {"family", each.family},
+                              {"params", of_params(each.params)},
+                              {"tags", each.tags}};
+                })}});
 }
 
 std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts) {
-  return dump_list("runs", array_of(runs, [&](const Run& run) {
-                     Json object = of_run(run);
-                     Json& tally = object["result_counts"] = Json::object();
-                     if (const auto found = counts.find(run.id); found != counts.end()) {
-                       for (const auto& [status, count] : found->second)
-                         tally[to_string(status)] = count;
-                     }
-                     return object;
-                   }));
+  return dump({{"runs", array_of(runs, [&](const Run& run) {
+                  Json object = of_run(run);
+                  Json& tally = object["result_counts"] = Json::object();
+                  if (const auto found = counts.find(run.id); found != counts.end()) {
+                    for (const auto& [status, count] : found->second)
+                      tally[to_string(status)] = count;
+                  }
+                  return object;
+                })}});
 }
 
 std::string advice_json(std::span<const Advice> advice) {
-  return dump_list("findings", array_of(advice, [](const Advice& each) {
-                     return Json{{"topic", each.topic},
-                                 {"subject", each.subject},
-                                 {"ok", each.remedy.empty()},
-                                 {"finding", each.finding},
-                                 {"remedy", each.remedy}};
-                   }));
+  return dump({{"findings", array_of(advice, [](const Advice& each) {
+                  return Json{{"topic", each.topic},
+                              {"subject", each.subject},
+                              {"ok", each.remedy.empty()},
+                              {"finding", each.finding},
+                              {"remedy", each.remedy}};
+                })}});
 }
 
 std::string noise_json(const NoiseReport& report) {
@@ -192,9 +267,9 @@ std::string run_json(const RunDocument& document) {
 
 std::string pairs_json(const char* list, const char* first, const char* second,
                        const std::vector<std::pair<std::string, std::string>>& pairs) {
-  return dump_list(list, array_of(pairs, [&](const auto& pair) {
-                     return Json{{first, pair.first}, {second, pair.second}};
-                   }));
+  return dump({{list, array_of(pairs, [&](const auto& pair) {
+                  return Json{{first, pair.first}, {second, pair.second}};
+                })}});
 }
 
 }  // namespace kerf

@@ -14,6 +14,7 @@
 #include "base/result.hpp"
 #include "base/run.hpp"
 #include "report/run_document.hpp"
+#include "report/views/matrix.hpp"
 #include "report/views/series_history.hpp"
 
 namespace kerf {
@@ -23,6 +24,7 @@ std::string cases_json(std::span<const Case> cases);
 std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts);
 std::string advice_json(std::span<const Advice> advice);
 std::string noise_json(const NoiseReport& report);
+std::string matrices_json(std::span<const Matrix> matrices);
 
 // In pieces, a series on each line: a year of a large suite is too much to hold as one document.
 void write_history_json(std::span<const SeriesHistory> histories,

@@ -32,6 +32,7 @@ Json array_of(const Range& range, const Convert& convert) {
   return array;
 }
 
+Json of_fault(const Fault& fault);
 Json of_params(const std::vector<Param>& params);
 Json of_changes(const std::vector<ContextChange>& changes);
 Json of_comparison(const Comparison& each);

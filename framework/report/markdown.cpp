@@ -92,14 +92,6 @@ void Markdown::table(const Table& table) {
   }
 }
 
-void Markdown::folded(const std::string& summary, const Table& table) {
-  fold(summary, [&] { this->table(table); });
-}
-
-void Markdown::folded_verbatim(const std::string& summary, std::string_view text) {
-  fold(summary, [&] { verbatim(text); });
-}
-
 void Markdown::fold(const std::string& summary, const std::function<void()>& add_inside) {
   paragraph(fmt::format("<details><summary>{}</summary>", summary));
   const bool opened = !full_;

@@ -21,16 +21,13 @@ class Markdown {
   void verbatim(std::string_view text);
   void table(const Table& table);
 
-  // The table behind a line that opens it. `summary` must be kerf's own words.
-  void folded(const std::string& summary, const Table& table);
-
-  void folded_verbatim(const std::string& summary, std::string_view text);
+  // What `add_inside` adds, behind a line that opens it. `summary` must be kerf's own words.
+  void fold(const std::string& summary, const std::function<void()>& add_inside);
 
   // With a last line that says how much was left out.
   std::string text() const;
 
  private:
-  void fold(const std::string& summary, const std::function<void()>& add_inside);
   bool add(const std::string& markup);
 
   std::string text_;

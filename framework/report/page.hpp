@@ -10,7 +10,4 @@ namespace kerf {
 // One HTML document that refers to no other file.
 std::string report_page(const Overview& overview);
 
-// The JSON in it, which page/data.js unpacks.
-std::string page_data(const Overview& overview);
-
 }  // namespace kerf

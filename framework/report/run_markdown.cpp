@@ -16,6 +16,16 @@
 namespace kerf {
 namespace {
 
+void add_explanations(Markdown& page, std::span<const Explanation> explanations) {
+  for (const Explanation& each : explanations) {
+    page.paragraph(fmt::format("{} on {}: {}", markdown_text(each.comparison.case_name),
+                               markdown_text(each.comparison.device_name),
+                               markdown_text(each.summary)));
+    if (const std::string details = explanation_details(each); !details.empty())
+      page.fold("What changed", [&] { page.verbatim(details); });
+  }
+}
+
 // Their shapes differ as well as their colours.
 std::string marked_verdict(const Comparison& each) {
   const char* mark = each.is_lost()                         ? "❌ "
@@ -89,7 +99,7 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
   add_broken_details(page, document);
   add_explanations(page, document.explanations);
   if (const std::size_t count = others.rows().size() - 1; count > 0)
-    page.folded(counted(count, "case") + " with no change found", others);
+    page.fold(counted(count, "case") + " with no change found", [&] { page.table(others); });
 }
 
 void add_results(Markdown& page, const RunDocument& document) {

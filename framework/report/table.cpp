@@ -83,7 +83,8 @@ std::string format_change(double ratio) {
 }
 
 std::string short_commit(const std::optional<std::string>& commit) {
-  const bool is_hash = commit && commit->find_first_not_of("0123456789abcdef") == std::string::npos;
+  const bool is_hash = commit && commit->size() >= 40 &&
+                       commit->find_first_not_of("0123456789abcdef") == std::string::npos;
   return is_hash ? commit->substr(0, 10) : commit.value_or("");
 }
 

@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "base/advice.hpp"
+#include "base/captured.hpp"
 #include "base/comparison.hpp"
 #include "base/result.hpp"
 #include "base/run.hpp"
 #include "report/table.hpp"
+#include "report/views/matrix.hpp"
 #include "report/views/series_history.hpp"
 
 namespace kerf {
@@ -45,9 +47,6 @@ std::string metrics_text(std::span<const Result> results);
 // What the results are of, with no line end.
 std::string results_heading(const Run& run);
 
-// Nothing if it is unknown.
-std::string time_spent_text(const TimeSpent& spent);
-
 // The warnings of ok results, for stderr. One that several cases of a device share is said once.
 std::vector<std::string> result_warnings(std::span<const Result> results);
 
@@ -60,5 +59,11 @@ std::string comparisons_text(std::span<const Comparison> comparisons, bool every
 std::string failing_faults_text(const Run& run);  // a line, or nothing
 
 std::string history_text(std::span<const SeriesHistory> histories);
+
+std::string matrices_text(std::span<const Matrix> matrices);
+std::string matrices_markdown(std::span<const Matrix> matrices);
+
+// The list of a captured program's kernels.
+std::string captured_text(std::span<const CapturedKernel> kernels);
 
 }  // namespace kerf

@@ -25,12 +25,6 @@ constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      
 // Two or three launches can give a bound of 10^20, which says nothing.
 bool is_telling(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
 
-std::string short_commit(const std::string& commit) {
-  return commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") == std::string::npos
-             ? commit.substr(0, 10)
-             : commit;
-}
-
 bool has_commit_range(const Comparison& each) {
   return each.commits.last_good && each.commits.first_bad &&
          each.commits.last_good != each.commits.first_bad;
@@ -135,9 +129,7 @@ ComparisonRows worst_first(std::span<const Comparison> comparisons) {
   };
   ComparisonRows rows;
   for (const Comparison& each : comparisons) rows.push_back(&each);
-  std::stable_sort(rows.begin(), rows.end(), [&](const Comparison* left, const Comparison* right) {
-    return rank(left) < rank(right);
-  });
+  std::ranges::stable_sort(rows, {}, rank);
   return rows;
 }
 

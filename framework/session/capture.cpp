@@ -4,9 +4,8 @@
 #include <csignal>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "report/captured_text.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 #include "session/machine.hpp"
 #include "session/measuring.hpp"
 #include "sources/capture/suite/captured_suite.hpp"

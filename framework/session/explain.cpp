@@ -29,11 +29,8 @@ std::vector<Explanation> explain_each(const Caller& caller, const std::string& p
   if (chosen.empty()) return {};
   Database database = open_database(caller, path, Access::read);
   const HistoryIndex index(database, load_policy(policy).main_branch);
-  Explainer explainer(caller, database, index, BuildFolder(path, builds));
-  std::vector<Explanation> explanations;
-  for (const Comparison* each : chosen)
-    explanations.push_back(explainer.explain(*each, outcome.run.id, with_assembly));
-  return explanations;
+  return explain_comparisons(caller, database, index, BuildFolder(path, builds), chosen,
+                             outcome.run.id, with_assembly);
 }
 
 }  // namespace

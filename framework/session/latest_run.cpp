@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/git/checkout.hpp"
+#include "base/git/repository.hpp"
 
 namespace kerf::session {
 
@@ -21,7 +21,9 @@ std::string account_for_latest(const Caller& caller, const std::vector<Run>& run
     observer.warn(fmt::format("run {} is incomplete, so run {} of the same night is judged",
                               runs.back().id, run.id));
   }
-  if (const auto head = run.commit ? head_if_not(caller, *run.commit) : std::nullopt) {
+  const auto measured = run.commit ? find_commit({caller}, *run.commit) : std::nullopt;
+  if (const auto head = measured ? find_commit({caller}, "HEAD") : std::nullopt;
+      head && head != measured) {
     observer.warn(fmt::format("run {} measured commit {:.8}, but {:.8} is checked out", run.id,
                               run.commit.value_or(""), *head));
   }

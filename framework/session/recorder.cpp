@@ -6,6 +6,7 @@
 #include "base/git/checkout.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "report/table.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/writer.hpp"
 #include "runner/machine_lock.hpp"
@@ -15,8 +16,7 @@ namespace kerf::session {
 namespace {
 
 std::string brief_cause(const Result& result) {
-  return fmt::format("{}: {}", to_string(result.status),
-                     result.message.substr(0, result.message.find('\n')));
+  return fmt::format("{}: {}", to_string(result.status), first_line(result.message));
 }
 
 }  // namespace

@@ -1,13 +1,21 @@
-// runs, show and export
+// runs, show, export, merge and prune
 #include "session/stored.hpp"
 
+#include <filesystem>
+
+#include "base/shards.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
+#include "results/builds/build_folder.hpp"
+#include "results/history/retention.hpp"
 #include "results/history/run_reference.hpp"
+#include "results/store/merge.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/samples.hpp"
 #include "session/inputs.hpp"
 #include "sources/imports/export.hpp"
+#include "verdict/gate/warnings.hpp"
+#include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {
 namespace {
@@ -31,6 +39,50 @@ Run run_to_show(Database& database, const std::string& reference, const Observer
         run.id));
   }
   return run;
+}
+
+void warn_of_gaps(const Run& run, const Observer& observer) {
+  for (const Fault& fault : run.faults) {
+    if (is_shard_fault(fault))
+      observer.warn(fmt::format("in run {}, {}: {}", run.id, fault.subject, fault.message));
+  }
+  const Shard& shard = run.selection.shard;
+  if (shard.count > 1 && !expects_other_shards(run)) {
+    observer.warn(fmt::format(
+        "run {} is shard {} alone, and the others are missing from it; give all one --run-key",
+        run.id, to_string(shard)));
+  }
+}
+
+void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> ids;
+  for (const Run& run : runs) {
+    if (run.kind != RunKind::ab) ids[{run.key, run.testbed}].push_back(std::to_string(run.id));
+  }
+  for (const auto& [name, sharing] : ids) {
+    if (sharing.size() < 2) continue;
+    observer.warn(
+        fmt::format("runs {} have the key '{}', but stay apart: they are imports or attempts at "
+                    "the same cases, are "
+                    "unfinished, or differ in commit, branch or number of shards",
+                    shortened(join(sharing, ", "), 200), name.first));
+  }
+}
+
+BuildFolder::Usage usage_of(const BuildFolder& folder, Database& database,
+                            const std::vector<KeptResult>& kept) {
+  std::set<std::string> builds;
+  std::vector<Result> results;
+  for (const KeptResult& each : kept) {
+    builds.insert(each.build);
+    results.push_back(read_result(database, each.result));
+  }
+  BuildFolder::Usage usage = folder.usage(builds);
+  const auto [spare, needed] = CodeTexts::beside_builds(folder.path()).spare_and_needed(results);
+  for (const Path& file : needed) usage.needed_bytes += file_size(file);
+  for (const Path& file : spare) usage.spare_bytes += file_size(file);
+  usage.spare.insert(usage.spare.end(), spare.begin(), spare.end());
+  return usage;
 }
 
 }  // namespace
@@ -72,6 +124,87 @@ std::string export_run(const Caller& caller, const ExportOptions& options) {
   std::string text = csv ? benchmark_csv(run, results) : benchmark_json(run, results);
   if (options.file) write_output(*options.file, text);
   return text;
+}
+
+RunList merge(const Caller& caller, const std::string& database, std::vector<std::string> sources,
+              const std::optional<std::string>& builds) {
+  if (sources.empty()) throw Error("a database to merge is needed, as in `kerf merge shard-*.db`");
+  std::error_code unknown;
+  const auto open_source = [&](const std::string& path) {
+    if (!std::filesystem::exists(path, unknown) && !unknown)
+      throw Error("there is no database {}", path);
+    if (std::filesystem::file_size(path, unknown) == 0 &&
+        !std::filesystem::equivalent(path, database, unknown)) {
+      throw Error("database {}: it is empty; if a copy or a download was cut off, fetch it again",
+                  path);
+    }
+    return open_as_stored(caller, path, Access::read);
+  };
+  // Before the target is created. A pattern such as *.db also matches it.
+  for (const std::string& path : sources) open_source(path);
+  std::erase_if(sources, [&](const std::string& path) {
+    return std::filesystem::equivalent(path, database, unknown);
+  });
+  Database target = open_database(caller, database, Access::create);
+  const std::set<std::string> changed = merge_databases(target, sources, open_source);
+
+  try {
+    const BuildFolder own(database, builds);
+    for (const std::string& path : sources) {
+      const BuildFolder other(path, std::nullopt);
+      own.copy_from(other);
+      CodeTexts::beside_builds(own.path()).copy_all_from(CodeTexts::beside_builds(other.path()));
+    }
+  } catch (const Error& error) {
+    caller.observer.warn(
+        fmt::format("the runs are merged, but not all of their builds: {}", error.what()));
+  }
+  std::vector<Run> all = read_runs(target);
+  if (!all.empty() && !changed.contains(all.back().key)) warn_of_gaps(all.back(), caller.observer);
+  std::erase_if(all, [&](const Run& run) { return !changed.contains(run.key); });
+  for (const Run& run : all) warn_of_gaps(run, caller.observer);
+  warn_of_shared_keys(all, caller.observer);
+  return {std::move(all), count_results(target)};
+}
+
+PruneSummary prune(const Caller& caller, const PruneOptions& options,
+                   const std::function<bool(const PruneSummary&)>& agree) {
+  const Policy policy = load_policy(options.policy, caller.observer);
+  Database database =
+      open_database(caller, options.database, options.may_remove ? Access::update : Access::read);
+  const HistoryIndex index(database, policy.main_branch);
+  // With no history, no night would be needed.
+  if (options.keep_days && !index.runs().empty()) require_main_branch(index, index.runs().back());
+  Retention retention{options.keep_samples};
+  if (options.keep_days)
+    retention.runs_from =
+        utc_text(std::chrono::system_clock::now() - std::chrono::days(*options.keep_days));
+  const PrunePlan plan = plan_pruning(database, index, retention);
+  PruneSummary summary{false,
+                       {},
+                       plan.needed_runs,
+                       plan.samples,
+                       plan.removal.samples_of.size(),
+                       plan.removal.metrics_of.size(),
+                       std::filesystem::file_size(options.database)};
+  for (const RunId run : plan.removal.runs) summary.runs.push_back(index.run(run));
+  const BuildFolder::Usage builds =
+      usage_of(BuildFolder(options.database, options.builds), database, plan.kept_with_builds);
+  summary.spare_build_bytes = builds.spare_bytes;
+  summary.needed_build_bytes = builds.needed_bytes;
+  summary.removed = agree(summary) && options.may_remove;
+  if (summary.removed) {
+    carry_out(database, plan.removal);
+    for (const Path& file : builds.spare) std::filesystem::remove(file);
+  }
+  try {
+    if (summary.removed) compact(database);
+  } catch (const Error& error) {
+    caller.observer.warn(fmt::format(
+        "the file has not shrunk, but new runs will use the freed room: {}", error.what()));
+  }
+  summary.bytes_after = std::filesystem::file_size(options.database);
+  return summary;
 }
 
 }  // namespace kerf::session

@@ -3,10 +3,9 @@
 
 #include "base/tuning.hpp"
 #include "report/tunings.hpp"
+#include "runner/search/search.hpp"
 #include "runner/tuning/problem.hpp"
 #include "session/measuring.hpp"
-
-#include "runner/search/search.hpp"
 
 namespace kerf::session {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "runner/search/importance.hpp"
+#include "runner/search/model.hpp"
 
 namespace kerf::test {
 namespace {

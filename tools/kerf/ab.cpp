@@ -1,7 +1,6 @@
 // kerf ab, bisect and noise
 #include "base/error.hpp"
 #include "console.hpp"
-#include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
@@ -27,7 +26,7 @@ void declare_pairs(CommandLine& line, session::MeasuringOptions& options) {
   declare_measuring(line, options,
                     "Exactly this many pairs of launches (default: until the verdicts are clear)");
   line.option("--budget", "TIME", "Add no pairs after this long (default: 4s a case, 16s at least)",
-              [&](const std::string& text) { options.budget = parse_duration(text); });
+              into(options.budget, parse_duration));
   declare_policy(line, options.policy);
 }
 
@@ -67,36 +66,34 @@ Action declare_ab(CommandLine& line) {
 
 Action declare_bisect(CommandLine& line) {
   auto& options = line.keep<session::BisectOptions>();
-  auto& format = line.keep<FormatOption>();
   line.arguments("SOURCE", "What to measure after a build, relative to the repository's root",
                  into(options.selection.sources));
-  format.declare(line);
+  const bool& json = declare_format(line);
   line.section("Commits");
   line.option("--good", "REV", "A commit from before the change", into(options.good));
   line.option("--bad", "REV", "A later commit, which has the change", into(options.bad));
   line.option("--build", "COMMAND", "Builds a commit; a shell runs it in the root of a fresh copy",
               into(options.build));
   line.option("--build-timeout", "TIME", "Skip a commit whose build takes longer (default: 1h)",
-              [&](const std::string& text) { options.build_timeout = parse_duration(text); });
+              into(options.build_timeout, parse_duration));
   declare_pairs(line, options);
   return [&] {
     const Bisection bisection = session::bisect(Foreground(), options);
-    print(format.json ? bisection_json(bisection) : bisection_text(bisection));
+    print(json ? bisection_json(bisection) : bisection_text(bisection));
     return bisection.conclusion();
   };
 }
 
 Action declare_noise(CommandLine& line) {
   auto& options = line.keep<session::NoiseOptions>();
-  auto& format = line.keep<FormatOption>();
   declare_sources(line, options.selection);
-  format.declare(line);
+  const bool& json = declare_format(line);
   line.option("--trials", "N", "How many comparisons to make, each as `kerf ab` would (default: 5)",
-              [&](const std::string& text) { options.trials = parse_count(text, 10'000); });
+              into_count(options.trials, 10'000));
   declare_pairs(line, options);
   return [&] {
     const NoiseReport report = session::noise(Foreground(), options);
-    print(format.json ? noise_json(report) : noise_text(report));
+    print(json ? noise_json(report) : noise_text(report));
     return report.broken ? Conclusion::broken : Conclusion::fine;
   };
 }

@@ -23,14 +23,6 @@ CLI::Option* add(CLI::App& app, const char* name, const char* help, Reader read)
   return app.add_option(name, read_all, help);
 }
 
-std::string generate(const std::string& kind, const Outline& program) {
-  if (kind == "man") return man_page(program, kerf_version());
-  if (kind == "bash") return bash_completions(program);
-  if (kind == "zsh") return zsh_completions(program);
-  if (kind == "fish") return fish_completions(program);
-  throw Error("--generate: '{}' is not one of: man, bash, zsh, fish", kind);
-}
-
 }  // namespace
 
 Reader into(std::string& value) {

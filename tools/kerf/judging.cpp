@@ -4,11 +4,9 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "console.hpp"
-#include "foreground.hpp"
 #include "options.hpp"
 #include "report/explanations.hpp"
 #include "report/json.hpp"
-#include "report/matrix_formats.hpp"
 #include "report/text.hpp"
 #include "session/explain.hpp"
 #include "subcommands.hpp"
@@ -57,7 +55,7 @@ Action declare_compare(CommandLine& line) {
   declare_policy(line, options.policy);
   line.section("Matrices");
   line.option("--by", "device|driver", "Print cases against devices, or against driver versions",
-              [&](const std::string& text) { by = parse_enum<MatrixKind>(text); });
+              into(by, parse_enum<MatrixKind>));
   line.option("--reference", "TEXT", "The device or version that the others are divided by",
               into(options.reference_device));
   return [&] {
@@ -79,7 +77,6 @@ Action declare_compare(CommandLine& line) {
 
 Action declare_explain(CommandLine& line) {
   auto& options = line.keep<session::ExplainOptions>();
-  auto& format = line.keep<FormatOption>();
   line.argument("REGEX", "The cases to explain (default: those that have changed)",
                 into_filter(options.which));
   declare_runs_to_judge(line, options);
@@ -88,29 +85,28 @@ Action declare_explain(CommandLine& line) {
   declare_device(line, options.which);
   declare_database(line, options.database);
   declare_builds(line, options.builds);
-  format.declare(line);
+  const bool& json = declare_format(line);
   declare_policy(line, options.policy);
   return [&] {
     const auto explanations = session::explain(this_process(), options);
     if (explanations.empty()) note("no case has changed; give a REGEX to see any other");
-    print(format.json ? explanations_json(explanations) : explanations_text(explanations));
+    print(json ? explanations_json(explanations) : explanations_text(explanations));
     return Conclusion::fine;
   };
 }
 
 Action declare_history(CommandLine& line) {
   auto& options = line.keep<session::HistoryOptions>();
-  auto& format = line.keep<FormatOption>();
   line.argument("REGEX", "Keep the cases whose name has a match", into_filter(options.which));
   declare_filter(line, options.which);
   declare_device(line, options.which);
   line.option("--testbed", "NAME", "Keep the series of this testbed", into(options.testbed));
   declare_database(line, options.database);
-  format.declare(line);
+  const bool& json = declare_format(line);
   declare_policy_file(line, options.policy);
   return [&] {
     const auto histories = session::history(this_process(), options);
-    format.json ? write_history_json(histories, print) : print(history_text(histories));
+    json ? write_history_json(histories, print) : print(history_text(histories));
     return Conclusion::fine;
   };
 }
@@ -139,7 +135,6 @@ Action declare_report(CommandLine& line) {
 
 Action declare_accept(CommandLine& line) {
   auto& options = line.keep<session::AcceptOptions>();
-  auto& format = line.keep<FormatOption>();
   auto& names = line.keep<std::vector<std::string>>();
   line.argument("REGEX", "The cases to accept (default: those that regressed or vanished)",
                 into_filter(options.which));
@@ -155,7 +150,7 @@ Action declare_accept(CommandLine& line) {
   declare_device(line, options.which);
   line.option("--testbed", "NAME", "Look only at the runs of this testbed", into(options.testbed));
   declare_database(line, options.database);
-  format.declare(line);
+  const bool& json = declare_format(line);
   declare_policy(line, options.policy);
   return [&] {
     std::string text;
@@ -163,7 +158,7 @@ Action declare_accept(CommandLine& line) {
       const auto renamed = session::rename(this_process(), options, names.at(0), names.at(1));
       for (const auto& [from, to] : renamed)
         text += printable(fmt::format("{} continues as {}", from, to)) + "\n";
-      print(format.json ? pairs_json("renamed", "from", "to", renamed) : text);
+      print(json ? pairs_json("renamed", "from", "to", renamed) : text);
       return Conclusion::fine;
     }
     const auto [run, series] = session::accept(this_process(), options);
@@ -172,7 +167,7 @@ Action declare_accept(CommandLine& line) {
                            : fmt::format("its baseline starts afresh with run {}", run);
     for (const auto& [name, device] : series)
       text += printable(fmt::format("{} on {}: {}", name, device, effect)) + "\n";
-    print(format.json ? pairs_json("accepted", "case", "device", series) : text);
+    print(json ? pairs_json("accepted", "case", "device", series) : text);
     return Conclusion::fine;
   };
 }

@@ -6,7 +6,6 @@
 #include <exception>
 
 #include "console.hpp"
-#include "foreground.hpp"
 #include "subcommands.hpp"
 
 namespace kerf {

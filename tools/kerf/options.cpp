@@ -6,7 +6,6 @@
 #include "base/limits.hpp"
 #include "base/spelling.hpp"
 #include "console.hpp"
-#include "foreground.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
 #include "session/explain.hpp"
@@ -33,16 +32,18 @@ Reader into_backends(std::vector<std::string>& backends) {
   };
 }
 
-void FormatOption::declare(CommandLine& line) {
-  line.option("--format", "text|json", "How to print the results", [this](const std::string& text) {
+const bool& declare_format(CommandLine& line) {
+  bool& json = line.keep<bool>();
+  line.option("--format", "text|json", "How to print the results", [&](const std::string& text) {
     if (text != "text" && text != "json") throw Error("'{}' is not one of: text, json", text);
     json = text == "json";
   });
+  return json;
 }
 
 void RunFormatOption::declare(CommandLine& line) {
   line.option("--format", "text|json|markdown|junit", "How to print the results",
-              [this](const std::string& text) { kind = parse_enum<Kind>(text); });
+              into(kind, parse_enum<Kind>));
 }
 
 void RunFormatOption::print(const session::Outcome& outcome, const std::string& text,
@@ -82,9 +83,9 @@ void declare_builds(CommandLine& line, std::optional<std::string>& folder) {
 void declare_policy(CommandLine& line, session::PolicyOptions& policy) {
   line.section("Verdicts");
   line.option("--threshold", "PERCENT", "The smallest change in time that counts (default: 5%)",
-              [&](const std::string& text) { policy.threshold = parse_percentage(text); });
+              into(policy.threshold, parse_percentage));
   line.option("--enqueue-threshold", "PERCENT", "The same for the enqueue time (default: 50%)",
-              [&](const std::string& text) { policy.enqueue_threshold = parse_percentage(text); });
+              into(policy.enqueue_threshold, parse_percentage));
   declare_policy_file(line, policy);
 }
 
@@ -115,9 +116,8 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
   MeasureOptions& measure = options.measure;
   line.section("Measuring");
   if (launches_help != nullptr) {
-    line.option("--launches", "N", launches_help, [&](const std::string& text) {
-      options.launches = parse_count(text, limits::launches_of_case);
-    });
+    line.option("--launches", "N", launches_help,
+                into_count(options.launches, limits::launches_of_case));
   }
   declare_timeout(line, measure.timeout);
   line.option("--sample-time", "TIME",
@@ -127,9 +127,7 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
                 measure.fixed_sample_time = true;
               });
   line.option("--max-samples", "N", "The most samples in a launch (default: 200)",
-              [&](const std::string& text) {
-                measure.slice.most_samples = parse_count(text, limits::samples_in_launch);
-              });
+              into_count(measure.slice.most_samples, limits::samples_in_launch));
   line.option(
       "--warm-up", "TIME",
       fmt::format("How long a launch runs before its first sample (default: 10ms, or 2ms with {})",
@@ -169,7 +167,7 @@ void declare_case_options(CommandLine& line, Selection& selection) {
                 });
   line.option("--cache", "warm|cold|both",
               "Cold flushes the cache before each iteration, and adds /cache:cold to the name",
-              [&](const std::string& text) { selection.cache = parse_enum<CacheMode>(text); });
+              into(selection.cache, parse_enum<CacheMode>));
   line.flag("--sustained", "Measure under steady load, and add /load:sustained to the name",
             selection.sustained);
 }
@@ -200,7 +198,7 @@ void declare_sources(CommandLine& line, Selection& selection) {
 
 void declare_shard(CommandLine& line, Selection& selection) {
   line.option("--shard", "K/N", "Keep the Kth of N shares of the cases",
-              [&](const std::string& text) { selection.shard = parse_shard(text); });
+              into(selection.shard, parse_shard));
 }
 
 void declare_winners(CommandLine& line, Selection& selection) {
@@ -229,7 +227,7 @@ void declare_icd(CommandLine& line, std::vector<std::string>& icds) {
 
 void declare_timeout(CommandLine& line, Nanoseconds& timeout) {
   line.option("--timeout", "TIME", "The longest that one launch of a case may take (default: 60s)",
-              [&](const std::string& text) { timeout = parse_duration(text); });
+              into(timeout, parse_duration));
 }
 
 }  // namespace kerf

@@ -12,10 +12,8 @@
 
 namespace kerf {
 
-struct FormatOption {
-  bool json = false;
-  void declare(CommandLine& line);
-};
+// --format text|json. Returns whether it is JSON, once the command line is read.
+const bool& declare_format(CommandLine& line);
 
 // For the commands that print a run or verdicts, which CI shows in formats of its own.
 struct RunFormatOption {
@@ -73,5 +71,13 @@ Reader into_filter(Selection& selection);
 std::string backend_choices();  // "opencl|cuda"
 Reader into_backends(std::vector<std::string>& backends);
 std::size_t parse_count(const std::string& text, std::size_t most);
+
+Reader into_count(auto& count, std::size_t most) {
+  return [&count, most](const std::string& text) { count = parse_count(text, most); };
+}
+
+Reader into(auto& value, auto parse) {
+  return [&value, parse](const std::string& text) { value = parse(text); };
+}
 
 }  // namespace kerf

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace kerf {
@@ -23,12 +22,8 @@ struct Outline {
   std::vector<Outline> subcommands;
 };
 
-// kerf(1), in roff.
-std::string man_page(const Outline& program, std::string_view version);
-
-// Scripts with which the shells complete subcommands, options, choices and file names.
-std::string bash_completions(const Outline& program);
-std::string zsh_completions(const Outline& program);
-std::string fish_completions(const Outline& program);
+// `kind` is man, for kerf(1) in roff, or a shell, for the script with which it completes
+// subcommands, options, choices and file names.
+std::string generate(const std::string& kind, const Outline& program);
 
 }  // namespace kerf

@@ -8,7 +8,6 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "console.hpp"
-#include "foreground.hpp"
 #include "options.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
@@ -20,8 +19,8 @@ namespace {
 constexpr const char* run_help =
     "An id, latest, latest~N, a label, a commit or a branch (default: latest)";
 
-Conclusion print_runs(const session::RunList& list, const FormatOption& format) {
-  print(format.json ? runs_json(list.runs, list.counts) : runs_text(list.runs, list.counts));
+Conclusion print_runs(const session::RunList& list, bool json) {
+  print(json ? runs_json(list.runs, list.counts) : runs_text(list.runs, list.counts));
   return Conclusion::fine;
 }
 
@@ -37,10 +36,9 @@ bool user_agrees() {
 
 Action declare_runs(CommandLine& line) {
   auto& database = line.keep<std::string>() = session::default_database;
-  auto& format = line.keep<FormatOption>();
   declare_database(line, database);
-  format.declare(line);
-  return [&] { return print_runs(session::runs(this_process(), database), format); };
+  const bool& json = declare_format(line);
+  return [&] { return print_runs(session::runs(this_process(), database), json); };
 }
 
 Action declare_show(CommandLine& line) {
@@ -88,7 +86,6 @@ Action declare_export(CommandLine& line) {
 
 Action declare_import(CommandLine& line) {
   auto& options = line.keep<session::ImportOptions>();
-  auto& format = line.keep<FormatOption>();
   line.arguments("FILE",
                  "A file of Google Benchmark, nvbench or pytest-benchmark, or a folder of them",
                  into(options.paths));
@@ -102,28 +99,27 @@ Action declare_import(CommandLine& line) {
               });
   line.option("--date-order", "day-first|month-first",
               "How to read a date such as 01/02/31 (default: month-first)",
-              [&](const std::string& text) { options.date_order = parse_enum<DateOrder>(text); });
-  format.declare(line);
+              into(options.date_order, parse_enum<DateOrder>));
+  const bool& json = declare_format(line);
   declare_storing(line, options.store);
   line.flag("--no-history", "Keep these runs out of every baseline", options.store.no_history);
   return [&] {
     const session::RunList stored = session::import_files(Foreground(), options);
-    return print_runs(stored, format);
+    return print_runs(stored, json);
   };
 }
 
 Action declare_merge(CommandLine& line) {
   auto& sources = line.keep<std::vector<std::string>>();
   auto& database = line.keep<std::string>() = session::default_database;
-  auto& format = line.keep<FormatOption>();
   line.arguments("DB", "The databases to add to --db; they are not changed", into(sources));
   declare_database(line, database);
   auto& builds = line.keep<std::optional<std::string>>();
   declare_builds(line, builds);
-  format.declare(line);
+  const bool& json = declare_format(line);
   return [&] {
     const session::RunList added = session::merge(this_process(), database, sources, builds);
-    if (format.json || !added.runs.empty()) return print_runs(added, format);
+    if (json || !added.runs.empty()) return print_runs(added, json);
     print("no new run\n");
     return Conclusion::fine;
   };
@@ -131,12 +127,10 @@ Action declare_merge(CommandLine& line) {
 
 Action declare_prune(CommandLine& line) {
   auto& options = line.keep<session::PruneOptions>();
-  auto& format = line.keep<FormatOption>();
   auto& yes = line.keep<bool>();
   auto& dry_run = line.keep<bool>();
-  line.option(
-      "--keep-samples", "N", "Keep the samples of each series' newest N runs (default: 3)",
-      [&](const std::string& text) { options.keep_samples = parse_count(text, 1'000'000); });
+  line.option("--keep-samples", "N", "Keep the samples of each series' newest N runs (default: 3)",
+              into_count(options.keep_samples, 1'000'000));
   line.option("--keep-days", "DAYS",
               "Drop whole runs older than this, unless the gate needs them (default: keep all)",
               [&](const std::string& text) {
@@ -148,20 +142,20 @@ Action declare_prune(CommandLine& line) {
   line.flag("--dry-run", "Only show what would be removed", dry_run);
   declare_database(line, options.database);
   declare_builds(line, options.builds);
-  format.declare(line);
+  const bool& json = declare_format(line);
   declare_policy_file(line, options.policy);
   return [&] {
     if (yes && dry_run) throw Error("--yes removes and --dry-run does not; give one of them");
     const bool asks =
-        !yes && !dry_run && !format.json && isatty(STDIN_FILENO) == 1 && isatty(STDERR_FILENO) == 1;
+        !yes && !dry_run && !json && isatty(STDIN_FILENO) == 1 && isatty(STDERR_FILENO) == 1;
     options.may_remove = yes || asks;
     const PruneSummary summary =
         session::prune(this_process(), options, [&](const PruneSummary& plan) {
-          if (!format.json) print(prune_plan_text(plan));
+          if (!json) print(prune_plan_text(plan));
           return yes || (asks && !plan.is_empty() && user_agrees());
         });
     if (!summary.removed && !summary.is_empty()) note("nothing was removed; --yes removes it");
-    if (format.json) {
+    if (json) {
       print(prune_json(summary));
     } else if (summary.removed) {
       print(fmt::format("the database had {}, and has {}\n",

@@ -176,7 +176,7 @@ void place_detached_head(Run& run, const Repository& git, const std::string& hea
 void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
   const Repository git{caller};
   const CiJob job = ci_job(caller.environment);
-  const auto head = git.try_to_ask({"rev-parse", "--verify", "HEAD"});
+  const auto head = find_commit(git, "HEAD");
   if (head && !run.commit) {
     run.commit = head;
     const auto changes = git.try_to_ask({"--no-optional-locks", "status", "--porcelain", "-uno"});
@@ -202,14 +202,6 @@ void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
         "--commit and --branch, or mend this: {}",
         *refusal));
   }
-}
-
-std::optional<std::string> head_if_not(const Caller& caller, const std::string& commit) {
-  const Repository git{caller};
-  const auto known =
-      git.try_to_ask({"rev-parse", "--verify", "--end-of-options", commit + "^{commit}"});
-  const auto head = known ? git.try_to_ask({"rev-parse", "--verify", "HEAD"}) : std::nullopt;
-  return head == known ? std::nullopt : head;
 }
 
 std::map<std::string, std::size_t> commit_ranks(const Caller& caller) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,9 +16,6 @@ namespace kerf {
 // `stored` is asked only on a detached HEAD, to tell a step back from a step forward.
 using StoredRuns = std::function<std::vector<Run>()>;
 void add_commit(Run& run, const Caller& caller, const StoredRuns& stored = {});
-
-// The commit that is checked out, if the repository has `commit` and that is another.
-std::optional<std::string> head_if_not(const Caller& caller, const std::string& commit);
 
 // Each commit that leads to HEAD, with a rank that rises from parent to child. None without git.
 std::map<std::string, std::size_t> commit_ranks(const Caller& caller);

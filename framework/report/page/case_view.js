@@ -1,9 +1,9 @@
 // One case on one device: its verdicts, its history, and its launches.
 
 function describeEvent(event) {
-  if (event.kind === "accepted") return [html("b", {}, "✓ accepted"), `: ${event.reason ?? ""}`];
+  if (event.kind === "accepted") return [html("b", "✓ accepted"), `: ${event.reason ?? ""}`];
   if (event.kind === "driver")
-    return [html("b", {}, "◆ driver"), ` ${event.from ?? "none"} → ${event.to ?? "none"}`];
+    return [html("b", "◆ driver"), ` ${event.from ?? "none"} → ${event.to ?? "none"}`];
   const { ratio, commit_before: before, commit_after: after, also } = event;
   return [
     stepLabel(ratio),
@@ -17,46 +17,33 @@ function describeEvent(event) {
 
 function historySection({ series, comparisons }, params) {
   if (!series)
-    return html(
-      "p",
-      { class: "faint" },
-      "It has no history yet: that takes a complete run on the main branch.",
-    );
+    return remark("It has no history yet: that takes a complete run on the main branch.");
   const judged = comparisons
     .filter((each) => each.metric === "time" && each.new !== undefined)
     .map((each) => ({ run: sampledResults.get(each.result).run, time: each.new }));
-  const spans = [30, 90].filter((span) => span < series.run_steps.length);
-  const span = spans.find((each) => `${each}` === params.last);
+  const lengths = [30, 90].filter((each) => each < series.run_steps.length);
+  const length = lengths.find((each) => `${each}` === params.last);
   const { drift } = series;
   return [
-    spans.length > 0 &&
-      html(
-        "div",
-        { class: "controls" },
-        spans.map((each) => chip(`${each} runs`, { last: each }, each === span)),
-        chip("All", { last: "" }, !span),
+    lengths.length > 0 &&
+      box(
+        "controls",
+        lengths.map((each) => chip(`${each} runs`, { last: each }, each === length)),
+        chip("All", { last: "" }, !length),
       ),
-    historyChart(series, judged, span ?? Infinity),
+    historyChart(series, judged, length ?? Infinity),
     html(
       "ul",
       { class: "events" },
       drift &&
         html(
           "li",
-          {},
           stepLabel(drift.ratio),
           ` drift from run ${drift.first_run} to run ${drift.last_run}`,
         ),
       eventsOf(series)
         .reverse()
-        .map((event) =>
-          html(
-            "li",
-            {},
-            describeEvent(event),
-            html("small", {}, `at ${runs.get(event.run).title}`),
-          ),
-        ),
+        .map((event) => html("li", describeEvent(event), small(`at ${runs.get(event.run).title}`))),
     ),
   ];
 }
@@ -66,25 +53,17 @@ function verdictCard(each, hasTwoDrivers) {
   const shared = report.also_changed.find(
     ({ device }) => device === deviceTitle(each.device, each.driver_version),
   );
-  return html(
-    "div",
-    { class: "card" },
-    html("small", {}, deviceTitle(each.metric, hasTwoDrivers && each.driver_version)),
-    html(
-      "div",
-      { class: "figure" },
-      each.ratio !== undefined && `${formatChange(each.ratio)} `,
-      verdictLabel(each),
-    ),
+  return box(
+    "card",
+    small(deviceTitle(each.metric, hasTwoDrivers && each.driver_version)),
+    box("figure", each.ratio !== undefined && `${formatChange(each.ratio)} `, verdictLabel(each)),
     values.join(" → "),
     each.ratio_low !== undefined &&
-      html(
-        "small",
-        {},
+      small(
         `interval ${formatChange(each.ratio_low)} to ${formatChange(each.ratio_high)}, threshold ${formatChange(1 + each.threshold).replace("+", "")}`,
       ),
-    html("small", {}, each.note),
-    shared && each.metric === "time" && html("small", {}, `also changed: ${shared.text}`),
+    small(each.note),
+    shared && each.metric === "time" && small(`also changed: ${shared.text}`),
   );
 }
 
@@ -92,8 +71,8 @@ function caseView(params) {
   const subject = subjects.get(subjectKey(params.name, params.device, params.testbed ?? ""));
   if (!subject) {
     return [
-      html("h1", {}, "This report has no such case"),
-      html("p", {}, html("a", { href: linkTo("cases", { q: params.name }) }, "Search all cases")),
+      html("h1", "This report has no such case"),
+      html("p", link(linkTo("cases", { q: params.name }), "Search all cases")),
     ];
   }
   const places = new Map(
@@ -105,46 +84,34 @@ function caseView(params) {
     .map(({ result }) => sampledResults.get(result))
     .flatMap((result) => [result?.message, result?.output]);
   return [
-    html("h1", {}, breakable(subject.name)),
-    html(
-      "div",
-      { class: "controls" },
+    html("h1", breakable(subject.name)),
+    box(
+      "controls",
       places.size === 1
-        ? html("span", { class: "faint" }, subjectPlace(subject))
+        ? span("faint", subjectPlace(subject))
         : chooser("On", [...places.keys()], subjectPlace(subject), (place) =>
             linkToSubject(places.get(place)),
           ),
-      sweep && html("a", { href: sweep }, "Against its parameters"),
+      sweep && link(sweep, "Against its parameters"),
     ),
-    html(
-      "div",
-      { class: "cards" },
+    box(
+      "cards",
       [...timed, ...subject.comparisons.filter((each) => !timed.includes(each))].map((each) =>
         verdictCard(each, timed.length > 1),
       ),
     ),
-    present(said).map((text) => html("pre", {}, text)),
+    present(said).map((text) => html("pre", text)),
     (report.explanations ?? [])
       .filter(({ result }) => subject.comparisons.some((each) => each.result === result))
       .map(({ summary, details }) => [
-        html("h2", {}, "What changed"),
-        html("p", {}, summary),
-        details && html("pre", {}, details),
+        html("h2", "What changed"),
+        html("p", summary),
+        details && html("pre", details),
       ]),
-    html("h2", {}, "History"),
+    html("h2", "History"),
     historySection(subject, params),
-    (timed.length > 0 ? timed : [subject.series]).map((ids) => {
-      const section = present([launchesSection(ids)]);
-      return (
-        section.length > 0 && [
-          html(
-            "h2",
-            {},
-            deviceTitle("Launches and samples", timed.length > 1 && ids.driver_version),
-          ),
-          section,
-        ]
-      );
-    }),
+    (timed.length > 0 ? timed : [subject.series]).map((ids) =>
+      launchesSection(ids, timed.length > 1),
+    ),
   ];
 }

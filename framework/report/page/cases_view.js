@@ -15,7 +15,7 @@ function casesView() {
     collator.compare(left.name, right.name),
   );
   return [
-    html("h1", {}, "Cases"),
+    html("h1", "Cases"),
     searchableTable({
       rows,
       textOf: (subject) => `${subject.name} ${subjectPlace(subject)}`,

@@ -5,19 +5,13 @@ const stepsListed = 8;
 function notices() {
   return [
     report.faults.map(({ subject, status, message }) =>
-      html(
-        "div",
-        { class: "notice" },
-        html("span", { class: "bad" }, `✖ ${subject}: ${status}`),
-        html("small", {}, message),
-      ),
+      box("notice", span("bad", `✖ ${subject}: ${status}`), small(message)),
     ),
     report.also_changed.length > 0 &&
-      html(
-        "div",
-        { class: "notice" },
+      box(
+        "notice",
         report.also_changed.map(({ device, text }) =>
-          html("p", {}, `Also changed: ${text}`, html("small", {}, `for every case on ${device}`)),
+          html("p", `Also changed: ${text}`, small(`for every case on ${device}`)),
         ),
       ),
   ];
@@ -31,36 +25,28 @@ function latestSteps() {
     (left, right) =>
       runs.get(right.run).position - runs.get(left.run).position || right.ratio - left.ratio,
   );
-  return (
-    steps.length > 0 && [
-      html("h2", {}, "Latest steps in the history"),
-      plainTable(
-        [
-          nameColumn(
-            (step) => step.subject,
-            ({ also }) => also && `also changed: ${also}`,
-          ),
-          { title: "Step", classes: "number", cell: ({ ratio }) => stepLabel(ratio) },
-          {
-            title: "Since",
-            classes: "number",
-            cell: ({ run }) => [
-              `run ${run}`,
-              html("small", {}, runs.get(run).started_at.slice(0, 10)),
-            ],
-          },
-          { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
-        ],
-        steps.slice(0, stepsListed),
-      ),
-      steps.length > stepsListed &&
-        html(
-          "p",
-          {},
-          html("a", { href: linkTo("cases", { sort: "-since" }) }, "All cases, by their last step"),
+  if (steps.length === 0) return [];
+  return [
+    html("h2", "Latest steps in the history"),
+    plainTable(
+      [
+        nameColumn(
+          (step) => step.subject,
+          ({ also }) => also && `also changed: ${also}`,
         ),
-    ]
-  );
+        { title: "Step", classes: "number", cell: ({ ratio }) => stepLabel(ratio) },
+        {
+          title: "Since",
+          classes: "number",
+          cell: ({ run }) => [`run ${run}`, small(runs.get(run).started_at.slice(0, 10))],
+        },
+        { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
+      ],
+      steps.slice(0, stepsListed),
+    ),
+    steps.length > stepsListed &&
+      html("p", link(linkTo("cases", { sort: "-since" }), "All cases, by their last step")),
+  ];
 }
 
 function changesView(params) {
@@ -74,11 +60,11 @@ function changesView(params) {
   const noteOf = (each) =>
     present([hasTwoDrivers(each) && `driver ${each.driver_version}`, each.note]).join("; ");
   return [
-    html("h1", {}, isCalm ? `No change found: ${report.tally}` : report.tally),
+    html("h1", isCalm ? `No change found: ${report.tally}` : report.tally),
     report.heading
       .trim()
       .split("\n")
-      .map((line) => html("p", { class: "faint" }, line)),
+      .map((line) => remark(line)),
     notices(),
     all.length > 0 &&
       searchableTable({

@@ -26,18 +26,14 @@ function lineStyle(index) {
   };
 }
 
-// `entries` are [mark, colour, text].
-const chartKey = (entries) =>
-  html(
-    "div",
-    { class: "key" },
-    present(
-      entries.map(
-        (entry) =>
-          entry && html("span", {}, html("b", { style: `color: ${entry[1]}` }, entry[0]), entry[2]),
-      ),
-    ),
-  );
+// `entries` are [mark, colour, text], or false.
+function chartKey(entries) {
+  const item = ([mark, ink, text]) =>
+    html("span", html("b", { style: `color: ${ink}` }, mark), text);
+  return box("key", entries.filter(Boolean).map(item));
+}
+
+const lineKey = (index, text) => [lineStyle(index).mark, lineStyle(index).borderColor, text];
 
 function extent(values) {
   return values.reduce(
@@ -96,7 +92,7 @@ function chart({ description, datasets, x, y, plugins = [], padding = 0, mode = 
       },
     });
   });
-  return html("div", { class: "chart" }, canvas);
+  return box("chart", canvas);
 }
 
 const destroyCharts = () => Object.values(Chart.instances).forEach((each) => each.destroy());

@@ -57,18 +57,12 @@ function pointsOf(series) {
   }));
 }
 
-function strandsOf(series) {
+function linesOf(series) {
   const points = pointsOf(series);
-  return series.strands.map((strand) => ({
-    ...strand,
-    points: strand.points?.map((at) => points[at]) ?? points,
-    bands: (strand.bands ?? []).map(([first, last, firstLevel, lastLevel, factor]) => ({
-      first,
-      last,
-      firstLevel,
-      lastLevel,
-      factor,
-    })),
+  return series.lines.map((line) => ({
+    ...line,
+    points: line.points?.map((at) => points[at]) ?? points,
+    bands: line.bands ?? [],
   }));
 }
 
@@ -85,15 +79,13 @@ function eventsOf(series) {
   const events = [
     ...series.changes.map((change) => ({ kind: "step", ...change })),
     ...series.accepted.map((accepted) => ({ kind: "accepted", ...accepted })),
-    ...strandsOf(series).flatMap(({ drivers, points }) =>
-      drivers
-        .slice(1)
-        .map((driver, at) => ({
-          kind: "driver",
-          run: points[driver.first].run,
-          from: drivers[at].version,
-          to: driver.version,
-        })),
+    ...linesOf(series).flatMap(({ drivers, points }) =>
+      drivers.slice(1).map((driver, at) => ({
+        kind: "driver",
+        run: points[driver.first].run,
+        from: drivers[at].version,
+        to: driver.version,
+      })),
     ),
   ];
   return events.sort((left, right) => runs.get(left.run).position - runs.get(right.run).position);

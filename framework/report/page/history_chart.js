@@ -47,7 +47,7 @@ function eventMarkers(events, lanes) {
 
 function bandDatasets({ points, bands }, xOf) {
   const edge = (power) =>
-    bands.flatMap(({ first, last, firstLevel, lastLevel, factor }) => [
+    bands.flatMap(([first, last, firstLevel, lastLevel, factor]) => [
       { x: xOf(points[first].run) - 0.5, y: firstLevel * factor ** power },
       { x: xOf(points[last].run) + 0.5, y: lastLevel * factor ** power },
       { x: xOf(points[last].run) + 0.5, y: null },
@@ -59,9 +59,11 @@ function bandDatasets({ points, bands }, xOf) {
   ];
 }
 
-function strandName({ drivers, clock }, strands) {
-  if (strands.length === 1)
-    return ["device", "cupti"].includes(clock) ? "median of a run" : `median of a run, ${clock} time`;
+function lineName({ drivers, clock }, plotLines) {
+  if (plotLines.length === 1)
+    return ["device", "cupti"].includes(clock)
+      ? "median of a run"
+      : `median of a run, ${clock} time`;
   return deviceTitle(`${clock} time`, drivers.at(-1).version);
 }
 
@@ -83,7 +85,7 @@ function runAxis(order, first) {
 
 // `judged` is the {run, time} of the report's own run, which need not be part of the history.
 function historyChart(series, judged, lastRuns) {
-  const strands = strandsOf(series);
+  const plotLines = linesOf(series);
   const order = [
     ...new Set([...pointsOf(series).map(({ run }) => run), ...judged.map(({ run }) => run)]),
   ];
@@ -102,10 +104,10 @@ function historyChart(series, judged, lastRuns) {
       }))
       .filter(({ x }) => x >= first);
 
-  const lines = strands.map((strand, at) => ({
+  const lines = plotLines.map((line, at) => ({
     ...lineStyle(at),
-    label: strandName(strand, strands),
-    data: dataOf(strand.points),
+    label: lineName(line, plotLines),
+    data: dataOf(line.points),
     pointRadius: order.length - first > 120 ? 0 : 3,
     borderWidth: 1.2,
   }));
@@ -119,7 +121,7 @@ function historyChart(series, judged, lastRuns) {
     backgroundColor: "transparent",
     clip: false,
   };
-  const bands = strands.flatMap((strand) => bandDatasets(strand, xOf));
+  const bands = plotLines.flatMap((line) => bandDatasets(line, xOf));
   const datasets = [...lines, ring, ...bands];
   const events = eventsOf(series)
     .map((event) => ({ ...event, x: xOf(event.run) - 0.5 }))

@@ -67,11 +67,9 @@ function launchesChart(sides) {
       },
     }),
     chartKey([
-      ...sides.map(({ name, result }, at) => [
-        lineStyle(at).mark,
-        lineStyle(at).borderColor,
-        `${name}: ${runs.get(result.run).title}, ${result.clock} time`,
-      ]),
+      ...sides.map(({ name, result }, at) =>
+        lineKey(at, `${name}: ${runs.get(result.run).title}, ${result.clock} time`),
+      ),
       ["━", colour("ink"), "median of a launch"],
       above > 0 && ["↑", colour("ink"), `${counted(above, "slower sample")} not drawn`],
     ]),
@@ -87,7 +85,7 @@ const launchColumns = [
   {
     title: "Launch",
     classes: "word",
-    cell: ({ name, again }) => [name, again && html("small", {}, "measured again")],
+    cell: ({ name, again }) => [name, again && small("measured again")],
   },
   { title: "Median", classes: "number", cell: ({ median }) => formatTime(median) },
   { title: "Fastest", classes: "number", cell: ({ samples }) => formatValue(samples[0], "ns") },
@@ -96,7 +94,7 @@ const launchColumns = [
 ];
 
 // `ids` has `result` and `base_result`, as a comparison and a series do.
-function launchesSection(ids) {
+function launchesSection(ids, hasTwoDrivers) {
   let x = -1;
   const sides = [
     ["base", ids.base_result],
@@ -115,10 +113,8 @@ function launchesSection(ids) {
     .filter(({ launches }) => launches.length > 0);
   if (sides.length === 0) return [];
   const listed = sides.flatMap(({ launches }) => launches.slice(0, launchesListed));
-  return html(
-    "div",
-    { class: "charts" },
-    html("div", {}, launchesChart(sides)),
-    plainTable(launchColumns, listed),
-  );
+  return [
+    html("h2", deviceTitle("Launches and samples", hasTwoDrivers && ids.driver_version)),
+    box("charts", html("div", launchesChart(sides)), plainTable(launchColumns, listed)),
+  ];
 }

@@ -16,17 +16,12 @@ function drawView() {
   const { view, params } = currentRoute();
   const name = pickFrom(views, view);
   const { tab = name, draw } = views.get(name);
-  document
-    .querySelector("nav")
-    .replaceChildren(
-      ...present(
-        [...views].map(
-          ([each, { title }]) =>
-            title &&
-            html("a", { href: linkTo(each), "aria-current": each === tab && "page" }, title),
-        ),
-      ),
+  const tabs = [...views]
+    .filter(([, { title }]) => title)
+    .map(([each, { title }]) =>
+      html("a", { href: linkTo(each), "aria-current": each === tab && "page" }, title),
     );
+  document.querySelector("nav").replaceChildren(...tabs);
   destroyCharts();
   const main = document.querySelector("main");
   main.replaceChildren(...present(draw(params)));

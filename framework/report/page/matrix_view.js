@@ -8,14 +8,22 @@ const columnName = ({ by }, { device, driver_version: version }) =>
 function caseLink(name, device) {
   const known = subjectsByName.get(name) ?? [];
   const subject = known.find((each) => each.device === device) ?? known[0];
-  return subject ? html("a", { href: linkToSubject(subject) }, breakable(name)) : breakable(name);
+  return subject ? link(linkToSubject(subject), breakable(name)) : breakable(name);
 }
 
+const caseColumn = (device) => ({
+  key: "case",
+  title: "Case",
+  classes: "name",
+  value: (row) => row.case,
+  cell: (row) => caseLink(row.case, device),
+});
+
 function absentCell(cell) {
-  if (!cell) return html("span", { class: "faint" }, "not run");
+  if (!cell) return span("faint", "not run");
   const isSkip = cell.status === "skipped";
   return [
-    html("span", { class: isSkip ? "faint" : "bad" }, isSkip ? cell.status : `✖ ${cell.status}`),
+    span(isSkip ? "faint" : "bad", isSkip ? cell.status : `✖ ${cell.status}`),
     html("small", { title: cell.message }, cell.message?.split("\n")[0].slice(0, 80)),
   ];
 }
@@ -23,12 +31,7 @@ function absentCell(cell) {
 // It has an arrow only if its interval leaves no doubt of the direction.
 function ratioLabel(ratio, low, high) {
   const isClear = low > 1 || high < 1;
-  return html(
-    "span",
-    { class: isClear && toneOf(ratio) },
-    isClear && `${arrowOf(ratio)} `,
-    `${formatNumber(ratio)}×`,
-  );
+  return span(isClear && toneOf(ratio), isClear && `${arrowOf(ratio)} `, `${formatNumber(ratio)}×`);
 }
 
 const ratioRange = (low, high) =>
@@ -38,33 +41,28 @@ function matrixCell(cell) {
   if (cell?.status !== "ok") return absentCell(cell);
   const { ratio, ratio_low: low, ratio_high: high, note } = cell;
   const time = formatValue(cell.time_ns, "ns");
-  if (ratio === undefined) return [html("span", {}, time), html("small", {}, note)];
+  if (ratio === undefined) return [html("span", time), small(note)];
   return [
-    html("span", { class: "faint wide" }, `${time} · `),
+    span("faint wide", `${time} · `),
     ratioLabel(ratio, low, high),
     html("small", { class: "word" }, ratioRange(low, high)),
-    html("small", {}, note),
+    small(note),
   ];
 }
 
 function meanCard(matrix, column, at) {
   const { mean, mean_low: low, mean_high: high, context_changes: changes = [] } = column;
-  return html(
-    "div",
-    { class: "card" },
-    html(
-      "div",
-      { class: "figure" },
+  return box(
+    "card",
+    box(
+      "figure",
       at === 0 ? "reference" : mean === undefined ? "no mean" : ratioLabel(mean, low, high),
     ),
     `${at + 1}. ${columnName(matrix, column)}`,
-    html(
-      "small",
-      {},
+    small(
       present([ratioRange(low, high), column.code_changed && "the code changed too"]).join(", "),
     ),
-    changes.length > 0 &&
-      html("small", {}, `also changed: ${changes.map(({ key }) => key).join(", ")}`),
+    changes.length > 0 && small(`also changed: ${changes.map(({ key }) => key).join(", ")}`),
   );
 }
 
@@ -75,40 +73,27 @@ function matrixSection(matrix) {
       ? `The geometric means are over the ${shared} of ${counted(rows.length, "case")} that all ran.`
       : "No case has a ratio in every column, so there is no mean.";
   return [
-    html(
-      "p",
-      { class: "faint" },
+    remark(
       columns.length === 1
         ? "There is only one device, and so no ratio."
         : `Times over the reference's, with their intervals: ▼ is faster, and ▲ slower. ${means}`,
     ),
-    html(
-      "div",
-      { class: "cards means" },
+    box(
+      "cards means",
       columns.map((column, at) => meanCard(matrix, column, at)),
     ),
-    html(
-      "div",
-      { class: "matrix" },
+    box(
+      "matrix",
       searchableTable({
         rows,
         textOf: (row) =>
           present([row.case, row.cells.map((cell) => [cell?.status, cell?.note])]).join(" "),
         columns: [
-          {
-            key: "case",
-            title: "Case",
-            classes: "name",
-            value: (row) => row.case,
-            cell: (row) => caseLink(row.case, columns[0].device),
-          },
+          caseColumn(columns[0].device),
           ...columns.map((column, at) => ({
             key: `${at + 1}`,
             classes: "cell",
-            title: [
-              `${at + 1}`,
-              html("span", { class: "wide" }, `. ${columnName(matrix, column)}`),
-            ],
+            title: [`${at + 1}`, span("wide", `. ${columnName(matrix, column)}`)],
             value: (row) => row.cells[at]?.[at === 0 ? "time_ns" : "ratio"],
             cell: (row) => matrixCell(row.cells[at]),
           })),
@@ -120,10 +105,7 @@ function matrixSection(matrix) {
 
 function devicesView() {
   const matrix = report.matrices.find(({ by }) => by === "device");
-  return [
-    html("h1", {}, "Devices"),
-    matrix ? matrixSection(matrix) : html("p", { class: "faint" }, "There is no result."),
-  ];
+  return [html("h1", "Devices"), matrix ? matrixSection(matrix) : remark("There is no result.")];
 }
 
 function driversView(params) {
@@ -133,19 +115,11 @@ function driversView(params) {
       .map((each) => [each.columns[0].device, each]),
   );
   const device = pickFrom(matrices, params.device);
-  return [
-    html("h1", {}, "Driver versions"),
-    matrices.size === 0
-      ? html("p", { class: "faint" }, "No device has results under two driver versions.")
-      : [
-          html(
-            "div",
-            { class: "controls" },
-            chooser("Of", [...matrices.keys()], device, (name) =>
-              linkTo("drivers", { device: name }),
-            ),
-          ),
-          matrixSection(matrices.get(device)),
-        ],
-  ];
+  const heading = html("h1", "Driver versions");
+  if (matrices.size === 0)
+    return [heading, remark("No device has results under two driver versions.")];
+  const choice = chooser("Of", [...matrices.keys()], device, (name) =>
+    linkTo("drivers", { device: name }),
+  );
+  return [heading, box("controls", choice), matrixSection(matrices.get(device))];
 }

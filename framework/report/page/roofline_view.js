@@ -9,7 +9,9 @@ const boundText = ({ bound, share_of_bound: share }) =>
 function decadeAxis(values, title) {
   const [low, high] = extent(values).map(Math.log10);
   const [first, last] = [Math.floor(low - 0.1), Math.ceil(high + 0.1)];
-  const ticks = Array.from({ length: last - first + 1 }, (_, at) => ({ value: 10 ** (first + at) }));
+  const ticks = Array.from({ length: last - first + 1 }, (_, at) => ({
+    value: 10 ** (first + at),
+  }));
   return {
     type: "logarithmic",
     min: 10 ** first,
@@ -23,7 +25,7 @@ function decadeAxis(values, title) {
 function rooflineChart(entries, { limit_gb_per_s: bandwidth, limit_gflop_per_s: arithmetic }) {
   const points = entries
     .filter(({ cell }) => hasRates(cell))
-    .map(({ name, cell }) => ({
+    .map(({ case: name, cell }) => ({
       x: intensityOf(cell),
       y: cell.gflop_per_s,
       tip: present([name, `${formatNumber(cell.gflop_per_s)} GFLOP/s`, boundText(cell)]),
@@ -36,7 +38,7 @@ function rooflineChart(entries, { limit_gb_per_s: bandwidth, limit_gflop_per_s: 
   return [
     chartKey([
       ["—", colour("line1"), `the device's limits: ${peaks}`],
-      [lineStyle(0).mark, colour("line0"), "a case that declares its bytes and FLOPs"],
+      lineKey(0, "a case that declares its bytes and FLOPs"),
     ]),
     chart({
       description: "GFLOP/s against FLOPs for each byte",
@@ -58,42 +60,29 @@ const rateColumn = (title, classes, rateOf) => ({
 
 function rooflineView(params) {
   const [matrix] = report.matrices;
-  if (!matrix) return [html("h1", {}, "Roofline"), html("p", { class: "faint" }, "No result yet.")];
+  if (!matrix) return [html("h1", "Roofline"), remark("No result yet.")];
   const columns = new Map(matrix.columns.map((each, at) => [columnName(matrix, each), at]));
   const device = pickFrom(columns, params.device);
   const column = columns.get(device);
   const entries = matrix.rows
-    .map((row) => ({ name: row.case, cell: row.cells[column] }))
+    .map((row) => ({ case: row.case, cell: row.cells[column] }))
     .filter(({ cell }) => cell?.status === "ok" && (cell.bound || hasRates(cell)));
   const peaks = entries
     .map(({ cell }) => cell)
     .filter((cell) => cell.limit_gb_per_s && cell.limit_gflop_per_s)
     .sort((left, right) => right.run - left.run)[0];
   return [
-    html("h1", {}, `Roofline of ${device}`),
-    columns.size > 1 &&
-      html(
-        "div",
-        { class: "controls" },
-        chooser("Device", [...columns.keys()], device, (option) => linkWith({ device: option })),
-      ),
-    ...(peaks
+    html("h1", `Roofline of ${device}`),
+    columns.size > 1 && box("controls", routeChooser("Device", columns, "device", device)),
+    peaks
       ? rooflineChart(entries, peaks)
-      : [
-          html(
-            "p",
-            { class: "faint" },
-            "This device's limits are not known. A run measures them once a case declares its bytes or FLOPs.",
-          ),
-        ]),
+      : remark(
+          "This device's limits are not known. A run measures them once a case declares its bytes or FLOPs.",
+        ),
     entries.length > 0 &&
       plainTable(
         [
-          {
-            title: "Case",
-            classes: "name",
-            cell: ({ name }) => caseLink(name, matrix.columns[column].device),
-          },
+          caseColumn(matrix.columns[column].device),
           { title: "Bound by", classes: "word", cell: ({ cell }) => boundText(cell) },
           rateColumn("FLOPs for each byte", "number wide", intensityOf),
           rateColumn("GB/s", "number wide", (cell) => cell.gb_per_s),

@@ -87,19 +87,16 @@ function sweepChart({ key, title, format }, lines, rows, param) {
       .sort((left, right) => left.x - right.x),
   }));
   const values = datasets.flatMap(({ data }) => data.map(({ y }) => y));
-  return (
-    values.length > 0 &&
-    html(
-      "div",
-      {},
-      html("h2", {}, title),
-      chart({
-        description: `${title} against ${param}`,
-        datasets,
-        x: axis,
-        y: valueAxis(values, format, { fromZero: true }),
-      }),
-    )
+  if (values.length === 0) return [];
+  return html(
+    "div",
+    html("h2", title),
+    chart({
+      description: `${title} against ${param}`,
+      datasets,
+      x: axis,
+      y: valueAxis(values, format, { fromZero: true }),
+    }),
   );
 }
 
@@ -110,9 +107,9 @@ function sweepCell(cell) {
     .filter(({ key }) => key in cell)
     .map(({ key, title }) => `${formatNumber(cell[key])} ${title}`);
   return [
-    html("span", {}, formatValue(cell.time_ns, "ns")),
+    html("span", formatValue(cell.time_ns, "ns")),
     rates.map((rate) => html("small", { class: "word" }, rate)),
-    html("small", {}, cell.note),
+    small(cell.note),
   ];
 }
 
@@ -122,10 +119,7 @@ function sweepView(params) {
   const matrix = matrices.get(across);
   const families = matrix ? sweptFamilies(matrix) : new Map();
   if (families.size === 0) {
-    return [
-      html("h1", {}, "Parameters"),
-      html("p", { class: "faint" }, "No case here has a parameter with several values."),
-    ];
+    return [html("h1", "Parameters"), remark("No case here has a parameter with several values.")];
   }
   const family = pickFrom(families, params.family);
   const swept = new Set(sweptParams(families.get(family)));
@@ -137,42 +131,28 @@ function sweepView(params) {
     .map((each, column) => ({ column, name: columnName(matrix, each) }))
     .filter(({ column }) => rows.some((row) => row.cells[column]));
   const choice = (label, options, key, current) =>
-    (options.size > 1 || key === "family") &&
-    chooser(label, [...options.keys()], current, (option) => linkWith({ [key]: option }));
+    (options.size > 1 || key === "family") && routeChooser(label, options, key, current);
   return [
-    html("h1", {}, `${family} against ${param}`),
-    html(
-      "div",
-      { class: "controls" },
+    html("h1", `${family} against ${param}`),
+    box(
+      "controls",
       choice("Family", families, "family", family),
       choice("Against", swept, "param", param),
       choice("With", slices, "with", slice),
       choice("Across", matrices, "across", across),
     ),
-    chartKey(
-      lines.map(({ column, name }) => [
-        lineStyle(column).mark,
-        lineStyle(column).borderColor,
-        name,
-      ]),
-    ),
-    html(
-      "div",
-      { class: "charts" },
+    chartKey(lines.map(({ column, name }) => lineKey(column, name))),
+    box(
+      "charts",
       sweptFigures.map((figure) => sweepChart(figure, lines, rows, param)),
     ),
-    html(
-      "div",
-      { class: "matrix" },
+    box(
+      "matrix",
       plainTable(
         [
-          {
-            title: "Case",
-            classes: "name",
-            cell: (row) => caseLink(row.case, matrix.columns[0].device),
-          },
+          caseColumn(matrix.columns[0].device),
           ...lines.map(({ column, name }) => ({
-            title: [lineStyle(column).mark, html("span", { class: "wide" }, ` ${name}`)],
+            title: [lineStyle(column).mark, span("wide", ` ${name}`)],
             classes: "cell",
             cell: (row) => sweepCell(row.cells[column]),
           })),

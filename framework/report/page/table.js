@@ -6,26 +6,16 @@ const collator = new Intl.Collator("en", { numeric: true });
 const tableRow = (columns, row) =>
   html(
     "tr",
-    {},
     columns.map((column) => html("td", { class: column.classes }, column.cell(row))),
   );
 
+const tableOf = (headings, body) =>
+  box("scroll", html("table", html("thead", html("tr", headings)), body));
+
 function plainTable(columns, rows) {
   const headings = columns.map((column) => html("th", { class: column.classes }, column.title));
-  return html(
-    "div",
-    { class: "scroll" },
-    html(
-      "table",
-      {},
-      html("thead", {}, html("tr", {}, headings)),
-      html(
-        "tbody",
-        {},
-        rows.map((row) => tableRow(columns, row)),
-      ),
-    ),
-  );
+  const lines = rows.map((row) => tableRow(columns, row));
+  return tableOf(headings, html("tbody", lines));
 }
 
 // `sort` is a column's key, behind a minus for descending. Rows with no value come last either way.
@@ -98,13 +88,5 @@ function searchableTable({ columns, rows, textOf, controls = [] }) {
     input: () => change(search.value, sort),
   });
   draw();
-  return [
-    html("div", { class: "controls" }, search, controls, count),
-    html(
-      "div",
-      { class: "scroll" },
-      html("table", {}, html("thead", {}, html("tr", {}, headings)), body),
-    ),
-    more,
-  ];
+  return [box("controls", search, controls, count), tableOf(headings, body), more];
 }

@@ -19,8 +19,12 @@ function chooser(label, options, current, linkOf) {
     { change: () => (location.hash = linkOf(options[select.selectedIndex])) },
     options.map((option) => html("option", { selected: option === current && "" }, option)),
   );
-  return html("label", {}, label, select);
+  return html("label", label, select);
 }
+
+// Chooses among the keys of `options`, and puts the choice into the address under `key`.
+const routeChooser = (label, options, key, current) =>
+  chooser(label, [...options.keys()], current, (option) => linkWith({ [key]: option }));
 
 // A long name breaks after a slash, and not inside a number.
 const breakable = (name) => name.split(/(?<=\/)/).map((part) => [part, html("wbr")]);
@@ -31,32 +35,26 @@ const nameColumn = (subjectOfRow, noteOf = () => "") => ({
   classes: "name",
   value: (row) => subjectOfRow(row).name,
   cell: (row) => [
-    html("a", { href: linkToSubject(subjectOfRow(row)) }, breakable(subjectOfRow(row).name)),
-    html("small", {}, subjectPlace(subjectOfRow(row))),
-    html("small", {}, noteOf(row)),
+    link(linkToSubject(subjectOfRow(row)), breakable(subjectOfRow(row).name)),
+    small(subjectPlace(subjectOfRow(row))),
+    small(noteOf(row)),
   ],
 });
 
-const stepLabel = (ratio) =>
-  html("span", { class: toneOf(ratio) }, `${arrowOf(ratio)} ${formatChange(ratio)}`);
+const stepLabel = (ratio) => span(toneOf(ratio), `${arrowOf(ratio)} ${formatChange(ratio)}`);
 
 function verdictLabel(each) {
   const [verdict, muted] = [verdictWord(each), each.muted];
   const { mark, tone } = verdictStyles[verdict];
-  return html(
-    "span",
-    { class: `word ${muted ? "faint" : tone}` },
-    `${mark} ${verdict}`,
-    muted && html("small", {}, "muted"),
-  );
+  return span(`word ${muted ? "faint" : tone}`, `${mark} ${verdict}`, muted && small("muted"));
 }
 
-// The last 60 nights of the newest strand, at least 10% from floor to ceiling so that flat looks flat.
+// The last 60 nights of the newest line, at least 10% from floor to ceiling so that flat looks flat.
 function sparkline(series) {
   if (!series) return "";
   const [width, height] = [110, 24];
   const position = ({ points }) => runs.get(points.at(-1).run).position;
-  const newest = strandsOf(series).reduce((left, right) =>
+  const newest = linesOf(series).reduce((left, right) =>
     position(right) > position(left) ? right : left,
   );
   const times = newest.points.slice(-60).map(({ time }) => time);
@@ -104,25 +102,27 @@ function intervalBar({
   );
 }
 
+const changeCell = ({ ratio, ratio_low: low, ratio_high: high }) =>
+  ratio !== undefined && [
+    formatChange(ratio),
+    low !== undefined &&
+      html("small", { class: "wide" }, `${formatChange(low)} to ${formatChange(high)}`),
+  ];
+
 const verdictColumns = [
   {
     key: "verdict",
     title: "Verdict",
     classes: "word",
     value: (each) => Object.keys(verdictStyles).indexOf(verdictWord(each)),
-    cell: (each) => [verdictLabel(each), each.metric !== "time" && html("small", {}, each.metric)],
+    cell: (each) => [verdictLabel(each), each.metric !== "time" && small(each.metric)],
   },
   {
     key: "change",
     title: "Change",
     classes: "number",
     value: ({ ratio }) => ratio,
-    cell: ({ ratio, ratio_low: low, ratio_high: high }) =>
-      ratio !== undefined && [
-        formatChange(ratio),
-        low !== undefined &&
-          html("small", { class: "wide" }, `${formatChange(low)} to ${formatChange(high)}`),
-      ],
+    cell: changeCell,
   },
   { title: "Interval", classes: "wide", cell: intervalBar },
   {
@@ -132,7 +132,7 @@ const verdictColumns = [
     value: (each) => each.new,
     cell: (each) => [
       formatValue(each.new, each.unit),
-      each.base !== undefined && html("small", {}, `was ${formatValue(each.base, each.unit)}`),
+      each.base !== undefined && small(`was ${formatValue(each.base, each.unit)}`),
     ],
   },
 ];

@@ -24,9 +24,7 @@ bool is_clearly_faster(const Result& fast, const Result& slow) {
 
 BestSetting best_among(const std::string& problem, std::vector<const Result*> tried) {
   const auto time_of = [](const Result* result) { return median(launch_times(*result)); };
-  std::stable_sort(tried.begin(), tried.end(), [&](const Result* left, const Result* right) {
-    return time_of(left) < time_of(right);
-  });
+  std::ranges::stable_sort(tried, {}, time_of);
   BestSetting best{problem, tried[0], time_of(tried[0]), time_of(tried[1])};
   std::copy_if(tried.begin() + 1, tried.end(), std::back_inserter(best.rivals),
                [&](const Result* other) { return !is_clearly_faster(*best.fastest, *other); });

@@ -8,10 +8,24 @@
 #include "base/policy.hpp"
 #include "base/selection.hpp"
 #include "report/views/matrix.hpp"
-#include "report/views/matrix_columns.hpp"
+#include "results/history/series.hpp"
 #include "results/store/database.hpp"
+#include "results/store/series_entries.hpp"
 
 namespace kerf {
+
+// The runs that a matrix draws from, and what they hold.
+struct MatrixSource {
+  std::vector<Run> runs;  // of two results, that of the later run counts
+  bool named = false;     // the user chose the runs, so nothing in them is out of date
+  std::vector<LatestResult> latest_results;
+};
+
+// The history, and the runs that are on the newest one's branch and as much a trial as it is.
+// `runs` are the candidates, oldest first.
+std::vector<Run> current_runs(std::vector<Run> runs, const std::optional<std::string>& branch);
+
+MatrixSource read_matrix_source(Database& database, std::vector<Run> runs, bool named);
 
 struct MatrixRequest {
   MatrixKind kind = MatrixKind::device;

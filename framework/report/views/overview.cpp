@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 #include <utility>
-#include <vector>
 
 namespace kerf {
 namespace {
@@ -16,7 +15,6 @@ constexpr std::size_t fewest_samples_shown = 5;
 std::vector<double> at_even_ranks(std::vector<double> sorted, std::size_t count) {
   if (sorted.size() <= count) return sorted;
   std::vector<double> kept;
-  kept.reserve(count);
   for (std::size_t rank = 0; rank < count; ++rank)
     kept.push_back(sorted[rank * (sorted.size() - 1) / (count - 1)]);
   return kept;

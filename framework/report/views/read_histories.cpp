@@ -32,9 +32,8 @@ void order_by_commit(std::vector<Stored>& nights, const RunRanks& ranks) {
   if (!std::ranges::all_of(nights,
                            [&](const Stored& night) { return ranks.contains(night.run->id); }))
     return;
-  std::stable_sort(nights.begin(), nights.end(), [&](const Stored& left, const Stored& right) {
-    return ranks.at(left.run->id) < ranks.at(right.run->id);
-  });
+  std::ranges::stable_sort(nights, {},
+                           [&](const Stored& night) { return ranks.at(night.run->id); });
 }
 
 // Where a run has a device under two versions, each continues the line that it is the counterpart

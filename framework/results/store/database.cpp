@@ -1,7 +1,9 @@
 #include "results/store/database.hpp"
 
 #include <SQLiteCpp/Backup.h>
+#include <SQLiteCpp/Column.h>
 #include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Exception.h>
 #include <SQLiteCpp/Statement.h>
 #include <sqlite3.h>
 
@@ -11,13 +13,37 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "results_schema.sql.hpp"
 #include "to_version_2.sql.hpp"
 
 namespace kerf {
 namespace {
+
+std::string cause_of(const SQLite::Exception& error) {
+  if (error.getExtendedErrorCode() == SQLITE_READONLY_ROLLBACK) {
+    return "a write to it was cut off, and undoing that needs write access; run any kerf command "
+           "on it as a user who has that, with its -journal file beside it";
+  }
+  switch (error.getErrorCode() & 0xff) {
+    case SQLITE_NOTADB:
+      return "it is not a kerf database, nor any SQLite file; choose another with --db";
+    case SQLITE_FULL:
+      return "the disk is full";
+    case SQLITE_IOERR:
+      return "reading or writing it failed; the disk may be full or failing, or a quota reached";
+    case SQLITE_READONLY:
+      return "it or its folder is read-only, and this command writes to both";
+    case SQLITE_CANTOPEN:
+      return "it cannot be opened; check that its folder exists, and that neither is read-only";
+    case SQLITE_BUSY:
+      return "another process keeps it locked";
+    case SQLITE_CORRUPT:
+      return "it is damaged; `sqlite3 FILE .recover` may save what is left";
+    default:
+      return error.what();
+  }
+}
 
 using Steady = std::chrono::steady_clock;
 
@@ -26,7 +52,53 @@ constexpr std::int64_t application_id = 0x6b657266;
 // One thread at a time uses a Database, so SQLite need not lock for every column that is read.
 constexpr int open_flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
 
+// SQLite's error in plain words.
+Error explained(const std::string& file, const SQLite::Exception& error) {
+  return Error("database {}: {}", file, cause_of(error));
+}
+
 }  // namespace
+
+Query::~Query() { statement_.tryReset(); }
+
+bool Query::step() {
+  column_ = 0;
+  try {
+    return statement_.executeStep();
+  } catch (const SQLite::Exception& error) {
+    throw explained(file_, error);
+  }
+}
+
+void Query::bind(std::nullopt_t /*null*/) { statement_.bind(parameter_++); }
+void Query::bind(std::int64_t value) { statement_.bind(parameter_++, value); }
+void Query::bind(double value) { statement_.bind(parameter_++, value); }
+void Query::bind(const std::string& value) { statement_.bind(parameter_++, valid_utf8(value)); }
+
+void Query::bind(const Row& row) {
+  for (const Cell& cell : row) std::visit([this](const auto& value) { bind(value); }, cell);
+}
+
+bool Query::skip_null() {
+  const bool null = statement_.isColumnNull(column_);
+  if (null) ++column_;
+  return null;
+}
+
+void Query::read(std::int64_t& value) { value = statement_.getColumn(column_++).getInt64(); }
+void Query::read(double& value) { value = statement_.getColumn(column_++).getDouble(); }
+void Query::read(std::string& value) { value = statement_.getColumn(column_++).getString(); }
+
+void Query::read(Row& row) {
+  row.clear();
+  while (column_ < statement_.getColumnCount()) {
+    const SQLite::Column column = statement_.getColumn(column_++);
+    Cell& cell = row.emplace_back();
+    if (column.isInteger()) cell = column.getInt64();
+    if (column.isFloat()) cell = column.getDouble();
+    if (column.isText()) cell = column.getString();
+  }
+}
 
 Format current_format() {
   return {.schema = embedded::results_schema_sql, .migrations = {embedded::to_version_2_sql}};
@@ -201,8 +273,10 @@ std::int64_t Database::insert(const char* table, const Row& row) {
   return connection_->handle.getLastInsertRowid();
 }
 
-SQLite::Statement& Database::statement(const char* sql) {
+SQLite::Statement& Database::statement(const char* sql) try {
   return connection_->statements.try_emplace(sql, connection_->handle, sql).first->second;
+} catch (const SQLite::Exception& error) {
+  throw explained(path_, error);
 }
 
 }  // namespace kerf

@@ -1,18 +1,112 @@
-// An open results file: its format checked, its transactions, and its errors put in plain words.
+// An open results file: its format checked, its transactions and queries, and its errors put in
+// plain words.
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "results/store/query.hpp"
+#include "base/error.hpp"
+#include "base/spelling.hpp"
+
+namespace SQLite {  // NOLINT(readability-identifier-naming)
+class Statement;
+}  // namespace SQLite
 
 namespace kerf {
+
+// Columns of any type, for copying. As an argument it stands for all the remaining ones.
+using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using Row = std::vector<Cell>;
+
+// One execution of a prepared statement, with kerf's types bound and read. It resets the statement
+// when it goes, as an unfinished SELECT would block every writer's commit.
+class Query {
+ public:
+  template <class... Values>
+  Query(const std::string& file, SQLite::Statement& statement, const Values&... values)
+      : file_(file), statement_(statement) {
+    (bind(values), ...);
+  }
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query();
+
+  // Steps to the next row, and reads as many of its columns as there are arguments.
+  template <class... Values>
+  bool next(Values&... values) {
+    if (!step()) return false;
+    (read(values), ...);
+    return true;
+  }
+
+  // Every row, each read into these members.
+  template <class Record, class... Types>
+  std::vector<Record> all(Types Record::*... members) {
+    std::vector<Record> records;
+    for (Record each{}; next(each.*members...);) records.push_back(each);
+    return records;
+  }
+
+  // The same for rows that are one value.
+  template <class Value>
+  std::vector<Value> values() {
+    std::vector<Value> found;
+    for (Value each{}; next(each);) found.push_back(each);
+    return found;
+  }
+
+ private:
+  bool step();
+
+  void bind(std::nullopt_t);
+  void bind(std::int64_t value);
+  void bind(double value);
+  void bind(const std::string& value);
+  void bind(std::monostate /*null*/) { bind(std::nullopt); }
+  void bind(const Row& row);
+  void bind(std::integral auto value) { bind(static_cast<std::int64_t>(value)); }
+  void bind(Spelled auto value) { bind(to_string(value)); }
+  template <class T>
+  void bind(const std::optional<T>& value) {
+    value ? bind(*value) : bind(std::nullopt);
+  }
+
+  bool skip_null();
+  void read(std::int64_t& value);
+  void read(double& value);
+  void read(std::string& value);
+  void read(Row& row);
+  template <std::integral T>
+  void read(T& value) {
+    std::int64_t number = 0;
+    read(number);
+    value = static_cast<T>(number);
+  }
+  template <Spelled T>
+  void read(T& value) {
+    std::string text;
+    read(text);
+    value = parse_enum<T>(text);
+  }
+  template <class T>
+  void read(std::optional<T>& value) {
+    value.reset();
+    if (!skip_null()) read(value.emplace());
+  }
+
+  const std::string& file_;  // for errors, as a merge has two files open
+  SQLite::Statement& statement_;
+  int parameter_ = 1;
+  int column_ = 0;
+};
 
 // The schema of a new file, and the steps that bring an old one up to it.
 struct Format {
@@ -48,8 +142,9 @@ class Database {
   void read(const std::function<void()>& body);
   void write(const std::function<void()>& body);
 
-  // These four are for the store's own files, inside a transaction. `sql` is a literal: it is
-  // prepared once, and found again by its address.
+  // These four are for the store's own files, and all but a single SELECT need a transaction. `sql`
+  // is a
+  // literal: it is prepared once, and found again by its address.
   template <class... Values>
   Query query(const char* sql, const Values&... values) {
     return Query(path_, statement(sql), values...);

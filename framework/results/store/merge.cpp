@@ -51,98 +51,90 @@ class Copier {
   Copier(Database& source, Database& target) : source_(source), target_(target) {}
 
   // With its launches, samples, metrics and pairs, into the target's `run`.
-  void copy_result(ResultId result, RunId run);
+  void copy_result(ResultId result, RunId run) {
+    Row row = row_of("SELECT * FROM results WHERE id = ?", result);
+    row.at(0) = {};
+    row.at(1) = run;
+    translate_names(row);
+    translate(row.back(), context_table);
+    const ResultId copy = target_.insert("results", row);
+    copy_rows("SELECT * FROM result_tags WHERE result_id = ?", "result_tags", result, copy);
+    copy_rows("SELECT * FROM launches WHERE result_id = ?", "launches", result, copy);
+    copy_rows("SELECT * FROM samples WHERE result_id = ?", "samples", result, copy);
+    copy_rows("SELECT * FROM result_builds WHERE result_id = ?", "result_builds", result, copy);
+    copy_rows("SELECT * FROM pairings WHERE result_id = ?", "pairings", result, copy);
+    copy_rows("SELECT * FROM pairs WHERE result_id = ?", "pairs", result, copy);
+    Query values = source_.query("SELECT * FROM launch_metrics WHERE result_id = ?", result);
+    while (values.next(row)) {
+      row.at(0) = copy;
+      translate(row.at(2), metric_table);
+      target_.insert("launch_metrics", row);
+    }
+  }
 
   // The same case, device, driver and side in the target's `run`.
-  std::optional<ResultId> counterpart(ResultId result, RunId run);
+  std::optional<ResultId> counterpart(ResultId result, RunId run) {
+    Row row = row_of("SELECT * FROM results WHERE id = ?", result);
+    translate_names(row);
+    return target_.number(
+        "SELECT id FROM results "
+        "WHERE run_id = ? AND case_id = ? AND device_id = ? AND driver_id = ? AND side = ?",
+        run, Row(row.begin() + 2, row.begin() + 6));
+  }
 
  private:
-  Row row_of(const char* select, std::int64_t id);
-  void translate(Cell& id, const NameTable& names);
-  void translate_names(Row& result);
-  void copy_rows(const char* select, const char* table, std::int64_t from, std::int64_t to);
+  Row row_of(const char* select, std::int64_t id) {
+    Row row;
+    if (!source_.query(select, id).next(row)) {
+      throw Error(
+          "database {}: it refers to a row that is gone; `PRAGMA foreign_key_check` finds it",
+          source_.path());
+    }
+    return row;
+  }
+
+  void translate(Cell& id, const NameTable& names) {
+    const auto from = std::get<std::int64_t>(id);
+    const auto [known, fresh] = translated_.try_emplace({&names, from});
+    if (fresh) {
+      Row row = row_of(names.select, from);
+      const Row identity(row.begin() + 1, row.begin() + 1 + names.identifying_columns);
+      const auto found = target_.number(names.find, identity);
+      // As in store_device: an import may have brought the bare name of a measured device.
+      if (found && &names == &device_table) {
+        target_.execute(
+            "UPDATE devices SET backend = ?3, family = ?4, model = ?5, ordinal = ?6, type = ?7 "
+            "WHERE name = ?2 AND backend = 'import' AND ?3 != 'import'",
+            row);
+      }
+      row.front() = {};
+      known->second = found ? *found : target_.insert(names.table, row);
+      if (!found && names.child_table != nullptr)
+        copy_rows(names.select_children, names.child_table, from, known->second);
+    }
+    id = known->second;
+  }
+
+  // A row of results begins: id, run_id, case_id, device_id, driver_id, side.
+  void translate_names(Row& result) {
+    translate(result.at(2), case_table);
+    translate(result.at(3), device_table);
+    translate(result.at(4), driver_table);
+  }
+
+  // The first column names the parent.
+  void copy_rows(const char* select, const char* table, std::int64_t from, std::int64_t to) {
+    Query rows = source_.query(select, from);
+    for (Row row; rows.next(row);) {
+      row.front() = to;
+      target_.insert(table, row);
+    }
+  }
 
   Database& source_;
   Database& target_;
   std::map<std::pair<const NameTable*, std::int64_t>, std::int64_t> translated_;
 };
-
-Row Copier::row_of(const char* select, std::int64_t id) {
-  Row row;
-  if (!source_.query(select, id).next(row)) {
-    throw Error("database {}: it refers to a row that is gone; `PRAGMA foreign_key_check` finds it",
-                source_.path());
-  }
-  return row;
-}
-
-void Copier::translate(Cell& id, const NameTable& names) {
-  const auto from = std::get<std::int64_t>(id);
-  const auto [known, fresh] = translated_.try_emplace({&names, from});
-  if (fresh) {
-    Row row = row_of(names.select, from);
-    const Row identity(row.begin() + 1, row.begin() + 1 + names.identifying_columns);
-    const auto found = target_.number(names.find, identity);
-    // As in store_device: an import may have brought the bare name of a measured device.
-    if (found && &names == &device_table) {
-      target_.execute(
-          "UPDATE devices SET backend = ?3, family = ?4, model = ?5, ordinal = ?6, type = ?7 "
-          "WHERE name = ?2 AND backend = 'import' AND ?3 != 'import'",
-          row);
-    }
-    row.front() = {};
-    known->second = found ? *found : target_.insert(names.table, row);
-    if (!found && names.child_table != nullptr)
-      copy_rows(names.select_children, names.child_table, from, known->second);
-  }
-  id = known->second;
-}
-
-// The first column names the parent.
-void Copier::copy_rows(const char* select, const char* table, std::int64_t from, std::int64_t to) {
-  Query rows = source_.query(select, from);
-  for (Row row; rows.next(row);) {
-    row.front() = to;
-    target_.insert(table, row);
-  }
-}
-
-// A row of results begins: id, run_id, case_id, device_id, driver_id, side.
-void Copier::translate_names(Row& result) {
-  translate(result.at(2), case_table);
-  translate(result.at(3), device_table);
-  translate(result.at(4), driver_table);
-}
-
-void Copier::copy_result(ResultId result, RunId run) {
-  Row row = row_of("SELECT * FROM results WHERE id = ?", result);
-  row.at(0) = {};
-  row.at(1) = run;
-  translate_names(row);
-  translate(row.back(), context_table);
-  const ResultId copy = target_.insert("results", row);
-  copy_rows("SELECT * FROM result_tags WHERE result_id = ?", "result_tags", result, copy);
-  copy_rows("SELECT * FROM launches WHERE result_id = ?", "launches", result, copy);
-  copy_rows("SELECT * FROM samples WHERE result_id = ?", "samples", result, copy);
-  copy_rows("SELECT * FROM result_builds WHERE result_id = ?", "result_builds", result, copy);
-  copy_rows("SELECT * FROM pairings WHERE result_id = ?", "pairings", result, copy);
-  copy_rows("SELECT * FROM pairs WHERE result_id = ?", "pairs", result, copy);
-  Query values = source_.query("SELECT * FROM launch_metrics WHERE result_id = ?", result);
-  while (values.next(row)) {
-    row.at(0) = copy;
-    translate(row.at(2), metric_table);
-    target_.insert("launch_metrics", row);
-  }
-}
-
-std::optional<ResultId> Copier::counterpart(ResultId result, RunId run) {
-  Row row = row_of("SELECT * FROM results WHERE id = ?", result);
-  translate_names(row);
-  return target_.number(
-      "SELECT id FROM results "
-      "WHERE run_id = ? AND case_id = ? AND device_id = ? AND driver_id = ? AND side = ?",
-      run, Row(row.begin() + 2, row.begin() + 6));
-}
 
 // From a source's run and the number of a part of it, to the target's run that holds that part.
 using Holders = std::map<std::pair<RunId, int>, RunId>;
@@ -320,10 +312,8 @@ class Merger {
   }
 
   std::vector<RunId> provisional_runs() {
-    std::vector<RunId> runs;
-    Query rows = target_.query("SELECT id FROM runs WHERE id < 0 ORDER BY started_at, -id");
-    for (RunId id = 0; rows.next(id);) runs.push_back(id);
-    return runs;
+    return target_.query("SELECT id FROM runs WHERE id < 0 ORDER BY started_at, -id")
+        .values<RunId>();
   }
 
   Database& target_;

@@ -50,27 +50,21 @@ PairRecords read_pair_records(Database& database, ResultId result) {
 
 std::string read_build(Database& database, ResultId result) {
   std::string build;
-  database.read([&] {
-    database.query("SELECT build FROM result_builds WHERE result_id = ?", result).next(build);
-  });
+  database.query("SELECT build FROM result_builds WHERE result_id = ?", result).next(build);
   return build;
 }
 
 std::vector<KeptResult> read_pin_candidates(Database& database) {
-  std::vector<KeptResult> found;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
-        "FROM result_builds JOIN results ON results.id = result_id "
-        "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
-        "JOIN drivers ON drivers.id = driver_id "
-        "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
-        "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)");
-    for (KeptResult each; rows.next(each.result, each.run, each.case_name, each.device_name,
-                                    each.driver_version, each.build, each.pin);)
-      found.push_back(each);
-  });
-  return found;
+  return database
+      .query(
+          "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
+          "FROM result_builds JOIN results ON results.id = result_id "
+          "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
+          "JOIN drivers ON drivers.id = driver_id "
+          "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
+          "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)")
+      .all(&KeptResult::result, &KeptResult::run, &KeptResult::case_name, &KeptResult::device_name,
+           &KeptResult::driver_version, &KeptResult::build, &KeptResult::pin);
 }
 
 }  // namespace kerf

@@ -14,11 +14,10 @@ namespace {
 
 // A part whose testbed is not its run's has that among them.
 std::vector<Param> options_in(Database& database, const std::string& json) {
-  std::vector<Param> options;
-  Query rows = database.query(
-      "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)", json);
-  for (Param option; rows.next(option.name, option.value);) options.push_back(option);
-  return options;
+  return database
+      .query("SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)",
+             json)
+      .all(&Param::name, &Param::value);
 }
 
 TimeSpent times_in(Database& database, const std::string& json) {
@@ -34,16 +33,13 @@ TimeSpent times_in(Database& database, const std::string& json) {
 }
 
 std::vector<Fault> faults_in(Database& database, const std::string& json) {
-  std::vector<Fault> faults;
-  Query rows = database.query(
-      "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
-      "json_extract(value, '$[2]'), json_extract(value, '$[3]'), "
-      "coalesce(json_extract(value, '$[4]'), 'other') FROM json_each(?)",
-      json);
-  for (Fault each;
-       rows.next(each.subject, each.status, each.message, each.fails_run, each.failure);)
-    faults.push_back(each);
-  return faults;
+  return database
+      .query(
+          "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
+          "json_extract(value, '$[2]'), json_extract(value, '$[3]'), "
+          "coalesce(json_extract(value, '$[4]'), 'other') FROM json_each(?)",
+          json)
+      .all(&Fault::subject, &Fault::status, &Fault::message, &Fault::fails_run, &Fault::failure);
 }
 
 void add_joined_parts(Database& database, const Run& whole, std::vector<Part>& parts) {
@@ -106,13 +102,12 @@ bool can_be_one_run(const Run& better, const Run& other) {
 }
 
 std::vector<Row> series_of(Database& database, const Part& part) {
-  std::vector<Row> series;
-  Query rows = database.query(
-      "SELECT case_id, device_id FROM results LEFT JOIN result_parts ON result_id = id "
-      "WHERE run_id = ? AND coalesce(part, 0) = ?",
-      part.run.id, part.number);
-  for (Row row; rows.next(row);) series.push_back(row);
-  return series;
+  return database
+      .query(
+          "SELECT case_id, device_id FROM results LEFT JOIN result_parts ON result_id = id "
+          "WHERE run_id = ? AND coalesce(part, 0) = ?",
+          part.run.id, part.number)
+      .values<Row>();
 }
 
 // The members of each run that the parts should make, in the order of their shards.
@@ -268,13 +263,12 @@ Parts read_parts(Database& database, const std::vector<Run>& runs) {
 }
 
 std::vector<ResultId> results_of(Database& database, const Part& part) {
-  std::vector<ResultId> results;
-  Query rows = database.query(
-      "SELECT id FROM results LEFT JOIN result_parts ON result_id = id "
-      "WHERE run_id = ? AND coalesce(part, 0) = ? ORDER BY id",
-      part.run.id, part.number);
-  for (ResultId id = 0; rows.next(id);) results.push_back(id);
-  return results;
+  return database
+      .query(
+          "SELECT id FROM results LEFT JOIN result_parts ON result_id = id "
+          "WHERE run_id = ? AND coalesce(part, 0) = ? ORDER BY id",
+          part.run.id, part.number)
+      .values<ResultId>();
 }
 
 RunId add_provisional_run(Database& database, const Run& run) {

@@ -64,12 +64,8 @@ void drop_unused_contexts(Database& database) {
 }  // namespace
 
 std::set<ResultId> results_not_ok(Database& database) {
-  std::set<ResultId> results;
-  database.read([&] {
-    Query rows = database.query("SELECT id FROM results WHERE status != 'ok'");
-    for (ResultId id = 0; rows.next(id);) results.insert(id);
-  });
-  return results;
+  const auto ids = database.query("SELECT id FROM results WHERE status != 'ok'").values<ResultId>();
+  return {ids.begin(), ids.end()};
 }
 
 std::size_t narrow_down(Database& database, Removal& removal) {
@@ -108,9 +104,7 @@ void carry_out(Database& database, const Removal& removal) {
 }
 
 void compact(Database& database) {
-  bool has_free_pages = false;
-  database.read([&] { has_free_pages = database.number("PRAGMA freelist_count") > 0; });
-  if (has_free_pages) database.outside_transaction("VACUUM");
+  if (database.number("PRAGMA freelist_count") > 0) database.outside_transaction("VACUUM");
 }
 
 }  // namespace kerf

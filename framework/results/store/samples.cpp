@@ -42,16 +42,14 @@ SampledResult read_sampled(Database& database, ResultId id) {
 
 std::vector<std::pair<std::int64_t, Times>> read_samples(Database& database, ResultId id) {
   std::vector<std::pair<std::int64_t, Times>> samples;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT launch, device_ns, span_ns, wall_ns, enqueue_ns, throttled FROM samples "
-        "WHERE result_id = ? ORDER BY launch, number",
-        id);
-    std::int64_t launch = 0;
-    for (Times times; rows.next(launch, times.device_ns, times.span_ns, times.wall_ns,
-                                times.enqueue_ns, times.throttled);)
-      samples.emplace_back(launch, times);
-  });
+  Query rows = database.query(
+      "SELECT launch, device_ns, span_ns, wall_ns, enqueue_ns, throttled FROM samples "
+      "WHERE result_id = ? ORDER BY launch, number",
+      id);
+  std::int64_t launch = 0;
+  for (Times times; rows.next(launch, times.device_ns, times.span_ns, times.wall_ns,
+                              times.enqueue_ns, times.throttled);)
+    samples.emplace_back(launch, times);
   return samples;
 }
 

@@ -1,51 +1,96 @@
 #include "results/store/series_entries.hpp"
 
 #include <algorithm>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "results/store/texts_by_id.hpp"
 
 namespace kerf {
 
 std::vector<StoredSeries> read_stored_series(Database& database) {
-  std::vector<StoredSeries> all;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT cases.name, devices.name, cases.id, devices.id, (cases.id, devices.id) IN "
-        "(SELECT case_id, device_id FROM regressions CROSS JOIN results ON results.id = result_id "
-        "WHERE acceptance_id IS NULL) FROM cases, devices "
-        "WHERE EXISTS (SELECT * FROM results WHERE case_id = cases.id AND device_id = devices.id) "
-        "ORDER BY cases.id, devices.id");
-    for (StoredSeries series; rows.next(series.case_name, series.device_name, series.case_id,
-                                        series.device_id, series.flagged);) {
-      all.push_back(series);
-    }
-  });
-  return all;
+  return database
+      .query(
+          "SELECT cases.name, devices.name, cases.id, devices.id, (cases.id, devices.id) IN "
+          "(SELECT case_id, device_id FROM regressions CROSS JOIN results ON results.id = "
+          "result_id "
+          "WHERE acceptance_id IS NULL) FROM cases, devices "
+          "WHERE EXISTS (SELECT * FROM results WHERE case_id = cases.id AND device_id = "
+          "devices.id) "
+          "ORDER BY cases.id, devices.id")
+      .all(&StoredSeries::case_name, &StoredSeries::device_name, &StoredSeries::case_id,
+           &StoredSeries::device_id, &StoredSeries::flagged);
 }
 
 std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
                                 std::optional<std::size_t> most) {
-  std::vector<Entry> entries;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? "
-        "ORDER BY run_id DESC, id DESC LIMIT coalesce(?, -1)",
-        series.case_id, series.device_id, most);
-    for (Entry entry{}; rows.next(entry.result, entry.run);) entries.push_back(entry);
-  });
-  std::reverse(entries.begin(), entries.end());
+  std::vector<Entry> entries =
+      database
+          .query(
+              "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? "
+              "ORDER BY run_id DESC, id DESC LIMIT coalesce(?, -1)",
+              series.case_id, series.device_id, most)
+          .all(&Entry::result, &Entry::run);
+  std::ranges::reverse(entries);
   return entries;
 }
 
 std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
                                       std::size_t most) {
-  std::vector<Entry> entries;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
-        "ORDER BY run_id, id LIMIT ?",
-        series.case_id, series.device_id, from, most);
-    for (Entry entry{}; rows.next(entry.result, entry.run);) entries.push_back(entry);
-  });
-  return entries;
+  return database
+      .query(
+          "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
+          "ORDER BY run_id, id LIMIT ?",
+          series.case_id, series.device_id, from, most)
+      .all(&Entry::result, &Entry::run);
+}
+
+std::vector<LatestResult> read_latest_results(Database& database, std::span<const Run> runs) {
+  TextsById cases(database, "SELECT name FROM cases WHERE id = ?");
+  TextsById devices(database, "SELECT name FROM devices WHERE id = ?");
+  TextsById versions(database, "SELECT version FROM drivers WHERE id = ?");
+  TextsById hashes(
+      database, "SELECT value FROM context_entries WHERE context_id = ? AND key = 'source_hash'");
+  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string_view, bool>;
+  std::map<Key, std::size_t> positions;
+  std::vector<LatestResult> latest_results;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    database.read([&] {
+      Query rows = database.query(
+          "SELECT id, case_id, device_id, driver_id, context_id, status = 'ok', clock "
+          "FROM results WHERE run_id = ?",
+          runs[run].id);
+      ResultId id = 0;
+      std::int64_t definition = 0;
+      std::int64_t device = 0;
+      std::int64_t driver = 0;
+      std::int64_t context = 0;
+      bool ok = false;
+      for (Clock clock{}; rows.next(id, definition, device, driver, context, ok, clock);) {
+        const std::string& hash = hashes[context];
+        const auto [entry, added] =
+            positions.try_emplace({definition, device, driver, hash, ok}, latest_results.size());
+        if (added) {
+          latest_results.push_back({.case_name = cases[definition],
+                                    .device_name = devices[device],
+                                    .driver_version = versions[driver],
+                                    .source_hash = hash,
+                                    .ok = ok,
+                                    .case_order = definition,
+                                    .first_run = run});
+        }
+        LatestResult& latest = latest_results[entry->second];
+        latest.result = id;
+        latest.clock = clock;
+        latest.run = run;
+      }
+    });
+  }
+  std::ranges::sort(latest_results, {},
+                    [](const LatestResult& each) { return std::pair(each.run, each.result); });
+  return latest_results;
 }
 
 }  // namespace kerf

@@ -6,9 +6,9 @@
 namespace kerf {
 namespace {
 
-void mark_as_latest(Database& database, const Tuning& tuning) {
+void mark_as_latest(Database& database, std::int64_t id) {
   database.execute("UPDATE searches SET turn = (SELECT max(turn) + 1 FROM searches) WHERE id = ?",
-                   tuning.id);
+                   id);
 }
 
 }  // namespace
@@ -37,14 +37,14 @@ void store_evaluations(Database& database, Tuning& tuning, std::size_t first) {
                          number, ++position, param.name, param.value);
       }
     }
-    mark_as_latest(database, {.id = id});
+    mark_as_latest(database, id);
   });
   tuning.id = id;
 }
 
 void store_winner(Database& database, const Tuning& tuning) {
   database.write([&] {
-    mark_as_latest(database, tuning);
+    mark_as_latest(database, tuning.id);
     database.execute("DELETE FROM winners WHERE search_id = ?", tuning.id);
     if (!tuning.winner) return;
     const Winner& winner = *tuning.winner;
@@ -61,17 +61,13 @@ void store_winner(Database& database, const Tuning& tuning) {
 }
 
 std::vector<Tuning> read_tunings(Database& database) {
-  std::vector<Tuning> tunings;
-  database.read([&] {
-    Query rows = database.query(
-        "SELECT id, problem, device, driver_version, started_at, strategy, seed, fingerprint, "
-        "settings FROM searches ORDER BY turn DESC");
-    for (Tuning each;
-         rows.next(each.id, each.problem, each.device, each.driver_version, each.started_at,
-                   each.strategy, each.seed, each.fingerprint, each.settings);)
-      tunings.push_back(each);
-  });
-  return tunings;
+  return database
+      .query(
+          "SELECT id, problem, device, driver_version, started_at, strategy, seed, fingerprint, "
+          "settings FROM searches ORDER BY turn DESC")
+      .all(&Tuning::id, &Tuning::problem, &Tuning::device, &Tuning::driver_version,
+           &Tuning::started_at, &Tuning::strategy, &Tuning::seed, &Tuning::fingerprint,
+           &Tuning::settings);
 }
 
 void read_evaluations(Database& database, Tuning& tuning) {

@@ -9,25 +9,6 @@ namespace {
 
 using Id = std::int64_t;
 
-}  // namespace
-
-Id store_context(Database& database, const Context& context) {
-  std::string all;
-  for (const auto& [key, value] : context) {
-    all += fmt::format("{}:{}{}:{}", key.size(), key, value.size(), value);
-  }
-  const std::string digest = fmt::format("{:016x}-{}", stable_hash(all), all.size());
-  if (const auto id = database.number("SELECT id FROM contexts WHERE digest = ?", digest))
-    return *id;
-  const Id id = *database.number("INSERT INTO contexts (digest) VALUES (?) RETURNING id", digest);
-  for (const auto& [key, value] : context) {
-    database.execute("INSERT OR REPLACE INTO context_entries VALUES (?, ?, ?)", id, key, value);
-  }
-  return id;
-}
-
-namespace {
-
 Id store_case(Database& database, const Case& definition) {
   auto id = database.number("SELECT id FROM cases WHERE name = ?", definition.name);
   if (!id) {
@@ -94,6 +75,21 @@ void store_selection(Database& database, RunId run, const Selection& selection) 
 }
 
 }  // namespace
+
+Id store_context(Database& database, const Context& context) {
+  std::string all;
+  for (const auto& [key, value] : context) {
+    all += fmt::format("{}:{}{}:{}", key.size(), key, value.size(), value);
+  }
+  const std::string digest = fmt::format("{:016x}-{}", stable_hash(all), all.size());
+  if (const auto id = database.number("SELECT id FROM contexts WHERE digest = ?", digest))
+    return *id;
+  const Id id = *database.number("INSERT INTO contexts (digest) VALUES (?) RETURNING id", digest);
+  for (const auto& [key, value] : context) {
+    database.execute("INSERT OR REPLACE INTO context_entries VALUES (?, ?, ?)", id, key, value);
+  }
+  return id;
+}
 
 RunId begin_run(Database& database, const Run& run) {
   RunId id = 0;

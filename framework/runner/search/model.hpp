@@ -36,4 +36,9 @@ class Model {
 // A fit takes the cube of their number.
 inline constexpr std::size_t most_modelled = 256;
 
+// For each axis, its share in how much a model of the cost's logarithm moves when that axis alone
+// changes (Sobol's total effect, over the settings that were tried). The shares add up to 1. Empty
+// if too few trials have a positive cost, or all have the same.
+std::vector<double> importance(const std::vector<Axis>& axes, std::span<const Trial> trials);
+
 }  // namespace kerf::search

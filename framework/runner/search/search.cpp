@@ -2,11 +2,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
 #include "base/error.hpp"
 
 namespace kerf::search {
 namespace {
+
+// The first half of what fits, and an even sample of the rest.
+std::vector<Trial> thinned(std::span<const Trial> trials, std::size_t most) {
+  if (trials.size() <= most) return {trials.begin(), trials.end()};
+  const std::size_t head = most / 2;
+  std::vector<Trial> kept(trials.begin(), trials.begin() + static_cast<std::ptrdiff_t>(head));
+  for (std::size_t at = 0; at < most - head; ++at)
+    kept.push_back(trials[head + at * (trials.size() - head) / (most - head)]);
+  return kept;
+}
+
+// Only the order of costs counts, so neither their unit nor a few very slow settings matter. The
+// logit spreads the ranks about as a normal distribution would. Equal costs share a rank.
+std::vector<double> rank_scores(std::span<const Trial> sorted) {
+  std::vector<double> scores;
+  for (const Trial& trial : sorted) {
+    const auto equal = std::ranges::equal_range(sorted, trial.cost, {}, &Trial::cost);
+    const auto twice_rank = (equal.begin() - sorted.begin()) + (equal.end() - sorted.begin());
+    const double share = static_cast<double>(twice_rank) / static_cast<double>(2 * sorted.size());
+    scores.push_back(std::log(share / (1 - share)) * std::numbers::sqrt3 / std::numbers::pi);
+  }
+  return scores;
+}
+
+double expected_gain(double best, const Prediction& prediction) {
+  const double lead = (best - prediction.mean) / prediction.deviation;
+  const double chance = std::erfc(-lead / std::numbers::sqrt2) / 2;
+  const double density = std::exp(-lead * lead / 2) / std::sqrt(2 * std::numbers::pi);
+  return prediction.deviation * std::max(lead * chance + density, 0.0);
+}
 
 // These bound the time that one choice takes, and the memory of a long search.
 constexpr std::size_t draws_a_choice = 512;
@@ -18,17 +50,56 @@ constexpr std::size_t most_remembered = 100'000;
 
 }  // namespace
 
+void ExpectedImprovement::learn(std::span<const Trial> trials, std::span<const Setting> pending) {
+  const std::size_t worked = std::ranges::count_if(trials, [](auto& each) { return !!each.cost; });
+  const std::vector<Trial> failed =
+      thinned(trials.subspan(worked), most_modelled - std::min(worked, most_modelled * 3 / 4));
+  const std::vector<Trial> timed = thinned(trials.first(worked), most_modelled - failed.size());
+  std::vector<Setting> settings;
+  for (const auto* part : {&timed, &failed}) {
+    for (const Trial& trial : *part) settings.push_back(trial.setting);
+  }
+
+  // One more trial moves the weights much while there are few, and steps are cheap then.
+  const std::size_t fresh = trials.size() - std::exchange(learnt_, trials.size());
+  const std::size_t steps =
+      std::min<std::size_t>(fresh * std::max<std::size_t>(200 / trials.size(), 1), 30);
+  any_failed_ = !failed.empty();
+  if (any_failed_ && fresh > 0) {
+    std::vector<double> signs(timed.size(), -1);
+    signs.resize(settings.size(), 1);
+    failure_.fit(settings, signs, steps);
+  }
+
+  // A failure gets no cost: the fastest settings often lie just short of a limit.
+  settings.insert(settings.end(), pending.begin(), pending.end());
+  const std::vector<double> scores = rank_scores(timed);
+  cost_.fit(std::move(settings), scores, steps);
+  best_ = scores.front();
+  for (const double mean : cost_.means(pending)) best_ = std::min(best_, mean);
+}
+
+std::vector<double> ExpectedImprovement::of(std::span<const Setting> settings) const {
+  std::vector<double> gains;
+  for (const Prediction& each : cost_.predict(settings))
+    gains.push_back(expected_gain(best_, each));
+  if (!any_failed_) return gains;
+  const std::vector<double> signs = failure_.means(settings);
+  for (std::size_t at = 0; at < gains.size(); ++at) gains[at] /= 1 + std::exp(5 * signs[at]);
+  return gains;
+}
+
 Search::Search(const Space& space, Strategy strategy, std::uint64_t seed)
     : space_(space),
       strategy_(strategy),
       random_(seed),
       walk_(space, strategy == Strategy::exhaustive ? std::nullopt : std::optional(random_())),
-      promise_(space.axes) {}
+      improvement_(space.axes) {}
 
 std::optional<Setting> Search::next() {
   std::optional<Setting> chosen;
   if (strategy_ == Strategy::model && trials_.size() >= opening_trials && trials_[1].cost)
-    chosen = most_promising();
+    chosen = best_by_model();
   if (!chosen) chosen = next_in_walk();
   if (chosen) {
     seen_.insert(*chosen);
@@ -59,8 +130,8 @@ std::optional<Setting> Search::next_in_walk() {
 }
 
 // The candidates are random settings and the leaders' neighbours. From the best of them it climbs.
-std::optional<Setting> Search::most_promising() {
-  promise_.learn(trials_, pending_);
+std::optional<Setting> Search::best_by_model() {
+  improvement_.learn(trials_, pending_);
   if (drawn_.size() < most_drawn) {
     for (Setting& setting : walk_.advance(draws_a_choice)) drawn_.push_back(std::move(setting));
   }
@@ -77,11 +148,11 @@ std::optional<Setting> Search::most_promising() {
   std::optional<Setting> best;
   double most = -1;
   for (std::size_t climb = 0; !candidates.empty(); ++climb) {
-    const std::vector<double> promises = promise_.of(candidates);
-    const auto top = std::ranges::max_element(promises);
+    const std::vector<double> gains = improvement_.of(candidates);
+    const auto top = std::ranges::max_element(gains);
     if (*top <= most) break;
     most = *top;
-    best = candidates[top - promises.begin()];
+    best = candidates[top - gains.begin()];
     if (climb == climbs) break;
     near.clear();
     add_neighbours(*best, near);

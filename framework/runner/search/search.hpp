@@ -5,11 +5,33 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <span>
 #include <string_view>
+#include <vector>
 
-#include "runner/search/promise.hpp"
+#include "runner/search/model.hpp"
 
 namespace kerf::search {
+
+// The acquisition function: the expected improvement of a setting on the best trial so far, times
+// the chance that it works at all.
+class ExpectedImprovement {
+ public:
+  explicit ExpectedImprovement(const std::vector<Axis>& axes) : cost_(axes), failure_(axes) {}
+
+  // `trials` are sorted, the best first and the failed last, and at least one worked. `pending` are
+  // chosen, but not yet tried.
+  void learn(std::span<const Trial> trials, std::span<const Setting> pending);
+
+  std::vector<double> of(std::span<const Setting> settings) const;
+
+ private:
+  Model cost_;
+  Model failure_;
+  std::size_t learnt_ = 0;  // trials
+  bool any_failed_ = false;
+  double best_ = 0;
+};
 
 enum class Strategy { model, random, exhaustive };
 
@@ -36,7 +58,7 @@ class Search {
 
  private:
   std::optional<Setting> next_in_walk();
-  std::optional<Setting> most_promising();
+  std::optional<Setting> best_by_model();
   void add_neighbours(const Setting& centre, std::set<Setting>& settings);
   std::vector<Setting> allowed_among(const std::set<Setting>& settings);
 
@@ -44,7 +66,7 @@ class Search {
   Strategy strategy_;
   Random random_;
   Walk walk_;
-  Promise promise_;
+  ExpectedImprovement improvement_;
   std::deque<Setting> drawn_;  // allowed ones that the walk has met
   std::vector<Trial> trials_;  // the best first, and the failed last
   std::vector<Setting> pending_;

@@ -1,4 +1,5 @@
-// Launches the settings of one problem on one device, one after another in the same worker.
+// Measures the settings of one problem on one device: in the search one after another in the same
+// worker, and then the fastest in a final round.
 #pragma once
 
 #include <list>
@@ -19,8 +20,6 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator() { end_workers(); }
 
-  Job job_for(const Setting& setting) const;
-
   // How many settings `compile` takes at most.
   std::size_t compile_jobs() const { return std::max<std::size_t>(compilers_.size(), 1); }
 
@@ -33,15 +32,21 @@ class Evaluator {
 
   const Job& latest_job() const { return latest_; }
 
-  // About what a launch of the best setting takes, and what a fresh worker does.
-  Nanoseconds launch_cost() const { return best_cost_; }
-  Nanoseconds start_cost() const { return pool_.start_cost(); }
-
-  void end_workers();
+  // Chooses `tuning.winner`, unless no setting works, and measures it afresh. The search's own
+  // lowest time is the luckiest of many, so it decides only who takes part. A setting that breaks
+  // here gets that status. A few launches are made even after the deadline.
+  void hold_final_round(Tuning& tuning, Deadline deadline);
+  Nanoseconds time_for_final_round() const;  // an estimate
 
  private:
-  Schedule one_launch() const;
+  class Finalists;
 
+  Job job_for(const Setting& setting) const;
+  Schedule one_launch() const;
+  void end_workers();
+  std::optional<Winner> choose_and_prove(Tuning& tuning, Deadline deadline);
+
+  const Observer& observer_;
   WorkerPools& pools_;
   WorkerPool& pool_;
   const Problem& problem_;

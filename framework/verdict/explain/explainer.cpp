@@ -1,17 +1,142 @@
 #include "verdict/explain/explainer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <optional>
+#include <string>
 
 #include "base/context.hpp"
-#include "base/git/commits.hpp"
+#include "base/error.hpp"
+#include "base/git/repository.hpp"
 #include "base/suite_context.hpp"
+#include "base/system/supervision.hpp"
 #include "base/text.hpp"
+#include "results/history/pins.hpp"
 #include "results/store/reader.hpp"
-#include "verdict/explain/code_diff.hpp"
-#include "verdict/explain/likeliest_cause.hpp"
+#include "worker/compile/code_texts.hpp"
 
 namespace kerf {
 namespace {
+
+std::string file_diff(const Caller& caller, const EmbeddedHeader& before,
+                      const EmbeddedHeader& after) {
+  constexpr std::size_t most_bytes = std::size_t{32} << 20;
+  if (before.text == after.text) return {};
+  const TemporaryFolder folder;
+  Command command{.arguments = {"diff", "--unified=2", "--text"},
+                  .environment = caller.environment,
+                  .cancellation = caller.cancellation};
+  for (const EmbeddedHeader* side : {&before, &after}) {
+    const Path path = folder.path() / (side == &before ? "a" : "b");
+    write_file(path,
+               side->text.empty() || side->text.ends_with('\n') ? side->text : side->text + '\n');
+    const std::string label = Path(side->name).filename();
+    command.arguments.insert(command.arguments.end(), {"--label=" + printable(label), path});
+  }
+  const Ending ending = supervise(command, std::chrono::seconds(20), most_bytes);
+  if (!ending.exit || ending.exit->code > 1) throw Error("diff failed: {}", ending.err);
+  return ending.out;
+}
+
+// Files face those of the same name, and the others face each other in their order. A long diff is
+// cut. Throws Error if the program `diff` cannot be run.
+std::string diff_of(const Caller& caller, CodeTexts::Files before, CodeTexts::Files after) {
+  constexpr std::size_t most_lines = 400;
+  std::string all;
+  std::erase_if(after, [&](const EmbeddedHeader& fresh) {
+    const auto old = std::ranges::find(before, fresh.name, &EmbeddedHeader::name);
+    if (old == before.end()) return false;
+    all += file_diff(caller, *old, fresh);
+    before.erase(old);
+    return true;
+  });
+  const std::size_t count = std::max(before.size(), after.size());
+  for (auto* side : {&before, &after}) side->resize(count, {"(none)"});
+  for (std::size_t at = 0; at < count; ++at) all += file_diff(caller, before[at], after[at]);
+  std::vector<std::string> lines = split(valid_utf8(all), '\n');
+  if (lines.size() <= most_lines + 1) return valid_utf8(all);
+  const std::size_t rest = lines.size() - 1 - most_lines;
+  lines.resize(most_lines);
+  return fmt::format("{}\n... and {} more\n", join(lines, "\n"), counted(rest, "line"));
+}
+
+// "saxpy.cl, line 3" for the first changed line; empty if there is none.
+std::string first_change_in(const std::string& diff) {
+  const std::vector<std::string> lines = split(diff, '\n');
+  if (lines.size() < 4) return {};
+  std::size_t line = std::stoul(lines[2].substr(lines[2].find('+') + 1));
+  for (std::size_t at = 3; at < lines.size() && lines[at].starts_with(' '); ++at) ++line;
+  return fmt::format("{}, line {}", lines[1].substr(4), line);
+}
+
+std::string from_to(const std::string& what, const ContextChange& change) {
+  const auto shown = [](const std::string& value) {
+    return value.empty() ? "(unset)" : shortened(value, 60);
+  };
+  return fmt::format("{}, from {} to {}", what, shown(change.before), shown(change.after));
+}
+
+std::string in_code(const Explanation& found, bool has_other_source) {
+  if (const std::string place = first_change_in(found.source_diff); !place.empty())
+    return "the source, in " + place;
+  if (has_other_source) return "the kernel source";
+  if (!found.code_changes.empty()) {
+    const ContextChange& change = found.code_changes.front();
+    return from_to("the " + join(split(change.key, '_'), " "), change);
+  }
+  return found.changed_files.empty() ? "" : "the file " + found.changed_files.front();
+}
+
+std::string in_driver(const Explanation& found) {
+  std::vector<std::string> parts;
+  for (const ContextChange& change : found.driver_changes) {
+    parts.push_back(from_to(change.key.starts_with("env.")
+                                ? "the driver's setting " + change.key.substr(4)
+                            : change.key == "compiler" ? "the compiler"
+                                                       : "the driver's version",
+                            change));
+  }
+  return join(parts, ", and in ");
+}
+
+std::string in_machine(const Explanation& found) {
+  for (const MetricChange& moved : found.comparison.moved) {
+    const auto figures = [&] {
+      return fmt::format("from {:.0f} to {:.0f}", moved.before, moved.after);
+    };
+    if (moved.name == own::gpu_other_processes.name)
+      return "the number of other processes on the GPU, " + figures();
+    if (moved.name == own::gpu_clock.name) return "the GPU's clock, " + figures() + " MHz";
+  }
+  const auto& others = found.other_changes;
+  return others.empty() ? "" : from_to("the run's " + others.front().key, others.front());
+}
+
+// A verdict from pairs has shown where the cause lies, and leads. `has_other_source` holds even
+// where there is no diff to show.
+std::string likeliest_cause(const Explanation& found, bool has_other_source) {
+  if (!found.base_run) return "There is no earlier result to hold it against.";
+  const Comparison& judged = found.comparison;
+  const std::string code = in_code(found, has_other_source);
+  const std::string driver = in_driver(found);
+  const std::string machine = in_machine(found);
+  std::vector<std::string> changes{code, driver, machine};
+  if (judged.cause == Cause::code) changes = {code.empty() ? "the build" : code};
+  if (judged.cause == Cause::driver) changes = {driver};
+  if (judged.cause == Cause::machine) changes = {machine};
+  std::erase(changes, "");
+  if (changes.empty() && judged.cause == Cause::machine)
+    return "The likeliest cause is the machine: the build is not slower than the old one.";
+  if (changes.empty() && !found.commits.empty())
+    return "Nothing that kerf knows of changed but the commit, so look at the host's code.";
+  if (changes.empty()) return "Nothing that kerf knows of changed.";
+  if (judged.verdict == Verdict::unchanged && !judged.cause)
+    return fmt::format("Its time is unchanged, despite a change in {}.", changes.front());
+  const bool has_rival = !judged.cause && !code.empty() && !driver.empty();
+  return fmt::format("The likeliest cause is a change in {}{}.", changes.front(),
+                     has_rival ? "; but there is also one in " + driver : "");
+}
 
 void sort_changes(std::vector<ContextChange> changes, Explanation& found) {
   for (ContextChange& change : changes) {
@@ -59,153 +184,181 @@ bool is_text(const std::string& bytes) {
   return bytes.size() <= most_bytes && valid_utf8(bytes) == bytes;
 }
 
-}  // namespace
+struct Stored {
+  Run run;
+  Result result;
+};
 
-Explainer::Explainer(const Caller& caller, Database& database, const HistoryIndex& index,
-                     BuildFolder builds)
-    : caller_(caller),
-      database_(database),
-      index_(index),
-      builds_(std::move(builds)),
-      texts_{CodeTexts::beside_builds(builds_.path()), CodeTexts(caller.environment)} {}
+class Explainer {
+ public:
+  Explainer(const Caller& caller, Database& database, const HistoryIndex& index, BuildFolder builds)
+      : caller_(caller),
+        database_(database),
+        index_(index),
+        builds_(std::move(builds)),
+        texts_{CodeTexts::beside_builds(builds_.path()), CodeTexts(caller.environment)} {}
 
-Explainer::Stored Explainer::stored(ResultId id) {
-  return {index_.run(run_of_result(database_, id)), read_result(database_, id)};
-}
-
-std::pair<ResultId, ResultId> Explainer::sides_of(const Comparison& comparison, RunId run) {
-  std::pair sides{comparison.base_result, comparison.result};
-  if (index_.run(run).kind == RunKind::ab) {
-    for (const Result& each : read_results(database_, run)) {
-      if (each.definition.name != comparison.case_name) continue;
-      ResultId& side = each.side == Side::a ? sides.first : sides.second;
-      if (side == 0 || device_name(each.device.id) == comparison.device_name) side = each.id;
-    }
-  } else if (comparison.basis == Basis::pairs && comparison.cause != Cause::driver &&
-             !read_pair_records(database_, sides.second)[OldSide::build].base_build.empty()) {
-    // It was measured against the pinned build, which may be older than the last night.
-    if (!pins_) pins_.emplace(database_, index_);
-    const auto [its_run, result] = stored(sides.second);
-    if (const KeptResult* pin = pins_->of(result, its_run)) sides.first = pin->result;
-  }
-  return sides;
-}
-
-void Explainer::add_build_files(const Stored& old, const Stored& fresh, CodeTexts::Files& before,
-                                CodeTexts::Files& after, Explanation& found) {
-  const std::array hashes{read_build(database_, old.result.id),
-                          read_build(database_, fresh.result.id)};
-  if (hashes[0].empty() || hashes[1].empty() || hashes[0] == hashes[1]) return;
-  try {
-    const std::array builds{builds_.read(hashes[0]), builds_.read(hashes[1])};
-    std::map<std::string, std::array<std::optional<std::string>, 2>> changed;
-    for (const std::size_t side : {0U, 1U}) {
-      for (const BuildFile& file : builds.at(side).files) {
-        // All that the suite of `kerf exec` says is in the context too.
-        const Path path = file.path;
-        const bool is_generated = path.parent_path().filename() == "exec" &&
-                                  path.extension() == ".yaml" && path.stem().string().size() == 16;
-        if (is_generated || builds.at(1 - side).has(file)) continue;
-        changed[path.filename()].at(side) =
-            file.kind == BuildFile::Kind::copied ? builds_.content(file.digest) : std::nullopt;
+  Explanation explain(const Comparison& comparison, RunId run, bool with_assembly) {
+    Explanation found{.comparison = comparison, .run = index_.run(run)};
+    bool has_other_source = false;
+    if (const auto [base, result] = sides_of(comparison, run); base != 0 && result != 0) {
+      const Stored old = stored(base);
+      const Stored fresh = stored(result);
+      found.base_run = old.run;
+      const auto changes = context_changes(old.run, old.result, fresh.run, fresh.result);
+      has_other_source = std::ranges::count(changes, source_hash_key, &ContextChange::key) > 0;
+      sort_changes(changes, found);
+      add_commits(old.run, fresh.run, found);
+      add_figures(old.result, &KernelFigure::before, found.figures);
+      add_figures(fresh.result, &KernelFigure::after, found.figures);
+      std::ranges::stable_sort(found.figures, {}, [](const KernelFigure& each) {
+        return std::tuple(each.kernel.empty(), each.kernel, each.name != time_metric);
+      });
+      try {
+        add_code(old, fresh, found);
+        if (with_assembly) add_assembly(old.result, fresh.result, found);
+      } catch (const Error& error) {
+        found.notes.push_back(fmt::format("The code cannot be compared: {}.", error.what()));
       }
     }
-    for (const auto& [name, texts] : changed) {
-      const auto is_it = [&name = name](const EmbeddedHeader& each) {
-        return Path(each.name).filename() == name;
-      };
-      if (std::ranges::any_of(before, is_it) || std::ranges::any_of(after, is_it)) continue;
-      // A source's other cases may have kernels of their own, and a package's record is a list.
-      const bool has_diff =
-          texts[0] && texts[1] && is_text(*texts[0]) && is_text(*texts[1]) && name != "RECORD" &&
-          (before.empty() || !name.ends_with(".cl") || fresh.result.context.contains("python"));
-      if (!has_diff) found.changed_files.push_back(name);
-      if (has_diff) before.push_back({name, *texts[0]});
-      if (has_diff) after.push_back({name, *texts[1]});
+    found.summary = comparison.verdict == Verdict::missing
+                        ? "It has no result in this run."
+                        : likeliest_cause(found, has_other_source);
+    return found;
+  }
+
+ private:
+  Stored stored(ResultId id) {
+    return {index_.run(run_of_result(database_, id)), read_result(database_, id)};
+  }
+
+  std::pair<ResultId, ResultId> sides_of(const Comparison& comparison, RunId run) {
+    std::pair sides{comparison.base_result, comparison.result};
+    if (index_.run(run).kind == RunKind::ab) {
+      for (const Result& each : read_results(database_, run)) {
+        if (each.definition.name != comparison.case_name) continue;
+        ResultId& side = each.side == Side::a ? sides.first : sides.second;
+        if (side == 0 || device_name(each.device.id) == comparison.device_name) side = each.id;
+      }
+    } else if (comparison.basis == Basis::pairs && comparison.cause != Cause::driver &&
+               !read_pair_records(database_, sides.second)[OldSide::build].base_build.empty()) {
+      // It was measured against the pinned build, which may be older than the last night.
+      if (!pins_) pins_.emplace(database_, index_);
+      const auto [its_run, result] = stored(sides.second);
+      if (const KeptResult* pin = pins_->of(result, its_run)) sides.first = pin->result;
     }
-  } catch (const Error& error) {
-    found.notes.push_back(fmt::format("A build cannot be compared: {}.", error.what()));
+    return sides;
   }
-}
 
-void Explainer::add_code(const Stored& old, const Stored& fresh, Explanation& found) {
-  const auto sources = [&](const Result& result) {
-    const auto kept = texts_[0].sources(result.context);
-    return kept ? kept : texts_[1].sources(result.context);
-  };
-  auto before = sources(old.result);
-  auto after = sources(fresh.result);
-  const bool are_kept = before && after;
-  if (!are_kept) before = after = CodeTexts::Files();
-  add_build_files(old, fresh, *before, *after, found);
-  found.source_diff = diff_of(caller_, *before, *after);
-  if (!are_kept && found.source_diff.empty() &&
-      source_hash(old.result) != source_hash(fresh.result)) {
-    found.notes.emplace_back(
-        "One side's source is neither beside the kept builds nor in this machine's cache; "
-        "`kerf run --compare` keeps it.");
+  void add_code(const Stored& old, const Stored& fresh, Explanation& found) {
+    const auto sources = [&](const Result& result) {
+      const auto kept = texts_[0].sources(result.context);
+      return kept ? kept : texts_[1].sources(result.context);
+    };
+    auto before = sources(old.result);
+    auto after = sources(fresh.result);
+    const bool are_kept = before && after;
+    if (!are_kept) before = after = CodeTexts::Files();
+    add_build_files(old, fresh, *before, *after, found);
+    found.source_diff = diff_of(caller_, *before, *after);
+    if (!are_kept && found.source_diff.empty() &&
+        source_hash(old.result) != source_hash(fresh.result)) {
+      found.notes.emplace_back(
+          "One side's source is neither beside the kept builds nor in this machine's cache; "
+          "`kerf run --compare` keeps it.");
+    }
   }
-}
 
-void Explainer::add_assembly(const Result& old, const Result& fresh, Explanation& found) const {
-  const auto text_of = [&](const Result& result) {
-    const auto kept = texts_[0].assembly(result.device, result.context);
-    return kept ? kept : texts_[1].assembly(result.device, result.context);
-  };
-  const auto before = text_of(old);
-  const auto after = text_of(fresh);
-  if (before && after)
-    found.assembly_diff = diff_of(caller_, {{"PTX", *before}}, {{"PTX", *after}});
-  if (!found.assembly_diff.empty()) return;
-  found.notes.emplace_back(before && after
-                               ? "The PTX is the same."
-                               : "There is no assembly to compare: kerf has it only for "
-                                 "kernels that it builds under NVIDIA's drivers.");
-}
-
-void Explainer::add_commits(const Run& old, const Run& fresh, Explanation& found) const {
-  constexpr std::size_t most = 20;
-  if (!old.commit || !fresh.commit || old.commit == fresh.commit) return;
-  const Repository git{caller_};
-  const auto first = find_commit(git, *old.commit);
-  const auto last = find_commit(git, *fresh.commit);
-  if (first && last) {
-    const auto log = git.try_to_ask({"log", "--format=%h %s", *first + ".." + *last, "--"});
-    found.commits = split(valid_utf8(log.value_or("")), '\n');
-  }
-  if (const std::size_t count = found.commits.size(); count > most) {
-    found.commits.resize(most);
-    found.commits.push_back(fmt::format("... and {} more", count - most));
-  }
-  if (found.commits.empty()) found.commits = {*old.commit + ".." + *fresh.commit};
-}
-
-Explanation Explainer::explain(const Comparison& comparison, RunId run, bool with_assembly) {
-  Explanation found{.comparison = comparison, .run = index_.run(run)};
-  bool has_other_source = false;
-  if (const auto [base, result] = sides_of(comparison, run); base != 0 && result != 0) {
-    const Stored old = stored(base);
-    const Stored fresh = stored(result);
-    found.base_run = old.run;
-    const auto changes = context_changes(old.run, old.result, fresh.run, fresh.result);
-    has_other_source = std::ranges::count(changes, source_hash_key, &ContextChange::key) > 0;
-    sort_changes(changes, found);
-    add_commits(old.run, fresh.run, found);
-    add_figures(old.result, &KernelFigure::before, found.figures);
-    add_figures(fresh.result, &KernelFigure::after, found.figures);
-    std::ranges::stable_sort(found.figures, {}, [](const KernelFigure& each) {
-      return std::tuple(each.kernel.empty(), each.kernel, each.name != time_metric);
-    });
+  void add_build_files(const Stored& old, const Stored& fresh, CodeTexts::Files& before,
+                       CodeTexts::Files& after, Explanation& found) {
+    const std::array hashes{read_build(database_, old.result.id),
+                            read_build(database_, fresh.result.id)};
+    if (hashes[0].empty() || hashes[1].empty() || hashes[0] == hashes[1]) return;
     try {
-      add_code(old, fresh, found);
-      if (with_assembly) add_assembly(old.result, fresh.result, found);
+      const std::array builds{builds_.read(hashes[0]), builds_.read(hashes[1])};
+      std::map<std::string, std::array<std::optional<std::string>, 2>> changed;
+      for (const std::size_t side : {0U, 1U}) {
+        for (const BuildFile& file : builds.at(side).files) {
+          // All that the suite of `kerf exec` says is in the context too.
+          const Path path = file.path;
+          const bool is_generated = path.parent_path().filename() == "exec" &&
+                                    path.extension() == ".yaml" &&
+                                    path.stem().string().size() == 16;
+          if (is_generated || builds.at(1 - side).has(file)) continue;
+          changed[path.filename()].at(side) =
+              file.kind == BuildFile::Kind::copied ? builds_.content(file.digest) : std::nullopt;
+        }
+      }
+      for (const auto& [name, texts] : changed) {
+        const auto is_it = [&name = name](const EmbeddedHeader& each) {
+          return Path(each.name).filename() == name;
+        };
+        if (std::ranges::any_of(before, is_it) || std::ranges::any_of(after, is_it)) continue;
+        // A source's other cases may have kernels of their own, and a package's record is a list.
+        const bool has_diff =
+            texts[0] && texts[1] && is_text(*texts[0]) && is_text(*texts[1]) && name != "RECORD" &&
+            (before.empty() || !name.ends_with(".cl") || fresh.result.context.contains("python"));
+        if (!has_diff) found.changed_files.push_back(name);
+        if (has_diff) before.push_back({name, *texts[0]});
+        if (has_diff) after.push_back({name, *texts[1]});
+      }
     } catch (const Error& error) {
-      found.notes.push_back(fmt::format("The code cannot be compared: {}.", error.what()));
+      found.notes.push_back(fmt::format("A build cannot be compared: {}.", error.what()));
     }
   }
-  found.summary = comparison.verdict == Verdict::missing ? "It has no result in this run."
-                                                         : likeliest_cause(found, has_other_source);
-  return found;
+
+  void add_assembly(const Result& old, const Result& fresh, Explanation& found) const {
+    const auto text_of = [&](const Result& result) {
+      const auto kept = texts_[0].assembly(result.device, result.context);
+      return kept ? kept : texts_[1].assembly(result.device, result.context);
+    };
+    const auto before = text_of(old);
+    const auto after = text_of(fresh);
+    if (before && after)
+      found.assembly_diff = diff_of(caller_, {{"PTX", *before}}, {{"PTX", *after}});
+    if (!found.assembly_diff.empty()) return;
+    found.notes.emplace_back(before && after
+                                 ? "The PTX is the same."
+                                 : "There is no assembly to compare: kerf has it only for "
+                                   "kernels that it builds under NVIDIA's drivers.");
+  }
+
+  void add_commits(const Run& old, const Run& fresh, Explanation& found) const {
+    constexpr std::size_t most = 20;
+    if (!old.commit || !fresh.commit || old.commit == fresh.commit) return;
+    const Repository git{caller_};
+    const auto first = find_commit(git, *old.commit);
+    const auto last = find_commit(git, *fresh.commit);
+    if (first && last) {
+      const auto log = git.try_to_ask({"log", "--format=%h %s", *first + ".." + *last, "--"});
+      found.commits = split(valid_utf8(log.value_or("")), '\n');
+    }
+    if (const std::size_t count = found.commits.size(); count > most) {
+      found.commits.resize(most);
+      found.commits.push_back(fmt::format("... and {} more", count - most));
+    }
+    if (found.commits.empty()) found.commits = {*old.commit + ".." + *fresh.commit};
+  }
+
+  const Caller& caller_;
+  Database& database_;
+  const HistoryIndex& index_;
+  BuildFolder builds_;
+  std::array<CodeTexts, 2> texts_;
+  std::optional<Pins> pins_;
+};
+
+}  // namespace
+
+std::vector<Explanation> explain_comparisons(const Caller& caller, Database& database,
+                                             const HistoryIndex& index, const BuildFolder& builds,
+                                             std::span<const Comparison* const> comparisons,
+                                             RunId run, bool with_assembly) {
+  Explainer explainer(caller, database, index, builds);
+  std::vector<Explanation> explanations;
+  for (const Comparison* each : comparisons)
+    explanations.push_back(explainer.explain(*each, run, with_assembly));
+  return explanations;
 }
 
 }  // namespace kerf

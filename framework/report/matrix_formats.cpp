@@ -1,4 +1,5 @@
-// A matrix as tables for people: a key to its columns, its cells, and why some are empty.
+// A matrix for programs, and as tables for people: a key to its columns, its cells, and why some
+// are empty.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,15 +9,30 @@
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "report/json.hpp"
+#include "report/json_values.hpp"
 #include "report/markdown.hpp"
-#include "report/matrix_formats.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 #include "report/verdict_wording.hpp"
 
 namespace kerf {
 namespace {
 
 constexpr const char* code_changed_note = "the code changed too";
+
+// Why a cell that is ok has no ratio, or what its ratio must be read with. It may be empty.
+std::string cell_note(const MatrixRow& row, const MatrixCell& cell) {
+  if (cell.status != Status::ok) return "";
+  std::vector<std::string> notes;
+  const std::optional<MatrixCell>& base = row.cells.front();
+  const bool other_clock = base && base->status == Status::ok && base->clock != cell.clock;
+  if (!is_device_time(cell.clock) || other_clock) notes.push_back(to_string(cell.clock) + " time");
+  if (cell.comparison && !cell.comparison->ratio) notes.emplace_back("not compared");
+  if (cell.code_changed) notes.emplace_back(code_changed_note);
+  if (cell.other_base) notes.push_back(fmt::format("against run {}", *cell.other_base));
+  return join(notes, ", ");
+}
 
 // A to Z, then AA: device names are far too long to head a column.
 std::string column_letter(std::size_t index) {
@@ -105,19 +121,47 @@ std::string reading_help(const Matrix& matrix) {
                                        matrix.shared_cases, counted(matrix.rows.size(), "case")));
 }
 
-}  // namespace
-
-std::string cell_note(const MatrixRow& row, const MatrixCell& cell) {
-  if (cell.status != Status::ok) return "";
-  std::vector<std::string> notes;
-  const std::optional<MatrixCell>& base = row.cells.front();
-  const bool other_clock = base && base->status == Status::ok && base->clock != cell.clock;
-  if (!is_device_time(cell.clock) || other_clock) notes.push_back(to_string(cell.clock) + " time");
-  if (cell.comparison && !cell.comparison->ratio) notes.emplace_back("not compared");
-  if (cell.code_changed) notes.emplace_back(code_changed_note);
-  if (cell.other_base) notes.push_back(fmt::format("against run {}", *cell.other_base));
-  return join(notes, ", ");
+Json of_cell(const MatrixRow& row, const MatrixCell& cell) {
+  const Comparison held = cell.comparison.value_or(Comparison());
+  const auto if_known = [](double peak) { return peak > 0 ? Json(peak) : Json(); };
+  return {{"run", cell.run},
+          {"status", to_string(cell.status)},
+          {"message", cell.message},
+          {"clock", to_string(cell.clock)},
+          {"time_ns", or_null(cell.time_ns)},
+          {"gb_per_s", or_null(cell.gb_per_s)},
+          {"gflop_per_s", or_null(cell.gflop_per_s)},
+          {"bound", cell.bound ? Json(to_string(cell.bound->limit)) : Json()},
+          {"share_of_bound", cell.bound ? Json(cell.bound->share) : Json()},
+          {"limit_gb_per_s", if_known(cell.peaks.gb_per_s)},
+          {"limit_gflop_per_s", if_known(cell.peaks.gflop_per_s)},
+          {"ratio", or_null(held.ratio)},
+          {"ratio_low", or_null(held.ratio_low)},
+          {"ratio_high", or_null(held.ratio_high)},
+          {"code_changed", cell.code_changed},
+          {"note", cell_note(row, cell)}};
 }
+
+Json of_row(const MatrixRow& row) {
+  return {{"case", row.definition.name},
+          {"family", row.definition.family},
+          {"params", of_params(row.definition.params)},
+          {"cells", array_of(row.cells, [&](const std::optional<MatrixCell>& cell) {
+             return cell ? of_cell(row, *cell) : Json();
+           })}};
+}
+
+Json of_column(const MatrixColumn& column) {
+  return {{"device", column.device_name},
+          {"driver_version", column.driver_version},
+          {"mean", or_null(column.mean)},
+          {"mean_low", or_null(column.mean_low)},
+          {"mean_high", or_null(column.mean_high)},
+          {"code_changed", column.code_changed},
+          {"context_changes", of_changes(column.changes)}};
+}
+
+}  // namespace
 
 std::string matrices_text(std::span<const Matrix> matrices) {
   std::vector<std::string> parts;
@@ -150,6 +194,25 @@ std::string matrices_markdown(std::span<const Matrix> matrices) {
     page.table(cause_table(matrix));
   }
   return page.text();
+}
+
+Json of_matrix(const Matrix& matrix) {
+  return {{"by", to_string(matrix.kind)},
+          {"columns", array_of(matrix.columns, of_column)},
+          {"shared_cases", matrix.shared_cases},
+          {"rows", array_of(matrix.rows, of_row)}};
+}
+
+std::string matrices_json(std::span<const Matrix> matrices) {
+  Json comparisons = Json::array();
+  for (const Matrix& matrix : matrices) {
+    for (const MatrixRow& row : matrix.rows) {
+      for (const std::optional<MatrixCell>& cell : row.cells) {
+        if (cell && cell->comparison) comparisons.push_back(of_comparison(*cell->comparison));
+      }
+    }
+  }
+  return dump({{"matrices", array_of(matrices, of_matrix)}, {"comparisons", comparisons}});
 }
 
 }  // namespace kerf
