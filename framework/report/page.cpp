@@ -122,9 +122,9 @@ void add_verdicts_to(Json& data, std::span<const Comparison> comparisons) {
   data["tally"] = tally_of(comparisons);
   data["comparisons"] = array_of(rows, [&](const Comparison* each) {
     Json object = of_comparison(*each);
-    for (const char* told : {"message", "context_changes", "metric_changes", "detectable", "basis",
-                             "last_good_commit", "first_bad_commit"})
-      object.erase(told);
+    for (const char* unshown : {"message", "context_changes", "metric_changes", "detectable",
+                                "basis", "last_good_commit", "first_bad_commit"})
+      object.erase(unshown);
     object.update({{"note", notes.at(each)},
                    {"stands_out", stands_out(*each)},
                    {"result", each->result},

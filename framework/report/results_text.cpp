@@ -96,8 +96,7 @@ std::string time_spent_text(const TimeSpent& spent) {
   return fmt::format("\ntime spent: {}\n", join(parts, ", "));
 }
 
-}  // namespace
-
+// The first values of outputs. Cases that agree on them are shown once.
 std::string outputs_text(std::span<const Result> results) {
   std::vector<std::pair<std::string, std::vector<const Result*>>> distinct;
   for (const Result& result : results) {
@@ -121,6 +120,18 @@ std::string outputs_text(std::span<const Result> results) {
   }
   return text;
 }
+
+std::string best_settings_text(std::span<const Result> results) {
+  const std::vector<BestSetting> all = best_settings(results);
+  Table table({"problem", "device", "best setting", ">median", "lead"});
+  for (const BestSetting& best : all) {
+    table.add({best.problem, device_name(best.fastest->device.id), setting_cell(*best.fastest),
+               time_cell(best.time_ns), lead_cell(best)});
+  }
+  return all.empty() ? "" : "\n" + table.text();
+}
+
+}  // namespace
 
 std::string sweep_text(std::span<const Result> results) {
   std::vector<std::string> varied;
@@ -156,16 +167,6 @@ std::string sweep_text(std::span<const Result> results) {
     table.add(cells);
   }
   return "\n" + table.text();
-}
-
-std::string best_settings_text(std::span<const Result> results) {
-  const std::vector<BestSetting> all = best_settings(results);
-  Table table({"problem", "device", "best setting", ">median", "lead"});
-  for (const BestSetting& best : all) {
-    table.add({best.problem, device_name(best.fastest->device.id), setting_cell(*best.fastest),
-               time_cell(best.time_ns), lead_cell(best)});
-  }
-  return all.empty() ? "" : "\n" + table.text();
 }
 
 std::vector<std::pair<std::string, Table>> result_tables(const Run& run,

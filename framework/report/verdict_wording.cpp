@@ -23,7 +23,7 @@ constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      
                                    Verdict::unchanged};
 
 // Two or three launches can give a bound of 10^20, which says nothing.
-bool is_telling(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
+bool is_informative(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
 
 bool has_commit_range(const Comparison& each) {
   return each.commits.last_good && each.commits.first_bad &&
@@ -178,7 +178,7 @@ std::string change_cell(const Comparison& each) {
 
 std::string interval_cell(const Comparison& each) {
   if (!each.ratio_low) return "";
-  if (!is_telling(*each.ratio_high / *each.ratio_low)) return "very wide";
+  if (!is_informative(*each.ratio_high / *each.ratio_low)) return "very wide";
   return fmt::format("{} to {}", format_change(*each.ratio_low), format_change(*each.ratio_high));
 }
 
@@ -194,7 +194,7 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
   std::vector<std::string> notes{each.cause ? "cause: " + to_string(*each.cause) : "",
                                  commits_text(each), first_line(message_of(each))};
   if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause && !each.suspect) {
-    notes.push_back(each.detectable && is_telling(*each.detectable)
+    notes.push_back(each.detectable && is_informative(*each.detectable)
                         ? fmt::format("would show {}", format_change(*each.detectable))
                         : "too few launches to tell");
   }

@@ -13,7 +13,7 @@ namespace {
 // A result has one explanation, that of its worst verdict.
 std::vector<Explanation> explain_each(const Caller& caller, const std::string& path,
                                       const PolicyOptions& policy, const Outcome& outcome,
-                                      const std::optional<std::string>& builds, bool only_news,
+                                      const std::optional<std::string>& builds, bool only_notable,
                                       std::size_t most, bool with_assembly) {
   std::vector<const Comparison*> chosen;
   for (const Comparison* each : worst_first(*outcome.comparisons)) {
@@ -21,8 +21,8 @@ std::vector<Explanation> explain_each(const Caller& caller, const std::string& p
       return std::tie(other->case_name, other->device_name, other->driver_version) ==
              std::tie(each->case_name, each->device_name, each->driver_version);
     };
-    const bool is_news = each->has_changed() || each->suspect || each->cause;
-    if ((only_news ? is_news : stands_out(*each)) && chosen.size() < most &&
+    const bool is_notable = each->has_changed() || each->suspect || each->cause;
+    if ((only_notable ? is_notable : stands_out(*each)) && chosen.size() < most &&
         std::ranges::none_of(chosen, is_same))
       chosen.push_back(each);
   }

@@ -91,7 +91,7 @@ class StoredSearch {
  private:
   // The default goes first in every call, as the others' outputs are held against its own.
   void begin() {
-    caller_.observer.searching(standing(), 0, left());
+    caller_.observer.searching(progress_text(), 0, left());
     const Evaluation first = evaluator_.evaluate(*problem_.default_setting());
     tuning_.fingerprint = fingerprint_of(evaluator_.latest_job(), problem_.space());
     if (first.status != Status::ok) {
@@ -157,10 +157,10 @@ class StoredSearch {
   // Settings that are chosen together learn nothing of each other, so they are a small share.
   std::vector<Setting> next_settings() {
     const std::size_t done = tuning_.evaluations.size();
-    const std::size_t blind = search::opening_trials - std::min(done, search::opening_trials);
+    const std::size_t random_left = search::opening_trials - std::min(done, search::opening_trials);
     std::size_t count = evaluator_.compile_jobs();
     if (options_.strategy == search::Strategy::model)
-      count = std::min(count, std::max({blind, done / 6, std::size_t{1}}));
+      count = std::min(count, std::max({random_left, done / 6, std::size_t{1}}));
     if (options_.evaluations) count = std::min(count, left());
     if (is_late()) return {};
     std::vector<Setting> settings;
@@ -178,7 +178,7 @@ class StoredSearch {
     evaluator_.compile(settings);
     for (const Setting& setting : settings) {
       caller_.cancellation.check();
-      caller_.observer.searching(standing(), tuning_.evaluations.size(), left());
+      caller_.observer.searching(progress_text(), tuning_.evaluations.size(), left());
       record(setting, evaluator_.evaluate(setting));
       if (is_late()) break;
     }
@@ -213,7 +213,7 @@ class StoredSearch {
     return std::min(guess, *options_.evaluations - std::min(done, *options_.evaluations));
   }
 
-  std::string standing() const {
+  std::string progress_text() const {
     const Evaluation* best = nullptr;
     for (const Evaluation& each : tuning_.evaluations) {
       if (each.time_ns && (best == nullptr || each.time_ns < best->time_ns)) best = &each;

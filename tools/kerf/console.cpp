@@ -109,9 +109,9 @@ Caller this_process() {
 
 Foreground::Foreground() : Caller(this_process()), on_terminal_(can_redraw()) {
   for (auto* tell : {&observer.note, &observer.warn}) {
-    *tell = [this, plainly = *tell](const std::string& text) {
+    *tell = [this, write = *tell](const std::string& text) {
       clear();
-      plainly(text);
+      write(text);
     };
   }
   observer.starting = [this](const Result& next, std::size_t left) {
@@ -121,9 +121,9 @@ Foreground::Foreground() : Caller(this_process()), on_terminal_(can_redraw()) {
     constexpr std::size_t fewest_steps = 100;  // that are worth a line
     if (total >= fewest_steps) show(step, done, total - done, "");
   };
-  observer.searching = [this](const std::string& standing, std::size_t done, std::size_t left) {
+  observer.searching = [this](const std::string& status, std::size_t done, std::size_t left) {
     launches_ = 0;  // for those that follow
-    show("setting", done, std::max<std::size_t>(left, 1), ": " + printable(standing));
+    show("setting", done, std::max<std::size_t>(left, 1), ": " + printable(status));
   };
   cancellation.is_requested = [] { return received != 0; };
   handle_with([](int signal) { received = signal; });

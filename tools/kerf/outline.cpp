@@ -1,5 +1,4 @@
-#include "outline.hpp"
-
+// Writes the man page and the shells' completions from the outline.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/run.hpp"
 #include "base/text.hpp"
+#include "command_line.hpp"
 
 namespace kerf {
 namespace {

@@ -51,8 +51,8 @@ function latestSteps() {
 
 function changesView(params) {
   const all = report.comparisons.filter((each) => each.stands_out);
-  const changed = all.filter((each) => verdictStyles[verdictWord(each)].isNews);
-  const isCalm =
+  const changed = all.filter((each) => verdictStyles[verdictWord(each)].isNotable);
+  const isUnchanged =
     changed.length === 0 && report.faults.length === 0 && all.some(({ ratio }) => ratio);
   const showsAll = changed.length === 0 || params.show === "all";
   const hasTwoDrivers = ({ subject }) =>
@@ -60,7 +60,7 @@ function changesView(params) {
   const noteOf = (each) =>
     present([hasTwoDrivers(each) && `driver ${each.driver_version}`, each.note]).join("; ");
   return [
-    html("h1", isCalm ? `No change found: ${report.tally}` : report.tally),
+    html("h1", isUnchanged ? `No change found: ${report.tally}` : report.tally),
     report.heading
       .trim()
       .split("\n")

@@ -33,11 +33,11 @@ const arrowOf = (ratio) => (ratio > 1 ? "▲" : "▼");
 const toneOf = (ratio) => (ratio > 1 ? "bad" : "good");
 
 const verdictStyles = {
-  broken: { mark: "✖", tone: "bad", isNews: true },
-  missing: { mark: "∅", tone: "bad", isNews: true },
-  regression: { mark: "▲", tone: "bad", isNews: true },
-  improvement: { mark: "▼", tone: "good", isNews: true },
-  suspect: { mark: "△", tone: "wary", isNews: true },
+  broken: { mark: "✖", tone: "bad", isNotable: true },
+  missing: { mark: "∅", tone: "bad", isNotable: true },
+  regression: { mark: "▲", tone: "bad", isNotable: true },
+  improvement: { mark: "▼", tone: "good", isNotable: true },
+  suspect: { mark: "△", tone: "wary", isNotable: true },
   inconclusive: { mark: "?", tone: "faint" },
   new: { mark: "+", tone: "faint" },
   unchanged: { mark: "=", tone: "faint" },

@@ -192,20 +192,20 @@ struct Pairing {
 const LatestResult* most_shared_base(const std::vector<const Candidates*>& row) {
   const LatestResult* best = row.front()->newest;
   if (!best->ok) return best;
-  const auto standing = [&](const LatestResult* base) {
+  const auto rank = [&](const LatestResult* base) {
     const auto sharing = std::ranges::count_if(row, [&](const Candidates* each) {
       return each->newest->ok && each->ok_by_hash.contains(base->source_hash);
     });
     return std::pair(sharing, base->run);
   };
   for (const auto& entry : row.front()->ok_by_hash) {
-    if (standing(entry.second) > standing(best)) best = entry.second;
+    if (rank(entry.second) > rank(best)) best = entry.second;
   }
   return best;
 }
 
 // A result with the code of `base`; else the newest with any code that the reference ran; else the
-// newest. A newest result that is not ok is the news, and no older one stands in for it.
+// newest. A newest result that is not ok is shown, and no older one replaces it.
 Pairing pair_by_code(const Candidates& reference, const LatestResult* base, const Candidates& own) {
   Pairing pairing{base, own.newest};
   if (!base->ok || !own.newest->ok) return pairing;
@@ -304,10 +304,10 @@ class MatrixMaker {
   static void note_changes(MatrixColumn& column, const std::vector<ContextChange>& changes) {
     for (const ContextChange& change : changes) {
       const std::string& key = change.key;
-      const bool is_told = key == "driver_version" || key == "driver_library" ||
-                           key == source_hash_key || key == "clock" ||
-                           std::ranges::count(column.changes, key, &ContextChange::key) > 0;
-      if (!is_told) column.changes.push_back(change);
+      const bool is_shown = key == "driver_version" || key == "driver_library" ||
+                            key == source_hash_key || key == "clock" ||
+                            std::ranges::count(column.changes, key, &ContextChange::key) > 0;
+      if (!is_shown) column.changes.push_back(change);
     }
   }
 

@@ -301,7 +301,7 @@ class Merger {
       }
     }
     std::vector<RunId> newest_first = provisional_runs();
-    std::reverse(newest_first.begin(), newest_first.end());
+    std::ranges::reverse(newest_first);
     for (const RunId run : newest_first) {
       for (const RunId id : claims[run])
         target_.execute("UPDATE OR IGNORE runs SET id = ? WHERE id = ?", id, run);

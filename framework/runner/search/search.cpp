@@ -34,10 +34,10 @@ std::vector<double> rank_scores(std::span<const Trial> sorted) {
 }
 
 double expected_gain(double best, const Prediction& prediction) {
-  const double lead = (best - prediction.mean) / prediction.deviation;
-  const double chance = std::erfc(-lead / std::numbers::sqrt2) / 2;
-  const double density = std::exp(-lead * lead / 2) / std::sqrt(2 * std::numbers::pi);
-  return prediction.deviation * std::max(lead * chance + density, 0.0);
+  const double z_score = (best - prediction.mean) / prediction.deviation;
+  const double chance = std::erfc(-z_score / std::numbers::sqrt2) / 2;
+  const double density = std::exp(-z_score * z_score / 2) / std::sqrt(2 * std::numbers::pi);
+  return prediction.deviation * std::max(z_score * chance + density, 0.0);
 }
 
 // These bound the time that one choice takes, and the memory of a long search.

@@ -133,9 +133,9 @@ std::string likeliest_cause(const Explanation& found, bool has_other_source) {
   if (changes.empty()) return "Nothing that kerf knows of changed.";
   if (judged.verdict == Verdict::unchanged && !judged.cause)
     return fmt::format("Its time is unchanged, despite a change in {}.", changes.front());
-  const bool has_rival = !judged.cause && !code.empty() && !driver.empty();
+  const bool has_second_cause = !judged.cause && !code.empty() && !driver.empty();
   return fmt::format("The likeliest cause is a change in {}{}.", changes.front(),
-                     has_rival ? "; but there is also one in " + driver : "");
+                     has_second_cause ? "; but there is also one in " + driver : "");
 }
 
 void sort_changes(std::vector<ContextChange> changes, Explanation& found) {
