@@ -190,8 +190,7 @@ void warn_if_unrelated(std::span<const ImportFile> files, const Observer& observ
   if (std::ranges::any_of(series_in(files.last(2).first(1)), is_shared)) return;
   observer.warn(
       fmt::format("{} and {} have no case in common, and `kerf compare` judges only the newest "
-                  "run; if they are "
-                  "of one job, --run-key makes them one run",
+                  "run; if they are of one job, --run-key makes them one run",
                   files[files.size() - 2].path, files.back().path));
 }
 

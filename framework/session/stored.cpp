@@ -61,11 +61,10 @@ void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer)
   }
   for (const auto& [name, sharing] : ids) {
     if (sharing.size() < 2) continue;
-    observer.warn(
-        fmt::format("runs {} have the key '{}', but stay apart: they are imports or attempts at "
-                    "the same cases, are "
-                    "unfinished, or differ in commit, branch or number of shards",
-                    shortened(join(sharing, ", "), 200), name.first));
+    observer.warn(fmt::format(
+        "runs {} have the key '{}', but stay apart: they are imports or attempts at "
+        "the same cases, are unfinished, or differ in commit, branch or number of shards",
+        shortened(join(sharing, ", "), 200), name.first));
   }
 }
 

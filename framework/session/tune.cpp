@@ -77,8 +77,8 @@ class StoredSearch {
     job_.tuning = {.problem = tuning_.problem, .checks_against_default = !options.unchecked};
   }
 
-  // It goes on with a stored search, if the code, the
-  // axes, the driver, the strategy and the seed are all the same.
+  // It goes on with a stored search, if the code, the axes, the driver, the strategy and the seed
+  // are all the same.
   Tuning run() {
     begin();
     while (evaluate(next_settings())) continue;

@@ -1,4 +1,4 @@
-// Unpacks what page_data.cpp wrote. There, a member that is null, false or empty is left out.
+// Unpacks what page.cpp wrote. There, a member that is null, false or empty is left out.
 
 const report = {
   comparisons: [],

@@ -55,16 +55,16 @@ std::string read_build(Database& database, ResultId result) {
 }
 
 std::vector<KeptResult> read_pin_candidates(Database& database) {
-  return database
-      .query(
-          "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
-          "FROM result_builds JOIN results ON results.id = result_id "
-          "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
-          "JOIN drivers ON drivers.id = driver_id "
-          "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
-          "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)")
-      .all(&KeptResult::result, &KeptResult::run, &KeptResult::case_name, &KeptResult::device_name,
-           &KeptResult::driver_version, &KeptResult::build, &KeptResult::pin);
+  const char* sql =
+      "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
+      "FROM result_builds JOIN results ON results.id = result_id "
+      "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
+      "JOIN drivers ON drivers.id = driver_id "
+      "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
+      "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)";
+  return database.query(sql).all(&KeptResult::result, &KeptResult::run, &KeptResult::case_name,
+                                 &KeptResult::device_name, &KeptResult::driver_version,
+                                 &KeptResult::build, &KeptResult::pin);
 }
 
 }  // namespace kerf

@@ -14,10 +14,9 @@ namespace {
 
 // A part whose testbed is not its run's has that among them.
 std::vector<Param> options_in(Database& database, const std::string& json) {
-  return database
-      .query("SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)",
-             json)
-      .all(&Param::name, &Param::value);
+  const char* sql =
+      "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)";
+  return database.query(sql, json).all(&Param::name, &Param::value);
 }
 
 TimeSpent times_in(Database& database, const std::string& json) {
@@ -33,13 +32,12 @@ TimeSpent times_in(Database& database, const std::string& json) {
 }
 
 std::vector<Fault> faults_in(Database& database, const std::string& json) {
-  return database
-      .query(
-          "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
-          "json_extract(value, '$[2]'), json_extract(value, '$[3]'), "
-          "coalesce(json_extract(value, '$[4]'), 'other') FROM json_each(?)",
-          json)
-      .all(&Fault::subject, &Fault::status, &Fault::message, &Fault::fails_run, &Fault::failure);
+  const char* sql =
+      "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
+      "json_extract(value, '$[2]'), json_extract(value, '$[3]'), "
+      "coalesce(json_extract(value, '$[4]'), 'other') FROM json_each(?)";
+  return database.query(sql, json).all(&Fault::subject, &Fault::status, &Fault::message,
+                                       &Fault::fails_run, &Fault::failure);
 }
 
 void add_joined_parts(Database& database, const Run& whole, std::vector<Part>& parts) {
@@ -102,12 +100,10 @@ bool can_be_one_run(const Run& better, const Run& other) {
 }
 
 std::vector<Row> series_of(Database& database, const Part& part) {
-  return database
-      .query(
-          "SELECT case_id, device_id FROM results LEFT JOIN result_parts ON result_id = id "
-          "WHERE run_id = ? AND coalesce(part, 0) = ?",
-          part.run.id, part.number)
-      .values<Row>();
+  const char* sql =
+      "SELECT case_id, device_id FROM results LEFT JOIN result_parts ON result_id = id "
+      "WHERE run_id = ? AND coalesce(part, 0) = ?";
+  return database.query(sql, part.run.id, part.number).values<Row>();
 }
 
 // The members of each run that the parts should make, in the order of their shards.
@@ -263,12 +259,10 @@ Parts read_parts(Database& database, const std::vector<Run>& runs) {
 }
 
 std::vector<ResultId> results_of(Database& database, const Part& part) {
-  return database
-      .query(
-          "SELECT id FROM results LEFT JOIN result_parts ON result_id = id "
-          "WHERE run_id = ? AND coalesce(part, 0) = ? ORDER BY id",
-          part.run.id, part.number)
-      .values<ResultId>();
+  const char* sql =
+      "SELECT id FROM results LEFT JOIN result_parts ON result_id = id "
+      "WHERE run_id = ? AND coalesce(part, 0) = ? ORDER BY id";
+  return database.query(sql, part.run.id, part.number).values<ResultId>();
 }
 
 RunId add_provisional_run(Database& database, const Run& run) {

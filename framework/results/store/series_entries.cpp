@@ -11,39 +11,34 @@
 namespace kerf {
 
 std::vector<StoredSeries> read_stored_series(Database& database) {
-  return database
-      .query(
-          "SELECT cases.name, devices.name, cases.id, devices.id, (cases.id, devices.id) IN "
-          "(SELECT case_id, device_id FROM regressions CROSS JOIN results ON results.id = "
-          "result_id "
-          "WHERE acceptance_id IS NULL) FROM cases, devices "
-          "WHERE EXISTS (SELECT * FROM results WHERE case_id = cases.id AND device_id = "
-          "devices.id) "
-          "ORDER BY cases.id, devices.id")
-      .all(&StoredSeries::case_name, &StoredSeries::device_name, &StoredSeries::case_id,
-           &StoredSeries::device_id, &StoredSeries::flagged);
+  const char* sql =
+      "SELECT cases.name, devices.name, cases.id, devices.id, (cases.id, devices.id) IN "
+      "(SELECT case_id, device_id FROM regressions CROSS JOIN results ON results.id = result_id "
+      "WHERE acceptance_id IS NULL) FROM cases, devices "
+      "WHERE EXISTS (SELECT * FROM results WHERE case_id = cases.id AND device_id = devices.id) "
+      "ORDER BY cases.id, devices.id";
+  return database.query(sql).all(&StoredSeries::case_name, &StoredSeries::device_name,
+                                 &StoredSeries::case_id, &StoredSeries::device_id,
+                                 &StoredSeries::flagged);
 }
 
 std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
                                 std::optional<std::size_t> most) {
+  const char* sql =
+      "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? "
+      "ORDER BY run_id DESC, id DESC LIMIT coalesce(?, -1)";
   std::vector<Entry> entries =
-      database
-          .query(
-              "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? "
-              "ORDER BY run_id DESC, id DESC LIMIT coalesce(?, -1)",
-              series.case_id, series.device_id, most)
-          .all(&Entry::result, &Entry::run);
+      database.query(sql, series.case_id, series.device_id, most).all(&Entry::result, &Entry::run);
   std::ranges::reverse(entries);
   return entries;
 }
 
 std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
                                       std::size_t most) {
-  return database
-      .query(
-          "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
-          "ORDER BY run_id, id LIMIT ?",
-          series.case_id, series.device_id, from, most)
+  const char* sql =
+      "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
+      "ORDER BY run_id, id LIMIT ?";
+  return database.query(sql, series.case_id, series.device_id, from, most)
       .all(&Entry::result, &Entry::run);
 }
 

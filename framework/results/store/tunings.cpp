@@ -61,13 +61,12 @@ void store_winner(Database& database, const Tuning& tuning) {
 }
 
 std::vector<Tuning> read_tunings(Database& database) {
-  return database
-      .query(
-          "SELECT id, problem, device, driver_version, started_at, strategy, seed, fingerprint, "
-          "settings FROM searches ORDER BY turn DESC")
-      .all(&Tuning::id, &Tuning::problem, &Tuning::device, &Tuning::driver_version,
-           &Tuning::started_at, &Tuning::strategy, &Tuning::seed, &Tuning::fingerprint,
-           &Tuning::settings);
+  const char* sql =
+      "SELECT id, problem, device, driver_version, started_at, strategy, seed, fingerprint, "
+      "settings FROM searches ORDER BY turn DESC";
+  return database.query(sql).all(&Tuning::id, &Tuning::problem, &Tuning::device,
+                                 &Tuning::driver_version, &Tuning::started_at, &Tuning::strategy,
+                                 &Tuning::seed, &Tuning::fingerprint, &Tuning::settings);
 }
 
 void read_evaluations(Database& database, Tuning& tuning) {
