@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/error.hpp"
+#include "base/spelling.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "session/machine.hpp"
