@@ -46,7 +46,7 @@ TEST(Streaks, APolicyMakesSuspectsRed) {
 
 TEST(Streaks, AQuietSeriesOrLaunchesThatAgreeNeedNoSecondNight) {
   EXPECT_EQ(calm(1, 20).nights({2}), "R");
-  EXPECT_EQ(calm(1, 20).nights({1.1, 1.1, 1.1}), "ssR");
+  EXPECT_EQ(calm(1, 20).nights({1.1, 1.1, 1.1}), "..R");
   EXPECT_EQ(spiky(5).nights({1.3}), "R");
 }
 
@@ -140,15 +140,11 @@ TEST(Baseline, SlowNightsAfterAFlagStayOutThoughNobodyFlaggedThem) {
   EXPECT_EQ(found.base_night, 3);
 }
 
-TEST(Baseline, ThreeNightsBackAtTheBaseEndARegression) {
-  EXPECT_TRUE(after_values({100, -200, 100, 100, 160}).was_flagged);
-  EXPECT_FALSE(after_values({100, -200, 100, 100, 100, 160}).was_flagged);
+TEST(Baseline, ARegressionEndsAfterAsManyFastNightsAsItLastedOrThree) {
+  EXPECT_FALSE(after_values({100, -200, 100, 160}).was_flagged);
+  EXPECT_TRUE(after_values({100, -200, -200, -200, -200, 100, 100, 160}).was_flagged);
+  EXPECT_FALSE(after_values({100, -200, -200, -200, -200, 100, 100, 100, 160}).was_flagged);
   EXPECT_FALSE(after_values({100, -200, 130}).was_flagged) << "it is nearer to the base";
-}
-
-TEST(Baseline, AfterAFastNightOneSlowLaunchIsASuspectAndTheNextIsRed) {
-  EXPECT_TRUE(after_values({100, -200, 100, 200}).finding.suspect);
-  EXPECT_TRUE(is_red(after_values({100, -200, 100, 200, 200}).finding));
 }
 
 TEST(Baseline, AFlagAtTheBaselinesOwnLevelIsMoot) {

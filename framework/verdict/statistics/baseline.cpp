@@ -54,11 +54,15 @@ Baseline::Baseline(const MetricSeries& series, double tail)
 void Baseline::add(std::size_t night) {
   const double rise = nights_.empty() ? 0 : levels_[night] - level();
   if (!nights_.empty() && is_regression(night)) return flag(night);
-  // One fast night must not let the slow ones after it in.
+  // A regression ends after as many fast nights as it has lasted, or three. So one fast night does
+  // not let the slow ones after it in.
   if (flagged_level_) {
     nights_back_ = levels_[night] > (level() + *flagged_level_) / 2 ? 0 : nights_back_ + 1;
-    if (nights_back_ == 0) return;
-    if (nights_back_ == nights_to_clear) flagged_level_.reset();
+    if (nights_back_ == 0) {
+      ++nights_red_;
+      return;
+    }
+    if (nights_back_ >= std::min(nights_red_, nights_to_clear)) flagged_level_.reset();
   }
   if (!nights_.empty()) rises_.push_back({night, rise});
   nights_.push_back(night);
@@ -100,6 +104,7 @@ void Baseline::flag(std::size_t night) {
     ++streak.nights;
   }
   exclude(streak);
+  nights_red_ = flagged_level_ ? nights_red_ + 1 : 1;
   flagged_level_ = levels_[night];
   nights_back_ = 0;
 }
@@ -201,8 +206,8 @@ double Baseline::lasting_bar() const {
 
 bool Baseline::is_suspect() const {
   const double rise = tonight() - level();
-  return rise > std::max(threshold_, least_margin()) &&
-         rise > threshold_ + room * noise_before(levels_.size() - 1).second_highest;
+  return rise > std::max(3 * threshold_, least_margin()) &&
+         rise > threshold_ + noise_before(levels_.size() - 1).second_highest;
 }
 
 std::size_t Baseline::slow_nights(double least_rise) const {

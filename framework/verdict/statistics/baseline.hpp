@@ -29,7 +29,6 @@ class Baseline {
 
   // Whether tonight is still nearer to a regression that nobody has accepted than to the base.
   bool stays_slow() const;
-  bool was_back_last_night() const { return nights_back_ > 0; }
 
   // The median of its last nine nights.
   double level() const { return level_; }
@@ -90,7 +89,8 @@ class Baseline {
   std::vector<std::size_t> unjudged_;
   std::vector<Rise> rises_;
   std::optional<double> flagged_level_;
-  int nights_back_ = 0;
+  int nights_red_ = 0;   // of that regression
+  int nights_back_ = 0;  // in a row since
 };
 
 }  // namespace kerf

@@ -123,13 +123,11 @@ NightFinding judge(Baseline& baseline, const Forecast& forecast, double tail) {
   const bool is_lone = baseline.is_lone();
   const bool was_flagged = baseline.stays_slow();
   auto estimate = estimate_of(forecast, tail);
-  const bool stays_slow =
-      was_flagged && (is_lone ? !baseline.was_back_last_night() : !estimate || estimate->low > 0);
+  const bool stays_slow = was_flagged && (is_lone || !estimate || estimate->low > 0);
   // A series that was flagged before has not been picked out of many.
   if (was_flagged && !stays_slow) estimate = estimate_of(forecast, false_alarms);
   const auto streak = baseline.streak();
-  const bool is_suspect =
-      is_lone && !streak && !stays_slow && (was_flagged || baseline.is_suspect());
+  const bool is_suspect = is_lone && !streak && !stays_slow && baseline.is_suspect();
   if (streak) baseline.exclude(*streak);
   const double rise = baseline.tonight() - baseline.level();
   // Measuring again is worth it from three quarters of the margin on.
