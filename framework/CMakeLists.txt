@@ -29,4 +29,5 @@ foreach(folder
     session session/in_process)
   add_subdirectory(${folder})
 endforeach()
-kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_session)
+kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_report
+                      kerf_session)

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/grouped_digits.hpp"
+#include "base/quantity.hpp"
 #include "base/text.hpp"
 
 namespace kerf {
@@ -75,6 +75,19 @@ ParamOverride parse_override(std::string_view text) {
 
 std::string to_string(const ParamOverride& change) {
   return fmt::format("{}={}", change.name, join(change.values, ","));
+}
+
+std::vector<std::string> tagged_settings(const Case& definition) {
+  constexpr std::string_view lead = "tune:";
+  std::vector<std::string> tagged;
+  for (const std::string& tag : definition.tags) {
+    if (tag.starts_with(lead)) tagged.push_back(tag.substr(lead.size()));
+  }
+  return tagged;
+}
+
+std::vector<std::string> usual_settings() {
+  return split("group group_size local local_size work_group wg tile unroll", ' ');
 }
 
 }  // namespace kerf

@@ -53,4 +53,23 @@ const Param* find_param(const std::vector<Param>& params, std::string_view name)
 ParamOverride parse_override(std::string_view text);
 std::string to_string(const ParamOverride& change);
 
+// One or more parameters that step together.
+struct Axis {
+  std::vector<std::string> names;
+  std::vector<std::vector<std::string>> rows;
+  bool operator==(const Axis&) const = default;
+};
+
+struct FamilyAxes {
+  std::string name;
+  std::vector<Axis> axes;
+  bool operator==(const FamilyAxes&) const = default;
+};
+
+// The parameters that the case's `tune:` tags name.
+std::vector<std::string> tagged_settings(const Case& definition);
+
+// The names that are taken for settings where a source does not say.
+std::vector<std::string> usual_settings();
+
 }  // namespace kerf

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/branches.hpp"
+#include "base/run.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 

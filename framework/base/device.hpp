@@ -153,4 +153,8 @@ std::string normalised_model(std::string_view family, std::string_view reported_
 // The rule of `--device TEXT`.
 bool matches(const Device& device, std::string_view text);
 
+inline std::string device_title(const std::string& name, const std::string& driver_version) {
+  return driver_version.empty() ? name : name + ", driver " + driver_version;
+}
+
 }  // namespace kerf

@@ -8,6 +8,8 @@
 
 namespace kerf {
 
+// A new one also needs a field in the ABI's source, its file ending in suite_path.hpp, and a reader
+// of its kernels' parameters in sources/suite/parse. Search for `Language::`.
 enum class Language { opencl, cuda };
 
 // A file that a source can include, held in memory.

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -16,6 +17,11 @@ std::string scaled(double value, double step, const std::array<const char*, 4>& 
   std::size_t unit = 0;
   for (; unit + 1 < units.size() && value >= 999.5; ++unit) value /= step;
   return fmt::format("{} {}", format_number(value), units.at(unit));
+}
+
+bool has_digits(std::string_view text, std::size_t fewest) {
+  return text.size() >= fewest && text.size() <= 3 &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 }  // namespace
@@ -68,5 +74,33 @@ std::string format_time(double nanoseconds) {
 std::string format_time(Nanoseconds time) { return format_time(static_cast<double>(time.count())); }
 
 std::string format_bytes(double bytes) { return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB"}); }
+
+std::optional<std::string> find_grouped_digits(std::string_view list) {
+  const std::vector<std::string> items = split(list, ',');
+  const auto begins_anew = [&](std::size_t at) {
+    return at == 0 || at == items.size() || items[at].starts_with(' ');
+  };
+  for (std::size_t first = 0, end = 1; first < items.size(); first = end++) {
+    std::string number = trimmed(items[first]);
+    if (!has_digits(number, 1) || number[0] == '0') continue;
+    bool has_zero = false;
+    for (; end < items.size() && has_digits(items[end], 3); ++end) {
+      has_zero = has_zero || items[end][0] == '0';
+      number += ',' + items[end];
+    }
+    const std::size_t groups = end - first;
+    const bool stands_apart = groups < items.size() && begins_anew(first) && begins_anew(end);
+    if (groups == 1 || !(has_zero || stands_apart)) continue;
+    return fmt::format(
+        "{} is a list of {} values; write a number without commas, and a list with a space after "
+        "each comma",
+        shortened(number, 60), groups);
+  }
+  return std::nullopt;
+}
+
+void refuse_grouped_digits(std::string_view list) {
+  if (const auto finding = find_grouped_digits(list)) throw Error("{}", *finding);
+}
 
 }  // namespace kerf

@@ -1,4 +1,4 @@
-// Numbers with units, as people type and read them.
+// Numbers with units or grouped digits, as people type and read them.
 #pragma once
 
 #include <charconv>
@@ -35,5 +35,12 @@ std::string format_number(double value);
 std::string format_time(double nanoseconds);
 std::string format_time(Nanoseconds time);
 std::string format_bytes(double bytes);
+
+// What to tell the user, if items of the list seem to be one number. They do if a group begins with
+// a zero, as in "4,096", or if other commas have a space after them, as in "16,384, 65,536".
+std::optional<std::string> find_grouped_digits(std::string_view list);
+
+// The same as an Error.
+void refuse_grouped_digits(std::string_view list);
 
 }  // namespace kerf

@@ -1,4 +1,4 @@
-// Tells the kinds of SOURCE that their names give away.
+// How a source's kind shows in its path, and what a suite adds to a result's context.
 #pragma once
 
 #include <string>
@@ -19,5 +19,11 @@ inline bool is_cuda_path(std::string_view path) {
 }
 
 inline bool is_python_path(std::string_view path) { return path.ends_with(".py"); }
+
+// The names of the parameters that are settings to choose among, separated by spaces.
+inline constexpr const char* tuning_key = "tuning";
+
+// Followed by an argument's name: the first values of that output.
+inline constexpr std::string_view output_key = "output:";
 
 }  // namespace kerf

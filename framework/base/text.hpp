@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,5 +42,18 @@ std::string shell_word(std::string_view text);
 
 // The same on every machine and in every release: shards and stored hashes depend on it.
 std::uint64_t stable_hash(std::string_view text);
+
+// None if no word is near enough to be a likely guess.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& valid);
+
+// "did you mean 'shape'?", or else "the choices are: a, b".
+std::string spelling_hint(std::string_view word, const std::vector<std::string>& valid);
+
+// How a character is spelled out: \x3a, \u003a or &#x3a;. The last two keep the document's value.
+enum class Escape { text, json, xml };
+
+// Spells out one character of each `::` that begins a line (GitHub), and of each `##[` or
+// `##word[` anywhere (GitHub, Azure Pipelines, TeamCity).
+std::string without_log_commands(const std::string& text, Escape escape = Escape::text);
 
 }  // namespace kerf

@@ -1,4 +1,5 @@
-// What a launch for `kerf tune` is told. The problem's first launch is of its default setting.
+// What a launch for `kerf tune` is told. The problem's first launch is of its default setting. It
+// has a header of its own, as launch.hpp cannot stand beside the SDK's names.
 #pragma once
 
 #include <string>

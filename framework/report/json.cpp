@@ -1,8 +1,8 @@
 #include "report/json.hpp"
 
 #include "base/bound.hpp"
-#include "base/log_commands.hpp"
 #include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"

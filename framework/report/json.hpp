@@ -1,5 +1,5 @@
 // Everything that kerf prints for programs. Each function returns one JSON document;
-// docs/database.md lists the keys.
+// docs/results.md lists the keys.
 #pragma once
 
 #include <functional>

@@ -13,8 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/device_title.hpp"
-#include "base/log_commands.hpp"
+#include "base/device.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/run_document.hpp"

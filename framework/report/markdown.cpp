@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "base/device_title.hpp"
+#include "base/device.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/explanations.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/device_title.hpp"
+#include "base/device.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"

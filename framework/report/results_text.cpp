@@ -6,11 +6,11 @@
 
 #include "base/add_absent.hpp"
 #include "base/bound.hpp"
-#include "base/device_title.hpp"
+#include "base/device.hpp"
 #include "base/metrics.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
-#include "base/suite_context.hpp"
+#include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "report/suite_text.hpp"
 #include "report/table.hpp"

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "base/context.hpp"
-#include "base/device_title.hpp"
+#include "base/device.hpp"
 #include "base/policy.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
@@ -69,6 +69,8 @@ const char* sentence_for(Reason::Kind kind) {
       return "the next night confirms or clears it";
     case lasting_suspect:
       return "slow for {} nights, but not yet beyond its past";
+    case streak:
+      return "{} nights in a row were {}% worse or more, and its past explains {}%";
     case not_accepted:
       return "flagged before, and not accepted";
     case direction_assumed:
@@ -108,9 +110,9 @@ const char* sentence_for(Reason::Kind kind) {
 std::string message_of(const Comparison& each) {
   std::vector<std::string> sentences;
   for (Reason reason : each.reasons) {
-    reason.details.resize(2);
-    sentences.push_back(
-        fmt::format(fmt::runtime(sentence_for(reason.kind)), reason.details[0], reason.details[1]));
+    reason.details.resize(3);
+    sentences.push_back(fmt::format(fmt::runtime(sentence_for(reason.kind)), reason.details[0],
+                                    reason.details[1], reason.details[2]));
   }
   return join(sentences, "; ");
 }

@@ -118,7 +118,7 @@ class Scheduler {
         slots_.push_back({pool_of(*job, pools_)});
         slots_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
       }
-      if (schedule_.keeps_worker) slots_[0].worker = std::move(slots_[0].pool.resting);
+      if (schedule_.keeps_worker) slots_[0].worker = std::move(slots_[0].pool.idle_worker);
       for (; first != last; ++first) {
         left_in_round_ = groups.end() - first;
         if (!end || schedule_.now() + cost_of(**first) < *end) {
@@ -128,7 +128,7 @@ class Scheduler {
         }
         left_ -= has_left(*first) ? rounds_left : 1;
       }
-      if (schedule_.keeps_worker) slots_[0].pool.resting = std::move(slots_[0].worker);
+      if (schedule_.keeps_worker) slots_[0].pool.idle_worker = std::move(slots_[0].worker);
       for (Slot& slot : slots_) slot.pool.retire_soon(slot.worker);
     }
     is_first_round_ = false;

@@ -63,7 +63,7 @@ class WorkerPool {
   Nanoseconds start_cost() const { return start_cost_; }  // of its latest start of workers
 
   TimeSpent spent;
-  std::unique_ptr<Worker> resting;  // between the calls of a schedule that keeps its worker
+  std::unique_ptr<Worker> idle_worker;  // between the calls of a schedule that keeps its worker
 
  private:
   OpenDevice opening(bool is_wrapped) const;

@@ -101,7 +101,7 @@ const Target& OldBuilds::target_like(const Target& target, const Environment& en
   return like;
 }
 
-std::optional<std::string> OldBuilds::foreign_file(const OldBuild& build,
+std::optional<std::string> OldBuilds::changed_file(const OldBuild& build,
                                                    const std::set<std::string>& used,
                                                    BuildReader& reader) const {
   if (build.files.files.empty()) return std::nullopt;

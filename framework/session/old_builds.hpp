@@ -35,7 +35,7 @@ class OldBuilds {
   const Target& target_like(const Target& target, const Environment& environment);
 
   // The first of the files that an old side has used which is not what its build had, if any.
-  std::optional<std::string> foreign_file(const OldBuild& build, const std::set<std::string>& used,
+  std::optional<std::string> changed_file(const OldBuild& build, const std::set<std::string>& used,
                                           BuildReader& reader) const;
 
  private:

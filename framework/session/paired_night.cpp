@@ -279,7 +279,7 @@ void NightPairs::conclude_builds(const Job& old, const Job& fresh, NightCase& ow
     own.needs_new_pin = result.status != Status::timeout || !options.budget;
     return;
   }
-  if (const auto file = old_builds.foreign_file(*own.old, files_of(old), reader_)) {
+  if (const auto file = old_builds.changed_file(*own.old, files_of(old), reader_)) {
     record.note = fmt::format("the old build ran with tonight's {}", *file);
   } else if (options.baseline.empty() && source_hash(*own.pinned) != source_hash(old.result)) {
     record.note = "its kernel source has changed in a file that kerf does not keep";

@@ -314,6 +314,7 @@ TEST_F(Nightly, ASuspectIsGreenAndShownInEveryFormatUntilTheNextNightConfirmsIt)
   const Outcome second = compare();
   EXPECT_EQ(second.code, 1);
   EXPECT_EQ(second.comparison("a")["suspect"], false);
+  EXPECT_THAT(second.comparison("a")["message"], HasSubstr("2 nights in a row were 30% worse"));
   EXPECT_EQ(compare({"--run", "21"}).comparison("a")["suspect"], true);
 }
 

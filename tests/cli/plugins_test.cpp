@@ -12,7 +12,7 @@ class Plugins : public Sandbox {
     return read_file(Path(KERF_SOURCE_DIR) / name, 1 << 20);
   }
 
-  // With the one command that the README gives.
+  // With the one command that docs/plugins.md gives.
   void build(const std::string& name, const std::string& source) const {
     write(name + ".cpp", source);
     const Outcome built = execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-I",

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "base/nearest.hpp"
+#include "base/text.hpp"
 #include "property.hpp"
 #include "report/views/best_settings.hpp"
 #include "sources/suite/parse/data_file.hpp"

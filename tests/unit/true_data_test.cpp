@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "base/grouped_digits.hpp"
+#include "base/quantity.hpp"
 #include "property.hpp"
 #include "report/suite_text.hpp"
 #include "report/views/best_settings.hpp"

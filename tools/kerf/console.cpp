@@ -14,7 +14,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/log_commands.hpp"
 #include "base/system/descriptor.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"

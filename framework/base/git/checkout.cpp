@@ -7,9 +7,9 @@
 #include <set>
 #include <string_view>
 
-#include "base/branches.hpp"
 #include "base/error.hpp"
 #include "base/git/repository.hpp"
+#include "base/run.hpp"
 #include "base/text.hpp"
 
 namespace kerf {

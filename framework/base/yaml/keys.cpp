@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/nearest.hpp"
 #include "base/text.hpp"
 
 namespace kerf::yaml {

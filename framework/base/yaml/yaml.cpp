@@ -11,7 +11,6 @@
 #include <sstream>
 #include <utility>
 
-#include "base/nearest.hpp"
 #include "base/quantity.hpp"
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"

@@ -4,9 +4,9 @@
 #include <map>
 #include <tuple>
 
-#include "base/axes.hpp"
+#include "base/case.hpp"
 #include "base/order_statistics.hpp"
-#include "base/suite_context.hpp"
+#include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "verdict/statistics/nightly.hpp"
 

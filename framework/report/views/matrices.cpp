@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/context.hpp"
-#include "base/device_title.hpp"
+#include "base/device.hpp"
 #include "base/error.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"

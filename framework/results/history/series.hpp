@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/branches.hpp"
 #include "base/result.hpp"
 #include "base/run.hpp"
 #include "results/history/attempts.hpp"

@@ -133,7 +133,7 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
 
 void Evaluator::end_workers() {
   compilers_.clear();
-  pool_.retire(pool_.resting);
+  pool_.retire(pool_.idle_worker);
 }
 
 // The first of some settings, in turns with each of the others. They meet two at a time, as a

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "base/advice.hpp"
-#include "base/axes.hpp"
+#include "base/case.hpp"
 #include "base/device.hpp"
 #include "base/launch.hpp"
 #include "base/system/build_files.hpp"

@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "base/log_commands.hpp"
 #include "base/order_statistics.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/nearest.hpp"
 #include "base/text.hpp"
 #include "sources/kernel_file/inference.hpp"
 #include "sources/suite/parse/data_file.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/grouped_digits.hpp"
+#include "base/quantity.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/expression.hpp"

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/error.hpp"
-#include "base/nearest.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/text_file.hpp"
 #include "base/text.hpp"

@@ -9,7 +9,7 @@
 #include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/git/repository.hpp"
-#include "base/suite_context.hpp"
+#include "base/suite_path.hpp"
 #include "base/system/supervision.hpp"
 #include "base/text.hpp"
 #include "results/history/pins.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/launch_values.hpp"
+#include "base/comparison.hpp"
 #include "base/order_statistics.hpp"
 #include "results/history/pins.hpp"
 

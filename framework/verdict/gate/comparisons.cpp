@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "base/comparison.hpp"
 #include "base/context.hpp"
-#include "base/launch_values.hpp"
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 

@@ -1,9 +1,12 @@
 #include "verdict/gate/judge.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "base/comparison.hpp"
 #include "base/context.hpp"
-#include "base/launch_values.hpp"
 #include "verdict/gate/comparisons.hpp"
 #include "verdict/gate/sides.hpp"
 
@@ -99,7 +102,15 @@ class Judge {
     if (comparison.suspect)
       comparison.reasons.push_back({comparison.slow_nights > 1 ? lasting_suspect : suspect,
                                     {std::to_string(comparison.slow_nights)}});
-    if (comparison.is_red() && found.was_flagged) comparison.reasons.push_back({not_accepted});
+    if (comparison.is_red() && found.was_flagged) {
+      comparison.reasons.push_back({not_accepted});
+    } else if (const auto& own = found.streak; own && own->nights > 1) {
+      const auto percent = [](double rise) {
+        return fmt::format("{:.0f}", 100 * std::expm1(rise));
+      };
+      comparison.reasons.push_back(
+          {streak, {std::to_string(own->nights), percent(own->rise), percent(own->bar)}});
+    }
     if (found.looks_slower) judgement_.look_slower.insert(comparison.result);
     // A night with pairs was judged by them, and may have been put down to the machine.
     for (const std::size_t at : found.unjudged) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/launch_values.hpp"
+#include "base/comparison.hpp"
 #include "base/order_statistics.hpp"
 #include "base/shards.hpp"
 #include "results/history/past_nights.hpp"

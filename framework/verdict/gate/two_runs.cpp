@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/launch_values.hpp"
+#include "base/comparison.hpp"
 #include "results/history/counterpart.hpp"
 #include "results/history/series.hpp"
 #include "verdict/gate/comparisons.hpp"

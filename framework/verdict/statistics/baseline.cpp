@@ -97,7 +97,7 @@ bool Baseline::is_regression(std::size_t night) {
 // The slow nights that led up to it leave the baseline too.
 void Baseline::flag(std::size_t night) {
   const double halfway = (levels_[night] + std::min(level(), level_without(2))) / 2;
-  Streak streak{1, 0};
+  Streak streak;
   while (streak.nights < std::min(streak_factors.size(), nights_.size())) {
     const std::size_t before = nights_[nights_.size() - streak.nights];
     if (levels_[before] <= halfway || series_.nights[before].is_noise) break;
@@ -125,8 +125,7 @@ bool Baseline::stays_slow() const {
          tonight() - level() > threshold_;
 }
 
-// Flagged nights count too: a series that was slow and came back has shown that it can. Leaving
-// them out made real histories falsely red on 7% of nights or more.
+// Flagged nights count too: a series that was slow and came back has shown that it can.
 Baseline::Noise Baseline::noise_before(std::size_t night) const {
   const std::size_t first = night - std::min(night - 1, noise_nights);
   std::vector<double> moves;
@@ -176,10 +175,10 @@ std::optional<Streak> Baseline::streak_at(std::size_t night) const {
     // Three nights are the fewest that tell any noise, and a night's launches tell more than a few.
     const bool knows_noise =
         night >= earlier + 3 && (is_lone() || earlier < (is_short() ? 1U : 2U));
-    const bool passes_noise = knows_noise && rise > threshold_ + streak_factors.at(earlier) * own;
-    const bool is_gross = earlier + 1 == streak_factors.size() && rise > std::log(gross_slowdown);
-    if ((passes_noise || is_gross) && rise > std::max(least, threshold_))
-      longest = Streak{earlier + 1, std::min(own, rise / room)};
+    double bar = knows_noise ? threshold_ + streak_factors.at(earlier) * own : HUGE_VAL;
+    if (earlier + 1 == streak_factors.size()) bar = std::min(bar, std::log(gross_slowdown));
+    bar = std::max({bar, least, threshold_});
+    if (rise > bar) longest = Streak{earlier + 1, rise, std::min(own, rise / room), bar};
   }
   return longest;
 }

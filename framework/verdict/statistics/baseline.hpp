@@ -10,12 +10,6 @@
 
 namespace kerf {
 
-// The newest nights of a series, of which even the fastest is a regression.
-struct Streak {
-  std::size_t nights;
-  double noise;
-};
-
 // Follows a series night by night, up to the one before tonight. Nights that were stored and never
 // judged are judged on the way, so that a slowdown that lasts cannot become the base unseen.
 class Baseline {

@@ -155,6 +155,7 @@ NightFinding judge(Baseline& baseline, const Forecast& forecast, double tail) {
     finding.over_fastest =
         std::max(finding.over_fastest, series.nights.back().value / series.nights[night].value);
   return {finding,
+          streak,
           baseline.nights().back(),
           {baseline.unjudged().begin(), baseline.unjudged().end()},
           was_flagged,

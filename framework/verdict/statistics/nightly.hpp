@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,8 +50,18 @@ struct MetricSeries {
   bool fail_on_suspects = false;
 };
 
+// The newest nights of a series, of which even the fastest is a regression. The figures are
+// logarithms.
+struct Streak {
+  std::size_t nights = 1;
+  double rise = 0;
+  double noise = 0;
+  double bar = 0;  // that the rise has passed
+};
+
 struct NightFinding {
   Finding finding;
+  std::optional<Streak> streak;
   // Positions among the series' nights:
   std::size_t base_night = 0;         // the newest of the baseline
   std::vector<std::size_t> unjudged;  // regressions that nobody has flagged

@@ -1,5 +1,7 @@
 #include "worker/device/backends.hpp"
 
+#include <ranges>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -29,7 +31,7 @@ Language choose_language(const Device& device, const std::vector<Language>& offe
 std::vector<Driver> find_drivers(const std::vector<std::string>& files, bool with_installed,
                                  const Environment& environment) {
   const auto driver_in = [](const std::string& file) {
-    for (const Backend& each : backend_table) {
+    for (const Backend& each : std::views::reverse(backend_table)) {
       if (each.driver_in == nullptr) continue;
       if (const auto driver = each.driver_in(file)) return *driver;
     }

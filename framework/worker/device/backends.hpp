@@ -1,4 +1,6 @@
-// The table of back ends. A new one is a folder beside this file, and a row here.
+// The table of back ends. A new one is a folder beside this file, and a row here. Each compiles
+// OpenCL C, in which kerf's own probes and the built-in cases are written. A new language is more
+// work: see `Language`.
 //
 // The `kerf` command reads only backend_names, which the compiler copies out of the table. So it
 // links none of the functions, and no driver's loader.
@@ -43,10 +45,11 @@ namespace backend_api {
 // Those that are installed, and those worth a guess. It loads none.
 using FindDrivers = std::vector<Driver>(const Environment& environment);
 // The driver that a file of --icd names; none if the file is another back end's. Throws Error.
+// Later rows are asked first, as OpenCL's takes any file.
 using DriverIn = std::optional<Driver>(const std::string& file);
 // Once in a process: two drivers can abort when loaded together. Throws Error with the cause.
 using Load = std::unique_ptr<LoadedDriver>(const std::string& library, const DriverUse& use);
-// Null where the card tells nothing.
+// Returns null where the card tells nothing.
 using OpenMonitor = std::unique_ptr<Monitor>(const Device& device);
 // Unless `other_profiler` is empty, it names the one that is using the driver's records.
 using TraceProgram = std::unique_ptr<ProgramTracer>(const Environment& environment,
@@ -96,12 +99,12 @@ struct BackendNames {
 struct Backend {
   BackendNames names;
   std::array<std::optional<Language>, 2> languages;  // that it compiles, the preferred one first
-  backend_api::FindDrivers* find_drivers;
-  backend_api::DriverIn* driver_in;  // may be null
-  backend_api::Load* load;
-  backend_api::OpenMonitor* open_monitor;
-  backend_api::TraceProgram* trace_program;
-  backend_api::IsInUse* is_in_use;
+  backend_api::FindDrivers& find_drivers;
+  backend_api::DriverIn* driver_in;  // the only column that may be left out
+  backend_api::Load& load;
+  backend_api::OpenMonitor& open_monitor;
+  backend_api::TraceProgram& trace_program;
+  backend_api::IsInUse& is_in_use;
 };
 
 inline constexpr std::array backend_table{
@@ -124,6 +127,10 @@ inline constexpr std::array backend_table{
             .open_monitor = open_nvidia_monitor,
             .trace_program = cuda::trace_program,
             .is_in_use = cuda::is_in_use}};
+
+static_assert(std::ranges::all_of(backend_table, [](const Backend& row) {
+  return std::ranges::count(row.languages, Language::opencl) == 1;
+}));
 
 // Throws Error if there is none.
 const Backend& backend_named(std::string_view key);

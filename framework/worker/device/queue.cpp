@@ -99,8 +99,8 @@ std::string Queue::other_backend_in_use() const {
 
 Tracer& Queue::tracer() { throw Error("this back end has no tracer"); }
 
-std::vector<Metric> Queue::count(const std::function<void()>& /*reset*/,
-                                 const std::function<void()>& /*run*/) {
+std::vector<Metric> Queue::read_counters(const std::function<void()>& /*reset*/,
+                                         const std::function<void()>& /*run*/) {
   throw Error("only the CUDA back end reads them; on an NVIDIA card, use --backend cuda");
 }
 

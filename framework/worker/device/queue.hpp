@@ -159,8 +159,8 @@ class Queue : public CommandSource {
 
   // The hardware's counters over one `run`. Both callbacks are called several times, and must wait
   // for their commands. Throws Error, with the remedy, if there are no counters to be had.
-  virtual std::vector<Metric> count(const std::function<void()>& reset,
-                                    const std::function<void()>& run);
+  virtual std::vector<Metric> read_counters(const std::function<void()>& reset,
+                                            const std::function<void()>& run);
 
  protected:
   // "it uses CUDA", if this process has started the driver of another back end; else empty.

@@ -309,7 +309,8 @@ std::vector<Metric> CheckedIteration::count_in_hardware() {
   // A tracer must be off while the counters are read.
   source_->drain();
   source_ = time_by_wall_clock(*instruments_.queue);
-  return instruments_.queue->count([&] { prepare_run(); }, [&] { call_untimed(workload_.run); });
+  return instruments_.queue->read_counters([&] { prepare_run(); },
+                                           [&] { call_untimed(workload_.run); });
 }
 
 }  // namespace kerf

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/axes.hpp"
+#include "base/case.hpp"
 
 namespace kerf {
 

@@ -7,7 +7,7 @@
 #include <deque>
 #include <map>
 
-#include "base/suite_context.hpp"
+#include "base/suite_path.hpp"
 #include "base/system/build_files.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/nearest.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/model.hpp"
 

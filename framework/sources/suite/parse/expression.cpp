@@ -10,7 +10,6 @@
 #include <limits>
 
 #include "base/error.hpp"
-#include "base/nearest.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/limits.hpp"

@@ -1,7 +1,6 @@
 // Works out how an argument is passed, its type and its shape.
 #include <algorithm>
 
-#include "base/nearest.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"

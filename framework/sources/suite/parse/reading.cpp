@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "base/grouped_digits.hpp"
+#include "base/quantity.hpp"
 #include "base/system/build_files.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/limits.hpp"

@@ -324,8 +324,8 @@ class CudaQueue final : public Queue {
     return is_idle ? other_backend_in_use() : "";
   }
 
-  std::vector<Metric> count(const std::function<void()>& reset,
-                            const std::function<void()>& run) override {
+  std::vector<Metric> read_counters(const std::function<void()>& reset,
+                                    const std::function<void()>& run) override {
     if (!counters_) counters_.emplace(load_cupti(api_, current_environment()), context_, handle_);
     return counters_->count(reset, run);
   }

@@ -1,8 +1,6 @@
-#include "base/launch_values.hpp"
+#include "base/comparison.hpp"
 
 #include <algorithm>
-
-#include "base/comparison.hpp"
 
 namespace kerf {
 namespace {
