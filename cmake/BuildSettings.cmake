@@ -36,10 +36,12 @@ if(KERF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# For targets that mostly wait for other processes. It saves two fifths of their time to compile.
-function(kerf_optimise_lightly)
+# kerf_optimise(LEVEL TARGET...) saves time to compile where -O2 gains nothing: a quarter with -O1,
+# for targets whose time goes to a library or a driver, and two fifths with -Og, for those that
+# mostly wait for other processes.
+function(kerf_optimise level)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
   endforeach()
 endfunction()
 

@@ -29,5 +29,7 @@ foreach(folder
     session session/in_process)
   add_subdirectory(${folder})
 endforeach()
-kerf_optimise_lightly(kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_report
-                      kerf_session)
+kerf_optimise(-Og kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_report
+              kerf_session)
+kerf_optimise(-O1 kerf_core kerf_system kerf_compile kerf_device kerf_gbench kerf_plugin_host kerf_store
+              kerf_suite_parse kerf_suite_run kerf_views kerf_wire kerf_worker)

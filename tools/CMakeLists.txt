@@ -17,4 +17,4 @@ add_dependencies(kerf kerf-capture kerf-worker kerf_built_in_plugins)
 
 kerf_use_standard_headers(kerf kerf-worker)
 set_target_properties(kerf kerf-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_BIN_DIR})
-kerf_optimise_lightly(kerf kerf-capture)
+kerf_optimise(-Og kerf kerf-capture)

@@ -1,2 +1,2 @@
 kerf_add_library(in_process PUBLIC kerf_gate kerf_measure kerf_runner PRIVATE kerf_suite_parse)
-kerf_optimise_lightly(kerf_in_process)
+kerf_optimise(-Og kerf_in_process)

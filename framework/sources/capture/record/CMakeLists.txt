@@ -1,2 +1,2 @@
 kerf_add_library(capture_record PUBLIC kerf_core kerf_system PRIVATE nlohmann_json::nlohmann_json)
-kerf_optimise_lightly(kerf_capture_record)
+kerf_optimise(-Og kerf_capture_record)

@@ -1,2 +1,2 @@
 kerf_add_library(capture_suite PUBLIC kerf_capture_record kerf_suite_parse kerf_yaml)
-kerf_optimise_lightly(kerf_capture_suite)
+kerf_optimise(-Og kerf_capture_suite)
