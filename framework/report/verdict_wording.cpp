@@ -70,7 +70,7 @@ const char* sentence_for(Reason::Kind kind) {
     case lasting_suspect:
       return "slow for {} nights, but not yet beyond its past";
     case streak:
-      return "{} nights in a row were {}% worse or more, and its past explains {}%";
+      return "{} nights in a row were {}% worse or more, and the bar is {}%";
     case not_accepted:
       return "flagged before, and not accepted";
     case direction_assumed:
