@@ -90,18 +90,28 @@ def test_a_change_that_cannot_be_kept_is_not_passed_as_level_pairs(project, plac
         ("cases/token.json", "open('cases/token.json').read()", "is absent"),
         ("cases/settings.py", "import settings", "ignores"),
         ("cases/settings.py", "import settings", "cannot answer"),
+        ("cases/settings.py", "import settings", "ignores the link"),
+        ("cases/api.so.key", "open('cases/api.so.key').read()", "ignores"),
     ],
 )
-def test_a_private_file_is_in_nothing_that_a_night_leaves(project, file, use, git):
+def test_a_private_file_is_in_nothing_that_a_night_leaves(
+    project, tmp_path_factory, file, use, git
+):
     if git == "cannot answer":
         project.write(".git", "gitdir: nowhere")
     elif git != "is absent":
         project.git("init", "-q")
-        project.write(".gitignore", file if git == "ignores" else "")
+        project.write(".gitignore", file if git.startswith("ignores") else "")
+    if git == "ignores the link":
+        (project.folder / "cases").mkdir()
+        (project.folder / file).symlink_to(tmp_path_factory.mktemp("secrets") / "settings.py")
     for milliseconds in (1, 9):
         project.write(file, f'"MADE-UP-{milliseconds}"')
-        project.write("cases/bench.py", BENCH.replace(", work", "").replace(
-            "work.milliseconds()", str(milliseconds)) + f"    {use}\n")
+        project.write(
+            "cases/bench.py",
+            BENCH.replace(", work", "").replace("work.milliseconds()", str(milliseconds))
+            + f"    {use}\n",
+        )
         judged = night(project, int(milliseconds == 9))
     assert judged["verdict"] == "regression"
     project.write("kerf.md", project.call("kerf", "compare", "--format", "markdown", status=1))

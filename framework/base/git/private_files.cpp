@@ -1,6 +1,7 @@
 #include "base/git/private_files.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "base/git/repository.hpp"
@@ -16,7 +17,9 @@ bool is_source_code(const Path& file) {
 }
 
 bool is_library(const Path& file) {
-  return file.extension() == ".so" || file.filename().string().find(".so.") != std::string::npos;
+  std::string start(4, ' ');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\177ELF";
 }
 
 // Empty outside a repository. Git itself would say the same of one that it refuses to read.
@@ -37,11 +40,16 @@ std::set<std::string> private_files(const Caller& caller, const std::set<std::st
     std::error_code gone;
     const Path real = std::filesystem::canonical(file, gone);
     if (gone || is_library(real)) continue;
-    const Path repository = repository_of(real);
-    if (!repository.empty()) repositories[repository].emplace(real, file);
-    if (!repository.empty() || !is_source_code(real)) found.insert(file);
+    // A link that git ignores may lead to a secret anywhere.
+    const Path link =
+        std::filesystem::canonical(Path(file).parent_path(), gone) / Path(file).filename();
+    for (const Path& place : std::set{real, link}) {
+      const Path repository = repository_of(place);
+      if (!repository.empty()) repositories[repository].emplace(place, file);
+      if (repository.empty() && !is_source_code(place)) found.insert(file);
+    }
   }
-  for (const auto& [folder, members] : repositories) {
+  for (auto& [folder, members] : repositories) {
     std::vector<std::string> question =
         split("--literal-pathspecs ls-files -zt --cached --others --exclude-standard --", ' ');
     for (const auto& member : members) question.push_back(member.first);
@@ -49,10 +57,9 @@ std::set<std::string> private_files(const Caller& caller, const std::set<std::st
     for (const std::string& entry : split(listed.value_or(""), '\0')) {
       if (entry.size() < 3) continue;
       const Path real = folder / entry.substr(2);
-      if (entry.starts_with('?') && !is_source_code(real)) continue;
-      for (auto [each, end] = members.equal_range(real); each != end; ++each)
-        found.erase(each->second);
+      if (!entry.starts_with('?') || is_source_code(real)) members.erase(real);
     }
+    for (const auto& member : members) found.insert(member.second);
   }
   return found;
 }
