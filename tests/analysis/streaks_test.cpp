@@ -1,6 +1,8 @@
 // What a series' earlier nights mean for tonight: streaks, flags, gains and accepted noise.
 #include <gmock/gmock.h>
 
+#include <utility>
+
 #include "machine.hpp"
 
 namespace kerf::test {
@@ -70,10 +72,48 @@ TEST(Streaks, APeriodThatWasAcceptedAsNoisePassesNextTime) {
   for (const std::size_t launches : {1U, 5U}) {
     Machine machine = calm(launches, 50);
     EXPECT_EQ(machine.nights({1.3, 1.3, 1.3}).back(), 'R');
-    for (Night& night : machine.all_series[0].nights) night.flagged = false, night.is_noise = true;
+    for (Night& night : machine.all_series[0].nights) {
+      night.is_noise = std::exchange(night.flagged, false);
+      night.is_settled = true;
+    }
     EXPECT_EQ(machine.nights({1.3, 1, 1, 1, 1, 1, 1.3, 1.3, 1.3}), ".........") << launches;
     EXPECT_EQ(machine.nights({1, 1, 1, 1, 1, 5, 5, 5}).back(), 'R') << launches;
   }
+}
+
+TEST(Streaks, OnlyTheLastRedNightsSetTheMarginOfAnAcceptanceAsNoise) {
+  Machine machine = calm(3, 6);
+  machine.nights({10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1.3, 1.3});
+  for (Night& night : machine.all_series[0].nights) {
+    night.is_noise = std::exchange(night.flagged, false);
+    night.is_settled = true;
+  }
+  EXPECT_EQ(machine.nights({1, 1, 1, 1.3, 1, 2.5}), ".....R");
+}
+
+TEST(Streaks, ARegressionStaysRedAfterItWasWorseOrIsMendedInPart) {
+  for (const std::size_t launches : {1U, 5U}) {
+    EXPECT_EQ(calm(launches, 20).nights({2, 2, 6, 6, 2, 2, 2, 2, 2, 2, 1}), "RRRRRRRRRR.");
+    EXPECT_EQ(calm(launches, 20).nights({10, 10, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 1}), "RRRRRRRR.");
+  }
+}
+
+TEST(Streaks, ASlowdownThatNobodyComparedIsRedWhileItLasts) {
+  for (const std::size_t nights : {8U, 50U}) {
+    Machine noisy(1, {.launch = 0.04, .night = 0.04, .launches = 3});
+    noisy.live(80);
+    noisy.live(nights, 1.5);
+    EXPECT_EQ(noisy.nights({1.5, 1.5, 1}), "RR.") << nights;
+  }
+  Machine partly_mended = calm(1, 20);
+  partly_mended.live(8, 2.5);
+  EXPECT_EQ(partly_mended.nights({1.5, 1.5}), "RR");
+}
+
+TEST(Streaks, TheStepsOfACoarseTimerAreNoise) {
+  Machine machine(1, {.launch = 0, .night = 0, .launches = 3});
+  for (int night = 1; night <= 24; ++night) machine.measure(night % 6 == 0 ? 1.1 : 1);
+  EXPECT_EQ(machine.nights({1, 1.1, 1, 1, 1.5}), "....R");
 }
 
 TEST(Streaks, NightsBeforeAnAcceptedChangeTellTheNoiseAndAreNoBase) {
@@ -144,7 +184,7 @@ TEST(Baseline, ARegressionEndsAfterAsManyFastNightsAsItLastedOrThree) {
   EXPECT_FALSE(after_values({100, -200, 100, 160}).was_flagged);
   EXPECT_TRUE(after_values({100, -200, -200, -200, -200, 100, 100, 160}).was_flagged);
   EXPECT_FALSE(after_values({100, -200, -200, -200, -200, 100, 100, 100, 160}).was_flagged);
-  EXPECT_FALSE(after_values({100, -200, 130}).was_flagged) << "it is nearer to the base";
+  EXPECT_FALSE(after_values({100, -200, 104}).was_flagged);
 }
 
 TEST(Baseline, AFlagAtTheBaselinesOwnLevelIsMoot) {

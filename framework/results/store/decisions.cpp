@@ -15,11 +15,12 @@ Decisions read_decisions(Database& database) {
     Query renamed = database.query("SELECT old_name, new_name FROM renames");
     for (std::string from, to; renamed.next(from, to);) decisions.renames.emplace(from, to);
     Query flagged = database.query(
-        "SELECT result_id, metric, ratio FROM regressions WHERE acceptance_id IS NULL");
+        "SELECT result_id, metric, ratio, acceptance_id IS NULL FROM regressions "
+        "LEFT JOIN acceptances ON acceptances.id = acceptance_id WHERE restarts IS NOT 1");
     Flags::key_type key;
-    for (double ratio = 0; flagged.next(key.first, key.second, ratio);) {
-      decisions.flags.emplace(key, ratio);
-    }
+    bool stands = false;
+    for (double ratio = 0; flagged.next(key.first, key.second, ratio, stands);)
+      (stands ? decisions.flags : decisions.noise).emplace(key, ratio);
   });
   return decisions;
 }

@@ -29,6 +29,7 @@ struct Decisions {
   std::vector<Acceptance> acceptances;
   std::map<std::string, std::string> renames;  // old name to new
   Flags flags;                                 // those not accepted
+  Flags noise;                                 // those accepted as noise
 };
 
 Decisions read_decisions(Database& database);

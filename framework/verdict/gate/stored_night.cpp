@@ -111,7 +111,8 @@ class SnapshotReader {
     Night night{.run = past.run,
                 .flagged = index_.decisions().flags.contains({id, metric}),
                 .superseded = past.superseded,
-                .is_noise = noise_end > 0 && index_.position(past.run) < noise_end};
+                .is_settled = noise_end > 0 && index_.position(past.run) < noise_end,
+                .is_noise = index_.decisions().noise.contains({id, metric})};
     const bool is_counter = metric != time_metric && metric != enqueue_metric;
     if (is_counter || (is_young && values.nights.size() < long_history))
       night.launches = past_.launches(*past.figures, metric);

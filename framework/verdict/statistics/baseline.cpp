@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t base_nights = 2 * nights_to_last - 1;
 constexpr std::size_t noise_nights = 70;
+constexpr std::size_t rejudged_nights = 60;
 constexpr std::size_t nights_to_return = 8;
 constexpr int nights_to_clear = 3;
 constexpr std::size_t fewest_launches = 3;
@@ -45,7 +46,7 @@ Baseline::Baseline(const MetricSeries& series, double tail)
   for (std::size_t night = 0; night < levels_.size(); ++night) {
     if (night > 0 && series.nights[night - 1].superseded && !series.nights[night].superseded) {
       nights_.clear();
-      flagged_level_.reset();
+      red_above_.reset();
     }
     if (night + 1 < levels_.size()) add(night);
   }
@@ -56,13 +57,13 @@ void Baseline::add(std::size_t night) {
   if (!nights_.empty() && is_regression(night)) return flag(night);
   // A regression ends after as many fast nights as it has lasted, or three. So one fast night does
   // not let the slow ones after it in.
-  if (flagged_level_) {
-    nights_back_ = levels_[night] > (level() + *flagged_level_) / 2 ? 0 : nights_back_ + 1;
+  if (red_above_) {
+    nights_back_ = levels_[night] > *red_above_ ? 0 : nights_back_ + 1;
     if (nights_back_ == 0) {
       ++nights_red_;
       return;
     }
-    if (nights_back_ >= std::min(nights_red_, nights_to_clear)) flagged_level_.reset();
+    if (nights_back_ >= std::min(nights_red_, nights_to_clear)) red_above_.reset();
   }
   if (!nights_.empty()) rises_.push_back({night, rise});
   nights_.push_back(night);
@@ -71,27 +72,43 @@ void Baseline::add(std::size_t night) {
 
 bool Baseline::is_regression(std::size_t night) {
   const Night& own = series_.nights[night];
-  if (own.is_noise || (!own.flagged && levels_[night] - level() <= threshold_)) return false;
+  if (own.is_settled || (!own.flagged && levels_[night] - level() <= threshold_)) return false;
   // A flag that was raised under another threshold or baseline may mean nothing now.
   const double rise = levels_[night] - std::min(level(), level_without(2));
   if (rise <= threshold_) return false;
   if (own.flagged) return true;
-  if (flagged_level_) return false;
-  // An older night may lack the nights before it, which a judgement of it would need.
-  const bool is_recent = own.superseded || levels_.size() - night <= history_nights - noise_nights;
-  const auto has_kept_it = [&](double later) { return later > levels_[night] - rise / 2; };
-  if (rise <= std::log(gross_slowdown) &&
-      !(is_recent && std::ranges::all_of(std::span(levels_).subspan(night), has_kept_it)))
-    return false;
+  if (red_above_) return false;
+  if (rise <= std::log(gross_slowdown) && !has_lasted(night)) return false;
   bool is_slow = streak_at(night).has_value();
-  if (const Spread spread = spread_by_launches(night);
-      !is_slow && is_short() && own.launches.size() >= fewest_launches && spread.degrees >= 2) {
-    const double margin = t_critical(spread.degrees, tail_) * std::sqrt(spread.variance);
-    is_slow = std::log(std::ranges::min(own.launches)) - level() >
-              std::max({margin, threshold_, least_margin()});
+  // A long history has no launches, and its references may have cleared the night. So there it
+  // counts only once it is about to become the base.
+  const bool has_launches = is_short() && own.launches.size() >= fewest_launches;
+  if (!is_slow &&
+      (is_short() ? has_launches : !is_lone() && levels_.size() - night > nights_to_last)) {
+    const Spread spread = is_short() ? spread_by_launches(night) : spread_of_rises();
+    const double fastest = has_launches ? std::log(std::ranges::min(own.launches)) : levels_[night];
+    is_slow = spread.degrees >= 2 &&
+              fastest - level() >
+                  std::max({t_critical(spread.degrees, tail_) * std::sqrt(spread.variance),
+                            threshold_, least_margin()});
   }
   if (is_slow && !own.superseded) unjudged_.push_back(night);
   return is_slow;
+}
+
+// An older night may lack the nights before it, which a judgement of it would need.
+bool Baseline::has_lasted(std::size_t night) const {
+  const bool can_be_judged = series_.nights[night].superseded || levels_.size() <= history_nights ||
+                             levels_.size() - night <= rejudged_nights;
+  const double fastest = std::ranges::min(std::span(levels_).subspan(night));
+  return can_be_judged && fastest > level() + threshold_ && fastest > still_slow(night);
+}
+
+// Halfway back to the base, or less, so that a slowdown which is mended only in part stays red.
+double Baseline::still_slow(std::size_t night) const {
+  const double base = std::min(level(), level_without(2));
+  const double bar = threshold_ + streak_factors[1] * noise_before(night).by_length[1];
+  return base + std::min((levels_[night] - base) / 2, bar);
 }
 
 // The slow nights that led up to it leave the baseline too.
@@ -100,12 +117,15 @@ void Baseline::flag(std::size_t night) {
   Streak streak;
   while (streak.nights < std::min(streak_factors.size(), nights_.size())) {
     const std::size_t before = nights_[nights_.size() - streak.nights];
-    if (levels_[before] <= halfway || series_.nights[before].is_noise) break;
+    if (levels_[before] <= halfway || series_.nights[before].is_settled) break;
     ++streak.nights;
   }
+  if (!red_above_) {
+    red_above_ = still_slow(night);
+    nights_red_ = 0;
+  }
   exclude(streak);
-  nights_red_ = flagged_level_ ? nights_red_ + 1 : 1;
-  flagged_level_ = levels_[night];
+  ++nights_red_;
   nights_back_ = 0;
 }
 
@@ -121,8 +141,7 @@ double Baseline::level_without(std::size_t newest) const {
 }
 
 bool Baseline::stays_slow() const {
-  return flagged_level_ && tonight() > (level() + *flagged_level_) / 2 &&
-         tonight() - level() > threshold_;
+  return red_above_ && tonight() > std::max(*red_above_, level() + threshold_);
 }
 
 // Flagged nights count too: a series that was slow and came back has shown that it can.
@@ -223,7 +242,10 @@ std::span<const Baseline::Rise> Baseline::rises() const {
 double Baseline::outlier_limit() const {
   std::vector<double> sizes;
   for (const Rise& each : rises()) sizes.push_back(std::abs(each.rise));
-  return sizes.empty() ? 0 : 2.2 * quantile(std::move(sizes), 0.75);
+  if (!sizes.empty() && quantile(sizes, 0.75) > 0) return 2.2 * quantile(std::move(sizes), 0.75);
+  // On a coarse timer most rises are zero, and the others are its noise.
+  std::erase(sizes, 0);
+  return sizes.empty() ? 0 : median(std::move(sizes));
 }
 
 Spread Baseline::spread_of_rises() const {
@@ -251,10 +273,13 @@ Spread Baseline::spread_by_launches(std::size_t night) const {
 
 double Baseline::least_margin() const {
   double margin = is_short() ? std::log1p(series_.unseen_noise) : 0;
-  for (const Rise& each : rises()) {
-    const Night& night = series_.nights[each.night];
-    if (night.is_noise && !night.superseded) margin = std::max(margin, room * each.rise);
-  }
+  const auto is_noise = [&](const Rise& each) {
+    return series_.nights[each.night].is_noise && !series_.nights[each.night].superseded;
+  };
+  const std::span<const Rise> recent = rises();
+  for (auto each = std::find_if(recent.rbegin(), recent.rend(), is_noise);
+       each != recent.rend() && is_noise(*each); ++each)
+    margin = std::max(margin, room * each->rise);
   return margin;
 }
 

@@ -21,7 +21,7 @@ class Baseline {
   std::span<const std::size_t> unjudged() const { return unjudged_; }
   const MetricSeries& series() const { return series_; }
 
-  // Whether tonight is still nearer to a regression that nobody has accepted than to the base.
+  // Whether tonight continues a regression that nobody has accepted.
   bool stays_slow() const;
 
   // The median of its last nine nights.
@@ -58,7 +58,7 @@ class Baseline {
   // The variance of a rise, as a short history and its launches suggest it.
   Spread spread_by_launches(std::size_t night) const;
 
-  // No smaller rise counts: unseen noise, or that of a night which was accepted as noise.
+  // No smaller rise counts: unseen noise, or the last red nights that were accepted as noise.
   double least_margin() const;
 
  private:
@@ -69,6 +69,8 @@ class Baseline {
 
   void add(std::size_t night);
   bool is_regression(std::size_t night);
+  bool has_lasted(std::size_t night) const;
+  double still_slow(std::size_t night) const;
   void flag(std::size_t night);
   double level_without(std::size_t newest) const;
   std::optional<Streak> streak_at(std::size_t night) const;
@@ -82,9 +84,9 @@ class Baseline {
   double level_ = 0;
   std::vector<std::size_t> unjudged_;
   std::vector<Rise> rises_;
-  std::optional<double> flagged_level_;
-  int nights_red_ = 0;   // of that regression
-  int nights_back_ = 0;  // in a row since
+  std::optional<double> red_above_;  // while a regression stands
+  int nights_red_ = 0;               // of that regression
+  int nights_back_ = 0;              // in a row since
 };
 
 }  // namespace kerf

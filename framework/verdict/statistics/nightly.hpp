@@ -32,7 +32,8 @@ struct Night {
   bool flagged = false;     // as a regression that nobody has accepted
   bool confirmed = false;   // by pairs, so that its rise was no noise
   bool superseded = false;  // it lies before the last accepted change, and only tells the noise
-  bool is_noise = false;    // the flags up to it were accepted as that
+  bool is_settled = false;  // the flags up to it were accepted as noise
+  bool is_noise = false;    // its own was
 };
 
 // One metric of one case on one device.
