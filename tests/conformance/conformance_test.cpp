@@ -85,6 +85,7 @@ TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
   const Outcome outcome = run_on_device("", {"--sample-time", "300ms"}, "native");
   const auto of = [&](const std::string& how) { return outcome.result("native/how:" + how); };
   const auto said = [&](const std::string& how) { return outcome.message("native/how:" + how); };
+  EXPECT_GE(of("before")["wall_ns"], of("before")["enqueue_ns"]) << "it waits inside `run`";
   if (of("by_kerf")["clock"] == "cupti") {  // which sees the fill, wherever and however it is made
     for (const Json& result : outcome.list("results")) {
       if (result == of("mixed")) continue;

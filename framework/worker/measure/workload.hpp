@@ -71,7 +71,8 @@ class Stopwatch {
     hold_.reset();
     queue.wait();
     const auto drained = Steady::now();
-    return {.wall_ns = Real(drained - first_command_).count(),
+    // Commands that were not noted may have gone out, and even ended, before the first that was.
+    return {.wall_ns = Real(drained - (has_native_handles_ ? start : first_command_)).count(),
             .enqueue_ns = Real(issued - start - waited_).count(),
             .timed_out = queue.take_hold_timeout() && hold};
   }
