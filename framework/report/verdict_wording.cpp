@@ -32,8 +32,8 @@ bool has_commit_range(const Comparison& each) {
 
 std::string commits_text(const Comparison& each) {
   if (!has_commit_range(each)) return "";
-  return fmt::format("last good {}, first bad {}", short_commit(*each.commits.last_good),
-                     short_commit(*each.commits.first_bad));
+  return fmt::format("last good {}, first bad {}", short_commit(each.commits.last_good),
+                     short_commit(each.commits.first_bad));
 }
 
 const char* sentence_for(Reason::Kind kind) {
@@ -220,8 +220,8 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
       continue;
     const std::string range =
         fmt::format("kerf bisect {} --good {} --bad {}", shell_word(each->commits.source),
-                    shell_word(short_commit(*each->commits.last_good)),
-                    shell_word(short_commit(*each->commits.first_bad)));
+                    shell_word(short_commit(each->commits.last_good)),
+                    shell_word(short_commit(each->commits.first_bad)));
     if (commands.size() == most || !ranges.insert(range).second) continue;
     std::string flags = each->case_name.ends_with("/cache:cold") ? " --cache cold" : "";
     for (const ParamOverride& param : each->commits.params)

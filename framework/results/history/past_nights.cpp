@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/comparison.hpp"
 #include "results/history/counterpart.hpp"
@@ -100,9 +101,9 @@ std::optional<Entry> PastNights::last_seen(const SeriesKey& key) const {
   const std::size_t start = baseline_start(key);
   for (const auto count : {std::optional(spare_nights), std::optional<std::size_t>()}) {
     const std::vector<Entry> all = entries(key, count);
-    for (auto entry = all.rbegin(); entry != all.rend(); ++entry) {
-      if (index_.position(entry->run) < start) return std::nullopt;
-      if (read_figures(database_, entry->result, false).status != Status::skipped) return *entry;
+    for (const Entry& entry : std::views::reverse(all)) {
+      if (index_.position(entry.run) < start) return std::nullopt;
+      if (read_figures(database_, entry.result, false).status != Status::skipped) return entry;
     }
   }
   return std::nullopt;

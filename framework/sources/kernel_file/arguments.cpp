@@ -110,7 +110,7 @@ class ArgumentFinder {
 
   // None unless it differs between the cases.
   std::optional<std::string> swept_type(const std::string& name) const {
-    const std::string given = given_for(flags_.types, name);
+    std::string given = given_for(flags_.types, name);
     if (given.find('{') != std::string::npos) return given;
     if (given.empty() && made_.swept_types.contains(name)) return made_.swept_types.at(name);
     return std::nullopt;

@@ -157,17 +157,14 @@ Baseline::Noise Baseline::noise_before(std::size_t night) const {
   double highest = 0;
   for (std::size_t start = first; start < night; ++start) {
     const double usual = recent_median(start, [&](std::size_t at) { return levels_[at]; });
-    const auto after =
-        levels_.begin() + std::min<std::ptrdiff_t>(start + 1 + nights_to_return, night);
+    const auto until = std::span(levels_).first(std::min(start + 1 + nights_to_return, night));
     double rise = levels_[start] - usual;
     for (std::size_t length = 0; length < streak_factors.size() && start + length < night;
          ++length) {
       rise = std::min(rise, levels_[start + length] - usual);
       if (rise <= 0 || series_.nights[start + length].confirmed) break;
       const auto is_back = [&](double level) { return level <= usual + rise / 2; };
-      if (std::none_of(levels_.begin() + static_cast<std::ptrdiff_t>(start + length + 1), after,
-                       is_back))
-        continue;
+      if (std::ranges::none_of(until.subspan(start + length + 1), is_back)) continue;
       noise.by_length.at(length) = std::max(noise.by_length.at(length), rise);
       if (length > 0) continue;
       noise.second_highest = std::max(noise.second_highest, std::min(rise, highest));

@@ -143,11 +143,12 @@ class TracerSource : public TimingSource {
             trace().overlap_ns};
   }
   const Trace& trace() const { return tracer_.trace(); }
-
-  Queue* queue_;
-  const LaunchSettings& settings_;
+  Queue* queue() const { return queue_; }
+  const LaunchSettings& settings() const { return settings_; }
 
  private:
+  Queue* queue_;
+  const LaunchSettings& settings_;
   Tracer& tracer_;
   Tracing tracing_;
   Clock clock_ = Clock::device;  // `records`, once any iteration has had them
@@ -171,7 +172,7 @@ class RecordSource final : public TracerSource {
 
   // Its brackets are empty, or the case itself has taken the records.
   std::unique_ptr<TimingSource> fallback() const override {
-    return std::make_unique<EventSource>(*queue_, stopwatch_, Clock::device, settings_);
+    return std::make_unique<EventSource>(*queue(), stopwatch_, Clock::device, settings());
   }
 
  private:
@@ -275,7 +276,7 @@ std::unique_ptr<TimingSource> time_by_wall_clock(Queue& queue) {
 std::unique_ptr<TimingSource> choose_timing_source(const Instruments& instruments, Clock clock,
                                                    const LaunchSettings& settings,
                                                    Context& context) {
-  if (instruments.tracer != nullptr)
+  if (instruments.tracer != nullptr || instruments.queue == nullptr)
     return std::make_unique<InterceptSource>(*instruments.tracer, instruments.queue, settings);
   Queue& queue = *instruments.queue;
   Stopwatch* noted = instruments.stopwatch;
