@@ -131,7 +131,9 @@ TEST_F(Page, OpensOnWhatChangedAndLeadsToTheHistoryAndSamplesOfACase) {
 
 TEST_F(Page, OpensOnASuspect) {
   for (int night = 0; night <= 20; ++night) {
-    const Json rows{{{"name", "spiky"}, {"real_time", night % 10 == 0 && night > 0 ? 130 : 100}},
+    // Among nights that are exactly equal, the spike would be taken for the tick of a coarse timer.
+    const double usual = 100 + night % 3 * 0.1;
+    const Json rows{{{"name", "spiky"}, {"real_time", night % 10 == 0 && night > 0 ? 130 : usual}},
                     {{"name", "calm"}, {"real_time", 50}}};
     const Json context{{"date", fmt::format("2021-03-{:02}T12:00:00Z", night + 1)}};
     write(fmt::format("{}.json", night), Json{{"context", context}, {"benchmarks", rows}}.dump());
