@@ -276,8 +276,9 @@ std::unique_ptr<TimingSource> time_by_wall_clock(Queue& queue) {
 std::unique_ptr<TimingSource> choose_timing_source(const Instruments& instruments, Clock clock,
                                                    const LaunchSettings& settings,
                                                    Context& context) {
-  if (instruments.tracer != nullptr || instruments.queue == nullptr)
+  if (instruments.tracer != nullptr)
     return std::make_unique<InterceptSource>(*instruments.tracer, instruments.queue, settings);
+  if (instruments.queue == nullptr) throw Error("a launch needs a queue or a tracer to time it");
   Queue& queue = *instruments.queue;
   Stopwatch* noted = instruments.stopwatch;
   const bool has_records = !backend_named(queue.device().id.backend).names.records.empty();
