@@ -9,6 +9,7 @@
 #include "portable/sources.hpp"
 #include "refusal.hpp"
 #include "worker/compile/device_macros.hpp"
+#include "worker/compile/toolkit.hpp"
 
 namespace kerf::test {
 namespace {
@@ -191,6 +192,27 @@ TEST_F(ForCuda, TheCacheIsKeyedByHeadersOptionsAndArchitecture) {
     source.options += " -UMORE -DMORE=5";
     EXPECT_NE(compile(source).bytes, edited.bytes);
   }
+}
+
+TEST_F(ForCuda, TheTargetIsTheCardsOwnUnlessTheOptionsNameOne) {
+  ProgramSource source{.text = "__global__ void k() {}", .language = Language::cuda};
+  EXPECT_THAT(compile(source).ptx, HasSubstr(".target sm_90a\n"));
+  EXPECT_THAT(compile(source, 89).ptx, HasSubstr(".target sm_89\n"));
+  source.options = "-arch=sm_80 --gpu-architecture sm_90";
+  EXPECT_THAT(compile(source).ptx, HasSubstr(".target sm_90\n"));
+  source.options = "-arch=compute_80";
+  EXPECT_THAT(compile(source).bytes, HasSubstr(".target sm_80\n"));
+}
+
+TEST(Toolkit, TheWheelThatIsAdvisedFitsTheDriver) {
+  const auto advice = [](int major) {
+    return [=] {
+      load_from_toolkit({"X", "x", "KERF_X", "12"}, {}, major,
+                        [](const std::string&) { throw Error("absent"); });
+    };
+  };
+  EXPECT_THAT(advice(12), testing::ThrowsMessage<Error>(HasSubstr("wheel nvidia-cuda-x-cu12,")));
+  EXPECT_THAT(advice(13), testing::ThrowsMessage<Error>(HasSubstr("wheel nvidia-cuda-x,")));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ namespace {
 using namespace compile;
 
 // To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
-constexpr std::string_view entry_format = "cuda 3";
+constexpr std::string_view entry_format = "cuda 4";
 
 struct Plan {
   NvrtcJob job;
@@ -70,14 +70,16 @@ std::optional<std::string> cuda_inputs(const ProgramSource& source, const Option
 // A type axis has OpenCL's names, which the source need not know.
 ProgramSource with_instance_in_cuda_terms(ProgramSource source) {
   static const std::map<std::string, std::string> names{
-      {"half", "__half"},           {"bfloat16", "__nv_bfloat16"}, {"uchar", "unsigned char"},
-      {"ushort", "unsigned short"}, {"uint", "unsigned int"},      {"ulong", "unsigned long"}};
+      {"fp8_e4m3", "__nv_fp8_e4m3"}, {"fp8_e5m2", "__nv_fp8_e5m2"}, {"half", "__half"},
+      {"bfloat16", "__nv_bfloat16"}, {"uchar", "unsigned char"},    {"ushort", "unsigned short"},
+      {"uint", "unsigned int"},      {"ulong", "unsigned long"}};
   Tokens tokens = tokens_at({}, source.instance);
   std::string headers;
   for (Token& token : tokens) {
     if (names.contains(token.text)) token.text = names.at(token.text);
     if (token.text.starts_with("__half")) headers += "#include <cuda_fp16.h>\n";
     if (token.text.starts_with("__nv_bfloat16")) headers += "#include <cuda_bf16.h>\n";
+    if (token.text.starts_with("__nv_fp8")) headers += "#include <cuda_fp8.h>\n";
   }
   source.instance = spelled(tokens);
   if (!headers.empty()) source.text = headers + line_directive(1, source.name) + source.text;
@@ -90,6 +92,11 @@ constexpr std::string_view standard_headers =
     "cstddef cstdint cstdio cstdlib cstring ctime fstream iomanip iostream memory numeric random "
     "sstream stdexcept string vector cuda.h cuda_runtime.h cuda_runtime_api.h "
     "device_launch_parameters.h";
+
+// What device code takes from cuda.h.
+constexpr std::string_view tensor_map =
+    "#pragma once\n"
+    "typedef struct alignas(64) CUtensorMap_st { uint64_t opaque[16]; } CUtensorMap;\n";
 
 // Those that hold nothing but functions that no device code could call.
 std::set<std::size_t> host_lines(const ProgramSource& source) {
@@ -130,8 +137,9 @@ ProgramSource without_host_code(ProgramSource source) {
   }
   const std::vector<std::string> missing = find_inclusions(source).missing;
   for (const std::string& name : std::set(missing.begin(), missing.end())) {
-    if (is_among(name, standard_headers))
-      source.headers.push_back({name, std::string(embedded::standard_cuh)});
+    if (!is_among(name, standard_headers)) continue;
+    source.headers.push_back({name, std::string(embedded::standard_cuh)});
+    if (name == "cuda.h") source.headers.back().text += tensor_map;
   }
   return source;
 }
@@ -160,7 +168,7 @@ std::string cache_key(const Plan& plan, const Nvrtc& nvrtc) {
   const NvrtcJob& job = plan.job;
   std::string key = field(entry_format) + field(nvrtc.identity()) +
                     field(std::to_string(job.architecture)) + field(*plan.other_inputs) +
-                    field(job.name) + field(job.text) + field(job.instance);
+                    field(job.target) + field(job.name) + field(job.text) + field(job.instance);
   for (const std::string& option : job.options) key += field(option);
   return key;
 }
@@ -223,6 +231,7 @@ CudaImage CudaCompiler::compile(const ProgramSource& source, int architecture) c
   Plan plan = source.language == Language::opencl ? plan_opencl(source)
                                                   : plan_cuda(source, nvrtc_->include_folders());
   plan.job.architecture = architecture;
+  plan.job.target = nvrtc_target(read_options(source.options));
   if (!plan.other_inputs)
     return read_entry(build_entry(plan, *nvrtc_, source), plan.names, source.instance);
   const std::string key = cache_key(plan, *nvrtc_);

@@ -17,6 +17,8 @@ constexpr std::string_view harmless =
     "-cl-fp32-correctly-rounded-divide-sqrt -cl-no-subgroup-ifp -cl-nv-verbose -cl-nv-opt-level "
     "-cl-std -w -Werror -g";
 
+constexpr std::string_view target_options = "-arch --gpu-architecture";
+
 std::vector<std::string> words_of(const std::string& text) {
   std::vector<std::string> words(1);
   bool quoted = false;
@@ -43,6 +45,7 @@ Options read_options(const std::string& text) {
   for (std::size_t at = 0; at < words.size(); ++at) {
     std::string word = words[at];
     if (is_among(word, "-D -U -I") && at + 1 < words.size()) word += words[++at];
+    if (is_among(word, target_options) && at + 1 < words.size()) word += "=" + words[++at];
     if (word.starts_with("-I")) {
       options.folders.emplace_back(word.substr(2));
     } else {
@@ -83,6 +86,15 @@ std::string macro_directives(const Options& options) {
   return text;
 }
 
+std::string nvrtc_target(const Options& options) {
+  std::string target;
+  for (const std::string& word : options.others) {
+    const std::size_t equals = word.find('=');
+    if (is_among(word.substr(0, equals), target_options)) target = word.substr(equals + 1);
+  }
+  return target;
+}
+
 std::vector<std::string> nvrtc_options(const Options& options, Language language) {
   std::vector<std::string> words;
   for (const std::string& word : options.others) {
@@ -93,7 +105,7 @@ std::vector<std::string> nvrtc_options(const Options& options, Language language
       words.emplace_back("--ftz=true");
     } else if (name == "-cl-nv-maxrregcount") {
       words.push_back("--maxrregcount" + word.substr(name.size()));
-    } else if (is_among(name, harmless)) {
+    } else if (is_among(name, harmless) || is_among(name, target_options)) {
       continue;
     } else if (language == Language::opencl) {
       not_portable("the build option " + word);

@@ -28,4 +28,7 @@ std::string macro_directives(const Options& options);
 // honour.
 std::vector<std::string> nvrtc_options(const Options& options, Language language);
 
+// The value of the last `-arch`, which nvrtc_options leaves out, as older releases refuse two.
+std::string nvrtc_target(const Options& options);
+
 }  // namespace kerf::compile

@@ -1,6 +1,7 @@
 #include "worker/compile/toolkit.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 #include <optional>
 
@@ -12,7 +13,7 @@
 namespace kerf {
 namespace {
 
-// Those of every Python that the user's shell would find.
+// Those of every Python that the user's shell would find, and of the one that this process may be.
 std::vector<Path> python_package_folders(const Environment& environment) {
   const auto entries = [&](const char* name) {
     return split(variable(environment, name).value_or(""), ':');
@@ -20,6 +21,9 @@ std::vector<Path> python_package_folders(const Environment& environment) {
   std::vector<Path> folders;
   for (const std::string& folder : entries("PYTHONPATH")) folders.emplace_back(folder);
   std::vector<std::string> bins = entries("PATH");
+  // Unlike /proc/self/exe, this name stays inside a virtual environment.
+  if (const Path program = program_invocation_name; program.has_parent_path())
+    bins.insert(bins.begin(), program.parent_path());
   if (const auto python = variable(environment, "KERF_PYTHON"))
     bins.insert(bins.begin(), Path(*python).parent_path());
   if (const auto home = variable(environment, "HOME")) bins.push_back(*home + "/.local/bin");
@@ -75,10 +79,11 @@ void load_from_toolkit(const ToolkitLibrary& library, const Environment& environ
       }
     }
   }
+  const std::string suffix = newest_major < 13 ? fmt::format("-cu{}", newest_major) : "";
   throw Error(
       "found no {0} (lib{1}.so) of CUDA {2} to {3}.x{4}; install the toolkit or the wheel "
-      "nvidia-cuda-{1}, or set CUDA_HOME to the toolkit or {5} to the library",
-      library.title, library.name, library.oldest, newest_major, causes, library.variable);
+      "nvidia-cuda-{1}{6}, or set CUDA_HOME to the toolkit or {5} to the library",
+      library.title, library.name, library.oldest, newest_major, causes, library.variable, suffix);
 }
 
 Nvrtc Nvrtc::find(const Environment& environment, int newest_major) {
@@ -116,7 +121,8 @@ std::vector<Path> Nvrtc::include_folders() const {
     const Path root = library.parent_path().parent_path();
     // The wheels of CUDA 12 have a folder each.
     for (const Path& include : {root.parent_path() / "cuda_runtime/include", root / "include"}) {
-      if (!file_version(include / "cuda_fp16.h").empty()) folders = {include, include / "cccl"};
+      if (file_version(include / "cuda_fp16.h").empty()) continue;
+      folders = {include, include / "cccl", root.parent_path() / "cuda_cccl/include"};
     }
   }
   return folders;
@@ -133,7 +139,8 @@ void Nvrtc::load_builtins() const {
   }
 }
 
-int Nvrtc::nearest_architecture(int wanted) const {
+// Machine code for this very architecture, or else PTX for the newest one before it.
+std::string Nvrtc::target_for(int wanted) const {
   int count = 0;
   check(count_architectures_(&count));
   std::vector<int> known(count);
@@ -145,7 +152,10 @@ int Nvrtc::nearest_architecture(int wanted) const {
                     "older one",
                     version(), wanted / 10, wanted % 10);
   }
-  return *std::max_element(known.begin(), known.end());
+  const int nearest = std::ranges::max(known);
+  if (nearest < wanted) return fmt::format("compute_{}", nearest);
+  // From Hopper on, only the target with an `a` has all of a card's instructions.
+  return fmt::format("sm_{}{}", wanted, wanted >= 90 && major_ >= 12 ? "a" : "");
 }
 
 void Nvrtc::check(int code) const {
@@ -168,11 +178,11 @@ NvrtcOutput Nvrtc::compile(const NvrtcJob& job) const {
     names.push_back(header.name.c_str());
     texts.push_back(header.text.c_str());
   }
-  const int architecture = nearest_architecture(job.architecture);
-  const bool exact = architecture == job.architecture;
-  const std::string target = fmt::format("-arch={}_{}", exact ? "sm" : "compute", architecture);
+  const std::string target =
+      "-arch=" + (job.target.empty() ? target_for(job.architecture) : job.target);
+  const bool assembles = target.starts_with("-arch=sm_");
   std::vector<const char*> options{target.c_str()};
-  if (exact) options.push_back("--ptxas-options=-v");
+  if (assembles) options.push_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache would falsify the time, and lose the assembler's report.
   if (std::pair(major_, minor_) >= std::pair(12, 9)) options.push_back("--no-cache");
   for (const std::string& option : job.options) options.push_back(option.c_str());
@@ -191,7 +201,7 @@ NvrtcOutput Nvrtc::compile(const NvrtcJob& job) const {
     output.instance_symbol = symbol;
   }
   output.ptx = fetch(program, ptx_size_, ptx_);
-  output.image = exact ? fetch(program, cubin_size_, cubin_) : output.ptx;
+  output.image = assembles ? fetch(program, cubin_size_, cubin_) : output.ptx;
   return output;
 }
 

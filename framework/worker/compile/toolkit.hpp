@@ -46,6 +46,7 @@ struct NvrtcJob {
   std::vector<EmbeddedHeader> headers;
   std::vector<std::string> options;
   int architecture = 0;
+  std::string target;    // the user's own, such as sm_80, in place of the architecture's
   std::string instance;  // of a template
 };
 
@@ -54,7 +55,7 @@ struct NvrtcOutput {
   std::string log;
   std::string ptx;
   std::string instance_symbol;
-  std::string image;  // machine code, or PTX for an architecture that this NVRTC does not know
+  std::string image;  // machine code, or PTX for a target such as compute_90
 };
 
 class Nvrtc {
@@ -79,7 +80,7 @@ class Nvrtc {
   Nvrtc(const std::string& name, int newest_major);
   Path file() const;
   void load_builtins() const;
-  int nearest_architecture(int wanted) const;
+  std::string target_for(int wanted) const;
   std::string fetch(Program* program, Size* size, Copy* copy) const;
   void check(int code) const;
   RequiredSymbol need(const char* name) const { return {library_, name}; }
