@@ -115,5 +115,21 @@ TEST_F(CudaFiles, EachTypeIsInstantiatedThroughNvrtcWithoutTheHostCode) {
               HasSubstr("sum.cu(3): error"));
 }
 
+// Label: slow
+TEST_F(CudaFiles, Fp8IsDataAndATensorMapNeedsHostCode) {
+  write("k.cu", R"(#include <cuda.h>
+    #include <cuda_fp8.h>
+    __global__ void narrow(const __nv_fp8_e4m3* a, __nv_fp8x4_e5m2* b) { b[0].__x = a[0].__x; }
+    __global__ void tiled(const __grid_constant__ CUtensorMap map) {})");
+  EXPECT_TRUE(refused(kerf({"exec", "k.cu", "--kernel", "tiled"}), "map`; launch the kernel from"));
+  const Words narrow{"exec",     "k.cu", "--kernel",     "narrow",
+                     "--global", "8",    "--emit-suite", "k.yaml"};
+  EXPECT_EQ(kerf(narrow).code, 0);
+  EXPECT_THAT(read("k.yaml"), AllOf(HasSubstr("fp8_e4m3*"), HasSubstr("fp8_e5m2[4]*")));
+  if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
+  const Outcome outcome = run({"k.yaml", "--backend", "cuda"}, with_library("fake_cuda"));
+  EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok")) << outcome;
+}
+
 }  // namespace
 }  // namespace kerf::test

@@ -112,6 +112,16 @@ TEST(Half, EveryValueSurvivesAFloatAndTiesRoundToEven) {
   EXPECT_EQ(kerf::Half(0x1p-25), 0.0F);
 }
 
+TEST(Fp8, BothFormatsHaveTheirOwnEnds) {
+  EXPECT_EQ(std::bit_cast<std::uint8_t>(kerf::Fp8E4M3(-1)), 0xb8);
+  EXPECT_EQ(kerf::Fp8E4M3(464), 448.0F);
+  EXPECT_EQ(kerf::Fp8E4M3(0.002), 0x1p-9F);
+  EXPECT_TRUE(std::isnan(static_cast<float>(kerf::Fp8E4M3(465))));
+  EXPECT_EQ(std::bit_cast<std::uint8_t>(kerf::Fp8E5M2(1)), 0x3c);
+  EXPECT_EQ(kerf::Fp8E5M2(61439), 57344.0F);
+  EXPECT_TRUE(std::isinf(static_cast<float>(kerf::Fp8E5M2(61440))));
+}
+
 TEST(BFloat16, EveryValueSurvivesAFloatAndTiesRoundToEven) {
   for (unsigned bits = 0; bits < 0x10000; ++bits) {
     const float value = std::bit_cast<kerf::BFloat16>(static_cast<std::uint16_t>(bits));

@@ -86,8 +86,7 @@ TEST(SuiteData, AnArraySurvivesItsNpyFile) {
     const std::string file = npy_file(array, shape);
     RC_ASSERT(read_npy_header(file, file.size())->shape == shape);
     RC_ASSERT(read_npy_header(file, file.size())->offset % 64 == 0U);
-    // NumPy has no bfloat16.
-    const bool is_widened = type.kind == DataType::Kind::bfloat;
+    const bool is_widened = !type.is_numpys();
     RC_ASSERT(from_npy(file) == (is_widened ? converted(array, *numpy_type("float32")) : array));
   });
 }

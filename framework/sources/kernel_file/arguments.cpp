@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "sources/kernel_file/inference.hpp"
 #include "sources/suite/parse/data_file.hpp"
@@ -82,6 +83,7 @@ class ArgumentFinder {
     std::vector<suite::Argument>& arguments = made_.benchmark.arguments;
     suite::Step& step = made_.benchmark.steps.front();
     for (Declared& each : parameters) {
+      suite::refuse_handle(each);
       step.arguments.push_back(arguments.size());
       arguments.push_back(typed_argument(each));
     }
@@ -221,8 +223,11 @@ class ArgumentFinder {
   void complete(suite::Argument& argument, const Declared& declared) {
     using Reset = suite::Argument::Reset;
     if (declared.kind == ArgumentKind::sampler) return;
-    if (argument.type.empty())
-      need_flag(fmt::format("--type {}=TYPE", declared.name), declared.spelled);
+    if (argument.type.empty()) {
+      const std::string advice = fmt::format("; if it holds pointers, {}", suite::host_code_advice);
+      need_flag(fmt::format("--type {}=TYPE", declared.name),
+                declared.spelled + (is_cuda_path(flags_.file) ? advice : ""));
+    }
     argument.shape = all_from_flag(shape(argument, declared), "--shape");
     if (!argument.value) argument.value = content(usual_value(declared), declared, "--arg");
     if (is_array(declared) && !declared.is_read_only) argument.reset = Reset::if_needed;

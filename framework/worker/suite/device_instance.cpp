@@ -127,6 +127,9 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
     : grid_{extent_of(call.global), extent_of(call.local)} {
   const Step& step = *call.step;
   const ProgramSource source = read_kernel_file(step.file, step.include, call.options);
+  if (const auto kernel =
+          source.language == Language::cuda ? signature_of(step, scope) : std::nullopt)
+    std::ranges::for_each(kernel->parameters, refuse_handle);
   std::vector<Header> headers;
   for (const EmbeddedHeader& header : source.headers) headers.push_back({header.name, header.text});
   std::vector<std::size_t> positions = step.arguments;

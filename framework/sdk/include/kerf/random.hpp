@@ -47,7 +47,7 @@ requires(!detail::is_narrow_real<T>) std::vector<T> random(std::size_t count,
   return values;
 }
 
-// The same for Half and BFloat16, rounded to the nearest.
+// The same for Half, BFloat16 and fp8, rounded to the nearest.
 template <class T>
 requires(detail::is_narrow_real<T>) std::vector<T> random(std::size_t count, double low,
                                                           double high, std::uint64_t seed = 1) {

@@ -17,6 +17,8 @@ std::string type_name() {
     return "half";
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     return "bfloat16";
+  } else if constexpr (detail::is_narrow_real<T>) {
+    return std::is_same_v<T, Fp8E4M3> ? "fp8_e4m3" : "fp8_e5m2";
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? "float" : "double";
   } else {

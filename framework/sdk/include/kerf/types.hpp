@@ -1,4 +1,4 @@
-// Host types with the size and alignment of a kernel's `half`, `bfloat16` and vectors.
+// Host types with the size and alignment of a kernel's `half`, `bfloat16`, fp8 and vectors.
 #pragma once
 
 #include <algorithm>
@@ -13,41 +13,59 @@
 namespace kerf {
 inline namespace sdk {
 
-// IEEE binary16. It converts to float by itself, and from a number by rounding to the nearest.
-class Half {
+namespace detail {
+
+// A sign, an exponent, and `FractionBits` more. A format with no infinity has numbers in its top
+// exponent too, and only NaN above them.
+template <class Bits, int FractionBits, bool HasInfinity = true>
+class SmallReal {
  public:
-  Half() = default;
-  explicit Half(double value) : bits_(std::signbit(value) ? sign_bit : 0) {
+  SmallReal() = default;
+  explicit SmallReal(double value) {
     const double size = std::abs(value);
-    if (!(size < 65520)) {  // from there on, infinity is the nearest
-      bits_ |= std::isnan(size) ? nan_bits : infinity_bits;
-      return;
+    int bits = std::isnan(size) ? nan_bits : overflow_bits;
+    if (std::isfinite(size)) {
+      // Subnormals share the step of the lowest exponent, and a carry runs into the next exponent.
+      const int exponent = std::max(std::ilogb(std::max(size, 0x1p-99)), 1 - bias);
+      const auto steps =
+          static_cast<int>(std::nearbyint(std::ldexp(size, FractionBits - exponent)));
+      bits = std::min(bits, (exponent + bias - 1) * unit + steps);
     }
-    // Subnormals share the step of the lowest exponent, and a carry runs into the next exponent.
-    const int exponent = std::ilogb(std::max(size, 0x1p-14));
-    const auto steps = static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-    bits_ |= static_cast<std::uint16_t>((exponent + 14) * 1024 + steps);
+    bits_ = static_cast<Bits>(bits | (std::signbit(value) ? sign_bit : 0));
   }
 
   operator float() const {
-    const int field = (bits_ & infinity_bits) / 1024;
-    const int fraction = bits_ % 1024;
-    float size =
-        std::ldexp(static_cast<float>(fraction + (field > 0 ? 1024 : 0)), std::max(field, 1) - 25);
-    if (field == 31) {
-      size = fraction == 0 ? std::numeric_limits<float>::infinity()
-                           : std::numeric_limits<float>::quiet_NaN();
+    const int bits = bits_ % sign_bit;
+    float size = std::ldexp(static_cast<float>(bits % unit + (bits >= unit ? unit : 0)),
+                            std::max(bits / unit, 1) - bias - FractionBits);
+    if (bits >= overflow_bits) {
+      size = HasInfinity && bits == overflow_bits ? std::numeric_limits<float>::infinity()
+                                                  : std::numeric_limits<float>::quiet_NaN();
     }
-    return (bits_ & sign_bit) != 0 ? -size : size;
+    return bits_ >= sign_bit ? -size : size;
   }
 
  private:
-  static constexpr std::uint16_t sign_bit = 0x8000;
-  static constexpr std::uint16_t infinity_bits = 0x7c00;
-  static constexpr std::uint16_t nan_bits = 0x7e00;
+  static constexpr int sign_bit = 1 << (8 * sizeof(Bits) - 1);
+  static constexpr int unit = 1 << FractionBits;  // of the exponent
+  static constexpr int bias = sign_bit / unit / 2 - 1;
+  static constexpr int overflow_bits = sign_bit - (HasInfinity ? unit : 1);
+  static constexpr int nan_bits = overflow_bits | (unit / 2);
 
-  std::uint16_t bits_;
+  Bits bits_;
 };
+
+}  // namespace detail
+
+// IEEE binary16. It converts to float by itself, and from a number by rounding to the nearest.
+class Half : public detail::SmallReal<std::uint16_t, 10> {
+ public:
+  using SmallReal::SmallReal;
+};
+
+// CUDA's __nv_fp8_e4m3 and __nv_fp8_e5m2. They convert as Half does, and do not saturate.
+using Fp8E4M3 = detail::SmallReal<std::uint8_t, 3, false>;
+using Fp8E5M2 = detail::SmallReal<std::uint8_t, 2>;
 
 // A float with the first eight bits of its significand. It converts as Half does.
 class BFloat16 {
@@ -71,7 +89,8 @@ class BFloat16 {
 
 namespace detail {
 template <class T>
-inline constexpr bool is_narrow_real = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+inline constexpr bool is_narrow_real = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16> ||
+                                       std::is_same_v<T, Fp8E4M3> || std::is_same_v<T, Fp8E5M2>;
 }  // namespace detail
 
 // `Vector<float, 4>{1, 2, 3, 4}` is a float4. One of three lanes has room for four.

@@ -31,11 +31,13 @@ struct NamedType {
   std::string_view opencl;
 };
 
-constexpr std::array<NamedType, 14> named_types{{
+constexpr std::array<NamedType, 16> named_types{{
     {{DataType::Kind::real, 4}, "float32 f4 single f", "float"},
     {{DataType::Kind::real, 8}, "float64 f8 double float float_ d", "double"},
     {{DataType::Kind::real, 2}, "float16 f2 half", "half"},
     {{DataType::Kind::bfloat, 2}, "bfloat16", "bfloat16"},
+    {{DataType::Kind::e4m3, 1}, "float8_e4m3fn", "fp8_e4m3"},
+    {{DataType::Kind::e5m2, 1}, "float8_e5m2", "fp8_e5m2"},
     {{DataType::Kind::integer, 1}, "int8 i1 byte", "char"},
     {{DataType::Kind::integer, 2}, "int16 i2 short", "short"},
     {{DataType::Kind::integer, 4}, "int32 i4 intc i", "int"},
@@ -71,6 +73,8 @@ template <class Work>
 auto with_lane(const DataType& type, const Work& work) {
   const std::size_t bytes = type.lane_bytes;
   if (type.kind == DataType::Kind::bfloat) return work(BFloat16(0));
+  if (type.kind == DataType::Kind::e4m3) return work(Fp8E4M3(0));
+  if (type.kind == DataType::Kind::e5m2) return work(Fp8E5M2(0));
   if (!type.is_integer()) return bytes == 2 ? work(Half(0)) : bytes == 4 ? work(0.0F) : work(0.0);
   const bool has_sign = type.kind == DataType::Kind::integer;
   if (bytes == 1) return has_sign ? work(std::int8_t{}) : work(std::uint8_t{});
@@ -157,6 +161,7 @@ std::optional<DataType> opencl_type(std::string_view name) {
   }
   if (word.starts_with("__")) word.erase(0, 2);
   if (word.starts_with("nv_")) word.erase(0, 3);
+  if (word.starts_with("fp8x") && word.size() > 5) word = "fp8" + word.substr(5) + word[4];
   for (const NamedType& each : named_types) {
     if (each.opencl.empty() || !word.starts_with(each.opencl)) continue;
     if (const auto lanes = lanes_in(std::string_view(word).substr(each.opencl.size()))) {
@@ -197,7 +202,8 @@ std::string opencl_name(const DataType& type) {
   const std::string_view lane =
       entry_of(is_complex ? DataType::Kind::real : type.kind, type.lane_bytes).opencl;
   if (type.lanes == 1) return std::string(lane);
-  const bool is_vector = std::has_single_bit(type.lanes) && type.lanes <= 16;
+  const bool is_vector =
+      std::has_single_bit(type.lanes) && type.lanes <= 16 && !lane.starts_with("fp8");
   return is_vector ? fmt::format("{}{}", lane, type.has_gap ? 3 : type.lanes)
                    : fmt::format("{}[{}]", lane, type.lanes);
 }
@@ -277,6 +283,8 @@ Array random_array(const DataType& type, std::size_t count, Number low, Number h
     const auto first = static_cast<double>(low);
     const auto last = static_cast<double>(high);
     if (first == last) return generated(type, size, [&](std::size_t /*at*/) { return first; });
+    // fp8 ends so early that a range easily reaches beyond it.
+    if (type.lane_bytes == 1) repeated(type, 1, std::array{low, high});
     const double least = nearest_inside(type, first, 1, [&](double each) { return each >= first; });
     const double most = nearest_inside(type, last, -1, [&](double each) { return each < last; });
     if (!(least <= most)) refuse_range(type, low, high);

@@ -14,8 +14,16 @@
 namespace kerf::suite {
 
 struct DataType {
-  // NumPy's letters for them, but for the last, which it lacks.
-  enum class Kind : char { integer = 'i', natural = 'u', real = 'f', complex = 'c', bfloat = 'b' };
+  // NumPy's letters for them, but for the last three, which it lacks.
+  enum class Kind : char {
+    integer = 'i',
+    natural = 'u',
+    real = 'f',
+    complex = 'c',
+    bfloat = 'b',
+    e4m3 = '4',
+    e5m2 = '5'
+  };
 
   struct Field {
     Kind kind;
@@ -47,6 +55,9 @@ struct DataType {
   }
 
   bool is_integer() const { return kind == Kind::integer || kind == Kind::natural; }
+  bool is_numpys() const {
+    return !is_struct() && (is_integer() || kind == Kind::real || kind == Kind::complex);
+  }
   bool has_lanes_of(const DataType& other) const {
     if (is_struct() || other.is_struct()) return *this == other;
     const auto is_ieee = [](Kind each) { return each == Kind::real || each == Kind::complex; };
@@ -60,7 +71,7 @@ struct DataType {
 std::optional<DataType> numpy_type(std::string_view name);
 
 // float, unsigned int, half4; `float[5]` for any number of lanes; and CUDA's names, such as
-// __half and long long.
+// __half, __nv_fp8x4_e4m3 and long long.
 std::optional<DataType> opencl_type(std::string_view name);
 
 // uint8, int8, int16, uint16 and float16 are numbers to NumPy, and vectors to OpenCL.

@@ -140,7 +140,7 @@ Array read_data(std::string file, const Layout& layout) {
 
 std::string npy_file(const Array& array, Dimensions shape) {
   const DataType& type = array.type;
-  if (type.is_struct() || type.kind == DataType::Kind::bfloat) {
+  if (!type.is_numpys()) {
     const DataType wider{DataType::Kind::real, type.is_struct() ? 8U : 4U, type.lanes};
     return npy_file(converted(array, wider), std::move(shape));
   }

@@ -25,7 +25,7 @@ std::optional<Layout> read_npy_header(std::string_view start, std::size_t file_b
 Array read_data(std::string file, const Layout& layout);
 
 // The lanes of a vector type become a last dimension. A struct is saved as doubles, and
-// bfloat16 as floats.
+// bfloat16 and fp8 as floats.
 std::string npy_file(const Array& array, Dimensions shape);
 
 // A raw file is one dimension of `raw_type`'s lanes. For a vector of three, three columns get a

@@ -63,6 +63,7 @@ std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t po
       continue;
     }
     const Declared& declared = kernel->parameters[passed - step->arguments.begin()];
+    refuse_handle(declared);
     if (declared.type) return declared.type;
     if (is_auto && declared.struct_type) return declared.struct_type;
   }
@@ -121,7 +122,7 @@ void set_channels(Operand& operand, std::size_t dimensions, const std::optional<
     argument.place.refuse(fmt::format("an image has 1, 2 or 4 channels, not {}", channels));
   }
   const DataType& type = operand.type;
-  if (type.lane_bytes == 8 || type.lanes > 1 ||
+  if (type.lane_bytes == 8 || type.lanes > 1 || !type.is_numpys() ||
       (argument.normalized && (!type.is_integer() || type.lane_bytes > 2))) {
     argument.place.refuse(fmt::format("an image cannot hold {}{}; give it another `dtype`",
                                       argument.normalized ? "normalized " : "", numpy_name(type)));

@@ -122,6 +122,10 @@ class SourceTypes {
     if (const auto found = sized(type))
       (found->type.is_struct() ? declared.struct_type : declared.type) = found->type;
     const std::string name = join(type, " ");
+    declared.is_handle = language_ == Language::cuda &&
+                         compile::has_word(type,
+                                           "CUtensorMap CUtensorMap_st cudaTextureObject_t "
+                                           "cudaSurfaceObject_t CUtexObject CUsurfObject");
     if (declarator.is_array) declared.kind = ArgumentKind::buffer;
     if (is_local) declared.kind = ArgumentKind::local;
     if (name == "sampler_t") declared.kind = ArgumentKind::sampler;
@@ -320,6 +324,11 @@ void add_reading(Signatures& all, Signatures other) {
 }
 
 }  // namespace
+
+void refuse_handle(const Declared& declared) {
+  if (declared.is_handle)
+    throw Error("kerf cannot make the parameter `{}`; {}", declared.spelled, host_code_advice);
+}
 
 Signatures read_signatures(const ProgramSource& source) {
   if (source.language == Language::cuda) return read_signatures(source, "");

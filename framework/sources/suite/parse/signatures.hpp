@@ -27,6 +27,7 @@ struct Declared {
   std::optional<DataType> struct_type;  // unless it has a union, a pointer or a bit field
   std::size_t image_dimensions = 0;
   bool is_read_only = false;
+  bool is_handle = false;  // only a call to CUDA's driver can make its value
   Use use = Use::read;
   bool counts_a_loop = false;  // as in `for (...; i < n; ++i)`
   // For each index, a bit for each global id that it seems to grow with; all, if it is handed on.
@@ -35,6 +36,13 @@ struct Declared {
   std::size_t overshoot = 0;
   bool depends_on_device = false;  // then `type` is the widest that it may have
 };
+
+inline constexpr const char* host_code_advice =
+    "launch the kernel from your own host code, and time that with `kerf.time` in Python or with "
+    "`state.bracket` in a plugin";
+
+// Throws Error, with that advice, for a tensor map, a texture object or their like.
+void refuse_handle(const Declared& declared);
 
 struct TemplateParameter {
   std::string name;
