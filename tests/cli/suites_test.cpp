@@ -368,5 +368,28 @@ TEST_F(Suites, ATypeWithTwoMeaningsFollowsTheSignatureOrTheFile) {
   EXPECT_TRUE(refused(run_suite(source, kernel("open", "shape: [4]")), "'uchar' or 'uint[8]'"));
 }
 
+TEST_F(Suites, AMisspellingNeverMakesASuitePyoclksOrHidesItInAFolder) {
+  const Outcome misspelt = list_suite("kernel void k(global int* x) {}",
+                                      "global_work_size: [4], args: [{type: array, expct: 1}]");
+  EXPECT_TRUE(refused(misspelt, "did you mean 'expect'"));
+  std::filesystem::create_directory(path("all"));
+  write("all/s.YAML", "{kernelfile: k.cl, kernels: [{name: k, global_work_size: [4], args: []}]}");
+  EXPECT_TRUE(refused(kerf({"list", "all"}), "did you mean 'kernel_file'"));
+}
+
+TEST_F(Suites, AnIncludeOptionStartsFromTheSuiteEvenForAMacrosHeaderUnderASpace) {
+  for (const char* folder : {"inc", "a b/inc"}) std::filesystem::create_directories(path(folder));
+  write("inc/w.h", "#error hidden\n");
+  write("a b/inc/w.h", "#define W 7");
+  write("a b/s.yaml",
+        "{kernel_file: k.cl, kernels: [{name: k, definition: -Iinc, global_work_size: [1], args: "
+        "[{type: int*, shape: [1], expect: 7}]}]}");
+  for (const std::string include : {"#include <w.h>", "#define H <w.h>\n#include H"}) {
+    write("a b/k.cl", include + "\nkernel void k(global int* x) { *x = W; }");
+    const Outcome outcome = run({"a b/s.yaml"});
+    EXPECT_EQ(outcome.status("k"), "ok") << outcome;
+  }
+}
+
 }  // namespace
 }  // namespace kerf::test

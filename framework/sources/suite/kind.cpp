@@ -2,6 +2,8 @@
 #include "sources/kind.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "base/suite_path.hpp"
 #include "base/system/text_file.hpp"
@@ -24,8 +26,10 @@ bool is_suite_file(const Path& file) {
   try {
     text = read_text_file(file, suite::most_suite_bytes);
     const auto documents = yaml::load(text, file);
+    // One that lacks its file, or misspells a key, is still a suite, and reading it says so.
     return has_key(documents, "kernel_file") ||
-           (has_key(documents, "suite_name") && has_key(documents, "kernels"));
+           std::ranges::count_if(std::array{"suite_name", "kernels", "global_work_size"},
+                                 std::bind_front(has_key, std::cref(documents))) >= 2;
   } catch (const Error&) {
     // A suite with a mistake in it must be reported, and another tool's template must not.
     return text.empty() || text.find("kernel_file") != std::string::npos;
@@ -50,12 +54,12 @@ class SuiteKind final : public SourceKind {
 
   std::vector<Path> files_in_folder(const Path& folder) const override {
     std::vector<Path> files;
-    for (const char* extension : {".yaml", ".yml"}) {
-      for (const Path& file : files_in(folder, extension)) {
-        if (std::error_code absent; is_regular_file(file, absent) && is_suite_file(file))
-          files.push_back(file);
-      }
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+      if (claims(entry) && entry.is_regular_file(absent) && is_suite_file(entry))
+        files.push_back(entry);
     }
+    std::ranges::sort(files);
     return files;
   }
 

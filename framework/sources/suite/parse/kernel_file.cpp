@@ -8,10 +8,13 @@
 #include "base/quantity.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/build_files.hpp"
+#include "base/system/environment.hpp"
 #include "base/system/text_file.hpp"
+#include "base/text.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/options.hpp"
+#include "worker/compile/program_cache.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -93,13 +96,26 @@ class KernelFiles {
   std::size_t bytes_ = 0;
 };
 
+// Some drivers split their options at every space, quoted or not. They get a link to the folder.
+std::string include_option(const Path& folder) {
+  if (folder.string().find(' ') == std::string::npos) return " -I" + folder.string();
+  const Path cache = ProgramCache(current_environment()).folder();
+  const Path link = cache / "folders" / fmt::format("{:016x}", stable_hash(folder.string()));
+  std::error_code failure;
+  if (link.is_absolute() && link.string().find(' ') == std::string::npos) {
+    create_directories(link.parent_path(), failure);
+    create_directory_symlink(folder, link, failure);
+    if (equivalent(link, folder, failure)) return " -I" + link.string();
+  }
+  return " -I\"" + folder.string() + '"';
+}
+
 }  // namespace
 
 ProgramSource read_kernel_file(const Path& path, const std::vector<Path>& folders,
                                const std::string& options) {
-  std::vector<Path> own = folders;
-  own.push_back(std::filesystem::absolute(path).parent_path());
-  std::vector<Path> all = own;
+  std::vector<Path> all = folders;
+  all.push_back(std::filesystem::absolute(path).parent_path());
   for (const Path& folder : compile::read_options(options).folders) all.push_back(folder);
   KernelFiles files(path, all);
   ProgramSource source{files.read(path), options,
@@ -110,10 +126,10 @@ ProgramSource read_kernel_file(const Path& path, const std::vector<Path>& folder
   for (const compile::SourceFile& header : std::span(found.files).subspan(1))
     source.headers.push_back({header.name, header.text});
   if (std::ranges::count(found.missing, "") == 0) return source;
-  // A header that a macro names is left to the compiler.
-  for (const Path& folder : own) {
-    const std::string name = std::filesystem::absolute(folder);
-    source.options += name.find(' ') == std::string::npos ? " -I" + name : " -I\"" + name + '"';
+  // A header that a macro names is left to the compiler, which searches the working folder anyway.
+  source.options = compile::without_folders(options);
+  for (const Path& folder : all) {
+    if (folder != ".") source.options += include_option(std::filesystem::absolute(folder));
   }
   return source;
 }

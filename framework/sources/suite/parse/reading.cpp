@@ -4,11 +4,13 @@
 #include <numeric>
 #include <set>
 
+#include "base/add_absent.hpp"
 #include "base/quantity.hpp"
 #include "base/system/build_files.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/transformed.hpp"
+#include "worker/compile/options.hpp"
 
 namespace kerf::suite {
 namespace {
@@ -246,6 +248,11 @@ void read_call(const yaml::Keys& keys, Step& step, Reading& reading) {
   const yaml::Node& name = keys.need("name");
   step.kernel = {name.text().substr(0, name.text().find('/')), name.place};
   if (keys.find("definition")) step.definition = text_in(keys.find("definition"));
+  // The compiler would look for these from the working folder alone.
+  for (const Path& folder : compile::read_options(step.definition.text).folders) {
+    if (!reading.is_pyoclks && folder.is_relative())
+      add_absent(step.include, {std::filesystem::absolute(in_build(reading.folder / folder))});
+  }
   if (keys.find("global_work_size")) {
     step.global = read_sizes(keys.find("global_work_size"), reading);
     step.local.clear();

@@ -24,8 +24,11 @@ bool is_pyoclks(const yaml::Node& map, const std::string& kind) {
       {"kernels", "kernel"}, {"args", "argument"}, {"value", "value"}};
   return !map.is_map() || std::ranges::all_of(map.items, [&](const yaml::Node& item) {
     const std::string& key = item.place.key;
+    // A misspelling of one of kerf's keys counts as that key.
+    if (!compile::is_among(key, pyoclk_keys))
+      return compile::is_among(nearest(key, key_sets().at(kind).keys).value_or("name"),
+                               pyoclk_keys);
     if (std::ranges::count(key_sets().at(kind).keys, key) == 0) return true;
-    if (!compile::is_among(key, pyoclk_keys)) return false;
     if (!kinds_within.contains(key)) return key != "type" || !item.scalar.ends_with('*');
     return std::ranges::all_of(items_of(&item), [&](const yaml::Node& each) {
       return is_pyoclks(each, kinds_within.at(key));
