@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/system/files.hpp"
+#include "results/builds/build_folder.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/series_entries.hpp"
 #include "results/store/writer.hpp"
@@ -151,6 +152,16 @@ TEST_F(Store, AReaderHoldsNoLockBetweenItsCalls) {
   read_entries(reader, read_stored_series(reader).at(0), 1);
   Database writer(path(), Access::update, [](auto) { return false; });
   EXPECT_EQ(begin_run(writer, {}), 2);
+}
+
+TEST(Builds, AFileIsKnownByTheEndOfItsPathAndNotByItsNameAlone) {
+  const auto file = [](const char* path, const char* digest) {
+    return BuildFile{.path = path, .digest = digest};
+  };
+  const Build build{.files = {file("/a/small/n.bin", "1"), file("/a/large/n.bin", "2")}};
+  EXPECT_TRUE(build.has(file("/moved/small/n.bin", "1")));
+  EXPECT_FALSE(build.has(file("/moved/small/n.bin", "2")));
+  EXPECT_FALSE(build.has(file("/a/small/m.bin", "1")));
 }
 
 }  // namespace

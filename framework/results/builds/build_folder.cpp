@@ -65,11 +65,18 @@ Path place_under(const Path& root, const Path& path) {
 }  // namespace
 
 bool Build::has(const BuildFile& file) const {
-  return file.kind == BuildFile::Kind::folder ||
-         std::ranges::any_of(files, [&](const BuildFile& own) {
-           return own.digest == file.digest &&
-                  Path(own.path).filename() == Path(file.path).filename();
-         });
+  if (file.kind == BuildFile::Kind::folder) return true;
+  // How many of the last names in the two paths are equal.
+  const auto likeness = [wanted = "/" + file.path](const BuildFile& each) {
+    const std::string own = "/" + each.path;
+    const auto end = std::mismatch(own.rbegin(), own.rend(), wanted.rbegin(), wanted.rend()).first;
+    return std::count(own.rbegin(), end, '/');
+  };
+  std::ptrdiff_t best = 1;
+  for (const BuildFile& own : files) best = std::max(best, likeness(own));
+  return std::ranges::any_of(files, [&](const BuildFile& own) {
+    return own.digest == file.digest && likeness(own) == best;
+  });
 }
 
 std::string sha256(std::string_view bytes) {

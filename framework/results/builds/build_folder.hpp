@@ -30,7 +30,8 @@ struct Build {
   std::string folder;            // the working folder
   std::vector<BuildFile> files;  // the source's own file first
 
-  // Whether one of its files has this name and content, wherever it lay.
+  // Whether its file of this name has this content. The build may have moved, so of several with
+  // the name, those count whose paths end most alike.
   bool has(const BuildFile& file) const;
 };
 
