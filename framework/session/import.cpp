@@ -15,6 +15,7 @@
 #include "session/stored.hpp"
 #include "sources/imports/export.hpp"
 #include "sources/imports/import_files.hpp"
+#include "sources/imports/series_names.hpp"
 #include "sources/imports/subjects.hpp"
 
 namespace kerf::session {
@@ -78,7 +79,9 @@ Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOption
   const auto named = options.commit ? std::nullopt : commit_named_in(files.front().content.context);
   if (named && !files.front().content.origin && !run.commit.value_or("").starts_with(*named)) {
     run.commit = named;
-    if (is_of_here) run.context.erase("uncommitted_changes");  // they are another commit's
+    // Those of the checkout are another commit's.
+    if (!files.front().content.context.contains("uncommitted_changes"))
+      run.context.erase("uncommitted_changes");
   }
   for (const ImportFile& file : files) {
     if (file.content.origin && !file.content.origin->in_history) run.in_history = false;
@@ -236,6 +239,12 @@ RunList import_files(const Caller& caller, const ImportOptions& options) {
       caller, database, files.size() / step, !options.key.empty(),
       [&](ImportedRuns& runs, std::size_t number) {
         const auto group = std::span(files).subspan(number * step, step);
+        SeriesNames names([&](const std::string& name, const std::string& device) {
+          return read_newest_result(database, name,
+                                    device_name(named_device(device, DeviceType::other).id),
+                                    testbed_of(group, options.store));
+        });
+        for (ImportFile& file : group) names.assign(file.content);
         const std::string hash = import_key(group, testbed_of(group, options.store));
         auto id = runs.with_hash(hash);
         if (id) {

@@ -97,24 +97,26 @@ TEST_F(MeantFigures, AListMayBeInTheFormatOfAReporter) {
   EXPECT_THAT(list_script("name\nb{3}\n"), ElementsAre("name", "b{3}"));
 }
 
+Json nvbench_state(int device, const char* size, const Json& seconds) {
+  Json summaries = Json::array();
+  for (const auto& entry : seconds.items())
+    summaries.push_back(
+        {{"tag", entry.key()}, {"data", {{{"name", "value"}, {"value", entry.value()}}}}});
+  return Json{{"device", device},
+              {"axis_values", {{{"name", "threads"}, {"value", size}}}},
+              {"summaries", summaries}};
+}
+
 TEST_F(MeantFigures, NvbenchGivesEachStateOnEachCard) {
-  const auto state = [](int device, const char* size, const Json& seconds) {
-    Json summaries = Json::array();
-    for (const auto& entry : seconds.items())
-      summaries.push_back(
-          {{"tag", entry.key()}, {"data", {{{"name", "value"}, {"value", entry.value()}}}}});
-    return Json{{"device", device},
-                {"axis_values", {{{"name", "threads"}, {"value", size}}}},
-                {"summaries", summaries}};
-  };
   const auto skipped = [&](const char* size, const char* reason) {
-    Json made = state(0, size, Json::object());
+    Json made = nvbench_state(0, size, Json::object());
     made.update({{"is_skipped", true}, {"skip_reason", reason}, {"summaries", nullptr}});
     return made;
   };
   const Json states{
-      state(0, "8", {{"nv/cold/time/gpu/mean", "9e-06"}, {"nv/cold/time/gpu/median", "0.0000025"}}),
-      state(1, "8", {{"nv/cold/time/gpu/mean", "0.5"}, {"nv/batch/time/gpu/mean", "0.1"}}),
+      nvbench_state(0, "8",
+                    {{"nv/cold/time/gpu/mean", "9e-06"}, {"nv/cold/time/gpu/median", "0.0000025"}}),
+      nvbench_state(1, "8", {{"nv/cold/time/gpu/mean", "0.5"}, {"nv/batch/time/gpu/mean", "0.1"}}),
       skipped("16", "too large"), skipped("32", "Unexpected error: out of memory")};
   const std::string text =
       Json{{"devices", {{{"id", 0}, {"name", "Card"}}, {{"id", 1}, {"name", "Card"}}}},
@@ -140,6 +142,44 @@ TEST_F(MeantFigures, PytestBenchmarkGivesItsMediansDateAndCommit) {
               ElementsAre("x.py::test_a|Chip|wall|250000000.0", "y.py::test_a|Chip|wall|500.0"));
   EXPECT_THAT(sql("SELECT started_at, commit_hash, branch FROM runs"),
               ElementsAre("2022-05-06T07:08:09.500Z|abc123|trial"));
+}
+
+TEST_F(MeantFigures, NvbenchsExecutablesAndStatisticsNeverShareASeries) {
+  const auto import = [&](const char* program, const Json& seconds) {
+    write("nv.json",
+          Json{{"meta", {{"argv", Json::array({program})}}},
+               {"benchmarks", {{{"name", "base"}, {"states", {nvbench_state(0, "8", seconds)}}}}}}
+              .dump());
+    EXPECT_EQ(kerf({"import", "nv.json"}).code, 0);
+  };
+  import("bin/scan", {{ "nv/cold/time/gpu/mean", "1e-9" }});
+  import("bin/sort", {{ "nv/cold/time/gpu/mean", "2e-9" }});
+  import("./scan", {{"nv/cold/time/gpu/mean", "3e-9"}, { "nv/cold/time/gpu/median", "1e-9" }});
+  import("scan", {{"nv/cold/sample_size", "0"}, { "nv/batch/time/gpu/mean", "4e-9" }});
+  import("scan", {{ "nv/batch/time/gpu/mean", "5e-9" }});
+  EXPECT_THAT(sql("SELECT case_name, status, round(time_ns) FROM result_view ORDER BY run_id"),
+              ElementsAre("base/threads:8|ok|1.0", "base/threads:8/source:sort|ok|2.0",
+                          "base/threads:8|ok|3.0", "base/threads:8|failed|",
+                          "base/threads:8/statistic:nv.batch.time.gpu.mean|ok|5.0"));
+}
+
+TEST_F(MeantFigures, PytestsInterpretersHaveTheirOwnSeriesAndADetachedHeadItsCommit) {
+  int day = 0;
+  for (const auto& [version, branch] :
+       {std::pair{"3.9.1", "heads/main"}, {"3.13.0", "(detached head)"}, {"3.9.2", "main"}}) {
+    write("py.json",
+          Json{{"machine_info", {{"python_version", version}}},
+               {"commit_info", {{"id", "abcdef" + std::to_string(++day)}, {"branch", branch}}},
+               {"datetime", "2022-05-0" + std::to_string(day) + "T07:08:09"},
+               {"benchmarks", {{{"name", "t"}, {"stats", {{"median", 1}}}}}}}
+              .dump());
+    EXPECT_EQ(kerf({"import", "py.json"}).code, 0);
+    EXPECT_EQ(kerf({"compare"}).code, 0);
+  }
+  EXPECT_THAT(sql("SELECT case_name FROM result_view ORDER BY run_id"),
+              ElementsAre("t", "t/source:pytest-3.13", "t"));
+  EXPECT_THAT(sql("SELECT commit_hash, branch FROM runs"),
+              ElementsAre("abcdef1|main", "abcdef2|", "abcdef3|main"));
 }
 
 }  // namespace

@@ -191,6 +191,13 @@ TEST(BenchmarkFiles, WhatIsDamagedAmbiguousOrTooLargeIsRefusedWithItsCause) {
   EXPECT_FALSE(parse_google_benchmark(R"({"context": {}, "name": "x"})"));
 }
 
+// Label: slow
+TEST(BenchmarkFiles, TooManyRowsOfPytestAreRefused) {
+  std::string text = R"({"machine_info": {}, "benchmarks": [)";
+  for (int row = 0; row <= 1'000'000; ++row) text += R"({"stats":{}},)";
+  expect_refusal(text + "{}]}", "limit of 1000000 rows");
+}
+
 std::string dated(const std::string& date) {
   return R"({"context": {"date": ")" + date + R"("}, "benchmarks": []})";
 }

@@ -157,6 +157,20 @@ ResultId find_result(Database& database, RunId run, const Result& result) {
   return id;
 }
 
+std::optional<Result> read_newest_result(Database& database, const std::string& case_name,
+                                         const std::string& device, const std::string& testbed) {
+  std::optional<Id> id;
+  database.read([&] {
+    id = database.number(
+        "SELECT results.id FROM results JOIN runs ON runs.id = run_id "
+        "WHERE case_id = (SELECT id FROM cases WHERE name = ?) "
+        "AND device_id = (SELECT id FROM devices WHERE name = ?) "
+        "AND testbed = ? AND status = 'ok' ORDER BY run_id DESC LIMIT 1",
+        case_name, device, testbed);
+  });
+  return id ? std::optional(read_result(database, *id)) : std::nullopt;
+}
+
 RunId run_of_result(Database& database, ResultId id) {
   RunId run = 0;
   database.read([&] {

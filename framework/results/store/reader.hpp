@@ -28,6 +28,10 @@ Result read_result(Database& database, ResultId id);
 // The id under which a result that this process has measured is stored.
 ResultId find_result(Database& database, RunId run, const Result& result);
 
+// The last one stored that is ok, of a case on a device of this name.
+std::optional<Result> read_newest_result(Database& database, const std::string& case_name,
+                                         const std::string& device, const std::string& testbed);
+
 RunId run_of_result(Database& database, ResultId id);
 
 // Quicker: only the status, the clock, the driver's version and the launches.

@@ -143,6 +143,7 @@ std::optional<BenchmarkFile> parse_google_benchmark(std::string_view text,
                      .origin = origin_in(*table),
                      .launches = launches_in(*table),
                      .cut_off = table->cut_off,
+                     .names_are_local = table->names_are_local,
                      .warnings = table->warnings};
   if (context.has("date")) add_date(file, context.text("date"), order);
   return file;

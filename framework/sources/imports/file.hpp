@@ -31,9 +31,10 @@ struct ImportedLaunch {
   std::string case_name;
   LaunchOutcome outcome;
   std::vector<Times> samples;
-  std::string device;          // Google Benchmark names none
-  std::string driver_version;  // only `kerf export` names one
-  std::string stated_figures;  // figures_of it before kerf corrected them, if it did
+  std::string device;             // Google Benchmark names none
+  std::string driver_version;     // only `kerf export` names one
+  std::string stated_figures;     // figures_of it before kerf corrected them, if it did
+  std::optional<double> mean_ns;  // nvbench's
 };
 
 // Its times and counters as the file states them, for a run's key.
@@ -49,12 +50,14 @@ struct RunOrigin {
 
 struct BenchmarkFile {
   std::optional<Date> date;
-  std::string executable;  // without its folder
+  std::string executable;  // without its folder; for pytest, with the interpreter
   Machine machine;
   Context context;  // host, cpu_count, library_version, the user's own keys
   std::optional<RunOrigin> origin;
   std::vector<ImportedLaunch> launches;
   bool cut_off = false;
+  // Each executable of nvbench, and pytest under each interpreter, means its own thing by a name.
+  bool names_are_local = false;
   std::vector<std::string> warnings;
 };
 

@@ -261,6 +261,7 @@ ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
   }
   outcome.metrics = counters_of(rows);
   if (first.has("kerf_statistic")) outcome.context["statistic"] = first.text("kerf_statistic");
+  launch.mean_ns = nanoseconds_in(first, "kerf_mean");
   if (first.has("label")) outcome.context["label"] = first.text("label");
   if (instances.size() > 1) {
     outcome.warnings.emplace_back(

@@ -48,11 +48,17 @@ Fields row_in_seconds(const std::string& name, const std::string& device) {
   return row;
 }
 
+bool is_time(std::optional<double> seconds) { return seconds >= 0 && seconds < 1e9; }
+
+// A benchmark without a time has failed, and costs the others nothing.
 void set_time(Fields& row, std::optional<double> seconds, const char* clock) {
-  if (!seconds || *seconds < 0 || *seconds >= 1e9)
-    throw Error("benchmark {}: it states no time, or none that is possible", row.text("name"));
-  row.set("real_time", *seconds);
-  row.set("kerf_clock", clock);
+  if (is_time(seconds)) {
+    row.set("real_time", *seconds);
+    row.set("kerf_clock", clock);
+  } else {
+    row.set("error_occurred", "true");
+    row.set("error_message", "the file states no time for it, or none that is possible");
+  }
 }
 
 void add_summaries(Fields& row, const ImportJson& summaries) {
@@ -65,22 +71,25 @@ void add_summaries(Fields& row, const ImportJson& summaries) {
         values[text_of(summary, "/tag")] = number_of(datum, "/value");
     }
   }
+  const auto has_tag = [&](const char* start) {
+    return std::ranges::any_of(values,
+                               [&](const auto& each) { return each.first.starts_with(start); });
+  };
+  // If throttling has discarded every cold trial, the warm batch is no stand-in.
+  const bool is_cpu = !has_tag("nv/cold/") && has_tag("nv/cpu_only/");
+  const std::string stem = is_cpu                ? "nv/cpu_only/time/cpu/"
+                           : has_tag("nv/cold/") ? "nv/cold/time/gpu/"
+                                                 : "nv/batch/time/gpu/";
   for (const auto& [tag, counter] : {std::pair{"nv/cold/time/cpu/mean", cpu_time_metric},
                                      {"nv/cold/bw/global/bytes_per_second", "bytes_per_second"},
                                      {"nv/cold/bw/item_rate", "items_per_second"}}) {
     if (const auto value = values[tag]) row.set(counter, *value);
   }
   // Older versions have no median.
-  for (const auto& [tag, clock] : {std::pair{"nv/cold/time/gpu/median", "device"},
-                                   {"nv/cold/time/gpu/mean", "device"},
-                                   {"nv/cpu_only/time/cpu/median", "wall"},
-                                   {"nv/cpu_only/time/cpu/mean", "wall"},
-                                   {"nv/batch/time/gpu/mean", "device"}}) {
-    if (!values.contains(tag)) continue;
-    row.set("kerf_statistic", tag);
-    return set_time(row, values[tag], clock);
-  }
-  set_time(row, std::nullopt, "");
+  const std::string tag = stem + (values.contains(stem + "median") ? "median" : "mean");
+  row.set("kerf_statistic", tag);
+  if (const auto mean = values[stem + "mean"]; is_time(mean)) row.set("kerf_mean", *mean);
+  set_time(row, values[tag], is_cpu ? "wall" : "device");
 }
 
 // By their ids. The second card of one model is "MODEL #2".
@@ -96,7 +105,7 @@ std::map<std::string, std::string> nvbench_devices(const ImportJson& document) {
 }
 
 BenchmarkTable read_nvbench(const ImportJson& document) {
-  BenchmarkTable table;
+  BenchmarkTable table{.names_are_local = true};
   table.context.set("executable", text_of(document, "/meta/argv/0"));
   table.context.set("nvbench_version", text_of(document, "/meta/version/nvbench/string"));
   auto devices = nvbench_devices(document);
@@ -130,9 +139,13 @@ BenchmarkTable read_nvbench(const ImportJson& document) {
 }
 
 BenchmarkTable read_pytest_benchmark(const ImportJson& document) {
-  BenchmarkTable table;
+  BenchmarkTable table{.names_are_local = true};
   Fields& context = table.context;
-  context.set("executable", "pytest");
+  const std::string version = text_of(document, "/machine_info/python_version");
+  std::vector<std::string> words{"pytest", text_of(document, "/machine_info/python_implementation"),
+                                 version.substr(0, version.find('.', version.find('.') + 1))};
+  std::erase(words, "");
+  context.set("executable", join(words, "-"));
   for (const auto& [key, pointer] : {std::pair{"date", "/datetime"},
                                      {"host_name", "/machine_info/node"},
                                      {"num_cpus", "/machine_info/cpu/count"},
@@ -144,8 +157,11 @@ BenchmarkTable read_pytest_benchmark(const ImportJson& document) {
   const std::string branch = text_of(document, "/commit_info/branch");
   if (!branch.empty() && !branch.starts_with('(')) {
     context.set("kerf_in_history", "yes");
-    context.set("kerf_branch", branch);
+    // git spells it so beside a tag of the same name.
+    context.set("kerf_branch", branch.starts_with("heads/") ? branch.substr(6) : branch);
     context.set("kerf_commit", text_of(document, "/commit_info/id"));
+  } else {
+    context.set("commit", text_of(document, "/commit_info/id"));
   }
   if (member(document, "/commit_info/dirty") == true) context.set("uncommitted_changes", "yes");
   for (const ImportJson& benchmark : member(document, "/benchmarks")) {
@@ -213,7 +229,7 @@ Fields fields_of(const ImportJson& object) {
 }
 
 // Takes Google Benchmark's rows as the parser completes them, so that a file that was cut off still
-// gives its whole rows. Those of the other tools stay in the document.
+// gives its whole rows. A file of another tool is then parsed again, as a whole.
 class JsonReader {
  public:
   JsonReader(std::string text, std::size_t first_line)
@@ -231,6 +247,8 @@ class JsonReader {
     }
     if (!table_.cut_off && !member(document_, "/benchmarks").is_array()) return std::nullopt;
     if (tool_ == Tool::google) return std::move(table_);
+    stream_.clear();
+    stream_.seekg(0) >> document_;
     return tool_ == Tool::pytest ? read_pytest_benchmark(document_) : read_nvbench(document_);
   }
 
@@ -241,19 +259,22 @@ class JsonReader {
   bool keeps(int depth, Event event, ImportJson& value) {
     if (std::cmp_greater(depth, limits::import_depth))
       throw Error("it nests deeper than the limit of {} levels", limits::import_depth);
-    if (depth == 1 && event == Event::key) section_ = value.get<std::string>();
-    if (section_ == "machine_info") tool_ = Tool::pytest;
-    if (section_ == "devices") tool_ = Tool::nvbench;
+    if (event == Event::key) key_ = value.get<std::string>();
+    if (depth == 1 && event == Event::key) section_ = key_;
+    const bool is_in_row = depth == 3 && section_ == "benchmarks";
+    if (section_ == "machine_info" ||
+        (is_in_row && key_ == "stats" && event == Event::object_start))
+      tool_ = Tool::pytest;
+    if (section_ == "devices" || (is_in_row && key_ == "states" && event == Event::array_start))
+      tool_ = Tool::nvbench;
     if (depth == 2 && event == Event::object_start) row_line_ = line();
     if (event != Event::object_end) return true;
     if (depth == 0) document_.swap(value);
     if (depth == 1 && section_ == "context") add_context(value);
-    if (depth != 2 || section_ != "benchmarks" || member(value, "/states").is_array() ||
-        member(value, "/stats").is_object() || tool_ != Tool::google) {
-      return true;
-    }
-    table_.add({row_line_, fields_of(value)});
-    return false;
+    if (depth == 2 && section_ == "benchmarks")
+      table_.add({row_line_, tool_ == Tool::google ? fields_of(value) : Fields()});
+    // After each object, the parser goes through all that it has kept beside it.
+    return depth < 2 || section_ == "context";
   }
 
   void add_context(const ImportJson& context) {
@@ -300,6 +321,7 @@ class JsonReader {
   std::size_t line_;
   std::size_t counted_ = 0;  // bytes whose lines are in line_
   std::size_t row_line_ = 0;
+  std::string key_;      // the latest at any depth
   std::string section_;  // the present key of the document
   Tool tool_ = Tool::google;
   ImportJson document_;  // null until it is complete

@@ -44,6 +44,7 @@ struct BenchmarkTable {
   CacheSizes caches;
   std::vector<BenchmarkRow> rows;
   bool cut_off = false;
+  bool names_are_local = false;  // as in BenchmarkFile
   std::vector<std::string> warnings;
 
   // Throws Error beyond the limit on rows.
