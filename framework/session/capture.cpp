@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "session/machine.hpp"
@@ -30,9 +31,12 @@ Path prepare_folder(const CaptureOptions& options) {
   if (failure) throw Error("--out: cannot make {}: {}", options.folder, failure.message());
   capture::Request request = options.request;
   // The program may need room too.
-  if (request.most_bytes == 0)
-    request.most_bytes =
-        std::min<std::uint64_t>(std::uint64_t{16} << 30, space(folder).available / 2);
+  if (request.most_bytes == 0) {
+    constexpr std::uint64_t usual_bytes = std::uint64_t{16} << 30;
+    request.most_bytes = std::min<std::uint64_t>(usual_bytes, space(folder).available / 2);
+    request.is_limited_by_disk = request.most_bytes < usual_bytes;
+  }
+  write_file(folder / ".records/totals", std::string(sizeof(capture::Totals), '\0'));
   capture::write_record(folder / ".records/request", request);
   return folder;
 }
@@ -84,9 +88,35 @@ void add_remark(CapturedKernel& kernel, const std::string& text) {
 // Runs these cases on one device.
 using Replayer = std::function<std::vector<Result>(const std::vector<const CapturedCase*>&)>;
 
-void drop_check(suite::Argument& argument) {
-  argument.expect.reset();
-  argument.relative = argument.absolute = {};
+// An output that the kernel writes whole starts as poison, as it may have held the answer already.
+// Each round tries one output of each case.
+void poison_outputs(std::vector<CapturedCase>& cases,
+                    const std::function<bool(const CapturedCase&)>& is_open,
+                    const Replayer& replay) {
+  for (;;) {
+    std::vector<CapturedCase> trials;
+    for (CapturedCase& each : cases) {
+      if (each.outputs.empty() || !is_open(each)) continue;
+      const auto output = each.outputs.extract(each.outputs.begin());
+      trials.emplace_back(each).benchmark.arguments[output.key()] = output.mapped();
+    }
+    if (trials.empty()) return;
+    for (const Result& result : replay(cases_that(trials, is_open))) {
+      const auto is_own = [&](const CapturedCase& each) {
+        return each.kernel.name == result.definition.name;
+      };
+      if (result.status == Status::ok)
+        *std::ranges::find_if(cases, is_own) = *std::ranges::find_if(trials, is_own);
+    }
+  }
+}
+
+// Whether further replays are wrong in the very same values, so that chance is not the cause.
+bool is_steadily_wrong(const CapturedCase& captured, const Result& wrong, const Replayer& replay) {
+  const auto is_repeated = [&] {
+    return std::ranges::count(replay({&captured}), wrong.message, &Result::message) > 0;
+  };
+  return is_repeated() && is_repeated();
 }
 
 // After a wrong replay. Of several checked arrays, each is checked alone to see if it varies. If
@@ -102,11 +132,12 @@ bool drop_varying_checks(CapturedCase& captured, const Replayer& replay) {
     if (checked.size() == 1) return false;
     CapturedCase alone = captured;
     for (const std::size_t at : checked) {
-      if (at != kept) drop_check(alone.benchmark.arguments[at]);
+      if (at != kept) capture::drop_check(alone.benchmark.arguments[at]);
     }
     return std::ranges::count(replay({&alone}), Status::wrong, &Result::status) == 0;
   });
-  for (const std::size_t at : varying.empty() ? checked : varying) drop_check(arguments[at]);
+  for (const std::size_t at : varying.empty() ? checked : varying)
+    capture::drop_check(arguments[at]);
   return !checked.empty();
 }
 
@@ -115,14 +146,15 @@ void take_replay(CapturedCase& captured, const Result& result, const Replayer& r
   if (result.status == Status::ok) {
     if (kernel.replay == Replay::untried) {
       kernel.replay = result.verified ? Replay::verified : Replay::unchecked;
-      if (!result.verified) add_remark(kernel, "it has no array that it may write");
+      if (!result.verified) add_remark(kernel, "it changed no array");
     } else if (result.verified) {
       add_remark(kernel, "its other arrays are checked");
     }
     kernel.replay_ns = medians_of(result).device_ns;
     captured.is_replayed = true;
     kernel.is_on_cpu = result.device.type == DeviceType::cpu;
-  } else if (result.status == Status::wrong && drop_varying_checks(captured, replay)) {
+  } else if (result.status == Status::wrong && !is_steadily_wrong(captured, result, replay) &&
+             drop_varying_checks(captured, replay)) {
     kernel.replay = Replay::unchecked;
     add_remark(kernel, "its output differs from run to run; " + first_line(result.message));
   } else {
@@ -142,7 +174,7 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
   RunOptions run_options{.store = {.database = scratch.path() / "replay.db"}};
   run_options.selection = {
       .sources = {file}, .devices = {device_name(device.id)}, .cache = CacheMode::warm};
-  run_options.launches = is_quick ? 5 : 1;
+  run_options.launches = 1;
   run_options.measure.timeout = std::chrono::minutes(10);
   run_options.concurrent = options.concurrent;
   Caller quiet = caller;
@@ -157,6 +189,8 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
            !each.is_replayed &&
            (kernel.program_ns < quick_ns && each.bytes <= quick_bytes) == is_quick;
   };
+  poison_outputs(cases, is_open, replay);
+  if (is_quick) run_options.launches = 5;
   // A wrong case loses a check, and is tried again.
   for (bool has_wrong = true; has_wrong && !cases_that(cases, is_open).empty();) {
     const std::vector<Result> results = replay(cases_that(cases, is_open));
@@ -172,14 +206,25 @@ void replay_on(const Caller& caller, const CaptureOptions& options, const Path& 
 }
 
 void warn_of_gaps(const Caller& caller, const Path& records, bool has_kernels) {
-  if (!exists(records / "loaded")) {
+  capture::Totals totals{};
+  capture::read_shared(records / "totals", &totals, sizeof totals);
+  if (totals.loaders == 0) {
     return caller.observer.warn(
         "nothing was captured: the program used no OpenCL, or its loader takes no layers. Those of "
         "ocl-icd 2.3 and of Khronos since 2020 do, and the one in the CUDA toolkit may not; put "
         "another libOpenCL.so.1 first in LD_LIBRARY_PATH");
   }
-  if (!has_kernels) caller.observer.warn("nothing was captured: the program launched no kernel");
-  if (files_in(records, ".configuration").size() >= capture::most_configurations) {
+  if (totals.lost > 0) {
+    caller.observer.warn(fmt::format("the capture lacks {}: {}", counted(totals.lost, "record"),
+                                     totals.cause.data()));
+  }
+  if (totals.command_buffers > 0) {
+    caller.observer.warn(
+        "the program uses command buffers, whose kernels are neither recorded nor in the shares");
+  }
+  if (!has_kernels && totals.lost == 0 && totals.command_buffers == 0)
+    caller.observer.warn("nothing was captured: the program launched no kernel");
+  if (totals.configurations > capture::most_configurations) {
     caller.observer.warn(
         fmt::format("shapes beyond the limit of {} are not listed", capture::most_configurations));
   }
@@ -216,6 +261,11 @@ Capture capture(const Caller& caller, const CaptureOptions& options) {
   write_suites(cases, folder);
   if (!cases.empty()) replace_file(folder / "kernels.txt", captured_text(made.kernels));
   remove_all(records);
+  if (exists(folder / "kernels")) {
+    caller.observer.note(
+        fmt::format("{} holds the program's kernels and data; share it only where those may go",
+                    options.folder));
+  }
   return made;
 }
 

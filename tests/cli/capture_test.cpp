@@ -19,6 +19,7 @@ TEST_F(Capture, TheProgramRunsAsItWouldAndItsLaunchIsReplayedAndChecked) {
   EXPECT_EQ(outcome.code, 7);
   EXPECT_EQ(outcome.out, "61|--out|[a,b]||--");
   EXPECT_THAT(outcome.err, testing::ContainsRegex("100.0% +grow +64 +3 .* verified"));
+  EXPECT_THAT(outcome.err, HasSubstr("out holds the program's kernels and data"));
   EXPECT_THAT(read("out/suite.yaml"), HasSubstr("{name: by, type: int, value: 1}"));
   std::filesystem::rename(path("out"), path("moved"));
   EXPECT_EQ(run({"moved"}).result("grow")["verified"], true);

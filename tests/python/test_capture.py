@@ -8,7 +8,7 @@ import textwrap
 import numpy as np
 
 HEAD = """
-import os, threading, numpy as np, pyopencl as cl
+import ctypes, os, threading, numpy as np, pyopencl as cl
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 def buffer(values, flags=0):
@@ -120,10 +120,14 @@ def test_binaries_and_linked_programs(project):
         from_binary(build(source("cached")).binaries[0]).cached(queue, (1,), None, buffer(ramp))
         parts = ["float one(void) { return 1; }",
                  "float one(void); kernel void linked(global float* a) { a[0] = one(); }"]
-        linked = cl.link_program(context, [cl.Program(context, part).compile() for part in parts])
-        linked.linked(queue, (1,), None, buffer(ramp))
+        def link(name, *units):
+            program = cl.link_program(context, [cl.Program(context, u).compile() for u in units])
+            cl.Kernel(program, name)(queue, (1,), None, buffer(ramp))
+        link("linked", *parts)
         if "BINARY" not in os.environ:
             import subprocess, sys
+            link("own_type", "typedef int A;", "typedef float A;" + source("own_type"))
+            link("own_macro", "#define a b", source("own_macro"))
             open("binary", "wb").write(build(source("foreign")).binaries[0])
             subprocess.run([sys.executable, __file__], env=os.environ | {"BINARY": "1"}, check=True)
         else:
@@ -131,8 +135,9 @@ def test_binaries_and_linked_programs(project):
         queue.finish()
         """,
     )
-    assert_replayed(project, ["cached", "linked", "foreign"])
-    assert [name for name, row in rows.items() if "is a binary" in row] == ["foreign"]
+    assert_replayed(project, ["cached", "linked", "own_type", "own_macro", "foreign"])
+    binaries = {name for name, row in rows.items() if "is a binary" in row}
+    assert binaries == {"own_type", "own_macro", "foreign"}
     file = project.folder / "out/kernels/foreign.cl"
     file.write_text(re.sub("for .*", "for Another GPU", file.read_text(), count=1))
     assert project.run("out")["foreign"]["message"].endswith("binary for the device Another GPU")
@@ -150,7 +155,12 @@ def test_what_cannot_be_replayed_or_checked_is_named(project):
         memory = cl.csvm_empty(context, 4, np.float32)
         program.shared(queue, (1,), None, cl.SVM(memory))
         program.absent(queue, (1,), None, buffer(ramp), None)
+        cl.UserEvent(context)  # released, and never set
         program.address(queue, (1,), None, buffer(ramp))
+        loader = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+        loader.restype = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 6)
+        platform = ctypes.c_void_p(context.devices[0].platform.int_ptr)
+        loader(platform, b"clEnqueueCommandBufferKHR")(*[None] * 6)
         gate = cl.UserEvent(context)
         done = program.gated(queue, (1,), None, buffer(ramp), wait_for=[gate])
         gate.set_status(cl.command_execution_status.COMPLETE)
@@ -160,6 +170,7 @@ def test_what_cannot_be_replayed_or_checked_is_named(project):
     assert "shared virtual memory" in rows["shared"]
     assert "b is a null buffer" in rows["absent"]
     assert "user event" in rows["gated"]
+    assert "command buffers, whose kernels are neither recorded" in project.err
     assert re.search("unchecked +its output differs from run to run", rows["address"])
     results = project.run("out")
     assert [(name, each["verified"]) for name, each in results.items()] == [("address", False)]
@@ -210,3 +221,38 @@ def test_a_wrong_edit_fails_beside_sentinels_small_updates_and_a_varying_output(
     file.write_text(text + "mistake;")
     line = text.count("\n") + 1
     assert f"{file.name}:{line}:" in project.run("out", status=3)["nudge"]["message"]
+
+
+def test_an_answer_that_was_there_already_verifies_nothing_and_names_follow_the_launches(project):
+    rows = capture(
+        project,
+        """
+        out = buffer(ramp)
+        source = "kernel void put(global float* a) { a[get_global_id(0)] = 7; } // %d"
+        for number, size in enumerate([1024, 1024, 8]):
+            build(source % number).put(queue, (size,), None, out).wait()
+        """,
+    )
+    assert "it changed no array" in rows["put.8"]
+    file = project.folder / "out/kernels/put.1024.2.cl"
+    assert file.read_text().endswith("// 1\n")
+    file.write_text("kernel void put(global float* a) {}")
+    assert project.run("out", status=3)["put.1024.2"]["status"] == "wrong"
+
+
+def test_a_replay_that_is_always_wrong_fails_and_a_lost_record_has_its_cause(project):
+    rows = capture(
+        project,
+        """
+        open("n.h", "w").write("#define N 1")
+        source = "#include NAME\\nkernel void other(global float* a) { *a = N; }"
+        program = build(source, ["-I.", "-DNAME=<n.h>"])
+        program.other(queue, (1,), None, buffer(ramp)).wait()
+        open("n.h", "w").write("#define N 2")
+        os.rename("out", "away")
+        program.other(queue, (2,), None, buffer(ramp)).wait()
+        os.rename("away", "out")
+        """,
+    )
+    assert re.search("in failed/ .* its replay ended as wrong", rows["other"])
+    assert re.search("lacks 1 record: cannot write .*No such file", project.err)

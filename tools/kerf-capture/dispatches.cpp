@@ -260,8 +260,11 @@ class DispatchRecord {
         configuration_.refusal = error.what();
         write_record(store_.folder() / (configuration_.key + ".configuration"), configuration_);
       }
-    } catch (const std::exception&) {
+    } catch (const std::exception& error) {
       snapshot_.reset();  // the folder is gone or full, and the program must go on
+      Totals& totals = store_.totals();
+      if (totals.lost++ == 0)
+        std::string_view(error.what()).copy(totals.cause.data(), totals.cause.size() - 1);
     }
   }
 

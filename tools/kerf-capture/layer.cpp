@@ -1,4 +1,5 @@
 // The OpenCL layer of `kerf capture`: its entry points, and the calls in which it takes part.
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -83,7 +84,8 @@ void watch_programs(Table& table) {
                            auto notify, void* user, cl_int* code) {
     cl_program made =
         next.clLinkProgram(context, count, devices, options, part_count, parts, notify, user, code);
-    if (made != nullptr) quietly([&] { objects().note_link(made, {parts, parts + part_count}); });
+    if (made != nullptr)
+      quietly([&] { objects().note_link(made, {parts, parts + part_count}, options); });
     return made;
   };
   table.clGetProgramInfo = [](cl_program program, cl_program_info what, std::size_t room,
@@ -164,6 +166,34 @@ void watch_queues(Table& table) {
     objects().note_user_event(event, false);
     return next.clSetUserEventStatus(event, status);
   };
+  // A program may let go of a user event that nothing waits for, and never set it.
+  table.clReleaseEvent = [](cl_event event) {
+    if (objects().has_open_user_event() &&
+        info<cl_uint>(next.clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT) == 1)
+      objects().note_user_event(event, false);
+    return next.clReleaseEvent(event);
+  };
+}
+
+// An extension's functions pass by the table, so kerf can only count the command buffers that run.
+// It stands in for one driver's function; asking for another's counts as a run.
+void watch_command_buffers(Table& table) {
+  using Enqueue = cl_int(cl_uint, cl_command_queue*, void*, cl_uint, const cl_event*, cl_event*);
+  static std::atomic<void*> drivers_own;
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    void* found = next.clGetExtensionFunctionAddressForPlatform(platform, name);
+    if (found == nullptr || std::strcmp(name, "clEnqueueCommandBufferKHR") != 0) return found;
+    if (void* known = nullptr;
+        !drivers_own.compare_exchange_strong(known, found) && known != found) {
+      ++open_store->totals().command_buffers;
+      return found;
+    }
+    Enqueue* counting = [](auto... arguments) {
+      ++open_store->totals().command_buffers;
+      return reinterpret_cast<Enqueue*>(drivers_own.load())(arguments...);
+    };
+    return reinterpret_cast<void*>(counting);
+  };
 }
 
 // A process may have several loaders, as PyOpenCL brings its own. Each gets a table, but objects
@@ -189,6 +219,7 @@ cl_int start_layer(cl_uint count, const Table* target, cl_uint* own_count, const
   watch_programs(*table);
   watch_kernels(*table);
   watch_queues(*table);
+  watch_command_buffers(*table);
   return CL_SUCCESS;
 }
 

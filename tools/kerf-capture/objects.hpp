@@ -16,6 +16,7 @@
 #include "base/error.hpp"
 #include "base/kernel.hpp"
 #include "base/text.hpp"
+#include "units.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/options.hpp"
 
@@ -98,16 +99,21 @@ class Objects {
     if (!source.text.empty()) note_program(program, self_contained(source));
   }
 
-  void note_link(cl_program program, const std::vector<cl_program>& parts) {
-    std::string text;
+  // Where one text cannot stand for the units, the program is left to be recorded as a binary.
+  void note_link(cl_program program, const std::vector<cl_program>& parts, const char* given) {
+    std::vector<std::string> texts;
     std::set<std::string> options;
     for (cl_program part : parts) {
       const auto code = code_of(part);
       if (!code) return note_program(program);
-      text += code->text + "\n";
+      texts.push_back(code->text);
       options.insert(code->options);
     }
-    note_program(program, options.size() == 1 ? make_code(text, *options.begin()) : nullptr);
+    const auto text = options.size() == 1 ? joined_units(texts, *options.begin()) : std::nullopt;
+    if (!text) return note_program(program);
+    // A build takes a link's options too, but for those that make a library.
+    const bool adds = given != nullptr && std::strstr(given, "-create-library") == nullptr;
+    note_program(program, make_code(*text, trimmed(*options.begin() + " " + (adds ? given : ""))));
   }
 
   // A program may hand a binary back that it has just built, as some libraries' caches do.

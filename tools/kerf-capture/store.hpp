@@ -23,7 +23,7 @@ class Store {
       : folder_(std::move(folder)),
         request_(read_record<Request>(folder_ / "request")),
         totals_(*static_cast<Totals*>(map_shared(folder_ / "totals", sizeof(Totals)))) {
-    write_file(folder_ / "loaded", "");
+    ++totals_.loaders;
   }
 
   const Path& folder() const { return folder_; }
@@ -41,13 +41,17 @@ class Store {
     if (const auto known = configurations_.find(key); known != configurations_.end())
       return known->second;
     const Configuration configuration = describe();
-    if (const Path file = folder_ / (key + ".configuration"); !exists(file)) {
-      if (++totals_.configurations > most_configurations) return configurations_[key];
+    const Path file = folder_ / (key + ".configuration");
+    const std::uint64_t order = exists(file) ? 0 : ++totals_.configurations;
+    if (order > most_configurations) return configurations_[key];
+    auto* counters =
+        static_cast<Counters*>(map_shared(folder_ / (key + ".counters"), sizeof(Counters)));
+    if (order > 0) {
+      counters->order = order;
       write_record(file, configuration);
     }
-    return configurations_[key] = {
-               static_cast<Counters*>(map_shared(folder_ / (key + ".counters"), sizeof(Counters))),
-               compile_filter(request_.kernels)(configuration.kernel)};
+    return configurations_[key] = {counters,
+                                   compile_filter(request_.kernels)(configuration.kernel)};
   }
 
   // Equal contents are stored once, and zeros take no room. Returns the file's name.
@@ -66,8 +70,9 @@ class Store {
     const std::uint64_t room = std::min(blocks.size() * block_bytes, bytes.size()) + header_bytes;
     if (totals_.bytes.fetch_add(room) + room > request_.most_bytes) {
       totals_.bytes -= room;
-      throw Error("its arrays do not fit into the --limit of {}",
-                  format_bytes(static_cast<double>(request_.most_bytes)));
+      throw Error("its arrays do not fit into the --limit of {}{}",
+                  format_bytes(static_cast<double>(request_.most_bytes)),
+                  request_.is_limited_by_disk ? ", which is half of the disk's free space" : "");
     }
     const Path draft = folder_ / fmt::format("{}.draft", gettid());
     std::ofstream file(draft, std::ios::binary);
@@ -76,7 +81,11 @@ class Store {
       file << block;
     }
     file.close();
-    if (!file) throw Error("its arrays cannot be written: {}", system_error_text());
+    if (!file) {
+      const std::string cause = system_error_text();
+      remove(draft);
+      throw Error("its arrays cannot be written: {}", cause);
+    }
     resize_file(draft, header_bytes + bytes.size());
     rename(draft, folder_ / name);
     return name;

@@ -9,7 +9,7 @@
 
 namespace kerf::capture {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kernels, dispatches, most_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kernels, dispatches, most_bytes, is_limited_by_disk)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, key, kernel, device, device_macros, program,
                                    options, offset, global, local, refusal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, name, type, is_pointer, bytes, value, within,
@@ -25,6 +25,10 @@ void* map_shared(const Path& file, std::size_t bytes) {
     if (mapped != MAP_FAILED) return mapped;
   }
   throw Error("cannot write {}: {}", file.string(), system_error_text());
+}
+
+void read_shared(const Path& file, void* place, std::size_t bytes) {
+  if (exists(file)) read_file(file, bytes).copy(static_cast<char*>(place), bytes);
 }
 
 // In CBOR, whose texts may hold any bytes.

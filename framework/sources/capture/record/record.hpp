@@ -1,7 +1,7 @@
 // What the capture layer leaves in a folder for `kerf capture`, which makes a suite of it. Each
 // file appears whole, so a program's crash loses only the dispatch that it was in.
 //
-//   request          what to record    loaded         there once a loader has taken the layer
+//   request          what to record    totals         the Totals
 //   *.configuration  a Configuration   *.counters     its Counters
 //   *.dispatch       a Dispatch        *.cl, *.data   a program's text; an array's contents
 #pragma once
@@ -27,6 +27,7 @@ struct Request {
   std::string kernels;                       // a regular expression
   std::vector<std::uint64_t> dispatches{1};  // of each configuration, rising
   std::uint64_t most_bytes = 0;              // of data; 0 asks for the default
+  bool is_limited_by_disk = false;
 };
 
 // All dispatches of one kernel with one grid and arrays of the same sizes, on one device.
@@ -75,6 +76,7 @@ struct Dispatch {
 
 // It lies in a mapped file that all of a program's processes share, and that starts as zeros.
 struct Counters {
+  std::atomic<std::uint64_t> order;  // among the configurations, by their first dispatches
   std::atomic<std::uint64_t> dispatches;
   std::atomic<std::uint64_t> taken;  // of the dispatches that were asked for
   std::atomic<std::uint64_t> timed;
@@ -83,8 +85,13 @@ struct Counters {
   std::array<std::atomic<std::uint64_t>, 64> latest_ns;
 };
 
-// The same for the whole capture, in the file `totals`.
+// The same for the whole capture, in the file `totals`. That is made before the program starts, so
+// there is room in it when the disk is full.
 struct Totals {
+  std::atomic<std::uint64_t> loaders;  // that have taken the layer
+  std::atomic<std::uint64_t> command_buffers;
+  std::atomic<std::uint64_t> lost;  // dispatches of which not even a refusal could be written
+  std::array<char, 1024> cause;     // of the first loss
   std::atomic<std::uint64_t> configurations;
   std::atomic<std::uint64_t> dispatches;
   std::atomic<std::uint64_t> bytes;
@@ -92,6 +99,9 @@ struct Totals {
 
 // Makes the file if need be. It stays mapped. Throws Error.
 void* map_shared(const Path& file, std::size_t bytes);
+
+// A copy of what `map_shared` has shared; zeros if the file is absent.
+void read_shared(const Path& file, void* place, std::size_t bytes);
 
 // Both throw Error, and are there for Request, Configuration and Dispatch.
 template <class Record>

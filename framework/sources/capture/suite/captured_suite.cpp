@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <fstream>
 #include <map>
 #include <optional>
@@ -134,7 +133,8 @@ std::vector<std::size_t> some_changed(const suite::Array& before, const suite::A
 }
 
 // Wide enough for another device's rounding, and narrow enough to notice an update that is left
-// out. A value counts once, so that a sentinel such as 1e9 does not set the scale.
+// out, also among the smaller values. A value counts once, so that a sentinel such as 1e9 does not
+// set the scale.
 void set_tolerance(suite::Argument& argument, const suite::Array& before, const suite::Array& after,
                    bool is_read) {
   double share = after.type.lane_bytes == 2 ? 1e-2 : after.type.lane_bytes == 4 ? 1e-4 : 1e-10;
@@ -149,9 +149,11 @@ void set_tolerance(suite::Argument& argument, const suite::Array& before, const 
     if (std::isfinite(change)) changes.push_back(change);
   }
   if (!changes.empty()) share = std::min(share, median(changes) / 10);
-  const double scale = sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
+  const auto size_at = [&](std::ptrdiff_t part) {
+    return sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / part);
+  };
   argument.relative = {fmt::format("{:.2g}", share)};
-  argument.absolute = {fmt::format("{:.2g}", share * scale)};
+  argument.absolute = {fmt::format("{:.2g}", std::min(share * size_at(2), size_at(10) / 10))};
   argument.equal_nan = true;
 }
 
@@ -249,13 +251,10 @@ struct Recorded {
   Configuration configuration;
   CapturedKernel kernel;
   std::vector<Dispatch> dispatches;
+  std::uint64_t order = 0;
 };
 
-CapturedKernel count_dispatches(const Configuration& configuration, const Path& records) {
-  Counters counters{};
-  const Path file = records / (configuration.key + ".counters");
-  const std::string bytes = exists(file) ? read_file(file, sizeof counters) : "";
-  std::memcpy(static_cast<void*>(&counters), bytes.data(), bytes.size());
+CapturedKernel count_dispatches(const Configuration& configuration, const Counters& counters) {
   CapturedKernel kernel{.grid = suite::spell_extent(configuration.global) +
                                 (configuration.local.empty() ? "" : " / ") +
                                 suite::spell_extent(configuration.local),
@@ -278,9 +277,11 @@ std::vector<Recorded> read_configurations(const Path& records) {
   double total = 0;
   for (const Path& file : files_in(records, ".configuration")) {
     const auto configuration = read_record<Configuration>(file);
-    CapturedKernel& kernel =
-        (by_key[configuration.key] = {configuration, count_dispatches(configuration, records)})
-            .kernel;
+    Counters counters{};
+    read_shared(records / (configuration.key + ".counters"), &counters, sizeof counters);
+    Recorded& recorded = by_key[configuration.key];
+    recorded = {configuration, count_dispatches(configuration, counters), {}, counters.order};
+    CapturedKernel& kernel = recorded.kernel;
     total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.dispatches);
   }
   for (const Path& file : files_in(records, ".dispatch")) {
@@ -293,11 +294,12 @@ std::vector<Recorded> read_configurations(const Path& records) {
     std::ranges::sort(recorded.dispatches, {}, &Dispatch::number);
     all.push_back(std::move(recorded));
   }
+  std::ranges::sort(all, {}, &Recorded::order);
   return all;
 }
 
 // A name has no more than it takes to tell the configurations apart, and does not depend on their
-// times.
+// times or sources: those that are alike get numbers in the order of their first dispatches.
 void name_configurations(std::vector<Recorded>& all) {
   std::map<std::string, std::size_t> of_kernel;
   std::map<std::string, std::size_t> uses;
@@ -326,6 +328,25 @@ std::string with_own_lines(const std::string& text) {
   return compile::replaced("\n" + text, "\n#line ", "\n// line ").substr(1);
 }
 
+// Where a dispatch has changed nothing, a kernel that does nothing would pass its checks. So it has
+// none until a replay shows that an output may start as poison.
+void find_outputs(CapturedCase& made, const Dispatch& dispatch,
+                  const std::optional<suite::KernelSignature>& kernel) {
+  const std::vector<Argument>& all = dispatch.arguments;
+  const bool is_idle =
+      std::ranges::all_of(all, [](const Argument& each) { return each.before == each.after; });
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    suite::Argument& argument = made.benchmark.arguments[at];
+    if (argument.expect && kernel && kernel->parameters[at].use == Declared::Use::store &&
+        std::ranges::count(all, static_cast<int>(at), &Argument::within) == 0) {
+      suite::Argument& output = made.outputs[at] = argument;
+      output.value.reset();
+      output.reset = suite::Argument::Reset::unsaid;
+    }
+    if (is_idle) drop_check(argument);
+  }
+}
+
 class CaseMaker {
  public:
   CaseMaker(const Path& records, const Path& folder)
@@ -338,8 +359,9 @@ class CaseMaker {
     if (is_binary && !configuration.offset.empty())
       throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;
-    made.benchmark.arguments =
-        suite_arguments(dispatch, signature(text, configuration), name, files_);
+    const auto kernel = signature(text, configuration);
+    made.benchmark.arguments = suite_arguments(dispatch, kernel, name, files_);
+    if (dispatch.has_ended) find_outputs(made, dispatch, kernel);
     for (const Argument& argument : dispatch.arguments) made.bytes += argument.bytes;
     const auto [file, fresh] = sources_.try_emplace(offset_macros(configuration.offset) + text,
                                                     fmt::format("kernels/{}.cl", name));
@@ -389,7 +411,7 @@ std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
                            [](const Recorded& each) { return each.kernel.share; });
   CaseMaker maker(records, folder);
   std::vector<CapturedCase> cases;
-  for (const auto& [configuration, kernel, dispatches] : all) {
+  for (const auto& [configuration, kernel, dispatches, order] : all) {
     if (dispatches.empty()) {
       cases.push_back({kernel});
       cases.back().kernel.remark = configuration.refusal.empty()
@@ -409,9 +431,15 @@ std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
   return cases;
 }
 
+void drop_check(suite::Argument& argument) {
+  argument.expect.reset();
+  argument.relative = argument.absolute = {};
+}
+
 std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::string& to_files) {
   std::string text =
-      "# Launches that `kerf capture` has recorded. `kerf run` replays this folder.\n";
+      "# Launches that `kerf capture` has recorded. `kerf run` replays this folder.\n"
+      "# It holds the program's kernels and data; share it only where those may go.\n";
   for (const CapturedCase* each : cases) {
     const CapturedKernel& kernel = each->kernel;
     text += fmt::format("\n# {:.1f}% of the program's time in kernels, on {}\n", 100 * kernel.share,

@@ -1,6 +1,7 @@
 // Makes a suite of the capture layer's records.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "base/captured.hpp"
@@ -14,7 +15,12 @@ struct CapturedCase {
   suite::Benchmark benchmark;  // with paths from the suite's folder
   std::size_t bytes = 0;       // of all its arguments
   bool is_replayed = false;
+  // By position, the arrays that the kernel only stores to, as they would be if it wrote them
+  // whole.
+  std::map<std::size_t, suite::Argument> outputs;
 };
+
+void drop_check(suite::Argument& argument);
 
 // Every configuration, the one with the most device time first, and one entry for each recorded
 // dispatch. The sources and arrays of those move into `folder`.
