@@ -15,7 +15,7 @@ kerf-nightly:
   cache:
     key: kerf-db
     paths: [kerf.db, kerf.db.builds]
-    when: always # a red night is saved too, or its regression would not stand
+    when: on_success # or a job that restored nothing would save an empty cache over the history
   script:
     # A missing cache fails no job, and a new database would take the history's place. So run the
     # first pipeline with START set to "afresh", or to the path of a kerf.db on the runner.
@@ -30,7 +30,11 @@ kerf-nightly:
     - test -z "$ACCEPT" || kerf accept --reason "$ACCEPT"
     - cmake -S benchmarks -B build
     - cmake --build build --parallel
-    - kerf run build --require-device "$DEVICE" --label "night-$CI_JOB_ID" --compare
+    # A red night is saved too, or its regression would not stand. So it fails the next job.
+    - status=0
+    - kerf run build --require-device "$DEVICE" --label "night-$CI_JOB_ID" --compare || status=$?
+    - echo "$status" > kerf.status
+    - test -f kerf.db
   after_script:
     - test -f kerf.db || exit 0
     - kerf prune --yes
@@ -39,9 +43,19 @@ kerf-nightly:
   artifacts:
     when: always
     expire_in: 30 days
-    paths: [kerf.html, kerf.db, kerf.db.builds] # a cache may be lost, so this is the backup
+    # A cache may be lost, so this is the backup.
+    paths: [kerf.html, kerf.status, kerf.db, kerf.db.builds]
     reports:
       junit: kerf.xml
+
+kerf-verdict:
+  tags: [gpu]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
+  needs: [kerf-nightly]
+  script:
+    - echo "The verdicts are in the log of kerf-nightly and in the test tab."
+    - exit "$(cat kerf.status)"
 
 kerf-merge-request:
   tags: [gpu]

@@ -145,12 +145,18 @@ JobOutcome Runners::gitlab(const std::string& name, const Environment& settings)
   const auto is_kept = [&](const char* key) {
     return job.code == 0 || definition[key]["when"].as<std::string>("") == "always";
   };
+  // Runners before 18.11 save a cache even if it has no file.
+  if (!cached.empty() && is_kept("cache")) std::filesystem::remove_all(path("cache/" + cached[0]));
   for (const std::string& file : cached) {
     if (is_kept("cache")) copy_if_present(path("work/" + file), path("cache/" + file));
   }
   if (is_kept("artifacts")) {
     for (const std::string& file : list(definition["artifacts"]["paths"])) publish(file);
     publish(definition["artifacts"]["reports"]["junit"].as<std::string>());
+  }
+  for (const auto& other : recipe("gitlab-ci.yml")) {
+    if (job.code == 0 && list(other.second["needs"]) == Words{name})
+      record(job, shell("artifacts", join(list(other.second["script"]), "\n")));
   }
   return job;
 }
