@@ -1,11 +1,14 @@
 """scikit-build-core's build back end, with the system's libraries copied into each wheel."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from auditwheel.wheeltools import InWheel
 from scikit_build_core import build
 from scikit_build_core.build import (
     build_sdist,
@@ -23,6 +26,29 @@ __all__ = [
 ]
 
 
+def add_licences(info: Path) -> None:
+    """Copies those of the system's packages that auditwheel has taken a library from."""
+    bill = info / "sboms" / "auditwheel.cdx.json"
+    packages = json.loads(bill.read_text())["components"] if bill.exists() else []
+    names = {each["name"] for each in packages if not each["purl"].startswith("pkg:pypi/")}
+    share = Path("/usr/share")
+    found = {
+        name: [*share.glob(f"doc/{name}/copyright"), *share.glob(f"licenses/{name}/*")]
+        for name in names
+    }
+    if not found or not all(found.values()):
+        print("The wheel lacks some libraries' licences; do not pass it on.", file=sys.stderr)
+    for name, files in found.items():
+        # Debian's files only refer to the common texts.
+        text = "".join(file.read_text(errors="replace") for file in files)
+        for common in re.findall(r"common-licenses/[\w.+-]*\w", text):
+            files.extend(share.glob(common))
+        folder = info / "licenses" / name
+        folder.mkdir(parents=True)
+        for file in files:
+            shutil.copyfile(file, folder / file.name)
+
+
 def build_wheel(
     wheel_directory: str,
     config_settings: dict[str, list[str] | str] | None = None,
@@ -33,5 +59,7 @@ def build_wheel(
         repair = [sys.executable, "-m", "auditwheel", "repair", "--wheel-dir", repaired]
         subprocess.run([*repair, Path(bare) / name], check=True)
         (wheel,) = Path(repaired).iterdir()
-        shutil.move(wheel, Path(wheel_directory) / wheel.name)
+        with InWheel(wheel, Path(wheel_directory) / wheel.name) as root:
+            (info,) = Path(root).glob("*.dist-info")
+            add_licences(info)
         return wheel.name

@@ -32,6 +32,13 @@ def test_the_wheel_needs_only_the_c_and_cpp_runtimes():
     }
 
 
+def test_each_library_in_the_wheel_comes_with_its_licence():
+    files = [str(file) for file in importlib.metadata.files("kerf-bench")]
+    notices = [file for file in files if re.search("/licenses/.*/copyright", file)]
+    assert len(notices) == sum(file.startswith("kerf_bench.libs/") for file in files)
+    assert any(file.endswith("/Apache-2.0") for file in files)
+
+
 def test_a_plugin_builds_against_the_packages_headers(project, examples):
     flags = ["-std=c++20", "-shared", "-fPIC", f"-I{kerf.PREFIX}/include"]
     subprocess.run(
