@@ -113,10 +113,10 @@ void poison_outputs(std::vector<CapturedCase>& cases,
 
 // Whether further replays are wrong in the very same values, so that chance is not the cause.
 bool is_steadily_wrong(const CapturedCase& captured, const Result& wrong, const Replayer& replay) {
-  const auto is_repeated = [&] {
-    return std::ranges::count(replay({&captured}), wrong.message, &Result::message) > 0;
-  };
-  return is_repeated() && is_repeated();
+  for (int turn = 0; turn < 2; ++turn) {
+    if (std::ranges::count(replay({&captured}), wrong.message, &Result::message) == 0) return false;
+  }
+  return true;
 }
 
 // After a wrong replay. Of several checked arrays, each is checked alone to see if it varies. If

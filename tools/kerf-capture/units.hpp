@@ -17,7 +17,7 @@ namespace kerf::capture {
 // name. None too if kerf cannot read them.
 inline std::optional<std::string> joined_units(const std::vector<std::string>& units,
                                                const std::string& options) {
-  const std::string text = join(units, "\n") + "\n";
+  std::string text = join(units, "\n") + "\n";
   if (units.size() == 1) return text;
   try {
     std::set<std::string> apart;
