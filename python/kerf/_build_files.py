@@ -5,12 +5,17 @@ import hashlib
 import inspect
 import os
 import platform
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from kerf import _native
 from kerf._imports import imported_modules, is_installed
+
+# Where libraries such as Triton and torch.compile put the code that they generate.
+CACHE_FOLDER = re.compile(r"\.(cache|triton|cupy)|torchinductor_.*")
+CACHE_VARIABLE = re.compile(r".*CACHE_?(DIR|HOME|PATH)?")
 
 
 class BuildFiles:
@@ -19,6 +24,7 @@ class BuildFiles:
     def __init__(self, case_file: Path, folders: set[Path]) -> None:
         """Files that are not modules count only in and below `folders`."""
         self._folders = folders - {Path("/")}
+        self._roots = folders | {Path(entry).absolute() for entry in sys.path}
         self._case_file = case_file
         self._modules = {case_file}
         self._seen_modules: set[str] = set()
@@ -36,11 +42,13 @@ class BuildFiles:
             (self._written if writes else self._read).add(
                 os.path.abspath(os.fsdecode(arguments[0]))
             )
+        elif event == "os.rename":
+            self._written.add(os.path.abspath(os.fsdecode(arguments[1])))
 
     def note(self) -> None:
         """Tells the library of all that have been used so far."""
         self._find_modules()
-        used = self._read.union(filter(None, _native.loaded_libraries())) - self._written
+        used = self._read.union(filter(None, _native.loaded_libraries()))
         self._data = {file for file in map(Path, used) if self._is_data(file) and file.is_file()}
         # A package is not kept. Its record has the hash of each of its files, so a change shows.
         records = sorted({record for name in self._imported for record in records_of(name)})
@@ -68,7 +76,7 @@ class BuildFiles:
         for name in sys.modules.keys() - self._seen_modules:
             self._seen_modules.add(name)
             file = file_of(name)
-            if file and not is_installed(file) and file.is_file():
+            if file and not is_installed(file) and file.is_file() and not self._is_generated(file):
                 self._modules.add(file)
                 self._folders |= {file.parent} - {Path("/")}
         for file in self._modules - self._parsed:
@@ -76,8 +84,20 @@ class BuildFiles:
             if file.suffix == ".py":
                 self._imported |= {name.partition(".")[0] for name in imported_modules(file)}
 
+    def _is_generated(self, file: Path) -> bool:
+        """A project may itself lie in a cache, so the nearest folder that is known decides."""
+        if str(file) in self._written:
+            return True
+        named = filter(CACHE_VARIABLE.fullmatch, os.environ)
+        caches = {Path(os.environ[name]).absolute() for name in named}
+        for folder in file.parents:
+            if folder in self._roots:
+                return False
+            if folder in caches or CACHE_FOLDER.fullmatch(folder.name):
+                return True
+        return False
+
     def _is_data(self, file: Path) -> bool:
-        caches = [value for name, value in os.environ.items() if "CACHE" in name and value]
         return (
             any(
                 file.is_relative_to(folder)
@@ -87,7 +107,7 @@ class BuildFiles:
                 for folder in self._folders
             )
             and not is_installed(file)
-            and not any(map(file.is_relative_to, caches))
+            and not self._is_generated(file)
         )
 
 

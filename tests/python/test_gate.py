@@ -142,3 +142,23 @@ def test_bisect_imports_each_commits_modules(project):
     ends = ["--good", commits[0], "--bad", commits[-1], "--build", f"{sys.executable} -V"]
     found = project.kerf("bisect", "bench.py", *ends, *QUICK, status=1)
     assert [each["commits"] for each in found["culprits"]] == [[commits[2]]]
+
+
+@pytest.mark.parametrize("cache", ["named", "torchinductor_me", ".triton/cache", "written"])
+def test_generated_modules_are_no_part_of_the_build(project, cache):
+    project.variables["TRITON_CACHE_DIR"] = str(project.folder / "named")
+    project.write("cases/bench.py", BENCH)
+    for milliseconds in (1, 9):
+        module = project.write(f"{cache}/key{milliseconds}/generated.py", "")
+        text = f"""
+            import sys
+            {f"open({str(module)!r}, 'w').close()" if cache == "written" else ""}
+            sys.path.append({str(module.parent)!r})
+            import generated
+            {work_of(milliseconds)}
+        """
+        project.write("cases/work.py", text)
+        judged = night(project, int(milliseconds == 9))
+    assert (judged["basis"], judged["cause"]) == ("pairs", "code")
+    kept = [each.read_bytes() for each in project.folder.glob("kerf.db.builds/*") if each.is_file()]
+    assert not any(b"generated.py\0" in each for each in kept)
