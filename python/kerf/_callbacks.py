@@ -1,7 +1,10 @@
 """Turns what a user gives for a measurement into what the library takes."""
 
 import math
+import reprlib
 from collections.abc import Callable, Iterator, Mapping
+from numbers import Number
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Literal
 
 from kerf._errors import Skipped
@@ -10,6 +13,7 @@ Step = Callable[[], object]
 Clock = Literal["device", "span", "wall"]
 CLOCKS: tuple[Clock, ...] = ("device", "span", "wall")
 A_DAY = 24 * 3600
+LAZY = frozenset({CoroutineType, GeneratorType, AsyncGeneratorType, map, filter})
 
 
 def describe(error: BaseException) -> str:
@@ -19,13 +23,37 @@ def describe(error: BaseException) -> str:
 
 def is_yes(answer: Any) -> bool:
     """`a == b` gives an array, and several checks a tuple or a generator; each part must hold."""
-    if hasattr(answer, "all"):
-        return bool(answer.all())
+    if answer is None:  # it has asserted
+        return True
     if isinstance(answer, Mapping):
         answer = tuple(answer.values())
     if isinstance(answer, tuple | list | set | Iterator):
-        return all(map(is_yes, answer))
-    return answer is None or bool(answer)
+        if parts := [is_yes(part) for part in answer]:
+            return all(parts)
+    elif hasattr(answer, "dtype") and hasattr(answer, "all"):
+        # PyOpenCL's comparisons give int8.
+        if ("bool" in str(answer.dtype) or str(answer.dtype) == "int8") and 0 not in answer.shape:
+            return bool(answer.all())
+    elif isinstance(answer, bool) or (
+        hasattr(answer, "__bool__") and not isinstance(answer, Number)
+    ):
+        return bool(answer)
+    raise TypeError(
+        f"`verify` must assert, or give one or more truth values, but gave {reprlib.repr(answer)}"
+    )
+
+
+def eager(name: str, step: Step) -> Step:
+    """Only a call can tell, as a lambda may give the coroutine of another function."""
+
+    def call() -> None:
+        if (kind := type(step())) in LAZY:
+            raise TypeError(
+                f"`{name}` gave a lazy {kind.__name__} object, whose work is not yet done; run it "
+                "to its end, as `lambda: asyncio.run(f())` and `lambda: list(f())` do"
+            )
+
+    return call
 
 
 class Check:
@@ -56,7 +84,8 @@ def steps_of(run: Step, reset: Step | None, verify: Step | None) -> Steps:
                 f"`{name}` must be a function with no arguments, such as `lambda: kernel(...)`, "
                 f"not a {type(given).__name__}"
             )
-    return run, reset, None if verify is None else Check(verify)
+    check = None if verify is None else Check(verify)
+    return eager("run", run), None if reset is None else eager("reset", reset), check
 
 
 def check_clock(clock: str) -> None:

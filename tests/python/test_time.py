@@ -4,6 +4,7 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pyopencl as cl
 import pytest
 
@@ -187,3 +188,24 @@ def test_a_kernels_name_stays_text_in_a_notebook_and_a_terminal(kernels):
     result.shares["<b>k<int>\x1b[2J"] = 0
     assert "&lt;b&gt;k&lt;int&gt;" in result._repr_html_()
     assert "<b>k<int>?[2J" in repr(result)
+
+
+async def coroutine():
+    return True
+
+
+@pytest.mark.parametrize("step", ["run", "reset"])
+@pytest.mark.parametrize("lazy", [lambda: coroutine(), lambda: (yield), lambda: map(int, "1")])
+@pytest.mark.filterwarnings("ignore:coroutine")
+def test_a_step_that_only_promises_its_work_is_refused(step, lazy):
+    with pytest.raises(TypeError, match=f"`{step}` gave a lazy"):
+        kerf.time(**{"run": int, step: lazy}, clock="wall")
+
+
+@pytest.mark.parametrize(
+    "answer", [(n for n in ()), np.ones(1).all, coroutine, "differs", 3, np.ones(2), np.ones(0) > 0]
+)
+@pytest.mark.filterwarnings("ignore:coroutine")
+def test_an_answer_that_is_no_truth_value_is_no_pass(answer):
+    with pytest.raises(kerf.WrongResult, match="truth values"):
+        kerf.time(int, verify=coroutine if answer is coroutine else lambda: answer, clock="wall")
