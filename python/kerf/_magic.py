@@ -1,7 +1,10 @@
 """`%kerf` and `%%kerf` for IPython."""
 
 import ast
+import contextlib
 import re
+import symtable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -13,7 +16,7 @@ from kerf._results import Result
 from kerf._timing import time
 
 OPTION = re.compile(
-    r"""\s*(?:(?P<returns>-o)|--(?P<name>reset|verify|clock)(?:=|\s+)
+    r"""\s*(?:-(?P<flags>[oq]+)|--(?P<name>reset|verify|clock)(?:=|\s+)
         (?P<value>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s"']\S*))(?=\s|$)""",
     re.VERBOSE,
 )
@@ -21,17 +24,18 @@ OPTION = re.compile(
 
 def split_options(line: str) -> tuple[dict[str, str], str]:
     """Unlike a shell's splitting, it leaves the statement exactly as it was typed."""
-    options = {}
+    options: dict[str, str] = {}
     while found := OPTION.match(line):
         value = found["value"] or ""
         if value.startswith(("'", '"')):
             value = value[1:-1].replace("\\" + value[0], value[0])
-        options[found["name"] or "returns"] = value
+        options |= dict.fromkeys(found["flags"] or [found["name"]], value)
         line = line[found.end() :]
-    if re.match(r"\s*--[a-z]", line):
+    if re.match(r"\s*(--[a-z]|-[oq]*([nrp]\s*\d|[tcv]\s+\w))", line):  # also those of %timeit
         raise UsageError(
             f'cannot read {line.split()[0]}; the options are --reset "STATEMENT", '
-            '--verify "STATEMENT", --clock device|span|wall and -o'
+            '--verify "STATEMENT", --clock device|span|wall, -o and -q; kerf chooses the number of '
+            "calls itself"
         )
     return options, line.strip()
 
@@ -55,34 +59,61 @@ def as_step(source: str, namespace: dict[str, Any]) -> Step:
     return step
 
 
+class FunctionScope(dict[str, Any]):
+    """A function's local names as globals, so that comprehensions see them, over the notebook's."""
+
+    def __init__(self, own: dict[str, Any], notebook: dict[str, Any]) -> None:
+        super().__init__(own)
+        self.notebook = notebook
+
+    def __missing__(self, name: str) -> Any:
+        return self.notebook[name]
+
+
+@contextlib.contextmanager
+def forgetting(sources: Iterable[str], namespace: dict[str, Any]) -> Iterator[None]:
+    """Afterwards, the names that the sources themselves assign are as they were."""
+    tables = [symtable.symtable(source, "<kerf>", "exec") for source in sources]
+    symbols = [symbol for table in tables for symbol in table.get_symbols()]
+    names = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+    before = {name: namespace[name] for name in names & namespace.keys()}
+    try:
+        yield
+    finally:
+        for name in names:
+            namespace.pop(name, None)
+        namespace.update(before)
+
+
 def register(shell: Any) -> None:
     def kerf(line: str, cell: str | None = None, local_ns: Any = None) -> Result | None:
         """Times the device commands of a statement or a cell, as kerf.time does.
 
-        %kerf [--reset "STATEMENT"] [--verify "STATEMENT"] [--clock CLOCK] [-o] STATEMENT
+        %kerf [--reset "STATEMENT"] [--verify "STATEMENT"] [--clock CLOCK] [-o] [-q] STATEMENT
 
         --reset runs before each call, untimed. --verify fails by raising, or by being an expression
-        that is False. -o returns the result. After %%kerf, the statement is run once, as setup.
-        Names that the statements assign are shared among them, and then forgotten.
+        that is False. -o returns the result, and -q shows nothing. After %%kerf, the statement is
+        run once, as setup. Names that the statements assign are forgotten afterwards.
         """
         options, statement = split_options(line)
-        namespace = shell.user_ns | dict(local_ns or {})
-        steps = {
-            name: as_step(shell.transform_cell(options[name]), namespace)
-            for name in ("reset", "verify")
-            if name in options
-        }
-        if cell is not None:
-            as_step(shell.transform_cell(statement), namespace)()
-        source = statement if cell is None else cell
-        if not source.strip():
+        texts = {name: text for name, text in options.items() if name in ("reset", "verify")}
+        texts |= {"run": statement} if cell is None else {"setup": statement, "run": cell}
+        if not texts["run"].strip():
             raise UsageError("give a statement to time")
+        sources = {name: shell.transform_cell(text) for name, text in texts.items()}
+        namespace = shell.user_ns
+        if local_ns and local_ns is not namespace:
+            namespace = FunctionScope(local_ns, namespace)
+        steps: dict[str, Any] = {name: as_step(each, namespace) for name, each in sources.items()}
         clock: Any = options.get("clock", "device")
-        run = as_step(shell.transform_cell(source), namespace)
-        result = time(run, reset=steps.get("reset"), verify=steps.get("verify"), clock=clock)
-        if "returns" in options:
+        with forgetting(sources.values(), namespace):
+            if "setup" in steps:
+                steps.pop("setup")()
+            result = time(**steps, clock=clock)
+        if "o" in options:
             return result
-        display(result)
+        if "q" not in options:
+            display(result)
         return None
 
     shell.register_magic_function(no_var_expand(needs_local_scope(kerf)), "line_cell")

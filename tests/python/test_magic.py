@@ -39,13 +39,27 @@ def test_the_statement_stays_as_typed_and_sees_local_names(shell):
     assert value_of(shell, f"def f(n):\n    {line}\n    return r\nf(6)").commands == 6
 
 
+@pytest.mark.parametrize("step", ["rebind({})", "bump(); out = {}"])
+@pytest.mark.parametrize("check", ["out == 7", "is_seven()"])
+def test_verify_sees_what_the_statement_has_just_bound(shell, step, check):
+    shell.ex("def rebind(to):\n global out\n bump(); out = to\ndef is_seven(): return out == 7")
+    shell.ex("out = 0")
+    assert value_of(shell, f'r = %kerf -qo --verify "{check}" {step.format(7)}\nr').verified
+    shell.ex("out = 7")
+    with pytest.raises(kerf.WrongResult):
+        value_of(shell, f'%kerf --verify "{check}" {step.format(8)}')
+
+
 @pytest.mark.parametrize("check", ["count.get()[0] == 1", "assert count.get()[0] == 1"])
 def test_a_failed_verify_raises(shell, check):
     with pytest.raises(kerf.WrongResult):
         shell.run_line_magic("kerf", f'--reset "count.fill(0)" --verify "{check}" bump()')
 
 
-@pytest.mark.parametrize("line", ["", "--rest x bump()", '--reset "count.fill(0) bump()'])
+@pytest.mark.parametrize(
+    "line",
+    ["", "--rest x bump()", "-n 10 -r 3 bump()", "-qn10 bump()", '--reset "count.fill(0) bump()'],
+)
 def test_a_mistake_is_a_usage_error(shell, line):
     with pytest.raises(UsageError):
         shell.run_line_magic("kerf", line)
