@@ -1,6 +1,7 @@
 """`@kerf.case`: the families of a case file."""
 
 import inspect
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ class Family:
     axes: list[Axis]
     where: Test | None
     tags: dict[str, Test | None]
+    module: str  # whose top level has registered it, perhaps through another's function
 
     def values_of(self, texts: Texts) -> dict[str, Any]:
         return {axis.name: axis.value_of(texts[axis.name]) for axis in self.axes}
@@ -67,7 +69,10 @@ def case(
             wanted = ", ".join(["state", *axes])
             raise TypeError(f"the function of {name} must take ({wanted}): {error}") from None
         if registering:
-            registering[-1].append(Family(name, setup, made, where, tests))
+            frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+            top = next((each for each in frames if each.f_code.co_name == "<module>"), None)
+            module = top.f_globals.get("__name__", "") if top else ""
+            registering[-1].append(Family(name, setup, made, where, tests, module))
         return setup
 
     return register

@@ -2,6 +2,7 @@
 
 import gc
 import importlib.util
+import itertools
 import sys
 import traceback
 from collections.abc import Callable
@@ -45,21 +46,42 @@ class LoadedFamily:
             launch.set_context("python", self._files.versions)
 
 
+def import_file(file: Path) -> str:
+    """Runs it as a module of the package in which it lies, if any. Gives the module's name."""
+    packages = list(
+        itertools.takewhile(
+            lambda folder: folder.name.isidentifier() and (folder / "__init__.py").is_file(),
+            file.parents,
+        )
+    )
+    # Under its own name, unless that would hide a module that it may want.
+    is_free = file.stem.isidentifier() and (packages or file.stem not in sys.modules)
+    name = file.stem if is_free else "__kerf__"
+    if packages:
+        package = ".".join(folder.name for folder in reversed(packages))
+        sys.path.insert(0, str(packages[-1].parent))
+        importlib.import_module(package)
+        name = package if name == "__init__" else f"{package}.{name}"
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    return name
+
+
 def load(path: str, kept_root: str, kept_folder: str) -> list[LoadedFamily]:
     # A cached module passes for its source after an edit of the same length in the same second.
     sys.dont_write_bytecode = True
     file = Path(path)
     files = BuildFiles(file, enter_build(file, kept_root, kept_folder))
     sys.argv = [path]
-    # Under its own name, unless that would hide a module that it may want.
-    name = file.stem if file.stem.isidentifier() and file.stem not in sys.modules else "__kerf__"
-    spec = importlib.util.spec_from_file_location(name, file)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     families: list[_cases.Family] = []
     _cases.registering.append(families)
-    exec(compile(file.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    name = import_file(file)
     _cases.registering.pop()
+    # The cases of a file that it imports are that file's, unless it does nothing but gather them.
+    families = [family for family in families if family.module == name] or families
     if not families:
         raise Error('it has no case; mark a function with @kerf.case("group/name")')
     files.note()
