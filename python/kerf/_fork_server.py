@@ -10,7 +10,9 @@ import fcntl
 import functools
 import importlib
 import importlib.util
+import mmap
 import os
+import secrets
 import signal
 import socket
 import struct
@@ -98,6 +100,16 @@ def keep(status: socket.socket, descriptors: dict[int, int], serve: Callable[[],
         os._exit(0)
 
 
+def random_padding() -> list[object]:
+    """A fork has the server's addresses, which would favour one side in all of its launches.
+
+    While this lives, new mappings, new blocks of the heap and new objects lie at other places.
+    """
+    small = [bytes(size) for size in range(0, 512, 16) for _ in range(secrets.randbelow(64))]
+    pages = 1 + secrets.randbelow(1 << 12)
+    return [mmap.mmap(-1, pages * mmap.PAGESIZE), bytes(secrets.randbelow(1 << 16)), small]
+
+
 def become_worker(descriptors: dict[int, int], serve: Callable[[], int]) -> NoReturn:
     os.setpgid(0, 0)
     # Copies above every target first, so that placing one cannot close the source of another.
@@ -108,6 +120,7 @@ def become_worker(descriptors: dict[int, int], serve: Callable[[], int]) -> NoRe
     for target, copy in copies.items():
         os.dup2(copy, target)
         os.close(copy)
+    _padding = random_padding()
     code = serve()
     sys.stdout.flush()
     os._exit(code)

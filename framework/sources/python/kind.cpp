@@ -121,8 +121,13 @@ class PythonWorkers {
   void add_file(const std::string& path) { files_ += path + '\0'; }
 
  private:
-  std::unique_ptr<Child> start_child(const Command& command) {
-    if (!may_fork_ || !command.own_group) return std::make_unique<Process>(command);
+  std::unique_ptr<Child> start_child(Command command) {
+    // Forks keep their server's hash seed, and each side has its own server. So all get one seed,
+    // or else none is forked.
+    std::string& seed = command.environment["PYTHONHASHSEED"];
+    if (seed.empty()) seed = "0";
+    if (!may_fork_ || !command.own_group || seed == "random")
+      return std::make_unique<Process>(command);
     const std::scoped_lock lock(mutex_);
     auto& server = servers_[{command.environment, command.folder}];
     if (!server || server->has_ended()) server.emplace(command);
