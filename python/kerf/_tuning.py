@@ -1,5 +1,8 @@
 """Searches for the setting with the least cost."""
 
+import math
+import operator
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,6 +12,13 @@ from kerf._axes import label_of, values_of
 from kerf._errors import Error
 
 STRATEGIES = ("model", "random", "exhaustive")
+
+
+class Unstated(int):
+    """A default that can be told from the same number given by the caller."""
+
+
+USUAL_EVALUATIONS = Unstated(50)
 
 
 @dataclass(frozen=True)
@@ -24,12 +34,13 @@ def tune(
     *,
     axes: Mapping[str, Iterable[Any]],
     where: Callable[..., object] | None = None,
-    evaluations: int = 50,
+    evaluations: int = USUAL_EVALUATIONS,
     seed: int = 1,
     strategy: Literal["model", "random", "exhaustive"] = "model",
 ) -> Best:
     """Calls `cost(**setting)` at most `evaluations` times, and never twice for one setting.
 
+    An exhaustive search tries every setting, unless `evaluations` is given.
     `cost` returns a number, or None if the setting fails. Only settings for which
     `where(**setting)` holds are tried. The same seed and costs give the same search.
     """
@@ -38,6 +49,8 @@ def tune(
     if evaluations < 1:
         raise ValueError(f"`evaluations` must be 1 or more, not {evaluations!r}")
     values = {name: values_of(name, given) for name, given in axes.items()}
+    if strategy == "exhaustive" and isinstance(evaluations, Unstated):
+        evaluations = math.prod(map(len, values.values()))
 
     def setting_at(positions: list[int]) -> dict[str, Any]:
         return {name: values[name][at] for name, at in zip(values, positions, strict=True)}
@@ -50,7 +63,7 @@ def tune(
         [(name, [label_of(value) for value in each]) for name, each in values.items()],
         None if where is None else lambda positions: bool(where(**setting_at(positions))),
         cost_at,
-        evaluations,
+        min(operator.index(evaluations), sys.maxsize),
         seed % 2**64,
         strategy,
     )

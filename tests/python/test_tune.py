@@ -22,6 +22,10 @@ def test_the_seed_decides_the_search():
     assert first.trials == again.trials != other.trials
 
 
+def test_an_exhaustive_search_tries_every_setting():
+    assert len(kerf.tune(bowl, axes=AXES, strategy="exhaustive").trials) == 3200
+
+
 def test_a_billion_settings_are_not_listed():
     axes = {f"a{number}": range(10) for number in range(9)}
     best = kerf.tune(lambda **s: sum(s.values()), axes=axes, evaluations=20)
@@ -37,6 +41,7 @@ def test_a_billion_settings_are_not_listed():
         ({"axes": {"x": []}}, ValueError, "`x` needs 1 to"),
         ({"axes": {"x": range(10**12)}}, ValueError, "`x` needs 1 to"),
         ({"evaluations": 0}, ValueError, "`evaluations`"),
+        ({"evaluations": 10**30}, kerf.Error, "limit of 1000000 evaluations"),
     ],
 )
 def test_a_search_that_cannot_succeed_says_why(arguments, error, message):

@@ -5,7 +5,9 @@
 #include <numbers>
 #include <utility>
 
+#include "base/add_absent.hpp"
 #include "base/error.hpp"
+#include "base/limits.hpp"
 
 namespace kerf::search {
 namespace {
@@ -63,7 +65,7 @@ void ExpectedImprovement::learn(std::span<const Trial> trials, std::span<const S
   // One more trial moves the weights much while there are few, and steps are cheap then.
   const std::size_t fresh = trials.size() - std::exchange(learnt_, trials.size());
   const std::size_t steps =
-      std::min<std::size_t>(fresh * std::max<std::size_t>(200 / trials.size(), 1), 30);
+      std::min<std::size_t>(std::max(fresh * (200 / trials.size()), std::size_t{fresh > 0}), 30);
   any_failed_ = !failed.empty();
   if (any_failed_ && fresh > 0) {
     std::vector<double> signs(timed.size(), -1);
@@ -98,8 +100,11 @@ Search::Search(const Space& space, Strategy strategy, std::uint64_t seed)
 
 std::optional<Setting> Search::next() {
   std::optional<Setting> chosen;
-  if (strategy_ == Strategy::model && trials_.size() >= opening_trials && trials_[1].cost)
-    chosen = best_by_model();
+  std::erase_if(planned_, [&](const Setting& each) { return has_seen(each); });
+  if (planned_.empty() && strategy_ == Strategy::model && trials_.size() >= opening_trials &&
+      trials_[1].cost)
+    plan_by_model();
+  if (!planned_.empty()) chosen = planned_.front();
   if (!chosen) chosen = next_in_walk();
   if (chosen) {
     seen_.insert(*chosen);
@@ -130,7 +135,7 @@ std::optional<Setting> Search::next_in_walk() {
 }
 
 // The candidates are random settings and the leaders' neighbours. From the best of them it climbs.
-std::optional<Setting> Search::best_by_model() {
+void Search::plan_by_model() {
   improvement_.learn(trials_, pending_);
   if (drawn_.size() < most_drawn) {
     for (Setting& setting : walk_.advance(draws_a_choice)) drawn_.push_back(std::move(setting));
@@ -145,20 +150,23 @@ std::optional<Setting> Search::best_by_model() {
     if (!has_seen(drawn)) candidates.push_back(drawn);
   }
 
-  std::optional<Setting> best;
-  double most = -1;
+  std::multimap<double, Setting, std::greater<>> ranked;
   for (std::size_t climb = 0; !candidates.empty(); ++climb) {
     const std::vector<double> gains = improvement_.of(candidates);
-    const auto top = std::ranges::max_element(gains);
-    if (*top <= most) break;
-    most = *top;
-    best = candidates[top - gains.begin()];
-    if (climb == climbs) break;
+    const bool is_better = ranked.empty() || std::ranges::max(gains) > ranked.begin()->first;
+    for (std::size_t at = 0; at < gains.size(); ++at)
+      ranked.emplace(gains[at], std::move(candidates[at]));
+    if (!is_better || climb == climbs) break;
     near.clear();
-    add_neighbours(*best, near);
+    add_neighbours(ranked.begin()->second, near);
     candidates = allowed_among(near);
   }
-  return best;
+  // One more trial tells the less the more there are, while a plan's cost grows with their square.
+  // So a long search takes several settings from each plan, and a choice never grows dearer.
+  const std::size_t known = std::min(trials_.size(), most_modelled);
+  const std::size_t count = std::max<std::size_t>(known * known / 5000, 1);
+  for (auto each = ranked.begin(); each != ranked.end() && planned_.size() < count; ++each)
+    add_absent(planned_, {each->second});
 }
 
 // Those that differ on one axis, and some that differ on two: a constraint may tie two together.
@@ -205,6 +213,10 @@ Minimum minimise(const std::vector<Axis>& axes, const std::function<bool(const S
     if (axis.values.empty()) throw Error("the axis {} has no values", axis.name);
   }
   if (evaluations == 0) throw Error("a search needs at least one evaluation");
+  if (evaluations > limits::evaluations_in_search) {
+    throw Error("the search is above the limit of {} evaluations; ask for fewer",
+                limits::evaluations_in_search);
+  }
   const Space space{axes, [&](std::vector<Setting> settings) {
                       if (where) std::erase_if(settings, std::not_fn(std::cref(where)));
                       return settings;

@@ -58,7 +58,7 @@ class Search {
 
  private:
   std::optional<Setting> next_in_walk();
-  std::optional<Setting> best_by_model();
+  void plan_by_model();
   void add_neighbours(const Setting& centre, std::set<Setting>& settings);
   std::vector<Setting> allowed_among(const std::set<Setting>& settings);
 
@@ -67,8 +67,9 @@ class Search {
   Random random_;
   Walk walk_;
   ExpectedImprovement improvement_;
-  std::deque<Setting> drawn_;  // allowed ones that the walk has met
-  std::vector<Trial> trials_;  // the best first, and the failed last
+  std::deque<Setting> drawn_;     // allowed ones that the walk has met
+  std::vector<Trial> trials_;     // the best first, and the failed last
+  std::vector<Setting> planned_;  // by the model, the most promising first
   std::vector<Setting> pending_;
   std::set<Setting> seen_;
   std::map<Setting, bool> is_allowed_;
@@ -81,7 +82,8 @@ struct Minimum {
 
 // A whole search in this process, of `evaluations` settings at most. `where` may be empty. A cost
 // that is none or not finite is a failure. What a callback throws passes through. Throws Error for
-// an axis with no value, and if no setting is found that `where` allows.
+// an axis with no value, for evaluations above the limit, and if no setting is found that `where`
+// allows.
 Minimum minimise(const std::vector<Axis>& axes, const std::function<bool(const Setting&)>& where,
                  const std::function<std::optional<double>(const Setting&)>& cost,
                  std::size_t evaluations, std::uint64_t seed, Strategy strategy = Strategy::model);
