@@ -112,7 +112,7 @@ std::string tuning_text(const Tuning& tuning) {
                      fmt::format("\ntried {} of {:.0f} combinations\n", tuning.evaluations.size(),
                                  tuning.settings) +
                      failures_text(tuning) +
-                     (tuning.winner ? winner_text(tuning) : "no setting works\n");
+                     (tuning.winner ? winner_text(tuning) : "no setting wins\n");
   std::vector<std::string> axes;
   for (const auto& [name, share] : axis_shares(tuning)) {
     if (share >= least_share) axes.push_back(fmt::format("{} {:.0f}%", name, 100 * share));

@@ -18,6 +18,7 @@
 #include "runner/provenance.hpp"
 #include "runner/scheduler.hpp"
 #include "runner/tuning/evaluator.hpp"
+#include "runner/tuning/idle_defines.hpp"
 #include "session/inputs.hpp"
 #include "session/recorder.hpp"
 #include "sources/kernel_file/generated_suite.hpp"
@@ -57,7 +58,7 @@ class StoredSearch {
         database_(database),
         problem_(problem),
         job_(std::move(job)),
-        evaluator_(caller, pools, problem, job_, *options.compile_jobs),
+        evaluator_(caller, pools, problem, job_, *options.compile_jobs, deadline),
         search_(problem.space(), options.strategy, options.seed),
         deadline_(deadline) {
     const Case& first = job_.result.definition;
@@ -82,7 +83,7 @@ class StoredSearch {
   Tuning run() {
     begin();
     while (evaluate(next_settings())) continue;
-    evaluator_.hold_final_round(tuning_, deadline_);
+    if (!is_default_in_doubt()) evaluator_.hold_final_round(tuning_);
     store_evaluations(database_, tuning_, 0);
     store_winner(database_, tuning_);
     return std::move(tuning_);
@@ -99,6 +100,7 @@ class StoredSearch {
           "{}, the default, ends as {}, so the first setting that works stands in for it: {}",
           first.case_name, to_string(first.status), first.message));
     }
+    check_defines();
     std::vector<Tuning> stored = options_.fresh ? std::vector<Tuning>() : read_tunings(database_);
     const auto key = [](const Tuning& each) {
       return std::tie(each.problem, each.device, each.driver_version, each.fingerprint,
@@ -110,6 +112,31 @@ class StoredSearch {
       record(*problem_.default_setting(), first);
     }
     if (options_.strategy == search::Strategy::model) recall_winners(stored);
+  }
+
+  void check_defines() {
+    const std::vector<std::string> idle = find_idle_axes(problem_, evaluator_);
+    if (idle.empty()) return;
+    const std::string message = fmt::format(
+        "{}: sweeping {} changes only defines that the kernel and its headers never use; check "
+        "their spelling",
+        tuning_.problem, join(idle, " and "));
+    const auto is_swept = [](const search::Axis& axis) { return axis.values.size() > 1; };
+    if (std::ssize(idle) == std::ranges::count_if(problem_.space().axes, is_swept))
+      throw Error("{}", message);
+    caller_.observer.warn(message);
+  }
+
+  // Nor are the many right by their number, as they may share a mistake. So nothing wins.
+  bool is_default_in_doubt() {
+    if (!options_.axes.defaults.empty()) return false;
+    const std::vector<std::size_t> rivals = evaluator_.find_rivals(tuning_.evaluations);
+    if (rivals.empty()) return false;
+    caller_.observer.warn(fmt::format(
+        "{}: the default may be wrong, as more settings agree with {} than with it; give the "
+        "outputs expected values, or name a setting that you trust with --default",
+        tuning_.problem, setting_text(tuning_.evaluations[rivals.front()].setting)));
+    return true;
   }
 
   void resume(Tuning stored, bool has_outputs) {

@@ -161,6 +161,30 @@ TEST_F(Tune, TheExampleWorksAndAnEditToItsKernelBeginsANewSearch) {
   EXPECT_THAT(sql("SELECT count(*) FROM searches"), ElementsAre("2"));
 }
 
+// Label: slow
+TEST_F(Tune, AnOutnumberedDefaultWinsOnlyIfItIsTrusted) {
+  write("k.cl", "kernel void k(global int* y) { *y = W == 1 ? 5 : W == 2 ? 6 : 7; }");
+  Words words{"k.cl", "--global", "1", "-D", "W=1,2,4,8", "--out", "won.h"};
+  const Outcome doubted = tune(words);
+  EXPECT_EQ(doubted.code, 3) << doubted;
+  EXPECT_THAT(doubted.err, HasSubstr("the default may be wrong"));
+  EXPECT_FALSE(exists(path("won.h")));
+  words.insert(words.end(), {"--default", "W=1"});
+  EXPECT_THAT(tune(words).column("best", "case"), ElementsAre("k/global:1/W:1"));
+}
+
+// Label: slow
+TEST_F(Tune, ADefineThatNothingUsesIsNamed) {
+  write("k.cl", "kernel void k(global int* y) { y[get_global_id(0)] = TILE > 0; } // TILES");
+  const auto sweep = [&](const std::string& tile) {
+    return tune({"k.cl", "--global", "4", "-D", tile, "-D", "TILES=1,2", "--evaluations", "1"});
+  };
+  EXPECT_TRUE(refused(sweep("TILE=1"), "sweeping TILES changes only defines"));
+  const Outcome partly = sweep("TILE=1,2");
+  EXPECT_EQ(partly.code, 0);
+  EXPECT_THAT(partly.err, HasSubstr("sweeping TILES changes only defines"));
+}
+
 TEST_F(Tune, MistakesNameTheirCause) {
   EXPECT_TRUE(refused(tune({}), "a source is needed"));
   EXPECT_TRUE(refused(tune({plugin("adjustable")}), "name them with --tune"));

@@ -166,12 +166,28 @@ def test_once_runs_under_a_wrapper(project, examples):
     assert " ok " in project.call("kerf", "run", file, *words)
 
 
-def test_tune_searches_a_files_axes_and_never_picks_a_wrong_setting(project):
+def test_tune_searches_a_files_axes_and_picks_a_slow_starter_but_no_wrong_setting(project):
     cases = """
 @kerf.case("a", pause=[16, 8, 1, 0], tune="pause")
 def a(state, pause):
+    if pause == 1 and not os.path.exists("compiled"):
+        time.sleep(8)
+        os.mkdir("compiled")
     state.measure(lambda: time.sleep(pause / 1000), verify=lambda: pause > 0, clock="wall")
 """
     project.write("bench.py", HEAD + cases)
     found = project.kerf("tune", "bench.py", "--evaluations", 4)
     assert found["best"][0]["setting"] == {"pause": "1"}
+
+
+def test_files_in_a_package_import_each_other_and_keep_their_own_cases(project):
+    common = """
+        import kerf
+        def add(name): kerf.case(name)(lambda state: state.measure(int, clock="wall"))
+    """
+    project.write("top/common.py", common)
+    project.write("top/__init__.py", "")
+    project.write("top/cases/__init__.py", "from . import first")
+    project.write("top/cases/first.py", "from ..common import add\nadd('first')")
+    project.write("top/cases/second.py", "from top.cases.first import add\nadd('second')")
+    assert list(project.run("top/cases/first.py", "top/cases/second.py")) == ["first", "second"]

@@ -1,1 +1,1 @@
-kerf_add_library(tuning PUBLIC kerf_search kerf_sources PRIVATE kerf_analysis)
+kerf_add_library(tuning PUBLIC kerf_search kerf_sources PRIVATE kerf_analysis kerf_compile)

@@ -38,12 +38,13 @@ void put_first(Positions& entrants, std::size_t chosen) {
 }  // namespace
 
 Evaluator::Evaluator(const Caller& caller, WorkerPools& pools, const Problem& problem,
-                     const Job& model, std::size_t compile_jobs)
+                     const Job& model, std::size_t compile_jobs, Deadline deadline)
     : observer_(caller.observer),
       pools_(pools),
       pool_(pool_of(model, pools)),
       problem_(problem),
-      model_(model) {
+      model_(model),
+      deadline_(deadline) {
   // Each holds a context, and a plugin's setup makes its buffers too.
   constexpr std::uint64_t memory_for_each = std::uint64_t{2} << 30;
   const std::size_t count =
@@ -60,10 +61,13 @@ Job Evaluator::job_for(const Setting& setting) const {
   return job;
 }
 
-// A setting that takes many times as long as any before it cannot win, whether it hangs or not.
+// A setting that is slow to compile may still win, so only the budget's end cuts it off early.
 Schedule Evaluator::one_launch() const {
   Nanoseconds timeout = pools_.options().timeout;
-  if (longest_) timeout = std::min<Nanoseconds>(timeout, std::chrono::seconds(5) + 4 * *longest_);
+  if (longest_ && deadline_) {
+    timeout = std::min(timeout, std::max<Nanoseconds>(*deadline_ - std::chrono::steady_clock::now(),
+                                                      std::chrono::seconds(5) + 4 * *longest_));
+  }
   return {.launches = 1, .timeout = timeout, .keeps_worker = true};
 }
 
@@ -96,9 +100,10 @@ void Evaluator::compile(std::span<const Setting> settings) {
   }
 }
 
-Evaluation Evaluator::evaluate(const Setting& setting) {
+Evaluation Evaluator::evaluate(const Setting& setting, const std::string& group) {
   constexpr double too_slow = 1.5;
   latest_ = job_for(setting);
+  latest_.tuning.problem += group;
   Result& result = latest_.result;
   Evaluation evaluation{result.definition.name, problem_.params_of(setting)};
   const auto start = std::chrono::steady_clock::now();
@@ -109,8 +114,10 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
     schedule.ends_early = [&](const Times& times) {
       return evaluation.dropped = best_ns_ && time_on(best_clock_, times) > too_slow * *best_ns_;
     };
-    JobGroup group{{&latest_}};
-    measure_in_rounds(pools_, {}, {&group}, schedule);
+    JobGroup alone{{&latest_}};
+    measure_in_rounds(pools_, {}, {&alone}, schedule);
+    if (result.status == Status::timeout && schedule.timeout < pools_.options().timeout)
+      result.message = "it was cut off at the end of the --budget";
   }
   require_same_build(*model_.listing);
   if (pool_.is_given_up()) throw Error("{}: {}", subject(result), result.message);
@@ -129,6 +136,28 @@ Evaluation Evaluator::evaluate(const Setting& setting) {
     best_cost_ = latest_.cost;
   }
   return evaluation;
+}
+
+std::vector<std::size_t> Evaluator::find_rivals(const std::vector<Evaluation>& evaluations) {
+  constexpr int most_groups = 3;
+  const auto agreeing = std::ranges::count(evaluations, Status::ok, &Evaluation::status);
+  Positions wrong;
+  for (std::size_t at = 0; at < evaluations.size(); ++at) {
+    if (evaluations[at].status == Status::wrong) wrong.push_back(at);
+  }
+  if (agreeing == 0 || !model_.tuning.checks_against_default) return {};
+  for (int group = 0; group < most_groups && std::ssize(wrong) > agreeing; ++group) {
+    Positions rivals;
+    for (const std::size_t at : wrong) {
+      const Setting setting = problem_.setting_of(evaluations[at].setting).value();
+      if (evaluate(setting, fmt::format(", group {}", group)).time_ns) rivals.push_back(at);
+      if (std::ssize(rivals) > agreeing) return rivals;
+      if (rivals.empty()) break;  // it fails a check of its own, and so leads no group
+    }
+    if (rivals.empty()) rivals.push_back(wrong.front());
+    std::erase_if(wrong, [&](std::size_t at) { return std::ranges::binary_search(rivals, at); });
+  }
+  return {};
 }
 
 void Evaluator::end_workers() {
@@ -244,11 +273,11 @@ std::optional<Winner> Evaluator::choose_and_prove(Tuning& tuning, Deadline deadl
   }
 }
 
-void Evaluator::hold_final_round(Tuning& tuning, Deadline deadline) {
+void Evaluator::hold_final_round(Tuning& tuning) {
   end_workers();
   tuning.winner.reset();
   while (!tuning.winner && !fastest_of(tuning.evaluations).empty())
-    tuning.winner = choose_and_prove(tuning, deadline);
+    tuning.winner = choose_and_prove(tuning, deadline_);
 }
 
 Nanoseconds Evaluator::time_for_final_round() const {

@@ -15,7 +15,7 @@ class Evaluator {
  public:
   // `model` is the job of the default setting. All that it is given must outlive it.
   Evaluator(const Caller& caller, WorkerPools& pools, const Problem& problem, const Job& model,
-            std::size_t compile_jobs);
+            std::size_t compile_jobs, Deadline deadline);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator() { end_workers(); }
@@ -27,15 +27,20 @@ class Evaluator {
   // program uses the device too.
   void compile(std::span<const Setting> settings);
 
-  // Throws Error if the device or the source is lost, which is no fault of the setting.
-  Evaluation evaluate(const Setting& setting);
+  // Throws Error if the device or the source is lost, which is no fault of the setting. Outputs
+  // with no expected values are held against those of the first setting of the same `group`.
+  Evaluation evaluate(const Setting& setting, const std::string& group = {});
+
+  // Of the evaluations that are wrong only by the default's outputs, some that agree with each
+  // other and outnumber the working ones. Empty if there are no such.
+  std::vector<std::size_t> find_rivals(const std::vector<Evaluation>& evaluations);
 
   const Job& latest_job() const { return latest_; }
 
   // Chooses `tuning.winner`, unless no setting works, and measures it afresh. The search's own
   // lowest time is the luckiest of many, so it decides only who takes part. A setting that breaks
   // here gets that status. A few launches are made even after the deadline.
-  void hold_final_round(Tuning& tuning, Deadline deadline);
+  void hold_final_round(Tuning& tuning);
   Nanoseconds time_for_final_round() const;  // an estimate
 
  private:
@@ -51,6 +56,7 @@ class Evaluator {
   WorkerPool& pool_;
   const Problem& problem_;
   const Job& model_;
+  Deadline deadline_;
   std::list<WorkerPools> compilers_;
   std::map<Setting, Result> uncompilable_;
   Job latest_{};
