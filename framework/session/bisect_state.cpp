@@ -1,8 +1,5 @@
 #include "session/bisect_state.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <iomanip>
 #include <locale>
 #include <sstream>
@@ -18,13 +15,6 @@ namespace kerf::session {
 namespace {
 
 using BisectRecords = std::map<std::string, BisectRecord>;
-
-// Closed if another process holds it.
-Descriptor try_to_lock(const Path& folder) {
-  Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.close();
-  return lock;
-}
 
 std::string records_text(const BisectRecords& records) {
   std::ostringstream out;

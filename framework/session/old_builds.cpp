@@ -4,6 +4,7 @@
 
 #include "base/add_absent.hpp"
 #include "base/error.hpp"
+#include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/kind.hpp"
@@ -13,15 +14,18 @@ namespace kerf::session {
 namespace {
 
 // LD_LIBRARY_PATH outranks a file's RUNPATH, but not the older RPATH. A library that is loaded
-// beforehand outranks both.
+// beforehand outranks both. Child processes load it too, which a Python extension would not
+// survive, so a case file's build has only those loaded that another file is linked to.
 Environment library_variables(const Build& build, const Path& root, const Environment& usual) {
   std::vector<std::string> folders;
   std::vector<std::string> names;
+  std::vector<std::string> linked;
   bool has_rpath = false;
   for (const BuildFile& file : build.files) {
     const Path copy = root / Path(file.path).lexically_normal().relative_path();
     const auto elf = file.kind == BuildFile::Kind::copied ? read_elf(copy) : std::nullopt;
     has_rpath = has_rpath || (elf && elf->has_rpath);
+    if (elf) add_absent(linked, elf->needed_libraries);
     if (!elf || &file == build.files.data()) continue;
     add_absent(folders, {copy.parent_path()});
     names.push_back(copy.filename());
@@ -32,6 +36,8 @@ Environment library_variables(const Build& build, const Path& root, const Enviro
     variables[name] = join(values, ":");
   };
   if (!names.empty()) put_first("LD_LIBRARY_PATH", folders);
+  if (is_python_path(build.files.at(0).path))
+    std::erase_if(names, [&](const auto& name) { return std::ranges::count(linked, name) == 0; });
   if (!names.empty() && has_rpath) {
     put_first("LD_PRELOAD", names);
     put_first("ASAN_OPTIONS", {"verify_asan_link_order=0"});  // else a sanitized program stops
@@ -43,7 +49,10 @@ Environment library_variables(const Build& build, const Path& root, const Enviro
 
 std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
   auto old = std::make_unique<OldBuild>(OldBuild{.files = folder_.read(hash)});
-  if (!unpacked_) unpacked_.emplace();
+  if (!unpacked_) {
+    clear_abandoned_folders();
+    unpacked_.emplace();
+  }
   const Path root = canonical(unpacked_->path()) / hash.substr(0, 16);
   folder_.unpack(old->files, root);
   old->variables = library_variables(old->files, root, caller_.environment);

@@ -1,6 +1,7 @@
 // runs, show, export, merge and prune
 #include "session/stored.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/shards.hpp"
@@ -68,13 +69,20 @@ void warn_of_shared_keys(const std::vector<Run>& runs, const Observer& observer)
   }
 }
 
-BuildFolder::Usage usage_of(const BuildFolder& folder, Database& database,
-                            const std::vector<KeptResult>& kept) {
+BuildFolder::Usage usage_of(const Caller& caller, const BuildFolder& folder, Database& database,
+                            const Policy& policy) {
   std::set<std::string> builds;
   std::vector<Result> results;
-  for (const KeptResult& each : kept) {
-    builds.insert(each.build);
-    results.push_back(read_result(database, each.result));
+  const auto add_needs = [&](Database& user) {
+    for (const KeptResult& each : needed_builds(user, HistoryIndex(user, policy.main_branch))) {
+      builds.insert(each.build);
+      results.push_back(read_result(user, each.result));
+    }
+  };
+  add_needs(database);
+  for (const std::string& path : folder.other_databases()) {
+    Database other = open_database(caller, path, Access::read);
+    add_needs(other);
   }
   BuildFolder::Usage usage = folder.usage(builds);
   const auto [spare, needed] = CodeTexts::beside_builds(folder.path()).spare_and_needed(results);
@@ -173,7 +181,13 @@ PruneSummary prune(const Caller& caller, const PruneOptions& options,
       open_database(caller, options.database, options.may_remove ? Access::update : Access::read);
   const HistoryIndex index(database, policy.main_branch);
   // With no history, no night would be needed.
-  if (options.keep_days && !index.runs().empty()) require_main_branch(index, index.runs().back());
+  const auto is_main = [&](const Run& run) { return branch_of(run) == index.branch(); };
+  const auto is_other = [](const Run& run) { return run.in_history && run.branch; };
+  if (index.branch() && std::ranges::none_of(index.runs(), is_main) &&
+      std::ranges::any_of(index.runs(), is_other)) {
+    throw Error("no run is on the main branch '{}'; check --main-branch and the policy",
+                *index.branch());
+  }
   Retention retention{options.keep_samples};
   if (options.keep_days)
     retention.runs_from =
@@ -188,13 +202,20 @@ PruneSummary prune(const Caller& caller, const PruneOptions& options,
                        std::filesystem::file_size(options.database)};
   for (const RunId run : plan.removal.runs) summary.runs.push_back(index.run(run));
   const BuildFolder::Usage builds =
-      usage_of(BuildFolder(options.database, options.builds), database, plan.kept_with_builds);
+      usage_of(caller, BuildFolder(options.database, options.builds), database, policy);
   summary.spare_build_bytes = builds.spare_bytes;
   summary.needed_build_bytes = builds.needed_bytes;
   summary.removed = agree(summary) && options.may_remove;
   if (summary.removed) {
     carry_out(database, plan.removal);
-    for (const Path& file : builds.spare) std::filesystem::remove(file);
+    clear_abandoned_folders();
+    if (BuildFolder folder(options.database, options.builds); folder.reserve()) {
+      // A night may have moved a pin since.
+      for (const Path& file : usage_of(caller, folder, database, policy).spare) remove(file);
+    } else {
+      caller.observer.note("the builds stay for now, as another kerf is adding to them");
+      summary.spare_build_bytes = 0;
+    }
   }
   try {
     if (summary.removed) compact(database);

@@ -2,6 +2,8 @@
 // fivefold change counts, so that this machine's noise decides nothing.
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "base/text.hpp"
 #include "support/sandbox.hpp"
 
@@ -297,6 +299,36 @@ TEST_F(Pairs, PruningKeepsThePinAndWhatAnAcceptanceWouldPin) {
   shell("! grep -rq 'WORK 3000' kept");
   set_work(heavy, "another build");
   EXPECT_EQ(gist(night({"--builds", "kept"})), "0 level pairs");
+}
+
+// Label: slow
+TEST_F(Pairs, PruneKeepsThePinsOfAnotherMainBranchAndOfAnotherDatabase) {
+  night({"--builds", "kept", "--launches", "1", "--branch", "live", "--main-branch", "live"});
+  set_work(light, "other");
+  night({"--builds", "kept", "--launches", "1", "--db", "other.db"});
+  run({source, "--branch", "main"});
+  EXPECT_TRUE(refused(kerf({"prune", "--yes", "--main-branch", "liev"}), "'liev'"));
+  EXPECT_EQ(kerf_json({"prune", "--yes", "--builds", "kept"}).json["spare_build_bytes"], 0);
+  shell("rm other.db");
+  EXPECT_GT(kerf_json({"prune", "--yes", "--builds", "kept"}).json["spare_build_bytes"], 0);
+}
+
+// Label: slow
+TEST_F(Pairs, PruneLeavesWhatARunningNightUsesAndClearsWhatAKilledOneLeft) {
+  first_night();
+  set_work(light, "tonight");
+  const TemporaryFolder scratch;
+  shell("echo half > kerf.db.builds/.draft-1");
+  const Environment variables{{"TMPDIR", scratch.path()}};
+  const auto running = start(quick("run", {source, "--compare", "--launches", "1000"}), variables);
+  ASSERT_TRUE(eventually([&] { return running->err().find("in turns") != std::string::npos; }))
+      << running->err();
+  EXPECT_EQ(kerf({"prune", "--yes"}, variables).code, 0);
+  shell("grep -rq tonight kerf.db.builds; grep -rq WORK " + scratch.path().string());
+  running->signal(SIGKILL);
+  running->finish();
+  kerf({"prune", "--yes"}, variables);
+  shell("test ! -e kerf.db.builds/.draft-1 && ! grep -rq WORK " + scratch.path().string());
 }
 
 // Label: slow

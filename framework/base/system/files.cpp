@@ -1,6 +1,7 @@
 #include "base/system/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +19,8 @@
 
 namespace kerf {
 namespace {
+
+constexpr std::string_view scratch_prefix = "kerf-scratch-";
 
 std::string temporary_parent() {
   return variable(current_environment(), "TMPDIR").value_or("/tmp");
@@ -65,8 +68,8 @@ void write_file(const Path& path, std::string_view text) {
 }
 
 void replace_file(const Path& path, std::string_view text) {
-  const Path draft = path.parent_path() /
-                     fmt::format(".draft-{}-{:x}", gettid(), stable_hash(path.filename().string()));
+  const Path draft = path.parent_path() / fmt::format("{}{}-{:x}", draft_prefix, gettid(),
+                                                      stable_hash(path.filename().string()));
   struct stat earlier {};
   if (put_text(draft, text)) {
     if (stat(path.c_str(), &earlier) == 0) chmod(draft.c_str(), earlier.st_mode);
@@ -103,14 +106,33 @@ Descriptor make_scratch_file() {
   return file;
 }
 
+Descriptor try_to_lock(const Path& path) {
+  Descriptor lock(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.close();
+  return lock;
+}
+
+void clear_abandoned_folders() {
+  for (const Path& each : files_in(temporary_parent(), "")) {
+    struct stat known {};
+    std::error_code ignored;
+    // An empty one may be so new that it is not yet locked.
+    if (!each.filename().string().starts_with(scratch_prefix) || lstat(each.c_str(), &known) != 0 ||
+        !S_ISDIR(known.st_mode) || known.st_uid != geteuid() || is_empty(each, ignored))
+      continue;
+    if (const Descriptor lock = try_to_lock(each); lock.is_open()) remove_all(each, ignored);
+  }
+}
+
 TemporaryFolder::TemporaryFolder() {
   const std::string parent = temporary_parent();
-  std::string name = parent + "/kerf-XXXXXX";
+  std::string name = fmt::format("{}/{}XXXXXX", parent, scratch_prefix);
   if (mkdtemp(name.data()) == nullptr) {
     throw Error("cannot make a folder in {}: {}; set TMPDIR to a writable folder", parent,
                 system_error_text());
   }
   path_ = name;
+  lock_ = try_to_lock(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -23,7 +23,8 @@ std::optional<std::string> read_if_present(const Path& path);
 // In place, and so only for a file of kerf's own making. The user's go through write_output.
 void write_file(const Path& path, std::string_view text);
 
-// A reader sees the old file or the new one, and never a part.
+// A reader sees the old file or the new one, and never a part. A killed writer leaves a draft.
+inline constexpr std::string_view draft_prefix = ".draft-";
 void replace_file(const Path& path, std::string_view text);
 
 // A folder's entries with this extension, sorted; none if it cannot be read.
@@ -38,6 +39,12 @@ Path program_folder();
 // A file with no name, so that it goes with its last descriptor, however the process ends.
 Descriptor make_scratch_file();
 
+// Of a file or a folder, for as long as the descriptor is open. Closed if another holds the lock.
+Descriptor try_to_lock(const Path& path);
+
+// Removes the temporary folders of this user's killed processes.
+void clear_abandoned_folders();
+
 // Removed, with all that it holds, when this goes.
 class TemporaryFolder {
  public:
@@ -49,6 +56,7 @@ class TemporaryFolder {
 
  private:
   Path path_;
+  Descriptor lock_;  // shows that its process lives
 };
 
 }  // namespace kerf

@@ -1,10 +1,13 @@
 #include "results/builds/build_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <fstream>
 #include <memory>
 #include <sstream>
@@ -117,10 +120,38 @@ std::optional<std::string> BuildFolder::content(const std::string& digest) const
   return sha256(bytes) == digest ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
-void BuildFolder::store(const std::string& digest, std::string_view bytes) const {
+void BuildFolder::join_users() const {
+  if (lock_.is_open()) return;
   std::error_code failure;
-  create_directories(folder_, failure);
+  create_directories(folder_ / "users", failure);
   if (failure) throw Error("cannot make the folder {}: {}", folder_.string(), failure.message());
+  lock_ = Descriptor(open((folder_ / "users/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  flock(lock_.get(), LOCK_SH);
+  // A folder that is named after its database says so itself, wherever the two are moved.
+  if (equivalent(folder_, database_.string() + ".builds", failure)) return;
+  const std::string path = absolute(database_);
+  replace_file(folder_ / "users" / (sha256(path) + ".path"), path);
+}
+
+bool BuildFolder::reserve() {
+  lock_ = Descriptor(open((folder_ / "users/lock").c_str(), O_RDWR | O_CLOEXEC));
+  return flock(lock_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+std::set<std::string> BuildFolder::other_databases() const {
+  std::set<std::string> paths;
+  std::error_code absent;
+  if (const Path real = canonical(folder_, absent); real.extension() == ".builds")
+    paths.insert(real.parent_path() / real.stem());
+  for (const Path& file : files_in(folder_ / "users", ".path"))
+    paths.insert(read_if_present(file).value_or(""));
+  std::erase_if(paths, [&](const Path& path) {
+    return !is_regular_file(path, absent) || equivalent(path, database_, absent);
+  });
+  return paths;
+}
+
+void BuildFolder::store(const std::string& digest, std::string_view bytes) const {
   replace_file(folder_ / digest, bytes);
 }
 
@@ -133,6 +164,7 @@ std::vector<Path> BuildFolder::entries() const {
 // The list is fields that end in NUL: the working folder, then each file's kind and digest, and
 // path.
 std::string BuildFolder::keep(const Build& build) const {
+  join_users();
   std::string list = build.folder + '\0';
   for (const BuildFile& file : build.files) {
     list +=
@@ -177,6 +209,7 @@ void BuildFolder::unpack(const Build& build, const Path& root) const {
 
 void BuildFolder::copy_from(const BuildFolder& other) const {
   for (const Path& file : other.entries()) {
+    join_users();
     const std::string digest = file.filename();
     if (content(digest)) continue;
     if (const auto bytes = other.content(digest)) store(digest, *bytes);
@@ -192,10 +225,13 @@ BuildFolder::Usage BuildFolder::usage(const std::set<std::string>& needed) const
     }
   }
   Usage usage;
-  for (const Path& file : entries()) {
-    const bool is_needed = digests.contains(file.filename());
-    if (std::error_code absent; !is_regular_file(file, absent)) continue;
-    (is_needed ? usage.needed_bytes : usage.spare_bytes) += file_size(file);
+  for (const Path& file : files_in(folder_, "")) {
+    const std::string name = file.filename();
+    const bool is_needed = digests.contains(name);
+    std::error_code absent;
+    const std::uintmax_t bytes = file_size(file, absent);
+    if (absent || !(is_digest(name) || name.starts_with(draft_prefix))) continue;
+    (is_needed ? usage.needed_bytes : usage.spare_bytes) += bytes;
     if (!is_needed) usage.spare.push_back(file);
   }
   return usage;

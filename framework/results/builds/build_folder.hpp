@@ -1,6 +1,7 @@
 // The folder of kept builds. Each file in it is named by the SHA-256 of its content: the builds'
 // files, and for each build a list of them, whose name is the build's hash. So folders can be
-// joined by copying, and nothing in one is used unless it is what the database asks for.
+// joined by copying, and nothing in one is used unless it is what the database asks for. The
+// subfolder `users` names the databases that keep their builds here, and has the folder's lock.
 #pragma once
 
 #include <cstdint>
@@ -52,11 +53,12 @@ class BuildReader {
 class BuildFolder {
  public:
   BuildFolder(const std::string& database, const std::optional<std::string>& given)
-      : folder_(given.value_or(database + ".builds")) {}
+      : database_(database), folder_(given.value_or(database + ".builds")) {}
 
   const Path& path() const { return folder_; }
 
-  // Returns its hash. A damaged copy of one of its files is mended.
+  // Returns its hash. A damaged copy of one of its files is mended. From then on, nobody can
+  // `reserve` the folder while this object lives.
   std::string keep(const Build& build) const;
 
   // These throw Error if the build is gone or damaged.
@@ -66,7 +68,14 @@ class BuildFolder {
 
   void copy_from(const BuildFolder& other) const;
 
-  // The files that none of these builds needs, with their sizes, and the bytes of the rest.
+  // Keeps others from adding to it while this object lives. False if one is doing so.
+  bool reserve();
+
+  // Those that still exist, beside this object's own.
+  std::set<std::string> other_databases() const;
+
+  // The files that none of these builds needs, half-written ones too, with their sizes, and the
+  // bytes of the rest.
   struct Usage {
     std::vector<Path> spare;
     std::uintmax_t spare_bytes = 0;
@@ -78,10 +87,13 @@ class BuildFolder {
   std::optional<std::string> content(const std::string& digest) const;
 
  private:
+  void join_users() const;
   void store(const std::string& digest, std::string_view bytes) const;
   std::vector<Path> entries() const;
 
+  Path database_;
   Path folder_;
+  mutable Descriptor lock_;
 };
 
 }  // namespace kerf

@@ -40,11 +40,7 @@ class Pruner {
   Pruner(Database& database, const HistoryIndex& index, const Retention& retention)
       : index_(index), retention_(retention), not_ok_(results_not_ok(database)) {
     for (const Acceptance& each : index.decisions().acceptances) needed_.insert(each.run);
-    const Pins pins(database, index);
-    for (const KeptResult* pin : pins.needed()) {
-      needed_.insert(pin->run);
-      with_builds_.push_back(*pin);
-    }
+    for (const KeptResult& pin : needed_builds(database, index)) needed_.insert(pin.run);
     if (!index.runs().empty()) needed_.insert(index.runs().back().id);
   }
 
@@ -64,7 +60,7 @@ class Pruner {
   }
 
   PrunePlan plan() const {
-    PrunePlan plan{.kept_with_builds = with_builds_};
+    PrunePlan plan;
     for (const Run& run : index_.runs()) {
       const bool old = run.started_at < retention_.runs_from;
       if (old && !needed_.contains(run.id)) {
@@ -124,11 +120,28 @@ class Pruner {
   const Retention& retention_;
   std::set<ResultId> not_ok_;
   std::set<RunId> needed_;
-  std::vector<KeptResult> with_builds_;
   std::map<RunId, Removal> spare_;
 };
 
 }  // namespace
+
+std::vector<KeptResult> needed_builds(Database& database, const HistoryIndex& index) {
+  std::set<std::optional<std::string>> branches{index.branch()};
+  std::set<RunId> pinning;
+  for (const KeptResult& each : read_pin_candidates(database)) {
+    if (each.pin != PinMove::none) pinning.insert(each.run);
+  }
+  for (const Run& run : index.runs()) {
+    if (pinning.contains(run.id)) branches.insert(branch_of(run));
+  }
+  std::vector<KeptResult> needed;
+  for (const auto& branch : branches) {
+    const HistoryIndex its_index(database, branch);
+    const Pins pins(database, its_index);
+    for (const KeptResult* pin : pins.needed()) needed.push_back(*pin);
+  }
+  return needed;
+}
 
 PrunePlan plan_pruning(Database& database, const HistoryIndex& index, const Retention& retention) {
   Pruner pruner(database, index, retention);

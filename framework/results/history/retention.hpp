@@ -19,8 +19,11 @@ struct PrunePlan {
   Removal removal;
   std::size_t samples = 0;      // those of whole runs aside
   std::size_t needed_runs = 0;  // are old enough to go, but stay
-  std::vector<KeptResult> kept_with_builds;
 };
+
+// The results whose builds a later night may need. Any branch on which a pin has moved may be that
+// night's main one, whichever this call was told of.
+std::vector<KeptResult> needed_builds(Database& database, const HistoryIndex& index);
 
 PrunePlan plan_pruning(Database& database, const HistoryIndex& index, const Retention& retention);
 
