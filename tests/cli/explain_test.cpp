@@ -81,6 +81,20 @@ TEST_F(Explain, TwoRunsDifferInOptionsInTheDriverOrInNothing) {
   EXPECT_TRUE(refused(kerf({"explain", "absent"}), "no verdict"));
 }
 
+TEST_F(Explain, OnlyCodeThatTheTimedKernelUsesIsBlamed) {
+  const auto run_with = [&](int idle, int turns) {
+    write("turns.h", fmt::format("// {0}\n#define IDLE {0}\nkernel void other() {{ int x = IDLE + "
+                                 "{0}; }}\nint turns() {{\n return {1}; }}\n#define TURNS turns()",
+                                 idle, turns));
+    run({"s.yaml"});
+  };
+  run_with(1, 1000);
+  run_with(2, 1000);
+  run_with(3, 2000);
+  EXPECT_THAT(explained({"spin", "1", "2"})["summary"], HasSubstr("kernels do not use"));
+  EXPECT_THAT(explained({"spin", "1", "3"})["summary"], HasSubstr("source, in turns.h, line 5."));
+}
+
 TEST_F(Explain, TheSuiteThatExecWritesIsNoChangedFile) {
   for (const char* define : {"MORE=1", "MORE=2"})
     execute(quick("exec", {"k.cl", "-D", define, "--global", "1", "--compare"}));

@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "results/history/pins.hpp"
 #include "results/store/reader.hpp"
+#include "verdict/explain/changed_places.hpp"
 #include "worker/compile/code_texts.hpp"
 
 namespace kerf {
@@ -39,21 +40,27 @@ std::string file_diff(const Caller& caller, const EmbeddedHeader& before,
   return ending.out;
 }
 
-// Files face those of the same name, and the others face each other in their order. A long diff is
-// cut. Throws Error if the program `diff` cannot be run.
-std::string diff_of(const Caller& caller, CodeTexts::Files before, CodeTexts::Files after) {
-  constexpr std::size_t most_lines = 400;
-  std::string all;
+// Files face those of the same name, and the others face each other in their order.
+std::vector<FileVersions> facing(CodeTexts::Files before, CodeTexts::Files after) {
+  std::vector<FileVersions> files;
   std::erase_if(after, [&](const EmbeddedHeader& fresh) {
     const auto old = std::ranges::find(before, fresh.name, &EmbeddedHeader::name);
     if (old == before.end()) return false;
-    all += file_diff(caller, *old, fresh);
+    files.push_back({*old, fresh});
     before.erase(old);
     return true;
   });
   const std::size_t count = std::max(before.size(), after.size());
   for (auto* side : {&before, &after}) side->resize(count, {"(none)"});
-  for (std::size_t at = 0; at < count; ++at) all += file_diff(caller, before[at], after[at]);
+  for (std::size_t at = 0; at < count; ++at) files.push_back({before[at], after[at]});
+  return files;
+}
+
+// A long diff is cut. Throws Error if the program `diff` cannot be run.
+std::string diff_of(const Caller& caller, const std::vector<FileVersions>& files) {
+  constexpr std::size_t most_lines = 400;
+  std::string all;
+  for (const auto& [before, after] : files) all += file_diff(caller, before, after);
   std::vector<std::string> lines = split(valid_utf8(all), '\n');
   if (lines.size() <= most_lines + 1) return valid_utf8(all);
   const std::size_t rest = lines.size() - 1 - most_lines;
@@ -61,13 +68,15 @@ std::string diff_of(const Caller& caller, CodeTexts::Files before, CodeTexts::Fi
   return fmt::format("{}\n... and {} more\n", join(lines, "\n"), counted(rest, "line"));
 }
 
-// "saxpy.cl, line 3" for the first changed line; empty if there is none.
-std::string first_change_in(const std::string& diff) {
-  const std::vector<std::string> lines = split(diff, '\n');
-  if (lines.size() < 4) return {};
-  std::size_t line = std::stoul(lines[2].substr(lines[2].find('+') + 1));
-  for (std::size_t at = 3; at < lines.size() && lines[at].starts_with(' '); ++at) ++line;
-  return fmt::format("{}, line {}", lines[1].substr(4), line);
+std::string in_files(std::vector<FileVersions> files, const Explanation& found) {
+  constexpr std::size_t most_bytes = 200;
+  std::vector<std::string> kernels;
+  for (const KernelFigure& figure : found.figures) kernels.push_back(figure.kernel);
+  // A suite has other cases too, and the context tells better what became of this one.
+  if (!found.code_changes.empty())
+    std::erase_if(files, [](const FileVersions& each) { return is_suite_path(each.after.name); });
+  const std::string places = join(changed_places(files, kernels), ", or in ");
+  return places.empty() ? "" : "the source, in " + shortened(places, most_bytes);
 }
 
 std::string from_to(const std::string& what, const ContextChange& change) {
@@ -77,10 +86,9 @@ std::string from_to(const std::string& what, const ContextChange& change) {
   return fmt::format("{}, from {} to {}", what, shown(change.before), shown(change.after));
 }
 
-std::string in_code(const Explanation& found, bool has_other_source) {
-  if (const std::string place = first_change_in(found.source_diff); !place.empty())
-    return "the source, in " + place;
-  if (has_other_source) return "the kernel source";
+// `in_source` is the part of the source whose change can have reached the timed kernels, if any.
+std::string in_code(const Explanation& found, const std::string& in_source) {
+  if (!in_source.empty()) return in_source;
   if (!found.code_changes.empty()) {
     const ContextChange& change = found.code_changes.front();
     return from_to("the " + join(split(change.key, '_'), " "), change);
@@ -113,12 +121,11 @@ std::string in_machine(const Explanation& found) {
   return others.empty() ? "" : from_to("the run's " + others.front().key, others.front());
 }
 
-// A verdict from pairs has shown where the cause lies, and leads. `has_other_source` holds even
-// where there is no diff to show.
-std::string likeliest_cause(const Explanation& found, bool has_other_source) {
+// A verdict from pairs has shown where the cause lies, and leads.
+std::string likeliest_cause(const Explanation& found, const std::string& in_source) {
   if (!found.base_run) return "There is no earlier result to hold it against.";
   const Comparison& judged = found.comparison;
-  const std::string code = in_code(found, has_other_source);
+  const std::string code = in_code(found, in_source);
   const std::string driver = in_driver(found);
   const std::string machine = in_machine(found);
   std::vector<std::string> changes{code, driver, machine};
@@ -128,6 +135,8 @@ std::string likeliest_cause(const Explanation& found, bool has_other_source) {
   std::erase(changes, "");
   if (changes.empty() && judged.cause == Cause::machine)
     return "The likeliest cause is the machine: the build is not slower than the old one.";
+  if (changes.empty() && !found.source_diff.empty())
+    return "The source changed only in comments, layout or code that the timed kernels do not use.";
   if (changes.empty() && !found.commits.empty())
     return "Nothing that kerf knows of changed but the commit, so look at the host's code.";
   if (changes.empty()) return "Nothing that kerf knows of changed.";
@@ -191,22 +200,24 @@ struct Stored {
 
 class Explainer {
  public:
-  Explainer(const Caller& caller, Database& database, const HistoryIndex& index, BuildFolder builds)
+  Explainer(const Caller& caller, Database& database, const HistoryIndex& index,
+            const BuildFolder& builds)
       : caller_(caller),
         database_(database),
         index_(index),
-        builds_(std::move(builds)),
+        builds_(builds),
         texts_{CodeTexts::beside_builds(builds_.path()), CodeTexts(caller.environment)} {}
 
   Explanation explain(const Comparison& comparison, RunId run, bool with_assembly) {
     Explanation found{.comparison = comparison, .run = index_.run(run)};
-    bool has_other_source = false;
+    std::string in_source;
     if (const auto [base, result] = sides_of(comparison, run); base != 0 && result != 0) {
       const Stored old = stored(base);
       const Stored fresh = stored(result);
       found.base_run = old.run;
       const auto changes = context_changes(old.run, old.result, fresh.run, fresh.result);
-      has_other_source = std::ranges::count(changes, source_hash_key, &ContextChange::key) > 0;
+      if (std::ranges::count(changes, source_hash_key, &ContextChange::key) > 0)
+        in_source = "the kernel source";
       sort_changes(changes, found);
       add_commits(old.run, fresh.run, found);
       add_figures(old.result, &KernelFigure::before, found.figures);
@@ -215,15 +226,15 @@ class Explainer {
         return std::tuple(each.kernel.empty(), each.kernel, each.name != time_metric);
       });
       try {
-        add_code(old, fresh, found);
+        const std::vector<FileVersions> files = add_code(old, fresh, found);
+        if (!found.source_diff.empty()) in_source = in_files(files, found);
         if (with_assembly) add_assembly(old.result, fresh.result, found);
       } catch (const Error& error) {
         found.notes.push_back(fmt::format("The code cannot be compared: {}.", error.what()));
       }
     }
-    found.summary = comparison.verdict == Verdict::missing
-                        ? "It has no result in this run."
-                        : likeliest_cause(found, has_other_source);
+    found.summary = comparison.verdict == Verdict::missing ? "It has no result in this run."
+                                                           : likeliest_cause(found, in_source);
     return found;
   }
 
@@ -250,7 +261,7 @@ class Explainer {
     return sides;
   }
 
-  void add_code(const Stored& old, const Stored& fresh, Explanation& found) {
+  std::vector<FileVersions> add_code(const Stored& old, const Stored& fresh, Explanation& found) {
     const auto sources = [&](const Result& result) {
       const auto kept = texts_[0].sources(result.context);
       return kept ? kept : texts_[1].sources(result.context);
@@ -260,13 +271,15 @@ class Explainer {
     const bool are_kept = before && after;
     if (!are_kept) before = after = CodeTexts::Files();
     add_build_files(old, fresh, *before, *after, found);
-    found.source_diff = diff_of(caller_, *before, *after);
+    std::vector<FileVersions> files = facing(*before, *after);
+    found.source_diff = diff_of(caller_, files);
     if (!are_kept && found.source_diff.empty() &&
         source_hash(old.result) != source_hash(fresh.result)) {
       found.notes.emplace_back(
           "One side's source is neither beside the kept builds nor in this machine's cache; "
           "`kerf run --compare` keeps it.");
     }
+    return files;
   }
 
   void add_build_files(const Stored& old, const Stored& fresh, CodeTexts::Files& before,
@@ -315,7 +328,7 @@ class Explainer {
     const auto before = text_of(old);
     const auto after = text_of(fresh);
     if (before && after)
-      found.assembly_diff = diff_of(caller_, {{"PTX", *before}}, {{"PTX", *after}});
+      found.assembly_diff = diff_of(caller_, {{{"PTX", *before}, {"PTX", *after}}});
     if (!found.assembly_diff.empty()) return;
     found.notes.emplace_back(before && after
                                  ? "The PTX is the same."
@@ -343,7 +356,7 @@ class Explainer {
   const Caller& caller_;
   Database& database_;
   const HistoryIndex& index_;
-  BuildFolder builds_;
+  const BuildFolder& builds_;
   std::array<CodeTexts, 2> texts_;
   std::optional<Pins> pins_;
 };
