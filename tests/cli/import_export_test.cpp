@@ -111,6 +111,15 @@ TEST_F(Jobs, TheFilesOfOneKeyAreOneRunHoweverTheyAreImportedAndAllAreJudged) {
   EXPECT_EQ(results_of_runs(), Words(6, "3"));
 }
 
+TEST_F(Jobs, ARedNightOffersNoBisectCommandForAFileThatKerfDidNotRun) {
+  execute({"git", "init", "-q"});
+  for (int day = 1; day <= 6; ++day) {
+    const std::string commit = fmt::format("c{}", day);
+    kerf({"import", job(day, day < 6 ? 100 : 1000)[0], "--commit", commit, "--branch", "main"});
+  }
+  EXPECT_THAT(kerf({"compare"}).out, AllOf(HasSubstr("first bad c6"), Not(HasSubstr("bisect"))));
+}
+
 TEST_F(Jobs, WithoutAKeyEachFileIsARunAndUnrelatedOnesGetAWarning) {
   const Words first = job(1, 100);
   EXPECT_THAT(kerf({"import", first[0], first[1]}).err, HasSubstr("--run-key makes them one run"));

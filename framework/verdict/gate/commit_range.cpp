@@ -33,6 +33,7 @@ void add_commit_range(Database& database, const HistoryIndex& index, const Run& 
   const std::string pinned_build =
       read_pair_records(database, result.id)[OldSide::build].base_build;
   red.commits = {.first_bad = run.commit, .source = result.source, .params = run.selection.params};
+  if (run.kind == RunKind::imported) red.commits.source.clear();  // it names no file to run
   const auto tonight = level_of(database, result.id, red, result, pinned_build);
   // The commit of a --baseline is not known.
   if (!tonight || (red.cause == Cause::code && pinned_build.empty())) return;
