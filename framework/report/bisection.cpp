@@ -53,6 +53,7 @@ Json of_figure(const Comparison& ends, const Json& more) {
 
 Conclusion Bisection::conclusion() const {
   for (const BisectedFigure& figure : figures) {
+    if (figure.ends.is_red()) return Conclusion::regression;
     for (const CommitStep& step : figure.steps) {
       if (step.reading.verdict == Verdict::regression && !figure.ends.muted)
         return Conclusion::regression;

@@ -25,7 +25,7 @@ struct Bisection {
   std::map<std::string, std::string> subjects;  // of the commits in the steps
   std::map<std::string, std::string> skipped;   // why each could not be measured, for some case
 
-  // A regression if a step is one, and the policy does not mute it.
+  // A regression if the whole range or a step is one, and the policy does not mute it.
   Conclusion conclusion() const;
 };
 

@@ -16,10 +16,13 @@
 #include "base/text.hpp"
 #include "report/table.hpp"
 #include "report/verdict_wording.hpp"
+#include "results/history/series.hpp"
+#include "results/store/decisions.hpp"
 #include "session/ab_session.hpp"
 #include "session/bisect_state.hpp"
 #include "session/inputs.hpp"
 #include "session/recorder.hpp"
+#include "sources/kind.hpp"
 
 namespace kerf::session {
 namespace {
@@ -48,6 +51,12 @@ Environment own_libraries(const Environment& environment, const Path& root, cons
     folders.push_back(folder);
   }
   return {{"LD_LIBRARY_PATH", join(folders, ":")}};
+}
+
+Path packages_of(const Path& copy) { return copy.string() + "-installed/site-packages"; }
+
+bool has_case_files(const Path& source) {
+  return is_python_path(source.string()) || !python_kind().files_in_folder(source).empty();
 }
 
 // Builds commits, each in a fresh copy of the repository. A copy stays where it was built, as a
@@ -90,9 +99,12 @@ class BuiltCopies {
         throw Error("{} leads out of the copy, to {}, which all commits share", source,
                     path.string());
       side.sources.push_back(path);
-      // Its worker then imports the copy's modules in place of the checkout's.
-      if (is_python_path(source) || is_directory(path))
-        side.variables["KERF_CHECKOUT"] = git_.folder;
+      if (!has_case_files(path)) continue;
+      // Its worker then imports the copy's modules and packages in place of anyone else's.
+      side.variables["KERF_CHECKOUT"] = git_.folder;
+      const auto given = variable(git_.caller.environment, "PYTHONPATH");
+      side.variables["PYTHONPATH"] =
+          packages_of(copy->folder).string() + (given ? ":" + *given : "");
     }
     if (side.sources.empty())
       throw Error("after the build, there is no {}", join(sources_, " or "));
@@ -116,16 +128,29 @@ class BuiltCopies {
     Environment environment = environment_for_copies(git_);
     for (const auto& [name, value] : own_libraries(environment, git_.folder, folder))
       environment[name] = value;
-    const Ending ending = supervise({.arguments = {"/bin/sh", "-c", options_.build},
-                                     .environment = environment,
-                                     .folder = folder,
-                                     .cancellation = caller.cancellation},
-                                    options_.build_timeout, limits::output_tail_bytes);
+    remove_all(packages_of(folder));
+    create_directories(packages_of(folder));
+    run("the build", {.arguments = {"/bin/sh", "-c", options_.build},
+                      .environment = environment,
+                      .folder = folder});
+    if (std::ranges::none_of(sources_, [&](auto& each) { return has_case_files(folder / each); }))
+      return;
+    // What this build has installed, the next one will replace.
+    const std::string python = variable(environment, "KERF_PYTHON").value_or("python3");
+    run("copying its packages",
+        {.arguments = {python, "-P", "-m", "kerf._installed", packages_of(folder)},
+         .environment = environment,
+         .folder = folder});
+  }
+
+  void run(const char* what, Command command) const {
+    command.cancellation = git_.caller.cancellation;
+    const Ending ending = supervise(command, options_.build_timeout, limits::output_tail_bytes);
     if (ending.is_clean()) return;
     const std::string cause = ending.exit ? describe(*ending.exit)
                                           : "took longer than the --build-timeout of " +
                                                 format_time(options_.build_timeout);
-    throw Error("{}", trimmed(fmt::format("the build {}\n{}", cause, ending.output())));
+    throw Error("{}", trimmed(fmt::format("{} {}\n{}", what, cause, ending.output())));
   }
 
   const Repository& git_;
@@ -177,6 +202,22 @@ std::string state_key(const Repository& git, std::span<const std::string> line,
   return join(parts, std::string(1, '\0'));
 }
 
+Renames read_renames(const Caller& caller, const std::string& path) {
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return {};
+  Database database = open_database(caller, path, Access::read);
+  return read_decisions(database).renames;
+}
+
+// It also matches the earlier names of the cases that it matches.
+std::string with_old_names(std::string filter, const Renames& renames) {
+  if (filter.empty()) return filter;
+  const NameFilter matches = compile_filter(filter);
+  for (const auto& [old, next] : renames) {
+    if (matches(current_name(old, renames))) filter += "|" + exact_pattern(old);
+  }
+  return filter;
+}
+
 bool is_same_case(const Comparison& one, const Comparison& other) {
   return one.case_name == other.case_name && one.device_name == other.device_name;
 }
@@ -200,6 +241,7 @@ class BisectSession {
       : git_(git),
         caller_(git.caller),
         measuring_(options),
+        renames_(read_renames(caller_, options.database)),
         line_(commits_to_search(git, options)),
         state_(caller_, state_key(git, line_, options)),
         copies_(git, options, state_.copies()),
@@ -338,14 +380,19 @@ class BisectSession {
 
   std::vector<Comparison> measure(const std::array<SideOptions, 2>& sides) const {
     Run run;
-    const AbSession session(caller_, sides, measuring_, run);
+    MeasuringOptions options = measuring_;
+    options.selection.filter = with_old_names(options.selection.filter, renames_);
+    const AbSession session(caller_, sides, options, run);
     Recorder recorder(caller_, nullptr, run, measuring_.concurrent);
-    return *session.measure(recorder.observer()).comparisons;
+    std::vector<Comparison> found = *session.measure(recorder.observer(), renames_).comparisons;
+    for (Comparison& each : found) each.case_name = current_name(each.case_name, renames_);
+    return found;
   }
 
   const Repository& git_;
   const Caller& caller_;
   MeasuringOptions measuring_;
+  Renames renames_;
   std::vector<std::string> line_;
   BisectState state_;
   BuiltCopies copies_;

@@ -8,7 +8,8 @@ namespace kerf::session {
 
 // The selection's sources are relative to the repository's root.
 struct BisectOptions : MeasuringOptions {
-  std::string repository;  // any folder in it; empty for the working folder
+  std::string repository;                   // any folder in it; empty for the working folder
+  std::string database = default_database;  // if it exists, it tells of renamed cases
   std::string good;
   std::string bad;
   std::string build;  // for a shell, in the root of a copy

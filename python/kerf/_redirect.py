@@ -11,17 +11,17 @@ from kerf._imports import is_installed
 
 
 class Redirect:
-    """Leads from the files below `original` to their copies below `copy`."""
+    """Leads from the files below any of `originals` to their copies below `copy`."""
 
-    def __init__(self, original: Path, copy: Path) -> None:
-        self.original = original
+    def __init__(self, originals: list[Path], copy: Path) -> None:
+        self.originals = originals
         self.copy = copy
 
     def copy_of(self, place: Path) -> Path | None:
         if place.is_relative_to(self.copy) or is_installed(place):
             return None
-        is_copied = place.is_relative_to(self.original)
-        return self.copy / place.relative_to(self.original) if is_copied else None
+        original = next(filter(place.is_relative_to, self.originals), None)
+        return original and self.copy / place.relative_to(original)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -41,14 +41,15 @@ def enter_build(file: Path, kept_root: str, kept_folder: str) -> set[Path]:
     folders = {file.parent, Path.cwd()}
     redirect = None
     if kept_root:
-        redirect = Redirect(Path("/"), Path(kept_root))
+        redirect = Redirect([Path("/")], Path(kept_root))
         folder = Path(kept_root + kept_folder)
         folder.mkdir(parents=True, exist_ok=True)
         # Today's too: a file that is read from there must be noted, so that its change shows.
         folders |= {Path(kept_folder), "/" / file.parent.relative_to(kept_root)}
         folders |= {folder} if kept_folder != "/" else set()
     elif checkout := os.environ.get("KERF_CHECKOUT"):
-        redirect = Redirect(Path(checkout), Path.cwd())
+        # A build that makes an editable install leads every side to the copy that was built last.
+        redirect = Redirect([*Path.cwd().parent.iterdir(), Path(checkout)], Path.cwd())
     if redirect:
         places = [Path(entry).absolute() for entry in sys.path]
         sys.path[:] = [str(each) for p in places for each in (redirect.copy_of(p), p) if each]

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "report/bisection.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
@@ -125,6 +126,38 @@ TEST_F(Bisect, FindsASubmodulesChangeInsideAMergedBranch) {
   EXPECT_EQ(outcome.code, 1) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr(slow.substr(0, 10) + "  change 4\n")) << outcome;
   EXPECT_THAT(outcome.out, Not(HasSubstr("merge")));
+}
+
+// Label: slow
+TEST_F(Bisect, FollowsARenamedCaseThroughAPartialCloneOfAnotherOwner) {
+  const std::string good = commit(set_work(little_work));
+  const std::string slow = commit(set_work(much_work));
+  commit("sed -i 's/- name: spin/&\\n      suffix: new/' bench/spin.yaml");
+  shell(
+      "mv repo far; git -C far config uploadpack.allowFilter true; "
+      "git clone -q --filter=blob:none file://$PWD/far repo",
+      ".");
+  shell(fmt::format(
+      "cd ../far; for at in {1} main; do git checkout -q $at; "
+      "{0} run bench/spin.yaml --launches 1 --concurrent --branch main --db ../repo/kerf.db; done; "
+      "{0} accept --rename spin spin.new --db ../repo/kerf.db",
+      kerf_path(), good));
+  shell("chown -R 65534 . 2> /dev/null || true");  // only root can
+  write("trust", "[safe]\ndirectory = " + path("repo").string());
+  const std::string before = all_files();
+  const Outcome outcome = execute(command(good, "true", {"--filter", "^spin.new$"}),
+                                  variables({{"GIT_CONFIG_GLOBAL", path("trust")}}));
+  ASSERT_EQ(outcome.list("culprits").size(), 1) << outcome;
+  EXPECT_EQ(outcome.list("culprits")[0]["commits"], Json::array({slow}));
+  EXPECT_EQ(all_files(), before);
+}
+
+TEST(Bisection, ASlowerRangeIsARegressionThoughNoStepIs) {
+  Bisection found{.figures = {{}}};
+  found.figures[0].ends.verdict = Verdict::regression;
+  EXPECT_EQ(found.conclusion(), Conclusion::regression);
+  found.figures[0].ends.muted = true;
+  EXPECT_EQ(found.conclusion(), Conclusion::fine);
 }
 
 TEST_F(Bisect, ALevelRangeBlamesNobody) {

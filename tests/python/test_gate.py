@@ -1,6 +1,7 @@
 """Case files under the paired gate, `ab` and `bisect`. The work is a pause, to be beyond noise."""
 
-import sys
+import subprocess
+import sysconfig
 
 import pytest
 
@@ -129,8 +130,18 @@ def test_each_side_of_ab_has_its_own_modules(project):
     assert compared["comparisons"][0]["verdict"] == "regression"
 
 
-def test_bisect_imports_each_commits_modules(project):
+@pytest.mark.parametrize(
+    "build",
+    [
+        "true",
+        "cp src/work.py $SITE; cd $SITE; mkdir -p w.dist-info; echo work.py >w.dist-info/RECORD",
+        "echo \"import sys; sys.path.append('$PWD/src')\" >$SITE/sitecustomize.py",
+    ],
+    ids=["editable beforehand", "the build installs", "the build installs editable"],
+)
+def test_bisect_imports_each_commits_modules(project, build):
     install_editable(project)
+    project.variables |= {"SITE": project.variables["PYTHONPATH"], "PYTHONDONTWRITEBYTECODE": "1"}
     project.write("bench.py", BENCH)
     project.git("init", "-q")
     commits = []
@@ -139,7 +150,7 @@ def test_bisect_imports_each_commits_modules(project):
         project.git("add", "bench.py", "src")
         project.git("commit", "-qm", "work")
         commits.append(project.git("rev-parse", "HEAD"))
-    ends = ["--good", commits[0], "--bad", commits[-1], "--build", f"{sys.executable} -V"]
+    ends = ["--good", commits[0], "--bad", commits[-1], "--build", build]
     found = project.kerf("bisect", "bench.py", *ends, *QUICK, status=1)
     assert [each["commits"] for each in found["culprits"]] == [[commits[2]]]
 
@@ -162,3 +173,31 @@ def test_generated_modules_are_no_part_of_the_build(project, cache):
     assert (judged["basis"], judged["cause"]) == ("pairs", "code")
     kept = [each.read_bytes() for each in project.folder.glob("kerf.db.builds/*") if each.is_file()]
     assert not any(b"generated.py\0" in each for each in kept)
+
+
+def test_the_sides_share_their_hash_seed_and_each_launch_has_new_addresses(project):
+    for side in ("old", "new"):
+        project.write(f"{side}/bench.py", BENCH)
+        log = f"print(hash('a'), '{side}', id(bytes(200)), file=open('log', 'a'), flush=True)"
+        project.write(f"{side}/work.py", f"{log}\n{work_of(1)}")
+    project.kerf("ab", "old/bench.py", "new/bench.py", "--launches", 6, "--threshold", "9000%")
+    lines = [line.split() for line in (project.folder / "log").read_text().splitlines()]
+    assert len({seed for seed, _, _ in lines}) == 1
+    assert len({address for _, side, address in lines if side == "old"}) > 3
+
+
+def test_an_old_extension_with_an_rpath_leaves_child_processes_working(project):
+    source = """
+        #include <Python.h>
+        static PyModuleDef module = {PyModuleDef_HEAD_INIT, "native"};
+        PyObject* PyInit_native(void) { return PyModule_Create(&module); }
+        PyObject* unresolved_elsewhere = Py_None;
+    """
+    flags = f"-shared -fPIC -I{sysconfig.get_path('include')} -Wl,--disable-new-dtags,-rpath,/none"
+    library = project.write("cases/bench.py", BENCH).with_name("native.so")
+    subprocess.check_call(["cc", *flags.split(), project.write("native.c", source), "-o", library])
+    for milliseconds in (1, 9):
+        start = "import native, subprocess; subprocess.check_call('true')\n"
+        project.write("cases/work.py", start + work_of(milliseconds))
+        judged = night(project, int(milliseconds == 9))
+    assert judged["basis"] == "pairs"

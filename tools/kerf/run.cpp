@@ -269,6 +269,7 @@ Action declare_bisect(CommandLine& line) {
   line.arguments("SOURCE", "What to measure after a build, relative to the repository's root",
                  into(options.selection.sources));
   const bool& json = declare_format(line);
+  declare_database(line, options.database);
   line.section("Commits");
   line.option("--good", "REV", "A commit from before the change", into(options.good));
   line.option("--bad", "REV", "A later commit, which has the change", into(options.bad));

@@ -16,17 +16,36 @@ struct Original {
   Path tree;
 };
 
+// A partial clone fetches a file when it is first needed, and only the original knows from where.
+// So it is made to need them all, and to put them among the copy's objects.
+void fetch_lacking_files(Caller caller, const Original& original, const std::string& commit,
+                         const Path& folder) {
+  caller.environment["GIT_DIR"] = original.git_folder;
+  caller.environment["GIT_OBJECT_DIRECTORY"] = folder / ".git/objects";
+  const Repository git{caller};
+  if (!git.try_to_ask({"config", "--get-regexp", R"(\.(promisor|partialclone)$)"})) return;
+  const std::string nothing = git.ask({"hash-object", "-t", "tree", "/dev/null"});
+  git.ask({"diff-tree", "-r", "--shortstat", nothing, commit, "--"});
+}
+
 // A clone, since `git worktree` leaves entries in the repository, and `git archive` drops what is
 // marked export-ignore, and the history that a build may ask for its version.
 void clone_at(const Caller& caller, const Original& original, const std::string& commit,
               const Path& folder) {
-  Repository{caller}.ask({"clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--",
-                          original.git_folder, folder});
+  // Git trusts the checkout already, but asks again under the name of its git folder.
+  const std::string trust = "safe.directory=" + original.git_folder.string();
+  const std::string sender = fmt::format("--upload-pack=git -c {} upload-pack", shell_word(trust));
+  Repository{caller}.ask({"-c", trust, "clone", "--quiet", "--shared", "--no-checkout", sender,
+                          "--origin=origin", "--", original.git_folder, folder});
   const Repository copy{caller, folder};
   // A shallow repository shares no objects, and its clone has only its branches.
   if (!find_commit(copy, commit))
-    copy.ask({"fetch", "--quiet", "--update-shallow", "origin", commit});
+    copy.ask({"fetch", "--quiet", "--update-shallow", sender, "origin", commit});
+  fetch_lacking_files(caller, original, commit, folder);
   copy.ask({"-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit});
+  // Git succeeds even if it could not write a file.
+  if (const std::string lacking = copy.ask({"ls-files", "--deleted"}); !lacking.empty())
+    throw Error("git could not check out {}", shortened(lacking, 200));
 
   const auto entries = copy.try_to_ask(
       {"config", "--null", "--file", ".gitmodules", "--get-regexp", R"(^submodule\..*\.path$)"});
