@@ -30,6 +30,8 @@ def is_yes(answer: Any) -> bool:
     if isinstance(answer, tuple | list | set | Iterator):
         if parts := [is_yes(part) for part in answer]:
             return all(parts)
+    elif isinstance(answer, CoroutineType):
+        answer.close()  # or Python would warn of it much later
     elif hasattr(answer, "dtype") and hasattr(answer, "all"):
         # PyOpenCL's comparisons give int8.
         if ("bool" in str(answer.dtype) or str(answer.dtype) == "int8") and 0 not in answer.shape:

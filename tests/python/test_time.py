@@ -205,7 +205,6 @@ def test_a_step_that_only_promises_its_work_is_refused(step, lazy):
 @pytest.mark.parametrize(
     "answer", [(n for n in ()), np.ones(1).all, coroutine, "differs", 3, np.ones(2), np.ones(0) > 0]
 )
-@pytest.mark.filterwarnings("ignore:coroutine")
 def test_an_answer_that_is_no_truth_value_is_no_pass(answer):
     with pytest.raises(kerf.WrongResult, match="truth values"):
         kerf.time(int, verify=coroutine if answer is coroutine else lambda: answer, clock="wall")
