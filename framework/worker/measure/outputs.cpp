@@ -44,10 +44,13 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   const std::size_t bytes = expected.type.is_integer()
                                 ? actual.lane_bytes
                                 : std::min(actual.lane_bytes, expected.type.lane_bytes);
-  const Number share = actual.kind == DataType::Kind::bfloat ? 1.6e-2L
-                       : bytes == 2                          ? 2e-3L
-                       : bytes == 4                          ? 1e-5L
-                                                             : 1e-12L;
+  using enum DataType::Kind;
+  const Number share = actual.kind == e5m2     ? 0.25L
+                       : actual.kind == e4m3   ? 0.125L
+                       : actual.kind == bfloat ? 1.6e-2L
+                       : bytes == 2            ? 2e-3L
+                       : bytes == 4            ? 1e-5L
+                                               : 1e-12L;
   constexpr Number least_sentinel = 1e19L;  // its square is near the end of single precision
   std::vector<double> sizes;
   for (std::size_t at = 0; at < expected.size(); ++at) {
