@@ -15,6 +15,7 @@ std::optional<double> value_of(const Result& result, const Launch& launch,
                                const std::string& name) {
   if (name == time_metric) return time_on(result.clock, launch.medians);
   if (name == enqueue_metric) return launch.medians.enqueue_ns;
+  if (name == wall_metric) return launch.medians.wall_ns;
   const Metric* metric = find_metric(launch, name);
   if (metric == nullptr) return std::nullopt;
   return metric->value;

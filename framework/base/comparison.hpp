@@ -1,6 +1,7 @@
 // The outcome of comparing results: what was compared, what was found, and why.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -17,6 +18,8 @@ namespace kerf {
 
 inline constexpr const char* time_metric = "time";
 inline constexpr const char* enqueue_metric = "enqueue";
+// Pairs keep it beside those, where an iteration has several commands.
+inline constexpr const char* wall_metric = "commands.wall";
 
 // One case on two sides that have taken turns. A side that lacks the case is null.
 struct Sides {
@@ -57,6 +60,8 @@ struct Reason {
     streak,
     not_accepted,
     direction_assumed,
+    by_wall_time,
+    wall_time_improved,
     pinned_build,
     old_build_as_slow,
     needs_no_pairs,
@@ -115,6 +120,13 @@ struct Comparison : ComparisonKey, Finding {
 
   bool has_changed() const {
     return verdict == Verdict::regression || verdict == Verdict::improvement;
+  }
+  // Whatever its own figure says, pairs have shown that the wall time has improved.
+  bool is_cleared_by_wall_time() const {
+    return verdict != Verdict::regression && std::ranges::any_of(reasons, [](const Reason& each) {
+             return each.kind == Reason::Kind::by_wall_time ||
+                    each.kind == Reason::Kind::wall_time_improved;
+           });
   }
   bool is_inverted() const { return scale && scale->inverted; }
   // As a factor by which it is worse, whichever way the metric runs.

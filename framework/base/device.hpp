@@ -117,6 +117,7 @@ struct Capabilities {
   std::uint64_t timer_resolution_ns = 0;  // as the driver states it
   std::string compiler;                   // if it is not the driver's own
   UnitLimits unit;
+  double tensor_gflop_per_s = 0;  // dense, on 16-bit values; 0 if it has none that kernels can use
   bool operator==(const Capabilities&) const = default;
 };
 
@@ -134,10 +135,14 @@ struct TimerQuality {
   bool operator==(const TimerQuality&) const = default;
 };
 
-// The most that kerf's probes get out of a device; 0 if unknown.
+// The most that a device can do; 0 if unknown.
 struct Peaks {
   double gb_per_s = 0;
   double gflop_per_s = 0;  // in single precision
+  double double_gflop_per_s = 0;
+  double tensor_gflop_per_s = 0;  // as in Capabilities
+  double cache_gb_per_s = 0;      // of the last level
+  double cache_bytes = 0;
   bool operator==(const Peaks&) const = default;
 };
 

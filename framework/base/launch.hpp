@@ -65,6 +65,7 @@ struct Times {
   std::optional<double> wall_ns;
   std::optional<double> enqueue_ns;
   bool throttled = false;  // of a sample: the card was holding its clocks down
+  bool rejected = false;   // of a sample: its device stamps were untrue
   bool operator==(const Times&) const = default;
 };
 
@@ -86,6 +87,8 @@ constexpr bool is_device_time(Clock clock) {
 // Keys of a result's context, with the reason why its device has no such figures.
 inline constexpr const char* no_records_key = "no_cupti";
 inline constexpr const char* no_counters_key = "no_counters";
+// It is there if each launch had its memory at a new, random place.
+inline constexpr const char* placement_key = "placement";
 
 enum class Better { lower, higher };
 
@@ -102,6 +105,14 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
+// A driver's records cost the host time, some of it for the rest of the process's life. So where
+// they give the device time, a launch takes its wall and enqueue times in a pass of their own.
+enum class Pass { main, untraced };
+
+constexpr auto spellings(Pass /*tag*/) {
+  return std::to_array<std::string_view>({"main", "untraced"});
+}
+
 struct LaunchSettings {
   TimerQuality timer;
   std::chrono::nanoseconds warm_up = std::chrono::milliseconds(10);
@@ -112,6 +123,8 @@ struct LaunchSettings {
   bool is_first = false;   // of its case, and so the one for checks that need no repeating
   bool counters = false;   // a pass with the hardware's counters follows the samples
   bool sustained = false;  // the samples are taken once the device has settled under load
+  bool draws_placement = true;
+  Pass pass = Pass::main;
   TuningSettings tuning;
   bool operator==(const LaunchSettings&) const = default;
 };
@@ -124,6 +137,14 @@ struct Slice {
   // Unless 0, the slice ends early once the median's standard error is within this share of it.
   double precision = 0;
   bool operator==(const Slice&) const = default;
+};
+
+// What a launch hands over when it is warm, and after each slice.
+struct Samples {
+  std::vector<Times> samples;
+  // The host's load cannot affect the times that count, so short slices do.
+  bool is_brief = false;
+  bool operator==(const Samples&) const = default;
 };
 
 struct MeasureOptions {
@@ -152,8 +173,10 @@ struct LaunchOutcome {
   std::size_t card_processes = 0;  // kerf's own too; 0 if unknown
   TimeSpent spent;
   Failure failure = Failure::other;
-  std::vector<std::string> files;  // of the build, that it used
-  std::string build_gap;           // why some of those cannot be known, if so
+  std::vector<std::string> files;    // of the build, that it used
+  std::string build_gap;             // why some of those cannot be known, if so
+  bool has_only_host_times = false;  // an untraced pass, which the main one has to follow
+  bool has_used_records = false;     // whatever its clock
   bool operator==(const LaunchOutcome&) const = default;
 };
 

@@ -44,12 +44,17 @@ inline constexpr double never = std::numeric_limits<double>::infinity();
 inline constexpr OwnMetric groups{"grid.groups", "", Better::lower, true};
 inline constexpr OwnMetric group_size{"grid.group_size", "", Better::lower, true};
 inline constexpr OwnMetric command_sum{"commands.sum", "ns", Better::lower, false, 0, 1.05};
+inline constexpr OwnMetric command_count{"commands.count", "", Better::lower, false, 0, 1.05};
 inline constexpr OwnMetric energy{"gpu.energy", "mJ", Better::lower, false, 0, 1.1};
 
 // What bounds a result: see base/bound.hpp.
 inline constexpr OwnMetric memory_limit{"limit.memory", "GB/s", Better::higher, false, never};
 inline constexpr OwnMetric arithmetic_limit{"limit.arithmetic", "GFLOP/s", Better::higher, false,
                                             never};
+inline constexpr OwnMetric double_limit{"limit.double", "GFLOP/s", Better::higher, false, never};
+inline constexpr OwnMetric tensor_limit{"limit.tensor", "GFLOP/s", Better::higher, false, never};
+inline constexpr OwnMetric cache_limit{"limit.cache", "GB/s", Better::higher, false, never};
+inline constexpr OwnMetric cache_size{"limit.cache_size", "B", Better::higher, false, never};
 inline constexpr OwnMetric launch_limit{"limit.launch", "ns", Better::lower, false, never};
 inline constexpr OwnMetric occupancy_limit{"limit.occupancy", "%", Better::higher, false, 5};
 

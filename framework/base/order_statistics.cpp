@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -20,6 +21,22 @@ double quantile(std::vector<double> values, double share) {
 }
 
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+double inner_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::ptrdiff_t count = std::ssize(values);
+  const std::ptrdiff_t cut = count < 3 ? 0 : std::max<std::ptrdiff_t>(count / 8, 1);
+  return std::reduce(values.begin() + cut, values.end() - cut) /
+         static_cast<double>(count - 2 * cut);
+}
+
+double standard_deviation(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / (count - 1));
+}
 
 double relative_error_of_median(std::vector<double> values) {
   constexpr double error_per_quartile_range = 0.929;  // of the normal distribution

@@ -10,23 +10,28 @@
 #include "base/order_statistics.hpp"
 
 namespace kerf {
+namespace {
 
-Times medians_of(std::span<const Times> samples) {
+Times centres_of(std::span<const Times> samples, double (*centre)(std::vector<double>)) {
   Times medians;
   for (const auto time : each_time) {
     std::vector<double> values;
     for (const Times& sample : samples) {
       if (sample.*time) values.push_back(*(sample.*time));
     }
-    if (!values.empty()) medians.*time = median(std::move(values));
+    if (!values.empty()) medians.*time = centre(std::move(values));
   }
   return medians;
 }
 
+}  // namespace
+
+Times medians_of(std::span<const Times> samples) { return centres_of(samples, median); }
+
+bool has_drawn_placements(const Result& result) { return result.context.contains(placement_key); }
+
 Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bool drop_throttled) {
-  // Only kerf's own samples have an enqueue time; imported ones never had stamps to reject.
-  const auto rejected = std::ranges::count_if(
-      samples, [](const Times& sample) { return sample.enqueue_ns && !sample.device_ns; });
+  const auto rejected = std::ranges::count_if(samples, &Times::rejected);
   std::vector<Times> free(samples.begin(), samples.end());
   const std::size_t throttled =
       std::erase_if(free, [](const Times& each) { return each.throttled; });
@@ -53,7 +58,7 @@ Times medians_of(const Result& result) {
   if (result.status != Status::ok) return {};
   std::vector<Times> launches;
   for (const Launch& launch : result.launches) launches.push_back(launch.medians);
-  return medians_of(launches);
+  return centres_of(launches, has_drawn_placements(result) ? inner_mean : median);
 }
 
 std::vector<double> launch_times(const Result& result) {
@@ -88,6 +93,7 @@ std::optional<double> spread(const Result& result) {
   if (times.size() < 2) return std::nullopt;
   const double centre = median(times);
   if (centre <= 0) return std::nullopt;
+  if (has_drawn_placements(result)) return standard_deviation(times) / centre;
   for (double& time : times) time = std::abs(time - centre);
   return deviation_per_mad * median(times) / centre;
 }
@@ -101,7 +107,7 @@ std::optional<double> per_nanosecond(const std::optional<double>& amount,
 std::optional<double> share_of_peak(const Result& result) {
   const auto rate = per_nanosecond(result.bytes, time_on(result.clock, medians_of(result)));
   const auto& peak = result.device.memory.peak_gb_per_s;
-  if (!rate || !(peak > 0.0)) return std::nullopt;
+  if (!rate || !(peak > 0.0) || rate > peak) return std::nullopt;
   return *rate / *peak;
 }
 

@@ -67,7 +67,11 @@ std::size_t total(const Result& result, std::size_t Launch::*count);
 
 std::optional<double> time_on(Clock clock, const Times& times);
 
-// The medians of the launches' medians. A result that is not ok has none.
+// Drawn placements often give two distinct times. A median would jump between those, and its
+// deviation would see only one, so such a result has a mean and a standard deviation.
+bool has_drawn_placements(const Result& result);
+
+// The medians of the launches' medians, or their inner means. A result that is not ok has none.
 Times medians_of(const Result& result);
 
 // The launches' medians of the headline time.
@@ -76,15 +80,16 @@ std::vector<double> launch_times(const Result& result);
 // Each metric's median over the launches.
 std::vector<Metric> median_metrics(const Result& result);
 
-// The median distance of the launches from their median, scaled to estimate a standard deviation,
-// as a share of that median. It needs two launches.
+// The launches' standard deviation, or their median distance from their median scaled to estimate
+// one, as a share of that median. It needs two launches.
 std::optional<double> spread(const Result& result);
 
 // Bytes give GB/s, and FLOPs give GFLOP/s.
 std::optional<double> per_nanosecond(const std::optional<double>& amount,
                                      const std::optional<double>& time_ns);
 
-// The rate of the bytes as a share of the device's peak. Data that stay in a cache can exceed 1.
+// The rate of the bytes as a share of the device's peak. Nothing if it is above that peak, as
+// for data that stay in a cache.
 std::optional<double> share_of_peak(const Result& result);
 
 // Adds a line to an ok result's message, unless it is there.

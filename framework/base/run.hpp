@@ -68,6 +68,16 @@ inline bool is_usual_main_branch(std::string_view name) {
 // Keys of a run's context.
 inline constexpr const char* default_branch_key = "default_branch";
 inline constexpr const char* checkout_key = "checkout";
+inline constexpr const char* method_key = "method";
+
+// To be raised when kerf comes to measure in a way that moves figures.
+inline constexpr const char* present_method = "2";
+
+// Empty for the first, and for imports.
+inline std::string_view method_of(const Run& run) {
+  const auto found = run.context.find(method_key);
+  return found == run.context.end() ? std::string_view() : found->second;
+}
 
 // The values of the latter, for a run that has no branch and yet is not the main branch's own.
 // Each has a space, as no branch can.

@@ -34,6 +34,8 @@ constexpr auto spellings(Basis /*tag*/) {
 
 // With fewer pairs of launches, only more than a doubling can show.
 inline constexpr std::size_t fewest_pairs = 6;
+// With so many, a case can be `unchanged`.
+inline constexpr std::size_t fewest_quiet_pairs = 3;
 inline constexpr std::size_t most_pairs = 40;
 
 // What the statistics say. A regression has a ratio beyond the threshold and an interval above 1,

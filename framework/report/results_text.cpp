@@ -195,6 +195,11 @@ std::string results_text(const Run& run, std::span<const Result> results) {
   for (const auto& [title, table] : result_tables(run, results))
     text += fmt::format("\n{}\n{}", printable(title), table.text());
   text += outputs_text(results) + sweep_text(results) + best_settings_text(results);
+  if (const auto cached = std::ranges::count_if(results, sits_in_cache); cached > 0) {
+    text +=
+        fmt::format("\nthe data of {} stay in the cache; --cache cold measures with an empty one\n",
+                    counted(cached, "case"));
+  }
   return text + broken_text(run, results) + time_spent_text(run.spent);
 }
 

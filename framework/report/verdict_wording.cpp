@@ -75,6 +75,11 @@ const char* sentence_for(Reason::Kind kind) {
       return "flagged before, and not accepted";
     case direction_assumed:
       return "lower is taken to be better; a rule's `better` settles that";
+    case by_wall_time:
+      return "judged by the wall time, which the device time has not followed: that is {} times as "
+             "long";
+    case wall_time_improved:
+      return "the wall time has improved";
     case pinned_build:
       return "the build is the pinned one";
     case old_build_as_slow:

@@ -1,1 +1,1 @@
-kerf_add_library(runner PUBLIC kerf_wire)
+kerf_add_library(runner PUBLIC kerf_compile kerf_wire)

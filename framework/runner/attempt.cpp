@@ -32,14 +32,18 @@ void note_retry(Attempt& second, const LaunchOutcome& first) {
                   to_string(first.status), first.message));
 }
 
+void add_context(Result& result, const LaunchOutcome& outcome) {
+  for (const auto& [key, value] : outcome.context) {
+    const std::string before = std::exchange(result.context[key], value);
+    if (key == "source_hash" && !result.launches.empty() && before != value)
+      add_warning(result, "its kernel source differs from launch to launch");
+  }
+}
+
 bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
   const LaunchOutcome& outcome = attempt.outcome;
   const bool first = result.launches.empty();
-  for (const auto& [key, value] : outcome.context) {
-    const std::string before = std::exchange(result.context[key], value);
-    if (key == "source_hash" && !first && before != value)
-      add_warning(result, "its kernel source differs from launch to launch");
-  }
+  add_context(result, outcome);
   if (outcome.status == Status::skipped && !first) {
     add_warning(result, "a launch was skipped: " + outcome.message);
     return false;

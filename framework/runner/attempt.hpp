@@ -16,12 +16,15 @@ struct Attempt {
   std::string output;
   Nanoseconds cost{};  // the time that kerf waited for it
   std::string brief;   // of the fault that ended it, if one did
+  Times ratio;  // over the first side that it took turns with: each time's median over the slices
 
   void end_by(const WorkerFault& fault);
 };
 
 // Adds a warning to the second try, if the first was broken. A wrong result stands.
 void note_retry(Attempt& second, const LaunchOutcome& first);
+
+void add_context(Result& result, const LaunchOutcome& outcome);
 
 // True if the attempt added a launch.
 bool absorb(Result& result, const Attempt& attempt, bool drop_throttled = false);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace kerf {
 namespace {
 
@@ -28,14 +30,40 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
   const auto is_open = [&](const JobGroup& group) {
     return wants_more(rule, group.jobs.size(), [&](std::size_t side) { return group.sides(side); });
   };
-  measure_in_lanes(pools, observer, groups,
-                   {.launches = rule.fewest,
+  Schedule schedule{.launches = rule.fewest,
                     .exact = rule.exact,
                     .deadline = rule.deadline,
                     .wants_more = is_open,
                     .time_for_more = [&](Nanoseconds taken) { return time_for_more(rule, taken); },
-                    .seed = std::random_device()()},
-                   threads);
+                    .seed = std::random_device()()};
+  if (rule.looks_changed)
+    schedule.launches_in_one_process = rule.fewest_in_one_process.value_or(rule.fewest);
+  measure_in_lanes(pools, observer, groups, schedule, threads);
+
+  std::vector<JobGroup*> doubted;
+  std::vector<JobGroup> again;
+  for (JobGroup& group : groups) {
+    for (std::size_t side = 1; group.has_kept_workers && side < group.jobs.size(); ++side) {
+      if (!rule.looks_changed(group.sides(side))) continue;
+      doubted.push_back(&group);
+      again.push_back({group.jobs});
+      break;
+    }
+  }
+  if (again.empty()) return;
+  observer.note(
+      fmt::format("measuring {} again, in fresh processes", counted(again.size(), "case")));
+  schedule.launches_in_one_process.reset();
+  schedule.confirmation = true;
+  measure_in_lanes(pools, observer, again, schedule, threads);
+  for (std::size_t at = 0; at < again.size(); ++at) {
+    for (std::size_t side = 1; side < again[at].ratios.size(); ++side) {
+      std::vector<Times>& ratios = doubted[at]->ratios[side];
+      // Too few would let a slowdown pass, where a deadline has cut them short.
+      if (again[at].ratios[side].size() >= rule.fewest) ratios.clear();
+      std::ranges::copy(again[at].ratios[side], std::back_inserter(ratios));
+    }
+  }
 }
 
 ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptions& options,
@@ -45,11 +73,15 @@ ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptio
   std::vector<Result>& results = compared.results;
   std::mt19937 random(std::random_device{}());
   const auto launch = [&] {
-    const GroupAttempt made =
-        launch_in_turns(sides, {options, slice_for(results[0], options, {})}, random);
+    const Turns turns{options, slice_for(results[0], options, {})};
+    GroupAttempt made = launch_in_turns(sides, Pass::main, turns, random);
+    const bool has_records = std::ranges::any_of(
+        made, [](const Attempt& each) { return each.outcome.has_used_records; });
+    join_passes(
+        made, has_records ? launch_in_turns(sides, Pass::untraced, turns, random) : GroupAttempt());
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (absorb(results[side], made.sides[side]) && side > 0)
-        compared.ratios[side].push_back(made.ratios[side]);
+      if (absorb(results[side], made[side]) && side > 0)
+        compared.ratios[side].push_back(made[side].ratio);
     }
   };
   const Instant start = steady_clock::now();

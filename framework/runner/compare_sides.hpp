@@ -18,6 +18,13 @@ struct StoppingRule {
   std::optional<Nanoseconds> budget;
   Deadline deadline;  // in place of that
   bool exact = true;  // the fewest are made even past the deadline
+
+  // If this is set, a case whose schedule allows it is first compared in one process for each side,
+  // from `fewest_in_one_process` on. Something that such a process has drawn for life, such as an
+  // autotuner's choice, would pass for a change. So if this then holds, the case is compared anew
+  // in fresh processes, and those pairs alone count.
+  std::function<bool(const Sides&)> looks_changed;
+  std::optional<std::size_t> fewest_in_one_process;  // if not `fewest`
 };
 
 // Each group is one case, and has a job for each side. A side that breaks drops out.

@@ -33,20 +33,25 @@ MachineFacts ask_for_machine(Worker& worker, const DescribeMachine& order, Nanos
   }
 }
 
-std::unique_ptr<Worker> start_probe(std::unique_ptr<Worker> worker, const Driver& driver) {
-  worker->post(ListDevices{driver.backend, driver.library});
-  return worker;
+using Probe = std::shared_ptr<ListingWorker>;
+
+Probe start_probe(Probe probe, const Driver& driver) {
+  probe->worker->post(ListDevices{driver.backend, driver.library, probe->uses_one_queue});
+  return probe;
 }
 
-DriverReport finish_probe(Worker& worker, const Driver& driver, const Environment& environment,
-                          Nanoseconds timeout) {
+DriverReport finish_probe(const Probe& probe, const Driver& driver, Nanoseconds timeout) {
   DriverReport report{driver};
   try {
     Allowance allowance{start_up_time(timeout)};
-    const auto list = worker.await_a<DeviceList>(allowance);
-    worker.dismiss();
+    const auto list = probe->worker->await_a<DeviceList>(allowance);
     for (const Device& device : list.devices)
-      report.targets.push_back({driver, environment, device});
+      report.targets.push_back({.driver = driver,
+                                .environment = probe->environment,
+                                .device = device,
+                                .listed_by = device.type == DeviceType::gpu ? probe : nullptr});
+    if (std::ranges::count(list.devices, DeviceType::gpu, &Device::type) == 0)
+      probe->worker->dismiss();
     report.why_unusable = list.why_unusable;
   } catch (const WorkerFault& fault) {
     report.fault =
@@ -69,27 +74,33 @@ Nanoseconds start_up_time(Nanoseconds timeout) {
 
 MachineReport probe_machine(const StartWorker& start, const DescribeMachine& order,
                             const std::vector<std::string>& backends,
-                            const Environment& environment, Nanoseconds timeout) {
-  auto first = start({environment});  // it goes on to probe the first driver
-  const MachineFacts machine = ask_for_machine(*first, order, timeout);
+                            const Environment& environment, Nanoseconds timeout,
+                            bool uses_one_queue) {
+  const auto new_probe = [&](const Environment& own) {
+    auto probe =
+        std::make_shared<ListingWorker>(ListingWorker{make_scratch_file(), own, uses_one_queue});
+    probe->worker = start({.environment = own, .run_cache = probe->run_cache.get()});
+    return probe;
+  };
+  const Probe first = new_probe(environment);  // it goes on to probe the first driver
+  const MachineFacts machine = ask_for_machine(*first->worker, order, timeout);
   MachineReport found{machine.context, machine.noise};
   std::set<std::string> libraries;
-  std::vector<std::pair<const Driver*, std::unique_ptr<Worker>>> probes;
+  std::vector<std::pair<const Driver*, Probe>> probes;
   for (const Driver& driver : machine.drivers) {
     if (!wants_backend({.backends = backends}, driver.backend)) continue;
     if (!libraries.insert(driver.library).second) continue;
-    auto worker = probes.empty() ? std::exchange(first, nullptr) : start({environment});
-    probes.emplace_back(&driver, start_probe(std::move(worker), driver));
+    probes.emplace_back(&driver,
+                        start_probe(probes.empty() ? first : new_probe(environment), driver));
   }
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& probe : probes) {
     const Driver& driver = *probe.first;
-    DriverReport report = finish_probe(*probe.second, driver, environment, timeout);
+    DriverReport report = finish_probe(probe.second, driver, timeout);
     const bool hung = report.fault && report.fault->status == Status::timeout;
     if (report.targets.empty() && !hung && driver.library.starts_with('/')) {
       const Environment wider = with_library_folders(environment, driver.library);
-      DriverReport retry =
-          finish_probe(*start_probe(start({wider}), driver), driver, wider, timeout);
+      DriverReport retry = finish_probe(start_probe(new_probe(wider), driver), driver, timeout);
       if (!retry.targets.empty()) report = std::move(retry);
     }
     report.repeats = std::erase_if(report.targets, [&](const Target& target) {
@@ -101,6 +112,8 @@ MachineReport probe_machine(const StartWorker& start, const DescribeMachine& ord
 }
 
 Environment worker_environment(Environment environment) {
+  // JAX would take three quarters of a card, and leave too little to the other side of a pair.
+  environment.emplace("XLA_PYTHON_CLIENT_PREALLOCATE", "false");
   // Pinned threads keep times from depending on where the scheduler happened to put them.
   // But a driver pins them to the machine's first cores, whichever ones the user has chosen.
   if (has_chosen_cores()) return environment;

@@ -2,6 +2,7 @@
 // devices, so that one that crashes or hangs costs only itself.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,9 +10,19 @@
 #include "base/device.hpp"
 #include "base/quantity.hpp"
 #include "base/run.hpp"
+#include "base/system/descriptor.hpp"
 #include "runner/worker.hpp"
 
 namespace kerf {
+
+// The worker that has listed a GPU. It may go on to open it, which spares a second start of the
+// driver.
+struct ListingWorker {
+  Descriptor run_cache;
+  Environment environment;
+  bool uses_one_queue = false;
+  std::unique_ptr<Worker> worker;  // null once a pool has taken it
+};
 
 // A device, and all that a worker needs to reach it.
 struct Target {
@@ -21,6 +32,7 @@ struct Target {
 
   bool is_host = false;  // this machine as a whole, for the cases that need no device
   std::string folder;    // where its workers start, if not in the working folder
+  std::shared_ptr<ListingWorker> listed_by;  // may be null
 };
 
 Fault fault_of(std::string subject, const WorkerFault& fault, bool fails_run);
@@ -48,7 +60,8 @@ struct MachineReport {
 // has listed under the same version is left out. Throws Error if a driver's file is unusable.
 MachineReport probe_machine(const StartWorker& start, const DescribeMachine& order,
                             const std::vector<std::string>& backends,
-                            const Environment& environment, Nanoseconds timeout);
+                            const Environment& environment, Nanoseconds timeout,
+                            bool uses_one_queue = false);
 
 // kerf's defaults, under what the user has set.
 Environment worker_environment(Environment environment);

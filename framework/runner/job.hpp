@@ -24,6 +24,8 @@ class ActiveLaunch {
   // If not, it takes one slice only.
   virtual bool can_pause() const = 0;
 
+  virtual bool is_brief() const { return false; }  // as in Samples
+
   // The new samples, valid until the next call; none once the case has stopped.
   virtual std::span<const Times> take(const Slice& slice) = 0;
 
@@ -35,6 +37,8 @@ struct LaunchStart {
   WorkerPool& pool;
   std::unique_ptr<Worker>& worker;  // null, or left by the launch before
   Nanoseconds timeout;
+  Pass pass = Pass::main;
+  bool draws_placement = true;
 };
 using StartLaunch = std::function<std::unique_ptr<ActiveLaunch>(const LaunchStart&)>;
 
@@ -74,6 +78,7 @@ struct Job {
   std::set<std::string> files;       // as in LaunchOutcome, over all launches
   std::string build_gap;
   TuningSettings tuning;
+  std::optional<Attempt> untraced;  // a pass that waits for its main one
 };
 
 inline WorkerPool& pool_of(const Job& job, WorkerPools& pools) {
@@ -87,6 +92,7 @@ using SideRatios = std::vector<std::vector<Times>>;
 struct JobGroup {
   std::vector<Job*> jobs;
   SideRatios ratios;
+  bool has_kept_workers = false;  // some of its launches shared their processes
 
   // One side against the first.
   Sides sides(std::size_t side = 1) const {

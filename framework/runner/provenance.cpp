@@ -17,6 +17,7 @@ void add_provenance(Run& run) {
                           entropy(), entropy());
   }
   run.context["kerf_version"] = kerf_version();
+  if (run.kind != RunKind::imported) run.context[method_key] = present_method;
   if (!run.context.contains("host")) run.context.merge(machine_context());
 }
 

@@ -6,6 +6,8 @@
 #include <random>
 #include <utility>
 
+#include "base/bound.hpp"
+#include "runner/compile_ahead.hpp"
 #include "runner/turns.hpp"
 
 namespace kerf {
@@ -35,8 +37,11 @@ class Scheduler {
 
   void measure(const std::vector<JobGroup*>& groups) {
     const Instant start = schedule_.now();
-    for (const JobGroup* group : groups)
-      due_[group] = schedule_.launches - std::min(schedule_.launches, launches_of(*group));
+    for (const JobGroup* group : groups) {
+      const std::size_t launches =
+          keeps_workers(*group) ? *schedule_.launches_in_one_process : schedule_.launches;
+      due_[group] = launches - std::min(launches, launches_of(*group));
+    }
     run_rounds(groups);
 
     // A case that needed more than its part of a budget gets what the others have left.
@@ -50,6 +55,7 @@ class Scheduler {
       if (added_[group] > 0) first_tries.erase(group);
     }
     cut_off_.merge(first_tries);
+    tell_the_rest();
     observer_.together([&] {
       for (const JobGroup* group : groups) report_shortfall(*group);
     });
@@ -65,6 +71,7 @@ class Scheduler {
         });
       } while (run_round(again, 1, end));
     }
+    tell_the_rest();
     for (const JobGroup* group : groups) {
       for (const Job* job : group->jobs) pool_of(*job, pools_).retire_spares();
     }
@@ -77,9 +84,34 @@ class Scheduler {
     std::unique_ptr<Worker> worker;
   };
 
+  // The tuner judges no host time.
+  bool has_two_passes(const Job& job) const {
+    return job.tuning.problem.empty() && !schedule_.is_search && !options_.launch.once &&
+           pool_of(job, pools_).has_records();
+  }
+
+  bool keeps_workers(const JobGroup& group) const {
+    return schedule_.launches_in_one_process && !options_.isolate &&
+           std::ranges::all_of(group.jobs, [&](const Job* job) {
+             const Clock clock = job->result.clock;  // `device` until a launch has told
+             return has_two_passes(*job) &&
+                    (clock == Clock::records ||
+                     (clock == Clock::device && job->result.launches.empty()));
+           });
+  }
+
+  bool needs_untraced_pass(const JobGroup& group) const {
+    const auto& jobs = group.jobs;
+    return std::ranges::any_of(jobs, [&](const Job* job) { return has_two_passes(*job); }) &&
+           std::ranges::any_of(jobs, [&](const Job* job) {
+             return is_ok(job) && !job->untraced &&
+                    (job->result.launches.empty() || !keeps_workers(group));
+           });
+  }
+
   // Of the kind that this schedule makes, and on the side that has had the fewest.
   std::size_t launches_of(const JobGroup& group) const {
-    std::size_t fewest = schedule_.launches;
+    std::size_t fewest = SIZE_MAX;
     for (const Job* job : group.jobs)
       fewest = std::min<std::size_t>(
           fewest,
@@ -94,7 +126,7 @@ class Scheduler {
   }
 
   void run_rounds(std::vector<JobGroup*> groups) {
-    for (std::size_t round = 0; round < schedule_.launches; ++round) {
+    for (std::size_t round = 0; !groups.empty(); ++round) {
       std::erase_if(groups,
                     [&](const JobGroup* group) { return has_left(group) || due_[group] <= round; });
       std::size_t most_due = round;
@@ -107,32 +139,78 @@ class Scheduler {
   bool run_round(std::span<JobGroup*> groups, std::size_t rounds_left, Deadline end) {
     bool launched = false;
     left_ = groups.size() * rounds_left;
+    untraced_left_ =
+        schedule_.only_begins ? 0 : std::ranges::count_if(groups, [&](const JobGroup* group) {
+          return needs_untraced_pass(*group);
+        });
     for (auto first = groups.begin(); first != groups.end();) {
-      const auto last = std::find_if(first, groups.end(), [&](const JobGroup* group) {
+      auto last = std::find_if(first, groups.end(), [&](const JobGroup* group) {
         return !can_share_workers(**first, *group);
       });
+      const bool keeps = keeps_workers(**first);
+      last = std::stable_partition(
+          first, last, [&](const JobGroup* group) { return keeps_workers(*group) == keeps; });
       // A new order each round, so that no case always runs in the wake of the same other.
       if (!is_first_round_) std::shuffle(first, last, random_);
-      slots_.clear();
-      for (const Job* job : (*first)->jobs) {
-        slots_.push_back({pool_of(*job, pools_)});
-        slots_.back().pool.expect(rounds_left * (options_.isolate ? last - first : 1));
+      const std::span batch(first, last);
+      take_workers(batch, keeps || schedule_.is_search, rounds_left);
+      launched |= run_batch(batch, groups.end() - last, rounds_left, end);
+      for (Slot& slot : slots_) {
+        if (schedule_.is_search ||
+            (keeps && slot.pool.has_room_for_idle_worker() && !slot.pool.idle_worker))
+          slot.pool.idle_worker = std::move(slot.worker);
+        slot.pool.retire_soon(slot.worker);
       }
-      if (schedule_.keeps_worker) slots_[0].worker = std::move(slots_[0].pool.idle_worker);
-      for (; first != last; ++first) {
-        left_in_round_ = groups.end() - first;
-        if (!end || schedule_.now() + cost_of(**first) < *end) {
-          observer_.starting((*first)->jobs.back()->result, left_);
-          launch(**first);
-          launched = true;
-        }
-        left_ -= has_left(*first) ? rounds_left : 1;
-      }
-      if (schedule_.keeps_worker) slots_[0].pool.idle_worker = std::move(slots_[0].worker);
-      for (Slot& slot : slots_) slot.pool.retire_soon(slot.worker);
+      first = last;
     }
     is_first_round_ = false;
     return launched;
+  }
+
+  // The groups that share a round's workers. All untraced passes come before the first main one,
+  // which leaves its mark on those workers.
+  bool run_batch(std::span<JobGroup*> batch, std::size_t groups_after, std::size_t rounds_left,
+                 Deadline end) {
+    bool launched = false;
+    std::vector<bool> done(batch.size());
+    for (const Pass pass : {Pass::untraced, Pass::main}) {
+      for (std::size_t at = 0; at < batch.size(); ++at) {
+        JobGroup& group = *batch[at];
+        if (done[at] || (pass == Pass::untraced && !needs_untraced_pass(group))) continue;
+        left_in_round_ = batch.size() - at + groups_after;
+        done[at] = end && schedule_.now() + cost_of(group) >= *end;
+        if (!done[at]) {
+          if (slow_builds_ == 2 && !end && !options_.launch.once)
+            compile_the_rest(batch.subspan(at));
+          observer_.starting(group.jobs.back()->result, left_ + untraced_left_);
+          if (pass == Pass::untraced) untraced_left_ -= std::min<std::size_t>(untraced_left_, 1);
+          group.has_kept_workers |= keeps_workers(group);
+          done[at] = launch(group, pass) || has_left(&group) || schedule_.only_begins;
+          launched = true;
+        }
+        if (done[at]) left_ -= has_left(&group) ? rounds_left : 1;
+      }
+    }
+    return launched;
+  }
+
+  // One kernel that misses the cache may be tonight's change. After a second, more will.
+  void compile_the_rest(std::span<JobGroup*> groups) {
+    ++slow_builds_;
+    std::vector<const Job*> jobs;
+    for (const JobGroup* group : groups) {
+      if (group->jobs.back()->result.launches.empty()) jobs.push_back(group->jobs.back());
+    }
+    compile_ahead(pools_, jobs);
+  }
+
+  void take_workers(std::span<JobGroup*> batch, bool keeps, std::size_t rounds_left) {
+    slots_.clear();
+    for (const Job* job : batch.front()->jobs) {
+      WorkerPool& pool = pool_of(*job, pools_);
+      pool.expect(keeps ? 1 : rounds_left * (options_.isolate ? batch.size() : 1));
+      slots_.push_back({pool, keeps ? std::move(pool.idle_worker) : nullptr});
+    }
   }
 
   // A worker that is there has still to end, which takes less than a start.
@@ -148,7 +226,7 @@ class Scheduler {
     for (Slot& slot : slots_) slot.pool.retire(slot.worker);
   }
 
-  GroupAttempt attempt(const JobGroup& group) {
+  GroupAttempt attempt(const JobGroup& group, Pass pass) {
     Nanoseconds timeout = schedule_.timeout.value_or(options_.timeout);
     std::optional<Nanoseconds> share;
     if (schedule_.deadline) {
@@ -160,21 +238,20 @@ class Scheduler {
     }
     std::vector<StartSide> starts;
     for (const std::size_t side : taking_part_) {
-      starts.emplace_back([&, side] {
+      starts.emplace_back([&, side](Pass own) {
         const Job& job = *group.jobs[side];
-        return job.listing->start({job, slots_[side].pool, slots_[side].worker, timeout});
+        return job.listing->start(
+            {job, slots_[side].pool, slots_[side].worker, timeout, own, !schedule_.is_search});
       });
     }
     const Result& result = group.jobs[taking_part_.back()]->result;
     GroupAttempt made =
-        launch_in_turns(starts,
+        launch_in_turns(starts, pass,
                         {options_, slice_for(result, options_, share),
                          is_sustained(result.definition), schedule_.ends_early, schedule_.now},
                         random_);
     for (std::size_t side = 0; side < slots_.size(); ++side) {
-      if (is_ok(group.jobs[side])) continue;
-      made.sides.emplace(made.sides.begin() + static_cast<std::ptrdiff_t>(side));
-      made.ratios.emplace(made.ratios.begin() + static_cast<std::ptrdiff_t>(side));
+      if (!is_ok(group.jobs[side])) made.emplace(made.begin() + static_cast<std::ptrdiff_t>(side));
     }
     return made;
   }
@@ -183,7 +260,7 @@ class Scheduler {
   const Attempt* cut_off(const JobGroup& group, const GroupAttempt& made) const {
     for (std::size_t side = 0; side < slots_.size() && schedule_.deadline && !schedule_.exact;
          ++side) {
-      const Attempt& attempt = made.sides[side];
+      const Attempt& attempt = made[side];
       const Job& job = *group.jobs[side];
       if (attempt.outcome.status == Status::timeout && !slots_[side].pool.is_given_up() &&
           attempt.cost < options_.timeout &&
@@ -198,7 +275,7 @@ class Scheduler {
   bool deserves_retry(const GroupAttempt& made, bool shared) {
     bool deserves = false;
     for (std::size_t side = 0; side < slots_.size(); ++side) {
-      const LaunchOutcome& outcome = made.sides[side].outcome;
+      const LaunchOutcome& outcome = made[side].outcome;
       WorkerPool& pool = slots_[side].pool;
       const bool broken = is_broken(outcome.status);
       if (outcome.status == Status::ok || (!broken && outcome.failure != Failure::no_device_memory))
@@ -212,7 +289,8 @@ class Scheduler {
     return deserves;
   }
 
-  void launch(JobGroup& group) {
+  // False if the main pass has yet to follow.
+  bool launch(JobGroup& group, Pass pass) {
     taking_part_.clear();
     for (std::size_t side = 0; side < slots_.size(); ++side) {
       if (is_ok(group.jobs[side])) taking_part_.push_back(side);
@@ -222,52 +300,106 @@ class Scheduler {
                return group.jobs[side]->alone || is_broken(group.jobs[side]->result.status);
              });
     };
-    if (needs_own_workers()) retire_workers();
+    const auto is_traced = [](const Slot& slot) { return slot.worker && slot.worker->is_traced; };
+    if (needs_own_workers() || (pass == Pass::untraced && std::ranges::any_of(slots_, is_traced)))
+      retire_workers();
     const bool shared =
         std::ranges::any_of(slots_, [](const Slot& slot) { return slot.worker != nullptr; });
-    GroupAttempt made = attempt(group);
+    GroupAttempt made = attempt(group, pass);
     if (cut_off(group, made) == nullptr && deserves_retry(made, shared)) {
       retire_workers();
-      const GroupAttempt first = std::exchange(made, attempt(group));
+      const GroupAttempt first = std::exchange(made, attempt(group, pass));
       for (std::size_t side = 0; side < slots_.size(); ++side) {
-        group.jobs[side]->alone |= is_broken(first.sides[side].outcome.status);
-        note_retry(made.sides[side], first.sides[side].outcome);
+        group.jobs[side]->alone |= is_broken(first[side].outcome.status);
+        note_retry(made[side], first[side].outcome);
       }
     }
+    if (slow_builds_ < 2 && made.back().outcome.spent.compiling > 50ms) ++slow_builds_;
     const Attempt* late = cut_off(group, made);
+    const bool goes_on = late == nullptr && keep_untraced_pass(group, made);
     if (late != nullptr) {
       cut_off_[&group] = *late;
-    } else if (record(group, made)) {
+    } else if (!goes_on && record(group, std::move(made))) {
       ++added_[&group];
     }
     // All or none, so that one side never goes on in a used worker beside a fresh one.
     if (late != nullptr || needs_own_workers()) retire_workers();
+    return !goes_on;
+  }
+
+  // Storing a brief launch takes about as long as making it. So those after a case's first go to
+  // the observer together, every few tenths of a second.
+  void tell(const Result& result, const std::vector<Times>& samples) {
+    const bool can_wait =
+        result.clock == Clock::records && result.launches.size() > 1 && !samples.empty();
+    if (can_wait) untold_.emplace_back(result, samples);
+    if (!can_wait || schedule_.now() > told_ + 250ms) tell_the_rest();
+    if (!can_wait) observer_.changed(result, samples);
+  }
+
+  void tell_the_rest() {
+    told_ = schedule_.now();
+    if (untold_.empty()) return;
+    observer_.together([&] {
+      for (const auto& [result, samples] : std::exchange(untold_, {}))
+        observer_.changed(result, samples);
+    });
+  }
+
+  static void note_pass(Job& job, const Attempt& attempt) {
+    job.cost = attempt.cost - attempt.outcome.spent.compiling;
+    job.failure = attempt.outcome.failure;
+    job.files.insert(attempt.outcome.files.begin(), attempt.outcome.files.end());
+    if (job.build_gap.empty()) job.build_gap = attempt.outcome.build_gap;
+  }
+
+  // False if the attempt is a whole launch, or has ended one.
+  bool keep_untraced_pass(JobGroup& group, const GroupAttempt& made) {
+    const auto is_partial = [&](std::size_t side) {
+      return made[side].outcome.has_only_host_times;
+    };
+    if (std::ranges::none_of(taking_part_, is_partial)) return false;
+    for (const std::size_t side : taking_part_) {
+      Job& job = *group.jobs[side];
+      note_pass(job, made[side]);
+      add_context(job.result, made[side].outcome);
+      job.untraced = made[side];
+      if (made[side].outcome.status == Status::ok) continue;
+      absorb(job.result, made[side]);
+      tell(job.result, {});
+    }
+    return true;
   }
 
   // True if the first job gained a launch, and one that is compared with it did too.
-  bool record(JobGroup& group, const GroupAttempt& made) const {
+  bool record(JobGroup& group, GroupAttempt made) {
+    GroupAttempt untraced;
+    for (Job* job : group.jobs)
+      untraced.push_back(std::exchange(job->untraced, std::nullopt).value_or(Attempt()));
+    join_passes(made, untraced);
     group.ratios.resize(slots_.size());
     std::size_t gained = 0;
     for (const std::size_t side : taking_part_) {
       Job& job = *group.jobs[side];
-      const Attempt& attempt = made.sides[side];
-      job.cost = attempt.cost - attempt.outcome.spent.compiling;
-      job.failure = attempt.outcome.failure;
-      job.files.insert(attempt.outcome.files.begin(), attempt.outcome.files.end());
-      if (job.build_gap.empty()) job.build_gap = attempt.outcome.build_gap;
+      const Attempt& attempt = made[side];
+      note_pass(job, attempt);
       const bool added = absorb(job.result, attempt, options_.drop_throttled);
       if (added) job.result.launches.back().confirmation = schedule_.confirmation;
-      observer_.changed(job.result, added ? attempt.samples : std::span<const Times>());
+      if (added && job.result.launches.size() == 1) {
+        if (const std::string doubt = why_impossible(job.result); !doubt.empty())
+          add_warning(job.result, doubt);
+      }
+      tell(job.result, added ? attempt.samples : std::vector<Times>());
       if (!added || (side > 0 && gained == 0)) continue;
       ++gained;
-      if (side > 0) group.ratios[side].push_back(made.ratios[side]);
+      if (side > 0) group.ratios[side].push_back(attempt.ratio);
     }
     return gained >= std::min<std::size_t>(slots_.size(), 2);
   }
 
   void report_shortfall(const JobGroup& group) {
     const auto last_try = cut_off_.find(&group);
-    if (!schedule_.deadline || added_[&group] >= due_[&group] ||
+    if (!schedule_.deadline || schedule_.only_begins || added_[&group] >= due_[&group] ||
         (has_left(&group) && last_try == cut_off_.end()))
       return;
     for (Job* job : group.jobs) {
@@ -297,7 +429,11 @@ class Scheduler {
   const Schedule& schedule_;
   std::mt19937 random_;
   std::vector<Slot> slots_;
+  std::vector<std::pair<Result, std::vector<Times>>> untold_;
+  Instant told_;
   bool is_first_round_ = true;
+  std::size_t slow_builds_ = 0;           // launches that have missed the program cache
+  std::size_t untraced_left_ = 0;         // passes, in this round
   std::size_t left_ = 0;                  // launches, as far as they are planned
   std::size_t left_in_round_ = 0;         // both count the present one
   std::vector<std::size_t> taking_part_;  // the sides of the present launch
@@ -309,16 +445,25 @@ class Scheduler {
 }  // namespace
 
 Schedule until_precise(Deadline deadline) {
-  const auto is_wide = [most = deadline ? 30U : 10U](const JobGroup& group) {
-    constexpr double widest = 0.02;
-    constexpr double width_per_error = 2.5;  // a 95% interval, and a median's larger error
+  const auto is_wide = [most = std::size_t{deadline ? 30U : 10U}](const JobGroup& group) {
     const Result& result = group.jobs.back()->result;
     const std::size_t launches = result.launches.size();
-    return launches < most && width_per_error * spread(result).value_or(0) >
-                                  widest * std::sqrt(static_cast<double>(launches));
+    constexpr double width_per_error = 2.5;  // a 95% interval, and a median's larger error
+    const double width =
+        width_per_error * spread(result).value_or(0) / std::sqrt(static_cast<double>(launches));
+    constexpr double widest = 0.02;
+    if (result.clock != Clock::records) return launches < most && width > widest;
+    // These launches are cheap. A placement moves a kernel by some tenths of a microsecond, and so
+    // many seldom all read alike by chance.
+    constexpr double short_ns = 50e3;
+    constexpr std::size_t fewest_placements = 8;
+    const double time_ns = medians_of(result).device_ns.value_or(short_ns);
+    return (time_ns < short_ns && launches < fewest_placements) ||
+           (launches < 2 * most && width > std::clamp(200 / time_ns, 0.003, widest));
   };
   return {.exact = false,
           .deadline = deadline,
+          .launches_in_one_process = 3,
           .wants_more = is_wide,
           .time_for_more = [](Nanoseconds taken) { return std::max<Nanoseconds>(taken / 4, 2s); }};
 }

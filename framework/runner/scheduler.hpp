@@ -21,6 +21,13 @@ struct Schedule {
   Deadline deadline;
   bool confirmation = false;  // marks the launches as made to confirm a slowdown
 
+  // Where a driver's records give the time, a new placement varies it and a new process hardly
+  // does. If this is set, such a group keeps its workers from round to round, takes its host times
+  // only once, and has this many launches in place of the above.
+  std::optional<std::size_t> launches_in_one_process;
+  // A group that would begin with an untraced pass gets only that, which shows the files it uses.
+  bool only_begins = false;
+
   // The stopping rule: after those launches, a group gets one more for as long as this says so.
   std::function<bool(const JobGroup&)> wants_more;
   // With no deadline, what the further launches may take, after the first ones took so long.
@@ -30,14 +37,14 @@ struct Schedule {
   // launch after a few samples if `ends_early` says so of their medians.
   std::function<bool(const Times&)> ends_early;
   std::optional<Nanoseconds> timeout;  // a shorter one; then only a crash gets a second try
-  bool keeps_worker = false;           // in its pool, for the next call
+  bool is_search = false;              // it keeps one worker and one placement from call to call
 
   std::function<Instant()> now = std::chrono::steady_clock::now;
   unsigned seed = 1;  // of the order of groups, and of the sides in one
 };
 
 // The default for cases that are measured alone: more launches while the interval of a median is
-// wider than about ±2%.
+// wider than about ±2%, or for a long kernel by a driver's records, ±0.3%.
 Schedule until_precise(Deadline deadline);
 
 // Adds launches to the jobs that are still ok, while a group has its first job and one to compare

@@ -8,7 +8,7 @@
 
 namespace kerf {
 
-using StartSide = std::function<std::unique_ptr<ActiveLaunch>()>;
+using StartSide = std::function<std::unique_ptr<ActiveLaunch>(Pass)>;
 
 // For a side that is alone. More samples cannot narrow what varies from launch to launch, so the
 // error of a launch's median need only be small beside that. `share` is this launch's part of the
@@ -24,12 +24,13 @@ struct Turns {
   std::function<Instant()> now = std::chrono::steady_clock::now;
 };
 
-struct GroupAttempt {
-  std::vector<Attempt> sides;
-  std::vector<Times> ratios;  // of each side over the first: each time's median over the slices
-};
+using GroupAttempt = std::vector<Attempt>;  // one for each side
 
-GroupAttempt launch_in_turns(std::span<const StartSide> sides, const Turns& turns,
+GroupAttempt launch_in_turns(std::span<const StartSide> sides, Pass pass, const Turns& turns,
                              std::mt19937& random);
+
+// Takes away the main pass's wall and enqueue times where they hold a tracer's cost, and gives it
+// those of the untraced pass, which may be empty.
+void join_passes(GroupAttempt& main, const GroupAttempt& untraced);
 
 }  // namespace kerf

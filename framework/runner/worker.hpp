@@ -73,6 +73,9 @@ class Worker {
   // Lets it exit, or else kills it. False if it is stuck.
   virtual bool retire() = 0;
 
+  // A driver's records have been on in it, which leaves its launches of kernels slower for good.
+  bool is_traced = false;
+
   template <class Expected>
   Expected await_a(Allowance& allowance) {
     Reply reply = await(allowance);

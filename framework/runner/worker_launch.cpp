@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/bound.hpp"
 #include "base/metrics.hpp"
 #include "base/system/files.hpp"
 #include "runner/job.hpp"
@@ -16,6 +17,8 @@ class WorkerLaunch final : public ActiveLaunch {
     const Job& job = start.job;
     LaunchSettings settings = pool_.options().launch;
     settings.tuning = job.tuning;
+    settings.pass = start.pass;
+    settings.draws_placement = start.draws_placement;
     // What a first launch looks into is the same for all of a problem's settings, and takes long.
     settings.is_first = job.result.launches.empty() && job.tuning.problem.empty();
     settings.sustained = is_sustained(job.result.definition);
@@ -25,6 +28,7 @@ class WorkerLaunch final : public ActiveLaunch {
     try {
       if (!job.tuning.only_compiles) settings.timer = pool_.timer();
       if (!worker_) worker_ = pool_.open_worker();
+      if (start.pass == Pass::main && settings.timer.records_ratio > 0) worker_->is_traced = true;
       worker_->take_output();  // what earlier cases printed is not this one's
       order(Prepare{source, registered_name(job.result.definition), settings});
       require_same_build(*job.listing);  // now that the worker has loaded it
@@ -34,6 +38,7 @@ class WorkerLaunch final : public ActiveLaunch {
   }
 
   bool can_pause() const override { return true; }
+  bool is_brief() const override { return is_brief_; }
 
   std::span<const Times> take(const Slice& slice) override {
     const std::size_t before = attempt_.samples.size();
@@ -54,7 +59,8 @@ class WorkerLaunch final : public ActiveLaunch {
     pool_.spent += outcome.spent;
     attempt_.cost = allowance_.used;
     if (is_broken(outcome.status)) pool_.retire(worker_);
-    if (wants_peaks_ && outcome.status == Status::ok) add_peaks(outcome);
+    if (wants_peaks_ && outcome.status == Status::ok && !outcome.has_only_host_times)
+      add_peaks(outcome);
     return std::move(attempt_);
   }
 
@@ -71,6 +77,7 @@ class WorkerLaunch final : public ActiveLaunch {
         attempt_.output = worker_->take_output();
         stopped_ = true;
       } else if (taken != nullptr && !finishing) {
+        is_brief_ = is_brief_ || taken->is_brief;
         attempt_.samples.insert(attempt_.samples.end(), taken->samples.begin(),
                                 taken->samples.end());
       } else {
@@ -86,10 +93,7 @@ class WorkerLaunch final : public ActiveLaunch {
         outcome.bytes || outcome.flops ||
         std::ranges::count(outcome.metrics, own::dram_bytes.name, &Metric::name) > 0;
     if (!knows_work || !is_device_time(outcome.clock)) return;
-    const Peaks& peaks = pool_.peaks(worker_);
-    if (peaks == Peaks()) return;
-    outcome.metrics.push_back(own::memory_limit.of(peaks.gb_per_s));
-    outcome.metrics.push_back(own::arithmetic_limit.of(peaks.gflop_per_s));
+    std::ranges::move(metrics_of(pool_.peaks(worker_)), std::back_inserter(outcome.metrics));
   }
 
   void stop(const WorkerFault& fault) {
@@ -102,6 +106,7 @@ class WorkerLaunch final : public ActiveLaunch {
   Allowance allowance_;
   Attempt attempt_;
   bool wants_peaks_ = false;
+  bool is_brief_ = false;
   bool stopped_ = false;
 };
 

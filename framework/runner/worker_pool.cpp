@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include "base/system/files.hpp"
+#include "worker/compile/program_cache.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -14,6 +17,18 @@ namespace {
 std::size_t most_workers(const Device& device) {
   constexpr std::uint64_t memory_for_each = std::uint64_t{8} << 30;
   return device.type == DeviceType::gpu ? device.memory.bytes / memory_for_each : 0;
+}
+
+// All empty for the host.
+BackendNames backend_names_of(const Device& device) {
+  const auto* found = std::ranges::find(backend_names, device.id.backend, &BackendNames::key);
+  return found == backend_names.end() ? BackendNames() : *found;
+}
+
+std::string boot_id() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id;
 }
 
 }  // namespace
@@ -26,6 +41,21 @@ WorkerPool::WorkerPool(const Target& target, const MeasureOptions& options,
       physical_(&physical_device),
       run_cache_(make_scratch_file()) {
   physical_device.pools.push_back(this);
+}
+
+void WorkerPool::adopt_listing_worker() {
+  ListingWorker* listing = target_->listed_by.get();
+  if (listing == nullptr || !listing->worker || options_->launch.once || !target_->folder.empty() ||
+      listing->environment != target_->environment ||
+      listing->uses_one_queue == options_->runs_user_code)
+    return;
+  listing_worker_ = std::move(listing->worker);
+  run_cache_ = std::move(listing->run_cache);
+}
+
+bool WorkerPool::has_room_for_idle_worker() const {
+  return physical_->takes_spares &&
+         physical_->workers <= std::max<std::size_t>(most_workers(target_->device), 2);
 }
 
 OpenDevice WorkerPool::opening(bool is_wrapped) const {
@@ -48,6 +78,13 @@ std::unique_ptr<Worker> WorkerPool::open_worker() {
   return open({target_->environment});
 }
 
+std::unique_ptr<Worker> WorkerPool::start_worker(WorkerOptions options) {
+  if (listing_worker_) return std::move(listing_worker_);
+  options.run_cache = run_cache_.get();
+  options.folder = target_->folder;
+  return start_(options);
+}
+
 void WorkerPool::start_spares() {
   constexpr std::size_t most_together = 5;
   const std::size_t most = most_workers(target_->device);
@@ -57,9 +94,7 @@ void WorkerPool::start_spares() {
   const auto start = std::chrono::steady_clock::now();
   std::vector<std::unique_ptr<Worker>> starting;
   while (starting.size() < count) {
-    starting.push_back(start_({.environment = target_->environment,
-                               .run_cache = run_cache_.get(),
-                               .folder = target_->folder}));
+    starting.push_back(start_worker({target_->environment}));
     starting.back()->post(opening(false));
   }
   Allowance allowance{start_up_time(options_->timeout)};
@@ -77,13 +112,11 @@ void WorkerPool::start_spares() {
 }
 
 // Two failures in a row show that the driver is at fault, and spare each later case the same wait.
-std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
+std::unique_ptr<Worker> WorkerPool::open(const WorkerOptions& options) {
   const ScopedTimer timer(spent.start_up);
-  options.run_cache = run_cache_.get();
-  options.folder = target_->folder;
   for (bool retried = !options.wrapper.empty(); !given_up_; retried = true) {
     try {
-      auto worker = start_(options);
+      auto worker = start_worker(options);
       Allowance allowance{start_up_time(options_->timeout)};
       worker->ask_for<Opened>(opening(!options.wrapper.empty()), allowance);
       start_cost_ = allowance.used;
@@ -91,19 +124,51 @@ std::unique_ptr<Worker> WorkerPool::open(WorkerOptions options) {
       return worker;
     } catch (const WorkerFault& fault) {
       if (retried || fault.stuck) give_up(fault.status, fault.what(), fault.output);
+      retire_idle_workers();  // the card may admit one process only
     }
   }
   throw WorkerFault(*given_up_);
 }
 
+// All that the records' check depends on, short of a file that is replaced in place. Each launch
+// still finds out whether the records start, and holds them against its wall time.
+std::string WorkerPool::timer_key() const {
+  const Device& device = target_->device;
+  std::string key =
+      fmt::format("timer 1\n{}\n{}\n{}\n{}\n{}", kerf_version(), device_name(device.id),
+                  device.driver_version, device.card.uuid, boot_id());
+  const std::string_view records = backend_names_of(device).records;
+  for (const auto& [name, value] : target_->environment) {
+    if (name.starts_with("LD_") || name.find(records) != std::string::npos)
+      key += fmt::format("\n{}={}", name, value);
+  }
+  return key;
+}
+
+bool WorkerPool::has_records() {
+  try {
+    return !backend_names_of(target_->device).records.empty() && timer().records_ratio > 0;
+  } catch (const WorkerFault&) {  // each launch will tell of it
+    return false;
+  }
+}
+
 const TimerQuality& WorkerPool::timer() {
   if (timer_) return *timer_;
+  const ProgramCache cache(target_->environment);
+  const bool checks_records = !backend_names_of(target_->device).records.empty();
+  if (const auto kept = checks_records ? cache.load(timer_key()) : std::nullopt)
+    return timer_.emplace(std::get<TimerQuality>(decode_reply(*kept)));
   const bool once = options_->launch.once;
   auto worker = once ? open({target_->environment}) : open_worker();
   Allowance allowance{start_up_time(options_->timeout)};
   try {
     timer_ = worker->ask_for<TimerQuality>(CheckTimer{}, allowance);
-    if (!once) spares_.push_back(std::move(worker));
+    if (timer_->records_ratio > 0) {
+      cache.store(timer_key(), encode(*timer_));
+    } else if (!once) {
+      spares_.push_back(std::move(worker));
+    }
   } catch (const WorkerFault& fault) {
     timer_ = {.remark = fmt::format("its check did not finish ({})", fault.what())};
   }
@@ -149,7 +214,10 @@ void WorkerPool::retire_spares() {
 bool WorkerPool::retire_idle_workers() {
   const std::size_t before = physical_->workers;
   physical_->takes_spares = false;
-  for (WorkerPool* pool : physical_->pools) pool->retire_spares();
+  for (WorkerPool* pool : physical_->pools) {
+    pool->retire(pool->idle_worker);
+    pool->retire_spares();
+  }
   return physical_->workers < before;
 }
 
@@ -167,7 +235,16 @@ WorkerPool& WorkerPools::at(const Target& target, const std::shared_ptr<const St
                                  ? *neighbour->second
                                  : physical_devices_.emplace_back();
   physical_device_of_[&target] = &physical;
-  return pools_.try_emplace(key, target, options_, start ? *start : start_, physical).first->second;
+  WorkerPool& pool =
+      pools_.try_emplace(key, target, options_, start ? *start : start_, physical).first->second;
+  if (!start) pool.adopt_listing_worker();
+  return pool;
+}
+
+void WorkerPools::dismiss_idle_workers() {
+  for (auto& entry : pools_) {
+    if (entry.second.idle_worker) entry.second.idle_worker->dismiss();
+  }
 }
 
 TimeSpent WorkerPools::spent() const {

@@ -37,9 +37,19 @@ class WorkerPool {
   // so they start together, while nothing is being measured, and then wait idle as spares.
   void expect(std::size_t workers) { expected_ = workers; }
 
-  // Both throw the WorkerFault for which the device is given up. The timer is checked once.
+  // Both throw the WorkerFault for which the device is given up. The timer is checked once, and a
+  // card's sound records only once until the machine restarts.
   std::unique_ptr<Worker> open_worker();
   const TimerQuality& timer();
+
+  // Whether its device times come from the driver's records. It may check the timer.
+  bool has_records();
+
+  // The target's listing worker becomes the first, if it was started as this pool's are.
+  void adopt_listing_worker();
+
+  // Whether a worker may wait on the card while others are in use.
+  bool has_room_for_idle_worker() const;
 
   // Measured once, in this worker, which is retired if that fails. They are then all 0.
   const Peaks& peaks(std::unique_ptr<Worker>& worker);
@@ -63,12 +73,14 @@ class WorkerPool {
   Nanoseconds start_cost() const { return start_cost_; }  // of its latest start of workers
 
   TimeSpent spent;
-  std::unique_ptr<Worker> idle_worker;  // between the calls of a schedule that keeps its worker
+  std::unique_ptr<Worker> idle_worker;  // that a schedule has kept for its next round or call
 
  private:
   OpenDevice opening(bool is_wrapped) const;
+  std::string timer_key() const;
   void start_spares();
-  std::unique_ptr<Worker> open(WorkerOptions options);
+  std::unique_ptr<Worker> start_worker(WorkerOptions options);
+  std::unique_ptr<Worker> open(const WorkerOptions& options);
   void give_up(Status status, const std::string& reason, const std::string& output);
 
   const Target* target_;
@@ -77,6 +89,7 @@ class WorkerPool {
   PhysicalDevice* physical_;
   Descriptor run_cache_;
   std::size_t expected_ = 1;
+  std::unique_ptr<Worker> listing_worker_;  // it has yet to open the device
   std::vector<std::unique_ptr<Worker>> spares_;
   std::vector<std::unique_ptr<Worker>> used_;
   Nanoseconds start_cost_{};
@@ -90,6 +103,16 @@ class WorkerPools {
  public:
   WorkerPools(MeasureOptions options, StartWorker start)
       : options_(std::move(options)), start_(std::move(start)) {}
+
+  WorkerPools(const WorkerPools&) = delete;
+  WorkerPools& operator=(const WorkerPools&) = delete;
+  ~WorkerPools() { dismiss_idle_workers(); }
+
+  // With workers of its own, for another thread.
+  WorkerPools sibling() const { return {options_, start_}; }
+
+  // They then end side by side, while kerf does other work.
+  void dismiss_idle_workers();
 
   const MeasureOptions& options() const { return options_; }
 

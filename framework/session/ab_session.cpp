@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "report/text.hpp"
+#include "results/builds/build_folder.hpp"
 #include "runner/compare_sides.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
@@ -84,6 +85,36 @@ Sides sides_of(const JobGroup& group) {
   if (group.jobs.size() == 2) return group.sides();
   const Result* only = &group.jobs[0]->result;
   return only->side == Side::a ? Sides{.a = only} : Sides{.b = only};
+}
+
+// Two sources at the same place of two trees, as base/bench.py and bench.py are, must not both have
+// used a file of one tree, if the other has a different one at that place.
+void refuse_borrowed_files(const Job& a, const Job& b) {
+  std::array roots{Path(a.listing->path).lexically_normal(),
+                   Path(b.listing->path).lexically_normal()};
+  while (roots[0] != roots[1] && roots[0].filename() == roots[1].filename())
+    roots = {roots[0].parent_path(), roots[1].parent_path()};
+  // One tree may lie in the other.
+  if (roots[0].native().size() < roots[1].native().size()) std::swap(roots[0], roots[1]);
+  BuildReader reader;
+  for (const std::string& file : a.files) {
+    if (!b.files.contains(file)) continue;
+    for (const std::size_t owner : {0U, 1U}) {
+      const Path place = Path(file).lexically_normal().lexically_relative(roots.at(owner));
+      if (place.empty() || *place.begin() == "..") continue;
+      const Path twin = roots.at(1 - owner) / place;
+      if (std::error_code absent; is_regular_file(twin, absent) &&
+                                  is_regular_file(Path(file), absent) &&
+                                  reader.file(twin).digest != reader.file(file).digest) {
+        throw Error(
+            "both sides used {}, and neither {}, which differs; open a file by its source's own "
+            "folder, "
+            "and give each side its modules or libraries with --env-a and --env-b",
+            file, twin.string());
+      }
+      break;
+    }
+  }
 }
 
 NoiseReport tally(const std::vector<std::vector<Comparison>>& trials) {
@@ -179,8 +210,11 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
                 {.fewest = options_.launches.value_or(fewest_pairs),
                  .most = options_.launches.value_or(most_pairs),
                  .is_open = while_inconclusive(policy_, groups.size()),
-                 .budget = options_.budget.value_or(
-                     std::chrono::seconds(4) * std::max<std::int64_t>(std::ssize(paired), 4))});
+                 .budget = options_.budget.value_or(std::chrono::seconds(4) *
+                                                    std::max<std::int64_t>(std::ssize(paired), 4)),
+                 .looks_changed = has_signs_of_change(policy_, groups.size())});
+
+  for (const JobGroup& group : paired) refuse_borrowed_files(*group.jobs[0], *group.jobs[1]);
 
   Outcome outcome{.run = {.spent = pools.spent()},
                   .results = std::vector<Result>(),

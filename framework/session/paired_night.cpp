@@ -24,9 +24,16 @@ const std::string& gap_of(const Job& job) {
   return job.build_gap.empty() ? job.listing->build_gap : job.build_gap;
 }
 
-bool is_slower(const Result& tonight, const std::optional<Result>& pinned) {
+bool is_slower(const Result& tonight, const std::optional<Result>& pinned, double by = 0) {
   return pinned && pinned->clock == tonight.clock &&
-         time_on(tonight.clock, medians_of(tonight)) > time_on(tonight.clock, medians_of(*pinned));
+         time_on(tonight.clock, medians_of(tonight)) >
+             (1 + by) * time_on(tonight.clock, medians_of(*pinned)).value_or(0);
+}
+
+// Its placements have shown that a few pairs will not agree by chance.
+bool is_quiet(const std::optional<Result>& pinned, double threshold) {
+  return pinned && has_drawn_placements(*pinned) &&
+         spread(*pinned).value_or(threshold) < threshold / 4;
 }
 
 // A file of the user's that both sides have used, and whose change neither would show.
@@ -63,7 +70,11 @@ class NightPairs : PairedNight {
     // place of its other launches.
     if (find_pins(database, run)) {
       measure_in_lanes(pools, observer, alone,
-                       {.launches = 1, .exact = plain.exact, .deadline = plain.deadline},
+                       {.launches = 1,
+                        .exact = plain.exact,
+                        .deadline = plain.deadline,
+                        .launches_in_one_process = 1,
+                        .only_begins = true},
                        options.threads);
       measure_pairs(OldSide::build, plain);
       std::erase_if(alone, [&](const JobGroup& group) { return is_paired(*group.jobs[0]); });
@@ -234,17 +245,28 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
   };
   std::map<const Result*, const NightCase*> cases;
   for (const auto& [job, own] : cases_) cases[&job->result] = &own;
-  const auto looks_changed = while_inconclusive(policy, paired.size(), Settle::only_changes);
-  // Fewer pairs could not clear the build of a slowness that history will see.
+  const auto is_unsettled = while_inconclusive(policy, paired.size());
+  const auto may_have_changed = while_inconclusive(policy, paired.size(), Settle::only_changes);
   const auto is_open = [&](const Sides& sides) {
-    return (sides.ratios.size() < fewest_pairs && is_slower(*sides.b, cases.at(sides.b)->pinned)) ||
-           looks_changed(sides);
+    const Result& tonight = *sides.b;
+    const std::optional<Result>& pinned = cases.at(sides.b)->pinned;
+    const bool has_few = sides.ratios.size() < fewest_pairs;
+    // Fewer pairs could not clear the build of a slowness that history will see.
+    if (tonight.clock != Clock::records)
+      return (has_few && is_slower(tonight, pinned)) || may_have_changed(sides);
+    const double threshold =
+        terms_for(policy, tonight.definition.name, tonight.device, time_metric).threshold;
+    return (has_few &&
+            (!is_quiet(pinned, threshold) || is_slower(tonight, pinned, threshold / 2))) ||
+           is_unsettled(sides);
   };
   StoppingRule rule{
       .fewest = options.launches ? std::max<std::size_t>(*options.launches - 1, 1) : fewest_pairs,
       .is_open = is_open,
       .deadline = plain.deadline,
-      .exact = plain.exact};
+      .exact = plain.exact,
+      .looks_changed = has_signs_of_change(policy, paired.size()),
+      .fewest_in_one_process = options.launches.value_or(fewest_quiet_pairs)};
   if (rule.deadline && side == OldSide::build) {
     // The cases that need no pairs have yet to come, and take a third of the time each.
     const std::int64_t others = std::ssize(plan.jobs) - std::ssize(paired);
@@ -293,10 +315,13 @@ void NightPairs::conclude_builds(const Job& old, const Job& fresh, NightCase& ow
 
 bool NightPairs::is_paired(const Job& job) const {
   const PairRecords& records = cases_.at(&job).records;
-  return std::ranges::any_of(records, [](const auto& entry) {
-    const auto time = entry.second.metrics.find(time_metric);
+  return std::ranges::any_of(records, [&](const auto& entry) {
     return entry.second.state == PairState::paired && entry.second.note.empty() &&
-           time != entry.second.metrics.end() && time->second.log_ratios.size() >= fewest_pairs;
+           std::ranges::any_of(
+               judge_record(job.result, entry.second, policy), [](const Comparison& each) {
+                 return each.metric == time_metric &&
+                        (each.evidence >= fewest_pairs || each.verdict == Verdict::unchanged);
+               });
   });
 }
 

@@ -40,7 +40,7 @@ Observer Recorder::observer() {
     if (is_broken(result.status) && !held_)
       caller_.observer.note(subject(result) + ": " + brief_cause(result));
     caller_.observer.changed(result, samples);
-    if (held_ && samples.empty()) return held_->push_back(result);
+    if (held_) return held_->push_back({result, {samples.begin(), samples.end()}});
     const ScopedTimer timer(storing_);
     if (database_ != nullptr) store_result(*database_, run_.id, result, samples);
   };
@@ -52,9 +52,9 @@ Observer Recorder::observer() {
 void Recorder::store_together(const std::function<void()>& changes) {
   held_.emplace();
   changes();
-  const std::vector<Result> results = *std::exchange(held_, std::nullopt);
+  const std::vector<Change> results = *std::exchange(held_, std::nullopt);
   std::map<std::string, std::vector<const Result*>> by_cause;
-  for (const Result& result : results) {
+  for (const auto& [result, samples] : results) {
     if (is_broken(result.status)) by_cause[brief_cause(result)].push_back(&result);
   }
   for (const auto& [cause, alike] : by_cause) {
@@ -65,9 +65,9 @@ void Recorder::store_together(const std::function<void()>& changes) {
   if (database_ == nullptr || results.empty()) return;
   const ScopedTimer timer(storing_);
   database_->write([&] {
-    for (const Result& result : results) {
+    for (const auto& [result, samples] : results) {
       caller_.cancellation.check();
-      store_result(*database_, run_.id, result, {});
+      store_result(*database_, run_.id, result, samples);
     }
   });
 }

@@ -24,6 +24,8 @@ class Recorder {
   void finish(const TimeSpent& spent);
 
  private:
+  using Change = std::pair<Result, std::vector<Times>>;
+
   void store_together(const std::function<void()>& changes);
 
   const Caller& caller_;
@@ -31,7 +33,7 @@ class Recorder {
   Run& run_;
   Descriptor lock_;
   Nanoseconds storing_{};
-  std::optional<std::vector<Result>> held_;  // within store_together
+  std::optional<std::vector<Change>> held_;  // within store_together
 };
 
 // Throws Error for a combination under which every case would be blamed.

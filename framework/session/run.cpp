@@ -126,11 +126,13 @@ class RunSession {
     if (!options_.pairs()) {
       std::vector<JobGroup> groups = plan_.groups();
       measure_in_lanes(pools, observer, groups, first_schedule(deadline), options_.threads);
+      pools.dismiss_idle_workers();
       recorder.finish(pools.spent());
     } else {
       const PairedOutcome paired =
           measure_paired({caller_, options_, policy_, old_builds_, plan_, pools, observer},
                          first_schedule(deadline), *database, run_);
+      pools.dismiss_idle_workers();
       const HistoryIndex index(*database, policy_.main_branch, run_.id);
       const auto judge = [&] {
         return judge_stored(*database, index, index.run(run_.id), policy_, paired.builds);
@@ -174,7 +176,10 @@ class RunSession {
     if (measure_.launch.once) return {.launches = 1};
     // A fifth is kept for measuring slow cases again.
     if (deadline && options_.compare) *deadline -= *options_.budget / 5;
-    if (options_.launches) return {.launches = *options_.launches, .deadline = deadline};
+    if (options_.launches)
+      return {.launches = *options_.launches,
+              .deadline = deadline,
+              .launches_in_one_process = options_.launches};
     return until_precise(deadline);
   }
 

@@ -112,7 +112,8 @@ std::vector<Target> Survey::devices(const DescribeMachine& drivers,
   std::vector<DriverReport> reports;
   if (!has_host_cases || has_device_cases || !required.empty()) {
     MachineReport found = probe_machine(worker_processes(caller_), drivers, selection.backends,
-                                        worker_environment(environment), timeout_);
+                                        worker_environment(environment), timeout_,
+                                        std::ranges::none_of(listings, &Listing::has_user_code));
     machine_ = std::move(found.context);
     reports = std::move(found.drivers);
   }

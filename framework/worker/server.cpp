@@ -125,9 +125,10 @@ class Server {
 
   const LoadedDriver& load_driver(const Backend& backend, const std::string& library,
                                   const DriverUse& use) {
-    if (driver_) throw Error("this worker has a driver already");
+    if (worker_ || (driver_ && library != library_))
+      throw Error("this worker has a driver already");
     phase_.enter(Phase::driver);
-    driver_ = backend.load(library, use);
+    if (!driver_) driver_ = backend.load(library_ = library, use);
     return *driver_;
   }
 
@@ -153,7 +154,8 @@ class Server {
   }
 
   Reply answer(const ListDevices& order) {
-    const LoadedDriver& driver = load_driver(backend_named(order.backend), order.library, {});
+    const LoadedDriver& driver =
+        load_driver(backend_named(order.backend), order.library, {order.uses_one_queue});
     return DeviceList{driver.devices(), driver.why_unusable()};
   }
 
@@ -184,8 +186,8 @@ class Server {
 
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.
   Reply answer(const Prepare& order) {
-    const auto exchange = [&](std::vector<Times> samples) -> std::optional<Slice> {
-      send_reply(frame(encode(Samples{std::move(samples)})));
+    const auto exchange = [&](Samples samples) -> std::optional<Slice> {
+      send_reply(frame(encode(std::move(samples))));
       const auto next = receive();
       if (next && std::holds_alternative<Slice>(*next)) return std::get<Slice>(*next);
       if (next && std::holds_alternative<Finish>(*next)) return std::nullopt;
@@ -205,6 +207,7 @@ class Server {
   LoadScript load_script_;
   PhaseClock phase_;
   FrameReader frames_;
+  std::string library_;  // of the driver
   std::unique_ptr<LoadedDriver> driver_;
   std::optional<WorkerState> worker_;
   std::map<std::string, std::unique_ptr<Plugin>> plugins_;

@@ -40,9 +40,12 @@ in_process::Options options_of(const nb::dict& given) {
     if (given[key].is_none()) return std::nullopt;
     return Nanoseconds(nb::cast<std::int64_t>(given[key]));
   };
-  return {current_environment(), parse_enum<Clock>(nb::cast<std::string>(given["clock"])),
-          duration("sample_ns"), duration("warm_up_ns"),
-          nb::cast<std::string>(given["other_profiler"])};
+  return {current_environment(),
+          parse_enum<Clock>(nb::cast<std::string>(given["clock"])),
+          duration("sample_ns"),
+          duration("warm_up_ns"),
+          nb::cast<std::string>(given["other_profiler"]),
+          nb::cast<bool>(given["is_cold"])};
 }
 
 nb::dict dict_of_timed(const in_process::Timed& timed) {
@@ -66,6 +69,8 @@ nb::dict dict_of_timed(const in_process::Timed& timed) {
   all["quartiles_ns"] = std::pair(quantile(samples, 0.25), quantile(samples, 0.75));
   all["devices"] = devices;
   all["metrics"] = metrics;
+  all["throttled_samples"] = total(result, &kerf::Launch::throttled);
+  all["has_tracer_cost"] = timed.has_used_records;
   all["summary"] = what_dominates(medians);
   all["message"] = result.message;
   return all;

@@ -49,7 +49,10 @@ class BuildFiles:
         """Tells the library of all that have been used so far."""
         self._find_modules()
         used = self._read.union(filter(None, _native.loaded_libraries()))
-        self._data = {file for file in map(Path, used) if self._is_data(file) and file.is_file()}
+        # Libraries read thousands of files, and comparing text is far quicker than comparing paths.
+        below = tuple(os.path.join(folder, "") for folder in self._folders)
+        near = (Path(name) for name in used if name.startswith(below) and not name.endswith(".pyc"))
+        self._data = {file for file in near if self._is_data(file) and file.is_file()}
         # A package is not kept. Its record has the hash of each of its files, so a change shows.
         records = sorted({record for name in self._imported for record in records_of(name)})
         packages = [record.parent.stem.replace("-", " ") for record in records]
@@ -99,14 +102,14 @@ class BuildFiles:
 
     def _is_data(self, file: Path) -> bool:
         return (
-            any(
+            not is_installed(file)
+            and any(
                 file.is_relative_to(folder)
                 and not any(
                     p.startswith((".", "__pycache__")) for p in file.relative_to(folder).parts
                 )
                 for folder in self._folders
             )
-            and not is_installed(file)
             and not self._is_generated(file)
         )
 

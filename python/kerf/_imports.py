@@ -1,6 +1,7 @@
 """What a source imports, and whether that is installed or belongs to the user's project."""
 
 import ast
+import functools
 import sys
 import sysconfig
 from pathlib import Path
@@ -10,6 +11,7 @@ from kerf._command import PREFIX
 LIBRARIES = (PREFIX, Path(sysconfig.get_path("stdlib")), Path(sys.prefix, "lib"))
 
 
+@functools.cache
 def is_installed(file: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts) or any(
         map(file.is_relative_to, LIBRARIES)

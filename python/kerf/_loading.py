@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kerf import _cases, _native
+from kerf._allocators import release_device_memory
 from kerf._build_files import BuildFiles
 from kerf._callbacks import describe
 from kerf._command import PREFIX
@@ -37,11 +38,13 @@ class LoadedFamily:
         return [(tag, self._family.on_texts(test) if test else None) for tag, test in tags]
 
     def launch(self, launch: _native.Launch, texts: _cases.Texts) -> None:
-        gc.collect()  # the device memory that an earlier case left in cycles
+        gc.collect()
+        gc.freeze()  # what earlier cases have imported would slow each later collection
         launch.set_context("source_hash", self._source_hash)
         try:
             self._family.setup(State(launch), **self._family.values_of(texts))
         finally:
+            release_device_memory()
             self._files.note()
             launch.set_context("python", self._files.versions)
 
@@ -85,7 +88,7 @@ def load(path: str, kept_root: str, kept_folder: str) -> list[LoadedFamily]:
     if not families:
         raise Error('it has no case; mark a function with @kerf.case("group/name")')
     files.note()
-    gc.freeze()  # so that the collection before each launch is quick
+    gc.freeze()  # so that no collection has to visit the imports
     source_hash = files.digest()
     _native.keep_source(source_hash, files.sources())
     return [LoadedFamily(family, files, source_hash) for family in families]

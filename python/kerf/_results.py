@@ -44,6 +44,8 @@ class Result:
     metrics: dict[str, float]
     samples_ns: list[float]
     quartiles_ns: tuple[float, float]
+    throttled_samples: int  # taken while the card held its clocks down
+    has_tracer_cost: bool  # the wall and enqueue times hold what CUPTI leaves in a process
     devices: list[str]
     verified: bool
     summary: str  # what dominates
@@ -61,11 +63,16 @@ class Result:
             "enqueue": self.enqueue_ns,
         }
         rows = [(name, format_time(time)) for name, time in times.items() if time is not None]
+        if self.has_tracer_cost:
+            rows[-2:] = [(name, f"at most {time}") for name, time in rows[-2:]]
         shares = [f"{_brief(name)} {share:.0%}" for name, share in self.shares.items()]
         if len(shares) > MOST_SHARES_SHOWN:
             shares[MOST_SHARES_SHOWN:] = [f"and {len(shares) - MOST_SHARES_SHOWN} more"]
         rows.append(("commands", f"{self.commands}: {', '.join(shares)}".removesuffix(": ")))
         rows.append(("samples", f"{len(self.samples_ns)}, half of them from {low} to {high}"))
+        if clock := self.metrics.get("gpu_clock"):
+            throttled = f", {self.throttled_samples} samples throttled"
+            rows.append(("card", f"{clock:.0f} MHz{throttled if self.throttled_samples else ''}"))
         return title, rows, [self.summary, *(f"warning: {each}" for each in self.warnings)]
 
     def __repr__(self) -> str:

@@ -3,12 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, get_args
 
 from kerf import _native
 from kerf._callbacks import Clock, Step, Steps, check_clock, nanoseconds, steps_of
 from kerf._errors import WrongResult
 from kerf._results import Comparison, Result, result_of
+
+Cache = Literal["warm", "cold"]
 
 
 def time(
@@ -19,16 +21,18 @@ def time(
     clock: Clock = "device",
     sample_time: float | None = None,
     warm_up: float | None = None,
+    cache: Cache = "warm",
 ) -> Result:
     """Calls `run` many times, and gives the times of the device commands that it issues.
 
     `reset` comes before each call, untimed. `verify` comes after the first call and the last, and
     fails by raising or by returning False, which raises `WrongResult`. `clock` says which time
-    becomes `time_ns`. `sample_time` and `warm_up` are seconds.
+    becomes `time_ns`. `sample_time` and `warm_up` are seconds. With `cache="cold"` the device's cache
+    is emptied before each call.
     """
     steps = steps_of(run, reset, verify)
     with _naming_causes(steps):
-        return result_of(_native.time(steps, _options(clock, sample_time, warm_up)))
+        return result_of(_native.time(steps, _options(clock, sample_time, warm_up, cache)))
 
 
 def ab(
@@ -42,6 +46,7 @@ def ab(
     budget: float = 5,
     sample_time: float | None = None,
     warm_up: float | None = None,
+    cache: Cache = "warm",
 ) -> Comparison:
     """Times two callables in turns, and judges `new` against `old`.
 
@@ -51,7 +56,7 @@ def ab(
     if not 0 < threshold < 1:
         raise ValueError(f"`threshold` is a share between 0 and 1, such as 0.05, not {threshold!r}")
     sides = steps_of(old, reset, verify), steps_of(new, reset, verify)
-    options = _options(clock, sample_time, warm_up)
+    options = _options(clock, sample_time, warm_up, cache)
     with _naming_causes(*sides):
         found = _native.ab(*sides, options, threshold, nanoseconds("budget", budget))
     both: dict[str, Any] = {side: result_of(found[side]) for side in ("old", "new")}
@@ -59,14 +64,19 @@ def ab(
     return Comparison(**found["time"], **both, enqueue=enqueue)
 
 
-def _options(clock: Clock, sample_time: float | None, warm_up: float | None) -> dict[str, Any]:
+def _options(
+    clock: Clock, sample_time: float | None, warm_up: float | None, cache: Cache
+) -> dict[str, Any]:
     check_clock(clock)
+    if cache not in get_args(Cache):
+        raise ValueError(f"`cache` must be warm or cold, not {cache!r}")
     torch = sys.modules.get("torch")
     is_taken = torch is not None and torch.autograd._profiler_enabled()
     return {
         "clock": clock,
         "sample_ns": None if sample_time is None else nanoseconds("sample_time", sample_time),
         "warm_up_ns": None if warm_up is None else nanoseconds("warm_up", warm_up),
+        "is_cold": cache == "cold",
         "other_profiler": "torch.profiler" if is_taken else "",
     }
 

@@ -9,11 +9,13 @@ import contextlib
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -166,6 +168,33 @@ def night_time(arguments: argparse.Namespace) -> None:
     report(f"a night of {count} paired cases over a plain run", spread)
 
 
+def built_in(arguments: argparse.Namespace) -> None:
+    project = Project(arguments, "built-in")
+    plugins = project.folder / "plugins"
+    shutil.copytree(arguments.build / "lib/kerf/plugins", plugins)
+    words = ["run", plugins, "--filter", arguments.filter, "--device", arguments.device]
+    words += ["--db", project.folder / "kerf.db"]
+
+    def timed(*more: object) -> tuple[float, Outcome]:
+        start = time.monotonic()
+        outcome = project.kerf(*words, *more)
+        return time.monotonic() - start, outcome
+
+    timed("--compare")
+    verdicts: Counter[tuple[str, str]] = Counter()
+    seconds = []
+    for _ in range(arguments.trials):
+        for plugin in plugins.iterdir():
+            plugin.write_bytes(plugin.read_bytes() + b"\0")
+        paired, night = timed("--compare")
+        verdicts.update((each["metric"], each["verdict"]) for each in night.document["comparisons"])
+        seconds.append((paired, timed("--no-history")[0]))
+    for (metric, verdict), count in sorted(verdicts.items()):
+        report(f"unchanged built-in cases, {metric}: {verdict}", count)
+    paired, plain = map(statistics.median, zip(*seconds, strict=True))
+    report("  a night over a plain run", f"{paired:.2f} s over {plain:.2f} s: {paired / plain:.2f}")
+
+
 def bisect(arguments: argparse.Namespace) -> None:
     exact, seconds, chance = Rate(), [], random.Random(arguments.seed)
     for _ in range(arguments.trials):
@@ -197,7 +226,7 @@ def bisect(arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     every: list[Callable[[argparse.Namespace], None]]
-    every = [unchanged, more, creep, lost_gain, one_thread, night_time, bisect]
+    every = [unchanged, more, creep, lost_gain, one_thread, night_time, built_in, bisect]
     checks = {check.__name__.replace("_", "-"): check for check in every}
     parser = parser_for(__doc__)
     parser.add_argument("checks", nargs="+", choices=list(checks))
@@ -207,6 +236,7 @@ def main() -> None:
     parser.add_argument("--work", type=int, default=2000, help="steps of the kernel")
     parser.add_argument("--threads", type=int, default=1024, help="work-items of the kernel")
     parser.add_argument("--more", type=float, nargs="+", default=[20, 10], help="in percent")
+    parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
     arguments = parser.parse_args()
     arguments.build = arguments.build.resolve()

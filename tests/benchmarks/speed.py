@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how soon kerf reaches a result, and what it costs itself.
 
-headline  the twelve cases tagged so, with five launches: the time, and how well medians repeat
-nvbench   the same in turns with nvbench; needs nvcc and --nvbench
+headline  the twelve cases tagged so: the time, and how well medians repeat
+nvbench   the same, with cold caches, and the empty kernel, in turns with nvbench; needs --nvbench
 suite     all built-in cases at kerf's defaults
 six       six small kernels beside plain Google Benchmark with 9 repetitions; needs --device pocl
 enqueue   kerf's share of the enqueue time, beside the same calls made by hand
@@ -67,14 +67,14 @@ def add_times(times: Times, document: dict[str, Any]) -> None:
 
 
 def headline(bench: Bench) -> None:
-    runs = bench.repeat("--tag", "headline", "--launches", 5)
+    runs = bench.repeat("--tag", "headline")
     report_runs("the twelve cases", runs)
     times: Times = defaultdict(list)
     for _, document in runs:
         add_times(times, document)
     for name, each in times.items():
-        gap = max(each) / min(each) - 1
-        report(f"  {name}", f"{statistics.median(each) / 1e3:.2f} us, all within {gap:.2%}")
+        gap = f"{max(each) / min(each) - 1:.2%} or {(max(each) - min(each)) / 1e3:.2f} us"
+        report(f"  {name}", f"{statistics.median(each) / 1e3:.2f} us, all within {gap}")
 
 
 def build_nvbench_peer(nvbench: Path, program: str) -> None:
@@ -93,15 +93,22 @@ def seconds_of(*command: str) -> float:
 def nvbench(bench: Bench) -> None:
     if bench.nvbench is None:
         raise SystemExit("give nvbench's folder with --nvbench")
-    words = ["--tag", "headline", "--launches", 5]
     with tempfile.TemporaryDirectory() as folder:
-        program = f"{folder}/peer"
-        build_nvbench_peer(bench.nvbench.resolve(), program)
-        quick = [program, "--stopping-criterion", "entropy", "--no-batch"]
-        turns = [(bench.run(*words), seconds_of(*quick)) for _ in range(bench.repeats + 1)][1:]
-        report_runs("the twelve cases", [ours for ours, _ in turns])
-        report("nvbench at its quickest sound setting", seconds_text(each for _, each in turns))
-        report("nvbench at its defaults", seconds_text([seconds_of(program)]))
+        program = bench.nvbench.resolve()
+        if program.is_dir():
+            build_nvbench_peer(program, f"{folder}/peer")
+            program = Path(folder, "peer")
+        quick = [str(program), "--stopping-criterion", "entropy", "--no-batch"]
+        for name, ours, theirs in (
+            ("the twelve cases", ["--tag", "headline"], []),
+            ("with cold caches", ["--tag", "headline", "--cache", "cold"], []),
+            ("the empty kernel", ["--filter", "^launch/empty$"], ["--benchmark", "empty"]),
+        ):
+            turns = [
+                (bench.run(*ours), seconds_of(*quick, *theirs)) for _ in range(bench.repeats + 1)
+            ][1:]
+            report_runs(name, [run for run, _ in turns])
+            report("  nvbench's quickest sound setting", seconds_text(each for _, each in turns))
 
 
 def suite(bench: Bench) -> None:
@@ -183,7 +190,7 @@ def main() -> None:
     parser.add_argument("--device", default="pocl")
     parser.add_argument("--backend", default="opencl")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--nvbench", type=Path, help="a folder with its include/ and lib/")
+    parser.add_argument("--nvbench", type=Path, help="a folder with its include/ and lib/, or the peer")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         common = ["--device", arguments.device, "--backend", arguments.backend]

@@ -72,7 +72,8 @@ TEST_F(Nvidia, TheCardsStateIsRecordedAndOtherProcessesAreNamed) {
 }
 
 TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
-  const int some = run_watched({{"NVML_THROTTLED", "1"}}).result("one")["throttled_samples"];
+  const int some =
+      run_watched({{"NVML_THROTTLED", "1"}, {"NVML_FREE", "1"}}).result("one")["throttled_samples"];
   EXPECT_GE(some, 1);
   EXPECT_LT(some, 30);
   EXPECT_THAT(sql("SELECT sum(throttled), count(*) FROM samples"),
@@ -83,6 +84,10 @@ TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
   EXPECT_EQ(all.result("one")["throttled_samples"], 30);
   EXPECT_GT(all.result("one")["time_ns"], 0);
   EXPECT_THAT(all.message("one"), HasSubstr("so they are kept"));
+}
+
+TEST_F(Nvidia, ALaunchWaitsForTheThrottlingOfEarlierLoadToEnd) {
+  EXPECT_EQ(run_watched({{"NVML_THROTTLED", "2"}}).result("one")["throttled_samples"], 0);
 }
 
 // Label: slow

@@ -185,6 +185,16 @@ TEST_F(Tune, ADefineThatNothingUsesIsNamed) {
   EXPECT_THAT(partly.err, HasSubstr("sweeping TILES changes only defines"));
 }
 
+// Label: slow
+TEST_F(Tune, EveryOutputIsCheckedWithRoomForRounding) {
+  write("k.cl",
+        "kernel void k(global float* x, global float* y) { *x = 1; "
+        "if (W < 3) *y = W == 1 ? 1 : 1.00005f; }");
+  const Outcome outcome = tune(
+      {"k.cl", "--global", "1", "--expect", "x=1", "-D", "W=1,2,3", "--strategy", "exhaustive"});
+  EXPECT_THAT(tried(outcome, "status"), ElementsAre("ok", "ok", "wrong"));
+}
+
 TEST_F(Tune, MistakesNameTheirCause) {
   EXPECT_TRUE(refused(tune({}), "a source is needed"));
   EXPECT_TRUE(refused(tune({plugin("adjustable")}), "name them with --tune"));

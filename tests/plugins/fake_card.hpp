@@ -18,9 +18,13 @@ struct Command {
   std::array<unsigned, 3> block{};
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
+  const char* function = nullptr;  // then it is no command, but a call of the host's
 };
 
 void record(const Command& command);
+
+// Whether CUPTI has ever been on in this process.
+bool was_traced();
 
 inline std::string setting(const char* name, const char* otherwise = "") {
   const char* value = std::getenv(name);

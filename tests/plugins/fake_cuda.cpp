@@ -1,11 +1,15 @@
 // A CUDA driver for a machine with no GPU. It has one card, which computes nothing, but takes its
 // time over each command. A kernel takes FAKE_KERNEL_NS, and an event adds about as much as on an
-// H200. The kernel `f` starts FAKE_EARLY_NS before the command ahead of it has ended.
+// H200. The kernel `f` starts FAKE_EARLY_NS before the command ahead of it has ended. With
+// FAKE_PLACEMENT_NS a kernel takes so much longer if the latest buffer lies at an odd slot, with
+// FAKE_TRACED_NS the host does for each kernel once CUPTI has been on, and with FAKE_FIRST_NS a
+// kernel does in the first process to create the folder `first`.
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -24,18 +28,28 @@ namespace {
 std::array<unsigned, 2> pinned;
 std::set<std::string> functions;
 std::deque<std::uint64_t> events;
+std::map<std::uint64_t, std::uint64_t> buffers{{0, 512}};  // the end of each, by its start
 
 // As an H100 has them, by the numbers of CUDA's attributes.
-const std::map<int, int> of_device{{1, 1024},       {2, 1024},    {3, 1024},     {4, 64},
-                                   {5, 2147483647}, {6, 65535},   {7, 65535},    {8, 49152},
-                                   {16, 132},       {33, 59},     {36, 2619000}, {37, 5120},
-                                   {38, 50 << 20},  {39, 2048},   {75, 9},       {81, 233472},
-                                   {82, 65536},     {97, 232448}, {106, 32}};
+const std::map<int, int> of_device{{1, 1024},       {2, 1024},      {3, 1024},    {4, 64},
+                                   {5, 2147483647}, {6, 65535},     {7, 65535},   {8, 49152},
+                                   {13, 1980000},   {16, 132},      {33, 59},     {36, 2619000},
+                                   {37, 5120},      {38, 50 << 20}, {39, 2048},   {75, 9},
+                                   {81, 233472},    {82, 65536},    {97, 232448}, {106, 32}};
 const std::map<int, int> of_function{{0, 1024}, {4, 32}, {8, 49152}};
 
 int look_up(int* value, const std::map<int, int>& table, int which) {
   *value = table.contains(which) ? table.at(which) : 0;
   return 0;
+}
+
+std::uint64_t now() {
+  constexpr std::uint64_t tick = 32;
+  return std::chrono::steady_clock::now().time_since_epoch().count() / tick * tick;
+}
+
+std::uint64_t nanoseconds_in(const char* variable, const char* otherwise = "0") {
+  return std::stoul(fake_card::setting(variable, otherwise));
 }
 
 class Stream {
@@ -55,11 +69,6 @@ class Stream {
   }
 
  private:
-  static std::uint64_t now() {
-    constexpr std::uint64_t tick = 32;
-    return std::chrono::steady_clock::now().time_since_epoch().count() / tick * tick;
-  }
-
   std::uint64_t busy_until_ = 0;
   std::uint64_t held_at_ = 0;
 } stream;
@@ -68,7 +77,7 @@ int perform(fake_card::Command command, std::uint64_t nanoseconds) {
   command.end_ns = stream.add(nanoseconds);
   command.start_ns = command.end_ns - nanoseconds;
   if (std::string_view(command.kernel != nullptr ? command.kernel : "") == "f")
-    command.start_ns -= std::stoul(fake_card::setting("FAKE_EARLY_NS", "0"));
+    command.start_ns -= nanoseconds_in("FAKE_EARLY_NS");
   fake_card::record(command);
   return 0;
 }
@@ -77,7 +86,13 @@ std::uint64_t duration_of(const std::string& symbol, unsigned groups) {
   const auto is = [&](const char* name) { return symbol.find(name) != std::string::npos; };
   if (is("timer_probe")) return std::uint64_t{2048} * groups;
   if (is("multiply_add")) return 4'400'000;
-  return is("empty_probe") ? 576 : std::stoul(fake_card::setting("FAKE_KERNEL_NS", "1888"));
+  if (is("4read")) return 268'000;
+  if (is("empty_probe")) return 576;
+  static const bool is_first =
+      nanoseconds_in("FAKE_FIRST_NS") != 0 && std::filesystem::create_directory("first");
+  return nanoseconds_in("FAKE_KERNEL_NS", "1888") +
+         (is_first ? nanoseconds_in("FAKE_FIRST_NS") : 0) +
+         buffers.rbegin()->first / 512 % 2 * nanoseconds_in("FAKE_PLACEMENT_NS");
 }
 
 }  // namespace
@@ -97,6 +112,9 @@ EXPORTED cuModuleGetFunction(const std::string** function, void* /*module*/, con
 }
 EXPORTED cuLaunchKernel(const std::string* function, unsigned x, unsigned y, unsigned z,
                         unsigned width, unsigned height, unsigned depth) {
+  const std::uint64_t start = now();
+  while (fake_card::was_traced() && now() < start + nanoseconds_in("FAKE_TRACED_NS")) continue;
+  fake_card::record({.start_ns = start, .end_ns = now(), .function = "cuLaunchKernel"});
   if (*function != "hold")
     return perform({function->c_str(), {x, y, z}, {width, height, depth}},
                    duration_of(*function, x));
@@ -114,13 +132,21 @@ EXPORTED cuEventElapsedTime(float* milliseconds, const std::int64_t* from, const
   return 0;
 }
 EXPORTED cuCtxSynchronize() {
+  const std::uint64_t start = now() + 32;
   stream.wait();
+  fake_card::record({.start_ns = start, .end_ns = now() + 32, .function = "cuCtxSynchronize"});
   return 0;
 }
+EXPORTED cuMemAlloc_v2(std::uint64_t* pointer, std::size_t bytes) {
+  *pointer = buffers.rbegin()->second;
+  buffers[*pointer] = *pointer + (bytes + 511) / 512 * 512;
+  return 0;
+}
+EXPORTED cuMemFree_v2(std::uint64_t pointer) { return buffers.erase(pointer) == 1 ? 0 : 1; }
 // clang-format off
 ACCEPTED(cuInit) ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
 ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
-ACCEPTED(cuMemAlloc_v2) ACCEPTED(cuMemFree_v2) ACCEPTED(cuMemHostGetDevicePointer_v2)
+ACCEPTED(cuMemHostGetDevicePointer_v2)
 ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)
 ACCEPTED(cuMemsetD8Async) ACCEPTED(cuMemsetD16Async) ACCEPTED(cuModuleLoadData)
 ACCEPTED(cuModuleUnload) ACCEPTED(cuFuncSetAttribute)

@@ -1,6 +1,7 @@
 // CUPTI for the fake CUDA driver. FAKE_CUPTI names a fault: taken, too_old, silent, slow (its clock
 // runs at half speed), drops (every third flush of a short kernel), holds (its buffers, unless
 // forced) or no_privileges.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -15,7 +16,9 @@ constexpr std::size_t record_bytes = 208;
 bool has_fault(const char* fault) { return fake_card::setting("FAKE_CUPTI") == fault; }
 
 bool is_enabled = false;
+bool was_enabled = false;
 bool was_fill_last = false;
+std::vector<const char*> called;  // by their numbers in the records
 std::vector<fake_card::Command> pending;
 std::size_t dropped = 0;
 void (*give_buffer)(std::byte**, std::size_t*, std::size_t*) = nullptr;
@@ -27,6 +30,12 @@ void write_record(const fake_card::Command& command, std::byte* record) {
     std::memcpy(record + offset, &value, sizeof value);
   };
   std::memset(record, 0, record_bytes);
+  if (command.function != nullptr) {
+    if (std::ranges::count(called, command.function) == 0) called.push_back(command.function);
+    put(0, std::array{
+               4, static_cast<int>(std::ranges::find(called, command.function) - called.begin())});
+    return put(8, std::array{command.start_ns, command.end_ns});
+  }
   put(0, command.kernel == nullptr ? 2 : 10);
   put(16, command.start_ns);
   put(24, has_fault("slow") ? (command.start_ns + command.end_ns) / 2 : command.end_ns);
@@ -38,7 +47,7 @@ void write_record(const fake_card::Command& command, std::byte* record) {
   put(104, command.kernel);
 }
 
-// The profiler's functions take a struct, whose fields are all words here.
+// The profiler's called take a struct, whose fields are all words here.
 using Words = std::uintptr_t*;
 
 int answer(Words call, std::size_t field, std::uintptr_t value) {
@@ -49,11 +58,17 @@ int answer(Words call, std::size_t field, std::uintptr_t value) {
 }  // namespace
 
 void fake_card::record(const Command& command) {
-  was_fill_last = command.kernel == nullptr;
+  if (command.function == nullptr) was_fill_last = command.kernel == nullptr;
   if (is_enabled && !has_fault("silent")) pending.push_back(command);
 }
 
+bool fake_card::was_traced() { return was_enabled; }
+
 // NOLINTBEGIN(readability-identifier-naming)
+EXPORTED cuptiGetCallbackName(unsigned /*domain*/, unsigned function, const char** name) {
+  *name = called.at(function);
+  return 0;
+}
 EXPORTED cuptiGetResultString() { return 1; }
 EXPORTED cuptiActivityRegisterCallbacks(decltype(give_buffer) give, decltype(take_buffer) take) {
   give_buffer = give;
@@ -61,7 +76,7 @@ EXPORTED cuptiActivityRegisterCallbacks(decltype(give_buffer) give, decltype(tak
   return has_fault("taken") ? 39 : has_fault("too_old") ? 15 : 0;
 }
 EXPORTED cuptiActivityEnable() {
-  is_enabled = true;
+  is_enabled = was_enabled = true;
   return 0;
 }
 EXPORTED cuptiActivityDisable() {
@@ -71,7 +86,9 @@ EXPORTED cuptiActivityDisable() {
 EXPORTED cuptiActivityFlushAll(unsigned is_forced) {
   static int flushes = 0;
   static std::vector<std::byte*> filled;
-  if (has_fault("drops") && pending.size() > 1 && ++flushes % 3 == 0) {
+  if (has_fault("drops") &&
+      std::ranges::count(pending, nullptr, &fake_card::Command::function) > 1 &&
+      ++flushes % 3 == 0) {
     pending.pop_back();
     ++dropped;
   }

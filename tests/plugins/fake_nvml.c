@@ -1,6 +1,7 @@
 /* NVML for a card that is not there.
  *
- *   NVML_THROTTLED   the card is at its power limit for the first this many looks of a process
+ *   NVML_THROTTLED   the card is at its power limit for this many looks of a process
+ *   NVML_FREE        after it was not for this many
  *   NVML_PROCESSES   how many processes have it open */
 #include <stdlib.h>
 
@@ -38,7 +39,7 @@ EXPORTED nvmlDeviceGetCurrentClocksThrottleReasons(void* device, unsigned long l
   const unsigned long long idle = 1;
   const unsigned long long power_limit = 4;
   (void)device;
-  *reasons = looks++ < setting("NVML_THROTTLED") ? power_limit : idle;
+  *reasons = looks++ - setting("NVML_FREE") < setting("NVML_THROTTLED") ? power_limit : idle;
   return 0;
 }
 

@@ -201,3 +201,14 @@ def test_an_old_extension_with_an_rpath_leaves_child_processes_working(project):
         project.write("cases/work.py", start + work_of(milliseconds))
         judged = night(project, int(milliseconds == 9))
     assert judged["basis"] == "pairs"
+
+
+def test_ab_refuses_sides_that_both_import_one_trees_module(project):
+    project.variables["PYTHONPATH"] = str(project.folder / "src")
+    for root, milliseconds in {"base": 1, ".": 9}.items():
+        project.write(f"{root}/cases/bench.py", BENCH)
+        project.write(f"{root}/src/work.py", work_of(milliseconds))
+    sides = ["base/cases/bench.py", "cases/bench.py", *QUICK]
+    project.call("kerf", "ab", *sides, "--concurrent", status=2)
+    assert "base/src/work.py, which differs" in project.err
+    project.kerf("ab", *sides, "--env-a", f"PYTHONPATH={project.folder}/base/src", status=1)

@@ -51,13 +51,11 @@ TEST(Stamps, TheDeviceTimeLeavesOutTheGapsAndTheSpanKeepsThem) {
   EXPECT_EQ(times->span_ns, 150);
 }
 
-TEST(Stamps, CommandsOverlapOnlyWithThoseOfTheirOwnDevice) {
-  Trace trace;
-  trace.add(
-      {{{150, 400}, nullptr}, {{100, 200}, nullptr}, {{160, 170}, nullptr}, {{500, 510}, nullptr}});
-  EXPECT_EQ(trace.overlap_ns, 50 + 10);
-  trace.add({{{100, 200}, nullptr}});
-  EXPECT_EQ(trace.overlap_ns, 50 + 10);
+TEST(Stamps, TheTimeThatTracedCommandsShareCountsOnceInAnyOrder) {
+  const auto times =
+      read_trace(std::vector<Stamps>{{150, 400}, {100, 200}, {500, 510}, {160, 170}}, 1000, 1);
+  EXPECT_EQ(times->device_ns, 300 + 10);
+  EXPECT_EQ(times->span_ns, 410);
 }
 
 TEST(Stamps, KeepTheirPrecisionLateInTheLifeOfACounter) {
@@ -144,9 +142,9 @@ std::string script_of(Clock clock) {
                           .clock = clock,
                           .poison_outputs = note("poison ")};
   std::vector<std::size_t> counts;
-  const auto exchange = [&](const std::vector<Times>& samples) -> std::optional<Slice> {
+  const auto exchange = [&](const Samples& samples) -> std::optional<Slice> {
     queue.log += "| ";
-    counts.push_back(samples.size());
+    counts.push_back(samples.samples.size());
     if (counts.size() > 1) return std::nullopt;
     return Slice{.fewest_samples = 2, .most_samples = 2};
   };
@@ -186,7 +184,7 @@ std::string checked(const RunCache& cache, const std::string& first, const std::
   LaunchOutcome outcome;
   try {
     CheckedIteration iteration(instruments, workload, settings, outcome);
-    iteration.first(nullptr);
+    iteration.first();
     iteration.last();
   } catch (const CaseError& error) {
     return error.what();

@@ -120,11 +120,13 @@ class Judging : public testing::Test {
       own.past[time_metric].nights.push_back(
           {last.id, *medians_of(last).device_ns, launch_times(last)});
       own.past[time_metric].results.push_back(own.last = last.id);
+      own.past[enqueue_metric] = {{{last.id, 10}}, {last.id}};
       earlier.push_back(own.tonight);
     }
     own.tonight = {&run_, {.id = own.last + 1, .definition = {"case"}}};
     for (const double luck : {1.0, 1.002, 0.998})
-      own.tonight.result.launches.push_back({.medians = {time_ns * luck}});
+      own.tonight.result.launches.push_back(
+          {.medians = {.device_ns = time_ns * luck, .enqueue_ns = 10}});
   }
 
   void pair(double ratio) {
@@ -132,6 +134,13 @@ class Judging : public testing::Test {
         .state = PairState::paired,
         .metrics = {{time_metric, {std::vector(6, 100.0), std::vector(6, std::log(ratio))}}}};
     snapshot.cases[0].build = {"hash", PinState::paired};
+  }
+
+  void pair(double device, double enqueue, double wall) {
+    pair(device);
+    auto& metrics = snapshot.cases[0].tonight.pairs[OldSide::build].metrics;
+    metrics[enqueue_metric] = {std::vector(6, 10.0), std::vector(6, std::log(enqueue))};
+    metrics[wall_metric] = {std::vector(6, 400.0), std::vector(6, std::log(wall))};
   }
 
   Snapshot snapshot;
@@ -172,6 +181,23 @@ TEST_F(Judging, PairsDecideTheVerdictTheFlagAndThePinTogether) {
   EXPECT_EQ(judgement.builds.at(0).move, PinMove::none);
   snapshot.cases[0].is_accepted = true;
   EXPECT_EQ(gist_of(judge(snapshot, {}).comparisons.at(0)), "unchanged");
+}
+
+TEST_F(Judging, AVerdictNeverContradictsTheWallTime) {
+  for (const double time : {100, 100, 114}) night(time);
+  const auto verdicts = [&](double device, double enqueue, double wall) {
+    pair(device, enqueue, wall);
+    const Judgement made = judge(snapshot, {});
+    return gist_of(made.comparisons.at(0)) + ", " + gist_of(made.comparisons.at(1)) +
+           (made.restarts.empty() ? "" : ", restarts");
+  };
+  EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code, restarts");
+  EXPECT_EQ(verdicts(0.88, 100, 3.7), "regression code, regression code");
+  EXPECT_EQ(verdicts(0.55, 2, 0.7), "improvement code, inconclusive, restarts");
+  EXPECT_EQ(verdicts(1.14, 1, 0.8), "regression code, unchanged");
+  pair(1.14, 0.01, 0.27);
+  snapshot.cases[0].is_accepted = true;
+  EXPECT_NEAR(*judge(snapshot, {}).comparisons.at(0).ratio, 0.27, 1e-9);
 }
 
 }  // namespace

@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include "base/bound.hpp"
 #include "base/error.hpp"
 #include "base/metrics.hpp"
 #include "base/order_statistics.hpp"
+#include "base/spelling.hpp"
 #include "base/system/files.hpp"
 #include "runner/turns.hpp"
 #include "runner/worker_pool.hpp"
@@ -78,7 +80,7 @@ TEST(Shares, AddUpEachLabelsCommandsAndIgnoreAnOddSample) {
   Shares shares;
   for (const std::uint64_t end : {50, 50, 5000}) {
     shares.add(std::array{&pass, &pass, &library},
-               std::vector<Stamps>{{1, 16}, {20, 35}, {40, end}});
+               std::vector<Stamps>{{1, 16}, {20, 35}, {40, end}}, static_cast<double>(end - 10));
   }
   EXPECT_THAT(shares.metrics(),
               ElementsAre(own::share.of(25, "library"), own::share.of(75, "pass")));
@@ -113,6 +115,35 @@ TEST(Metrics, TheShareOfThePeakNeedsBytesAndAPeak) {
   EXPECT_FALSE(share_of_peak(result));
   result.device.memory.peak_gb_per_s = 4000;
   EXPECT_EQ(share_of_peak(result), 0.75);
+  result.bytes = 500'000;
+  EXPECT_FALSE(share_of_peak(result));
+}
+
+TEST(Bounds, EachRateIsHeldAgainstThePeakThatCanExplainIt) {
+  // In a microsecond, on something like an H100.
+  const auto bound = [](const char* name, double gb_per_s, double gflop_per_s,
+                        double cache_bytes = 1e6) {
+    Result result = with_launches({1000});
+    result.definition.name = name;
+    result.bytes = 1000 * gb_per_s;
+    result.flops = 1000 * gflop_per_s;
+    result.launches[0].metrics = metrics_of({3000, 60'000, 30'000, 1'000'000, 8000, cache_bytes});
+    const auto found = bound_of(result);
+    if (!why_impossible(result).empty()) return std::string(found ? "both" : "impossible");
+    return fmt::format("{} {:.2f}{}", to_string(found->limit), found->share,
+                       sits_in_cache(result) ? ", cached" : "");
+  };
+  EXPECT_EQ(bound("copy", 2400, 0), "memory 0.80");
+  EXPECT_EQ(bound("copy", 3100, 0), "memory 1.00");
+  EXPECT_EQ(bound("copy", 2400, 0, 50e6), "cache 0.30, cached");
+  EXPECT_EQ(bound("passes", 4000, 0), "cache 0.50, cached");
+  EXPECT_EQ(bound("fma", 0, 27'000), "arithmetic 0.45");
+  EXPECT_EQ(bound("fma/type:double", 0, 27'000), "arithmetic 0.90");
+  EXPECT_EQ(bound("gemm", 0, 650'000), "tensor 0.65");
+  EXPECT_EQ(bound("gemm/tf32", 0, 400'000), "tensor 0.80");
+  EXPECT_EQ(bound("gemm", 0, 1'400'000), "tensor 0.70");
+  EXPECT_EQ(bound("gemm", 0, 1e8), "impossible");
+  EXPECT_EQ(bound("copy", 1e6, 0), "impossible");
 }
 
 TEST(CudaGrid, AChosenBlockDividesTheGridAndTooManyBlocksAreSkipped) {

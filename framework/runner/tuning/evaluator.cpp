@@ -68,7 +68,7 @@ Schedule Evaluator::one_launch() const {
     timeout = std::min(timeout, std::max<Nanoseconds>(*deadline_ - std::chrono::steady_clock::now(),
                                                       std::chrono::seconds(5) + 4 * *longest_));
   }
-  return {.launches = 1, .timeout = timeout, .keeps_worker = true};
+  return {.launches = 1, .timeout = timeout, .is_search = true};
 }
 
 void Evaluator::compile(std::span<const Setting> settings) {

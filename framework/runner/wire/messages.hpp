@@ -39,6 +39,7 @@ struct DescribeMachine {
 struct ListDevices {
   std::string backend;
   std::string library;
+  bool uses_one_queue = false;  // as in OpenDevice, which may follow
   bool operator==(const ListDevices&) const = default;
 };
 
@@ -119,11 +120,6 @@ struct FamilyList {
 
 struct Opened {
   bool operator==(const Opened&) const = default;
-};
-
-struct Samples {
-  std::vector<Times> samples;
-  bool operator==(const Samples&) const = default;
 };
 
 struct Refusal {

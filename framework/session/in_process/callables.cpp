@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "runner/compare_sides.hpp"
 #include "verdict/gate/sides.hpp"
 #include "worker/device/backends.hpp"
+#include "worker/measure/cache_flush.hpp"
 #include "worker/measure/launcher.hpp"
 #include "worker/measure/probes.hpp"
 
@@ -46,6 +48,9 @@ class ProcessTracer final : public Tracer {
   void collect_into(Trace& trace) override {
     for (const auto& part : parts_) part->collect_into(trace);
   }
+  void use_records(bool wanted) override {
+    for (const auto& part : parts_) part->use_records(wanted);
+  }
 
  private:
   void begin() override {
@@ -59,23 +64,52 @@ class ProcessTracer final : public Tracer {
   std::list<Tracing> tracing_;
 };
 
+// What kerf keeps beside a device that the program uses, for as long as the process lives.
+struct DeviceTools {
+  std::unique_ptr<Monitor> monitor;  // may be null
+  std::unique_ptr<Queue> queue;      // these two from the first cold measurement on
+  std::unique_ptr<CacheFlush> flush;
+};
+
+DeviceTools& tools_for(const ProgramTracer::UsedDevice& used, bool is_cold) {
+  static auto* const all = new std::map<std::string, DeviceTools>;  // a driver may end before it
+  const auto [entry, is_new] = all->try_emplace(device_name(used.device.id));
+  DeviceTools& tools = entry->second;
+  if (is_new) tools.monitor = backend_named(used.device.id.backend).open_monitor(used.device);
+  if (is_cold && !tools.flush) {
+    tools.queue = used.open();
+    tools.flush = std::make_unique<CacheFlush>(*tools.queue, used.device.memory.cache_bytes);
+  }
+  return tools;
+}
+
+// What a side's main pass finds out, and its untraced pass needs too.
+struct TimedSide {
+  const Callables& callables;
+  Timed& timed;
+  std::vector<DeviceTools*> tools;
+};
+
 class CallableLaunch final : public ActiveLaunch {
  public:
-  CallableLaunch(const Callables& callables, Clock clock, LaunchSettings settings,
-                 ProcessTracer& tracer, Timed& timed)
+  CallableLaunch(TimedSide& side, const Options& options, LaunchSettings settings,
+                 ProcessTracer& tracer)
       : tracer_(tracer),
-        timed_(timed),
+        side_(side),
+        is_cold_(options.is_cold),
         settings_(std::move(settings)),
         instruments_{.tracer = &tracer},
-        workload_{.reset = callables.reset,
-                  .run = callables.run,
-                  .verify = callables.verify,
-                  .clock = clock,
+        workload_{.reset = side.callables.reset,
+                  .run = side.callables.run,
+                  .verify = side.callables.verify,
+                  .clock = options.clock,
                   .after_first_iteration = [this](std::size_t) { find_devices(); }},
         launcher_(instruments_, workload_, settings_, attempt_.outcome) {
+    use_tools();
     launcher_.begin();
   }
 
+  bool is_brief() const override { return launcher_.is_brief(); }
   bool can_pause() const override { return true; }
 
   std::span<const Times> take(const Slice& slice) override {
@@ -89,8 +123,14 @@ class CallableLaunch final : public ActiveLaunch {
         attempt_.outcome.warnings.push_back(std::move(warning));
     }
     attempt_.samples = launcher_.samples();
-    timed_.commands = launcher_.commands();
-    timed_.samples.insert(timed_.samples.end(), attempt_.samples.begin(), attempt_.samples.end());
+    Timed& timed = side_.timed;
+    if (settings_.pass == Pass::main) timed.commands = launcher_.commands();
+    timed.has_used_records |= attempt_.outcome.has_used_records;
+    // Where there are two passes, the untraced one has the samples of the wall clock.
+    if (settings_.pass == Pass::untraced
+            ? workload_.clock == Clock::wall
+            : workload_.clock != Clock::wall || !attempt_.outcome.has_used_records)
+      std::ranges::copy(attempt_.samples, std::back_inserter(timed.samples));
     return std::move(attempt_);
   }
 
@@ -113,15 +153,29 @@ class CallableLaunch final : public ActiveLaunch {
       });
     }
     TimerQuality& worst = settings_.timer = {.trusted = true};
-    timed_.devices.clear();
-    for (const auto& [device, timer] : used) {
-      timed_.devices.push_back(device);
-      if (worst.trusted && (!timer.trusted || timer.tick_ns >= worst.tick_ns)) worst = timer;
+    side_.timed.devices.clear();
+    side_.tools.clear();
+    for (const ProgramTracer::UsedDevice& each : used) {
+      side_.timed.devices.push_back(each.device);
+      side_.tools.push_back(&tools_for(each, is_cold_));
+      if (worst.trusted && (!each.timer.trusted || each.timer.tick_ns >= worst.tick_ns))
+        worst = each.timer;
     }
+    tracer_.drain();
+    use_tools();
+  }
+
+  void use_tools() {
+    if (!side_.tools.empty()) instruments_.monitor = side_.tools.front()->monitor.get();
+    if (!is_cold_) return;
+    workload_.flush_cache = [this] {
+      for (DeviceTools* tools : side_.tools) tools->flush->run();
+    };
   }
 
   ProcessTracer& tracer_;
-  Timed& timed_;
+  TimedSide& side_;
+  bool is_cold_;
   LaunchSettings settings_;
   Instruments instruments_;
   Workload workload_;
@@ -130,27 +184,40 @@ class CallableLaunch final : public ActiveLaunch {
   std::vector<Times> latest_;
 };
 
-using TimedSide = std::pair<const Callables&, Timed&>;
+// The records are off for these times, but cannot be taken out of a process that may hold a graph.
+// Each command then costs the host up to about a microsecond more.
+void warn_of_tracer_cost(Timed& timed) {
+  constexpr double most_ns = 1000;
+  const double cost_ns = most_ns * static_cast<double>(timed.commands);
+  const std::optional<double> enqueue_ns = medians_of(timed.result).enqueue_ns;
+  if (!timed.has_used_records || timed.commands < 2 || enqueue_ns > 2 * cost_ns) return;
+  add_warning(timed.result,
+              "much of the wall and enqueue time may be the cost that the tracer leaves in this "
+              "process; `kerf run` on a case file takes them with no tracer");
+}
 
-SideRatios measure(const std::vector<TimedSide>& sides, const Options& options,
-                   const StoppingRule& rule) {
+SideRatios measure(std::vector<TimedSide> sides, const Options& options, const StoppingRule& rule) {
   MeasureOptions measuring{.fixed_sample_time = options.sample_time.has_value()};
   measuring.slice.time = options.sample_time.value_or(measuring.slice.time);
   if (options.sample_time) measuring.slice.most_samples = limits::samples_in_launch;
+  measuring.launch.timer.trusted = true;  // until the first iteration has shown the devices
   measuring.launch.fixed_warm_up = options.warm_up.has_value();
   measuring.launch.warm_up = options.warm_up.value_or(measuring.launch.warm_up);
   const OnlyMeasurement only;
   ProcessTracer tracer(options);
   const Tracing tracing(tracer);
   std::vector<StartSide> starts;
-  for (const TimedSide& side : sides)
-    starts.emplace_back([&] {
-      return std::make_unique<CallableLaunch>(side.first, options.clock, measuring.launch, tracer,
-                                              side.second);
+  for (TimedSide& side : sides)
+    starts.emplace_back([&](Pass pass) {
+      measuring.launch.pass = pass;
+      tracer.use_records(pass == Pass::main);
+      return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
     });
   ComparedSides compared = compare_sides(starts, measuring, rule);
-  for (std::size_t at = 0; at < sides.size(); ++at)
-    sides[at].second.result = std::move(compared.results[at]);
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    sides[at].timed.result = std::move(compared.results[at]);
+    warn_of_tracer_cost(sides[at].timed);
+  }
   return compared.ratios;
 }
 

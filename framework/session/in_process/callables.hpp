@@ -23,6 +23,7 @@ struct Options {
   std::optional<Nanoseconds> sample_time;
   std::optional<Nanoseconds> warm_up;
   std::string other_profiler;  // unless it is empty, the one that is using the driver's records
+  bool is_cold = false;
 };
 
 struct Timed {
@@ -30,6 +31,7 @@ struct Timed {
   std::vector<Device> devices;
   std::size_t commands = 0;  // of one iteration
   std::vector<Times> samples;
+  bool has_used_records = false;  // which leaves a cost in the wall and enqueue times
 };
 
 // A process makes one such measurement at a time, and throws Error for a second.

@@ -71,8 +71,10 @@ Comparison slow_on_both_sides(const Evidence& evidence, Comparison level) {
 
 Comparison verdict_of(const Evidence& evidence) {
   const auto& [history, builds, settings, state, note, sees_kernels, is_history] = evidence;
-  if (builds && builds->verdict == Verdict::regression)
-    return because(by_pairs(*builds, history), Cause::code, {});
+  if (builds && (builds->verdict == Verdict::regression ||
+                 (state == PairState::paired && builds->is_cleared_by_wall_time())))
+    return because(by_pairs(*builds, history),
+                   builds->has_changed() ? std::optional(Cause::code) : std::nullopt, {});
   if (settings && settings->verdict == Verdict::regression)
     return because(by_pairs(*settings, history), Cause::driver,
                    {{Reason::Kind::earlier_settings_faster}});

@@ -123,8 +123,16 @@ class Judge {
   void add_pairs(const CaseNight& night, std::vector<Comparison> own) {
     const Result& result = night.tonight.result;
     const bool counts = result.status == Status::ok && !night.is_accepted;
-    const PairRecord record = counts ? record_of(night.tonight, OldSide::build) : PairRecord();
-    const std::vector<Comparison> builds = judge_record(result, record, policy_);
+    PairRecord record =
+        result.status == Status::ok ? record_of(night.tonight, OldSide::build) : PairRecord();
+    std::vector<Comparison> builds = judge_record(result, record, policy_);
+    const bool is_cleared = record.state == PairState::paired &&
+                            std::ranges::none_of(builds, &Comparison::is_red) &&
+                            std::ranges::any_of(builds, &Comparison::is_cleared_by_wall_time);
+    if (!counts && !is_cleared) {
+      record = {};
+      builds.clear();
+    }
     const std::vector<Comparison> settings = judge_record(
         result, counts ? record_of(night.tonight, OldSide::settings) : PairRecord(), policy_);
     for (const Comparison& paired : builds) {
@@ -143,6 +151,14 @@ class Judge {
         judgement_.flags.emplace(key, made.worsening());
     }
     if (!night.build) return;
+    // Or history would hold the longer device or enqueue time against every later night.
+    if (is_cleared && snapshot_.is_history && !looks_slow) {
+      judgement_.restarts.push_back({.case_name = result.definition.name,
+                                     .device_name = device_name(result.device.id),
+                                     .run = night.tonight.run->id,
+                                     .reason = "its wall time has improved",
+                                     .accepted_at = night.tonight.run->started_at});
+    }
     const PinState pin = night.build->pin;
     judgement_.builds.push_back(
         {result.id, night.build->hash,

@@ -65,7 +65,8 @@ struct Judgement {
   // baseline, and a run that is no history has none of its own.
   Flags flags;
   std::vector<PinnedBuild> builds;
-  std::set<ResultId> look_slower;  // against their history, so that more launches may help
+  std::vector<Acceptance> restarts;  // of the series whose gain only the wall time shows
+  std::set<ResultId> look_slower;    // against their history, so that more launches may help
 };
 
 Judgement judge(const Snapshot& snapshot, const Policy& policy);

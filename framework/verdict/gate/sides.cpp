@@ -1,5 +1,7 @@
 #include "verdict/gate/sides.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -15,9 +17,11 @@ namespace {
 std::vector<double> log_ratios(const Sides& sides, const Comparison& comparison) {
   const std::string& metric = comparison.metric;
   std::vector<double> logs;
-  if (metric == time_metric || metric == enqueue_metric) {
+  if (metric == time_metric || metric == enqueue_metric || metric == wall_metric) {
     for (const Times& pair : sides.ratios) {
-      const auto ratio = metric == time_metric ? time_on(sides.b->clock, pair) : pair.enqueue_ns;
+      const auto ratio = metric == time_metric   ? time_on(sides.b->clock, pair)
+                         : metric == wall_metric ? pair.wall_ns
+                                                 : pair.enqueue_ns;
       if (ratio) logs.push_back(std::log(*ratio));
     }
     return logs;
@@ -30,6 +34,51 @@ std::vector<double> log_ratios(const Sides& sides, const Comparison& comparison)
     if (a[pair] > 0 && b[pair] > 0) logs.push_back(std::log(b[pair] / a[pair]));
   }
   return logs;
+}
+
+// A counter's direction is left to whoever judges it, as the policy may change until then.
+PairFigures figures_of(const Sides& sides, Comparison comparison) {
+  if (comparison.scale) comparison.scale->inverted = false;
+  return {launch_values(*sides.a, comparison), log_ratios(sides, comparison)};
+}
+
+// One command's device time leaves nothing out that a change of its kernel could alter.
+void add_wall_figures(const Sides& sides, std::map<std::string, PairFigures>& figures) {
+  const std::string count(own::command_count.name);
+  if (!is_device_time(sides.b->clock) ||
+      (find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr))
+    return;
+  PairFigures wall = figures_of(sides, {{.metric = wall_metric}});
+  if (!wall.bases.empty() && !wall.log_ratios.empty()) figures[wall_metric] = std::move(wall);
+}
+
+// By the enqueue time's threshold, as the wall time holds the host's noise too.
+std::optional<Finding> judge_wall(const PairRecord& record, double threshold) {
+  const auto found = record.metrics.find(wall_metric);
+  if (found == record.metrics.end()) return std::nullopt;
+  const PairedRatios wall{found->second.log_ratios, median(found->second.bases), threshold};
+  return judge_pairs({&wall, 1}, 2 * record.cases).front();
+}
+
+bool is_beyond(const Finding& finding, double threshold) {
+  return std::abs(std::log(finding.ratio.value_or(1))) > std::log1p(threshold);
+}
+
+// A verdict never contradicts what the program's user waits for.
+void follow_wall_time(Comparison& time, Comparison& enqueue, const PairRecord& record) {
+  const std::optional<Finding> wall = judge_wall(record, enqueue.threshold);
+  if (!wall) return;
+  if (enqueue.verdict == Verdict::regression && wall->ratio_high < 1.0 &&
+      is_beyond(*wall, time.threshold)) {
+    enqueue.verdict = Verdict::inconclusive;
+    enqueue.reasons.push_back({Reason::Kind::wall_time_improved});
+  }
+  const bool has_moved =
+      wall->verdict == Verdict::regression || wall->verdict == Verdict::improvement;
+  if (!has_moved || time.verdict == wall->verdict) return;
+  time.reasons.push_back({Reason::Kind::by_wall_time, {fmt::format("{:.2f}", *time.ratio)}});
+  static_cast<Finding&>(time) = *wall;
+  time.value = *wall->base * *wall->ratio;
 }
 
 // `open` have no finding yet, and those with no figures are dropped.
@@ -47,13 +96,30 @@ std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRe
   }
   const std::vector<Finding> findings = judge_pairs(series, record.cases);
   for (std::size_t at = 0; at < open.size(); ++at) conclude(open[at], findings[at]);
+  const auto time = std::ranges::find(open, time_metric, &Comparison::metric);
+  const auto enqueue = std::ranges::find(open, enqueue_metric, &Comparison::metric);
+  if (time == open.end() || enqueue == open.end()) return open;
+  // Pairs that keep their processes take the host's times once, and go on if those are far apart.
+  if (enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs &&
+      !is_beyond(*enqueue, enqueue->threshold / 2))
+    enqueue->verdict = Verdict::unchanged;
+  follow_wall_time(*time, *enqueue, record);
   return open;
 }
 
-// A counter's direction is left to whoever judges it, as the policy may change until then.
-PairFigures figures_of(const Sides& sides, Comparison comparison) {
-  if (comparison.scale) comparison.scale->inverted = false;
-  return {launch_values(*sides.a, comparison), log_ratios(sides, comparison)};
+// Whether one of the host's times lies beyond its threshold, with no verdict yet.
+bool has_open_host_time(const Sides& sides, std::span<const Comparison> judged, std::size_t cases) {
+  const auto enqueue = std::ranges::find(judged, enqueue_metric, &Comparison::metric);
+  if (enqueue == judged.end()) return false;
+  // It is often too noisy ever to be called unchanged, and would spend every budget.
+  if (enqueue->verdict == Verdict::inconclusive && !enqueue->muted && enqueue->reasons.empty() &&
+      enqueue->ratio > 1 + enqueue->threshold)
+    return true;
+  PairRecord record{.cases = cases};
+  add_wall_figures(sides, record.metrics);
+  const std::optional<Finding> wall = judge_wall(record, enqueue->threshold);
+  return wall && wall->verdict == Verdict::inconclusive && is_beyond(*wall, enqueue->threshold) &&
+         !judged.front().muted;
 }
 
 }  // namespace
@@ -84,6 +150,7 @@ std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const
       all.push_back(each);
     }
   }
+  add_wall_figures(sides, record.metrics);
   std::ranges::move(judge_figures(std::move(open), record), std::back_inserter(all));
   return all;
 }
@@ -95,6 +162,7 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
     PairFigures own = figures_of(sides, each);
     if (!own.bases.empty() && !own.log_ratios.empty()) figures[each.metric] = std::move(own);
   }
+  add_wall_figures(sides, figures);
   return figures;
 }
 
@@ -107,15 +175,25 @@ std::vector<Comparison> judge_record(const Result& result, const PairRecord& rec
 std::function<bool(const Sides&)> while_inconclusive(const Policy& policy, std::size_t cases,
                                                      Settle which) {
   const auto is_open = [which](const Comparison& each) {
-    if (each.verdict != Verdict::inconclusive || !each.ratio || each.muted) return false;
-    // The enqueue time is often too noisy ever to be called unchanged, and would spend every
-    // budget.
-    if (each.metric == enqueue_metric) return *each.ratio > 1 + each.threshold;
+    if (each.verdict != Verdict::inconclusive || !each.ratio || each.muted ||
+        each.metric == enqueue_metric)
+      return false;
     return which == Settle::every_verdict ||
            std::abs(std::log(*each.ratio)) > std::log1p(each.threshold) / 2;
   };
   return [=](const Sides& sides) {
-    return std::ranges::any_of(judge_sides(sides, cases, policy), is_open);
+    const std::vector<Comparison> judged = judge_sides(sides, cases, policy);
+    const bool takes_host_times = !sides.ratios.empty() && sides.ratios.back().wall_ns;
+    return std::ranges::any_of(judged, is_open) ||
+           (takes_host_times && has_open_host_time(sides, judged, cases));
+  };
+}
+
+std::function<bool(const Sides&)> has_signs_of_change(const Policy& policy, std::size_t cases) {
+  return [=](const Sides& sides) {
+    const std::vector<Comparison> judged = judge_sides(sides, cases, policy);
+    return std::ranges::any_of(judged, &Comparison::has_changed) ||
+           has_open_host_time(sides, judged, cases);
   };
 }
 

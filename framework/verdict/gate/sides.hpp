@@ -28,4 +28,7 @@ enum class Settle { every_verdict, only_changes };
 std::function<bool(const Sides&)> while_inconclusive(const Policy& policy, std::size_t cases,
                                                      Settle which = Settle::every_verdict);
 
+// Its other test: whether a figure has changed, or one of the host's times may have.
+std::function<bool(const Sides&)> has_signs_of_change(const Policy& policy, std::size_t cases);
+
 }  // namespace kerf

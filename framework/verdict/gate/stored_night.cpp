@@ -12,22 +12,8 @@
 namespace kerf {
 namespace {
 
-bool is_other_method(Clock one, Clock other) {
+bool is_other_device_clock(Clock one, Clock other) {
   return one != other && is_device_time(one) && is_device_time(other);
-}
-
-// Events read a little longer than a driver's records: up to five times, for an empty kernel. A
-// series goes on across a change between the two, unless that can be why its time has moved.
-bool has_moved_by_method(std::span<const Past> past, const Result& result) {
-  const auto other = std::find_if(past.rbegin(), past.rend(), [&](const Past& night) {
-    return is_other_method(night.figures->clock, result.clock);
-  });
-  if (other == past.rend()) return false;
-  const auto next = other == past.rbegin() ? time_on(result.clock, medians_of(result))
-                                           : other[-1].figures->time_ns;
-  const double change = next.value_or(0) / other->figures->time_ns.value_or(0);
-  const double events_over_records = result.clock == Clock::device ? change : 1 / change;
-  return events_over_records > 1.01 && events_over_records < 6;
 }
 
 class SnapshotReader {
@@ -73,6 +59,40 @@ class SnapshotReader {
     return entry->second;
   }
 
+  bool is_other_method(const Past& night, const Result& result) const {
+    return is_other_device_clock(night.figures->clock, result.clock) ||
+           method_of(index_.run(night.run)) != method_of(run_);
+  }
+
+  // A series goes on across a change in how kerf measures, unless that can be why its time has
+  // moved.
+  bool has_moved_by_method(std::span<const Past> past, const Result& result) {
+    const auto other = std::find_if(past.rbegin(), past.rend(), [&](const Past& night) {
+      return is_other_method(night, result);
+    });
+    if (other == past.rend() || !other->figures->time_ns) return false;
+    const Figures* next = other == past.rbegin() ? nullptr : other[-1].figures;
+    const double before = *other->figures->time_ns;
+    const double change =
+        (next == nullptr ? time_on(result.clock, medians_of(result)) : next->time_ns).value_or(0) /
+        before;
+    if (is_other_device_clock(other->figures->clock, result.clock)) {
+      // Events read a little longer than a driver's records: up to five times, for an empty kernel.
+      const double events_over_records = result.clock == Clock::device ? change : 1 / change;
+      return events_over_records > 1.01 && events_over_records < 6;
+    }
+    // Busy time and untraced wall times only shorten a figure. Drawn placements can lengthen it,
+    // but then the earlier one is among those that they give.
+    constexpr double same = 1.02;
+    if (change < 1 / same)
+      return result.device.type == DeviceType::gpu ||
+             find_metric(result, std::string(own::command_sum.name)) != nullptr;
+    const std::vector<double> launches =
+        next == nullptr ? launch_times(result) : past_.launches(*next, time_metric);
+    return change > same && has_drawn_placements(result) &&
+           std::ranges::any_of(launches, [&](double each) { return each < same * before; });
+  }
+
   CaseNight night_of(const Result& result, const PastNights::Rivals& rivals) {
     const SeriesKey key = series_key(result, renames());
     CaseNight night{.accepted = past_.acceptance_of(key)};
@@ -86,7 +106,7 @@ class SnapshotReader {
     night.last = past.back().figures->id;
     const auto is_alike = [&](const Past& each) {
       return each.figures->clock == result.clock ||
-             is_other_method(each.figures->clock, result.clock);
+             is_other_device_clock(each.figures->clock, result.clock);
     };
     if (origin && !is_alike(*origin)) night.on_other_clock = origin->figures->id;
     const bool has_moved = has_moved_by_method(past, result);
@@ -94,10 +114,11 @@ class SnapshotReader {
       PastValues& values = night.past[metric];
       values.nights.reserve(past.size());
       for (const Past& each : past) {
-        // Tracing changes the cost of enqueueing.
-        const bool is_apart = is_other_method(each.figures->clock, result.clock);
-        if (metric == time_metric ? !is_alike(each) || (is_apart && has_moved)
-                                  : metric == enqueue_metric && is_apart)
+        // On a GPU, each method has had its own cost of enqueueing.
+        const bool is_apart = is_other_method(each, result);
+        if (metric == time_metric
+                ? !is_alike(each) || (is_apart && has_moved)
+                : metric == enqueue_metric && is_apart && result.device.type == DeviceType::gpu)
           continue;
         add_night(values, each, metric, past.size() < history_nights, noise_end);
       }
@@ -174,6 +195,7 @@ void store_judgement(Database& database, const Judgement& judgement) {
     store_flags(database, judgement.flags);
     for (const PinnedBuild& each : judgement.builds)
       store_build(database, each.result, each.hash, each.move);
+    for (const Acceptance& each : judgement.restarts) store_acceptance(database, each, {});
   });
 }
 

@@ -74,7 +74,7 @@ bool Baseline::is_regression(std::size_t night) {
   const Night& own = series_.nights[night];
   if (own.is_settled || (!own.flagged && levels_[night] - level() <= threshold_)) return false;
   // A flag that was raised under another threshold or baseline may mean nothing now.
-  const double rise = levels_[night] - std::min(level(), level_without(2));
+  const double rise = levels_[night] - level_before_streak();
   if (rise <= threshold_) return false;
   if (own.flagged) return true;
   if (red_above_) return false;
@@ -106,14 +106,14 @@ bool Baseline::has_lasted(std::size_t night) const {
 
 // Halfway back to the base, or less, so that a slowdown which is mended only in part stays red.
 double Baseline::still_slow(std::size_t night) const {
-  const double base = std::min(level(), level_without(2));
+  const double base = level_before_streak();
   const double bar = threshold_ + streak_factors[1] * noise_before(night).by_length[1];
   return base + std::min((levels_[night] - base) / 2, bar);
 }
 
 // The slow nights that led up to it leave the baseline too.
 void Baseline::flag(std::size_t night) {
-  const double halfway = (levels_[night] + std::min(level(), level_without(2))) / 2;
+  const double halfway = (levels_[night] + level_before_streak()) / 2;
   Streak streak;
   while (streak.nights < std::min(streak_factors.size(), nights_.size())) {
     const std::size_t before = nights_[nights_.size() - streak.nights];
@@ -139,6 +139,9 @@ double Baseline::level_without(std::size_t newest) const {
   return recent_median(nights_.size() - std::min(newest, nights_.size() - 1),
                        [&](std::size_t at) { return levels_[nights_[at]]; });
 }
+
+// The newest two nights may be the start of a streak, and have raised the median.
+double Baseline::level_before_streak() const { return std::min(level(), level_without(2)); }
 
 bool Baseline::stays_slow() const {
   return red_above_ && tonight() > std::max(*red_above_, level() + threshold_);
@@ -175,8 +178,7 @@ Baseline::Noise Baseline::noise_before(std::size_t night) const {
 }
 
 std::optional<Streak> Baseline::streak_at(std::size_t night) const {
-  if (levels_[night] - std::min(level(), level_without(2)) <= threshold_ ||
-      has_launch_at_base(night))
+  if (levels_[night] - level_before_streak() <= threshold_ || has_launch_at_base(night))
     return std::nullopt;
   const Noise noise = noise_before(night);
   const double least = least_margin();

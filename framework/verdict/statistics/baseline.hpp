@@ -73,6 +73,7 @@ class Baseline {
   double still_slow(std::size_t night) const;
   void flag(std::size_t night);
   double level_without(std::size_t newest) const;
+  double level_before_streak() const;
   std::optional<Streak> streak_at(std::size_t night) const;
   Noise noise_before(std::size_t night) const;
 

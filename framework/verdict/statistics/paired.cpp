@@ -18,9 +18,13 @@ constexpr double paired_false_alarms = 0.02;
 // errs about as often as this many independent looks would (by simulation).
 constexpr double independent_looks = 16;
 
+// Only a case that has changed can be wrongly called unchanged, so the others do not add to that
+// chance, and the interval need not widen with their number.
+constexpr double unchanged_tail = 0.025;
+
 // Tukey and McLaughlin's interval for a trimmed mean: all samples of one worker share a bias, so
 // now and then a whole pair is far off.
-Estimate trimmed_mean(std::vector<double> values, double tail) {
+Estimate trimmed_mean(std::vector<double> values, double tail, double least_margin_of_pairs) {
   std::sort(values.begin(), values.end());
   // Trimming a handful would let a few pairs with the same bias pass for all of them.
   const std::size_t cut = values.size() < 8 ? 0 : values.size() / 5;
@@ -35,9 +39,7 @@ Estimate trimmed_mean(std::vector<double> values, double tail) {
   const auto kept = static_cast<double>(values.size() - 2 * cut);
   const double change = (sum - static_cast<double>(cut) * (lowest + highest)) / kept;
   const double error = std::sqrt(squares / (kept * (kept - 1)));
-  double margin = t_critical(kept - 1, tail) * error;
-  // A few pairs can all have the same bias, and then agree closely on a change that is not there.
-  if (values.size() < fewest_pairs) margin = std::max(margin, std::numbers::ln2);
+  const double margin = std::max(t_critical(kept - 1, tail) * error, least_margin_of_pairs);
   return {change, change - margin, change + margin, error};
 }
 
@@ -45,10 +47,17 @@ Finding judge(const PairedRatios& pairs, double tail) {
   std::vector<double> values;
   std::ranges::copy_if(pairs.log_ratios, std::back_inserter(values),
                        [](double value) { return std::isfinite(value); });
-  Finding finding =
-      values.size() < 2
-          ? undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs)
-          : decide(trimmed_mean(values, tail), pairs.threshold, pairs.base, Basis::pairs);
+  const auto decide_at = [&](double chance, double least) {
+    return decide(trimmed_mean(values, chance, least), pairs.threshold, pairs.base, Basis::pairs);
+  };
+  // A few pairs can all have the same bias, and then agree closely on a change that is not there.
+  Finding finding = values.size() < 2
+                        ? undecided(values.empty() ? 0 : values[0], pairs.base, Basis::pairs)
+                        : decide_at(tail, values.size() < fewest_pairs ? std::numbers::ln2 : 0);
+  if (finding.verdict == Verdict::inconclusive && values.size() >= fewest_quiet_pairs) {
+    if (const Finding level = decide_at(unchanged_tail, 0); level.verdict == Verdict::unchanged)
+      finding = level;
+  }
   finding.evidence = pairs.log_ratios.size();
   return finding;
 }

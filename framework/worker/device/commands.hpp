@@ -75,18 +75,26 @@ class CommandSource : public Handle {
   }
 };
 
-// The commands that a tracer has seen, on any queue or stream. They may overlap.
-struct Trace {
-  std::vector<Stamps> stamps;        // by their starts; a lost command has zeros
-  std::vector<const Label*> labels;  // which live as long as the tracer
-  double waited_ns = 0;              // by the program, in calls that wait for the device
-  double overlap_ns = 0;             // by which the commands' sum exceeds their devices' busy time
-  Clock clock = Clock::device;       // `records` if a driver's activity records gave any of them
+// The clock that all tracers bring their stamps to.
+inline std::uint64_t steady_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
-  // Takes in the commands of one device, in any order. Devices share no clock, so each one's are
-  // moved to start together.
-  void add(std::vector<std::pair<Stamps, const Label*>> commands);
+// The time that at least one of the intervals covers.
+double covered_ns(std::vector<Stamps> intervals);
+
+// The commands that a tracer has seen, on any queue, stream or card. They may overlap.
+struct Trace {
+  std::vector<Stamps> stamps;        // by steady_ns; a lost command has zeros
+  std::vector<const Label*> labels;  // which live as long as the tracer
+  double waited_ns = 0;              // by the program, for the device
+  // The end of the call, which is a wait too as far as the calling thread slept.
+  double woken_tail_ns = 0;
+  Clock clock = Clock::device;  // `records` if a driver's activity records gave any of them
 };
+
+// Throws if a callback has issued more commands than kerf keeps stamps for.
+void check_command_count(std::size_t count);
 
 class Tracer : public CommandSource {
  public:
@@ -103,6 +111,7 @@ class Tracer : public CommandSource {
   std::span<const Stamps> collect() final {
     trace_ = {};
     collect_into(trace_);
+    check_command_count(trace_.stamps.size());
     return trace_.stamps;
   }
 
@@ -110,6 +119,9 @@ class Tracer : public CommandSource {
   const Trace& trace() const { return trace_; }
 
   virtual void collect_into(Trace& trace) = 0;
+
+  // Without the driver's records it sees none of that driver's commands, but still waits for them.
+  virtual void use_records(bool /*wanted*/) {}
 
  private:
   virtual void begin() = 0;
@@ -128,8 +140,5 @@ class Tracing : public Handle {
  private:
   Tracer& tracer_;
 };
-
-// Throws if a callback has issued more commands than kerf keeps stamps for.
-void check_command_count(std::size_t count);
 
 }  // namespace kerf

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdint>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/metrics.hpp"
@@ -68,6 +70,13 @@ bool Monitor::is_throttled() const {
   unsigned long long reasons = 0;
   return throttle_reasons_(device_, &reasons) == 0 &&
          (reasons & (power_cap | hardware_slowdown | thermal | power_brake)) != 0;
+}
+
+void Monitor::await_recovery() {
+  using namespace std::chrono_literals;
+  const auto end = std::chrono::steady_clock::now() + (stays_throttled_ ? 0s : 1s);
+  while ((stays_throttled_ = is_throttled()) && std::chrono::steady_clock::now() < end)
+    std::this_thread::sleep_for(5ms);
 }
 
 std::vector<Metric> Monitor::readings() const {

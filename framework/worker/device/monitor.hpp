@@ -17,6 +17,10 @@ class Monitor {
   // By its power limit, its temperature or the hardware's brake; not by idling or a chosen clock.
   bool is_throttled() const;
 
+  // Waits up to a second for the throttling that earlier load has caused to end. If it does not,
+  // that load goes on, and no later call waits until the card has been seen free again.
+  void await_recovery();
+
   // Those that the card tells.
   std::vector<Metric> readings() const;
 
@@ -28,6 +32,7 @@ class Monitor {
   struct ProcessInfo;
   using ListProcesses = int(void* device, unsigned* count, ProcessInfo* entries);
 
+  bool stays_throttled_ = false;
   void* device_ = nullptr;
   int (*clock_)(void* device, int which, unsigned* megahertz) = nullptr;
   int (*temperature_)(void* device, int sensor, unsigned* celsius) = nullptr;

@@ -109,21 +109,15 @@ void refuse_kernel_name(const std::string& name, const std::vector<std::string>&
                   known.empty() ? "none" : join(known, ", "));
 }
 
-void Trace::add(std::vector<std::pair<Stamps, const Label*>> commands) {
-  if (commands.empty()) return;
-  std::ranges::stable_sort(commands, {}, [](const auto& each) { return each.first.start_ns; });
-  const std::uint64_t first = commands.front().first.start_ns;
-  const std::uint64_t shift = stamps.empty() || first == 0 ? 0 : stamps.front().start_ns - first;
-  std::uint64_t busy_until = 0;
-  for (const auto& [own, label] : commands) {
-    if (const std::uint64_t shared_until = std::min(busy_until, own.end_ns);
-        shared_until > own.start_ns)
-      overlap_ns += static_cast<double>(shared_until - own.start_ns);
-    busy_until = std::max(busy_until, own.end_ns);
-    stamps.push_back({own.start_ns + shift, own.end_ns + shift});
-    labels.push_back(label);
+double covered_ns(std::vector<Stamps> intervals) {
+  std::ranges::sort(intervals, {}, &Stamps::start_ns);
+  std::uint64_t covered = 0;
+  std::uint64_t until = 0;
+  for (const auto& [start, end] : intervals) {
+    covered += end - std::min(end, std::max(start, until));
+    until = std::max(until, end);
   }
-  check_command_count(stamps.size());
+  return static_cast<double>(covered);
 }
 
 Dispatch groups_of(std::size_t dimensions, const std::size_t* global, const std::size_t* local) {

@@ -151,6 +151,9 @@ class Queue : public CommandSource {
   virtual void end_bracket() = 0;
   virtual bool adopt(void* start, void* end) = 0;
 
+  // Commands get no stamps while this is set. Only a back end with activity records needs it.
+  virtual void omit_stamps(bool /*omits*/) {}
+
   // It lives as long as the queue. Throws Error, with the remedy, if there is none.
   virtual Tracer& tracer();
 
@@ -167,6 +170,20 @@ class Queue : public CommandSource {
   std::string other_backend_in_use() const;
 };
 
+// Keeps a queue, which may be null, from stamping its commands, as that would only cost time.
+class Unstamped : public Handle {
+ public:
+  explicit Unstamped(Queue* queue) : queue_(queue) {
+    if (queue_ != nullptr) queue_->omit_stamps(true);
+  }
+  ~Unstamped() override {
+    if (queue_ != nullptr) queue_->omit_stamps(false);
+  }
+
+ private:
+  Queue* queue_;
+};
+
 // Sees the commands of those drivers of one back end that the calling program has started, and
 // starts none itself.
 class ProgramTracer : public Tracer {
@@ -175,8 +192,14 @@ class ProgramTracer : public Tracer {
   // commands again in order to know their devices.
   virtual bool find_new_drivers() = 0;
 
-  // Adds the devices that have been used so far, each with its timer. `check` tests a queue's.
-  using Used = std::vector<std::pair<Device, TimerQuality>>;
+  struct UsedDevice {
+    Device device;
+    TimerQuality timer;
+    std::function<std::unique_ptr<Queue>()> open;  // a queue of kerf's own beside the program's
+  };
+  using Used = std::vector<UsedDevice>;
+
+  // Adds the devices that have been used so far. `check` tests a queue's timer.
   virtual void add_devices(Used& used, const std::function<TimerQuality(Queue&)>& check) = 0;
 
   // A warning, if the program has commands that it cannot see; else empty.

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <chrono>
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "base/result.hpp"
-#include "cache_flush.cl.hpp"
 
 namespace kerf {
 namespace {
@@ -29,6 +27,14 @@ std::optional<std::string> compare_with_expected(const CaseOutput& output) {
                                 : "");
 }
 
+// Neither of two settings is the truth, and a long sum rounds otherwise in another order. Half
+// precision has room for that already.
+suite::Allowed between_settings(const suite::Array& values) {
+  const auto [relative, absolute] = suite::usual_tolerance(values.type, values);
+  const int room = values.type.lane_bytes > 2 ? 20 : 1;
+  return {room * relative, room * absolute};
+}
+
 // Bytes of an unknown type are taken for reals of either width. Read so, the integers below
 // 100,000 must still be equal.
 bool agree_as_reals(const std::string& actual, const std::string& expected) {
@@ -42,56 +48,12 @@ bool agree_as_reals(const std::string& actual, const std::string& expected) {
 
 }  // namespace
 
-// Empties a device's caches by reading twice their size, since none replaces its lines strictly by
-// age.
-class CheckedIteration::CacheFlush {
- public:
-  CacheFlush(Queue& queue, std::uint64_t cache_bytes)
-      : bytes(std::max(
-            std::min(2 * cache_bytes, queue.capabilities().max_buffer_bytes) / step * step, step)),
-        queue_(queue),
-        zeros_(queue.allocate(bytes)),
-        sink_(queue.allocate(4)),
-        program_(queue.build({std::string(embedded::cache_flush_cl)})),
-        kernel_(program_->kernel("cache_flush")) {
-    queue.fill({zeros_.get()}, bytes, std::array<std::byte, bytes_in_item>{});
-    queue.drain();
-  }
-
-  void enqueue() {
-    const std::size_t local =
-        std::bit_floor(std::min(most_in_group, kernel_->signature().max_group_size));
-    const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {zeros_.get()}},
-                               Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
-    queue_.enqueue_kernel(*kernel_, {1, {bytes / bytes_in_item, 1, 1}, {local, 0, 0}}, arguments);
-  }
-
-  const std::uint64_t bytes;
-
- private:
-  static constexpr std::uint64_t bytes_in_item = 16;
-  static constexpr std::uint64_t most_in_group = 256;
-  static constexpr std::uint64_t step = bytes_in_item * most_in_group;
-
-  Queue& queue_;
-  std::unique_ptr<Memory> zeros_;
-  std::unique_ptr<Memory> sink_;
-  std::unique_ptr<Program> program_;
-  std::unique_ptr<Kernel> kernel_;
-};
-
 CheckedIteration::CheckedIteration(const Instruments& instruments, const Workload& workload,
                                    const LaunchSettings& settings, LaunchOutcome& outcome)
     : instruments_(instruments), workload_(workload), settings_(settings), outcome_(outcome) {
   if (instruments.queue != nullptr) instruments.queue->drain();  // of what setup left
-  if (instruments.queue != nullptr && settings.cold_cache_bytes != 0) {
-    flush_ = std::make_unique<CacheFlush>(*instruments.queue, settings.cold_cache_bytes);
-    outcome.context["cache_flush"] = format_bytes(static_cast<double>(flush_->bytes));
-  }
   source_ = choose_timing_source(instruments, workload.clock, settings, outcome.context);
 }
-
-CheckedIteration::~CheckedIteration() = default;
 
 // A command that failed on the device is the cause of whatever the callback then saw, so its error
 // goes first.
@@ -119,7 +81,7 @@ void CheckedIteration::prepare_run() {
   if (workload_.reset) instruments_.enter(Phase::reset);
   call_untimed(workload_.reset);
   instruments_.enter(Phase::run);
-  if (flush_) call_untimed([&] { flush_->enqueue(); });
+  call_untimed(workload_.flush_cache);
 }
 
 Times CheckedIteration::iterate(Shares* shares) {
@@ -132,26 +94,28 @@ Times CheckedIteration::iterate(Shares* shares) {
     });
     latest_cost_ = std::chrono::steady_clock::now() - start;
   }
-  const auto& [host, device, stamps, labels, overlap_ns] = *reading;
+  const auto& [host, device, stamps, labels] = *reading;
   latest_commands_ = stamps.size() / batch_;
   fewest_commands_ = std::min(fewest_commands_, latest_commands_);
   const auto batch = static_cast<double>(batch_);
   Times times{.wall_ns = host.wall_ns / batch, .enqueue_ns = host.enqueue_ns / batch};
   if (device && settings_.timer.trusted) {
-    times.device_ns = (device->device_ns - overlap_ns) / batch;
+    times.device_ns = device->device_ns / batch;
     times.span_ns = device->span_ns / batch;
-    if (shares != nullptr) shares->add(labels, stamps, overlap_ns);
+    if (shares != nullptr) shares->add(labels, stamps, device->device_ns);
   }
+  times.rejected = !times.device_ns && !source_->traits().has_only_host_times;
   return times;
 }
 
-Times CheckedIteration::first(Shares* shares) {
+Times CheckedIteration::first() {
   if (workload_.copy_buffers && settings_.is_first && !settings_.once &&
-      !workload_.outputs.knows_of_carry_over)
+      !workload_.outputs.knows_of_carry_over && !source_->traits().has_only_host_times)
     call_untimed([&] { restore_first_ = workload_.copy_buffers(); });
-  first_ = iterate(shares);
+  first_ = iterate(&first_shares_);
   first_commands_ = latest_commands_;
-  if (workload_.after_first_iteration) workload_.after_first_iteration(first_commands_);
+  if (workload_.after_first_iteration && !source_->traits().has_only_host_times)
+    workload_.after_first_iteration(first_commands_);
   if (auto other = first_commands_ == 0 ? source_->fallback() : nullptr) {
     source_->drain();
     source_ = std::move(other);
@@ -202,10 +166,7 @@ void CheckedIteration::verify(Turn turn) {
 // For a case with no `verify`. Without expected values, the tuner's default setting gives them.
 std::optional<std::string> CheckedIteration::find_wrong_output(Turn turn) {
   const std::vector<CaseOutput> outputs = workload_.outputs.list();
-  const bool by_default = settings_.tuning.checks_against_default &&
-                          std::ranges::none_of(outputs, [](const CaseOutput& each) {
-                            return each.expected != nullptr;
-                          });
+  const bool by_default = settings_.tuning.checks_against_default;
   for (std::size_t position = 0; position < outputs.size(); ++position) {
     const CaseOutput& output = outputs[position];
     std::optional<std::string> wrong;
@@ -246,7 +207,7 @@ std::optional<std::string> CheckedIteration::compare_with_default(const CaseOutp
   if (!output.tolerance) {
     // It sorts the values, which is worth doing only once.
     const std::string bytes = cache.once("tolerance of " + key, [&] {
-      const suite::Allowed usual = suite::usual_tolerance(expected.type, expected);
+      const suite::Allowed usual = between_settings(expected);
       return std::string(reinterpret_cast<const char*>(&usual), sizeof usual);
     });
     std::memcpy(&allowed, bytes.data(), sizeof allowed);
@@ -254,12 +215,29 @@ std::optional<std::string> CheckedIteration::compare_with_default(const CaseOutp
   const auto mismatch =
       suite::find_departure({expected.type, std::move(actual)}, expected, allowed);
   if (!mismatch) return std::nullopt;
-  return fmt::format("{} is not as under the default setting: {}", output.name, *mismatch);
+  return fmt::format(
+      "{} is not as under the default setting: {}; if rounding explains that, raise its `rtol` or "
+      "--rtol",
+      output.name, *mismatch);
 }
 
-void CheckedIteration::compare_with_first(const Times& typical) {
+// A library's first call often issues more than its later ones, and is honest: it fills a few
+// buffers, or it tunes itself.
+bool CheckedIteration::issued_more_at_first(const Shares& timed, const Times& typical) const {
   // Not the last iteration alone: with its outputs poisoned again, it may redo all the work.
-  if (fewest_commands_ < first_commands_) {
+  if (fewest_commands_ >= first_commands_) return false;
+  const bool is_all_the_cases_own =
+      instruments_.stopwatch != nullptr && !instruments_.stopwatch->has_native_handles();
+  if (is_all_the_cases_own || !typical.device_ns) return true;
+  const Shares::Surplus surplus = first_shares_.surplus_over(timed, batch_);
+  // A tuner tries the timed kernel many times, and clears the cache or the output in between.
+  constexpr double many = 10;
+  const bool has_tuned = surplus.of_same_kernels >= many && surplus.of_other_kernels >= many;
+  return surplus.time_ns > *typical.device_ns && !has_tuned;
+}
+
+void CheckedIteration::compare_with_first(const Shares& timed, const Times& typical) {
+  if (issued_more_at_first(timed, typical)) {
     outcome_.warnings.push_back(fmt::format(
         "the first iteration issued {} commands and a later one only {}: if state carries over "
         "between iterations, restore it in `reset`; if a library only set itself up, call `run` "
@@ -308,7 +286,7 @@ bool CheckedIteration::does_more_at_first(const Times& typical) {
 std::vector<Metric> CheckedIteration::count_in_hardware() {
   // A tracer must be off while the counters are read.
   source_->drain();
-  source_ = time_by_wall_clock(*instruments_.queue);
+  source_ = time_by_wall_clock(instruments_);
   return instruments_.queue->read_counters([&] { prepare_run(); },
                                            [&] { call_untimed(workload_.run); });
 }

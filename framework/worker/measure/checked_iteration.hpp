@@ -23,22 +23,24 @@ class CheckedIteration {
   // context.
   CheckedIteration(const Instruments& instruments, const Workload& workload,
                    const LaunchSettings& settings, LaunchOutcome& outcome);
-  ~CheckedIteration();
 
-  // These add to `shares`, if given, where the stamps are true.
-  Times first(Shares* shares);
+  Times first();
+  const Shares& first_shares() const { return first_shares_; }
+  // It adds to `shares`, if given, where the stamps are true.
   Times iterate(Shares* shares = nullptr);
   void last();
 
   // Warns if the timed iterations, of which `typical` are the medians, did less than the first. It
   // may run further ones, so it comes after the samples.
-  void compare_with_first(const Times& typical);
+  void compare_with_first(const Shares& timed, const Times& typical);
 
   // The hardware's counters over untimed iterations. Nothing can be timed afterwards.
   std::vector<Metric> count_in_hardware();
 
   // Several calls of `run` can share a reading if nothing has to come between them.
-  bool can_batch() const { return !workload_.reset && !flush_ && source_->can_batch(); }
+  bool can_batch() const {
+    return !workload_.reset && !workload_.flush_cache && source_->can_batch();
+  }
   void set_batch(std::size_t runs);
   std::size_t batch() const { return batch_; }
 
@@ -47,7 +49,6 @@ class CheckedIteration {
   Nanoseconds latest_cost() const { return latest_cost_; }
 
  private:
-  class CacheFlush;
   enum class Turn { first, last };
 
   void call(const std::function<void()>& callback);
@@ -56,17 +57,18 @@ class CheckedIteration {
   void verify(Turn turn);
   std::optional<std::string> find_wrong_output(Turn turn);
   std::optional<std::string> compare_with_default(const CaseOutput& output, std::size_t position);
+  bool issued_more_at_first(const Shares& timed, const Times& typical) const;
   bool does_more_at_first(const Times& typical);
 
   const Instruments& instruments_;
   const Workload& workload_;
   const LaunchSettings& settings_;
   LaunchOutcome& outcome_;
-  std::unique_ptr<CacheFlush> flush_;
   std::unique_ptr<TimingSource> source_;
   std::function<void()>
       restore_first_;  // gives the buffers their first contents back; may be empty
   Times first_;
+  Shares first_shares_;
   std::size_t first_commands_ = 0;
   std::size_t latest_commands_ = 1;
   std::size_t fewest_commands_ = limits::commands_in_callback;

@@ -138,23 +138,30 @@ Launcher::Launcher(const Instruments& instruments, const Workload& workload,
 
 void Launcher::run(const Exchange& exchange) {
   begin();
-  auto slice = exchange({});
-  if (slice && settings_.once) exchange(samples_);
-  while (slice && !settings_.once) slice = exchange(take(*slice));
+  auto slice = exchange({.is_brief = is_brief()});
+  if (slice && settings_.once) exchange({samples_});
+  while (slice && !settings_.once) slice = exchange({take(*slice)});
   finish();
 }
 
 void Launcher::begin() {
-  const Times first = iteration_.first(settings_.once ? &shares_ : nullptr);
+  const Times first = iteration_.first();
   commands_ = iteration_.latest_commands();
   if (settings_.once) {
     samples_ = {first};
+    shares_ = iteration_.first_shares();
   } else {
     warm_up();
   }
 }
 
 void Launcher::finish() {
+  // Its first iteration was checked, and the main pass will check the rest.
+  if (traits().has_only_host_times) {
+    outcome_.clock = workload_.clock;
+    outcome_.has_only_host_times = true;
+    return;
+  }
   // Right after the samples, while the card is as they found it.
   if (!settings_.once && instruments_.monitor != nullptr) {
     if (!settings_.sustained) add_metrics(instruments_.monitor->readings());
@@ -164,13 +171,15 @@ void Launcher::finish() {
   report();
   if (samples_.empty()) return;
   const Times typical = medians_of(samples_);
-  iteration_.compare_with_first(typical);
+  iteration_.compare_with_first(shares_, typical);
   if (settings_.counters && instruments_.queue != nullptr) add_counters(typical);
 }
 
 void Launcher::warm_up() {
   const Nanoseconds least = workload_.warm_up.value_or(
-      settings_.warm_up / (settings_.fixed_warm_up ? 1 : traits().time_divisor));
+      settings_.warm_up / (is_brief() && !settings_.fixed_warm_up ? 20 : 1));
+  if (instruments_.monitor != nullptr && !settings_.sustained)
+    instruments_.monitor->await_recovery();
   const auto end = Steady::now() + least;
   std::vector<Times> warm{iteration_.iterate()};
   iteration_.source().begin_warm_up(*warm.front().enqueue_ns);
@@ -213,6 +222,7 @@ Times Launcher::sample() {
   commands_ = iteration_.latest_commands();
   for (std::size_t count = 2; count <= iterations_in_sample_; ++count) {
     const Times next = iteration_.iterate(&shares_);
+    mean.rejected = mean.rejected || next.rejected;
     for (const auto time : each_time) {
       if (!(next.*time)) (mean.*time).reset();
       if (mean.*time) *(mean.*time) += (*(next.*time) - *(mean.*time)) / static_cast<double>(count);
@@ -221,22 +231,31 @@ Times Launcher::sample() {
   return mean;
 }
 
+// After a pause or another side's turn, the host and the device find their caches cold, and a brief
+// slice has too few samples to outweigh that. It is nothing beside a long kernel.
+void Launcher::warm_up_again() {
+  const Nanoseconds cost = iteration_.latest_cost();
+  const int iterations = cost < 100us ? 3 : cost < 2ms ? 1 : 0;
+  for (int each = 0; each < iterations; ++each) iteration_.iterate();
+}
+
 std::vector<Times> Launcher::take(const Slice& slice) {
+  if (is_brief()) warm_up_again();
   const auto start = Steady::now();
   ThrottleWatch watch(instruments_.monitor);
   std::vector<Times> taken;
   std::vector<double> headlines;
-  const Nanoseconds time = slice.time / (slice.precision > 0 ? traits().time_divisor : 1);
   // Samples that follow one another see the same load on the machine, so they get a part of the
   // time however well they agree.
-  const Nanoseconds least = time / 5;
+  const Nanoseconds least = slice.time / 5;
   while (taken.size() < slice.most_samples) {
     const Nanoseconds elapsed = Steady::now() - start;
     if (slice.precision > 0 && taken.size() >= fewest_to_judge && elapsed >= least &&
-        relative_error_of_median(headlines) <= slice.precision) {
+        relative_error_of_median(headlines) <=
+            std::max(slice.precision, finest_precision(headlines.back()))) {
       break;
     }
-    const std::size_t count = next_count(slice, time - elapsed, taken.size());
+    const std::size_t count = next_count(slice, slice.time - elapsed, taken.size());
     if (count == 0) break;
     run_timed_loop(count, [&] {
       const Times times = taken.emplace_back(sample());
@@ -247,6 +266,13 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   watch.look(taken);
   samples_.insert(samples_.end(), taken.begin(), taken.end());
   return taken;
+}
+
+// Records tell nothing far below their step, and no verdict turns on a percent of a host time.
+double Launcher::finest_precision(double time_ns) const {
+  if (!is_brief()) return 0;
+  return traits().has_only_host_times ? 0.03
+                                      : std::max(0.001, settings_.timer.tick_ns / 4 / time_ns);
 }
 
 // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
@@ -280,8 +306,10 @@ void Launcher::report() {
   if (iteration_.batch() > 1 && !settings_.sustained)
     outcome_.context["runs_in_sample"] = std::to_string(iteration_.batch());
   add_metrics(shares_.metrics(iteration_.batch()));
+  if (commands_ > 1) add_metrics({own::command_count.of(static_cast<double>(commands_))});
   iteration_.source().report(shares_, outcome_);
   outcome_.clock = choose_clock();
+  outcome_.has_used_records = traits().clock == Clock::records;
   if (!settings_.is_first || !is_device_time(outcome_.clock) || instruments_.queue == nullptr)
     return;
   add_metrics({own::launch_limit.of(static_cast<double>(commands_) * settings_.timer.empty_ns)});

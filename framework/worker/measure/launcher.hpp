@@ -23,16 +23,19 @@ class Launcher {
 
   // All steps in turn. `exchange` hands over the samples of the last slice (none, the first time)
   // and waits for the next order; nothing means that the launch is to finish.
-  using Exchange = std::function<std::optional<Slice>(std::vector<Times>)>;
+  using Exchange = std::function<std::optional<Slice>(Samples)>;
   void run(const Exchange& exchange);
 
+  bool is_brief() const { return traits().is_brief; }
   const std::vector<Times>& samples() const { return samples_; }
   std::size_t commands() const { return commands_; }  // of the latest sample's `run`
 
  private:
   void warm_up();
+  void warm_up_again();
   void size_samples(const Times& typical);
   Times sample();
+  double finest_precision(double time_ns) const;
   std::size_t next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const;
   void report();
   void add_counters(const Times& typical);

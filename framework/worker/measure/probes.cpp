@@ -125,6 +125,7 @@ void check_records(Queue& queue, TimerProbe& probe, std::size_t groups, double e
         if (const auto events = probe.time(queue, groups).device) event_ns = events->device_ns;
       }
       const Tracing tracing(queue.tracer());
+      const Unstamped unstamped(&queue);
       const auto [device, wall_ns] = probe.time(queue.tracer(), groups);
       if (!device) {
         quality.no_records =
@@ -150,22 +151,23 @@ constexpr std::size_t flops_in_step = 128;  // 64 multiply-adds
 class PeakProbe {
  public:
   PeakProbe(Queue& queue, const TimerQuality& timer, std::uint64_t bytes)
-      : queue_(queue),
-        timer_(timer),
-        bytes_(bytes),
-        zeros_(queue.allocate(bytes)),
-        sink_(queue.allocate(4)),
-        program_(queue.build({std::string(embedded::peaks_cl),
-                              fmt::format("-DLOADS={} -DSTEPS={}", loads(), steps)})) {
+      : queue_(queue), timer_(timer), zeros_(queue.allocate(bytes)), sink_(queue.allocate(4)) {
     queue.fill({zeros_.get()}, bytes, std::array<std::byte, 16>{});
     queue.drain();
   }
 
-  double gb_per_s() { return static_cast<double>(bytes_) / best_ns("read", bytes_ / 16 / loads()); }
+  // It reads the first `footprint` bytes over and over. Both sizes are powers of two.
+  double gb_per_s(std::uint64_t bytes, std::uint64_t footprint) {
+    return static_cast<double>(bytes) /
+           best_ns("read", fmt::format("-DLOADS={} -DVECTORS={}", loads(), footprint / 16),
+                   bytes / 16 / loads());
+  }
 
-  double gflop_per_s() {
+  double gflop_per_s(const char* type) {
     const std::size_t items = queue_.capabilities().compute_units * (is_cpu() ? 1024 : 16384);
-    return static_cast<double>(items * steps * flops_in_step) / best_ns("multiply_add", items);
+    return static_cast<double>(items * steps * flops_in_step) /
+           best_ns("multiply_add", fmt::format("-DSTEPS={0} -DREAL={1} -DREAL8={1}8", steps, type),
+                   items);
   }
 
  private:
@@ -173,8 +175,9 @@ class PeakProbe {
   bool is_cpu() const { return queue_.device().type == DeviceType::cpu; }
   std::size_t loads() const { return is_cpu() ? 4096 : 16; }
 
-  double best_ns(const char* name, std::size_t items) {
-    const auto kernel = program_->kernel(name);
+  double best_ns(const char* name, const std::string& options, std::size_t items) {
+    const auto program = queue_.build({std::string(embedded::peaks_cl), options});
+    const auto kernel = program->kernel(name);
     const std::size_t local =
         is_cpu() ? 1
                  : std::bit_floor(std::min<std::size_t>(256, kernel->signature().max_group_size));
@@ -193,10 +196,8 @@ class PeakProbe {
 
   Queue& queue_;
   const TimerQuality& timer_;
-  std::uint64_t bytes_;
   std::unique_ptr<Memory> zeros_;
   std::unique_ptr<Memory> sink_;
-  std::unique_ptr<Program> program_;
 };
 
 }  // namespace
@@ -248,12 +249,17 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
     return std::bit_cast<Peaks>(bytes);
   }
   const std::uint64_t wanted = std::clamp(4 * memory.cache_bytes, 64 * mebibyte, 512 * mebibyte);
-  PeakProbe probe(queue, timer,
-                  memory.peak_gb_per_s
-                      ? mebibyte
-                      : std::bit_floor(std::min(wanted, queue.capabilities().max_buffer_bytes)));
-  const Peaks peaks{memory.peak_gb_per_s ? *memory.peak_gb_per_s : probe.gb_per_s(),
-                    probe.gflop_per_s()};
+  const Capabilities& has = queue.capabilities();
+  const std::uint64_t size = std::bit_floor(std::min(wanted, has.max_buffer_bytes));
+  const std::uint64_t cached =
+      std::bit_floor(std::clamp(memory.cache_bytes / 4, mebibyte / 16, size));
+  PeakProbe probe(queue, timer, memory.peak_gb_per_s ? cached : size);
+  const Peaks peaks{memory.peak_gb_per_s ? *memory.peak_gb_per_s : probe.gb_per_s(size, size),
+                    probe.gflop_per_s("float"),
+                    has.fp64 ? probe.gflop_per_s("double") : 0,
+                    has.tensor_gflop_per_s,
+                    probe.gb_per_s(4 * size, cached),
+                    static_cast<double>(memory.cache_bytes)};
   bytes = std::bit_cast<Bytes>(peaks);
   cache.store(key, {bytes.data(), bytes.size()});
   return peaks;

@@ -1,14 +1,12 @@
 #include "worker/measure/timing_source.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/limits.hpp"
-#include "base/metrics.hpp"
 #include "base/order_statistics.hpp"
-#include "sources/suite/parse/padding.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf {
@@ -16,6 +14,13 @@ namespace {
 
 [[noreturn]] void refuse_no_command(const char* advice) {
   throw CaseError(Status::failed, "`run` issued no command, so there is nothing to time{}", advice);
+}
+
+// For which the calling thread has run.
+double thread_time_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
 // The queue's own events, around the commands that are noted on the stopwatch.
@@ -114,8 +119,13 @@ class EventSource final : public TimingSource {
 // A tracer sees the commands on any queue, and its stamps never show the host's pace.
 class TracerSource : public TimingSource {
  public:
-  TracerSource(Tracer& tracer, Queue* queue, const LaunchSettings& settings)
-      : queue_(queue), settings_(settings), tracer_(tracer), tracing_(tracer) {}
+  TracerSource(Tracer& tracer, Queue* queue, Clock headline, const LaunchSettings& settings)
+      : queue_(queue),
+        headline_(headline),
+        settings_(settings),
+        tracer_(tracer),
+        tracing_(tracer),
+        unstamped_(queue) {}
 
   void drain() final {
     tracer_.drain();
@@ -125,7 +135,8 @@ class TracerSource : public TimingSource {
   // Records show kernels of a few dozen ticks, and one that follows another at once reads
   // differently.
   ClockTraits traits() const final {
-    return clock_ == Clock::records ? ClockTraits{clock_, 5, 8} : ClockTraits();
+    return clock_ == Clock::records ? ClockTraits{clock_, headline_ != Clock::span, 4}
+                                    : ClockTraits();
   }
 
   const char* untrue_stamps() const final { return "commands with dropped or untrue stamps"; }
@@ -136,11 +147,20 @@ class TracerSource : public TimingSource {
 
  protected:
   Reading read(Stopwatch& stopwatch, const std::function<void()>& issue) {
-    const HostTimes host = stopwatch.time(tracer_, std::nullopt, issue);
+    double worked_ns = 0;
+    HostTimes host = stopwatch.time(tracer_, std::nullopt, [&] {
+      const double before = clock_ == Clock::records ? thread_time_ns() : 0;
+      issue();
+      if (clock_ == Clock::records) worked_ns = thread_time_ns() - before;
+    });
     const std::span<const Stamps> stamps = tracer_.collect();
     if (trace().clock != Clock::device) clock_ = trace().clock;
-    return {host, read_trace(stamps, host.wall_ns, settings_.timer.tick_ns), stamps, trace().labels,
-            trace().overlap_ns};
+    // The tracer has seen the stopwatch's waits too.
+    const double waited_ns = std::max(trace().waited_ns - host.waited_ns, 0.0) +
+                             std::clamp(host.enqueue_ns - worked_ns, 0.0, trace().woken_tail_ns);
+    host.enqueue_ns = std::max(host.enqueue_ns - waited_ns, 0.0);
+    return {host, read_trace(stamps, host.wall_ns, settings_.timer.tick_ns), stamps,
+            trace().labels};
   }
   const Trace& trace() const { return tracer_.trace(); }
   Queue* queue() const { return queue_; }
@@ -148,9 +168,11 @@ class TracerSource : public TimingSource {
 
  private:
   Queue* queue_;
+  Clock headline_;
   const LaunchSettings& settings_;
   Tracer& tracer_;
   Tracing tracing_;
+  Unstamped unstamped_;
   Clock clock_ = Clock::device;  // `records`, once any iteration has had them
 };
 
@@ -158,7 +180,7 @@ class TracerSource : public TimingSource {
 class RecordSource final : public TracerSource {
  public:
   RecordSource(Queue& queue, Stopwatch& stopwatch, const LaunchSettings& settings)
-      : TracerSource(queue.tracer(), &queue, settings), stopwatch_(stopwatch) {}
+      : TracerSource(queue.tracer(), &queue, Clock::device, settings), stopwatch_(stopwatch) {}
 
   std::optional<Reading> time(const std::function<void()>& issue) override {
     Reading reading = read(stopwatch_, issue);
@@ -185,9 +207,7 @@ class InterceptSource final : public TracerSource {
   using TracerSource::TracerSource;
 
   std::optional<Reading> time(const std::function<void()>& issue) override {
-    Reading reading = read(stopwatch_, issue);
-    reading.host.enqueue_ns = std::max(reading.host.enqueue_ns - trace().waited_ns, 0.0);
-    return reading;
+    return read(stopwatch_, issue);
   }
 
   StrayWork find_stray_work(const Shares& /*shares*/, const Times& medians) override {
@@ -204,38 +224,34 @@ class InterceptSource final : public TracerSource {
   Stopwatch stopwatch_;
 };
 
-// The same code where no tracer is to be had: it has a wall time alone.
+// It sees no command, and only waits for them all: in an untraced pass, or where no tracer is to be
+// had.
 class WallSource final : public TimingSource {
  public:
-  explicit WallSource(Queue& queue) : queue_(queue) {}
+  WallSource(const Instruments& instruments, ClockTraits traits)
+      : commands_(instruments.tracer != nullptr ? static_cast<CommandSource&>(*instruments.tracer)
+                                                : *instruments.queue),
+        stopwatch_(instruments.stopwatch != nullptr ? *instruments.stopwatch : own_),
+        traits_(traits),
+        unstamped_(instruments.queue) {}
 
   std::optional<Reading> time(const std::function<void()>& issue) override {
-    return Reading{Stopwatch().time(queue_, std::nullopt, issue)};
+    const Reading reading{stopwatch_.time(commands_, std::nullopt, issue)};
+    commands_.collect();
+    return reading;
   }
-  void drain() override { queue_.drain(); }
+  void drain() override { commands_.drain(); }
+  ClockTraits traits() const override { return traits_; }
   const char* untrue_stamps() const override { return "no stamps"; }
   void report(const Shares& /*shares*/, LaunchOutcome& /*outcome*/) const override {}
 
  private:
-  Queue& queue_;
+  CommandSource& commands_;
+  Stopwatch own_;
+  Stopwatch& stopwatch_;
+  ClockTraits traits_;
+  Unstamped unstamped_;
 };
-
-double occupancy_of(const Dispatch& call, const Capabilities& device) {
-  using suite::rounded_up;
-  const double groups_for_unit =
-      static_cast<double>(call.groups) / static_cast<double>(device.compute_units);
-  const UnitLimits& unit = device.unit;
-  if (unit.work_items == 0) return std::min(groups_for_unit, 1.0);
-  // NVIDIA's cards give out whole warps, and registers in eights.
-  const std::uint64_t items = rounded_up(call.group_size, 32);
-  std::uint64_t resident = unit.work_items / items;
-  if (unit.groups > 0) resident = std::min(resident, unit.groups);
-  if (call.registers > 0)
-    resident = std::min(resident, unit.registers / (rounded_up(call.registers, 8) * items));
-  if (call.local_bytes > 0) resident = std::min(resident, unit.local_bytes / call.local_bytes);
-  return std::min(groups_for_unit, static_cast<double>(resident)) * static_cast<double>(items) /
-         static_cast<double>(unit.work_items);
-}
 
 }  // namespace
 
@@ -243,15 +259,14 @@ std::optional<DeviceTimes> read_trace(std::span<const Stamps> commands, double w
                                       double tick_ns) {
   constexpr double clock_drift = 1.02;
   if (commands.empty()) return std::nullopt;
-  const std::uint64_t first_start = commands.front().start_ns;
-  std::uint64_t last_end = first_start;
-  DeviceTimes times;
-  for (const auto& [start, end] : commands) {
-    if (start == 0 || end < start || start < first_start) return std::nullopt;
-    times.device_ns += static_cast<double>(end - start);
-    last_end = std::max(last_end, end);
-  }
-  times.span_ns = static_cast<double>(last_end - first_start);
+  if (std::ranges::any_of(commands, [](const Stamps& each) {
+        return each.start_ns == 0 || each.end_ns < each.start_ns;
+      }))
+    return std::nullopt;
+  const DeviceTimes times{
+      covered_ns({commands.begin(), commands.end()}),
+      static_cast<double>(std::ranges::max(commands, {}, &Stamps::end_ns).end_ns -
+                          std::ranges::min(commands, {}, &Stamps::start_ns).start_ns)};
   if (times.span_ns > wall_ns * clock_drift + 2 * tick_ns) return std::nullopt;
   return times;
 }
@@ -269,18 +284,23 @@ std::optional<DeviceTimes> read_stamps(std::span<const Stamps> commands, double 
   return read_trace(commands, wall_ns, tick_ns);
 }
 
-std::unique_ptr<TimingSource> time_by_wall_clock(Queue& queue) {
-  return std::make_unique<WallSource>(queue);
+std::unique_ptr<TimingSource> time_by_wall_clock(const Instruments& instruments) {
+  return std::make_unique<WallSource>(instruments, ClockTraits());
 }
 
 std::unique_ptr<TimingSource> choose_timing_source(const Instruments& instruments, Clock clock,
                                                    const LaunchSettings& settings,
                                                    Context& context) {
-  if (instruments.tracer != nullptr)
-    return std::make_unique<InterceptSource>(*instruments.tracer, instruments.queue, settings);
-  if (instruments.queue == nullptr) throw Error("a launch needs a queue or a tracer to time it");
-  Queue& queue = *instruments.queue;
+  if (instruments.tracer == nullptr && instruments.queue == nullptr)
+    throw Error("a launch needs a queue or a tracer to time it");
   Stopwatch* noted = instruments.stopwatch;
+  if (settings.pass == Pass::untraced && (noted == nullptr || clock == Clock::device))
+    return std::make_unique<WallSource>(
+        instruments, ClockTraits{.is_brief = clock != Clock::wall, .has_only_host_times = true});
+  if (instruments.tracer != nullptr)
+    return std::make_unique<InterceptSource>(*instruments.tracer, instruments.queue, clock,
+                                             settings);
+  Queue& queue = *instruments.queue;
   const bool has_records = !backend_named(queue.device().id.backend).names.records.empty();
   // Span and wall time keep to events, as tracing would add to the host's part of them.
   if (noted != nullptr && (!has_records || clock != Clock::device))
@@ -289,88 +309,14 @@ std::unique_ptr<TimingSource> choose_timing_source(const Instruments& instrument
   try {
     if (!has_records || settings.timer.records_ratio > 0) {
       if (noted != nullptr) return std::make_unique<RecordSource>(queue, *noted, settings);
-      return std::make_unique<InterceptSource>(queue.tracer(), &queue, settings);
+      return std::make_unique<InterceptSource>(queue.tracer(), &queue, clock, settings);
     }
   } catch (const Error& error) {
     if (!has_records) throw;
     context[no_records_key] = error.what();
   }
   if (noted != nullptr) return std::make_unique<EventSource>(queue, *noted, clock, settings);
-  return time_by_wall_clock(queue);
-}
-
-double Shares::Account::time() const { return median(sums) * static_cast<double>(sums.size()); }
-
-void Shares::add(std::span<const Label* const> commands, std::span<const Stamps> stamps,
-                 double overlap_ns) {
-  if (commands.size() != stamps.size()) return;
-  has_overlap_ = has_overlap_ || overlap_ns > 0;
-  ++samples_;
-  for (std::size_t index = 0; index < commands.size(); ++index) {
-    Account& account = accounts_[commands[index]];
-    if (std::exchange(account.last_sample, samples_) != samples_) account.sums.push_back(0);
-    account.sums.back() += static_cast<double>(stamps[index].end_ns - stamps[index].start_ns);
-    ++account.commands;
-  }
-}
-
-std::vector<Metric> Shares::metrics(std::size_t batch) const {
-  std::map<std::string, double> times;
-  double total = 0;
-  for (const auto& [label, account] : accounts_) {
-    const double time = account.time();
-    times[label->name] += time;
-    total += time;
-  }
-  std::vector<Metric> shares;
-  for (const auto& [name, time] : times) {
-    if (total == 0 || shares.size() == limits::kernels_in_case) break;
-    shares.push_back(own::share.of(100 * time / total, name));
-  }
-  if (has_overlap_)
-    shares.push_back(own::command_sum.of(total / static_cast<double>(samples_ * batch)));
-  return shares;
-}
-
-std::vector<Metric> Shares::dispatches() const {
-  std::map<std::string, Dispatch> calls;
-  for (const auto& entry : accounts_) {
-    if (entry.first->call.groups > 0 && calls.size() < limits::kernels_in_case)
-      calls.emplace(entry.first->name, entry.first->call);
-  }
-  std::vector<Metric> metrics;
-  for (const auto& [name, call] : calls) {
-    metrics.push_back(own::groups.of(static_cast<double>(call.groups), name));
-    metrics.push_back(own::group_size.of(static_cast<double>(call.group_size), name));
-    if (call.registers == 0) continue;  // then the local memory is not known either
-    metrics.push_back(own::registers.of(static_cast<double>(call.registers), name));
-    metrics.push_back(own::local_bytes.of(static_cast<double>(call.local_bytes), name));
-  }
-  return metrics;
-}
-
-std::optional<double> Shares::occupancy(const Capabilities& device) const {
-  double filled = 0;
-  double known = 0;
-  double all = 0;
-  for (const auto& [label, account] : accounts_) {
-    const double time = account.time();
-    all += time;
-    if (label->call.groups == 0 || label->call.group_size == 0) continue;
-    filled += time * occupancy_of(label->call, device);
-    known += time;
-  }
-  if (2 * known <= all || device.compute_units == 0) return std::nullopt;
-  return filled / known;
-}
-
-std::map<std::string, double> Shares::brackets() const {
-  std::map<std::string, double> times;
-  for (const auto& [label, account] : accounts_) {
-    if (!label->is_bracket) continue;
-    times[label->name] = account.time() / static_cast<double>(account.commands);
-  }
-  return times;
+  return time_by_wall_clock(instruments);
 }
 
 }  // namespace kerf

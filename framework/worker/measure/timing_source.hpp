@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,43 +12,10 @@
 
 #include "base/launch.hpp"
 #include "worker/device/queue.hpp"
+#include "worker/measure/shares.hpp"
 #include "worker/measure/workload.hpp"
 
 namespace kerf {
-
-// How a launch's device time divides among its kernels, transfers and brackets.
-class Shares {
- public:
-  // One sample's commands, with their stamps, which have passed read_stamps.
-  void add(std::span<const Label* const> commands, std::span<const Stamps> stamps,
-           double overlap_ns = 0);
-
-  // Each label's share of the commands' sum, by the medians of the samples, and that sum itself if
-  // commands overlap.
-  std::vector<Metric> metrics(std::size_t batch = 1) const;
-
-  // Each kernel's grid, registers and local memory, as it was called.
-  std::vector<Metric> dispatches() const;
-
-  // The share of the device that the kernels can fill, weighted by their times.
-  std::optional<double> occupancy(const Capabilities& device) const;
-
-  // Each kind of bracket, with the median time of one.
-  std::map<std::string, double> brackets() const;
-
- private:
-  struct Account {
-    std::vector<double> sums;  // one for each sample that had it
-    std::size_t commands = 0;
-    std::size_t last_sample = 0;
-
-    double time() const;  // in all, but for what outliers add
-  };
-
-  std::map<const Label*, Account> accounts_;
-  std::size_t samples_ = 0;
-  bool has_overlap_ = false;
-};
 
 struct DeviceTimes {
   double device_ns = 0;
@@ -104,11 +70,10 @@ class Holdback {
 // What a source's device times are like.
 struct ClockTraits {
   Clock clock = Clock::device;
-  // The warm-up and the sampling time are divided by this, where the host's load cannot affect the
-  // times, so that a launch need not average over it.
-  int time_divisor = 1;
+  bool is_brief = false;  // as in Samples
   // Above 1, a short case's sample is the mean of up to so many iterations, and never a batch.
   std::size_t most_averaged = 1;
+  bool has_only_host_times = false;
 };
 
 class TimingSource : public Handle {
@@ -119,7 +84,6 @@ class TimingSource : public Handle {
     std::optional<DeviceTimes> device;  // absent if the stamps cannot be true
     std::span<const Stamps> stamps;
     std::span<const Label* const> labels;
-    double overlap_ns = 0;
   };
 
   // Times what `issue` enqueues. Nothing if that has to be done again.
@@ -161,6 +125,6 @@ std::unique_ptr<TimingSource> choose_timing_source(const Instruments& instrument
                                                    Context& context);
 
 // A source that sees no command, and only waits for the queue.
-std::unique_ptr<TimingSource> time_by_wall_clock(Queue& queue);
+std::unique_ptr<TimingSource> time_by_wall_clock(const Instruments& instruments);
 
 }  // namespace kerf

@@ -20,6 +20,7 @@ namespace kerf {
 struct HostTimes {
   double wall_ns = 0;
   double enqueue_ns = 0;
+  double waited_ns = 0;    // in `wait`, and so not in the enqueue time
   bool timed_out = false;  // a hold ended by itself, so these times and the stamps are untrue
 };
 
@@ -74,6 +75,7 @@ class Stopwatch {
     // Commands that were not noted may have gone out, and even ended, before the first that was.
     return {.wall_ns = Real(drained - (has_native_handles_ ? start : first_command_)).count(),
             .enqueue_ns = Real(issued - start - waited_).count(),
+            .waited_ns = Real(waited_).count(),
             .timed_out = queue.take_hold_timeout() && hold};
   }
 
@@ -97,6 +99,8 @@ struct Workload {
   Clock clock = Clock::device;
   std::optional<std::chrono::nanoseconds> warm_up;  // in place of the run's
 
+  std::function<void()> flush_cache;  // in cold mode
+
   // Where kerf has made the case's buffers.
   std::function<void()> poison_outputs;
   std::function<void()> check_guards;
@@ -112,7 +116,7 @@ struct Instruments {
   Queue* queue = nullptr;  // may be null if there is a tracer
   // On which the workload notes each command. Null if it calls the driver itself, as Python does.
   Stopwatch* stopwatch = nullptr;
-  const Monitor* monitor = nullptr;
+  Monitor* monitor = nullptr;
   const RunCache* run_cache = nullptr;  // needed for tuning
   Tracer* tracer = nullptr;             // in place of the queue's
   std::function<void(Phase)> enter = [](Phase) {};

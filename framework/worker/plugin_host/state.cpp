@@ -7,7 +7,9 @@
 #include "base/add_absent.hpp"
 #include "base/limits.hpp"
 #include "base/metrics.hpp"
+#include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "worker/measure/placement.hpp"
 
 namespace kerf {
 namespace {
@@ -67,6 +69,12 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
     workload.check_guards = [&] { check_guards(state); };
     workload.copy_buffers = [&] { return copy_buffers(state); };
     workload.outputs = state.outputs.value_or(CaseOutputs{[&] { return output_buffers(state); }});
+  }
+  if (const std::uint64_t cache_bytes = state.settings.cold_cache_bytes; cache_bytes != 0) {
+    std::unique_ptr<CacheFlush>& flush = state.worker.cache_flush;
+    if (!flush) flush = std::make_unique<CacheFlush>(state.queue, cache_bytes);
+    state.outcome.context["cache_flush"] = format_bytes(static_cast<double>(flush->bytes()));
+    workload.flush_cache = [&flush] { flush->run(); };
   }
   if (given.warm_up_ns != 0) {
     const std::uint64_t a_day = std::chrono::nanoseconds(std::chrono::hours(24)).count();
@@ -193,12 +201,21 @@ LaunchOutcome launch_case(const kerf_family& family, const std::vector<Param>& p
                    settings,    request, {family.host, &params}, describe(*worker.queue)};
   last_error(family.host) = {};
   state.enter(Phase::setup);
+  std::vector<std::unique_ptr<Memory>> placement;
+  if (settings.draws_placement && worker.queue->device().type == DeviceType::gpu) {
+    try {
+      placement = draw_placement(*worker.queue);
+    } catch (const CaseError& error) {
+      return {.status = error.status(), .message = error.what(), .failure = error.failure()};
+    }
+    state.outcome.context[placement_key] = "drawn";
+  }
   const kerf_status returned = family.setup(family.host, &state, family.user);
   state.enter(Phase::teardown);
 
   LaunchOutcome& outcome = state.outcome;
   if (const auto failure = find_failure(state, returned)) {
-    outcome.verified = false;
+    outcome.verified = outcome.has_only_host_times = false;
     outcome.status = failure->status();
     outcome.failure = failure->failure();
     outcome.message = shortened(failure->what(), limits::error_text_bytes);

@@ -16,6 +16,7 @@
 
 #include "base/error.hpp"
 #include "base/launch.hpp"
+#include "worker/measure/cache_flush.hpp"
 #include "worker/measure/launcher.hpp"
 #include "worker/plugin_host/boundary.hpp"
 #include "worker/plugin_host/inside.hpp"
@@ -28,6 +29,7 @@ struct WorkerState {
   std::unique_ptr<Monitor> monitor;  // may be null
   RunCache run_cache;
   std::map<std::string, std::unique_ptr<Program>> programs;  // by all that they depend on
+  std::unique_ptr<CacheFlush> cache_flush;                   // from the first cold launch on
 };
 
 struct LaunchRequest {

@@ -30,6 +30,7 @@ enum class DeviceAttribute : int {
   max_groups_y = 6,
   max_groups_z = 7,
   shared_bytes = 8,
+  kilohertz = 13,
   multiprocessors = 16,
   pci_bus = 33,
   pci_device = 34,

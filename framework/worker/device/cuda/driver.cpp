@@ -89,13 +89,7 @@ class CudaDriver final : public LoadedDriver {
 
   std::unique_ptr<Queue> open(const DeviceId& id) const override {
     const auto& entry = find_listed(listed_, id);
-    auto queue = open_queue(api_, *compiler_, entry.handle, entry.device);
-    // CUPTI's first start is slow, and workers open their devices side by side.
-    try {
-      const Tracing once(queue->tracer());
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the timer check gives the reason
-    }
-    return queue;
+    return open_queue(api_, *compiler_, entry.handle, entry.device);
   }
 
   std::string why_unusable() const override { return why_unusable_; }
@@ -133,14 +127,14 @@ bool is_in_use() {
   return api != nullptr && !api->contexts().empty();
 }
 
-std::vector<Device> devices_in_use(const Api& api) {
-  std::vector<Device> devices;
-  for (const auto& [handle, device] : list_devices(api)) {
+std::vector<Listed<int>> devices_in_use(const Api& api) {
+  std::vector<Listed<int>> devices = list_devices(api);
+  std::erase_if(devices, [&](const Listed<int>& each) {
     unsigned flags = 0;
     int is_active = 0;
-    if (api.context_state != nullptr) api.context_state(handle, &flags, &is_active);
-    if (is_active != 0) devices.push_back(device);
-  }
+    if (api.context_state != nullptr) api.context_state(each.handle, &flags, &is_active);
+    return is_active == 0;
+  });
   return devices;
 }
 

@@ -26,7 +26,7 @@ std::unique_ptr<Queue> open_queue(const Api& api, const CudaCompiler& compiler, 
 std::unique_ptr<Tracer> make_tracer(const Api& api, const Environment& environment);
 
 // Those on which this process has a primary context.
-std::vector<Device> devices_in_use(const Api& api);
+std::vector<Listed<int>> devices_in_use(const Api& api);
 
 // NVIDIA's OpenCL misstates the cache and does not tell the bus, so it asks here.
 std::optional<MemorySystem> memory_of(const Card& card);

@@ -47,7 +47,7 @@ class Timeline {
 
   // `may_wait` marks a command whose enqueueing can wait for the stream, which is then not held.
   void begin_command(bool may_wait = false) {
-    if (is_traced()) return;
+    if (omits_events_) return;
     if (may_wait) {
       release_hold();
     } else if (hold_limit_ && !closed_) {
@@ -57,19 +57,18 @@ class Timeline {
   }
 
   void end_command() {
-    if (is_traced()) return;
+    if (omits_events_) return;
     adopt(start_, record());
     if (++commands_in_hold_ == most_commands_in_hold) release_hold();
   }
 
   void adopt(void* start, void* end) {
-    if (is_traced()) return;
+    if (omits_events_) return;
     commands_.emplace_back(start, end);
     check_command_count(commands_.size());
   }
 
-  // While that is on, commands get no events, which would only cost time.
-  void omit_events_under(const Tracer& tracer) { tracer_ = &tracer; }
+  void omit_events(bool omits) { omits_events_ = omits; }
 
   void hold(std::chrono::nanoseconds limit) {
     hold_limit_ = limit;
@@ -113,8 +112,6 @@ class Timeline {
     unsigned timed_out;
   };
 
-  bool is_traced() const { return tracer_ != nullptr && tracer_->is_on(); }
-
   void* record() {
     if (events_used_ == events_.size()) {
       void* made = nullptr;
@@ -150,7 +147,7 @@ class Timeline {
 
   const Api& api_;
   void* hold_kernel_;
-  const Tracer* tracer_ = nullptr;
+  bool omits_events_ = false;
   void* stream_ = nullptr;
   volatile Flags* flags_ = nullptr;  // in host memory that the device sees
   Pointer flags_on_device_ = 0;
@@ -190,6 +187,18 @@ void* enter_context(const Api& api, int handle) {
   return context;
 }
 
+// NVIDIA's stated dense rates on 16-bit values, over each card's multiprocessors and clock.
+double tensor_gflop_per_s(const Api& api, int handle) {
+  const unsigned major = api.attribute(handle, DeviceAttribute::capability_major);
+  const unsigned minor = api.attribute(handle, DeviceAttribute::capability_minor);
+  double in_cycle = major < 7 ? 0 : 1024;
+  if (major == 8 && (minor == 0 || minor == 7)) in_cycle = 2048;
+  if (major == 9) in_cycle = 4096;
+  if (major == 10 || major == 11) in_cycle = 8192;
+  return in_cycle * api.attribute(handle, DeviceAttribute::multiprocessors) *
+         api.attribute(handle, DeviceAttribute::kilohertz) / 1e6;
+}
+
 Capabilities query_capabilities(const Api& api, const CudaCompiler& compiler, int handle,
                                 const Device& device) {
   return {.extensions =
@@ -206,7 +215,8 @@ Capabilities query_capabilities(const Api& api, const CudaCompiler& compiler, in
           .unit = {api.attribute(handle, DeviceAttribute::groups_in_multiprocessor),
                    api.attribute(handle, DeviceAttribute::threads_in_multiprocessor),
                    api.attribute(handle, DeviceAttribute::registers_in_multiprocessor),
-                   api.attribute(handle, DeviceAttribute::shared_bytes_in_multiprocessor)}};
+                   api.attribute(handle, DeviceAttribute::shared_bytes_in_multiprocessor)},
+          .tensor_gflop_per_s = tensor_gflop_per_s(api, handle)};
 }
 
 // The pattern, repeated to fill a T.
@@ -313,9 +323,10 @@ class CudaQueue final : public Queue {
   void wait() override { timeline_.wait(); }
   std::span<const Stamps> collect() override { return timeline_.collect(); }
 
+  void omit_stamps(bool omits) override { timeline_.omit_events(omits); }
+
   Tracer& tracer() override {
     if (!tracer_) tracer_ = make_tracer(api_, current_environment());
-    timeline_.omit_events_under(*tracer_);
     return *tracer_;
   }
 

@@ -59,11 +59,11 @@ class TracedQueues {
   }
 
   // `queue` came from for_command. It takes over one reference to the event.
-  void add(cl_command_queue queue, cl_event event, const Label& label) {
+  void add(cl_command_queue queue, cl_event event, const Label& label, std::uint64_t queued_ns) {
     commands_.push_back(
         {event,
          info_of<cl_device_id>(queue, &cl_icd_dispatch::clGetCommandQueueInfo, CL_QUEUE_DEVICE),
-         &label});
+         &label, queued_ns});
   }
 
   const Label& label_of(cl_kernel kernel, const Dispatch& call) {
@@ -87,18 +87,23 @@ class TracedQueues {
 
   // Both are for when all() have finished. The first throws CaseError if a command failed.
   void move_into(Trace& trace) {
-    std::map<cl_device_id, std::vector<std::pair<Stamps, const Label*>>> by_device;
+    std::map<cl_device_id, std::uint64_t> shifts;  // from each device's clock to the host's
     std::optional<std::pair<const Label*, cl_int>> failure;
-    for (const auto& [event, device, label] : std::exchange(commands_, {})) {
+    for (const auto& [event, device, label, queued_ns] : std::exchange(commands_, {})) {
       constexpr auto ask = &cl_icd_dispatch::clGetEventProfilingInfo;
       const auto status = info_of<cl_int>(event, &cl_icd_dispatch::clGetEventInfo,
                                           CL_EVENT_COMMAND_EXECUTION_STATUS);
       if (status < 0 && !failure) failure = {label, status};
-      by_device[device].emplace_back(
-          Stamps{info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_START),
-                 info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_END)},
-          label);
+      const auto queued = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_QUEUED);
+      const auto start = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_START);
+      const auto end = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_END);
       dispatch_of(event).clReleaseEvent(event);
+      const std::uint64_t shift =
+          shifts.try_emplace(device, queued_ns - (queued != 0 ? std::min(queued, start) : start))
+              .first->second;
+      trace.stamps.push_back(start == 0 || end < start ? Stamps()
+                                                       : Stamps{start + shift, end + shift});
+      trace.labels.push_back(label);
     }
     // A program may make a queue for each call, and each keeps its context alive.
     std::erase_if(queues_, [](const auto& entry) {
@@ -112,7 +117,6 @@ class TracedQueues {
       throw CaseError(Status::failed, "on the device, {} failed with OpenCL's error {}",
                       failure->first->name, failure->second);
     }
-    for (auto& entry : by_device) trace.add(std::move(entry.second));
   }
 
   void clear() {
@@ -131,6 +135,7 @@ class TracedQueues {
     cl_event event;
     cl_device_id device;
     const Label* label;
+    std::uint64_t queued_ns;  // by the host's clock
   };
 
   static void release(cl_command_queue queue, const Seen& seen) {
@@ -219,6 +224,7 @@ Result command(cl_command_queue queue, Arguments... given) {
   cl_event* wanted = std::exchange(std::get<cl_event*>(arguments), &event);
   bool blocks = false;
   if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
+  const std::uint64_t queued_ns = steady_ns();
   const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
   if (event == nullptr) return result;
   if (wanted != nullptr) dispatch_of(event).clRetainEvent(*wanted = event);
@@ -230,7 +236,7 @@ Result command(cl_command_queue queue, Arguments... given) {
         call = groups_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
       label = &own.queues.label_of(std::get<1>(arguments), call);
     }
-    own.queues.add(std::get<0>(arguments), event, *label);
+    own.queues.add(std::get<0>(arguments), event, *label, queued_ns);
   });
   return result;
 }
@@ -347,7 +353,7 @@ class DispatchTracer final : public QueueTracer {
     for (void* id : devices()) {
       if (!checked.contains(id)) {
         const auto queue = open_known_device(id);
-        checked[id] = {queue->device(), check(*queue)};
+        checked[id] = {queue->device(), check(*queue), [id] { return open_known_device(id); }};
       }
       used.push_back(checked.at(id));
     }

@@ -1,0 +1,102 @@
+// Placements, untraced host times and the wall time's say in a verdict, on a fake card.
+#include <set>
+
+#include "support/fake_nvidia.hpp"
+
+namespace kerf::test {
+namespace {
+
+class GpuVerdicts : public FakeNvidia {
+ protected:
+  static constexpr const char* short_case = "short/groups:2000/bytes:1000/flops:1000";
+
+  void SetUp() override {
+    if (!has_nvrtc()) GTEST_SKIP() << "this machine has no NVRTC";
+  }
+
+  // At kerf's defaults.
+  Outcome on_card(const char* subcommand, const char* filter, const Environment& variables,
+                  Words words = {}) const {
+    words.insert(words.begin(),
+                 {subcommand, plugin("on_fake_card"), "--backend", "cuda", "--filter", filter});
+    return kerf_json(words, with_library("fake_cuda", variables));
+  }
+
+  // As the last release would have stored it, which drew no placements.
+  void night_of_the_first_method(const char* time_ns) const {
+    on_card("run", "short", {{"FAKE_KERNEL_NS", time_ns}});
+    sql("DELETE FROM context_entries WHERE key IN ('method', 'placement')");
+    sql("UPDATE contexts SET digest = 'earlier ' || id");
+  }
+};
+
+TEST_F(GpuVerdicts, EachLaunchDrawsAPlacementAndTheFigureAndItsSpreadCoverThem) {
+  const Json result = on_card("run", "short", {{"FAKE_PLACEMENT_NS", "320"}}, {"--launches", "120"})
+                          .result(short_case);
+  EXPECT_THAT(result["launch_times_ns"].get<std::set<double>>(), ElementsAre(1888, 2208));
+  EXPECT_THAT(result["time_ns"].get<double>(), AllOf(testing::Gt(1900), testing::Lt(2196)));
+  EXPECT_NEAR(result["spread"], 0.078, 0.02);
+}
+
+TEST_F(GpuVerdicts, AQuietLongKernelNeedsThreeLaunchesAndAShortOneEight) {
+  const auto launches = [&](const char* time_ns) {
+    return on_card("run", "short", {{"FAKE_KERNEL_NS", time_ns}})
+        .result(short_case)["launch_times_ns"]
+        .size();
+  };
+  EXPECT_EQ(launches("64000"), 3);
+  // Those beyond the third have two seconds, which an overloaded machine may use up.
+  EXPECT_THAT(launches("1888"), AllOf(testing::Gt(3), testing::Le(8)));
+}
+
+TEST_F(GpuVerdicts, NoCaseOfAWorkerHasTheTracersCostInItsHostTimes) {
+  const Outcome outcome =
+      on_card("run", "short|chain", {{"FAKE_TRACED_NS", "50000000"}}, {"--launches", "2"});
+  for (const Json& result : outcome.list("results")) {
+    EXPECT_EQ(result["clock"], "cupti");
+    EXPECT_LT(result["enqueue_ns"], 50e6);
+    EXPECT_LT(result["wall_ns"], 50e6);
+  }
+  EXPECT_THAT(sql("SELECT DISTINCT number FROM launches WHERE wall_ns NOT NULL"), ElementsAre("1"));
+}
+
+TEST_F(GpuVerdicts, AWaitInANativeCallIsNoEnqueueTime) {
+  const Json result = on_card("run", "chain", {{"FAKE_KERNEL_NS", "20000000"}, {"FAKE_WAITS", "1"}},
+                              {"--launches", "1"})
+                          .result("chain");
+  EXPECT_GE(result["wall_ns"], 39e6);
+  EXPECT_LT(result["enqueue_ns"], 20e6);
+}
+
+TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
+  const Outcome outcome = on_card("ab", "short", {}, {"--env-b", "FAKE_FIRST_NS=960"});
+  EXPECT_THAT(outcome.err, HasSubstr("again, in fresh processes"));
+  EXPECT_EQ(outcome.verdict(short_case), "unchanged");
+  EXPECT_EQ(on_card("ab", "short", {}, {"--env-b", "FAKE_KERNEL_NS=2848"}).verdict(short_case),
+            "regression");
+}
+
+// Label: slow
+TEST_F(GpuVerdicts, SeveralCommandsFollowTheirWallTimeAndALoneKernelDoesNot) {
+  const Words to_graph{"--env-a", "FAKE_HOST_US=30000", "--env-b", "FAKE_KERNEL_NS=2848"};
+  const Json several = on_card("ab", "chain", {}, to_graph).comparison("chain");
+  EXPECT_EQ(several["verdict"], "improvement");
+  EXPECT_THAT(several["message"], HasSubstr("judged by the wall time"));
+  EXPECT_EQ(on_card("ab", "chain", {{"FAKE_KERNELS", "1"}}, to_graph).verdict("chain"),
+            "regression");
+}
+
+TEST_F(GpuVerdicts, AnUpgradeThatDrawsPlacementsIsNotRedAndStillSeesASlowdown) {
+  for (int each = 0; each < 3; ++each) night_of_the_first_method("1888");
+  const auto verdict = [&](const char* time_ns) {
+    on_card("run", "short", {{"FAKE_KERNEL_NS", time_ns}, {"FAKE_PLACEMENT_NS", "640"}},
+            {"--launches", "60", "--no-history"});
+    return kerf_json({"compare", "--run", sql("SELECT max(id) FROM runs").at(0)})
+        .verdict(short_case);
+  };
+  EXPECT_EQ(verdict("1888"), "new");
+  EXPECT_EQ(verdict("6400"), "regression");
+}
+
+}  // namespace
+}  // namespace kerf::test
