@@ -67,10 +67,18 @@ TEST(Paired, APairWithoutARatioIsLeftOut) {
   EXPECT_EQ(judge(log_ratios).verdict, Verdict::unchanged);
 }
 
-TEST(Paired, MoreCasesWidenEachInterval) {
-  const PairedRatios pairs{{0.01, -0.02, 0.03, 0, 0.02, -0.01}, 100, 0.05};
+TEST(Paired, MoreCasesWidenTheIntervalOfAChangeAndHideNoUnchangedCase) {
+  const PairedRatios pairs{{0.21, 0.18, 0.23, 0.2, 0.22, 0.19}, 100, 0.05};
   const auto among_many = judge_pairs(std::vector<PairedRatios>(20, pairs));
   EXPECT_GT(among_many[0].ratio_high.value(), judge(pairs.log_ratios).ratio_high.value());
+  const PairedRatios level{{0.01, -0.02, 0.03, 0, 0.02, -0.01}, 100, 0.05};
+  EXPECT_EQ(judge_pairs(std::vector<PairedRatios>(20, level))[0].verdict, Verdict::unchanged);
+}
+
+TEST(Paired, ThreeThatAgreeShowACaseUnchangedButNotSlower) {
+  EXPECT_EQ(judge({0.001, 0, -0.001}).verdict, Verdict::unchanged);
+  EXPECT_EQ(judge({0.03, 0, -0.03}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judge({0.101, 0.1, 0.099}).verdict, Verdict::inconclusive);
 }
 
 TEST(Paired, LookingAfterEveryPairKeepsFalseAlarmsRare) {

@@ -73,14 +73,15 @@ TEST_F(Cupti, WhereItCannotBeUsedOrBelievedEventsAreAndTheReasonIsGivenOnce) {
 
 TEST_F(Cupti, RecordsThatAnUnforcedFlushKeepsCountForTheirOwnIteration) {
   on_card("library", {{"FAKE_CUPTI", "holds"}, {"FAKE_KERNEL_NS", "32000"}});
-  EXPECT_THAT(sql("SELECT DISTINCT device_ns FROM samples"), ElementsAre("65024.0"));
+  EXPECT_THAT(sql("SELECT DISTINCT device_ns FROM samples WHERE wall_ns IS NULL"),
+              ElementsAre("65024.0"));
 }
 
 TEST_F(Cupti, ASampleWithADroppedRecordIsVoid) {
   const Outcome outcome = on_card("library", {{"FAKE_CUPTI", "drops"}, {"FAKE_KERNEL_NS", "32000"}},
                                   {"--sample-time", "1m", "--max-samples", "12"});
   EXPECT_THAT(outcome.message("library"), HasSubstr("dropped or untrue records are left out"));
-  EXPECT_THAT(sql("SELECT device_ns, count(*) FROM samples GROUP BY 1"),
+  EXPECT_THAT(sql("SELECT device_ns, count(*) FROM samples WHERE wall_ns IS NULL GROUP BY 1"),
               ElementsAre("|4", "65024.0|8"));
 }
 

@@ -184,18 +184,18 @@ TEST_F(Judging, PairsDecideTheVerdictTheFlagAndThePinTogether) {
 }
 
 TEST_F(Judging, AVerdictNeverContradictsTheWallTime) {
-  for (const double time : {100, 100, 114}) night(time);
+  for (const double time : {100, 100, 100}) night(time);
   const auto verdicts = [&](double device, double enqueue, double wall) {
     pair(device, enqueue, wall);
     const Judgement made = judge(snapshot, {});
     return gist_of(made.comparisons.at(0)) + ", " + gist_of(made.comparisons.at(1)) +
            (made.restarts.empty() ? "" : ", restarts");
   };
-  EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code, restarts");
   EXPECT_EQ(verdicts(0.88, 100, 3.7), "regression code, regression code");
   EXPECT_EQ(verdicts(0.55, 2, 0.7), "improvement code, inconclusive, restarts");
   EXPECT_EQ(verdicts(1.14, 1, 0.8), "regression code, unchanged");
-  pair(1.14, 0.01, 0.27);
+  night(114);
+  EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code, restarts");
   snapshot.cases[0].is_accepted = true;
   EXPECT_NEAR(*judge(snapshot, {}).comparisons.at(0).ratio, 0.27, 1e-9);
 }

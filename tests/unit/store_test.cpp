@@ -51,7 +51,8 @@ TEST_F(Store, GivesBackEveryFieldOfARunAndItsResults) {
                 {{"a.so"}, "^f", {"gpu"}, {}, {{"n", {"1"}}}, true, {1, 2}},
                 {{"host", "h"}},
                 {{"plugin b.so", Status::crashed, "died", true}}};
-  const std::vector<Times> samples{{1.5, 2, 3, 4}, {std::nullopt, std::nullopt, 5, 6}};
+  const std::vector<Times> samples{{1.5, 2, 3, 4},
+                                   {.wall_ns = 5, .enqueue_ns = 6, .rejected = true}};
   Result result{
       0,
       {"f/n:1", "f", {{"n", "1"}}, {"large"}},

@@ -250,7 +250,8 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   const Nanoseconds least = slice.time / 5;
   while (taken.size() < slice.most_samples) {
     const Nanoseconds elapsed = Steady::now() - start;
-    if (slice.precision > 0 && taken.size() >= fewest_to_judge && elapsed >= least &&
+    if (slice.precision > 0 &&
+        taken.size() >= (is_brief() ? fewest_to_judge / 2 : fewest_to_judge) && elapsed >= least &&
         relative_error_of_median(headlines) <=
             std::max(slice.precision, finest_precision(headlines.back()))) {
       break;
@@ -272,7 +273,7 @@ std::vector<Times> Launcher::take(const Slice& slice) {
 double Launcher::finest_precision(double time_ns) const {
   if (!is_brief()) return 0;
   return traits().has_only_host_times ? 0.03
-                                      : std::max(0.001, settings_.timer.tick_ns / 4 / time_ns);
+                                      : std::max(0.0015, settings_.timer.tick_ns / 4 / time_ns);
 }
 
 // Half of what seems to fit, so that one quick iteration cannot make the slice overrun.
