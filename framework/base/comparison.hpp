@@ -67,7 +67,10 @@ struct Reason {
     needs_no_pairs,
     not_paired,
     too_few_pairs,
-    files_unseen,
+    old_side_has_moved,
+    control_explains,
+    control_is_level,
+    no_control,
     earlier_settings_faster,
     driver_changed,
     slow_machine,
@@ -102,6 +105,7 @@ struct CommitRange {
   std::optional<std::string> first_bad;
   std::string source;                 // from the repository's root; empty if it is not in there
   std::vector<ParamOverride> params;  // with which the run made its cases
+  std::string database;               // unless it is the default one
 };
 
 struct Comparison : ComparisonKey, Finding {

@@ -153,7 +153,8 @@ struct MeasureOptions {
   Slice slice;
   bool fixed_sample_time = false;  // the user chose it, so no launch ends sooner
   bool drop_throttled = false;
-  bool finds_peaks = false;  // of each device, for the results that declare their work
+  bool finds_peaks = false;       // of each device, for the results that declare their work
+  bool measures_control = false;  // beside the launches, for the gate
   // Unless so, a worker runs only kerf's host code, which keeps to one queue and leaves no thread.
   bool runs_user_code = true;
   bool isolate = false;              // a worker for each launch

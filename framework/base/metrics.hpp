@@ -58,6 +58,12 @@ inline constexpr OwnMetric cache_size{"limit.cache_size", "B", Better::higher, f
 inline constexpr OwnMetric launch_limit{"limit.launch", "ns", Better::lower, false, never};
 inline constexpr OwnMetric occupancy_limit{"limit.occupancy", "%", Better::higher, false, 5};
 
+// See base/control.hpp.
+inline constexpr OwnMetric control_arithmetic{"control.arithmetic", "ns", Better::lower, false,
+                                              never};
+inline constexpr OwnMetric control_memory{"control.memory", "ns", Better::lower, false, never};
+inline constexpr OwnMetric control_launch{"control.launch", "ns", Better::lower, false, never};
+
 // The hardware's counters.
 inline constexpr OwnMetric dram_bytes{"hw.dram_bytes", "B", Better::lower, false, 1e6, 1.05};
 inline constexpr OwnMetric dram_rate{"hw.dram_rate", "GB/s", Better::higher, false, 50, 1.05};

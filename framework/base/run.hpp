@@ -68,6 +68,7 @@ inline bool is_usual_main_branch(std::string_view name) {
 // Keys of a run's context.
 inline constexpr const char* default_branch_key = "default_branch";
 inline constexpr const char* checkout_key = "checkout";
+inline constexpr const char* uncommitted_key = "uncommitted_changes";
 inline constexpr const char* method_key = "method";
 
 // To be raised when kerf comes to measure in a way that moves figures.

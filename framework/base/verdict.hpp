@@ -16,10 +16,10 @@ constexpr auto spellings(Verdict /*tag*/) {
 }
 
 // Why a case is slower, or faster.
-enum class Cause { code, driver, machine };
+enum class Cause { code, driver, environment, machine };
 
 constexpr auto spellings(Cause /*tag*/) {
-  return std::to_array<std::string_view>({"code", "driver", "machine"});
+  return std::to_array<std::string_view>({"code", "driver", "environment", "machine"});
 }
 
 // What a command comes to. The values are the exit statuses.

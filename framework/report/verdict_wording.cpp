@@ -90,8 +90,15 @@ const char* sentence_for(Reason::Kind kind) {
       return "history judges, as {}";
     case too_few_pairs:
       return "history judges, as the pairs are too few to clear the build";
-    case files_unseen:
-      return "history judges, as kerf cannot see which files the case reads";
+    case old_side_has_moved:
+      return "history judges, as the old build no longer reads as it did";
+    case control_explains:
+      return "kerf's control takes {} times as long too";
+    case control_is_level:
+      return "kerf's control takes {} times as long, which does not explain it; look at what else "
+             "the case reads, such as files, variables and libraries";
+    case no_control:
+      return "no control shows that the machine is slower";
     case earlier_settings_faster:
       return "tonight's build is faster under the driver's earlier settings";
     case driver_changed:
@@ -229,6 +236,7 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
                     shell_word(short_commit(each->commits.first_bad)));
     if (commands.size() == most || !ranges.insert(range).second) continue;
     std::string flags = each->case_name.ends_with("/cache:cold") ? " --cache cold" : "";
+    if (!each->commits.database.empty()) flags += " --db " + shell_word(each->commits.database);
     for (const ParamOverride& param : each->commits.params)
       flags += " --param " + shell_word(to_string(param));
     if (each->metric == time_metric && each->threshold != Policy().threshold)

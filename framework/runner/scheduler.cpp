@@ -377,6 +377,11 @@ class Scheduler {
     for (Job* job : group.jobs)
       untraced.push_back(std::exchange(job->untraced, std::nullopt).value_or(Attempt()));
     join_passes(made, untraced);
+    // Of the last side alone, which is the one that has a history.
+    if (LaunchOutcome& last = made.back().outcome;
+        last.status == Status::ok && is_ok(group.jobs.back()))
+      std::ranges::move(slots_.back().pool.control(slots_.back().worker),
+                        std::back_inserter(last.metrics));
     group.ratios.resize(slots_.size());
     std::size_t gained = 0;
     for (const std::size_t side : taking_part_) {

@@ -190,6 +190,24 @@ const Peaks& WorkerPool::peaks(std::unique_ptr<Worker>& worker) {
   return *peaks_;
 }
 
+std::vector<Metric> WorkerPool::control(std::unique_ptr<Worker>& worker) {
+  const auto now = std::chrono::steady_clock::now;
+  if (options_->measures_control && now() > control_valid_until_ && (worker || target_->is_host)) {
+    const ScopedTimer timer(spent.measuring);
+    Allowance allowance{start_up_time(options_->timeout)};
+    try {
+      control_ = target_->is_host ? measure_host_control()
+                                  : worker->ask_for<Control>(MeasureControl(), allowance);
+      control_valid_until_ = now() + std::chrono::milliseconds(250);
+    } catch (const WorkerFault&) {
+      retire(worker);
+      control_ = {};
+      control_valid_until_ = decltype(control_valid_until_)::max();
+    }
+  }
+  return metrics_of(control_);
+}
+
 void WorkerPool::retire(std::unique_ptr<Worker>& worker) {
   if (!worker) return;
   const ScopedTimer timer(spent.start_up);

@@ -54,6 +54,10 @@ class WorkerPool {
   // Measured once, in this worker, which is retired if that fails. They are then all 0.
   const Peaks& peaks(std::unique_ptr<Worker>& worker);
 
+  // The control's metrics, if the options ask for them. It is measured anew, likewise, unless it
+  // has just been. The host's needs no worker.
+  std::vector<Metric> control(std::unique_ptr<Worker>& worker);
+
   // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.
   // `worker` may be null, and is null afterwards.
   void retire(std::unique_ptr<Worker>& worker);
@@ -95,6 +99,8 @@ class WorkerPool {
   Nanoseconds start_cost_{};
   std::optional<TimerQuality> timer_;
   std::optional<Peaks> peaks_;
+  Control control_;
+  std::chrono::steady_clock::time_point control_valid_until_;
   std::optional<WorkerFault> given_up_;
 };
 

@@ -80,8 +80,8 @@ Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOption
   if (named && !files.front().content.origin && !run.commit.value_or("").starts_with(*named)) {
     run.commit = named;
     // Those of the checkout are another commit's.
-    if (!files.front().content.context.contains("uncommitted_changes"))
-      run.context.erase("uncommitted_changes");
+    if (!files.front().content.context.contains(uncommitted_key))
+      run.context.erase(uncommitted_key);
   }
   for (const ImportFile& file : files) {
     if (file.content.origin && !file.content.origin->in_history) run.in_history = false;

@@ -36,11 +36,14 @@ std::string night_heading(const HistoryIndex& index, const Run& run,
   return heading;
 }
 
-void spell_sources_for_bisect(const Caller& caller, std::vector<Comparison>& comparisons) {
+void spell_sources_for_bisect(const Caller& caller, const Database& database,
+                              std::vector<Comparison>& comparisons) {
   if (std::ranges::none_of(comparisons, &Comparison::is_red)) return;
   const auto root = Repository{caller}.try_to_ask({"rev-parse", "--show-toplevel"});
   for (Comparison& each : comparisons) {
     std::error_code unknown;
+    if (root && database.path() != default_database)
+      each.commits.database = std::filesystem::proximate(database.path(), *root, unknown);
     if (root && !each.commits.source.empty() && each.commits.source != built_in_source)
       each.commits.source = std::filesystem::proximate(
           std::filesystem::absolute(each.commits.source), *root, unknown);
@@ -65,7 +68,7 @@ Conclusion Outcome::conclusion() const {
 void present_night(const Caller& caller, Database& database, const HistoryIndex& index,
                    const Run& run, const Policy& policy, std::vector<Comparison> comparisons,
                    Outcome& outcome) {
-  spell_sources_for_bisect(caller, comparisons);
+  spell_sources_for_bisect(caller, database, comparisons);
   warn_of_hidden_history(database, index, run, comparisons, caller.observer);
   warn_of_verdicts(database, run, policy, comparisons, caller.observer);
   outcome.heading = night_heading(index, run, comparisons);

@@ -88,6 +88,7 @@ class NightPairs : PairedNight {
   struct NightCase {
     std::optional<Result> pinned;  // the result whose build is the pin
     std::string pinned_build;
+    bool keeps_pin = false;  // as it is committed, and tonight's build is not
     const OldBuild* old = nullptr;
     PairRecords records;
     bool needs_new_pin = false;  // the old one is of no more use
@@ -128,6 +129,8 @@ bool NightPairs::find_pins(Database& database, const Run& run) {
     if (pin == nullptr) continue;
     own.pinned = read_result(database, pin->result);
     own.pinned_build = pin->build;
+    own.keeps_pin = run.context.contains(uncommitted_key) &&
+                    !index.run(pin->run).context.contains(uncommitted_key);
     any = true;
   }
   return any;
@@ -327,7 +330,8 @@ bool NightPairs::is_paired(const Job& job) const {
 
 PinState NightPairs::pin_state(const NightCase& own) const {
   if (!own.pinned) return PinState::absent;
-  if (!options.baseline.empty() || !own.records.contains(OldSide::build)) return PinState::unused;
+  if (!options.baseline.empty() || own.keeps_pin || !own.records.contains(OldSide::build))
+    return PinState::unused;
   if (own.needs_new_pin) return PinState::unusable;
   return own.records.at(OldSide::build).state == PairState::same ? PinState::same
                                                                  : PinState::paired;

@@ -45,6 +45,7 @@ class RunSession {
     const ScopedTimer timer(finding_);
     run_.key = options.key;
     measure_.finds_peaks = true;
+    measure_.measures_control = options.pairs();
     const Selection selection = with_sources(options.selection);
     Survey survey(caller, measure_.timeout, run_.faults);
     listings_ = survey.cases(selection, generated);

@@ -23,6 +23,7 @@
 #include "runner/wire/messages.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/queue.hpp"
+#include "worker/measure/control.hpp"
 #include "worker/measure/probes.hpp"
 
 namespace kerf {
@@ -184,6 +185,12 @@ class Server {
     return measure_peaks(*worker().queue, order.timer, order.memory);
   }
 
+  Reply answer(const MeasureControl& /*order*/) {
+    phase_.enter(Phase::timer);
+    if (!control_) control_.emplace(*worker().queue);
+    return control_->measure();
+  }
+
   // The plugin's `measure` blocks, so the orders of a launch are taken from inside it.
   Reply answer(const Prepare& order) {
     const auto exchange = [&](Samples samples) -> std::optional<Slice> {
@@ -210,6 +217,7 @@ class Server {
   std::string library_;  // of the driver
   std::unique_ptr<LoadedDriver> driver_;
   std::optional<WorkerState> worker_;
+  std::optional<ControlKernels> control_;
   std::map<std::string, std::unique_ptr<Plugin>> plugins_;
 };
 

@@ -106,7 +106,7 @@ class BuildFiles:
             and any(
                 file.is_relative_to(folder)
                 and not any(
-                    p.startswith((".", "__pycache__")) for p in file.relative_to(folder).parts
+                    p.startswith((".", "__pycache__")) for p in file.relative_to(folder).parts[:-1]
                 )
                 for folder in self._folders
             )

@@ -36,16 +36,24 @@ class Redirect:
         return (copy and PathFinder.find_spec(name, [str(copy)])) or spec
 
 
+def project_of(file: Path) -> Path:
+    """Its repository, or else the folder above its own."""
+    repositories = (folder for folder in file.parents if (folder / ".git").exists())
+    return next(repositories, file.parent.parent)
+
+
 def enter_build(file: Path, kept_root: str, kept_folder: str) -> set[Path]:
     """Sets the module path and the working folder. Gives the folders of the build's own files."""
-    folders = {file.parent, Path.cwd()}
+    folders = {file.parent, Path.cwd(), project_of(file)}
     redirect = None
     if kept_root:
         redirect = Redirect([Path("/")], Path(kept_root))
         folder = Path(kept_root + kept_folder)
         folder.mkdir(parents=True, exist_ok=True)
         # Today's too: a file that is read from there must be noted, so that its change shows.
-        folders |= {Path(kept_folder), "/" / file.parent.relative_to(kept_root)}
+        original = "/" / file.relative_to(kept_root)
+        project = project_of(original)
+        folders |= {Path(kept_folder), original.parent, project, Path(f"{kept_root}{project}")}
         folders |= {folder} if kept_folder != "/" else set()
     elif checkout := os.environ.get("KERF_CHECKOUT"):
         # A build that makes an editable install leads every side to the copy that was built last.

@@ -96,7 +96,7 @@ TEST_F(Measuring, ARunWithCompareMeasuresASuspectAgainBeforeItAccuses) {
 
   const Outcome slower = run(nightly, {{"WORK", "200000"}});
   EXPECT_GT(slower.comparison("one")["ratio"], 10);
-  EXPECT_EQ(slower.comparison("one")["cause"], "machine") << "its build is the same";
+  EXPECT_EQ(slower.comparison("one")["cause"], "environment") << "its build is the same";
 }
 
 TEST_F(Measuring, AMissingCheckAndAForgottenResetAreBothPointedOut) {

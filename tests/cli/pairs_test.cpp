@@ -173,7 +173,7 @@ TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
   night();
   set_work(heavy);
   const Outcome outcome = night({"--baseline", "old.yaml"});
-  EXPECT_EQ(gist(outcome), "1 regression");
+  EXPECT_EQ(gist(outcome), "1 regression code");
   EXPECT_THAT(outcome.comparison("spin")["message"], HasSubstr("the --baseline uses"));
 }
 
@@ -233,7 +233,7 @@ TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
        {"sed -i 's/WORK 3000/WORK 3001/' kerf.db.builds/??????*", "rm -r *.builds"}) {
     shell(harm);
     const Outcome outcome = night();
-    EXPECT_EQ(gist(outcome), "1 regression") << harm;
+    EXPECT_EQ(gist(outcome), "1 regression code") << harm;
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("history judges"), HasSubstr("or damaged")));
   }
   // A sound night becomes the new pin.
@@ -246,8 +246,11 @@ TEST_F(Pairs, HistoryJudgesWhereTheKeptBuildIsDamagedOrGone) {
 // Label: slow
 TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
   source = plugin("adjustable");
-  const Environment slow{{"WORK", "20000"}};
   for (int count = 0; count < 3; ++count) night({}, {{"WORK", "20"}});
+  // As if the machine had been as much faster then as the case was.
+  sql("UPDATE launch_metrics SET value = value / 1e5 WHERE metric_id IN (SELECT id FROM metrics "
+      "WHERE name LIKE 'control.%')");
+  const Environment slow{{"WORK", "20000"}};
   for (int count = 0; count < 2; ++count) {
     const Outcome outcome = night({}, slow);
     EXPECT_EQ(gist(outcome, "one"), "0 level machine");
@@ -255,6 +258,36 @@ TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
   }
   EXPECT_THAT(sql("SELECT count(*) FROM regressions"), ElementsAre("0"));
   EXPECT_EQ(gist(night({}, slow), "one"), "1 regression machine");
+}
+
+TEST_F(Pairs, AVariableThatOnlyThePluginReadsIsRedAtOnce) {
+  source = plugin("adjustable");
+  night({}, {{"WORK", "20"}});
+  EXPECT_EQ(gist(night({}, {{"WORK", "20000"}}), "one"), "1 regression environment");
+}
+
+// Label: slow
+TEST_F(Pairs, ALostPinKeepsItsTimeAndNoSlowerNightTakesItsPlace) {
+  set_work(10 * heavy);
+  night();
+  set_work(light);
+  ASSERT_EQ(gist(night()), "0 improvement code pairs");
+  shell("rm -r kerf.db.builds");
+  set_work(heavy / 5);
+  EXPECT_EQ(gist(night()), "1 regression code");
+  EXPECT_EQ(gist(night()), "1 regression code");
+}
+
+// Label: slow
+TEST_F(Pairs, UncommittedWorkDoesNotReplaceACommittedPin) {
+  set_work(heavy);
+  shell("git init -q; git add spin.* work.h; git -c user.name=a -c user.email=a@b commit -qm a");
+  first_night();
+  set_work(light);
+  ASSERT_EQ(run({source, "--compare", "--launches", "7", "--max-samples", "4", "--branch", "main"})
+                .verdict("spin"),
+            "improvement");
+  EXPECT_THAT(sql("SELECT count(*) FROM result_builds WHERE pin != ''"), ElementsAre("1"));
 }
 
 TEST_F(Pairs, ADriverSettingThatCostsTimeIsRedAtOnce) {

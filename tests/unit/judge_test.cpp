@@ -4,8 +4,11 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <random>
 
+#include "base/control.hpp"
 #include "base/spelling.hpp"
+#include "property.hpp"
 
 namespace kerf::test {
 namespace {
@@ -29,7 +32,8 @@ Comparison with(Comparison comparison, const Change& change) {
 }
 
 std::string gist_of(const Comparison& verdict) {
-  return to_string(verdict.verdict) + (verdict.cause ? " " + to_string(*verdict.cause) : "");
+  return to_string(verdict.verdict) + (verdict.cause ? " " + to_string(*verdict.cause) : "") +
+         (verdict.suspect ? " suspect" : "");
 }
 
 TEST(Causes, FollowFromPairsAndHistory) {
@@ -50,6 +54,12 @@ TEST(Causes, FollowFromPairsAndHistory) {
   const auto few_pairs = with(found(Verdict::inconclusive, 1),
                               [](auto& each) { each.evidence = 2, each.ratio_high = 2.5; });
   const Comparison gross = found(Verdict::regression, 4);
+  const auto new_package = with(slowed, [](auto& each) {
+    each.changes = {{"python", "torch 2.10", "torch 2.11"}};
+  });
+  const auto new_source = with(slowed, [](auto& each) {
+    each.changes = {{"source_hash", "a", "b"}};
+  });
   const std::vector<std::pair<Evidence, const char*>> table{
       {{as_before, slowed, {}, paired}, "regression code"},
       {{new_driver, slowed, {}, paired}, "regression code"},
@@ -58,22 +68,32 @@ TEST(Causes, FollowFromPairsAndHistory) {
       {{as_before, as_before, {}, paired}, "unchanged"},
       {{as_before, {}, {}, same}, "unchanged"},
       {{as_before, {}, slowed, same}, "regression driver"},
-      {{new_driver, as_before, {}, paired}, "regression driver"},
+      {{new_driver, as_before, {}, paired, "", true, 2}, "regression driver"},
       {{new_setting, {}, {}, same}, "regression driver"},
-      {{new_setting, {}, as_before, same}, "inconclusive machine"},
-      {{new_cache, {}, {}, same}, "inconclusive machine"},
-      {{slowed, as_before, {}, paired}, "unchanged machine"},
-      {{third_night, as_before, {}, paired}, "regression machine"},
-      {{third_night, as_before, {}, paired, "", true, false}, "unchanged machine"},
+      // The machine is an excuse only as far as the control has slowed.
+      {{new_setting, {}, as_before, same, "", true, 1.8}, "inconclusive machine"},
+      {{new_cache, {}, {}, same, "", true, 1.8}, "inconclusive machine"},
+      {{slowed, as_before, {}, paired, "", true, 1.5}, "unchanged machine"},
+      {{slowed, {}, {}, unpaired, "", true, 2}, "inconclusive machine"},
+      {{gross, as_before, {}, paired, "", true, 3}, "unchanged machine"},
+      {{third_night, as_before, {}, paired, "", true, 2}, "regression machine"},
+      {{third_night, as_before, {}, paired, "", false, 2}, "unchanged machine"},
       {{beside_neighbour, as_before, {}, paired}, "unchanged machine"},
+      {{slowed, as_before, {}, paired, "", true, 1.1}, "unchanged environment suspect"},
+      {{slowed, {}, {}, same}, "inconclusive environment suspect"},
+      {{slowed, as_before, {}, paired, "", true, 1.1, true}, "regression environment"},
+      {{gross, as_before, {}, paired, "", true, 1.7}, "regression environment"},
+      {{new_package, as_before, {}, paired, "", true, 1}, "regression environment"},
+      {{slowed, as_before, {}, partly, "a file is not kept"}, "regression environment"},
+      {{new_source, {}, {}, unpaired, "the pinned build is gone", true, 1}, "regression code"},
       // History judges alone where pairs prove nothing.
       {{slowed}, "regression"},
-      {{slowed, as_before, {}, partly, "a file is not kept"}, "regression"},
       {{slowed, as_before, {}, paired, "the --baseline shares a file"}, "regression"},
       {{slowed, few_pairs, {}, paired}, "regression"},
       {{slowed, found(Verdict::inconclusive, 1.5), {}, paired}, "regression"},
-      {{gross, as_before, {}, paired, "", false}, "regression"},
-      {{slowed, as_before, {}, paired, "", false}, "unchanged machine"},
+      {{as_before, gross, {}, paired}, "unchanged"},
+      {{as_before, found(Verdict::improvement, 0.2), {}, paired}, "unchanged"},
+      {{as_before, found(Verdict::improvement, 0.2), {}, paired, "", true, 4}, "improvement code"},
       {{found(Verdict::missing, 1), as_before, {}, paired}, "missing"}};
   for (const auto& row : table)
     EXPECT_EQ(gist_of(weigh(row.first)), row.second) << "row " << &row - table.data();
@@ -183,20 +203,45 @@ TEST_F(Judging, PairsDecideTheVerdictTheFlagAndThePinTogether) {
   EXPECT_EQ(gist_of(judge(snapshot, {}).comparisons.at(0)), "unchanged");
 }
 
+TEST_F(Judging, WhateverACaseReadsAFivefoldSlowdownIsRedOnItsFirstNight) {
+  expect_always([&](unsigned seed) {
+    std::mt19937 random(seed);
+    const auto between = [&](double low, double high) {
+      return std::uniform_real_distribution(low, high)(random);
+    };
+    snapshot.cases[0] = {};
+    earlier.clear();
+    const bool has_control = random() % 4 != 0;
+    const auto live = [&](double factor) {
+      const double machine = between(1, 1.3);
+      night(100 * factor * machine * between(0.95, 1.05));
+      for (Launch& launch : snapshot.cases[0].tonight.result.launches) {
+        if (has_control)
+          launch.metrics = metrics_of(Control{1000 * machine * between(0.9, 1.1), 1000});
+      }
+    };
+    for (std::size_t nights = 1 + random() % 30; nights > 0; --nights) live(1);
+    live(between(5, 50));
+    // What has changed is in the build, or else the pairs are level, or absent, or prove nothing.
+    const auto state = static_cast<PairState>(random() % 4);
+    if (state == PairState::paired || state == PairState::partly) pair(random() % 2 == 0 ? 1 : 5);
+    snapshot.cases[0].tonight.pairs[OldSide::build].state = state;
+    RC_ASSERT(to_string(judge(snapshot, {}).comparisons.at(0).verdict) == "regression");
+  });
+}
+
 TEST_F(Judging, AVerdictNeverContradictsTheWallTime) {
   for (const double time : {100, 100, 100}) night(time);
   const auto verdicts = [&](double device, double enqueue, double wall) {
     pair(device, enqueue, wall);
     const Judgement made = judge(snapshot, {});
-    return gist_of(made.comparisons.at(0)) + ", " + gist_of(made.comparisons.at(1)) +
-           (made.restarts.empty() ? "" : ", restarts");
+    return gist_of(made.comparisons.at(0)) + ", " + gist_of(made.comparisons.at(1));
   };
   EXPECT_EQ(verdicts(0.88, 100, 3.7), "regression code, regression code");
-  EXPECT_EQ(verdicts(0.55, 2, 0.7), "improvement code, inconclusive, restarts");
+  EXPECT_EQ(verdicts(0.55, 2, 0.7), "improvement code, inconclusive");
   EXPECT_EQ(verdicts(1.14, 1, 0.8), "regression code, unchanged");
   night(114);
-  EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code, restarts");
-  snapshot.cases[0].is_accepted = true;
+  EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code");
   EXPECT_NEAR(*judge(snapshot, {}).comparisons.at(0).ratio, 0.27, 1e-9);
 }
 

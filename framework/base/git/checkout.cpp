@@ -180,7 +180,7 @@ void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
   if (head && !run.commit) {
     run.commit = head;
     const auto changes = git.try_to_ask({"--no-optional-locks", "status", "--porcelain", "-uno"});
-    if (changes && !changes->empty()) run.context["uncommitted_changes"] = "yes";
+    if (changes && !changes->empty()) run.context[uncommitted_key] = "yes";
   }
   if (!run.commit) run.commit = job.commit;
   const auto main = job.default_branch || !head ? job.default_branch : default_branch(git);

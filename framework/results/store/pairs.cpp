@@ -54,6 +54,13 @@ std::string read_build(Database& database, ResultId result) {
   return build;
 }
 
+std::set<ResultId> read_moved_pins(Database& database) {
+  std::set<ResultId> results;
+  Query rows = database.query("SELECT result_id FROM result_builds WHERE pin = ?", PinMove::moved);
+  for (ResultId id = 0; rows.next(id);) results.insert(id);
+  return results;
+}
+
 std::vector<KeptResult> read_pin_candidates(Database& database) {
   const char* sql =
       "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +58,9 @@ PairRecords read_pair_records(Database& database, ResultId result);
 
 // The hash; empty if its build was not kept.
 std::string read_build(Database& database, ResultId result);
+
+// The results whose builds have taken the place of an earlier pin.
+std::set<ResultId> read_moved_pins(Database& database);
 
 struct KeptResult {
   ResultId result = 0;

@@ -3,7 +3,7 @@
 //   ListDevices -> DeviceList      ListCases -> CaseList      OpenDevice -> Opened
 //   CheckTimer  -> TimerQuality    Prepare   -> Samples, empty: the case is warm
 //   Slice       -> Samples         Finish    -> LaunchOutcome  MeasurePeaks -> Peaks
-//   ListFamilies -> FamilyList     DescribeMachine -> MachineFacts
+//   ListFamilies -> FamilyList     DescribeMachine -> MachineFacts   MeasureControl -> Control
 //
 // A LaunchOutcome may answer Prepare or Slice too, when the case stops early. A Refusal may answer
 // anything, and any number of Entered may come before a reply. kerf and its worker are built
@@ -18,6 +18,7 @@
 
 #include "base/advice.hpp"
 #include "base/case.hpp"
+#include "base/control.hpp"
 #include "base/device.hpp"
 #include "base/launch.hpp"
 #include "base/system/build_files.hpp"
@@ -75,6 +76,10 @@ struct MeasurePeaks {
   bool operator==(const MeasurePeaks&) const = default;
 };
 
+struct MeasureControl {
+  bool operator==(const MeasureControl&) const = default;
+};
+
 struct Prepare {
   ListCases source;
   std::string case_name;
@@ -87,7 +92,7 @@ struct Finish {
 };
 
 using Order = std::variant<ListDevices, ListCases, OpenDevice, CheckTimer, Prepare, Slice, Finish,
-                           MeasurePeaks, ListFamilies, DescribeMachine>;
+                           MeasurePeaks, ListFamilies, DescribeMachine, MeasureControl>;
 
 struct MachineFacts {
   Context context;
@@ -129,7 +134,7 @@ struct Refusal {
 };
 
 using Reply = std::variant<DeviceList, CaseList, Opened, TimerQuality, Samples, LaunchOutcome,
-                           Refusal, Peaks, FamilyList, MachineFacts, Entered>;
+                           Refusal, Peaks, FamilyList, MachineFacts, Entered, Control>;
 
 std::string encode(const Order& order);
 std::string encode(const Reply& reply);

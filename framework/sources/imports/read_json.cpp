@@ -163,7 +163,7 @@ BenchmarkTable read_pytest_benchmark(const ImportJson& document) {
   } else {
     context.set("commit", text_of(document, "/commit_info/id"));
   }
-  if (member(document, "/commit_info/dirty") == true) context.set("uncommitted_changes", "yes");
+  if (member(document, "/commit_info/dirty") == true) context.set(uncommitted_key, "yes");
   for (const ImportJson& benchmark : member(document, "/benchmarks")) {
     // Tests in different files may share the short name.
     Fields row =

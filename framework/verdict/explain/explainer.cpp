@@ -133,6 +133,9 @@ std::string likeliest_cause(const Explanation& found, const std::string& in_sour
   if (judged.cause == Cause::driver) changes = {driver};
   if (judged.cause == Cause::machine) changes = {machine};
   std::erase(changes, "");
+  if (changes.empty() && judged.cause == Cause::environment)
+    return "Neither the build nor the machine is slower, so look at what else the case reads, such "
+           "as files, variables and libraries.";
   if (changes.empty() && judged.cause == Cause::machine)
     return "The likeliest cause is the machine: the build is not slower than the old one.";
   if (changes.empty() && !found.source_diff.empty())

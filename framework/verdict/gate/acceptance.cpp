@@ -89,6 +89,14 @@ std::vector<std::pair<std::string, std::string>> accept_rename(Database& databas
     const bool is_new_already = to.starts_with(from + "/") && (name + "/").starts_with(to + "/");
     if ((name + "/").starts_with(from + "/") && !is_new_already) names.insert(name);
   }
+  // `kerf ab` stores only the new name of a case that one side lacks.
+  for (const auto& series : index.series()) {
+    const std::string& name = series.first.first;
+    const auto is_ab = [&](const Entry& entry) { return index.run(entry.run).kind == RunKind::ab; };
+    if ((name + "/").starts_with(to + "/") &&
+        std::ranges::all_of(index.entries(database, series.first), is_ab))
+      names.insert(from + name.substr(to.size()));
+  }
   if (names.contains(from)) names = {from};
   if (names.empty()) throw Error("no stored case is named '{0}' or '{0}/...'", from);
   std::vector<std::pair<std::string, std::string>> renamed;

@@ -48,17 +48,6 @@ std::optional<double> base_off_scale(const Comparison& comparison, double scaled
   return sign * comparison.base.value_or(0) >= 0 ? 0 : comparison.base;
 }
 
-// A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
-// A count that is the same in every launch has no such noise.
-double unseen_noise(const Measured& measured, const Comparison& comparison) {
-  if (measured.result.device.type != DeviceType::cpu || !ran_in_virtual_machine(measured.run))
-    return 0;
-  const std::vector<double> values = measured_values(measured.result, comparison.metric);
-  const bool is_exact = comparison.unit != "ns" &&
-                        std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
-  return is_exact ? 0 : 0.7;
-}
-
 }  // namespace
 
 std::optional<Comparison> by_status(const Result* base, const Result& fresh, const Policy& policy) {
@@ -130,7 +119,19 @@ void conclude(Comparison& comparison, const Finding& finding) {
     comparison.reasons.push_back({Why::direction_assumed});
 }
 
-bool SeriesSet::add(Comparison& comparison, std::vector<Night> earlier, const Measured& fresh) {
+// A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
+// A count that is the same in every launch has no such noise.
+double unseen_noise(const Measured& measured, const Comparison& comparison) {
+  if (measured.result.device.type != DeviceType::cpu || !ran_in_virtual_machine(measured.run))
+    return 0;
+  const std::vector<double> values = measured_values(measured.result, comparison.metric);
+  const bool is_exact = comparison.unit != "ns" &&
+                        std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  return is_exact ? 0 : 0.7;
+}
+
+bool SeriesSet::add(Comparison& comparison, std::vector<Night> earlier, const Measured& fresh,
+                    bool has_had_other_driver) {
   const bool has_baseline = !earlier.empty() && !earlier.back().superseded;
   std::erase_if(earlier, [](const Night& night) { return !(night.value > 0); });
   const double value = on_scale(*comparison.value, comparison.scale);
@@ -157,11 +158,16 @@ bool SeriesSet::add(Comparison& comparison, std::vector<Night> earlier, const Me
   earlier.push_back({fresh.run.id, value, launch_values(fresh.result, comparison)});
   const std::string group =
       comparison.device_name + '\n' + comparison.driver_version + '\n' + comparison.metric;
-  series_.push_back({.nights = std::move(earlier),
-                     .threshold = comparison.threshold,
-                     .group = groups_.try_emplace(group, groups_.size()).first->second,
-                     .unseen_noise = unseen_noise(fresh, comparison),
-                     .fail_on_suspects = policy_.fail_on_suspects});
+  // A control shows most of that noise, and a new driver is the likelier cause.
+  const bool has_evidence =
+      has_had_other_driver ||
+      find_metric(fresh.result, std::string(own::control_arithmetic.name)) != nullptr;
+  series_.push_back(
+      {.nights = std::move(earlier),
+       .threshold = comparison.threshold,
+       .group = groups_.try_emplace(group, groups_.size()).first->second,
+       .unseen_noise = std::min(unseen_noise(fresh, comparison), has_evidence ? 0.2 : HUGE_VAL),
+       .fail_on_suspects = policy_.fail_on_suspects});
   return true;
 }
 
@@ -172,7 +178,7 @@ bool SeriesSet::add(Comparison& comparison, const Measured& base, const Measured
   double& unseen = series_.back().unseen_noise;
   unseen = base.run.id == fresh.run.id && base.run.id != 0
                ? 0
-               : std::max(unseen, unseen_noise(base, comparison));
+               : std::max(unseen_noise(fresh, comparison), unseen_noise(base, comparison));
   return true;
 }
 

@@ -40,6 +40,9 @@ bool hold_against(Comparison& comparison, const Measured& base, const Measured& 
 // Takes in what the statistics found on the comparison's scale.
 void conclude(Comparison& comparison, const Finding& finding);
 
+// As MetricSeries has it.
+double unseen_noise(const Measured& measured, const Comparison& comparison);
+
 // Gathers the series of results from different times, which share the chance of a false alarm.
 class SeriesSet {
  public:
@@ -47,7 +50,8 @@ class SeriesSet {
 
   // `earlier` are on the comparison's scale. False, and nothing is added, if there is no ratio: a
   // time is zero, or no night is left of the baseline. It may widen the comparison's threshold.
-  bool add(Comparison& comparison, std::vector<Night> earlier, const Measured& fresh);
+  bool add(Comparison& comparison, std::vector<Night> earlier, const Measured& fresh,
+           bool has_had_other_driver = false);
 
   // The same with one earlier run.
   bool add(Comparison& comparison, const Measured& base, const Measured& fresh);

@@ -48,6 +48,16 @@ bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run
       std::count(devices.begin(), devices.end(), device_name(base.device.id)) == 0) {
     return false;  // an import names its devices in full
   }
+  // A family's new winner is a new case, which would otherwise pass however slow it is.
+  const auto& winners = fresh.selection.winners;
+  const auto is_of_family = [&](const ChosenCase& each) {
+    return each.name.starts_with(base.definition.family + "/");
+  };
+  if (!earlier.selection.winners.empty() && std::ranges::any_of(winners, is_of_family)) {
+    Selection widened = fresh.selection;
+    widened.winners = earlier.selection.winners;
+    return Selector(widened).covers(base.definition, base.device);
+  }
   return fresh_selector.covers(base.definition, base.device);
 }
 

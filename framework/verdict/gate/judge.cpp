@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/comparison.hpp"
-#include "base/context.hpp"
+#include "base/control.hpp"
 #include "verdict/gate/comparisons.hpp"
 #include "verdict/gate/sides.hpp"
 
@@ -76,7 +76,7 @@ class Judge {
                      measured(night.tonight));
         each.reasons.push_back({Reason::Kind::clock_not_accepted});
       } else if (series_.add(each, on_scale_of(each, night.past.at(each.metric).nights),
-                             measured(night.tonight))) {
+                             measured(night.tonight), night.has_had_other_driver)) {
         owners_.emplace_back(by_history_.size(), &each - own.data());
       }
     }
@@ -120,19 +120,35 @@ class Judge {
     }
   }
 
+  // Only where it may decide, since it takes several earlier results whole.
+  void add_control(Evidence& evidence, const CaseNight& night) const {
+    const Comparison& history = evidence.history;
+    const bool is_slow = history.verdict == Verdict::regression || history.suspect;
+    evidence.was_unexplained = history.slow_nights >= 2;
+    if (!history.ratio || history.scale ||
+        !(is_slow || (evidence.builds && evidence.builds->has_changed())))
+      return;
+    const PastValues& past = night.past.at(history.metric);
+    std::vector<const Result*> baseline;
+    for (auto id = std::find(past.results.rbegin(), past.results.rend(), history.base_result);
+         id != past.results.rend() && baseline.size() < nights_to_last; ++id)
+      baseline.push_back(&snapshot_.earlier(*id).result);
+    const Result& tonight = night.tonight.result;
+    const bool with_launch = history.metric == enqueue_metric || !is_device_time(tonight.clock);
+    evidence.control = machine_slowdown(baseline, tonight, with_launch);
+    evidence.unseen_noise = unseen_noise(measured(night.tonight), history);
+    if (history.slow_nights < 2) return;
+    const auto before =
+        machine_slowdown(baseline, snapshot_.earlier(past.results.back()).result, with_launch);
+    const double slowdown = past.nights.back().value / history.base.value_or(HUGE_VAL);
+    evidence.was_unexplained = !before || !is_explained(slowdown, *before, history.threshold);
+  }
+
   void add_pairs(const CaseNight& night, std::vector<Comparison> own) {
     const Result& result = night.tonight.result;
     const bool counts = result.status == Status::ok && !night.is_accepted;
-    PairRecord record =
-        result.status == Status::ok ? record_of(night.tonight, OldSide::build) : PairRecord();
-    std::vector<Comparison> builds = judge_record(result, record, policy_);
-    const bool is_cleared = record.state == PairState::paired &&
-                            std::ranges::none_of(builds, &Comparison::is_red) &&
-                            std::ranges::any_of(builds, &Comparison::is_cleared_by_wall_time);
-    if (!counts && !is_cleared) {
-      record = {};
-      builds.clear();
-    }
+    const PairRecord record = counts ? record_of(night.tonight, OldSide::build) : PairRecord();
+    const std::vector<Comparison> builds = judge_record(result, record, policy_);
     const std::vector<Comparison> settings = judge_record(
         result, counts ? record_of(night.tonight, OldSide::settings) : PairRecord(), policy_);
     for (const Comparison& paired : builds) {
@@ -140,26 +156,26 @@ class Judge {
         own.push_back({{.metric = paired.metric}});
     }
     bool looks_slow = false;
+    PinState pin = night.build ? night.build->pin : PinState::absent;
     for (const Comparison& history : own) {
-      const Comparison& made = judgement_.comparisons.emplace_back(
-          weigh({history, of_metric(builds, history.metric), of_metric(settings, history.metric),
-                 record.state, record.note, !source_hash(result).empty(), snapshot_.is_history}));
-      looks_slow |=
-          made.verdict == Verdict::regression || made.verdict == Verdict::missing || made.suspect;
+      Evidence evidence{history,
+                        of_metric(builds, history.metric),
+                        of_metric(settings, history.metric),
+                        record.state,
+                        record.note,
+                        snapshot_.is_history};
+      evidence.has_pin = !record.base_build.empty();
+      add_control(evidence, night);
+      if (pin == PinState::paired && has_old_side_moved(evidence)) pin = PinState::unusable;
+      const Comparison& made = judgement_.comparisons.emplace_back(weigh(evidence));
+      looks_slow |= made.verdict == Verdict::regression || made.verdict == Verdict::missing ||
+                    made.suspect ||
+                    (history.metric == time_metric && history.worsening() > 1 + history.threshold);
       const Flags::key_type key{result.id, made.metric};
       if (made.is_red() && snapshot_.is_history && !snapshot_.flags.contains(key))
         judgement_.flags.emplace(key, made.worsening());
     }
     if (!night.build) return;
-    // Or history would hold the longer device or enqueue time against every later night.
-    if (is_cleared && snapshot_.is_history && !looks_slow) {
-      judgement_.restarts.push_back({.case_name = result.definition.name,
-                                     .device_name = device_name(result.device.id),
-                                     .run = night.tonight.run->id,
-                                     .reason = "its wall time has improved",
-                                     .accepted_at = night.tonight.run->started_at});
-    }
-    const PinState pin = night.build->pin;
     judgement_.builds.push_back(
         {result.id, night.build->hash,
          pin_move(pin, pin == PinState::same ? settings : builds, looks_slow)});

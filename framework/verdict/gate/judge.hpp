@@ -40,6 +40,7 @@ struct CaseNight {
   ResultId on_other_clock = 0;             // its first, if tonight is not on the clock of that
   const Acceptance* accepted = nullptr;    // the change with which the baseline starts
   bool is_accepted = false;                // this very night is
+  bool has_had_other_driver = false;       // since its baseline began
   std::optional<KeptBuild> build;          // only while the run is being recorded
 };
 
@@ -65,8 +66,7 @@ struct Judgement {
   // baseline, and a run that is no history has none of its own.
   Flags flags;
   std::vector<PinnedBuild> builds;
-  std::vector<Acceptance> restarts;  // of the series whose gain only the wall time shows
-  std::set<ResultId> look_slower;    // against their history, so that more launches may help
+  std::set<ResultId> look_slower;  // against their history, so that more launches may help
 };
 
 Judgement judge(const Snapshot& snapshot, const Policy& policy);

@@ -1,6 +1,7 @@
 #include "verdict/gate/stored_night.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/comparison.hpp"
 #include "base/order_statistics.hpp"
@@ -24,7 +25,8 @@ class SnapshotReader {
         index_(index),
         run_(run),
         policy_(policy),
-        past_(database, index, run) {}
+        past_(database, index, run),
+        moved_pins_(read_moved_pins(database)) {}
 
   // It refers to this reader, and needs the same open transaction.
   Snapshot read(const KeptBuilds& builds) {
@@ -109,6 +111,9 @@ class SnapshotReader {
              is_other_device_clock(each.figures->clock, result.clock);
     };
     if (origin && !is_alike(*origin)) night.on_other_clock = origin->figures->id;
+    night.has_had_other_driver = std::ranges::any_of(past, [&](const Past& each) {
+      return !each.superseded && each.figures->driver_version != result.device.driver_version;
+    });
     const bool has_moved = has_moved_by_method(past, result);
     for (const std::string& metric : judged_metrics(policy_, result)) {
       PastValues& values = night.past[metric];
@@ -120,10 +125,30 @@ class SnapshotReader {
                 ? !is_alike(each) || (is_apart && has_moved)
                 : metric == enqueue_metric && is_apart && result.device.type == DeviceType::gpu)
           continue;
+        if (moved_pins_.contains(each.figures->id)) follow_pairs(values, each.figures->id, metric);
         add_night(values, each, metric, past.size() < history_nights, noise_end);
       }
     }
     return night;
+  }
+
+  // Pairs have shown by how much a new pin differs from the last. The earlier nights are moved by
+  // as much, so that they go on telling the noise, and the base is the pin's time at once.
+  void follow_pairs(PastValues& past, ResultId pin, const std::string& metric) {
+    PairRecord record = read_pair_records(database_, pin)[OldSide::build];
+    const std::vector<double>& log_ratios = record.metrics[metric].log_ratios;
+    if (record.state != PairState::paired || log_ratios.empty() || past.nights.empty()) return;
+    const double ratio = std::exp(median(log_ratios));
+    // An old side that had gone wrong was replaced, and its pairs tell nothing.
+    const double before = past.nights.back().value;
+    const double own = median(measured_values(earlier(pin).result, metric));
+    if (std::abs(std::log(own / before / ratio)) >
+        std::max(std::log(gross_slowdown), std::abs(std::log(own / before))))
+      return;
+    for (Night& night : past.nights) {
+      night.value *= ratio;
+      for (double& launch : night.launches) launch *= ratio;
+    }
   }
 
   void add_night(PastValues& values, const Past& past, const std::string& metric, bool is_young,
@@ -174,6 +199,7 @@ class SnapshotReader {
   const Run& run_;
   const Policy& policy_;
   PastNights past_;
+  std::set<ResultId> moved_pins_;
   std::map<ResultId, Measurement> earlier_;
 };
 
@@ -195,7 +221,6 @@ void store_judgement(Database& database, const Judgement& judgement) {
     store_flags(database, judgement.flags);
     for (const PinnedBuild& each : judgement.builds)
       store_build(database, each.result, each.hash, each.move);
-    for (const Acceptance& each : judgement.restarts) store_acceptance(database, each, {});
   });
 }
 

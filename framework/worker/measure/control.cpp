@@ -1,0 +1,38 @@
+#include "worker/measure/control.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "control.cl.hpp"
+
+namespace kerf {
+
+ControlKernels::ControlKernels(Queue& queue)
+    : queue_(queue),
+      bytes_(std::uint64_t{queue.device().type == DeviceType::cpu ? 8U : 128U} << 20),
+      data_(queue.allocate(bytes_)),
+      program_(queue.build({std::string(embedded::control_cl)})) {
+  queue.fill({data_.get()}, bytes_, std::array<std::byte, 16>{});
+  queue.drain();
+}
+
+// The grids do not follow the number of compute units, so that the loss of one shows.
+Control ControlKernels::measure() {
+  const bool is_cpu = queue_.device().type == DeviceType::cpu;
+  return {mean_ns("arithmetic", is_cpu ? 1 << 11 : 1 << 19), mean_ns("memory", bytes_ / 32),
+          mean_ns("nothing", 1)};
+}
+
+double ControlKernels::mean_ns(const char* kernel, std::size_t items) {
+  const auto made = program_->kernel(kernel);
+  const std::size_t local =
+      std::bit_floor(std::min<std::size_t>({64, items, made->signature().max_group_size}));
+  const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {data_.get()}}};
+  return mean_control_ns([&] {
+    queue_.enqueue_kernel(*made, {1, {items, 1, 1}, {local, 0, 0}}, arguments);
+    queue_.drain();
+  });
+}
+
+}  // namespace kerf
