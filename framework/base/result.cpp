@@ -35,12 +35,20 @@ Launch summarise(std::span<const Times> samples, std::vector<Metric> metrics, bo
   std::vector<Times> free(samples.begin(), samples.end());
   const std::size_t throttled =
       std::erase_if(free, [](const Times& each) { return each.throttled; });
-  return {
-      .medians = medians_of(drop_throttled && free.size() >= fewest_unthrottled ? free : samples),
-      .samples = samples.size(),
-      .rejected = static_cast<std::size_t>(rejected),
-      .throttled = throttled,
-      .metrics = std::move(metrics)};
+  Times medians = medians_of(samples);
+  const Times of_free = drop_throttled ? medians_of(free) : Times();
+  // Each time by itself, as a launch of two passes has each in only some of its samples.
+  for (const auto time : each_time) {
+    const auto count =
+        std::ranges::count_if(free, [&](const Times& each) { return (each.*time).has_value(); });
+    if (drop_throttled && count >= std::ptrdiff_t{fewest_unthrottled})
+      medians.*time = of_free.*time;
+  }
+  return {.medians = medians,
+          .samples = samples.size(),
+          .rejected = static_cast<std::size_t>(rejected),
+          .throttled = throttled,
+          .metrics = std::move(metrics)};
 }
 
 std::size_t total(const Result& result, std::size_t Launch::*count) {

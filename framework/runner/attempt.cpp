@@ -56,8 +56,11 @@ bool absorb(Result& result, const Attempt& attempt, bool drop_throttled) {
     if (is_broken(outcome.status)) result.output = attempt.output;
     return false;
   }
-  if (!first && is_device_time(result.clock) && is_device_time(outcome.clock) &&
-      result.clock != outcome.clock) {
+  // Its wall times would hold the records' cost.
+  const bool has_lost_records = result.clock == Clock::records && outcome.clock == Clock::wall;
+  if (!first &&
+      (has_lost_records || (is_device_time(result.clock) && is_device_time(outcome.clock) &&
+                            result.clock != outcome.clock))) {
     add_warning(result,
                 fmt::format("a launch is left out, as {} worked in some workers and not in others",
                             listed_names(&BackendNames::records, " or ")));

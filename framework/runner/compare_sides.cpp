@@ -27,14 +27,23 @@ Nanoseconds time_for_more(const StoppingRule& rule, Nanoseconds taken) {
 
 void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<JobGroup>& groups,
                    const StoppingRule& rule, std::size_t threads) {
+  const auto now = std::chrono::steady_clock::now;
+  const Instant start = now();
+  // Half of a limited time is kept for the fresh processes.
+  Deadline end_in_one_process = rule.budget ? start + *rule.budget : rule.deadline;
+  if (end_in_one_process) *end_in_one_process -= (*end_in_one_process - start) / 2;
   const auto is_open = [&](const JobGroup& group) {
+    if (group.has_kept_workers && end_in_one_process && now() > *end_in_one_process) return false;
     return wants_more(rule, group.jobs.size(), [&](std::size_t side) { return group.sides(side); });
   };
   Schedule schedule{.launches = rule.fewest,
                     .exact = rule.exact,
                     .deadline = rule.deadline,
                     .wants_more = is_open,
-                    .time_for_more = [&](Nanoseconds taken) { return time_for_more(rule, taken); },
+                    .time_for_more =
+                        [&](Nanoseconds taken) {
+                          return time_for_more(rule, rule.budget ? now() - start : taken);
+                        },
                     .seed = std::random_device()()};
   if (rule.looks_changed)
     schedule.launches_in_one_process = rule.fewest_in_one_process.value_or(rule.fewest);

@@ -92,6 +92,8 @@ using SideRatios = std::vector<std::vector<Times>>;
 struct JobGroup {
   std::vector<Job*> jobs;
   SideRatios ratios;
+  bool last_goes_on_alone =
+      false;                      // afterwards, so that it has not failed if it gets no launch here
   bool has_kept_workers = false;  // some of its launches shared their processes
 
   // One side against the first.

@@ -98,11 +98,13 @@ void measure_in_lanes(WorkerPools& pools, const Observer& observer, std::vector<
   const std::vector<Lane> lanes = divide(pools, groups, threads);
   LockedObserver locked(observer, lanes, schedule.launches);
   locked.measure_lane(pools, 0, lanes[0], first_part(schedule, lanes));
+  Schedule beside = schedule;
+  beside.runs_beside_others = true;
   {
     std::vector<std::jthread> running;
     for (std::size_t number = 1; number < lanes.size(); ++number) {
       running.emplace_back(
-          [&, number] { locked.measure_lane(pools, number, lanes[number], schedule); });
+          [&, number] { locked.measure_lane(pools, number, lanes[number], beside); });
     }
   }
   locked.throw_if_failed();

@@ -6,8 +6,8 @@
 #include <random>
 #include <utility>
 
-#include "base/bound.hpp"
 #include "runner/compile_ahead.hpp"
+#include "runner/launch_log.hpp"
 #include "runner/turns.hpp"
 
 namespace kerf {
@@ -33,15 +33,12 @@ class Scheduler {
         options_(pools.options()),
         observer_(observer),
         schedule_(schedule),
-        random_(schedule.seed) {}
+        random_(schedule.seed),
+        log_(observer, schedule, options_.drop_throttled) {}
 
   void measure(const std::vector<JobGroup*>& groups) {
     const Instant start = schedule_.now();
-    for (const JobGroup* group : groups) {
-      const std::size_t launches =
-          keeps_workers(*group) ? *schedule_.launches_in_one_process : schedule_.launches;
-      due_[group] = launches - std::min(launches, launches_of(*group));
-    }
+    for (const JobGroup* group : groups) had_[group] = launches_of(*group);
     run_rounds(groups);
 
     // A case that needed more than its part of a budget gets what the others have left.
@@ -55,7 +52,7 @@ class Scheduler {
       if (added_[group] > 0) first_tries.erase(group);
     }
     cut_off_.merge(first_tries);
-    tell_the_rest();
+    log_.flush();
     observer_.together([&] {
       for (const JobGroup* group : groups) report_shortfall(*group);
     });
@@ -71,7 +68,7 @@ class Scheduler {
         });
       } while (run_round(again, 1, end));
     }
-    tell_the_rest();
+    log_.flush();
     for (const JobGroup* group : groups) {
       for (const Job* job : group->jobs) pool_of(*job, pools_).retire_spares();
     }
@@ -81,6 +78,7 @@ class Scheduler {
   // What the job at one position in its group runs in.
   struct Slot {
     WorkerPool& pool;
+    const Listing* owner;  // of the worker; null if any listing that can share one may have it
     std::unique_ptr<Worker> worker;
   };
 
@@ -119,6 +117,13 @@ class Scheduler {
     return fewest;
   }
 
+  // It may grow once a launch has shown a group's clock.
+  std::size_t due(const JobGroup* group) const {
+    const std::size_t launches =
+        keeps_workers(*group) ? *schedule_.launches_in_one_process : schedule_.launches;
+    return launches - std::min(launches, had_.at(group));
+  }
+
   bool has_left(const JobGroup* group) const {
     const auto& jobs = group->jobs;
     return cut_off_.contains(group) || !is_ok(jobs[0]) ||
@@ -128,9 +133,9 @@ class Scheduler {
   void run_rounds(std::vector<JobGroup*> groups) {
     for (std::size_t round = 0; !groups.empty(); ++round) {
       std::erase_if(groups,
-                    [&](const JobGroup* group) { return has_left(group) || due_[group] <= round; });
+                    [&](const JobGroup* group) { return has_left(group) || due(group) <= round; });
       std::size_t most_due = round;
-      for (const JobGroup* group : groups) most_due = std::max(most_due, due_[group]);
+      for (const JobGroup* group : groups) most_due = std::max(most_due, due(group));
       run_round(groups, most_due - round, schedule_.exact ? std::nullopt : schedule_.deadline);
     }
   }
@@ -156,9 +161,8 @@ class Scheduler {
       take_workers(batch, keeps || schedule_.is_search, rounds_left);
       launched |= run_batch(batch, groups.end() - last, rounds_left, end);
       for (Slot& slot : slots_) {
-        if (schedule_.is_search ||
-            (keeps && slot.pool.has_room_for_idle_worker() && !slot.pool.idle_worker))
-          slot.pool.idle_worker = std::move(slot.worker);
+        if (schedule_.is_search || (keeps && slot.pool.has_room_for_idle_worker()))
+          slot.pool.keep(slot.owner, slot.worker);
         slot.pool.retire_soon(slot.worker);
       }
       first = last;
@@ -173,19 +177,21 @@ class Scheduler {
                  Deadline end) {
     bool launched = false;
     std::vector<bool> done(batch.size());
+    Nanoseconds owed{};  // to the main passes of the untraced ones
     for (const Pass pass : {Pass::untraced, Pass::main}) {
       for (std::size_t at = 0; at < batch.size(); ++at) {
         JobGroup& group = *batch[at];
         if (done[at] || (pass == Pass::untraced && !needs_untraced_pass(group))) continue;
         left_in_round_ = batch.size() - at + groups_after;
-        done[at] = end && schedule_.now() + cost_of(group) >= *end;
+        done[at] =
+            end && schedule_.now() + cost_of(group) + (pass == Pass::untraced ? owed : 0s) >= *end;
         if (!done[at]) {
-          if (slow_builds_ == 2 && !end && !options_.launch.once)
-            compile_the_rest(batch.subspan(at));
+          if (!end) compile_the_rest(batch.subspan(at));
           observer_.starting(group.jobs.back()->result, left_ + untraced_left_);
           if (pass == Pass::untraced) untraced_left_ -= std::min<std::size_t>(untraced_left_, 1);
           group.has_kept_workers |= keeps_workers(group);
           done[at] = launch(group, pass) || has_left(&group) || schedule_.only_begins;
+          if (!done[at]) owed += group.jobs.back()->cost * std::ssize(group.jobs);
           launched = true;
         }
         if (done[at]) left_ -= has_left(&group) ? rounds_left : 1;
@@ -196,7 +202,9 @@ class Scheduler {
 
   // One kernel that misses the cache may be tonight's change. After a second, more will.
   void compile_the_rest(std::span<JobGroup*> groups) {
-    ++slow_builds_;
+    if (slow_builds_ < 2 || options_.launch.once || schedule_.runs_beside_others ||
+        std::exchange(has_compiled_ahead_, true))
+      return;
     std::vector<const Job*> jobs;
     for (const JobGroup* group : groups) {
       if (group->jobs.back()->result.launches.empty()) jobs.push_back(group->jobs.back());
@@ -209,7 +217,8 @@ class Scheduler {
     for (const Job* job : batch.front()->jobs) {
       WorkerPool& pool = pool_of(*job, pools_);
       pool.expect(keeps ? 1 : rounds_left * (options_.isolate ? batch.size() : 1));
-      slots_.push_back({pool, keeps ? std::move(pool.idle_worker) : nullptr});
+      const Listing* owner = job->listing->can_share_worker ? nullptr : job->listing;
+      slots_.push_back({pool, owner, keeps ? pool.take_kept(owner) : nullptr});
     }
   }
 
@@ -314,102 +323,34 @@ class Scheduler {
         note_retry(made[side], first[side].outcome);
       }
     }
-    if (slow_builds_ < 2 && made.back().outcome.spent.compiling > 50ms) ++slow_builds_;
+    if (made.back().outcome.spent.compiling > 50ms) ++slow_builds_;
     const Attempt* late = cut_off(group, made);
-    const bool goes_on = late == nullptr && keep_untraced_pass(group, made);
+    const bool goes_on = late == nullptr && log_.keep_untraced_pass(group, made);
     if (late != nullptr) {
       cut_off_[&group] = *late;
-    } else if (!goes_on && record(group, std::move(made))) {
-      ++added_[&group];
+    } else if (!goes_on) {
+      // Of the last side alone, which is the one that has a history.
+      if (LaunchOutcome& last = made.back().outcome;
+          last.status == Status::ok && is_ok(group.jobs.back()))
+        std::ranges::move(slots_.back().pool.control(slots_.back().worker),
+                          std::back_inserter(last.metrics));
+      if (log_.add(group, std::move(made))) ++added_[&group];
     }
     // All or none, so that one side never goes on in a used worker beside a fresh one.
     if (late != nullptr || needs_own_workers()) retire_workers();
     return !goes_on;
   }
 
-  // Storing a brief launch takes about as long as making it. So those after a case's first go to
-  // the observer together, every few tenths of a second.
-  void tell(const Result& result, const std::vector<Times>& samples) {
-    const bool can_wait =
-        result.clock == Clock::records && result.launches.size() > 1 && !samples.empty();
-    if (can_wait) untold_.emplace_back(result, samples);
-    if (!can_wait || schedule_.now() > told_ + 250ms) tell_the_rest();
-    if (!can_wait) observer_.changed(result, samples);
-  }
-
-  void tell_the_rest() {
-    told_ = schedule_.now();
-    if (untold_.empty()) return;
-    observer_.together([&] {
-      for (const auto& [result, samples] : std::exchange(untold_, {}))
-        observer_.changed(result, samples);
-    });
-  }
-
-  static void note_pass(Job& job, const Attempt& attempt) {
-    job.cost = attempt.cost - attempt.outcome.spent.compiling;
-    job.failure = attempt.outcome.failure;
-    job.files.insert(attempt.outcome.files.begin(), attempt.outcome.files.end());
-    if (job.build_gap.empty()) job.build_gap = attempt.outcome.build_gap;
-  }
-
-  // False if the attempt is a whole launch, or has ended one.
-  bool keep_untraced_pass(JobGroup& group, const GroupAttempt& made) {
-    const auto is_partial = [&](std::size_t side) {
-      return made[side].outcome.has_only_host_times;
-    };
-    if (std::ranges::none_of(taking_part_, is_partial)) return false;
-    for (const std::size_t side : taking_part_) {
-      Job& job = *group.jobs[side];
-      note_pass(job, made[side]);
-      add_context(job.result, made[side].outcome);
-      job.untraced = made[side];
-      if (made[side].outcome.status == Status::ok) continue;
-      absorb(job.result, made[side]);
-      tell(job.result, {});
-    }
-    return true;
-  }
-
-  // True if the first job gained a launch, and one that is compared with it did too.
-  bool record(JobGroup& group, GroupAttempt made) {
-    GroupAttempt untraced;
-    for (Job* job : group.jobs)
-      untraced.push_back(std::exchange(job->untraced, std::nullopt).value_or(Attempt()));
-    join_passes(made, untraced);
-    // Of the last side alone, which is the one that has a history.
-    if (LaunchOutcome& last = made.back().outcome;
-        last.status == Status::ok && is_ok(group.jobs.back()))
-      std::ranges::move(slots_.back().pool.control(slots_.back().worker),
-                        std::back_inserter(last.metrics));
-    group.ratios.resize(slots_.size());
-    std::size_t gained = 0;
-    for (const std::size_t side : taking_part_) {
-      Job& job = *group.jobs[side];
-      const Attempt& attempt = made[side];
-      note_pass(job, attempt);
-      const bool added = absorb(job.result, attempt, options_.drop_throttled);
-      if (added) job.result.launches.back().confirmation = schedule_.confirmation;
-      if (added && job.result.launches.size() == 1) {
-        if (const std::string doubt = why_impossible(job.result); !doubt.empty())
-          add_warning(job.result, doubt);
-      }
-      tell(job.result, added ? attempt.samples : std::vector<Times>());
-      if (!added || (side > 0 && gained == 0)) continue;
-      ++gained;
-      if (side > 0) group.ratios[side].push_back(attempt.ratio);
-    }
-    return gained >= std::min<std::size_t>(slots_.size(), 2);
-  }
-
   void report_shortfall(const JobGroup& group) {
     const auto last_try = cut_off_.find(&group);
-    if (!schedule_.deadline || schedule_.only_begins || added_[&group] >= due_[&group] ||
+    if (!schedule_.deadline || schedule_.only_begins || added_[&group] >= due(&group) ||
         (has_left(&group) && last_try == cut_off_.end()))
       return;
     for (Job* job : group.jobs) {
       Result& result = job->result;
-      if (!is_ok(job)) continue;
+      if (!is_ok(job) ||
+          (group.last_goes_on_alone && job == group.jobs.back() && result.launches.empty()))
+        continue;
       if (!result.launches.empty()) {
         add_warning(
             result,
@@ -434,15 +375,15 @@ class Scheduler {
   const Schedule& schedule_;
   std::mt19937 random_;
   std::vector<Slot> slots_;
-  std::vector<std::pair<Result, std::vector<Times>>> untold_;
-  Instant told_;
+  LaunchLog log_;
   bool is_first_round_ = true;
-  std::size_t slow_builds_ = 0;           // launches that have missed the program cache
-  std::size_t untraced_left_ = 0;         // passes, in this round
-  std::size_t left_ = 0;                  // launches, as far as they are planned
-  std::size_t left_in_round_ = 0;         // both count the present one
-  std::vector<std::size_t> taking_part_;  // the sides of the present launch
-  std::map<const JobGroup*, std::size_t> due_;
+  bool has_compiled_ahead_ = false;
+  std::size_t slow_builds_ = 0;                 // launches that have missed the program cache
+  std::size_t untraced_left_ = 0;               // passes, in this round
+  std::size_t left_ = 0;                        // launches, as far as they are planned
+  std::size_t left_in_round_ = 0;               // both count the present one
+  std::vector<std::size_t> taking_part_;        // the sides of the present launch
+  std::map<const JobGroup*, std::size_t> had_;  // launches, before this schedule
   std::map<const JobGroup*, std::size_t> added_;
   std::map<const JobGroup*, Attempt> cut_off_;  // by the deadline, and so put off
 };

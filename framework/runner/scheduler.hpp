@@ -39,6 +39,8 @@ struct Schedule {
   std::optional<Nanoseconds> timeout;  // a shorter one; then only a crash gets a second try
   bool is_search = false;              // it keeps one worker and one placement from call to call
 
+  bool runs_beside_others = false;  // in lanes, whose measuring its own load could disturb
+
   std::function<Instant()> now = std::chrono::steady_clock::now;
   unsigned seed = 1;  // of the order of groups, and of the sides in one
 };

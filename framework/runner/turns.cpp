@@ -120,7 +120,9 @@ void join_passes(GroupAttempt& main, const GroupAttempt& untraced) {
     for (Times& sample : own.samples) sample.wall_ns = sample.enqueue_ns = std::nullopt;
     own.ratio.wall_ns = has_pass ? untraced[side].ratio.wall_ns : std::nullopt;
     for (Times sample : has_pass ? untraced[side].samples : std::vector<Times>()) {
-      if (most_enqueue_ns) sample.enqueue_ns = std::min(sample.enqueue_ns, most_enqueue_ns);
+      if (most_enqueue_ns)
+        sample.enqueue_ns =
+            std::clamp(sample.enqueue_ns.value_or(0), 1.0, std::max(*most_enqueue_ns, 1.0));
       own.samples.push_back(sample);
     }
     own.ratio.enqueue_ns =

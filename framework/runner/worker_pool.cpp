@@ -53,6 +53,28 @@ void WorkerPool::adopt_listing_worker() {
   run_cache_ = std::move(listing->run_cache);
 }
 
+void WorkerPool::keep(const Listing* owner, std::unique_ptr<Worker>& worker) {
+  if (!kept_[owner]) kept_[owner] = std::move(worker);
+}
+
+// One ends with the thread that has started it.
+std::unique_ptr<Worker> WorkerPool::take_kept(const Listing* owner) {
+  auto worker = std::move(kept_[owner]);
+  if (worker && worker->has_ended()) retire(worker);
+  return worker;
+}
+
+void WorkerPool::dismiss_kept() {
+  for (const auto& entry : kept_) {
+    if (entry.second) entry.second->dismiss();
+  }
+}
+
+void WorkerPool::retire_kept() {
+  dismiss_kept();
+  for (auto& entry : kept_) retire(entry.second);
+}
+
 bool WorkerPool::has_room_for_idle_worker() const {
   return physical_->takes_spares &&
          physical_->workers <= std::max<std::size_t>(most_workers(target_->device), 2);
@@ -233,7 +255,7 @@ bool WorkerPool::retire_idle_workers() {
   const std::size_t before = physical_->workers;
   physical_->takes_spares = false;
   for (WorkerPool* pool : physical_->pools) {
-    pool->retire(pool->idle_worker);
+    pool->retire_kept();
     pool->retire_spares();
   }
   return physical_->workers < before;
@@ -260,9 +282,7 @@ WorkerPool& WorkerPools::at(const Target& target, const std::shared_ptr<const St
 }
 
 void WorkerPools::dismiss_idle_workers() {
-  for (auto& entry : pools_) {
-    if (entry.second.idle_worker) entry.second.idle_worker->dismiss();
-  }
+  for (auto& entry : pools_) entry.second.dismiss_kept();
 }
 
 TimeSpent WorkerPools::spent() const {

@@ -18,6 +18,7 @@
 namespace kerf {
 
 class WorkerPool;
+struct Listing;
 
 // The pools on one card, which are used by one thread.
 struct PhysicalDevice {
@@ -48,6 +49,13 @@ class WorkerPool {
   // The target's listing worker becomes the first, if it was started as this pool's are.
   void adopt_listing_worker();
 
+  // A worker for its owner's next round or call. `keep` takes it, unless the owner has one already.
+  // `take_kept` gives null if there is none, or it has ended.
+  void keep(const Listing* owner, std::unique_ptr<Worker>& worker);
+  std::unique_ptr<Worker> take_kept(const Listing* owner);
+  void dismiss_kept();
+  void retire_kept();
+
   // Whether a worker may wait on the card while others are in use.
   bool has_room_for_idle_worker() const;
 
@@ -77,7 +85,6 @@ class WorkerPool {
   Nanoseconds start_cost() const { return start_cost_; }  // of its latest start of workers
 
   TimeSpent spent;
-  std::unique_ptr<Worker> idle_worker;  // that a schedule has kept for its next round or call
 
  private:
   OpenDevice opening(bool is_wrapped) const;
@@ -96,6 +103,7 @@ class WorkerPool {
   std::unique_ptr<Worker> listing_worker_;  // it has yet to open the device
   std::vector<std::unique_ptr<Worker>> spares_;
   std::vector<std::unique_ptr<Worker>> used_;
+  std::map<const Listing*, std::unique_ptr<Worker>> kept_;
   Nanoseconds start_cost_{};
   std::optional<TimerQuality> timer_;
   std::optional<Peaks> peaks_;

@@ -223,7 +223,8 @@ std::vector<JobGroup> NightPairs::groups(OldSide side) {
     if (job.result.status != Status::ok) continue;
     NightCase& own = cases_.at(&job);
     if (auto old = side == OldSide::build ? old_build_job(job, own) : old_settings_job(job, own))
-      groups.push_back({{&old_jobs_.emplace_back(std::move(*old)), &job}});
+      groups.push_back(
+          {.jobs = {&old_jobs_.emplace_back(std::move(*old)), &job}, .last_goes_on_alone = true});
   }
   // Cases of one source may have different pins, and those with the same can share workers.
   std::map<std::pair<const Target*, const Listing*>, std::size_t> ranks;

@@ -60,6 +60,32 @@ TEST_F(GpuVerdicts, NoCaseOfAWorkerHasTheTracersCostInItsHostTimes) {
   EXPECT_THAT(sql("SELECT DISTINCT number FROM launches WHERE wall_ns NOT NULL"), ElementsAre("1"));
 }
 
+// Label: slow
+TEST_F(GpuVerdicts, AKeptWorkerServesNoOtherPluginThatMustNotShareOne) {
+  write("both.cpp", R"(#include <kerf/plugin.hpp>
+#include <fstream>
+#include <unistd.h>
+KERF_PLUGIN(cases) {
+  cases.add(NAME, [](kerf::State& state) {
+    std::ofstream(NAME, std::ios::app) << getpid() << std::endl;
+    auto out = state.buffer<unsigned>(1);
+    state.measure({.run = [&] { out.fill(0x01020304); }});
+  });
+})");
+  const char* build =
+      "echo 'int f;' | $CXX -shared -x c - -o libown.so; for n in a b; do $CXX -std=c++20 -shared "
+      "-fPIC -I \"$SDK\" -DNAME=\\\"$n\\\" both.cpp -Wl,--no-as-needed ./libown.so -o $n.so; done";
+  ASSERT_EQ(execute({"sh", "-ec", build},
+                    {{"CXX", KERF_COMPILER}, {"SDK", KERF_SOURCE_DIR "/framework/sdk/include"}})
+                .code,
+            0);
+  ASSERT_EQ(
+      run({"a.so", "b.so", "--backend", "cuda", "--launches", "3"}, with_library("fake_cuda")).code,
+      0);
+  EXPECT_EQ(execute({"sh", "-c", "uniq a | wc -l; uniq b | wc -l; sort -u a b | wc -l"}).out,
+            "1\n1\n2\n");
+}
+
 TEST_F(GpuVerdicts, AWaitInANativeCallIsNoEnqueueTime) {
   const Json result = on_card("run", "chain", {{"FAKE_KERNEL_NS", "20000000"}, {"FAKE_WAITS", "1"}},
                               {"--launches", "1"})

@@ -162,7 +162,7 @@ std::vector<std::size_t> Evaluator::find_rivals(const std::vector<Evaluation>& e
 
 void Evaluator::end_workers() {
   compilers_.clear();
-  pool_.retire(pool_.idle_worker);
+  pool_.retire_kept();
 }
 
 // The first of some settings, in turns with each of the others. They meet two at a time, as a

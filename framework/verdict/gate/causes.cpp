@@ -117,13 +117,14 @@ Comparison verdict_of(const Evidence& evidence) {
   const bool has_moved = has_old_side_moved(evidence);
   const std::optional<Comparison> builds = has_moved ? std::nullopt : evidence.builds;
   const bool is_paired = builds && evidence.state == PairState::paired;
-  if (builds &&
-      (builds->verdict == Verdict::regression || (is_paired && builds->is_cleared_by_wall_time())))
-    return because(by_pairs(*builds, history),
-                   builds->has_changed() ? std::optional(Cause::code) : std::nullopt, {});
+  if (builds && builds->verdict == Verdict::regression)
+    return because(by_pairs(*builds, history), Cause::code, {});
   if (evidence.settings && evidence.settings->verdict == Verdict::regression)
     return because(by_pairs(*evidence.settings, history), Cause::driver,
                    {{Reason::Kind::earlier_settings_faster}});
+  if (is_paired && builds->is_cleared_by_wall_time())
+    return because(by_pairs(*builds, history),
+                   builds->has_changed() ? std::optional(Cause::code) : std::nullopt, {});
 
   const bool is_slow = history.verdict == Verdict::regression || history.suspect;
   const auto by_history = [&](std::optional<Reason> reason) {
