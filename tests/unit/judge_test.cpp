@@ -79,7 +79,7 @@ TEST(Causes, FollowFromPairsAndHistory) {
       {{third_night, as_before, {}, paired, "", true, 2}, "regression machine"},
       {{third_night, as_before, {}, paired, "", false, 2}, "unchanged machine"},
       {{beside_neighbour, as_before, {}, paired}, "unchanged machine"},
-      {{slowed, as_before, {}, paired, "", true, 1.1}, "unchanged environment suspect"},
+      {{slowed, as_before, {}, paired, "", true, 1.1}, "inconclusive environment suspect"},
       {{slowed, {}, {}, same}, "inconclusive environment suspect"},
       {{slowed, as_before, {}, paired, "", true, 1.1, true}, "regression environment"},
       {{gross, as_before, {}, paired, "", true, 1.7}, "regression environment"},

@@ -130,7 +130,7 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
               into_count(measure.slice.most_samples, limits::samples_in_launch));
   line.option(
       "--warm-up", "TIME",
-      fmt::format("How long a launch runs before its first sample (default: 10ms, or 2ms with {})",
+      fmt::format("How long a launch runs before its first sample (default: 10ms, or 500us with {})",
                   listed_names(&BackendNames::records, " or "))
           .c_str(),
       [&](const std::string& text) {

@@ -108,6 +108,7 @@ Comparison weigh_slow_night(const Evidence& evidence, const Comparison* level) {
   }
   if (slowdown >= gross_slowdown || evidence.was_unexplained)
     return as_red(Cause::environment, {unexplained});
+  green.verdict = Verdict::inconclusive;
   green.suspect = true;
   return because(green, Cause::environment, {slower, unexplained, {suspect}});
 }
