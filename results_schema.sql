@@ -138,7 +138,7 @@ CREATE TABLE results (
   bytes      REAL,              -- moved by one iteration, if the case says
   flops      REAL,
   peak_gb_per_s REAL,           -- of the device's memory, where that is known
-  -- Medians of the launches' medians; NULL unless the status is ok.
+  -- Over the launches, as docs/times.md says; NULL unless the status is ok.
   time_ns    REAL,
   wall_ns    REAL,
   enqueue_ns REAL,

@@ -83,7 +83,9 @@ def eager_to_graph(optimised: bool) -> Call:
     return as_graph(steps) if optimised else steps
 
 
-WAYS = {way.__name__: way for way in (dependent_launch, two_streams, graph_branches, eager_to_graph)}
+WAYS = {
+    way.__name__: way for way in (dependent_launch, two_streams, graph_branches, eager_to_graph)
+}
 
 
 @kerf.case("optimisation", way=WAYS)
@@ -107,7 +109,9 @@ def main() -> None:
         for night, is_on in enumerate((False, True, True, False), 1):
             text = Path(__file__).read_text()
             cases.write_text(text.replace("OPTIMISED = False", f"OPTIMISED = {is_on}", 1))
-            outcome = program("run", cases, "--backend", "cuda", "--compare", "--db", f"{folder}/db")
+            outcome = program(
+                "run", cases, "--backend", "cuda", "--compare", "--db", f"{folder}/db"
+            )
             report(f"night {night}, optimised: {is_on}", f"exit status {outcome.status}")
             for each in outcome.document["comparisons"]:
                 figures = f"{each['verdict']} {each['ratio'] or 1:.2f} {each['message']}"

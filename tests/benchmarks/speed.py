@@ -190,7 +190,9 @@ def main() -> None:
     parser.add_argument("--device", default="pocl")
     parser.add_argument("--backend", default="opencl")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--nvbench", type=Path, help="a folder with its include/ and lib/, or the peer")
+    parser.add_argument(
+        "--nvbench", type=Path, help="a folder with its include/ and lib/, or the peer"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         common = ["--device", arguments.device, "--backend", arguments.backend]

@@ -130,8 +130,9 @@ void declare_measuring(CommandLine& line, session::MeasuringOptions& options,
               into_count(measure.slice.most_samples, limits::samples_in_launch));
   line.option(
       "--warm-up", "TIME",
-      fmt::format("How long a launch runs before its first sample (default: 10ms, or 500us with {})",
-                  listed_names(&BackendNames::records, " or "))
+      fmt::format(
+          "How long a launch runs before its first sample (default: 10ms, or 500us with {})",
+          listed_names(&BackendNames::records, " or "))
           .c_str(),
       [&](const std::string& text) {
         measure.launch.warm_up = parse_duration(text);

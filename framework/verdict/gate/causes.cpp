@@ -148,7 +148,7 @@ Comparison verdict_of(const Evidence& evidence) {
 
   const double by_code = builds ? builds->worsening() : 1;
   if (by_code > 1 + history.threshold) return history;
-  if (const auto reason = why_not_cleared(evidence)) return by_history(*reason);
+  if (const auto reason = why_not_cleared(evidence)) return by_history(reason);
   // The old build is then within its own history.
   if (builds && history.worsening() / by_code <= 1 + history.threshold) return level;
   return weigh_slow_night(evidence, &level);
