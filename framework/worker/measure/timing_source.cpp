@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -207,21 +208,30 @@ class InterceptSource final : public TracerSource {
   using TracerSource::TracerSource;
 
   std::optional<Reading> time(const std::function<void()>& issue) override {
-    return read(stopwatch_, issue);
+    const Reading reading = read(stopwatch_, issue);
+    if (!reading.device) return reading;
+    constexpr double between_commands_ns = 50e3;
+    const double explained_ns = reading.host.enqueue_ns + 1.5 * reading.device->device_ns +
+                                between_commands_ns * static_cast<double>(reading.stamps.size());
+    least_unexplained_ns_ = std::min(least_unexplained_ns_, reading.host.wall_ns - explained_ns);
+    ++readings_;
+    return reading;
   }
 
-  StrayWork find_stray_work(const Shares& /*shares*/, const Times& medians) override {
-    constexpr double usual_ns = 1e6;  // a busy host takes that long to wake
-    if (!medians.span_ns ||
-        *medians.wall_ns - *medians.enqueue_ns <= usual_ns + 2 * *medians.span_ns)
-      return {};
+  // Unseen work makes the host wait in every iteration. A busy host takes a millisecond to wake in
+  // some, but hardly in each of many.
+  StrayWork find_stray_work(const Shares& /*shares*/, const Times& /*medians*/) override {
+    const double usual_ns = readings_ < 20 || traits().clock == Clock::records ? 1e6 : 200e3;
+    if (readings_ < 3 || least_unexplained_ns_ <= usual_ns) return {};
     return {
-        "the device stayed busy long after the commands that kerf saw: some work, such as an "
+        "the device stayed busy for longer than the commands that kerf saw: some work, such as an "
         "extension's, cannot be seen and is not in the device time"};
   }
 
  private:
   Stopwatch stopwatch_;
+  std::size_t readings_ = 0;
+  double least_unexplained_ns_ = std::numeric_limits<double>::max();
 };
 
 // It sees no command, and only waits for them all: in an untraced pass, or where no tracer is to be

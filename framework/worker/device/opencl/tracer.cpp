@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -30,19 +31,40 @@ Value info_of(Object object, Ask cl_icd_dispatch::*ask, cl_uint which) {
   return value;
 }
 
+// An extension's functions pass by the table, so their commands always land on the program's own
+// queue. That queue therefore keeps the order: a twin's command waits for a marker on it, and a
+// second marker on it waits for the command. This gives the first, or null if `waits` is invalid.
+cl_event mark_turn(cl_command_queue queue, cl_uint count, const cl_event* waits) {
+  const cl_icd_dispatch& driver = dispatch_of(queue);
+  constexpr auto ask = &cl_icd_dispatch::clGetCommandQueueInfo;
+  cl_event done = nullptr;
+  // With an empty list a marker waits for all earlier commands, even where they have no order.
+  if (count == 0 && (info_of<cl_command_queue_properties>(queue, ask, CL_QUEUE_PROPERTIES) &
+                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    done = driver.clCreateUserEvent(info_of<cl_context>(queue, ask, CL_QUEUE_CONTEXT), nullptr);
+    driver.clSetUserEventStatus(done, CL_COMPLETE);
+    count = 1;
+    waits = &done;
+  }
+  cl_event turn = nullptr;
+  driver.clEnqueueMarkerWithWaitList(queue, count, waits, &turn);
+  if (done != nullptr) driver.clReleaseEvent(done);
+  driver.clFlush(queue);
+  return turn;
+}
+
 // The queues of somebody else's OpenCL code, and the commands that were seen on them.
 // A queue that was made without profiling gives no stamps. Its commands go to a twin that has it.
 class TracedQueues {
  public:
-  // Where a command for `queue` is to go. Anything else gets no new twin.
-  cl_command_queue for_command(cl_command_queue queue) {
+  // Where a command for `queue` is to go.
+  cl_command_queue for_command(cl_command_queue queue, bool has_markers) {
     if (const auto known = queues_.find(queue); known != queues_.end()) return known->second.used;
     const cl_icd_dispatch& driver = dispatch_of(queue);
     constexpr auto ask = &cl_icd_dispatch::clGetCommandQueueInfo;
     const auto properties = info_of<cl_command_queue_properties>(queue, ask, CL_QUEUE_PROPERTIES);
     Seen seen{nullptr, info_of<cl_device_id>(queue, ask, CL_QUEUE_DEVICE)};
-    if ((properties & CL_QUEUE_PROFILING_ENABLE) == 0) {
-      driver.clFinish(queue);  // or the twin's commands could pass what is still in it
+    if (has_markers && (properties & CL_QUEUE_PROFILING_ENABLE) == 0) {
       seen.used =
           driver.clCreateCommandQueue(info_of<cl_context>(queue, ask, CL_QUEUE_CONTEXT),
                                       seen.device, properties | CL_QUEUE_PROFILING_ENABLE, nullptr);
@@ -53,9 +75,11 @@ class TracedQueues {
     return queues_.emplace(queue, seen).first->second.used;
   }
 
-  cl_command_queue for_other_call(cl_command_queue queue) const {
-    const auto known = queues_.find(queue);
-    return known == queues_.end() ? queue : known->second.used;
+  cl_command_queue owner_of(cl_command_queue used) const {
+    for (const auto& [queue, seen] : queues_) {
+      if (seen.used == used) return queue;
+    }
+    return used;
   }
 
   // `queue` came from for_command. It takes over one reference to the event.
@@ -77,22 +101,19 @@ class TracedQueues {
   }
 
   std::vector<cl_command_queue> all() const {
-    std::vector<cl_command_queue> used;
-    used.reserve(queues_.size());
-    for (const auto& entry : queues_) used.push_back(entry.second.used);
-    return used;
+    const auto own = std::views::keys(queues_);
+    return {own.begin(), own.end()};
   }
 
   const std::vector<void*>& devices() const { return devices_; }
 
-  // Both are for when all() have finished. The first throws CaseError if a command failed.
+  // For when all() have finished. Throws CaseError if a command failed.
   void move_into(Trace& trace) {
     std::map<cl_device_id, std::uint64_t> shifts;  // from each device's clock to the host's
     std::optional<std::pair<const Label*, cl_int>> failure;
     for (const auto& [event, device, label, queued_ns] : std::exchange(commands_, {})) {
       constexpr auto ask = &cl_icd_dispatch::clGetEventProfilingInfo;
-      const auto status = info_of<cl_int>(event, &cl_icd_dispatch::clGetEventInfo,
-                                          CL_EVENT_COMMAND_EXECUTION_STATUS);
+      const cl_int status = status_of(event);
       if (status < 0 && !failure) failure = {label, status};
       const auto queued = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_QUEUED);
       const auto start = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_START);
@@ -110,7 +131,7 @@ class TracedQueues {
       if (info_of<cl_uint>(entry.first, &cl_icd_dispatch::clGetCommandQueueInfo,
                            CL_QUEUE_REFERENCE_COUNT) != 1)
         return false;
-      release(entry.first, entry.second);
+      release(entry.first, entry.second.used);
       return true;
     });
     if (failure) {
@@ -119,10 +140,16 @@ class TracedQueues {
     }
   }
 
+  // After an exception, a command may wait for a user event that is never set. A driver may wait
+  // for it as it releases the twin, so the twins are then left.
   void clear() {
-    for (const Command& each : std::exchange(commands_, {}))
+    bool is_idle = true;
+    for (const Command& each : std::exchange(commands_, {})) {
+      is_idle = is_idle && status_of(each.event) <= CL_COMPLETE;
       dispatch_of(each.event).clReleaseEvent(each.event);
-    for (const auto& [queue, seen] : std::exchange(queues_, {})) release(queue, seen);
+    }
+    for (const auto& [queue, seen] : std::exchange(queues_, {}))
+      release(queue, is_idle ? seen.used : queue);
     devices_.clear();
   }
 
@@ -138,9 +165,14 @@ class TracedQueues {
     std::uint64_t queued_ns;  // by the host's clock
   };
 
-  static void release(cl_command_queue queue, const Seen& seen) {
+  static cl_int status_of(cl_event event) {
+    return info_of<cl_int>(event, &cl_icd_dispatch::clGetEventInfo,
+                           CL_EVENT_COMMAND_EXECUTION_STATUS);
+  }
+
+  static void release(cl_command_queue queue, cl_command_queue used) {
     const auto release_queue = dispatch_of(queue).clReleaseCommandQueue;
-    if (seen.used != queue) release_queue(seen.used);
+    if (used != queue) release_queue(used);
     release_queue(queue);
   }
 
@@ -218,16 +250,37 @@ Result command(cl_command_queue queue, Arguments... given) {
   const auto function = original<Entry>(queue);
   const Unseen unseen;
   if (!unseen.is_outermost()) return function(queue, given...);
-  std::tuple arguments{locked([&](TracerState& own) { return own.queues.for_command(queue); }),
-                       given...};
+  const bool has_markers = original<&Table::clEnqueueMarkerWithWaitList>(queue) != nullptr;
+  std::tuple arguments{
+      locked([&](TracerState& own) { return own.queues.for_command(queue, has_markers); }),
+      given...};
+  cl_command_queue& used = std::get<0>(arguments);
+  cl_event turn = nullptr;
+  if (used != queue) {
+    constexpr std::size_t count_at = sizeof...(Arguments) - (std::is_pointer_v<Result> ? 3 : 2);
+    cl_uint& count = std::get<count_at>(arguments);
+    const cl_event*& waits = std::get<count_at + 1>(arguments);
+    turn = as_wait(true, [&] { return mark_turn(queue, count, waits); });
+    if (turn == nullptr) return function(queue, given...);
+    count = 1;
+    waits = &turn;
+  }
   cl_event event = nullptr;
   cl_event* wanted = std::exchange(std::get<cl_event*>(arguments), &event);
   bool blocks = false;
   if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
   const std::uint64_t queued_ns = steady_ns();
   const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
+  const Table& driver = dispatch_of(queue);
+  if (turn != nullptr) driver.clReleaseEvent(turn);
   if (event == nullptr) return result;
-  if (wanted != nullptr) dispatch_of(event).clRetainEvent(*wanted = event);
+  if (used != queue) {
+    as_wait(true, [&] {
+      driver.clFlush(used);
+      return driver.clEnqueueMarkerWithWaitList(queue, 1, &event, nullptr);
+    });
+  }
+  if (wanted != nullptr) driver.clRetainEvent(*wanted = event);
   locked([&](TracerState& own) {
     const Label* label = Name;
     if constexpr ((std::is_same_v<Arguments, cl_kernel> || ...)) {
@@ -236,21 +289,24 @@ Result command(cl_command_queue queue, Arguments... given) {
         call = groups_of(std::get<2>(arguments), std::get<4>(arguments), std::get<5>(arguments));
       label = &own.queues.label_of(std::get<1>(arguments), call);
     }
-    own.queues.add(std::get<0>(arguments), event, *label, queued_ns);
+    own.queues.add(used, event, *label, queued_ns);
   });
   return result;
 }
 
-// A call that does no work, but must keep its place among the commands.
-template <auto Entry, bool Waits, class... Arguments>
-cl_int ordering(cl_command_queue queue, Arguments... arguments) {
+cl_int finish_queue(cl_command_queue queue) {
   const Unseen unseen;
-  if (!unseen.is_outermost()) return original<Entry>(queue)(queue, arguments...);
-  cl_command_queue used = locked([&](TracerState& own) {
-    return sizeof...(Arguments) == 0 && Waits ? own.queues.for_other_call(queue)
-                                              : own.queues.for_command(queue);
-  });
-  return as_wait(Waits, [&] { return original<Entry>(queue)(used, arguments...); });
+  return as_wait(unseen.is_outermost(), [&] { return original<&Table::clFinish>(queue)(queue); });
+}
+
+cl_int event_info(cl_event event, cl_event_info which, std::size_t bytes, void* value,
+                  std::size_t* written) {
+  const cl_int code = original<&Table::clGetEventInfo>(event)(event, which, bytes, value, written);
+  if (code == CL_SUCCESS && which == CL_EVENT_COMMAND_QUEUE && value != nullptr) {
+    auto& queue = *static_cast<cl_command_queue*>(value);
+    queue = locked([&](TracerState& own) { return own.queues.owner_of(queue); });
+  }
+  return code;
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
@@ -277,19 +333,11 @@ class Replacer {
     replace(Entry, command<Entry, Name, Blocks>);
   }
 
-  template <auto Entry, bool Waits = false>
-  void replace_ordering() {
-    replace(Entry, ordering<Entry, Waits>);
-  }
-
   // The table of a driver ends with the last entry of its version.
   void replace_all(std::string_view version) {
     replace(&Table::clWaitForEvents, wait_for_events);
-    replace_ordering<&Table::clFinish, true>();
-    replace_ordering<&Table::clFlush>();
-    replace_ordering<&Table::clEnqueueMarker>();
-    replace_ordering<&Table::clEnqueueBarrier>();
-    replace_ordering<&Table::clEnqueueWaitForEvents>();
+    replace(&Table::clFinish, finish_queue);
+    replace(&Table::clGetEventInfo, event_info);
     replace_command<&Table::clEnqueueNDRangeKernel, nullptr>();
     replace_command<&Table::clEnqueueTask, nullptr>();
     replace_command<&Table::clEnqueueNativeKernel, &other_label>();
@@ -305,10 +353,7 @@ class Replacer {
     replace_command<&Table::clEnqueueMapImage, &map_label, 1>();
     replace_command<&Table::clEnqueueUnmapMemObject, &map_label>();
     if (version < "OpenCL 1.2") return;
-    replace_ordering<&Table::clEnqueueMarkerWithWaitList>();
-    replace_ordering<&Table::clEnqueueBarrierWithWaitList>();
-    replace_ordering<&Table::clEnqueueAcquireGLObjects>();
-    replace_ordering<&Table::clEnqueueReleaseGLObjects>();
+    originals_.clEnqueueMarkerWithWaitList = table_.clEnqueueMarkerWithWaitList;
     replace_command<&Table::clEnqueueReadBufferRect, &read_label, 1>();
     replace_command<&Table::clEnqueueWriteBufferRect, &write_label, 1>();
     replace_command<&Table::clEnqueueCopyBufferRect, &copy_label>();
@@ -316,7 +361,6 @@ class Replacer {
     replace_command<&Table::clEnqueueFillImage, &fill_label>();
     replace_command<&Table::clEnqueueMigrateMemObjects, &other_label>();
     if (version < "OpenCL 2.0") return;
-    replace_ordering<&Table::clEnqueueSVMFree>();
     replace_command<&Table::clEnqueueSVMMemcpy, &copy_label, 0>();
     replace_command<&Table::clEnqueueSVMMemFill, &fill_label>();
     replace_command<&Table::clEnqueueSVMMap, &map_label, 0>();
@@ -398,7 +442,6 @@ class DispatchTracer final : public QueueTracer {
   }
 
   void end() noexcept override {
-    wait();
     locked([](TracerState& own) {
       for (const auto& [entry, function] : std::exchange(own.replaced, {})) {
         if (*entry != function) overwrite_entry(entry, function);
