@@ -22,6 +22,11 @@ TEST_F(Waits, WhatAScriptHasStartedEndsWhenKerfIsKilled) {
   EXPECT_TRUE(eventually([&] { return !is_running(grandchild); }));
 }
 
+TEST_F(Waits, ABracketEndsOnADeviceThatRunsInTheCallingThread) {
+  const Words words{plugin("native"), "--filter", "how:bracket"};
+  EXPECT_EQ(run(words, {{"POCL_DEVICES", "basic"}}).status("native/how:bracket"), "ok");
+}
+
 TEST_F(Waits, TheCasesThatABudgetLeavesOutAreStoredInOneCommitAndToldOnce) {
   std::string cases;
   for (int number = 0; number < 200; ++number) cases += fmt::format("c{} ", number);

@@ -221,6 +221,7 @@ class ClQueue final : public Queue {
     if (!empty_) {
       bracket_program_ = build({"kernel void bracket(void) {}"});
       empty_ = bracket_program_->kernel("bracket");
+      timeline_.prepare_brackets();
     }
     return {.context = context_(), .queue = queue_(), .device = handle_()};
   }

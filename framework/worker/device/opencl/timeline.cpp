@@ -98,9 +98,20 @@ cl::Event Timeline::enqueue_empty(cl_kernel empty, const cl::Event& after) {
   return event;
 }
 
+// PoCL's device that runs each command inside the call that enqueues it hangs under a hold.
+void Timeline::prepare_brackets() {
+  static thread_local bool has_run_here = false;
+  has_run_here = false;
+  queue_.finish();
+  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+  if ((device.getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0)
+    queue_.enqueueNativeKernel([](void* /*arguments*/) { has_run_here = true; }, {nullptr, 0});
+  can_hold_ = !has_run_here;
+}
+
 void Timeline::begin_bracket(cl_kernel empty) {
   const auto limit = std::exchange(hold_limit_, std::nullopt);
-  opening_ = enqueue_empty(empty, limit ? hold_.begin(context_, *limit) : cl::Event());
+  opening_ = enqueue_empty(empty, limit && can_hold_ ? hold_.begin(context_, *limit) : cl::Event());
 }
 
 void Timeline::end_bracket(cl_kernel empty) {

@@ -55,6 +55,7 @@ class Timeline {
 
   // A bracket is two empty kernels: markers take several times as long, and some drivers stamp them
   // out of order. Only a bracket is ever held, as an event of a command's own needs no help.
+  void prepare_brackets();
   void hold(std::chrono::nanoseconds limit) { hold_limit_ = limit; }
   void begin_bracket(cl_kernel empty);
   void end_bracket(cl_kernel empty);
@@ -79,6 +80,7 @@ class Timeline {
   std::vector<Stamps> stamps_;
   cl::Event opening_;
   std::optional<std::chrono::nanoseconds> hold_limit_;
+  bool can_hold_ = false;
   QueueHold hold_;  // last, as a user event must be completed before the rest is released
 };
 
