@@ -94,7 +94,7 @@ TEST_F(Cupti, CountersAreStoredShownBesideARegressionAndGated) {
   EXPECT_FALSE(metrics.contains("hw.l1_hit_rate"));
   EXPECT_FALSE(metrics.contains("hw.tensor_utilisation"));
 
-  on_card("short", {{"FAKE_DRAM", "3e6"}, {"FAKE_KERNEL_NS", "3008"}}, words);
+  on_card("short", {{"FAKE_DRAM", "6e6"}, {"FAKE_KERNEL_NS", "3008"}}, words);
   EXPECT_THAT(kerf({"compare", "1", "2"}).out, HasSubstr("hw.dram_bytes"));
   write("kerf.yaml", "rules: [{metric: hw.dram_bytes, threshold: 10%}]");
   EXPECT_EQ(kerf_json({"compare", "1", "2"}).verdict(short_case, "hw.dram_bytes"), "regression");

@@ -73,8 +73,9 @@ EXPORTED cuptiGetResultString() { return 1; }
 EXPORTED cuptiActivityRegisterCallbacks(decltype(give_buffer) give, decltype(take_buffer) take) {
   give_buffer = give;
   take_buffer = take;
-  return has_fault("taken") ? 39 : has_fault("too_old") ? 15 : 0;
+  return has_fault("too_old") ? 15 : 0;
 }
+EXPORTED cuptiSubscribe() { return has_fault("taken") ? 39 : 0; }
 EXPORTED cuptiActivityEnable() {
   is_enabled = was_enabled = true;
   return 0;
@@ -130,7 +131,7 @@ EXPORTED cuptiProfilerHostEvaluateToGpuValues(Words call) {
   auto* values = reinterpret_cast<double*>(call[8]);
   for (std::size_t at = 0; at < call[7]; ++at) {
     const std::string name = names[at];
-    values[at] = name.starts_with("dram") ? std::stod(fake_card::setting("FAKE_DRAM", "2e6"))
+    values[at] = name == "dram__bytes.sum" ? std::stod(fake_card::setting("FAKE_DRAM", "4e6"))
                  : name.starts_with("l1tex__t_sector_hit") ? NAN
                                                            : 40;
   }
@@ -144,5 +145,5 @@ ACCEPTED(cuptiProfilerHostGetConfigImageSize) ACCEPTED(cuptiProfilerHostGetConfi
 ACCEPTED(cuptiRangeProfilerGetCounterDataSize) ACCEPTED(cuptiRangeProfilerSetConfig)
 ACCEPTED(cuptiRangeProfilerCounterDataImageInitialize) ACCEPTED(cuptiRangeProfilerPushRange)
 ACCEPTED(cuptiRangeProfilerPopRange) ACCEPTED(cuptiRangeProfilerDecodeData)
-ACCEPTED(cuptiRangeProfilerDisable)
+ACCEPTED(cuptiRangeProfilerDisable) ACCEPTED(cuptiUnsubscribe)
 // NOLINTEND(readability-identifier-naming)

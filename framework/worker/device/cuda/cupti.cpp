@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -23,9 +24,8 @@ struct HardwareCounter {
 
 constexpr double bytes_in_sector = 32;
 
-constexpr std::array<HardwareCounter, 10> hardware_counters{
-    {{"dram__bytes_read.sum", &own::dram_bytes},
-     {"dram__bytes_write.sum", &own::dram_bytes},
+constexpr std::array<HardwareCounter, 9> hardware_counters{
+    {{"dram__bytes.sum", &own::dram_bytes},  // reads and writes have other names on some chips
      {"l1tex__t_sector_hit_rate.pct", &own::l1_hit_rate},
      {"lts__t_sector_hit_rate.pct", &own::l2_hit_rate},
      {"sm__warps_active.avg.pct_of_peak_sustained_active", &own::achieved_occupancy},
@@ -197,6 +197,12 @@ Counters::Counters(const Library& cupti, void* context, int device)
   cupti.find("cuptiRangeProfilerEnable", newest_needed);
   if (newest_needed == nullptr)
     throw Error("{} is too old for counters; install that of CUDA 12.6 or later", cupti.path());
+  // CUPTI opens these by their bare names, which the linker may not find, or find in another
+  // version.
+  for (const char* name : {"libnvperf_host.so", "libnvperf_target.so"}) {
+    const auto beside = std::filesystem::path(cupti.path()).replace_filename(name);
+    if (std::error_code absent; exists(beside, absent)) const Library loaded(beside);
+  }
   std::array<std::size_t, 2> no_fields{sizeof no_fields};
   call_cupti(cupti, "cuptiProfilerInitialize", &no_fields);
   const char* chip =

@@ -1,7 +1,9 @@
 // Sees every CUDA kernel, copy and fill of this process through CUPTI's activity records, which the
 // GPU stamps as each starts and ends.
+#include <algorithm>
 #include <array>
-#include <atomic>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -24,11 +26,14 @@ std::vector<RecordKind> traced_kinds(const Api& api) {
   return kinds;
 }
 
+// Each flush takes a buffer, which CUPTI fills with zeros first. So a small one is quickest.
+using RecordBuffer = std::array<std::uint64_t, 4096>;
+
 // CUPTI's callbacks take no pointer of ours, and may come from a thread of its own.
 struct Inbox {
   std::mutex mutex;
   Records records;
-  std::atomic<int> buffers_out = 0;
+  std::map<void*, std::unique_ptr<RecordBuffer>> buffers_out;
   int (*next_record)(std::byte* buffer, std::size_t bytes, std::byte** record) = nullptr;
 };
 
@@ -37,27 +42,46 @@ Inbox& inbox() {
   return *only;
 }
 
-// Each flush takes a buffer, which CUPTI fills with zeros first. So a small one is quickest.
-using RecordBuffer = std::array<std::uint64_t, 4096>;
-
 void give_buffer(std::byte** buffer, std::size_t* bytes, std::size_t* most_records) {
-  *buffer = reinterpret_cast<std::byte*>(new RecordBuffer);
+  auto made = std::make_unique_for_overwrite<RecordBuffer>();
+  *buffer = reinterpret_cast<std::byte*>(made.get());
   *bytes = sizeof(RecordBuffer);
   *most_records = 0;  // as many as fit
-  ++inbox().buffers_out;
+  const std::scoped_lock lock(inbox().mutex);
+  inbox().buffers_out[*buffer] = std::move(made);
 }
 
 void take_buffer(void* /*context*/, std::uint32_t /*stream*/, std::byte* buffer,
                  std::size_t /*bytes*/, std::size_t used_bytes) {
-  const std::unique_ptr<RecordBuffer> owner(reinterpret_cast<RecordBuffer*>(buffer));
   Inbox& own = inbox();
   const std::scoped_lock lock(own.mutex);
+  const auto owner = own.buffers_out.extract(buffer);
+  // Another client gave it and will free it, and some of this iteration's records may be in it.
+  if (owner.empty()) return own.records.note_dropped();
   constexpr int end_of_buffer = 12;
   std::byte* record = nullptr;
   int code = 0;
   while ((code = own.next_record(buffer, used_bytes, &record)) == 0) own.records.read(record);
   if (code != end_of_buffer) own.records.note_dropped();  // an incomplete one hides the rest
-  --own.buffers_out;
+}
+
+bool has_buffers_out() {
+  const std::scoped_lock lock(inbox().mutex);
+  return !inbox().buffers_out.empty();
+}
+
+// Only subscribing tells of another client. PyTorch stays subscribed once it has profiled, so there
+// the Python package asks whether it still does.
+void refuse_other_client(const Library& cupti) {
+  if (std::ranges::any_of(loaded_libraries(), [](const std::string& name) {
+        return name.ends_with("/libtorch_cpu.so");
+      }))
+    return;
+  void* subscriber = nullptr;
+  call_cupti(
+      cupti, "cuptiSubscribe", &subscriber, +[](void*, int, std::uint32_t, const void*) {},
+      nullptr);
+  call_cupti(cupti, "cuptiUnsubscribe", subscriber);
 }
 
 class CuptiTracer final : public Tracer {
@@ -78,7 +102,7 @@ class CuptiTracer final : public Tracer {
     // After a forced flush the next dispatch takes the host 250 µs. But a buffer that CUPTI keeps
     // would give its records to a later iteration.
     call_cupti(cupti_, "cuptiActivityFlushAll", only_if_complete);
-    if (own.buffers_out > 0) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
+    if (has_buffers_out()) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
     std::size_t dropped = 0;
     const bool is_whole =
         try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
@@ -94,6 +118,7 @@ class CuptiTracer final : public Tracer {
 
   // PyTorch's profiler leaves callbacks of its own behind, and a clock that counts cycles.
   void begin() override {
+    refuse_other_client(cupti_);
     call_cupti(cupti_, "cuptiActivityRegisterTimestampCallback", steady_ns);
     call_cupti(cupti_, "cuptiActivityRegisterCallbacks", give_buffer, take_buffer);
     try {
