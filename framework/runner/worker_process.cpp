@@ -12,6 +12,7 @@
 #include "base/spelling.hpp"
 #include "base/system/process.hpp"
 #include "base/text.hpp"
+#include "runner/secrets.hpp"
 #include "runner/wire/messages.hpp"
 #include "runner/worker.hpp"
 
@@ -49,6 +50,7 @@ class WorkerProcess final : public Worker {
                 const std::vector<std::string>& program, const StartChild& start,
                 Link socket = make_socket_pair(), Link output = make_pipe())
       : cancellation_(caller.cancellation),
+        environment_(options.environment),
         socket_(std::move(socket.ours)),
         output_(std::move(output.ours)),
         wrapped_(!options.wrapper.empty()),
@@ -84,6 +86,10 @@ class WorkerProcess final : public Worker {
           }
           if (const auto* refusal = std::get_if<Refusal>(&reply)) {
             fail(Status::failed, refusal->message, refusal->failure);
+          }
+          if (auto* outcome = std::get_if<LaunchOutcome>(&reply)) {
+            hide_secrets(outcome->message, environment_);
+            for (std::string& warning : outcome->warnings) hide_secrets(warning, environment_);
           }
           return reply;
         }
@@ -151,12 +157,13 @@ class WorkerProcess final : public Worker {
 
   bool read_output() {
     const bool any = read_some(output_, tail_);
+    hide_secrets(tail_, environment_);  // before the cut, which could leave the end of one
     keep_end(tail_, limits::output_tail_bytes);
     return any;
   }
 
-  [[noreturn]] void fail(Status status, const std::string& message,
-                         Failure failure = Failure::other) {
+  [[noreturn]] void fail(Status status, std::string message, Failure failure = Failure::other) {
+    hide_secrets(message, environment_);
     const bool stuck = !process_->kill();
     socket_.close();
     std::string advice = status == Status::timeout ? timeout_advice : "";
@@ -169,6 +176,7 @@ class WorkerProcess final : public Worker {
   }
 
   Cancellation cancellation_;
+  Environment environment_;
   Phase phase_ = Phase::start;
   Descriptor socket_;
   Descriptor output_;

@@ -55,6 +55,14 @@ TEST_F(Faults, ACrashIsReportedWithItsSignalAndPhase) {
                     {"crash/socket", "crashed", "descriptor 3"}});
 }
 
+TEST_F(Faults, ASecretVariablesValueIsHiddenInAMessageAndInTheOutput) {
+  run({plugin("faulty"), "--filter", "^(crash/run|throw/standard)$"},
+      {{"A_TOKEN", "last words"}, {"PGPASSWORD", "index 9"}, {"PLAIN", "SIGSEGV"}});
+  EXPECT_THAT(sql("SELECT message || output FROM results"),
+              ElementsAre(AllOf(HasSubstr("SIGSEGV"), HasSubstr("${A_TOKEN}")),
+                          HasSubstr("${PGPASSWORD}")));
+}
+
 TEST_F(Faults, AHangOnTheHostIsATimeoutInItsPhase) {
   warm_the_cache();
   expect_contained({{"hang/setup", "timeout", "still in setup after 3.00 s"},

@@ -1,0 +1,16 @@
+// Keeps the secrets among a process's variables out of the texts that are stored and published.
+#pragma once
+
+#include <string>
+
+#include "base/system/environment.hpp"
+
+namespace kerf {
+
+// By its name, as X_TOKEN, or by its value: a long run of letters and digits, or a URL's password.
+bool is_secret(const std::string& name, const std::string& value);
+
+// Puts ${NAME} in the place of each secret's value.
+void hide_secrets(std::string& text, const Environment& environment);
+
+}  // namespace kerf
