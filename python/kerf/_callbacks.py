@@ -61,32 +61,34 @@ def eager(name: str, step: Step) -> Step:
 class Check:
     """Calls `verify`, and gives the reason why the result is wrong, if it is."""
 
-    def __init__(self, verify: Step) -> None:
+    def __init__(self, verify: Step, side: str) -> None:
         self.verify = verify
+        self.whose = f"the {side} function: " if side else ""
         self.raised: Exception | None = None
 
     def __call__(self) -> str | None:
+        self.raised = None
         try:
             holds = is_yes(self.verify())
         except Skipped:
             raise
         except Exception as error:
             self.raised = error
-            return describe(error)
-        return None if holds else "`verify` returned False"
+            return self.whose + describe(error)
+        return None if holds else self.whose + "`verify` returned False"
 
 
 Steps = tuple[Step, Step | None, Check | None]
 
 
-def steps_of(run: Step, reset: Step | None, verify: Step | None) -> Steps:
+def steps_of(run: Step, reset: Step | None, verify: Step | None, side: str = "") -> Steps:
     for name, given in {"run": run, "reset": reset, "verify": verify}.items():
         if not callable(given) and (given is not None or name == "run"):
             raise TypeError(
                 f"`{name}` must be a function with no arguments, such as `lambda: kernel(...)`, "
                 f"not a {type(given).__name__}"
             )
-    check = None if verify is None else Check(verify)
+    check = None if verify is None else Check(verify, side)
     return eager("run", run), None if reset is None else eager("reset", reset), check
 
 

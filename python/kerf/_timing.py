@@ -25,10 +25,10 @@ def time(
 ) -> Result:
     """Calls `run` many times, and gives the times of the device commands that it issues.
 
-    `reset` comes before each call, untimed. `verify` comes after the first call and the last, and
-    fails by raising or by returning False, which raises `WrongResult`. `clock` says which time
-    becomes `time_ns`. `sample_time` and `warm_up` are seconds. With `cache="cold"` the device's cache
-    is emptied before each call.
+    `reset` comes before each call, untimed. `verify` comes after the first call, a timed one chosen
+    by chance, and the last. It fails by raising or by returning False, which raises `WrongResult`.
+    `clock` says which time becomes `time_ns`. `sample_time` and `warm_up` are seconds. With
+    `cache="cold"` the device's cache is emptied before each call.
     """
     steps = steps_of(run, reset, verify)
     with _naming_causes(steps):
@@ -51,11 +51,12 @@ def ab(
     """Times two callables in turns, and judges `new` against `old`.
 
     A change counts from the `threshold`, where 0.05 is 5%. While the verdict is open, pairs are
-    added for up to `budget` seconds in all. `reset` and `verify` serve both, as for `time`.
+    added for up to `budget` seconds in all. `reset` and `verify` serve both, as for `time`. A side
+    is not verified if `verify` passes before its first call, so clear the outputs in `reset`.
     """
     if not 0 < threshold < 1:
         raise ValueError(f"`threshold` is a share between 0 and 1, such as 0.05, not {threshold!r}")
-    sides = steps_of(old, reset, verify), steps_of(new, reset, verify)
+    sides = steps_of(old, reset, verify, "old"), steps_of(new, reset, verify, "new")
     options = _options(clock, sample_time, warm_up, cache)
     with _naming_causes(*sides):
         found = _native.ab(*sides, options, threshold, nanoseconds("budget", budget))
@@ -71,7 +72,9 @@ def _options(
     if cache not in get_args(Cache):
         raise ValueError(f"`cache` must be warm or cold, not {cache!r}")
     torch = sys.modules.get("torch")
-    is_taken = torch is not None and torch.autograd._profiler_enabled()
+    # Its own function answers only for this thread.
+    is_taken = getattr(sys.modules.get("torch.autograd.profiler"), "_is_profiler_enabled", False)
+    is_taken |= torch is not None and torch.autograd._profiler_enabled()
     return {
         "clock": clock,
         "sample_ns": None if sample_time is None else nanoseconds("sample_time", sample_time),

@@ -1,3 +1,5 @@
+import ctypes
+import itertools
 import os
 import signal
 import threading
@@ -52,6 +54,47 @@ def test_work_that_only_the_first_call_does_gets_a_warning(kernels):
     left = [kernels.bump]
     result = kerf.time(lambda: (left and left.pop()(), kernels.bump()))
     assert "issued 2 commands and a later one only 1" in result.warnings[0]
+
+
+def test_a_first_call_that_leaves_the_others_nothing_to_do_gets_a_warning(kernels):
+    turns = iter([10_000_000])
+    result = kerf.time(lambda: kernels.spin(next(turns, 0)))
+    assert "in the first iteration" in result.warnings[0]
+
+
+def test_a_timed_call_is_verified_too():
+    answers = iter([True, False])
+    with pytest.raises(kerf.WrongResult, match="not after a timed one"):
+        kerf.time(int, verify=lambda: next(answers), clock="wall")
+
+
+def test_sample_time_holds_where_the_calls_turn_slow():
+    calls = itertools.count()
+    kerf.time(lambda: next(calls) < 9 or time.sleep(0.01), sample_time=0.05, warm_up=0)
+    assert next(calls) < 40
+
+
+def test_a_command_that_passes_by_the_tracer_keeps_its_place_and_is_warned_of(kernels):
+    # As an extension's function does, the driver's own entry goes straight to the queue.
+    word = ctypes.c_void_p
+    table = ctypes.cast(kernels.queue.int_ptr, ctypes.POINTER(ctypes.POINTER(word)))[0]
+    enqueue_task = ctypes.CFUNCTYPE(ctypes.c_int, *[word] * 5)(table[60])
+
+    def run():
+        kernels.x.fill(0)
+        kernels.spin_kernel.set_args(kernels.x.data, 3_000_000)
+        enqueue_task(kernels.queue.int_ptr, kernels.spin_kernel.int_ptr, None, None, None)
+        assert kernels.x.get()[0] == 2
+        assert kernels.bump().command_queue == kernels.queue
+
+    assert "cannot be seen" in kerf.time(run).warnings[0]
+
+
+def test_an_exception_passes_a_command_that_waits_for_a_user_event(kernels):
+    gate = cl.UserEvent(kernels.queue.context)
+    with pytest.raises(ZeroDivisionError):
+        kerf.time(lambda: (cl.enqueue_barrier(kernels.queue, [gate]), kernels.bump(), 1 / 0))
+    gate.set_status(cl.command_execution_status.COMPLETE)
 
 
 def test_commands_of_every_queue_count_and_a_pause_does_not(kernels):
@@ -174,13 +217,19 @@ def test_ab_tells_more_work_from_less(kernels):
 
 
 def test_ab_verifies_the_new_side(kernels):
-    with pytest.raises(kerf.WrongResult):
+    with pytest.raises(kerf.WrongResult, match="the new function"):
         kerf.ab(
             kernels.bump,
             lambda: (kernels.bump(), kernels.bump()),
             reset=lambda: kernels.count.fill(0),
             verify=lambda: kernels.count.get()[0] == 4096,
         )
+
+
+def test_ab_verifies_no_side_on_what_the_other_wrote():
+    written = set()
+    both = kerf.ab(int, lambda: written.add(1), verify=lambda: 1 in written, clock="wall", budget=0)
+    assert (both.old.verified, both.new.verified) == (False, True)
 
 
 def test_a_kernels_name_stays_text_in_a_notebook_and_a_terminal(kernels):

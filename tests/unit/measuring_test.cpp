@@ -13,6 +13,7 @@
 #include "runner/worker_pool.hpp"
 #include "sources/elf_file.hpp"
 #include "worker/device/cuda/program.hpp"
+#include "worker/measure/checked_iteration.hpp"
 #include "worker/measure/run_cache.hpp"
 #include "worker/measure/timing_source.hpp"
 
@@ -85,6 +86,15 @@ TEST(Shares, AddUpEachLabelsCommandsAndIgnoreAnOddSample) {
   EXPECT_THAT(shares.metrics(),
               ElementsAre(own::share.of(25, "library"), own::share.of(75, "pass")));
   EXPECT_THAT(shares.brackets(), ElementsAre(std::pair<const std::string, double>{"library", 10}));
+}
+
+TEST(RareWork, IsTheCasesOwnOnlyAtEvenGaps) {
+  std::vector<double> times(200, 1);
+  EXPECT_EQ(period_of_rare_work(times), 0);
+  for (const std::size_t stall : {3, 50, 61, 170}) times[stall] = 500;
+  EXPECT_EQ(period_of_rare_work(times), 1);
+  for (std::size_t at = 0; at < times.size(); at += 8) times[at] = 500;
+  EXPECT_EQ(period_of_rare_work(times), 8);
 }
 
 TEST(Throttling, SamplesAreDroppedOnlyWhenAskedAndEnoughRemain) {

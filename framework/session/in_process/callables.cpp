@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 #include <map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -87,8 +88,25 @@ DeviceTools& tools_for(const ProgramTracer::UsedDevice& used, bool is_cold) {
 struct TimedSide {
   const Callables& callables;
   Timed& timed;
+  bool has_other = false;
   std::vector<DeviceTools*> tools;
+  bool has_started = false;
+  bool was_right_before = false;  // its first call, so `verify` tells nothing of it
 };
+
+// kerf does not know a program's outputs, so it cannot poison what the other side has written.
+bool is_right_already(const Callables& callables, Tracer& tracer) {
+  if (!callables.verify) return false;
+  if (callables.reset) callables.reset();
+  tracer.drain();
+  try {
+    callables.verify();
+    return true;
+  } catch (const CaseError& error) {
+    if (error.status() != Status::wrong) throw;
+    return false;
+  }
+}
 
 class CallableLaunch final : public ActiveLaunch {
  public:
@@ -106,6 +124,9 @@ class CallableLaunch final : public ActiveLaunch {
                   .after_first_iteration = [this](std::size_t) { find_devices(); }},
         launcher_(instruments_, workload_, settings_, attempt_.outcome) {
     use_tools();
+    settings_.is_first = !std::exchange(side.has_started, true);
+    if (settings_.is_first && side.has_other)
+      side.was_right_before = is_right_already(side.callables, tracer);
     launcher_.begin();
   }
 
@@ -118,6 +139,12 @@ class CallableLaunch final : public ActiveLaunch {
 
   Attempt finish() override {
     launcher_.finish();
+    if (side_.was_right_before) {
+      attempt_.outcome.verified = false;
+      attempt_.outcome.warnings.emplace_back(
+          "not verified, as `verify` passed before this function had run; clear the outputs in "
+          "`reset`");
+    }
     for (const auto& part : tracer_.parts()) {
       if (std::string warning = part->why_unseen(); !warning.empty())
         attempt_.outcome.warnings.push_back(std::move(warning));
@@ -157,6 +184,7 @@ class CallableLaunch final : public ActiveLaunch {
     side_.tools.clear();
     for (const ProgramTracer::UsedDevice& each : used) {
       side_.timed.devices.push_back(each.device);
+      instruments_.traces_cpu |= each.device.type == DeviceType::cpu;
       side_.tools.push_back(&tools_for(each, is_cold_));
       if (worst.trusted && (!each.timer.trusted || each.timer.tick_ns >= worst.tick_ns))
         worst = each.timer;
@@ -206,12 +234,17 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
   const OnlyMeasurement only;
   ProcessTracer tracer(options);
   const Tracing tracing(tracer);
+  const auto start = [&](TimedSide& side, Pass pass) {
+    measuring.launch.pass = pass;
+    tracer.use_records(pass == Pass::main);
+    return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
+  };
+  // The new side makes the very first call, so that it finds no output of the old one's.
+  std::unique_ptr<CallableLaunch> early = start(sides.back(), Pass::main);
   std::vector<StartSide> starts;
   for (TimedSide& side : sides)
     starts.emplace_back([&](Pass pass) {
-      measuring.launch.pass = pass;
-      tracer.use_records(pass == Pass::main);
-      return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
+      return early && &side == &sides.back() ? std::move(early) : start(side, pass);
     });
   ComparedSides compared = compare_sides(starts, measuring, rule);
   for (std::size_t at = 0; at < sides.size(); ++at) {
@@ -233,8 +266,9 @@ Compared ab(const Callables& base, const Callables& fresh, const Options& option
             Nanoseconds budget) {
   const Policy policy{.threshold = threshold};
   Compared compared;
-  const SideRatios ratios = measure({{base, compared.base}, {fresh, compared.fresh}}, options,
-                                    {.is_open = while_inconclusive(policy, 1), .budget = budget});
+  const SideRatios ratios =
+      measure({{base, compared.base, true}, {fresh, compared.fresh, true}}, options,
+              {.is_open = while_inconclusive(policy, 1), .budget = budget});
   compared.comparisons =
       judge_sides({&compared.base.result, &compared.fresh.result, ratios[1]}, 1, policy);
   return compared;

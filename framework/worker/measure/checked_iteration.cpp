@@ -4,6 +4,10 @@
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <ctime>
+#include <map>
+#include <numeric>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
@@ -46,7 +50,28 @@ bool agree_as_reals(const std::string& actual, const std::string& expected) {
   });
 }
 
+double mean_of(const std::vector<double>& times) {
+  return std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+}
+
 }  // namespace
+
+std::size_t period_of_rare_work(const std::vector<double>& times) {
+  const double usual = median(times);
+  const double mean = mean_of(times);
+  if (mean <= 2 * usual) return 0;
+  std::size_t heavy = 0;
+  std::map<std::size_t, std::size_t> gaps;
+  for (std::size_t at = 0, previous = 0; at < times.size(); ++at) {
+    if (times[at] <= mean + usual) continue;
+    if (heavy++ > 0) ++gaps[at - previous];
+    previous = at;
+  }
+  for (const auto& [gap, count] : gaps) {
+    if (count >= 4 && 2 * count > heavy) return gap;
+  }
+  return 1;
+}
 
 CheckedIteration::CheckedIteration(const Instruments& instruments, const Workload& workload,
                                    const LaunchSettings& settings, LaunchOutcome& outcome)
@@ -105,6 +130,12 @@ Times CheckedIteration::iterate(Shares* shares) {
     if (shares != nullptr) shares->add(labels, stamps, device->device_ns);
   }
   times.rejected = !times.device_ns && !source_->traits().has_only_host_times;
+  // Cold caches recur with each side's turn, and are no work of the case's.
+  const auto end = std::chrono::steady_clock::now();
+  const bool is_warm =
+      end - latest_cost_ - std::exchange(latest_end_, end) < std::chrono::microseconds(200);
+  if (times_.size() < limits::samples_in_launch)
+    times_.push_back(is_warm ? time_on(workload_.clock, times).value_or(0) : 0);
   return times;
 }
 
@@ -112,7 +143,9 @@ Times CheckedIteration::first() {
   if (workload_.copy_buffers && settings_.is_first && !settings_.once &&
       !workload_.outputs.knows_of_carry_over && !source_->traits().has_only_host_times)
     call_untimed([&] { restore_first_ = workload_.copy_buffers(); });
+  const std::clock_t before = std::clock();
   first_ = iterate(&first_shares_);
+  first_cpu_ns_ = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
   first_commands_ = latest_commands_;
   if (workload_.after_first_iteration && !source_->traits().has_only_host_times)
     workload_.after_first_iteration(first_commands_);
@@ -125,6 +158,7 @@ Times CheckedIteration::first() {
 }
 
 void CheckedIteration::last() {
+  if (settings_.is_first) warn_of_rare_work();
   call_untimed(workload_.poison_outputs);
   iterate();
   verify(Turn::last);
@@ -132,11 +166,11 @@ void CheckedIteration::last() {
 
 void CheckedIteration::verify(Turn turn) {
   const auto explained = [&](const std::string& what) {
-    if (turn == Turn::last) {
+    if (turn != Turn::first) {
       return fmt::format(
-          "right after the first iteration, but not after the last: {}; state seems to carry over "
+          "right after the first iteration, but not after {}: {}; state seems to carry over "
           "between iterations, so restore it in `reset`",
-          what);
+          turn == Turn::last ? "the last" : "a timed one", what);
     }
     return fmt::format("after the first iteration: {}{}", what,
                        workload_.poison_outputs && !workload_.reset
@@ -248,6 +282,41 @@ void CheckedIteration::compare_with_first(const Shares& timed, const Times& typi
         "the first iteration takes over {} times as long as the timed ones, and does so again "
         "whenever it gets its data back: it leaves them less to do, so reset its buffers",
         idle_factor));
+  } else if (took_far_longer_at_first(timed, typical)) {
+    outcome_.warnings.push_back(fmt::format(
+        "the same commands took {} in the first iteration: if it leaves the timed ones less to do, "
+        "restore its data in `reset`; if it only found the memory cold, call `run` once before",
+        format_time(*first_.device_ns)));
+  }
+}
+
+// Where kerf has no copy of the first iteration's data, it cannot repeat it. So that one time must
+// be beyond what cold caches, or another process's turn on the device, can add.
+bool CheckedIteration::took_far_longer_at_first(const Shares& timed, const Times& typical) const {
+  constexpr double factor = 50;
+  constexpr double other_turn_ns = 5e6;
+  if (restore_first_ || !settings_.is_first || workload_.outputs.knows_of_carry_over ||
+      !first_.device_ns || !typical.device_ns)
+    return false;
+  const Shares::Surplus surplus = first_shares_.surplus_over(timed, batch_);
+  const bool on_cpu = instruments_.queue != nullptr
+                          ? instruments_.queue->device().type == DeviceType::cpu
+                          : instruments_.traces_cpu;
+  double worked_ns = *first_.device_ns - surplus.time_ns;
+  if (on_cpu) worked_ns = std::min(worked_ns, first_cpu_ns_);  // its threads may have been paused
+  return surplus.of_same_kernels < 1 && worked_ns > factor * *typical.device_ns + other_turn_ns;
+}
+
+void CheckedIteration::warn_of_rare_work() {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
+  if (period_of_rare_work(times_) == 1) {
+    while (std::chrono::steady_clock::now() < end) iterate();
+  }
+  if (const std::size_t period = period_of_rare_work(times_); period > 1) {
+    outcome_.warnings.push_back(
+        fmt::format("one iteration in {} does most of the work, which the median leaves out: the "
+                    "mean is {}; make every call of `run` do the same work",
+                    period, format_time(mean_of(times_))));
   }
 }
 

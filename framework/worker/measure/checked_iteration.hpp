@@ -1,21 +1,27 @@
 // The iterations of one launch, whatever its kind of source. This alone decides what is reset,
 // poisoned and verified, and when, and whether the timed iterations did the first one's work.
 //
-//   first()     copy the buffers, iterate, verify
-//   iterate()   reset, flush the cache in cold mode, and time `run`
-//   last()      poison the outputs, iterate, verify
+//   first()       copy the buffers, iterate, verify
+//   iterate()     reset, flush the cache in cold mode, and time `run`
+//   spot_check()  verify what the latest iteration left
+//   last()        warn of rare work, poison the outputs, iterate, verify
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
 #include "worker/measure/timing_source.hpp"
 
 namespace kerf {
+
+// If one time in N, at even gaps, is so long that the mean is over twice the median: N. 0 if the
+// mean is not. 1 if the gaps are uneven, as on a busy machine, or too few to tell.
+std::size_t period_of_rare_work(const std::vector<double>& times);
 
 class CheckedIteration {
  public:
@@ -28,6 +34,7 @@ class CheckedIteration {
   const Shares& first_shares() const { return first_shares_; }
   // It adds to `shares`, if given, where the stamps are true.
   Times iterate(Shares* shares = nullptr);
+  void spot_check() { verify(Turn::timed); }
   void last();
 
   // Warns if the timed iterations, of which `typical` are the medians, did less than the first. It
@@ -49,7 +56,7 @@ class CheckedIteration {
   Nanoseconds latest_cost() const { return latest_cost_; }
 
  private:
-  enum class Turn { first, last };
+  enum class Turn { first, timed, last };
 
   void call(const std::function<void()>& callback);
   void call_untimed(const std::function<void()>& callback);
@@ -59,6 +66,8 @@ class CheckedIteration {
   std::optional<std::string> compare_with_default(const CaseOutput& output, std::size_t position);
   bool issued_more_at_first(const Shares& timed, const Times& typical) const;
   bool does_more_at_first(const Times& typical);
+  bool took_far_longer_at_first(const Shares& timed, const Times& typical) const;
+  void warn_of_rare_work();
 
   const Instruments& instruments_;
   const Workload& workload_;
@@ -68,6 +77,9 @@ class CheckedIteration {
   std::function<void()>
       restore_first_;  // gives the buffers their first contents back; may be empty
   Times first_;
+  double first_cpu_ns_ = 0;    // of all this process's threads
+  std::vector<double> times_;  // of all iterations, but 0 for one that follows a pause
+  std::chrono::steady_clock::time_point latest_end_;
   Shares first_shares_;
   std::size_t first_commands_ = 0;
   std::size_t latest_commands_ = 1;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <random>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -239,9 +240,24 @@ void Launcher::warm_up_again() {
   for (int each = 0; each < iterations; ++each) iteration_.iterate();
 }
 
+// The number of this slice's sample that is to be verified, or 0. A check may cost more than all
+// the samples, so only a case's first launch is sure to have one.
+std::size_t Launcher::draw_spot_check(const Slice& slice) const {
+  constexpr unsigned one_launch_in = 8;
+  if (!samples_.empty() || traits().has_only_host_times) return 0;
+  std::random_device chance;
+  if (!settings_.is_first && chance() % one_launch_in != 0) return 0;
+  const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
+  const std::size_t fitting = slice.time / (slice.precision > 0 ? 5 : 1) / (cost + 1ns);
+  const std::size_t expected =
+      std::min(std::max(fitting, slice.fewest_samples), slice.most_samples);
+  return 1 + chance() % std::max<std::size_t>(expected, 1);
+}
+
 std::vector<Times> Launcher::take(const Slice& slice) {
+  const std::size_t checked_sample = draw_spot_check(slice);
   if (is_brief()) warm_up_again();
-  const auto start = Steady::now();
+  auto start = Steady::now();
   ThrottleWatch watch(instruments_.monitor);
   std::vector<Times> taken;
   std::vector<double> headlines;
@@ -258,13 +274,25 @@ std::vector<Times> Launcher::take(const Slice& slice) {
     }
     const std::size_t count = next_count(slice, slice.time - elapsed, taken.size());
     if (count == 0) break;
+    bool is_over = false;
     run_timed_loop(count, [&] {
+      // Iterations may take far longer than the one that gave the count.
+      is_over =
+          is_over || (taken.size() >= slice.fewest_samples && Steady::now() - start > slice.time);
+      if (is_over) return 0.0;
       const Times times = taken.emplace_back(sample());
       watch.after_sample(taken);
+      if (taken.size() == checked_sample) {
+        const auto paused = Steady::now();
+        iteration_.spot_check();
+        warm_up_again();
+        start += Steady::now() - paused;
+      }
       return headlines.emplace_back(time_on(workload_.clock, times).value_or(*times.wall_ns));
     });
   }
   watch.look(taken);
+  if (taken.size() < checked_sample && !taken.empty()) iteration_.spot_check();
   samples_.insert(samples_.end(), taken.begin(), taken.end());
   return taken;
 }

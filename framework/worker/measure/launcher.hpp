@@ -35,6 +35,7 @@ class Launcher {
   void warm_up_again();
   void size_samples(const Times& typical);
   Times sample();
+  std::size_t draw_spot_check(const Slice& slice) const;
   double finest_precision(double time_ns) const;
   std::size_t next_count(const Slice& slice, Nanoseconds left, std::size_t taken) const;
   void report();

@@ -119,6 +119,7 @@ struct Instruments {
   Monitor* monitor = nullptr;
   const RunCache* run_cache = nullptr;  // needed for tuning
   Tracer* tracer = nullptr;             // in place of the queue's
+  bool traces_cpu = false;              // with no queue: the tracer's device is a CPU
   std::function<void(Phase)> enter = [](Phase) {};
 };
 
