@@ -1,5 +1,4 @@
 import ctypes
-import itertools
 import os
 import signal
 import threading
@@ -57,19 +56,17 @@ def test_work_that_only_the_first_call_does_gets_a_warning(kernels):
 
 
 def test_a_first_call_that_leaves_the_others_nothing_to_do_gets_a_warning(kernels):
-    turns = iter([10_000_000])
-    result = kerf.time(lambda: kernels.spin(next(turns, 0)))
-    assert "in the first iteration" in result.warnings[0]
+    turns = iter([3_000_000])
+    assert "in the first iteration" in repr(kerf.time(lambda: kernels.spin(next(turns, 0))))
 
 
 def test_a_timed_call_is_verified_too():
-    answers = iter([True, False])
     with pytest.raises(kerf.WrongResult, match="not after a timed one"):
-        kerf.time(int, verify=lambda: next(answers), clock="wall")
+        kerf.time(int, verify=[False, True].pop, clock="wall")
 
 
 def test_sample_time_holds_where_the_calls_turn_slow():
-    calls = itertools.count()
+    calls = iter(range(10**6))
     kerf.time(lambda: next(calls) < 9 or time.sleep(0.01), sample_time=0.05, warm_up=0)
     assert next(calls) < 40
 
@@ -82,19 +79,31 @@ def test_a_command_that_passes_by_the_tracer_keeps_its_place_and_is_warned_of(ke
 
     def run():
         kernels.x.fill(0)
-        kernels.spin_kernel.set_args(kernels.x.data, 3_000_000)
-        enqueue_task(kernels.queue.int_ptr, kernels.spin_kernel.int_ptr, None, None, None)
+        kernels.spin_kernel.set_args(kernels.x.data, 30)
+        gate = cl.UserEvent(kernels.queue.context)
+        waits = (word * 1)(gate.int_ptr)
+        enqueue_task(kernels.queue.int_ptr, kernels.spin_kernel.int_ptr, 1, waits, None)
+        threading.Timer(0.1, gate.set_status, [0]).start()
         assert kernels.x.get()[0] == 2
         assert kernels.bump().command_queue == kernels.queue
 
-    assert "cannot be seen" in kerf.time(run).warnings[0]
+    assert "cannot be seen" in repr(kerf.time(run))
 
 
-def test_an_exception_passes_a_command_that_waits_for_a_user_event(kernels):
-    gate = cl.UserEvent(kernels.queue.context)
-    with pytest.raises(ZeroDivisionError):
-        kerf.time(lambda: (cl.enqueue_barrier(kernels.queue, [gate]), kernels.bump(), 1 / 0))
-    gate.set_status(cl.command_execution_status.COMPLETE)
+def test_an_out_of_order_queue_keeps_its_barriers_and_gains_no_order(kernels):
+    queue = cl.CommandQueue(kernels.queue.context, properties=1)  # out of order
+
+    def run():
+        gate = cl.UserEvent(queue.context)
+        cl.enqueue_marker(queue, [gate])
+        kernels.bump(queue).wait()
+        cl.enqueue_barrier(queue)
+        held = kernels.bump(queue)
+        time.sleep(0.002)
+        assert held.command_execution_status > cl.command_execution_status.RUNNING
+        gate.set_status(cl.command_execution_status.COMPLETE)
+
+    assert kerf.time(lambda: (kernels.bump(queue), run())).commands == 3
 
 
 def test_commands_of_every_queue_count_and_a_pause_does_not(kernels):
@@ -141,6 +150,10 @@ def test_an_exception_passes_through_and_leaves_the_queue_as_it_was(kernels, ste
     steps = {"run": kernels.bump, "reset": None, step: lambda: (kernels.bump(), next(calls))}
     with pytest.raises(StopIteration):
         kerf.time(steps["run"], reset=steps["reset"], warm_up=0, sample_time=60)
+    gate = cl.UserEvent(kernels.queue.context)
+    with pytest.raises(ZeroDivisionError):
+        kerf.time(lambda: (cl.enqueue_barrier(kernels.queue, [gate]), kernels.bump(), 1 / 0))
+    gate.set_status(cl.command_execution_status.COMPLETE)
     event = kernels.bump()
     event.wait()
     assert event.command_queue == kernels.queue

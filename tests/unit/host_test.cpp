@@ -150,7 +150,8 @@ std::string script_of(Clock clock) {
   };
   Stopwatch stopwatch;
   LaunchOutcome outcome;
-  const Instruments instruments{&queue, &stopwatch};
+  const Instruments instruments{
+      .queue = &queue, .stopwatch = &stopwatch, .chance = [] { return 1U; }};
   const LaunchSettings settings{.timer = {.trusted = true}, .warm_up = {}};
   Launcher(instruments, workload, settings, outcome).run(exchange);
   EXPECT_THAT(counts, ElementsAre(0, 2));

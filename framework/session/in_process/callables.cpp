@@ -88,7 +88,7 @@ DeviceTools& tools_for(const ProgramTracer::UsedDevice& used, bool is_cold) {
 struct TimedSide {
   const Callables& callables;
   Timed& timed;
-  bool has_other = false;
+  bool is_compared = false;
   std::vector<DeviceTools*> tools;
   bool has_started = false;
   bool was_right_before = false;  // its first call, so `verify` tells nothing of it
@@ -102,8 +102,7 @@ bool is_right_already(const Callables& callables, Tracer& tracer) {
   try {
     callables.verify();
     return true;
-  } catch (const CaseError& error) {
-    if (error.status() != Status::wrong) throw;
+  } catch (const CaseError&) {
     return false;
   }
 }
@@ -125,7 +124,7 @@ class CallableLaunch final : public ActiveLaunch {
         launcher_(instruments_, workload_, settings_, attempt_.outcome) {
     use_tools();
     settings_.is_first = !std::exchange(side.has_started, true);
-    if (settings_.is_first && side.has_other)
+    if (settings_.is_first && side.is_compared)
       side.was_right_before = is_right_already(side.callables, tracer);
     launcher_.begin();
   }

@@ -16,6 +16,8 @@
 namespace kerf {
 namespace {
 
+using namespace std::chrono_literals;
+
 // A first iteration that takes this many times as long as the later ones may be doing more work.
 constexpr int idle_factor = 4;
 
@@ -50,15 +52,11 @@ bool agree_as_reals(const std::string& actual, const std::string& expected) {
   });
 }
 
-double mean_of(const std::vector<double>& times) {
-  return std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
-}
-
 }  // namespace
 
 std::size_t period_of_rare_work(const std::vector<double>& times) {
   const double usual = median(times);
-  const double mean = mean_of(times);
+  const double mean = std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
   if (mean <= 2 * usual) return 0;
   std::size_t heavy = 0;
   std::map<std::size_t, std::size_t> gaps;
@@ -111,8 +109,9 @@ void CheckedIteration::prepare_run() {
 
 Times CheckedIteration::iterate(Shares* shares) {
   std::optional<TimingSource::Reading> reading;
+  std::chrono::steady_clock::time_point start;
   while (!reading) {
-    const auto start = std::chrono::steady_clock::now();
+    start = std::chrono::steady_clock::now();
     prepare_run();
     reading = source_->time([&] {
       for (std::size_t turn = 0; turn < batch_; ++turn) call(workload_.run);
@@ -131,11 +130,10 @@ Times CheckedIteration::iterate(Shares* shares) {
   }
   times.rejected = !times.device_ns && !source_->traits().has_only_host_times;
   // Cold caches recur with each side's turn, and are no work of the case's.
-  const auto end = std::chrono::steady_clock::now();
-  const bool is_warm =
-      end - latest_cost_ - std::exchange(latest_end_, end) < std::chrono::microseconds(200);
-  if (times_.size() < limits::samples_in_launch)
-    times_.push_back(is_warm ? time_on(workload_.clock, times).value_or(0) : 0);
+  const auto pause = start - std::exchange(latest_end_, start + latest_cost_);
+  double time_ns = time_on(workload_.clock, times).value_or(*times.wall_ns);
+  if (pause > 200us && !times_.empty()) time_ns = std::min(time_ns, times_.back());
+  if (times_.size() < limits::samples_in_launch) times_.push_back(time_ns);
   return times;
 }
 
@@ -147,6 +145,7 @@ Times CheckedIteration::first() {
   first_ = iterate(&first_shares_);
   first_cpu_ns_ = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
   first_commands_ = latest_commands_;
+  times_.clear();
   if (workload_.after_first_iteration && !source_->traits().has_only_host_times)
     workload_.after_first_iteration(first_commands_);
   if (auto other = first_commands_ == 0 ? source_->fallback() : nullptr) {
@@ -158,7 +157,7 @@ Times CheckedIteration::first() {
 }
 
 void CheckedIteration::last() {
-  if (settings_.is_first) warn_of_rare_work();
+  if (settings_.is_first && !times_.empty()) warn_of_rare_work();
   call_untimed(workload_.poison_outputs);
   iterate();
   verify(Turn::last);
@@ -299,24 +298,25 @@ bool CheckedIteration::took_far_longer_at_first(const Shares& timed, const Times
       !first_.device_ns || !typical.device_ns)
     return false;
   const Shares::Surplus surplus = first_shares_.surplus_over(timed, batch_);
-  const bool on_cpu = instruments_.queue != nullptr
-                          ? instruments_.queue->device().type == DeviceType::cpu
-                          : instruments_.traces_cpu;
   double worked_ns = *first_.device_ns - surplus.time_ns;
-  if (on_cpu) worked_ns = std::min(worked_ns, first_cpu_ns_);  // its threads may have been paused
+  // A CPU's threads may have been paused.
+  const Queue* queue = instruments_.queue;
+  if (queue != nullptr ? queue->device().type == DeviceType::cpu : instruments_.traces_cpu)
+    worked_ns = std::min(worked_ns, first_cpu_ns_);
   return surplus.of_same_kernels < 1 && worked_ns > factor * *typical.device_ns + other_turn_ns;
 }
 
 void CheckedIteration::warn_of_rare_work() {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
-  if (period_of_rare_work(times_) == 1) {
-    while (std::chrono::steady_clock::now() < end) iterate();
+  const auto now = std::chrono::steady_clock::now;
+  // Further iterations show more gaps, or outweigh a stall.
+  const auto end = now() + 1ns * std::min(50e6 + 7 * std::ranges::max(times_), 2e9);
+  while (period_of_rare_work(times_) == 1 && now() < end) {
+    for (const auto look = now() + 10ms; now() < look;) iterate();
   }
   if (const std::size_t period = period_of_rare_work(times_); period > 1) {
-    outcome_.warnings.push_back(
-        fmt::format("one iteration in {} does most of the work, which the median leaves out: the "
-                    "mean is {}; make every call of `run` do the same work",
-                    period, format_time(mean_of(times_))));
+    outcome_.warnings.push_back(fmt::format(
+        "one iteration in {} does most of the work, which the median hides; make all alike",
+        period));
   }
 }
 

@@ -78,7 +78,7 @@ class CheckedIteration {
       restore_first_;  // gives the buffers their first contents back; may be empty
   Times first_;
   double first_cpu_ns_ = 0;    // of all this process's threads
-  std::vector<double> times_;  // of all iterations, but 0 for one that follows a pause
+  std::vector<double> times_;  // of the iterations after the first
   std::chrono::steady_clock::time_point latest_end_;
   Shares first_shares_;
   std::size_t first_commands_ = 0;

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <map>
-#include <random>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -244,14 +243,12 @@ void Launcher::warm_up_again() {
 // the samples, so only a case's first launch is sure to have one.
 std::size_t Launcher::draw_spot_check(const Slice& slice) const {
   constexpr unsigned one_launch_in = 8;
-  if (!samples_.empty() || traits().has_only_host_times) return 0;
-  std::random_device chance;
-  if (!settings_.is_first && chance() % one_launch_in != 0) return 0;
+  if (!samples_.empty() || slice.most_samples == 0 || traits().has_only_host_times) return 0;
+  if (!settings_.is_first && instruments_.chance() % one_launch_in != 0) return 0;
   const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
   const std::size_t fitting = slice.time / (slice.precision > 0 ? 5 : 1) / (cost + 1ns);
-  const std::size_t expected =
-      std::min(std::max(fitting, slice.fewest_samples), slice.most_samples);
-  return 1 + chance() % std::max<std::size_t>(expected, 1);
+  return 1 + instruments_.chance() %
+                 std::min(std::max(fitting, slice.fewest_samples) + 1, slice.most_samples);
 }
 
 std::vector<Times> Launcher::take(const Slice& slice) {

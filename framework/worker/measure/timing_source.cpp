@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <ctime>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/limits.hpp"
 #include "base/order_statistics.hpp"
 #include "worker/device/backends.hpp"
 
@@ -209,20 +209,19 @@ class InterceptSource final : public TracerSource {
 
   std::optional<Reading> time(const std::function<void()>& issue) override {
     const Reading reading = read(stopwatch_, issue);
-    if (!reading.device) return reading;
+    if (!reading.device || unexplained_ns_.size() == limits::samples_in_launch) return reading;
     constexpr double between_commands_ns = 50e3;
     const double explained_ns = reading.host.enqueue_ns + 1.5 * reading.device->device_ns +
                                 between_commands_ns * static_cast<double>(reading.stamps.size());
-    least_unexplained_ns_ = std::min(least_unexplained_ns_, reading.host.wall_ns - explained_ns);
-    ++readings_;
+    unexplained_ns_.push_back(reading.host.wall_ns - explained_ns);
     return reading;
   }
 
-  // Unseen work makes the host wait in every iteration. A busy host takes a millisecond to wake in
-  // some, but hardly in each of many.
+  // A busy host takes a millisecond to wake, but hardly in most of many iterations.
   StrayWork find_stray_work(const Shares& /*shares*/, const Times& /*medians*/) override {
-    const double usual_ns = readings_ < 20 || traits().clock == Clock::records ? 1e6 : 200e3;
-    if (readings_ < 3 || least_unexplained_ns_ <= usual_ns) return {};
+    const bool is_sure = unexplained_ns_.size() >= 20 && traits().clock != Clock::records;
+    if (unexplained_ns_.size() < 3 || quantile(unexplained_ns_, 0.25) <= (is_sure ? 2e5 : 1e6))
+      return {};
     return {
         "the device stayed busy for longer than the commands that kerf saw: some work, such as an "
         "extension's, cannot be seen and is not in the device time"};
@@ -230,8 +229,7 @@ class InterceptSource final : public TracerSource {
 
  private:
   Stopwatch stopwatch_;
-  std::size_t readings_ = 0;
-  double least_unexplained_ns_ = std::numeric_limits<double>::max();
+  std::vector<double> unexplained_ns_;  // of each iteration's wall time
 };
 
 // It sees no command, and only waits for them all: in an untraced pass, or where no tracer is to be

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -121,6 +122,7 @@ struct Instruments {
   Tracer* tracer = nullptr;             // in place of the queue's
   bool traces_cpu = false;              // with no queue: the tracer's device is a CPU
   std::function<void(Phase)> enter = [](Phase) {};
+  std::function<std::size_t()> chance = [] { return std::random_device()(); };
 };
 
 }  // namespace kerf

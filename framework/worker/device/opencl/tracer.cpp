@@ -31,30 +31,16 @@ Value info_of(Object object, Ask cl_icd_dispatch::*ask, cl_uint which) {
   return value;
 }
 
-// An extension's functions pass by the table, so their commands always land on the program's own
-// queue. That queue therefore keeps the order: a twin's command waits for a marker on it, and a
-// second marker on it waits for the command. This gives the first, or null if `waits` is invalid.
-cl_event mark_turn(cl_command_queue queue, cl_uint count, const cl_event* waits) {
-  const cl_icd_dispatch& driver = dispatch_of(queue);
+bool is_in_order(cl_command_queue queue) {
   constexpr auto ask = &cl_icd_dispatch::clGetCommandQueueInfo;
-  cl_event done = nullptr;
-  // With an empty list a marker waits for all earlier commands, even where they have no order.
-  if (count == 0 && (info_of<cl_command_queue_properties>(queue, ask, CL_QUEUE_PROPERTIES) &
-                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-    done = driver.clCreateUserEvent(info_of<cl_context>(queue, ask, CL_QUEUE_CONTEXT), nullptr);
-    driver.clSetUserEventStatus(done, CL_COMPLETE);
-    count = 1;
-    waits = &done;
-  }
-  cl_event turn = nullptr;
-  driver.clEnqueueMarkerWithWaitList(queue, count, waits, &turn);
-  if (done != nullptr) driver.clReleaseEvent(done);
-  driver.clFlush(queue);
-  return turn;
+  const auto properties = info_of<cl_command_queue_properties>(queue, ask, CL_QUEUE_PROPERTIES);
+  return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 
 // The queues of somebody else's OpenCL code, and the commands that were seen on them.
 // A queue that was made without profiling gives no stamps. Its commands go to a twin that has it.
+// But an extension's commands pass by the table, so the program's queue keeps the order: a twin's
+// command waits for a marker on it, or out of order for its barriers, and a marker on it follows.
 class TracedQueues {
  public:
   // Where a command for `queue` is to go.
@@ -65,6 +51,7 @@ class TracedQueues {
     const auto properties = info_of<cl_command_queue_properties>(queue, ask, CL_QUEUE_PROPERTIES);
     Seen seen{nullptr, info_of<cl_device_id>(queue, ask, CL_QUEUE_DEVICE)};
     if (has_markers && (properties & CL_QUEUE_PROFILING_ENABLE) == 0) {
+      if (!is_in_order(queue)) driver.clFinish(queue);  // it may hold a barrier
       seen.used =
           driver.clCreateCommandQueue(info_of<cl_context>(queue, ask, CL_QUEUE_CONTEXT),
                                       seen.device, properties | CL_QUEUE_PROFILING_ENABLE, nullptr);
@@ -113,7 +100,8 @@ class TracedQueues {
     std::optional<std::pair<const Label*, cl_int>> failure;
     for (const auto& [event, device, label, queued_ns] : std::exchange(commands_, {})) {
       constexpr auto ask = &cl_icd_dispatch::clGetEventProfilingInfo;
-      const cl_int status = status_of(event);
+      const auto status = info_of<cl_int>(event, &cl_icd_dispatch::clGetEventInfo,
+                                          CL_EVENT_COMMAND_EXECUTION_STATUS);
       if (status < 0 && !failure) failure = {label, status};
       const auto queued = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_QUEUED);
       const auto start = info_of<cl_ulong>(event, ask, CL_PROFILING_COMMAND_START);
@@ -131,7 +119,7 @@ class TracedQueues {
       if (info_of<cl_uint>(entry.first, &cl_icd_dispatch::clGetCommandQueueInfo,
                            CL_QUEUE_REFERENCE_COUNT) != 1)
         return false;
-      release(entry.first, entry.second.used);
+      release(entry.first, entry.second);
       return true;
     });
     if (failure) {
@@ -140,16 +128,10 @@ class TracedQueues {
     }
   }
 
-  // After an exception, a command may wait for a user event that is never set. A driver may wait
-  // for it as it releases the twin, so the twins are then left.
   void clear() {
-    bool is_idle = true;
-    for (const Command& each : std::exchange(commands_, {})) {
-      is_idle = is_idle && status_of(each.event) <= CL_COMPLETE;
+    for (const Command& each : std::exchange(commands_, {}))
       dispatch_of(each.event).clReleaseEvent(each.event);
-    }
-    for (const auto& [queue, seen] : std::exchange(queues_, {}))
-      release(queue, is_idle ? seen.used : queue);
+    for (const auto& [queue, seen] : std::exchange(queues_, {})) release(queue, seen);
     devices_.clear();
   }
 
@@ -165,14 +147,9 @@ class TracedQueues {
     std::uint64_t queued_ns;  // by the host's clock
   };
 
-  static cl_int status_of(cl_event event) {
-    return info_of<cl_int>(event, &cl_icd_dispatch::clGetEventInfo,
-                           CL_EVENT_COMMAND_EXECUTION_STATUS);
-  }
-
-  static void release(cl_command_queue queue, cl_command_queue used) {
+  static void release(cl_command_queue queue, const Seen& seen) {
     const auto release_queue = dispatch_of(queue).clReleaseCommandQueue;
-    if (used != queue) release_queue(used);
+    if (seen.used != queue) release_queue(seen.used);
     release_queue(queue);
   }
 
@@ -250,17 +227,19 @@ Result command(cl_command_queue queue, Arguments... given) {
   const auto function = original<Entry>(queue);
   const Unseen unseen;
   if (!unseen.is_outermost()) return function(queue, given...);
-  const bool has_markers = original<&Table::clEnqueueMarkerWithWaitList>(queue) != nullptr;
-  std::tuple arguments{
-      locked([&](TracerState& own) { return own.queues.for_command(queue, has_markers); }),
-      given...};
-  cl_command_queue& used = std::get<0>(arguments);
+  const bool has_markers = original<&Table::clEnqueueBarrierWithWaitList>(queue) != nullptr;
+  auto* used = locked([&](TracerState& own) { return own.queues.for_command(queue, has_markers); });
+  std::tuple arguments{used, given...};
+  const Table& driver = dispatch_of(queue);
   cl_event turn = nullptr;
-  if (used != queue) {
+  if (used != queue && is_in_order(queue)) {
     constexpr std::size_t count_at = sizeof...(Arguments) - (std::is_pointer_v<Result> ? 3 : 2);
     cl_uint& count = std::get<count_at>(arguments);
     const cl_event*& waits = std::get<count_at + 1>(arguments);
-    turn = as_wait(true, [&] { return mark_turn(queue, count, waits); });
+    as_wait(true, [&] {
+      driver.clEnqueueMarkerWithWaitList(queue, count, waits, &turn);
+      return driver.clFlush(queue);
+    });
     if (turn == nullptr) return function(queue, given...);
     count = 1;
     waits = &turn;
@@ -271,7 +250,6 @@ Result command(cl_command_queue queue, Arguments... given) {
   if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
   const std::uint64_t queued_ns = steady_ns();
   const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
-  const Table& driver = dispatch_of(queue);
   if (turn != nullptr) driver.clReleaseEvent(turn);
   if (event == nullptr) return result;
   if (used != queue) {
@@ -292,6 +270,19 @@ Result command(cl_command_queue queue, Arguments... given) {
     own.queues.add(used, event, *label, queued_ns);
   });
   return result;
+}
+
+cl_int barrier(cl_command_queue queue, cl_uint count, const cl_event* waits, cl_event* wanted) {
+  const auto enqueue = original<&Table::clEnqueueBarrierWithWaitList>(queue);
+  const Unseen unseen;
+  if (!unseen.is_outermost() || is_in_order(queue)) return enqueue(queue, count, waits, wanted);
+  auto* used = locked([&](TracerState& own) { return own.queues.for_command(queue, true); });
+  cl_event event = nullptr;
+  if (const cl_int code = enqueue(queue, count, waits, &event); code != CL_SUCCESS) return code;
+  dispatch_of(queue).clFlush(queue);
+  if (used != queue) enqueue(used, 1, &event, nullptr);
+  if (wanted != nullptr) dispatch_of(queue).clRetainEvent(*wanted = event);
+  return dispatch_of(queue).clReleaseEvent(event);
 }
 
 cl_int finish_queue(cl_command_queue queue) {
@@ -353,7 +344,9 @@ class Replacer {
     replace_command<&Table::clEnqueueMapImage, &map_label, 1>();
     replace_command<&Table::clEnqueueUnmapMemObject, &map_label>();
     if (version < "OpenCL 1.2") return;
-    originals_.clEnqueueMarkerWithWaitList = table_.clEnqueueMarkerWithWaitList;
+    replace(&Table::clEnqueueBarrierWithWaitList, barrier);
+    replace(&Table::clEnqueueBarrier, [](auto queue) { return barrier(queue, 0, {}, {}); });
+    replace(&Table::clEnqueueWaitForEvents, [](auto... given) { return barrier(given..., {}); });
     replace_command<&Table::clEnqueueReadBufferRect, &read_label, 1>();
     replace_command<&Table::clEnqueueWriteBufferRect, &write_label, 1>();
     replace_command<&Table::clEnqueueCopyBufferRect, &copy_label>();
@@ -441,6 +434,7 @@ class DispatchTracer final : public QueueTracer {
     }
   }
 
+  // It must not wait: after an exception, a command may wait for a user event that is never set.
   void end() noexcept override {
     locked([](TracerState& own) {
       for (const auto& [entry, function] : std::exchange(own.replaced, {})) {
