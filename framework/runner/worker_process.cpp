@@ -89,6 +89,7 @@ class WorkerProcess final : public Worker {
           }
           if (auto* outcome = std::get_if<LaunchOutcome>(&reply)) {
             hide_secrets(outcome->message, environment_);
+            for (auto& entry : outcome->context) hide_secrets(entry.second, environment_);
             for (std::string& warning : outcome->warnings) hide_secrets(warning, environment_);
           }
           return reply;
