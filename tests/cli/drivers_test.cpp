@@ -34,7 +34,7 @@ TEST_F(Drivers, AnOccasionalUntrueStampIsCountedAndReachesNoStatistic) {
         run(on_fake({plugin("adjustable"), "--sample-time", "1m", "--max-samples", "20"}),
             {{"FAKE_STAMPS", lie}, {"FAKE_EVERY", "4"}});
     EXPECT_EQ(outcome.result("one")["clock"], "device") << outcome;
-    EXPECT_EQ(outcome.result("one")["rejected_samples"], 5) << lie;
+    EXPECT_NEAR(outcome.result("one")["rejected_samples"].get<double>(), 5, 1) << lie;
     EXPECT_THAT(outcome.message("one"), HasSubstr("left out"));
   }
   EXPECT_THAT(

@@ -243,12 +243,12 @@ void Launcher::warm_up_again() {
 // the samples, so only a case's first launch is sure to have one.
 std::size_t Launcher::draw_spot_check(const Slice& slice) const {
   constexpr unsigned one_launch_in = 8;
-  if (!samples_.empty() || slice.most_samples == 0 || traits().has_only_host_times) return 0;
+  if (!outcome_.verified || !samples_.empty() || traits().has_only_host_times) return 0;
   if (!settings_.is_first && instruments_.chance() % one_launch_in != 0) return 0;
   const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
   const std::size_t fitting = slice.time / (slice.precision > 0 ? 5 : 1) / (cost + 1ns);
-  return 1 + instruments_.chance() %
-                 std::min(std::max(fitting, slice.fewest_samples) + 1, slice.most_samples);
+  const std::size_t most = std::min(std::max(fitting, slice.fewest_samples), slice.most_samples);
+  return 1 + instruments_.chance() % std::max<std::size_t>(most, 1);
 }
 
 std::vector<Times> Launcher::take(const Slice& slice) {
