@@ -9,6 +9,7 @@
 #include "base/system/cores.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
+#include "runner/secrets.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf {
@@ -132,7 +133,7 @@ Context driver_variables(const Environment& environment, const std::string& fami
     if (own == backend.variables.end()) continue;
     for (const std::string& prefix : split(own->prefixes, ' ')) {
       for (const auto& [name, value] : environment) {
-        if (name.starts_with(prefix)) context["env." + name] = value;
+        if (name.starts_with(prefix)) context["env." + name] = storable_value(name, value);
       }
     }
   }

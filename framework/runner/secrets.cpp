@@ -31,6 +31,11 @@ bool is_secret(const std::string& name, const std::string& value) {
   return false;
 }
 
+std::string storable_value(const std::string& name, const std::string& value) {
+  if (!is_secret(name, value)) return value;
+  return "(hidden " + std::to_string(stable_hash(value) % 9973) + ")";
+}
+
 void hide_secrets(std::string& text, const Environment& environment) {
   for (const auto& [name, value] : environment) {
     const std::string mark = "${" + name + "}";

@@ -10,6 +10,9 @@ namespace kerf {
 // By its name, as X_TOKEN, or by its value: a long run of letters and digits, or a URL's password.
 bool is_secret(const std::string& name, const std::string& value);
 
+// The value, or for a secret a mark that tells two values apart and is too short to give one away.
+std::string storable_value(const std::string& name, const std::string& value);
+
 // Puts ${NAME} in the place of each secret's value.
 void hide_secrets(std::string& text, const Environment& environment);
 

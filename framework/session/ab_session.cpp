@@ -11,6 +11,7 @@
 #include "report/text.hpp"
 #include "results/builds/build_folder.hpp"
 #include "runner/compare_sides.hpp"
+#include "runner/secrets.hpp"
 #include "session/inputs.hpp"
 #include "session/night.hpp"
 #include "session/recorder.hpp"
@@ -177,7 +178,7 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
     for (Job& job : own.plan.jobs) {
       job.result.side = index == 0 ? Side::a : Side::b;
       for (const auto& [name, value] : sides.at(index).variables)
-        job.result.context[std::string(variable_prefix) + name] = value;
+        job.result.context[std::string(variable_prefix) + name] = storable_value(name, value);
     }
   }
   note_too_large(caller, sides_[1].plan);

@@ -210,7 +210,9 @@ std::optional<Job> NightPairs::old_settings_job(const Job& job, const NightCase&
     if (!stays && (!is_plain_value(value) ||
                    driver_variables(setting, job.result.device.id.driver_family).empty()))
       return std::nullopt;
-    environment.insert(*setting.begin());
+    // The stored value of a secret is only a mark.
+    const auto tonights = variable(job.target->environment, key);
+    environment[key] = stays ? tonights.value_or(value) : value;
   }
   return old_side_of(job, old_builds.target_like(*job.target, environment), *job.listing,
                      job.result.definition);

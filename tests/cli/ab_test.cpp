@@ -19,7 +19,10 @@ class Ab : public Sandbox {
 
 TEST_F(Ab, FlagsASlowerSideAndStoresBothOutsideTheHistory) {
   run({plugin("adjustable")});
-  const Outcome outcome = ab({"--env-a", "WORK=2000", "--env-b", "WORK=200000", "--budget", "5m"});
+  const Outcome outcome = ab({"--env-a", "WORK=2000", "--env-b", "WORK=200000", "--budget", "5m",
+                              "--env-a", "A_TOKEN=sesame", "--env-b", "A_TOKEN=sesame"},
+                             {{"POCL_API_KEY", "sesame"}});
+  EXPECT_THAT(outcome.out + read("kerf.db"), Not(HasSubstr("sesame")));
   EXPECT_EQ(outcome.code, 1) << outcome;
   const Json& time = outcome.comparison("one");
   EXPECT_EQ(time["verdict"], "regression");

@@ -21,6 +21,7 @@
 #include "base/system/supervision.hpp"
 #include "base/text.hpp"
 #include "runner/job.hpp"
+#include "runner/secrets.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/imports/file.hpp"
 #include "sources/imports/subjects.hpp"
@@ -80,7 +81,10 @@ Ending list_matching(const Executable& executable, const ListRequest& request,
                     .cancellation = executable.cancellation};
     // Even a list empties that file, and a main with a file reporter of its own insists on one.
     command.environment["BENCHMARK_OUT"] = "/dev/null";
-    return supervise(command, request.timeout, limits::message_bytes);
+    Ending ending = supervise(command, request.timeout, limits::message_bytes);
+    hide_secrets(ending.err, command.environment);
+    if (!ending.is_clean()) hide_secrets(ending.out, command.environment);
+    return ending;
   } catch (const Error& error) {
     refuse_executable(access(executable.path.c_str(), X_OK) == 0
                           ? error.what()
@@ -259,6 +263,8 @@ class ProcessLaunch final : public ActiveLaunch {
 
   Attempt finish() override {
     pool_.spent.measuring += spent_;
+    hide_secrets(attempt_.outcome.message, job_.target->environment);
+    hide_secrets(attempt_.output, job_.target->environment);
     return std::move(attempt_);
   }
 

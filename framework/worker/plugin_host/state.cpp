@@ -49,8 +49,8 @@ void check_traced_commands(kerf_state& state, Clock clock, std::size_t commands)
   if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_records_key))
     return;
   throw CaseError(Status::failed,
-                  "`run` issued no command, so there is nothing to time; for work on the host, "
-                  "choose the wall time");
+                  "`run` issued no command, so there is nothing to time; its library may have "
+                  "fallen back on the host, so check that it uses this device");
 }
 
 Workload workload_of(kerf_state& state, const kerf_measurement& given) {
