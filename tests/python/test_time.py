@@ -1,3 +1,4 @@
+import contextlib
 import ctypes
 import os
 import signal
@@ -20,9 +21,26 @@ def test_reset_and_verify_serve_a_queue_that_has_no_profiling(kernels):
     )
     assert (result.clock, result.commands, result.shares) == ("device", 1, {"bump": 1.0})
     assert result.verified and not result.warnings
-    assert 0 < result.time_ns == result.device_ns <= result.span_ns <= result.wall_ns
-    assert result.enqueue_ns > 0
+    assert 0 < result.time_ns == result.device_ns <= result.span_ns
+    assert 0 < result.enqueue_ns <= result.wall_ns
     assert "pocl" in result.devices[0]
+
+
+def test_the_hosts_times_come_from_calls_that_are_not_traced(kernels):
+    def run():
+        event = cl.enqueue_copy(kernels.count.queue, kernels.count.data, np.zeros(1, np.int32))
+        with contextlib.suppress(cl.RuntimeError):
+            time.sleep(0.3 if event.profile.end else 0)  # only a traced command has stamps
+
+    result = kerf.time(run)
+    assert result.clock == "device" and result.wall_ns < 0.3e9
+
+
+def test_a_cold_cache_is_flushed_outside_the_time(kernels):
+    result = kerf.time(kernels.bump, cache="cold", sample_time=0.001)
+    assert (result.commands, result.shares) == (1, {"bump": 1.0})
+    with pytest.raises(ValueError, match="warm or cold"):
+        kerf.time(kernels.bump, cache="hot")
 
 
 def test_a_forgotten_reset_is_a_wrong_result_with_its_cause(kernels):

@@ -49,8 +49,8 @@ class ProcessTracer final : public Tracer {
   void collect_into(Trace& trace) override {
     for (const auto& part : parts_) part->collect_into(trace);
   }
-  void use_records(bool wanted) override {
-    for (const auto& part : parts_) part->use_records(wanted);
+  void see_commands(bool wanted) override {
+    for (const auto& part : parts_) part->see_commands(wanted);
   }
 
  private:
@@ -235,7 +235,7 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
   const Tracing tracing(tracer);
   const auto start = [&](TimedSide& side, Pass pass) {
     measuring.launch.pass = pass;
-    tracer.use_records(pass == Pass::main);
+    tracer.see_commands(pass == Pass::main);
     return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
   };
   // The new side makes the very first call, so that it finds no output of the old one's.

@@ -120,8 +120,8 @@ class Tracer : public CommandSource {
 
   virtual void collect_into(Trace& trace) = 0;
 
-  // Without the driver's records it sees none of that driver's commands, but still waits for them.
-  virtual void use_records(bool /*wanted*/) {}
+  // While it sees no commands it costs the host as little as it can, and still waits for them.
+  virtual void see_commands(bool /*wanted*/) {}
 
  private:
   virtual void begin() = 0;

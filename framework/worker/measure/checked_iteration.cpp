@@ -107,15 +107,17 @@ void CheckedIteration::prepare_run() {
   call_untimed(workload_.flush_cache);
 }
 
+void CheckedIteration::run_batch() {
+  for (std::size_t turn = 0; turn < batch_; ++turn) call(workload_.run);
+}
+
 Times CheckedIteration::iterate(Shares* shares) {
   std::optional<TimingSource::Reading> reading;
   std::chrono::steady_clock::time_point start;
   while (!reading) {
     start = std::chrono::steady_clock::now();
     prepare_run();
-    reading = source_->time([&] {
-      for (std::size_t turn = 0; turn < batch_; ++turn) call(workload_.run);
-    });
+    reading = source_->time([&] { run_batch(); });
     latest_cost_ = std::chrono::steady_clock::now() - start;
   }
   const auto& [host, device, stamps, labels] = *reading;
@@ -135,6 +137,20 @@ Times CheckedIteration::iterate(Shares* shares) {
   if (pause > 200us && !times_.empty()) time_ns = std::min(time_ns, times_.back());
   if (times_.size() < limits::samples_in_launch) times_.push_back(time_ns);
   return times;
+}
+
+void CheckedIteration::retake_host_times(std::span<Times> samples, Nanoseconds time) {
+  const auto end = std::chrono::steady_clock::now() + time;
+  source_->pause(true);
+  for (Times& sample : samples) {
+    sample.wall_ns = sample.enqueue_ns = std::nullopt;
+    if (&sample != samples.data() && std::chrono::steady_clock::now() > end) continue;
+    prepare_run();
+    const HostTimes host = source_->time([&] { run_batch(); })->host;
+    sample.wall_ns = host.wall_ns / static_cast<double>(batch_);
+    sample.enqueue_ns = host.enqueue_ns / static_cast<double>(batch_);
+  }
+  source_->pause(false);
 }
 
 Times CheckedIteration::first() {

@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/limits.hpp"
@@ -34,6 +35,9 @@ class CheckedIteration {
   const Shares& first_shares() const { return first_shares_; }
   // It adds to `shares`, if given, where the stamps are true.
   Times iterate(Shares* shares = nullptr);
+  // For a source that can pause. Gives the samples the wall and enqueue times of further, untraced
+  // iterations: the first at least, and none to those for which the time does not last.
+  void retake_host_times(std::span<Times> samples, Nanoseconds time);
   void spot_check() { verify(Turn::timed); }
   void last();
 
@@ -61,6 +65,7 @@ class CheckedIteration {
   void call(const std::function<void()>& callback);
   void call_untimed(const std::function<void()>& callback);
   void prepare_run();
+  void run_batch();
   void verify(Turn turn);
   std::optional<std::string> find_wrong_output(Turn turn);
   std::optional<std::string> compare_with_default(const CaseOutput& output, std::size_t position);

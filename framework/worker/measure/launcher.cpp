@@ -251,7 +251,11 @@ std::size_t Launcher::draw_spot_check(const Slice& slice) const {
   return 1 + instruments_.chance() % std::max<std::size_t>(most, 1);
 }
 
-std::vector<Times> Launcher::take(const Slice& slice) {
+std::vector<Times> Launcher::take(Slice slice) {
+  // Untraced iterations get a part of the time, and half where theirs is the time that counts.
+  const Nanoseconds untraced =
+      traits().can_pause ? slice.time / (workload_.clock == Clock::wall ? 2 : 4) : 0ns;
+  slice.time -= untraced;
   const std::size_t checked_sample = draw_spot_check(slice);
   if (is_brief()) warm_up_again();
   auto start = Steady::now();
@@ -290,6 +294,7 @@ std::vector<Times> Launcher::take(const Slice& slice) {
   }
   watch.look(taken);
   if (taken.size() < checked_sample && !taken.empty()) iteration_.spot_check();
+  if (traits().can_pause) iteration_.retake_host_times(taken, untraced);
   samples_.insert(samples_.end(), taken.begin(), taken.end());
   return taken;
 }

@@ -17,7 +17,7 @@ class Launcher {
 
   // The first iteration, its check, and the warm-up.
   void begin();
-  std::vector<Times> take(const Slice& slice);
+  std::vector<Times> take(Slice slice);
   // The last iteration, its check, and the outcome.
   void finish();
 

@@ -137,8 +137,10 @@ class TracerSource : public TimingSource {
   // differently.
   ClockTraits traits() const final {
     return clock_ == Clock::records ? ClockTraits{clock_, headline_ != Clock::span, 4}
-                                    : ClockTraits();
+                                    : ClockTraits{.can_pause = has_seen_commands_};
   }
+
+  void pause(bool is_paused) final { tracer_.see_commands(!is_paused); }
 
   const char* untrue_stamps() const final { return "commands with dropped or untrue stamps"; }
 
@@ -156,6 +158,7 @@ class TracerSource : public TimingSource {
     });
     const std::span<const Stamps> stamps = tracer_.collect();
     if (trace().clock != Clock::device) clock_ = trace().clock;
+    has_seen_commands_ = has_seen_commands_ || !stamps.empty();
     // The tracer has seen the stopwatch's waits too.
     const double waited_ns = std::max(trace().waited_ns - host.waited_ns, 0.0) +
                              std::clamp(host.enqueue_ns - worked_ns, 0.0, trace().woken_tail_ns);
@@ -174,6 +177,7 @@ class TracerSource : public TimingSource {
   Tracer& tracer_;
   Tracing tracing_;
   Unstamped unstamped_;
+  bool has_seen_commands_ = false;
   Clock clock_ = Clock::device;  // `records`, once any iteration has had them
 };
 

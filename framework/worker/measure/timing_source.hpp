@@ -74,6 +74,7 @@ struct ClockTraits {
   // Above 1, a short case's sample is the mean of up to so many iterations, and never a batch.
   std::size_t most_averaged = 1;
   bool has_only_host_times = false;
+  bool can_pause = false;  // its tracer, which then leaves no cost in the host's times
 };
 
 class TimingSource : public Handle {
@@ -96,6 +97,8 @@ class TimingSource : public Handle {
 
   // Whether one reading can take in several calls of `run`.
   virtual bool can_batch() const { return true; }
+
+  virtual void pause(bool /*is_paused*/) {}
 
   // From the second iteration on, of which this is the enqueue time.
   virtual void begin_warm_up(double /*enqueue_ns*/) {}

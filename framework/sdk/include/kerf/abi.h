@@ -58,7 +58,7 @@ typedef struct kerf_measurement {
   void* user;
   kerf_step reset;     /* before every iteration, untimed; may be NULL */
   kerf_step run;       /* issues the timed commands */
-  kerf_step verify;    /* after the first iteration and the last; may be NULL */
+  kerf_step verify;    /* after the first iteration, the last and some others; may be NULL */
   uint64_t warm_up_ns; /* 0: as the run says */
 } kerf_measurement;
 

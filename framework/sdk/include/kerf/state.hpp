@@ -31,7 +31,7 @@ enum class Better : std::uint32_t { lower = KERF_BETTER_LOWER, higher = KERF_BET
 struct Measurement {
   std::function<void()> reset{};   // before every iteration, untimed; optional
   std::function<void()> run{};     // any number of commands
-  std::function<void()> verify{};  // after the first iteration and the last; optional
+  std::function<void()> verify{};  // after the first iteration, the last and some others
   Timing timing = Timing::device;
   std::chrono::nanoseconds warm_up{};  // left out: as the run says
 };

@@ -163,7 +163,7 @@ class CudaProgramTracer final : public ProgramTracer {
     return false;
   }
 
-  void use_records(bool wanted) override {
+  void see_commands(bool wanted) override {
     wants_records_ = wanted;
     if (!wanted) stop_records();
     find_new_drivers();

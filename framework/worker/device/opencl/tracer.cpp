@@ -1,5 +1,6 @@
 // While the tracer is on, the entries of each driver's table that take a queue lead here first.
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <ranges>
@@ -170,6 +171,7 @@ struct TracerState {
   TracedQueues queues;
   Steady::duration waited{};
   std::thread::id measuring_thread;
+  std::atomic<bool> only_waits = false;  // commands go where the program sends them, with no event
 };
 
 TracerState& tracer_state() {
@@ -230,6 +232,9 @@ Result command(cl_command_queue queue, Arguments... given) {
   const bool has_markers = original<&Table::clEnqueueBarrierWithWaitList>(queue) != nullptr;
   auto* used = locked([&](TracerState& own) { return own.queues.for_command(queue, has_markers); });
   std::tuple arguments{used, given...};
+  bool blocks = false;
+  if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
+  if (tracer_state().only_waits) return as_wait(blocks, [&] { return function(queue, given...); });
   const Table& driver = dispatch_of(queue);
   cl_event turn = nullptr;
   if (used != queue && is_in_order(queue)) {
@@ -246,8 +251,6 @@ Result command(cl_command_queue queue, Arguments... given) {
   }
   cl_event event = nullptr;
   cl_event* wanted = std::exchange(std::get<cl_event*>(arguments), &event);
-  bool blocks = false;
-  if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
   const std::uint64_t queued_ns = steady_ns();
   const Result result = as_wait(blocks, [&] { return std::apply(function, arguments); });
   if (turn != nullptr) driver.clReleaseEvent(turn);
@@ -419,6 +422,8 @@ class DispatchTracer final : public QueueTracer {
     });
   }
 
+  void see_commands(bool wanted) override { tracer_state().only_waits = !wanted; }
+
  private:
   void begin() override {
     locked([](TracerState& own) {
@@ -442,6 +447,7 @@ class DispatchTracer final : public QueueTracer {
       }
       own.queues.clear();
       own.waited = {};
+      own.only_waits = false;
       own.measuring_thread = {};
     });
   }

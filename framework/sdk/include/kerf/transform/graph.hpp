@@ -51,7 +51,7 @@ struct Graph {
     return std::nullopt;
   }
 
-  const Value& target_of(const Stage& stage) const { return values[*find(stage.target)]; }
+  const Value& target_of(const Stage& stage) const { return values[find(stage.target).value()]; }
 
   bool is_target(const Stage& stage, const Slot& slot) const {
     return values[slot.value].name == stage.target;
