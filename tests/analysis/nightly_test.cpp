@@ -175,6 +175,22 @@ TEST(TwoRuns, AnOddLaunchDoesNotHideAGrossSlowdown) {
   EXPECT_EQ(finding.basis, Basis::launches);
 }
 
+TEST(TwoRuns, ManyDrawnPlacementsTellMoreThanOne) {
+  const auto verdict = [](double factor) {
+    Machine machine(1, {});
+    MetricSeries& series = machine.all_series[0];
+    series.has_drawn_placements = true;
+    series.nights = {{0, 104}, {1, 104 * factor}};
+    for (int launch = 0; launch < 20; ++launch) {
+      series.nights[0].launches.push_back(launch % 2 == 0 ? 100 : 108);
+      series.nights[1].launches.push_back(factor * series.nights[0].launches.back());
+    }
+    return machine.judge()[0].verdict;
+  };
+  EXPECT_EQ(verdict(1), Verdict::unchanged);
+  EXPECT_EQ(verdict(1.12), Verdict::regression);
+}
+
 TEST(TwoRuns, LaunchesThatTakeTwoValuesAreNotAChange) {
   EXPECT_FALSE(is_red(compare({100, 101, 100, 99, 150}, {150, 151, 100, 149, 150})));
 }

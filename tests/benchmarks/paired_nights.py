@@ -184,7 +184,7 @@ def built_in(arguments: argparse.Namespace) -> None:
     verdicts: Counter[tuple[str, str]] = Counter()
     seconds = []
     for _ in range(arguments.trials):
-        for plugin in plugins.iterdir():
+        for plugin in [] if arguments.same_build else plugins.iterdir():
             plugin.write_bytes(plugin.read_bytes() + b"\0")
         paired, night = timed("--compare")
         verdicts.update((each["metric"], each["verdict"]) for each in night.document["comparisons"])
@@ -236,6 +236,7 @@ def main() -> None:
     parser.add_argument("--work", type=int, default=2000, help="steps of the kernel")
     parser.add_argument("--threads", type=int, default=1024, help="work-items of the kernel")
     parser.add_argument("--more", type=float, nargs="+", default=[20, 10], help="in percent")
+    parser.add_argument("--same-build", action="store_true", help="so that history judges them")
     parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
     arguments = parser.parse_args()

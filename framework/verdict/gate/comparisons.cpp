@@ -167,7 +167,9 @@ bool SeriesSet::add(Comparison& comparison, std::vector<Night> earlier, const Me
        .threshold = comparison.threshold,
        .group = groups_.try_emplace(group, groups_.size()).first->second,
        .unseen_noise = std::min(unseen_noise(fresh, comparison), has_evidence ? 0.2 : HUGE_VAL),
-       .fail_on_suspects = policy_.fail_on_suspects});
+       .fail_on_suspects = policy_.fail_on_suspects,
+       .has_drawn_placements =
+           comparison.metric == time_metric && has_drawn_placements(fresh.result)});
   return true;
 }
 

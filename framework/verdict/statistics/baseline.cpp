@@ -259,8 +259,14 @@ Spread Baseline::spread_by_launches(std::size_t night) const {
   if (!is_short()) return {};
   Spread launches;
   const auto take = [&](std::size_t at) {
-    if (const auto own = summarise_launches(series_.nights[at].launches))
-      launches = pool(launches, own->spread);
+    const std::vector<double>& values = series_.nights[at].launches;
+    auto own = summarise_launches(values);
+    if (!own) return;
+    // The error of a difference between two such means.
+    if (series_.has_drawn_placements && values.size() > 2)
+      own->spread.variance = 2 * std::pow(standard_deviation(values) / median(values), 2) /
+                             static_cast<double>(values.size());
+    launches = pool(launches, own->spread);
   };
   std::ranges::for_each(nights_, take);
   take(night);

@@ -14,6 +14,10 @@ struct Estimate {
   double error;  // its standard error
 };
 
+// Only a case that has changed can be wrongly called unchanged, so the others do not add to that
+// chance, and the interval need not widen with their number.
+inline constexpr double unchanged_tail = 0.025;
+
 // For too little evidence: a ratio and nothing more.
 Finding undecided(double change, double base, Basis basis);
 

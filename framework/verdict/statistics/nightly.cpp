@@ -146,6 +146,12 @@ NightFinding judge(Baseline& baseline, const Forecast& forecast, double tail) {
   const double base = std::exp(baseline.level());
   Finding finding =
       estimate ? decide(*estimate, series.threshold, base, basis) : undecided(rise, base, basis);
+  if (finding.verdict == Verdict::inconclusive && series.has_drawn_placements && estimate &&
+      !is_suspect) {
+    const auto narrow = estimate_of(forecast, unchanged_tail);
+    if (narrow && std::max(-narrow->low, narrow->high) <= threshold)
+      finding = decide(*narrow, series.threshold, base, basis);
+  }
   finding.evidence = baseline.nights().size();
   finding.suspect = is_suspect && finding.verdict != Verdict::regression;
   if (is_lone) finding.detectable = std::exp(baseline.lasting_bar());

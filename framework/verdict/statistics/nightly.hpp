@@ -49,6 +49,8 @@ struct MetricSeries {
   // as a shared processor does. It holds until the history is long enough to tell.
   double unseen_noise = 0;
   bool fail_on_suspects = false;
+  // Its launches differ by drawn placements, which a night's value averages over.
+  bool has_drawn_placements = false;
 };
 
 // The newest nights of a series, of which even the fastest is a regression. The figures are

@@ -18,10 +18,6 @@ constexpr double paired_false_alarms = 0.02;
 // errs about as often as this many independent looks would (by simulation).
 constexpr double independent_looks = 16;
 
-// Only a case that has changed can be wrongly called unchanged, so the others do not add to that
-// chance, and the interval need not widen with their number.
-constexpr double unchanged_tail = 0.025;
-
 // Tukey and McLaughlin's interval for a trimmed mean: all samples of one worker share a bias, so
 // now and then a whole pair is far off.
 Estimate trimmed_mean(std::vector<double> values, double tail, double least_margin_of_pairs) {

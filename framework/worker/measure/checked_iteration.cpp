@@ -114,10 +114,13 @@ void CheckedIteration::run_batch() {
 Times CheckedIteration::iterate(Shares* shares) {
   std::optional<TimingSource::Reading> reading;
   std::chrono::steady_clock::time_point start;
+  double cpu_ns = 0;
   while (!reading) {
     start = std::chrono::steady_clock::now();
     prepare_run();
+    const std::clock_t before = std::clock();
     reading = source_->time([&] { run_batch(); });
+    cpu_ns = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
     latest_cost_ = std::chrono::steady_clock::now() - start;
   }
   const auto& [host, device, stamps, labels] = *reading;
@@ -135,7 +138,10 @@ Times CheckedIteration::iterate(Shares* shares) {
   const auto pause = start - std::exchange(latest_end_, start + latest_cost_);
   double time_ns = time_on(workload_.clock, times).value_or(*times.wall_ns);
   if (pause > 200us && !times_.empty()) time_ns = std::min(time_ns, times_.back());
-  if (times_.size() < limits::samples_in_launch) times_.push_back(time_ns);
+  if (times_.size() < limits::samples_in_launch) {
+    times_.push_back(time_ns);
+    cpu_times_.push_back(cpu_ns);
+  }
   return times;
 }
 
@@ -157,11 +163,11 @@ Times CheckedIteration::first() {
   if (workload_.copy_buffers && settings_.is_first && !settings_.once &&
       !workload_.outputs.knows_of_carry_over && !source_->traits().has_only_host_times)
     call_untimed([&] { restore_first_ = workload_.copy_buffers(); });
-  const std::clock_t before = std::clock();
   first_ = iterate(&first_shares_);
-  first_cpu_ns_ = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
+  first_cpu_ns_ = cpu_times_.front();
   first_commands_ = latest_commands_;
   times_.clear();
+  cpu_times_.clear();
   if (workload_.after_first_iteration && !source_->traits().has_only_host_times)
     workload_.after_first_iteration(first_commands_);
   if (auto other = first_commands_ == 0 ? source_->fallback() : nullptr) {
@@ -307,6 +313,13 @@ void CheckedIteration::compare_with_first(const Shares& timed, const Times& typi
 
 // Where kerf has no copy of the first iteration's data, it cannot repeat it. So that one time must
 // be beyond what cold caches, or another process's turn on the device, can add.
+// Its threads may be paused, at even gaps too, so there a long time counts only if they have
+// worked.
+bool CheckedIteration::is_on_cpu() const {
+  const Queue* queue = instruments_.queue;
+  return queue != nullptr ? queue->device().type == DeviceType::cpu : instruments_.traces_cpu;
+}
+
 bool CheckedIteration::took_far_longer_at_first(const Shares& timed, const Times& typical) const {
   constexpr double factor = 50;
   constexpr double other_turn_ns = 5e6;
@@ -315,10 +328,7 @@ bool CheckedIteration::took_far_longer_at_first(const Shares& timed, const Times
     return false;
   const Shares::Surplus surplus = first_shares_.surplus_over(timed, batch_);
   double worked_ns = *first_.device_ns - surplus.time_ns;
-  // A CPU's threads may have been paused.
-  const Queue* queue = instruments_.queue;
-  if (queue != nullptr ? queue->device().type == DeviceType::cpu : instruments_.traces_cpu)
-    worked_ns = std::min(worked_ns, first_cpu_ns_);
+  if (is_on_cpu()) worked_ns = std::min(worked_ns, first_cpu_ns_);
   return surplus.of_same_kernels < 1 && worked_ns > factor * *typical.device_ns + other_turn_ns;
 }
 
@@ -329,7 +339,8 @@ void CheckedIteration::warn_of_rare_work() {
   while (period_of_rare_work(times_) == 1 && now() < end) {
     for (const auto look = now() + 10ms; now() < look;) iterate();
   }
-  if (const std::size_t period = period_of_rare_work(times_); period > 1) {
+  const std::size_t period = period_of_rare_work(times_);
+  if (period > 1 && (!is_on_cpu() || period_of_rare_work(cpu_times_) == period)) {
     outcome_.warnings.push_back(fmt::format(
         "one iteration in {} does most of the work, which the median hides; make all alike",
         period));

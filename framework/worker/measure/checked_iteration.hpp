@@ -72,6 +72,7 @@ class CheckedIteration {
   bool issued_more_at_first(const Shares& timed, const Times& typical) const;
   bool does_more_at_first(const Times& typical);
   bool took_far_longer_at_first(const Shares& timed, const Times& typical) const;
+  bool is_on_cpu() const;
   void warn_of_rare_work();
 
   const Instruments& instruments_;
@@ -82,8 +83,9 @@ class CheckedIteration {
   std::function<void()>
       restore_first_;  // gives the buffers their first contents back; may be empty
   Times first_;
-  double first_cpu_ns_ = 0;    // of all this process's threads
-  std::vector<double> times_;  // of the iterations after the first
+  double first_cpu_ns_ = 0;
+  std::vector<double> times_;      // of the iterations after the first
+  std::vector<double> cpu_times_;  // likewise, of all this process's threads
   std::chrono::steady_clock::time_point latest_end_;
   Shares first_shares_;
   std::size_t first_commands_ = 0;
