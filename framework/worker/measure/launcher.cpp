@@ -234,9 +234,16 @@ Times Launcher::sample() {
 // After a pause or another side's turn, the host and the device find their caches cold, and a brief
 // slice has too few samples to outweigh that. It is nothing beside a long kernel.
 void Launcher::warm_up_again() {
-  const Nanoseconds cost = iteration_.latest_cost();
-  const int iterations = cost < 100us ? 3 : cost < 2ms ? 1 : 0;
-  for (int each = 0; each < iterations; ++each) iteration_.iterate();
+  if (iteration_.latest_cost() > 2ms) return;
+  // Data that nearly fill the cache win it back only over several iterations.
+  constexpr int most = 24;
+  double fastest = HUGE_VAL;
+  for (int count = 0, level = 0; count < most && level < 2; ++count) {
+    const Times times = iteration_.iterate();
+    const double time = times.device_ns.value_or(*times.wall_ns);
+    level = time < 0.99 * fastest ? 0 : level + 1;
+    fastest = std::min(fastest, time);
+  }
 }
 
 // The number of this slice's sample that is to be verified, or 0. A check may cost more than all
