@@ -1,5 +1,6 @@
 // run and exec
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/suite_path.hpp"
@@ -20,6 +21,7 @@ namespace kerf::session {
 namespace {
 
 constexpr std::size_t confirming_launches = 10;
+constexpr std::size_t lone_launches = 3;
 
 void check_run(const RunOptions& options) {
   const bool once = options.measure.launch.once;
@@ -140,19 +142,27 @@ class RunSession {
       };
       Judgement judgement = judge();
       std::vector<JobGroup> again = plan_.groups();
+      // A suspect may be slow only in turns with its old build, which a few lone launches show.
+      std::set<ResultId> suspects;
+      for (const Comparison& each : judgement.comparisons) {
+        if (each.cause == Cause::environment && each.metric == time_metric &&
+            each.worsening() < gross_slowdown)
+          suspects.insert(each.result);
+      }
+      std::size_t launches = lone_launches;
       std::erase_if(again, [&](const JobGroup& group) {
         const ResultId id = find_result(*database, run_.id, group.jobs[0]->result);
-        return paired.settled.contains(id) || !judgement.look_slower.contains(id);
+        if (paired.settled.contains(id)) return !suspects.contains(id);
+        if (judgement.look_slower.contains(id)) launches = confirming_launches;
+        return !judgement.look_slower.contains(id);
       });
       if (options_.compare && !again.empty()) {
         caller_.observer.note(
             fmt::format("measuring {} again before the verdict", counted(again.size(), "case")));
-        measure_in_lanes(pools, observer, again,
-                         {.launches = confirming_launches,
-                          .exact = false,
-                          .deadline = deadline,
-                          .confirmation = true},
-                         options_.threads);
+        measure_in_lanes(
+            pools, observer, again,
+            {.launches = launches, .exact = false, .deadline = deadline, .confirmation = true},
+            options_.threads);
         judgement = judge();
       }
       if (!options_.compare) judgement.flags.clear();

@@ -203,6 +203,19 @@ TEST_F(Judging, PairsDecideTheVerdictTheFlagAndThePinTogether) {
   EXPECT_EQ(gist_of(judge(snapshot, {}).comparisons.at(0)), "unchanged");
 }
 
+TEST_F(Judging, BesideALastingNeighbourOnlyAGrossSlowdownOfBothSidesIsRed) {
+  const auto shared_night = [&](double time_ns) {
+    night(time_ns);
+    for (Launch& launch : snapshot.cases[0].tonight.result.launches)
+      launch.metrics = {own::gpu_other_processes.of(1), own::control_arithmetic.of(1000)};
+    pair(1);
+    return gist_of(judge(snapshot, {}).comparisons.at(0));
+  };
+  for (int each = 0; each < 3; ++each) shared_night(100);
+  for (int each = 0; each < 4; ++each) EXPECT_EQ(shared_night(130), "unchanged machine");
+  EXPECT_EQ(shared_night(600), "regression environment");
+}
+
 TEST_F(Judging, WhateverACaseReadsAFivefoldSlowdownIsRedOnItsFirstNight) {
   expect_always([&](unsigned seed) {
     std::mt19937 random(seed);

@@ -84,14 +84,18 @@ Comparison weigh_slow_night(const Evidence& evidence, const Comparison* level) {
   if (std::ranges::any_of(history.changes, is_driver_change) && !clears_settings)
     return as_red(Cause::driver, {{driver_changed}});
 
-  // The host's enqueue time swings severalfold by itself, so only its lasting counts.
+  // The host's enqueue time swings severalfold by itself, so only its lasting counts. A neighbour's
+  // load differs from night to night, in ways that no control follows closely.
   const bool is_noisy = history.metric == enqueue_metric && level != nullptr;
-  if (is_noisy || has_new_neighbour(history) ||
+  const bool has_neighbour = has_new_neighbour(history) || evidence.has_neighbour;
+  const bool may_be_neighbour = has_neighbour && level != nullptr && slowdown < gross_slowdown &&
+                                !has_changed_environment(history);
+  if (is_noisy || may_be_neighbour ||
       (evidence.control && is_explained(slowdown, control, history.threshold))) {
     std::vector<Reason> reasons{slower};
     if (control > 1 + history.threshold) reasons.push_back({control_explains, factor});
-    if (!evidence.is_history || history.slow_nights < lasting_nights ||
-        has_new_neighbour(history) || slowdown <= 1 + evidence.unseen_noise)
+    if (!evidence.is_history || history.slow_nights < lasting_nights || has_neighbour ||
+        slowdown <= 1 + evidence.unseen_noise)
       return because(green, Cause::machine, reasons);
     return as_red(Cause::machine, {{lasting_slow_machine, {std::to_string(history.slow_nights)}}});
   }

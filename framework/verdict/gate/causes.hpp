@@ -21,6 +21,7 @@ struct Evidence {
   bool was_unexplained = false;   // the night before was slow too, beyond its control
   double unseen_noise = 0;        // as in MetricSeries, for a machine with no control
   bool has_pin = true;            // the old side is a build that history knows, and no --baseline
+  bool has_neighbour = false;     // another process is on the card tonight
 };
 
 // Whether a case can be so many times as slow because its control is.

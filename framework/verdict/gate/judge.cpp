@@ -7,6 +7,7 @@
 
 #include "base/comparison.hpp"
 #include "base/control.hpp"
+#include "base/order_statistics.hpp"
 #include "verdict/gate/comparisons.hpp"
 #include "verdict/gate/sides.hpp"
 
@@ -136,7 +137,13 @@ class Judge {
     const Result& tonight = night.tonight.result;
     const bool with_launch = history.metric == enqueue_metric || !is_device_time(tonight.clock);
     evidence.control = machine_slowdown(baseline, tonight, with_launch);
-    evidence.unseen_noise = unseen_noise(measured(night.tonight), history);
+    const std::vector<double> others =
+        measured_values(tonight, std::string(own::gpu_other_processes.name));
+    evidence.has_neighbour = !others.empty() && median(others) > 0;
+    // Launches that share a process take it once, and it differs twofold between processes.
+    const bool is_one_value = history.metric == enqueue_metric && tonight.clock == Clock::records;
+    evidence.unseen_noise =
+        is_one_value ? gross_slowdown - 1 : unseen_noise(measured(night.tonight), history);
     if (history.slow_nights < 2) return;
     const auto before =
         machine_slowdown(baseline, snapshot_.earlier(past.results.back()).result, with_launch);
