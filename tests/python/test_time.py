@@ -68,7 +68,7 @@ def test_each_of_several_answers_of_verify_must_hold(kernels, several):
 
 
 def test_work_that_only_the_first_call_does_gets_a_warning(kernels):
-    left = [kernels.bump]
+    left = [lambda: kernels.spin(1_000_000)]
     result = kerf.time(lambda: (left and left.pop()(), kernels.bump()))
     assert "issued 2 commands and a later one only 1" in result.warnings[0]
 
