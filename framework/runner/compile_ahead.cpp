@@ -18,7 +18,7 @@ void compile_ahead(WorkerPools& pools, std::span<const Job* const> jobs) {
     if (!job->listing->has_user_code) copies.emplace_back(*job).tuning.only_compiles = true;
   }
   if (copies.empty()) return;
-  const std::size_t workers =
+  const auto workers =
       std::min<std::size_t>({std::thread::hardware_concurrency(), 8, copies.size() / jobs_for_each,
                              copies.front().target->device.memory.bytes / memory_for_each});
   if (workers < 2) return;
