@@ -106,20 +106,20 @@ def test_a_private_file_is_in_nothing_that_a_night_leaves(
     if git == "ignores the link":
         (project.folder / "cases").mkdir()
         (project.folder / file).symlink_to(tmp_path_factory.mktemp("secrets") / "settings.py")
-    for milliseconds in (1, 9):
+    for milliseconds in (1, 40):
         project.write(file, f'"MADE-UP-{milliseconds}"')
         project.write(
             "cases/bench.py",
             BENCH.replace(", work", "").replace("work.milliseconds()", str(milliseconds))
             + f"    {use}\n",
         )
-        judged = night(project, int(milliseconds == 9))
+        judged = night(project, int(milliseconds == 40))
     assert judged["verdict"] == "regression"
     project.write("kerf.md", project.call("kerf", "compare", "--format", "markdown", status=1))
     project.call("kerf", "report", "--out", "kerf.html")
     left = [*project.folder.glob("kerf.*"), *project.folder.glob("kerf.db.builds/**/*")]
     assert [each for each in left if each.is_file() and b"MADE-UP" in each.read_bytes()] == []
-    assert "seconds = 9 / 1000" in (project.folder / "kerf.md").read_text()
+    assert "seconds = 40 / 1000" in (project.folder / "kerf.md").read_text()
 
 
 def test_each_side_of_ab_has_its_own_modules(project):
