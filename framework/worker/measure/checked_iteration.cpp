@@ -311,15 +311,15 @@ void CheckedIteration::compare_with_first(const Shares& timed, const Times& typi
   }
 }
 
-// Where kerf has no copy of the first iteration's data, it cannot repeat it. So that one time must
-// be beyond what cold caches, or another process's turn on the device, can add.
-// Its threads may be paused, at even gaps too, so there a long time counts only if they have
-// worked.
+// A CPU device's threads may be paused, at even gaps too, so there a long time counts only if they
+// have worked.
 bool CheckedIteration::is_on_cpu() const {
   const Queue* queue = instruments_.queue;
   return queue != nullptr ? queue->device().type == DeviceType::cpu : instruments_.traces_cpu;
 }
 
+// Where kerf has no copy of the first iteration's data, it cannot repeat it. So that one time must
+// be beyond what cold caches, or another process's turn on the device, can add.
 bool CheckedIteration::took_far_longer_at_first(const Shares& timed, const Times& typical) const {
   constexpr double factor = 50;
   constexpr double other_turn_ns = 5e6;
