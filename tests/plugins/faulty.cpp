@@ -70,9 +70,12 @@ void add_deaths(const std::function<void(const char*, Plot)>& add) {
   add("crash/setup", {.setup = crash});
   add("crash/reset", {.reset = crash});
   add("crash/run", {.run = [] { std::printf("last words"), crash(); }});
-  add("crash/later", {.run = [runs = std::make_shared<int>()] {
-        if (++*runs == 4) crash();
-      }});
+  // Which iterations are verified is up to chance, and the first after one is told apart.
+  const auto unchecked_runs = std::make_shared<int>();
+  const Action second_in_a_row = [=] {
+    if (++*unchecked_runs == 2) crash();
+  };
+  add("crash/later", {.run = second_in_a_row, .verify = [=] { *unchecked_runs = 0; }});
   add("crash/verify", {.verify = crash});
   add("crash/teardown", {.teardown = crash});
   add("crash/kernel", {.kernel = "stray"});
