@@ -2,10 +2,11 @@
 # the others relative to itself: so the tree can be moved.
 
 # Libraries from outside the system's folders must be found after installing too.
-set_target_properties(kerf kerf-capture kerf-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(kerf kerf-capture kerf-inject kerf-worker
+                      PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kerf kerf_sdk EXPORT kerf_targets RUNTIME DESTINATION bin)
 install(TARGETS kerf-worker RUNTIME DESTINATION bin)
-install(TARGETS kerf-capture LIBRARY DESTINATION lib/kerf)
+install(TARGETS kerf-capture kerf-inject LIBRARY DESTINATION lib/kerf)
 get_target_property(plugins kerf_built_in_plugins MANUALLY_ADDED_DEPENDENCIES)
 install(TARGETS ${plugins} LIBRARY DESTINATION lib/kerf/plugins)
 install(DIRECTORY framework/sdk/include/ DESTINATION include)

@@ -20,7 +20,7 @@ foreach(folder
     sdk
     base base/system base/git base/yaml
     worker/compile sources/suite/parse sources/imports sources/capture/record sources/capture/suite
-    runner/wire
+    sources/command/tally runner/wire
     worker/device worker/measure worker/plugin_host worker/suite worker
     runner sources
     results/builds results/store verdict/statistics results/history verdict/gate verdict/explain

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/program_cases.hpp"
+
 namespace kerf {
 namespace {
 
@@ -25,6 +27,11 @@ std::optional<double> value_of(const Result& result, const Launch& launch,
 
 const Metric* find_metric(const Result& result, const std::string& name) {
   return result.launches.empty() ? nullptr : find_metric(result.launches.back(), name);
+}
+
+bool is_figure(const Result& result, const Metric& metric) {
+  return result.context.contains(figures_key) && metric.name != calls_metric &&
+         find_own_metric(metric.name) == nullptr;
 }
 
 std::vector<double> measured_values(const Result& result, const std::string& metric) {

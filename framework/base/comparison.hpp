@@ -49,6 +49,7 @@ struct Reason {
     only_on_side_a,
     only_in_base_run,
     vanished,
+    figure_lost,
     shard_absent,
     other_clock,
     clock_not_accepted,
@@ -115,6 +116,8 @@ struct Comparison : ComparisonKey, Finding {
   std::string unit = "ns";
   std::optional<CounterScale> scale;  // unless it is `time` or `enqueue`
   std::optional<double> value;
+  bool is_figure = false;  // one that a program reports
+  bool is_kernel = false;  // of a program, which may have thousands
 
   std::optional<Cause> cause;
   std::vector<Reason> reasons;
@@ -165,6 +168,9 @@ inline constexpr double least_count = 1e-9;
 
 // As its last launch has it. Null for `time` and `enqueue`.
 const Metric* find_metric(const Result& result, const std::string& name);
+
+// Whether the program has reported the metric as one of its results.
+bool is_figure(const Result& result, const Metric& metric);
 
 // As they were measured. None if the result lacks the metric.
 std::vector<double> measured_values(const Result& result, const std::string& metric);

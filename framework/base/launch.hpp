@@ -154,6 +154,7 @@ struct MeasureOptions {
   bool fixed_sample_time = false;  // the user chose it, so no launch ends sooner
   bool drop_throttled = false;
   bool finds_peaks = false;       // of each device, for the results that declare their work
+  bool notes_files = false;       // that a program uses, which takes a walk through its folders
   bool measures_control = false;  // beside the launches, for the gate
   // Unless so, a worker runs only kerf's host code, which keeps to one queue and leaves no thread.
   bool runs_user_code = true;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.hpp"
+
 namespace kerf {
 namespace {
 
@@ -66,6 +68,28 @@ const OwnMetric* find_own_metric(std::string_view name) {
 bool names_metric(std::string_view named, std::string_view metric) {
   const OwnMetric* kind = find_own_metric(metric);
   return named == metric || (kind != nullptr && named == kind->name);
+}
+
+std::optional<double> nanoseconds_in_unit(std::string_view unit) {
+  const std::string word = lower_case(trimmed(unit.substr(0, unit.find('/'))));
+  for (const auto& [spellings, nanoseconds] : {std::pair{"ns nsec nanoseconds", 1.0},
+                                               {"us µs μs usec microseconds", 1e3},
+                                               {"ms msec milliseconds", 1e6},
+                                               {"s sec secs second seconds", 1e9}}) {
+    if (std::ranges::count(split(spellings, ' '), word) > 0) return nanoseconds;
+  }
+  return std::nullopt;
+}
+
+std::optional<Better> direction_of(std::string_view unit) {
+  if (nanoseconds_in_unit(unit)) return Better::lower;
+  const std::string text = lower_case(unit);
+  const std::size_t per =
+      text.find(" per ") != text.npos ? text.find(" per ") + 4 : text.rfind('/');
+  const bool is_rate = (per != text.npos && nanoseconds_in_unit(text.substr(per + 1))) ||
+                       std::ranges::any_of(split("flops tops iops fps bps hz", ' '),
+                                           [&](const auto& end) { return text.ends_with(end); });
+  return is_rate ? std::optional(Better::higher) : std::nullopt;
 }
 
 std::vector<MetricChange> moved_metrics(std::span<const Metric> before,

@@ -84,6 +84,12 @@ const OwnMetric* find_own_metric(std::string_view name);
 // Whether a policy that says `named` means this metric: `registers` means every kernel's.
 bool names_metric(std::string_view named, std::string_view metric);
 
+// Nanoseconds in a unit of time, such as "ms" or "ns/op"; none for any other unit.
+std::optional<double> nanoseconds_in_unit(std::string_view unit);
+
+// Lower for a time, and higher for a rate, such as "GB/s" or "GFLOPS"; else none.
+std::optional<Better> direction_of(std::string_view unit);
+
 struct MetricChange {
   std::string name;
   std::string unit;

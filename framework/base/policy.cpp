@@ -41,7 +41,7 @@ std::vector<std::string> judged_metrics(const Policy& policy, const Result& resu
   std::vector<std::string> metrics{time_metric, enqueue_metric};
   if (result.launches.empty()) return metrics;
   for (const Metric& metric : result.launches.back().metrics) {
-    if (std::ranges::any_of(policy.rules, [&](const Rule& rule) {
+    if (is_figure(result, metric) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
           return names_metric(rule.metric, metric.name) &&
                  applies(rule, result.definition.name, result.device);
         })) {

@@ -41,7 +41,8 @@ struct Terms {
 Terms terms_for(const Policy& policy, const std::string& case_name, const Device& device,
                 const std::string& metric);
 
-// `time`, `enqueue`, and each other metric of the result that a matching rule names.
+// `time`, `enqueue`, a program's figures, and each other metric of the result that a matching rule
+// names.
 std::vector<std::string> judged_metrics(const Policy& policy, const Result& result);
 
 }  // namespace kerf

@@ -10,11 +10,66 @@
 #include "base/add_absent.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/program_cases.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 
 namespace kerf {
+namespace {
+
+class Pattern {
+ public:
+  Pattern(std::string text, std::uint32_t options) : text_(std::move(text)) {
+    constexpr std::size_t longest = 8 * limits::name_bytes;
+    if (text_.size() > longest) throw Error("a pattern is above the limit of {} bytes", longest);
+    int cause = 0;
+    PCRE2_SIZE offset = 0;
+    code_.reset(pcre2_compile(bytes_of(text_), text_.size(), options, &cause, &offset, nullptr),
+                pcre2_code_free);
+    if (!code_) {
+      std::array<PCRE2_UCHAR, 256> reason{};
+      pcre2_get_error_message(cause, reason.data(), reason.size());
+      throw Error("'{}' is not a regular expression: {}", text_,
+                  reinterpret_cast<const char*>(reason.data()));
+    }
+    pcre2_set_match_limit(limit_.get(), limits::regex_steps);
+  }
+
+  bool has_group() const {
+    std::uint32_t groups = 0;
+    pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &groups);
+    return groups > 0;
+  }
+
+  // Where the next match and its first group begin and end; empty if there is none.
+  std::vector<std::size_t> find(const std::string& subject, std::size_t from) const {
+    if (from > subject.size()) return {};
+    const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
+        pcre2_match_data_create(2, nullptr), pcre2_match_data_free);
+    const int found = pcre2_match(code_.get(), bytes_of(subject), subject.size(), from, 0,
+                                  match.get(), limit_.get());
+    if (found == PCRE2_ERROR_NOMATCH) return {};
+    const PCRE2_SIZE* places = pcre2_get_ovector_pointer(match.get());
+    if (found == 1) return {places[0], places[1], PCRE2_UNSET, PCRE2_UNSET};
+    if (found >= 0) return {places, places + 4};
+    throw Error(
+        "the pattern '{}' takes too long on '{}'; avoid a repeat inside a repeat, as in (a+)+",
+        text_, shortened(subject, limits::name_bytes));
+  }
+
+ private:
+  static PCRE2_SPTR bytes_of(const std::string& text) {
+    return reinterpret_cast<PCRE2_SPTR>(text.c_str());
+  }
+
+  std::string text_;
+  std::shared_ptr<pcre2_code> code_;
+  std::shared_ptr<pcre2_match_context> limit_{pcre2_match_context_create(nullptr),
+                                              pcre2_match_context_free};
+};
+
+}  // namespace
 
 Shard parse_shard(std::string_view text) {
   const auto pieces = split(text, '/');
@@ -78,36 +133,21 @@ Selection from_options(const std::vector<Param>& options) {
 }
 
 NameFilter compile_filter(const std::string& pattern) {
-  constexpr std::size_t longest = 8 * limits::name_bytes;
   if (pattern.empty()) return [](const std::string&) { return true; };
-  if (pattern.size() > longest) throw Error("a pattern is above the limit of {} bytes", longest);
-  const auto bytes = [](const std::string& text) {
-    return reinterpret_cast<PCRE2_SPTR>(text.c_str());
+  return [compiled = Pattern(pattern, PCRE2_DOLLAR_ENDONLY)](const std::string& name) {
+    return !compiled.find(name, 0).empty();
   };
-  int cause = 0;
-  PCRE2_SIZE offset = 0;
-  const std::shared_ptr<pcre2_code> code(
-      pcre2_compile(bytes(pattern), pattern.size(), PCRE2_DOLLAR_ENDONLY, &cause, &offset, nullptr),
-      pcre2_code_free);
-  if (!code) {
-    std::array<PCRE2_UCHAR, 256> reason{};
-    pcre2_get_error_message(cause, reason.data(), reason.size());
-    throw Error("'{}' is not a regular expression: {}", pattern,
-                reinterpret_cast<const char*>(reason.data()));
+}
+
+std::vector<std::string> first_groups(const std::string& pattern, const std::string& text) {
+  const Pattern compiled(pattern, PCRE2_MULTILINE);
+  if (!compiled.has_group()) throw Error("'{}' needs a group, in ( ), around the number", pattern);
+  std::vector<std::string> groups;
+  for (auto found = compiled.find(text, 0); !found.empty();
+       found = compiled.find(text, std::max(found[1], found[0] + 1))) {
+    if (found[2] != PCRE2_UNSET) groups.push_back(text.substr(found[2], found[3] - found[2]));
   }
-  const std::shared_ptr<pcre2_match_context> limit(pcre2_match_context_create(nullptr),
-                                                   pcre2_match_context_free);
-  pcre2_set_match_limit(limit.get(), limits::regex_steps);
-  return [=](const std::string& name) {
-    const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
-        pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-    const int found =
-        pcre2_match(code.get(), bytes(name), name.size(), 0, 0, match.get(), limit.get());
-    if (found >= PCRE2_ERROR_NOMATCH) return found >= 0;
-    throw Error(
-        "the pattern '{}' takes too long on '{}'; avoid a repeat inside a repeat, as in (a+)+",
-        pattern, name);
-  };
+  return groups;
 }
 
 std::string exact_pattern(std::string_view name) {
@@ -146,6 +186,18 @@ bool Selector::wants(const Case& definition) const {
   return (tags.empty() || std::ranges::any_of(tags, is_on_case)) && filter_(definition.name);
 }
 
+bool Selector::may_want_parts(const Case& whole) const {
+  Selection unfiltered = selection_;
+  unfiltered.filter.clear();
+  return Selector(unfiltered).wants(whole);
+}
+
+bool Selector::names_parts(const Case& whole) const {
+  std::string start = exact_pattern(stem_of(whole) + "/");
+  start = start.substr(1, start.size() - 2);
+  return selection_.filter.find(start) != std::string::npos && may_want_parts(whole);
+}
+
 bool Selector::wants(const Device& device) const {
   if (!wants_backend(selection_, device.id.backend)) return false;
   const auto& texts = selection_.devices;
@@ -155,7 +207,10 @@ bool Selector::wants(const Device& device) const {
 
 bool Selector::in_shard(const Case& definition) const {
   const Shard& shard = selection_.shard;
-  return static_cast<int>(stable_hash(definition.name) % shard.count) + 1 == shard.number;
+  return static_cast<int>(stable_hash(whole_of(definition).value_or(definition.name)) %
+                          shard.count) +
+             1 ==
+         shard.number;
 }
 
 bool Selector::too_large(const Case& definition, const Device& device) const {

@@ -67,6 +67,10 @@ Selection from_options(const std::vector<Param>& options);
 using NameFilter = std::function<bool(const std::string&)>;
 NameFilter compile_filter(const std::string& pattern);
 
+// What the first group holds in each match. ^ and $ match at each line. Throws Error, also if the
+// pattern has no group.
+std::vector<std::string> first_groups(const std::string& pattern, const std::string& text);
+
 // A pattern that matches this one name.
 std::string exact_pattern(std::string_view name);
 
@@ -75,6 +79,10 @@ class Selector {
   explicit Selector(Selection selection);
 
   bool wants(const Case& definition) const;
+  // Of a case whose parts are not known yet: whether nothing but the filter could leave them out,
+  // and whether that spells the start of their names.
+  bool may_want_parts(const Case& whole) const;
+  bool names_parts(const Case& whole) const;
   bool wants(const Device& device) const;
   bool in_shard(const Case& definition) const;
   bool too_large(const Case& definition, const Device& device) const;

@@ -8,10 +8,12 @@
 #include "base/bound.hpp"
 #include "base/device.hpp"
 #include "base/metrics.hpp"
+#include "base/program_cases.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/suite_path.hpp"
 #include "base/text.hpp"
+#include "report/kernel_rows.hpp"
 #include "report/suite_text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
@@ -48,7 +50,7 @@ std::string note_cell(const Run& run, const Result& result) {
   if (result.status != Status::ok) return "";
   std::vector<std::string> notes;
   if (run.kind != RunKind::imported) {
-    if (!result.verified) notes.emplace_back("unverified");
+    if (!result.verified && !whole_of(result.definition)) notes.emplace_back("unverified");
     if (!is_device_time(result.clock)) notes.push_back(to_string(result.clock) + " time");
   }
   if (!result.message.empty()) notes.emplace_back("warning");
@@ -177,8 +179,9 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
   for (const Device& device : devices) {
     Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
                  ">of peak", ">GFLOP/s", "bound", "note"});
+    const KernelRows kernels(results, device);
     for (const Result& result : results) {
-      if (result.device == device) table.add(row_of(run, result));
+      if (result.device == device) kernels.add_row(table, row_of(run, result), result);
     }
     tables.emplace_back(device_title(device_name(device.id), device.driver_version),
                         std::move(table));
@@ -270,10 +273,7 @@ std::vector<std::string> result_warnings(std::span<const Result> results) {
 }
 
 std::string once_command(const Run& run, const Result& result) {
-  std::vector<std::string> words{"kerf", "run", "--once"};
-  if (result.source != built_in_source) {
-    words.push_back(result.source.starts_with('-') ? "./" + result.source : result.source);
-  }
+  std::vector<std::string> words;
   const auto add = [&](const char* option, const std::string& value) {
     words.insert(words.end(), {option, value});
   };
@@ -290,7 +290,8 @@ std::string once_command(const Run& run, const Result& result) {
     add("--icd", icd->second);
   if (result.context.contains("guard_zones")) words.emplace_back("--check");
   for (std::string& word : words) word = shell_word(word);
-  return join(words, " ");
+  if (result.source != built_in_source) words.insert(words.begin(), typed_source(result.source));
+  return "kerf run --once " + join(words, " ");
 }
 
 }  // namespace kerf

@@ -67,21 +67,38 @@ std::optional<std::vector<std::string>> fold_slowdown(ComparisonRows& rows) {
                        format_change(quantile(ratios, 0)), format_change(quantile(ratios, 1)))}};
 }
 
+// Of rows that have the worst first. It keeps more of those that have changed or broken, and
+// returns how many it has taken out.
+std::size_t fold_kernels(ComparisonRows& rows) {
+  ComparisonRows kept;
+  std::size_t kernels = 0;
+  for (const Comparison* each : rows) {
+    const std::size_t most = each->has_changed() || each->is_lost() ? 100 : 20;
+    if (!each->is_kernel || ++kernels <= most) kept.push_back(each);
+  }
+  return std::exchange(rows, kept).size() - kept.size();
+}
+
 std::string device_text(const std::string& title, ComparisonRows rows, bool every_row) {
   std::string text = fmt::format("\n{}\n", printable(title));
   const std::vector<ContextChange> shared = shared_changes(rows);
   if (!shared.empty()) text += fmt::format("also changed: {}\n", printable(changes_text(shared)));
 
   Table table({"case", "metric", ">base", ">new", ">change", "interval", "verdict", "note"});
+  std::size_t folded_kernels = 0;
   if (!every_row) {
     if (const auto folded = fold_slowdown(rows)) table.add(*folded);
     std::erase_if(rows, [](const Comparison* each) { return !stands_out(*each); });
+    folded_kernels = fold_kernels(rows);
   }
   for (const Comparison* each : rows) {
     table.add({each->case_name, each->metric, value_cell(*each, each->base),
                value_cell(*each, each->value), change_cell(*each), interval_cell(*each),
                verdict_cell(*each), remarks_cell(*each, shared)});
   }
+  if (folded_kernels > 0)
+    table.add(
+        {counted(folded_kernels, "more kernel"), "", "", "", "", "", "", "--format json has all"});
   return text + table.text();
 }
 

@@ -11,6 +11,7 @@
 #include "base/context.hpp"
 #include "base/device.hpp"
 #include "base/policy.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
@@ -53,6 +54,8 @@ const char* sentence_for(Reason::Kind kind) {
       return "it is in run {}, but not in run {}";
     case vanished:
       return "last seen in run {}; see `kerf accept`, with --rename if it has a new name";
+    case figure_lost:
+      return "the program no longer reports it";
     case shard_absent:
       return "last seen in run {}; this run lacks a shard";
     case other_clock:
@@ -130,7 +133,8 @@ std::string message_of(const Comparison& each) {
 }
 
 bool stands_out(const Comparison& each) {
-  return each.metric == time_metric || each.has_changed() || each.suspect;
+  return each.metric == time_metric || each.is_figure || each.is_lost() || each.has_changed() ||
+         each.suspect;
 }
 
 ComparisonRows worst_first(std::span<const Comparison> comparisons) {
@@ -231,7 +235,7 @@ std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons
         each->cause.value_or(Cause::code) != Cause::code)
       continue;
     const std::string range =
-        fmt::format("kerf bisect {} --good {} --bad {}", shell_word(each->commits.source),
+        fmt::format("kerf bisect {} --good {} --bad {}", typed_source(each->commits.source),
                     shell_word(short_commit(each->commits.last_good)),
                     shell_word(short_commit(each->commits.first_bad)));
     if (commands.size() == most || !ranges.insert(range).second) continue;

@@ -17,6 +17,7 @@ struct Attempt {
   Nanoseconds cost{};  // the time that kerf waited for it
   std::string brief;   // of the fault that ended it, if one did
   Times ratio;  // over the first side that it took turns with: each time's median over the slices
+  bool has_own_host_times = false;  // whatever its clock, so that it needs no untraced pass
 
   void end_by(const WorkerFault& fault);
 };

@@ -39,12 +39,37 @@ struct LaunchStart {
   Nanoseconds timeout;
   Pass pass = Pass::main;
   bool draws_placement = true;
+  bool has_other_sides = false;
 };
 using StartLaunch = std::function<std::unique_ptr<ActiveLaunch>(const LaunchStart&)>;
 
 // Sets a case up in a worker and warms it. The worker is opened if need be, and retired if the case
 // breaks.
 StartLaunch start_in_worker(const ListCases& source);
+
+// The programs of a listing. One run of a program is a launch of all its cases, and only a run
+// tells which those are: see base/program_cases.hpp.
+class ProgramRuns {
+ public:
+  virtual ~ProgramRuns() = default;
+
+  // Whether the case is the whole of one, or a part.
+  virtual bool has(const Case& definition) const = 0;
+
+  struct FoundParts {
+    std::vector<Case> cases;
+    bool replace_whole = false;        // which has then no time that would mean anything
+    std::optional<WorkerFault> fault;  // if the run is broken, as the whole will tell
+  };
+  // Runs the program, and keeps that run as the first launch.
+  virtual FoundParts find_parts(const Case& whole, const Target& target,
+                                const MeasureOptions& options) = 0;
+
+  // Zero if the job's next launch needs no further run.
+  virtual Nanoseconds next_cost(const Job& job) = 0;
+
+  std::set<std::string> written;  // by those first runs, where they note files
+};
 
 // One file's cases, whatever its kind.
 struct Listing {
@@ -60,6 +85,8 @@ struct Listing {
   // Other files of its build, where launches do not report them, and why it has unknown ones.
   std::set<std::string> files;
   std::string build_gap;
+  std::set<std::string> left_files;       // of those, the ones that work only where they lie
+  std::shared_ptr<ProgramRuns> programs;  // may be null
   std::shared_ptr<const StartWorker> start_worker;  // null if its workers are the usual ones
 };
 

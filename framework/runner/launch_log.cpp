@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bound.hpp"
+#include "base/program_cases.hpp"
 
 namespace kerf {
 namespace {
@@ -61,7 +62,8 @@ bool LaunchLog::add(JobGroup& group, GroupAttempt made) {
 
 void LaunchLog::tell(const Result& result, const std::vector<Times>& samples) {
   const bool can_wait =
-      result.clock == Clock::records && result.launches.size() > 1 && !samples.empty();
+      whole_of(result.definition) ||
+      (result.clock == Clock::records && result.launches.size() > 1 && !samples.empty());
   if (can_wait) untold_.emplace_back(result, samples);
   if (!can_wait || schedule_.now() > told_ + std::chrono::milliseconds(250)) flush();
   if (!can_wait) observer_.changed(result, samples);

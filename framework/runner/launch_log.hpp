@@ -20,8 +20,9 @@ class LaunchLog {
   // True if the first job gained a launch, and one that is compared with it did too.
   bool add(JobGroup& group, GroupAttempt made);
 
-  // Storing a brief launch takes about as long as making it. So those after a case's first go to
-  // the observer together, every few tenths of a second and at this call.
+  // Storing a brief launch takes about as long as making it. So those after a case's first, and
+  // those of a program's parts, go to the observer together, every few tenths of a second and at
+  // this call.
   void flush();
 
  private:

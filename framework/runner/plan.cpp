@@ -1,11 +1,14 @@
 #include "runner/plan.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
+#include "runner/secrets.hpp"
 
 namespace kerf {
 namespace {
@@ -29,9 +32,47 @@ void require_match(const std::vector<Target>& targets, const char* option,
 
 void add_cold_cases(Listing& listing) {
   std::vector<Case> both;
-  for (const Case& definition : listing.cases)
-    both.insert(both.end(), {definition, in_cold_mode(definition)});
+  for (const Case& definition : listing.cases) {
+    both.push_back(definition);
+    if (!is_from_program(definition)) both.push_back(in_cold_mode(definition));
+  }
   listing.cases = std::move(both);
+}
+
+// Only a run tells a program's kernels. So one that the filter leaves out stays if that may mean
+// them: it spells the program's name, or matches no other case of the source.
+void keep_wanted_cases(Listing& listing, const Selector& selector) {
+  const bool wants_none =
+      std::ranges::none_of(listing.cases, [&](const Case& each) { return selector.wants(each); });
+  std::erase_if(listing.cases, [&](const Case& each) {
+    if (selector.wants(each)) return false;
+    if (!listing.programs || !listing.programs->has(each)) return true;
+    return !selector.names_parts(each) &&
+           !(wants_none && has_tag(each, program_tag) && selector.may_want_parts(each));
+  });
+}
+
+[[noreturn]] void refuse_selection(const Selection& selection) {
+  std::vector<std::string> terms;
+  if (!selection.filter.empty()) terms.push_back(fmt::format("--filter '{}'", selection.filter));
+  for (const std::string& tag : selection.tags) terms.push_back(fmt::format("--tag '{}'", tag));
+  for (const ParamOverride& change : selection.params)
+    terms.push_back("--param " + to_string(change));
+  if (!selection.winners.empty()) terms.emplace_back("--winners");
+  if (selection.cache == CacheMode::cold) terms.emplace_back("--cache cold");
+  throw Error("no case matches {}; `kerf list` shows them all", join(terms, " and "));
+}
+
+// The case itself, or for a program, those of its whole and its parts that are wanted.
+std::vector<Case> cases_on(const Target& target, const Listing& listing, const Case& definition,
+                           const Selector& selector, const MeasureOptions& options) {
+  if (!listing.programs || !listing.programs->has(definition)) return {definition};
+  auto [cases, replace_whole, fault] = listing.programs->find_parts(definition, target, options);
+  std::erase_if(cases, [&](const Case& each) { return !selector.wants(each); });
+  // An executable's benchmark has runs of its own, which tell whether it is broken.
+  if ((fault && has_tag(definition, program_tag)) || (!replace_whole && selector.wants(definition)))
+    cases.insert(cases.begin(), definition);
+  return cases;
 }
 
 Context target_context(const Target& target) {
@@ -84,19 +125,14 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
                         [](const Listing& listing) { return listing.can_share_worker; });
   for (Listing& listing : listings) {
     if (selection.cache != CacheMode::warm && listing.needs_device) add_cold_cases(listing);
-    if (selection.sustained && listing.needs_device)
-      std::ranges::transform(listing.cases, listing.cases.begin(), in_sustained_mode);
-    std::erase_if(listing.cases, [&](const Case& each) { return !selector.wants(each); });
+    for (Case& each : listing.cases) {
+      if (selection.sustained && listing.needs_device && !is_from_program(each))
+        each = in_sustained_mode(each);
+    }
+    keep_wanted_cases(listing, selector);
   }
   if (!any_case(listings, always)) {
-    std::vector<std::string> terms;
-    if (!selection.filter.empty()) terms.push_back(fmt::format("--filter '{}'", selection.filter));
-    for (const std::string& tag : selection.tags) terms.push_back(fmt::format("--tag '{}'", tag));
-    for (const ParamOverride& change : selection.params)
-      terms.push_back("--param " + to_string(change));
-    if (!selection.winners.empty()) terms.emplace_back("--winners");
-    if (selection.cache == CacheMode::cold) terms.emplace_back("--cache cold");
-    throw Error("no case matches {}; `kerf list` shows them all", join(terms, " and "));
+    refuse_selection(selection);
   }
   for (const ParamOverride& change : selection.params) {
     const auto has_it = [&](const Case& each) { return find_param(each.params, change.name); };
@@ -109,32 +145,48 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
   return listings;
 }
 
+bool has_programs(std::span<const Listing> listings) {
+  return std::ranges::any_of(
+      listings, [](const Listing& each) { return each.programs && !each.cases.empty(); });
+}
+
+// From the last target on, as a CUDA program then need not run on the others to show what it uses.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
-               Selection selection) {
+               Selection selection, const MeasureOptions& options) {
   const bool only_large =
       !any_case(listings, [](const Case& each) { return !has_tag(each, large_tag); });
   selection.large = selection.large || only_large;
   Plan plan{.selection = std::move(selection)};
   const Selector selector(plan.selection);
-  for (const Target& target : targets) {
+  for (const Target& target : std::views::reverse(targets)) {
     Context context = target_context(target);
+    std::vector<Job> jobs;
     for (const Listing& listing : listings) {
       if (listing.needs_device == target.is_host) continue;
       context["plugin"] = Path(listing.path).filename();
+      const std::string source = storable_source(listing.source, target.environment);
       for (const Case& definition : listing.cases) {
         if (!selector.in_shard(definition) || !selector.is_for(definition, target.device)) continue;
         if (selector.too_large(definition, target.device)) {
           ++plan.too_large;
           continue;
         }
-        plan.jobs.push_back({&target, &listing,
-                             Result{.definition = definition,
-                                    .device = target.device,
-                                    .source = listing.source,
-                                    .context = context}});
+        for (Case& each : cases_on(target, listing, definition, selector, options)) {
+          jobs.push_back({&target, &listing,
+                          Result{.definition = std::move(each),
+                                 .device = target.device,
+                                 .source = source,
+                                 .context = context}});
+        }
       }
     }
+    plan.jobs.insert(plan.jobs.begin(), jobs.begin(), jobs.end());
   }
+  for (std::string& source : plan.selection.sources)
+    source = storable_source(source, targets.front().environment);
+  if (plan.jobs.empty() && has_programs(listings) && plan.selection.shard.count == 1 &&
+      !plan.selection.filter.empty())
+    refuse_selection(plan.selection);
   if (plan.jobs.empty() && !plan.selection.winners.empty() && plan.selection.shard.count == 1) {
     throw Error("--winners has none for the selected devices, but for {}; tune on this machine too",
                 plan.selection.winners.front().device);

@@ -26,8 +26,10 @@ std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
                                    const std::vector<std::string>& required);
 std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection);
 
-// A shard may get no job.
+bool has_programs(std::span<const Listing> listings);
+
+// A shard may get no job. It runs each program once on each target, so the machine should be held.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
-               Selection selection);
+               Selection selection, const MeasureOptions& options);
 
 }  // namespace kerf

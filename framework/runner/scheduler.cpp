@@ -6,6 +6,7 @@
 #include <random>
 #include <utility>
 
+#include "base/program_cases.hpp"
 #include "runner/compile_ahead.hpp"
 #include "runner/launch_log.hpp"
 #include "runner/turns.hpp"
@@ -25,6 +26,8 @@ bool can_share_workers(const JobGroup& one, const JobGroup& other) {
 }
 
 bool is_ok(const Job* job) { return job->result.status == Status::ok; }
+
+bool runs_program(const Job* job) { return is_from_program(job->result.definition); }
 
 class Scheduler {
  public:
@@ -85,7 +88,7 @@ class Scheduler {
   // The tuner judges no host time.
   bool has_two_passes(const Job& job) const {
     return job.tuning.problem.empty() && !schedule_.is_search && !options_.launch.once &&
-           pool_of(job, pools_).has_records();
+           !runs_program(&job) && pool_of(job, pools_).has_records();
   }
 
   bool keeps_workers(const JobGroup& group) const {
@@ -119,8 +122,13 @@ class Scheduler {
 
   // It may grow once a launch has shown a group's clock.
   std::size_t due(const JobGroup* group) const {
+    // A program has new processes each time, but its records vary as little.
+    const Job* last = group->jobs.back();
+    const bool needs_fewer =
+        runs_program(last) ? last->result.clock == Clock::records : keeps_workers(*group);
     const std::size_t launches =
-        keeps_workers(*group) ? *schedule_.launches_in_one_process : schedule_.launches;
+        needs_fewer ? schedule_.launches_in_one_process.value_or(schedule_.launches)
+                    : schedule_.launches;
     return launches - std::min(launches, had_.at(group));
   }
 
@@ -183,8 +191,7 @@ class Scheduler {
         JobGroup& group = *batch[at];
         if (done[at] || (pass == Pass::untraced && !needs_untraced_pass(group))) continue;
         left_in_round_ = batch.size() - at + groups_after;
-        done[at] =
-            end && schedule_.now() + cost_of(group) + (pass == Pass::untraced ? owed : 0s) >= *end;
+        done[at] = end && !ends_by(group, *end - (pass == Pass::untraced ? owed : 0s));
         if (!done[at]) {
           if (!end) compile_the_rest(batch.subspan(at));
           observer_.starting(group.jobs.back()->result, left_ + untraced_left_);
@@ -207,7 +214,8 @@ class Scheduler {
       return;
     std::vector<const Job*> jobs;
     for (const JobGroup* group : groups) {
-      if (group->jobs.back()->result.launches.empty()) jobs.push_back(group->jobs.back());
+      const Job* last = group->jobs.back();
+      if (last->result.launches.empty() && !runs_program(last)) jobs.push_back(last);
     }
     compile_ahead(pools_, jobs);
   }
@@ -222,13 +230,18 @@ class Scheduler {
     }
   }
 
-  // A worker that is there has still to end, which takes less than a start.
-  Nanoseconds cost_of(const JobGroup& group) const {
+  // A worker that is there has still to end, which takes less than a start. A run of a program that
+  // has been made counts, however late it is.
+  bool ends_by(const JobGroup& group, Instant end) const {
     Nanoseconds cost{};
-    for (std::size_t side = 0; side < slots_.size(); ++side)
-      cost +=
-          group.jobs[side]->cost + slots_[side].pool.start_cost() * (slots_[side].worker ? 1 : 2);
-    return cost;
+    for (std::size_t side = 0; side < slots_.size(); ++side) {
+      const Job& job = *group.jobs[side];
+      const auto& programs = job.listing->programs;
+      cost += runs_program(&job) && programs && programs->has(job.result.definition)
+                  ? programs->next_cost(job)
+                  : job.cost + slots_[side].pool.start_cost() * (slots_[side].worker ? 1 : 2);
+    }
+    return (cost == 0s && runs_program(group.jobs.back())) || schedule_.now() + cost < end;
   }
 
   void retire_workers() {
@@ -243,14 +256,15 @@ class Scheduler {
       share = left / static_cast<std::int64_t>(left_);
       // One that hangs must leave time for those after it.
       const auto parts = static_cast<std::int64_t>(std::min<std::size_t>(left_in_round_, 3));
-      if (!schedule_.exact) timeout = std::min(timeout, left / parts);
+      if (!schedule_.exact)
+        timeout = std::min(timeout, runs_program(group.jobs.back()) ? 2 * left + 5s : left / parts);
     }
     std::vector<StartSide> starts;
     for (const std::size_t side : taking_part_) {
       starts.emplace_back([&, side](Pass own) {
         const Job& job = *group.jobs[side];
-        return job.listing->start(
-            {job, slots_[side].pool, slots_[side].worker, timeout, own, !schedule_.is_search});
+        return job.listing->start({job, slots_[side].pool, slots_[side].worker, timeout, own,
+                                   !schedule_.is_search, taking_part_.size() > 1});
       });
     }
     const Result& result = group.jobs[taking_part_.back()]->result;
@@ -281,7 +295,7 @@ class Scheduler {
 
   // Whether a group deserves another try with the card to itself: an earlier case may have spoilt a
   // `shared` worker, and idle ones may hold memory. It sends those away.
-  bool deserves_retry(const GroupAttempt& made, bool shared) {
+  bool deserves_retry(const JobGroup& group, const GroupAttempt& made, bool shared) {
     bool deserves = false;
     for (std::size_t side = 0; side < slots_.size(); ++side) {
       const LaunchOutcome& outcome = made[side].outcome;
@@ -289,7 +303,9 @@ class Scheduler {
       const bool broken = is_broken(outcome.status);
       if (outcome.status == Status::ok || (!broken && outcome.failure != Failure::no_device_memory))
         continue;
-      if (schedule_.timeout && outcome.status != Status::crashed) continue;
+      if ((schedule_.timeout && outcome.status != Status::crashed) ||
+          runs_program(group.jobs[side]))
+        continue;
       const bool was_crowded = pool.retire_idle_workers();
       // A want of memory can end as an error, but gives no wrong result.
       const bool may_want_memory = !broken || outcome.status == Status::failed;
@@ -315,7 +331,7 @@ class Scheduler {
     const bool shared =
         std::ranges::any_of(slots_, [](const Slot& slot) { return slot.worker != nullptr; });
     GroupAttempt made = attempt(group, pass);
-    if (cut_off(group, made) == nullptr && deserves_retry(made, shared)) {
+    if (cut_off(group, made) == nullptr && deserves_retry(group, made, shared)) {
       retire_workers();
       const GroupAttempt first = std::exchange(made, attempt(group, pass));
       for (std::size_t side = 0; side < slots_.size(); ++side) {
@@ -398,7 +414,8 @@ Schedule until_precise(Deadline deadline) {
     const double width =
         width_per_error * spread(result).value_or(0) / std::sqrt(static_cast<double>(launches));
     constexpr double widest = 0.02;
-    if (result.clock != Clock::records) return launches < most && width > widest;
+    if (result.clock != Clock::records || is_from_program(result.definition))
+      return launches < most && width > widest;
     // These launches are cheap. A placement moves a kernel by some tenths of a microsecond, and so
     // many seldom all read alike by chance.
     constexpr double short_ns = 50e3;

@@ -16,4 +16,7 @@ std::string storable_value(const std::string& name, const std::string& value);
 // Puts ${NAME} in the place of each secret's value.
 void hide_secrets(std::string& text, const Environment& environment);
 
+// A command line without the values of secret variables and options; any other source as it is.
+std::string storable_source(std::string source, const Environment& environment);
+
 }  // namespace kerf

@@ -114,7 +114,7 @@ void join_passes(GroupAttempt& main, const GroupAttempt& untraced) {
   for (std::size_t side = 0; side < main.size(); ++side) {
     Attempt& own = main[side];
     const bool has_pass = !untraced.empty() && untraced[side].outcome.has_only_host_times;
-    if (!has_pass && own.outcome.clock != Clock::records) continue;
+    if (own.has_own_host_times || (!has_pass && own.outcome.clock != Clock::records)) continue;
     // Only a tracer sees a wait for the device. So a time that is longer without it holds one.
     const std::optional<double> most_enqueue_ns = medians_of(own.samples).enqueue_ns;
     for (Times& sample : own.samples) sample.wall_ns = sample.enqueue_ns = std::nullopt;

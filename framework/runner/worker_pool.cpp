@@ -21,8 +21,8 @@ std::size_t most_workers(const Device& device) {
 
 // All empty for the host.
 BackendNames backend_names_of(const Device& device) {
-  const auto* found = std::ranges::find(backend_names, device.id.backend, &BackendNames::key);
-  return found == backend_names.end() ? BackendNames() : *found;
+  const BackendNames* found = find_backend_names(device.id.backend);
+  return found == nullptr ? BackendNames() : *found;
 }
 
 std::string boot_id() {
@@ -214,15 +214,19 @@ const Peaks& WorkerPool::peaks(std::unique_ptr<Worker>& worker) {
 
 std::vector<Metric> WorkerPool::control(std::unique_ptr<Worker>& worker) {
   const auto now = std::chrono::steady_clock::now;
-  if (options_->measures_control && now() > control_valid_until_ && (worker || target_->is_host)) {
+  if (options_->measures_control && now() > control_valid_until_) {
     const ScopedTimer timer(spent.measuring);
     Allowance allowance{start_up_time(options_->timeout)};
+    std::unique_ptr<Worker> own;
     try {
-      control_ = target_->is_host ? measure_host_control()
-                                  : worker->ask_for<Control>(MeasureControl(), allowance);
+      if (!worker && !target_->is_host) own = open_worker();
+      control_ = target_->is_host
+                     ? measure_host_control()
+                     : (own ? own : worker)->ask_for<Control>(MeasureControl(), allowance);
+      retire(own);
       control_valid_until_ = now() + std::chrono::milliseconds(250);
     } catch (const WorkerFault&) {
-      retire(worker);
+      retire(own ? own : worker);
       control_ = {};
       control_valid_until_ = decltype(control_valid_until_)::max();
     }

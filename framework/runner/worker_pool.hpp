@@ -63,7 +63,7 @@ class WorkerPool {
   const Peaks& peaks(std::unique_ptr<Worker>& worker);
 
   // The control's metrics, if the options ask for them. It is measured anew, likewise, unless it
-  // has just been. The host's needs no worker.
+  // has just been. If `worker` is null, it has one of its own for as long.
   std::vector<Metric> control(std::unique_ptr<Worker>& worker);
 
   // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.

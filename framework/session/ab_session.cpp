@@ -1,5 +1,7 @@
 #include "session/ab_session.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -8,6 +10,7 @@
 #include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
+#include "base/program_cases.hpp"
 #include "report/text.hpp"
 #include "results/builds/build_folder.hpp"
 #include "runner/compare_sides.hpp"
@@ -118,7 +121,37 @@ void refuse_borrowed_files(const Job& a, const Job& b) {
   }
 }
 
-NoiseReport tally(const std::vector<std::vector<Comparison>>& trials) {
+// Scripts that its environment has installed, such as pytest, come with an interpreter.
+Environment variables_of(const SideOptions& side, const Caller& caller) {
+  Environment variables = side.variables;
+  if (!side.python) return variables;
+  Path python = *side.python;
+  if (std::error_code absent; is_directory(python, absent)) python /= "bin/python";
+  if (python.has_parent_path()) {
+    python = absolute(python);  // not its target: a link is all that makes a virtual environment
+    if (access(python.c_str(), X_OK) != 0)
+      throw Error("cannot run the interpreter {}: {}", python.string(), system_error_text());
+    variables.emplace("PATH", python.parent_path().string() + ":" +
+                                  variable(caller.environment, "PATH").value_or("/usr/bin:/bin"));
+  }
+  variables["KERF_PYTHON"] = python;
+  return variables;
+}
+
+// A program's kernels share its runs, and so count as a few cases however many they are.
+std::int64_t count_for_budget(std::span<const JobGroup> groups) {
+  constexpr std::int64_t most_of_program = 16;
+  std::map<std::pair<const Target*, std::string>, std::int64_t> counts;
+  for (const JobGroup& group : groups) {
+    const Case& definition = group.jobs.back()->result.definition;
+    ++counts[{group.jobs.back()->target, whole_of(definition).value_or(definition.name)}];
+  }
+  std::int64_t sum = 0;
+  for (const auto& entry : counts) sum += std::min(entry.second, most_of_program);
+  return sum;
+}
+
+NoiseReport tally_trials(const std::vector<std::vector<Comparison>>& trials) {
   NoiseReport report{.trials = trials.size()};
   std::map<std::tuple<std::string, std::string, std::string>, std::vector<const Comparison*>> cases;
   for (const auto& trial : trials) {
@@ -146,19 +179,31 @@ NoiseReport tally(const std::vector<std::vector<Comparison>>& trials) {
 
 AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sides,
                      const MeasuringOptions& options, Run& run)
-    : caller_(caller), options_(options), policy_(load_policy(options.policy, caller.observer)) {
+    : caller_(caller),
+      options_(options),
+      policy_(load_policy(options.policy, caller.observer)),
+      measure_(options.measure) {
+  measure_.notes_files = true;
   check_measuring(options.measure);
   Selection selection = run.selection = options.selection;
   run.selection.sources = sides[0].sources;
   run.selection.sources.insert(run.selection.sources.end(), sides[1].sources.begin(),
                                sides[1].sources.end());
+  for (std::string& source : run.selection.sources)
+    source = storable_source(source, caller.environment);
   Survey survey(caller, options.measure.timeout, run.faults);
+  // Two programs face each other, whatever their names.
+  if (std::ranges::all_of(sides, [](const SideOptions& side) {
+        return side.sources.size() == 1 && is_command_source(side.sources[0]);
+      }))
+    survey.program_name = program_name_in(sides[1].sources[0]);
   for (const int index : {0, 1}) {
     const SideOptions& side = sides.at(index);
     SidePlan& own = sides_.at(index);
-    survey.environment = side.variables;
+    survey.environment = variables_of(side, caller);
     survey.environment.insert(caller.environment.begin(), caller.environment.end());
     survey.folder = side.folder;
+    survey.checkout = side.checkout;
     selection.sources = side.sources;
     selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
     own.listings = survey.cases(selection);
@@ -174,9 +219,11 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
   pair_up(sides_[0].targets, sides_[1].targets);
   for (const int index : {0, 1}) {
     SidePlan& own = sides_.at(index);
-    own.plan = make_plan(own.targets, own.listings, selection);
+    own.plan = plan_on_idle_machine(caller, own.targets, own.listings, selection, measure_,
+                                    options.concurrent);
     for (Job& job : own.plan.jobs) {
       job.result.side = index == 0 ? Side::a : Side::b;
+      if (sides.at(index).python) job.result.context["interpreter"] = *sides.at(index).python;
       for (const auto& [name, value] : sides.at(index).variables)
         job.result.context[std::string(variable_prefix) + name] = storable_value(name, value);
     }
@@ -204,15 +251,15 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
     if (group.jobs.size() == 2) paired.push_back(group);
     if (sides_of(group).a == nullptr) added.push_back(&group);
   }
-  WorkerPools pools(options_.measure, worker_processes(caller_));
+  WorkerPools pools(measure_, worker_processes(caller_));
   // A new case has nothing to be held against, but it must still work.
   measure_in_rounds(pools, observer, added, {.launches = 1});
   compare_sides(pools, observer, paired,
                 {.fewest = options_.launches.value_or(fewest_pairs),
                  .most = options_.launches.value_or(most_pairs),
                  .is_open = while_inconclusive(policy_, groups.size()),
-                 .budget = options_.budget.value_or(std::chrono::seconds(4) *
-                                                    std::max<std::int64_t>(std::ssize(paired), 4)),
+                 .budget = options_.budget.value_or(
+                     std::chrono::seconds(4) * std::max<std::int64_t>(count_for_budget(paired), 4)),
                  .looks_changed = has_signs_of_change(policy_, groups.size())});
 
   for (const JobGroup& group : paired) refuse_borrowed_files(*group.jobs[0], *group.jobs[1]);
@@ -223,6 +270,10 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
   auto measured = paired.begin();
   for (JobGroup& group : groups) {
     if (group.jobs.size() == 2) group = *measured++;
+    // A kernel that has been replaced shows in its program's time.
+    if (const Case& own = group.jobs[0]->result.definition;
+        sides_of(group).b == nullptr && has_tag(own, kernel_tag) && names.contains(*whole_of(own)))
+      continue;
     for (Comparison& each : judge_sides(sides_of(group), groups.size(), policy_))
       outcome.comparisons->push_back(std::move(each));
     if (sides_of(group).b == nullptr) continue;  // never measured
@@ -234,10 +285,11 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
 Outcome ab(const Caller& caller, AbOptions options) {
   SideOptions& a = options.sides[0];
   SideOptions& b = options.sides[1];
-  if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables &&
+  if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables && a.python == b.python &&
       a.backends == b.backends) {
     throw Error(
-        "the sides must differ: give two sources, or --icd-b, --backend-b or --env-b. `kerf noise` "
+        "the sides must differ: give two sources, or --icd-b, --backend-b, --env-b or --python-b. "
+        "`kerf noise` "
         "compares a build with itself");
   }
   a.sources = with_sources({a.sources}).sources;
@@ -272,7 +324,7 @@ NoiseReport noise(const Caller& caller, const NoiseOptions& options) {
     broken = broken || any_broken(*outcome.results);
     trials.push_back(std::move(*outcome.comparisons));
   }
-  NoiseReport report = tally(trials);
+  NoiseReport report = tally_trials(trials);
   report.broken = broken;
   return report;
 }

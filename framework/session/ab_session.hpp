@@ -30,6 +30,7 @@ class AbSession {
   const Caller& caller_;
   const MeasuringOptions& options_;
   Policy policy_;
+  MeasureOptions measure_;
   std::array<SidePlan, 2> sides_;
 };
 

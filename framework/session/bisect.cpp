@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/git/repository.hpp"
 #include "base/limits.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/files.hpp"
@@ -29,13 +30,6 @@ namespace {
 
 // A range's two ends and its middle, and one to build the next middle in.
 constexpr int most_copies = 4;
-
-// Where a path leads below `root`, if it stays there. A relative one starts at `root`.
-std::optional<Path> place_below(const Path& root, const Path& path) {
-  Path place = (root / path).lexically_normal().lexically_relative(root);
-  if (place.empty() || *place.begin() == "..") return std::nullopt;
-  return place;
-}
 
 // A folder of the checkout in LD_LIBRARY_PATH would give both sides the checkout's libraries, so
 // the copy's own goes before it.
@@ -67,6 +61,10 @@ class BuiltCopies {
   BuiltCopies(const Repository& git, const BisectOptions& options, const Path& folder)
       : git_(git), options_(options) {
     for (const std::string& source : options.selection.sources) {
+      if (is_command_source(source)) {
+        commands_.push_back(source);
+        continue;
+      }
       const auto place = place_below(git.folder, source);
       if (!place) {
         throw Error("{} is outside the repository; give each SOURCE relative to its root, {}",
@@ -88,8 +86,10 @@ class BuiltCopies {
       copy->commit.clear();
       build(commit, copy->folder);
     }
-    SideOptions side{.variables = own_libraries(git_.caller.environment, git_.folder, copy->folder),
-                     .folder = copy->folder};
+    SideOptions side{.sources = commands_,
+                     .variables = own_libraries(git_.caller.environment, git_.folder, copy->folder),
+                     .folder = copy->folder,
+                     .checkout = git_.folder};
     for (const std::string& source : sources_) {
       std::error_code absent;
       const Path path = canonical(copy->folder / source, absent);
@@ -155,6 +155,7 @@ class BuiltCopies {
 
   const Repository& git_;
   const BisectOptions& options_;
+  std::vector<std::string> commands_;
   std::vector<std::string> sources_;  // relative to the root
   std::list<Copy> copies_;            // the next to be replaced comes first
 };
@@ -405,7 +406,8 @@ Bisection bisect(const Caller& caller, const BisectOptions& options) {
   if (options.selection.sources.empty() || options.good.empty() || options.bad.empty() ||
       options.build.empty()) {
     throw Error(
-        "bisect needs a SOURCE, --good, --bad and --build; if there is nothing to build, give "
+        "bisect needs a SOURCE or --command, --good, --bad and --build; if there is nothing to "
+        "build, give "
         "`--build true`");
   }
   // A mistake in these must not wait for two builds.

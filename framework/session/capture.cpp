@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
@@ -11,6 +12,9 @@
 #include "session/machine.hpp"
 #include "session/measuring.hpp"
 #include "sources/capture/suite/captured_suite.hpp"
+#include "sources/command/tally/tally.hpp"
+#include "sources/elf_file.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf::session {
 namespace {
@@ -18,10 +22,31 @@ namespace {
 using capture::CapturedCase;
 using Replay = CapturedKernel::Replay;
 
+std::string cuda_advice(const CaptureOptions& options) {
+  std::vector<std::string> words;
+  std::ranges::transform(options.command, std::back_inserter(words), shell_word);
+  return fmt::format(
+      "the program uses CUDA, whose kernels kerf cannot replay; to time them in the program, run "
+      "`kerf run {}`",
+      typed_source(std::string(command_prefix) + join(words, " ")));
+}
+
+// One that opens its libraries later is told of when it starts CUDA.
+void refuse_cuda_program(const CaptureOptions& options) {
+  const auto elf = read_elf(options.command[0]);
+  const auto needs = [&](std::string_view library) {
+    return std::ranges::any_of(elf->needed_libraries,
+                               [&](const std::string& name) { return name.starts_with(library); });
+  };
+  if (elf && (elf->has_cuda_code || needs("libcuda")) && !needs("libOpenCL"))
+    throw Error("{}", cuda_advice(options));
+}
+
 Path prepare_folder(const CaptureOptions& options) {
   if (options.folder.empty()) throw Error("--out FOLDER is needed, for the suite");
   if (options.command.empty())
     throw Error("a program is needed, as in `kerf capture --out captured -- ./app`");
+  refuse_cuda_program(options);
   compile_filter(options.request.kernels);
   const Path folder = std::filesystem::absolute(options.folder);
   std::error_code failure;
@@ -44,14 +69,18 @@ Path prepare_folder(const CaptureOptions& options) {
 Exit run_program(const Caller& caller, const CaptureOptions& options, const Path& records) {
   using namespace std::chrono_literals;
   Environment environment = caller.environment;
-  // The first in the list is nearest to the driver, and so sees what other layers have done.
-  const auto others = variable(environment, "OPENCL_LAYERS");
-  environment["OPENCL_LAYERS"] =
-      caller.prefix + "/lib/kerf/capture.so" + (others ? ":" + *others : "");
+  // CUDA's tracer only tells that the program has started it.
+  const tally::Reader tally({.backend = "none"});
+  for (const BackendNames& each : backend_names) add_tracer(each, caller.prefix, environment);
+  environment[tally::path_variable] = tally.path();
   environment[capture::folder_variable] = records;
   environment["PYOPENCL_NO_CACHE"] = "1";  // or it would build from binaries
   Process program({options.command, environment, {{0, 0}, {1, 1}, {2, 2}}, /*own_group=*/false});
-  while (!program.wait(100ms) && !caller.cancellation.is_requested()) {
+  for (bool has_ended = false, has_told = false; !has_ended;) {
+    has_ended = program.wait(100ms) || caller.cancellation.is_requested();
+    if (tally.started().contains(cuda_backend) && !tally.started().contains(opencl_backend) &&
+        !std::exchange(has_told, true))
+      caller.observer.warn(cuda_advice(options));
   }
   // Ctrl-C has reached it too, and any other signal has not.
   if (!program.wait(1s)) kill(program.id(), SIGTERM);
@@ -209,10 +238,7 @@ void warn_of_gaps(const Caller& caller, const Path& records, bool has_kernels) {
   capture::Totals totals{};
   capture::read_shared(records / "totals", &totals, sizeof totals);
   if (totals.loaders == 0) {
-    return caller.observer.warn(
-        "nothing was captured: the program used no OpenCL, or its loader takes no layers. Those of "
-        "ocl-icd 2.3 and of Khronos since 2020 do, and the one in the CUDA toolkit may not; put "
-        "another libOpenCL.so.1 first in LD_LIBRARY_PATH");
+    return caller.observer.warn(fmt::format("nothing was captured: {}", no_layer_advice));
   }
   if (totals.lost > 0) {
     caller.observer.warn(fmt::format("the capture lacks {}: {}", counted(totals.lost, "record"),

@@ -6,6 +6,7 @@
 
 #include "CMakeLists.txt.hpp"
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "kernel.cl.hpp"
@@ -13,6 +14,7 @@
 #include "runner/machine_lock.hpp"
 #include "runner/worker_pool.hpp"
 #include "session/inputs.hpp"
+#include "session/recorder.hpp"
 #include "sources/survey.hpp"
 #include "worker/device/backends.hpp"
 
@@ -120,6 +122,25 @@ std::string plugin_name(const Path& folder) {
   return name;
 }
 
+// Only a run tells a program's kernels, and their grids may differ from device to device.
+void add_program_cases(const Caller& caller, const ListOptions& options, Survey& survey,
+                       const std::vector<Listing>& listings, FoundCases& found) {
+  const std::vector<Target> targets = survey.devices({}, {}, options.selection, listings);
+  const MeasureOptions measure{.timeout = options.timeout};
+  const Plan plan =
+      plan_on_idle_machine(caller, targets, listings, options.selection, measure, false);
+  std::set<std::string> names;
+  for (const Job& job : plan.jobs) {
+    const Case& each = job.result.definition;
+    if (names.insert(each.name).second) found.cases.push_back(each);
+    if (whole_of(each)) continue;
+    if (const auto fault = job.listing->programs->find_parts(each, *job.target, measure).fault) {
+      found.faults.push_back(fault_of(subject(job.result), *fault, true));
+      caller.observer.note(found.faults.back().subject + ": " + found.faults.back().message);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Device> devices(const Caller& caller, const ListOptions& options) {
@@ -135,12 +156,25 @@ std::vector<Device> devices(const Caller& caller, const ListOptions& options) {
 FoundCases list(const Caller& caller, const ListOptions& options) {
   const Selector selector(options.selection);
   FoundCases found;
-  for (const Listing& listing :
-       Survey(caller, options.timeout, found.faults).cases(with_sources(options.selection))) {
+  Survey survey(caller, options.timeout, found.faults);
+  std::vector<Listing> programs;
+  for (Listing& listing : survey.cases(with_sources(options.selection))) {
+    const auto is_run = [&](const Case& each) {
+      return listing.programs && listing.programs->has(each);
+    };
     for (const Case& each : listing.cases) {
-      if (selector.in_shard(each)) found.cases.push_back(each);
+      if (selector.in_shard(each) && !is_run(each)) found.cases.push_back(each);
+    }
+    // An executable's benchmarks are known without running them.
+    if (!listing.needs_device) {
+      std::ranges::copy_if(listing.cases, std::back_inserter(found.cases), [&](const Case& each) {
+        return is_run(each) && selector.in_shard(each) && selector.wants(each);
+      });
+    } else if (std::erase_if(listing.cases, std::not_fn(is_run)); !listing.cases.empty()) {
+      programs.push_back(std::move(listing));
     }
   }
+  if (!programs.empty()) add_program_cases(caller, options, survey, programs, found);
   return found;
 }
 

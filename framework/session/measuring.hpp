@@ -45,7 +45,9 @@ struct SideOptions {
   std::optional<std::string> icd;  // then the side has this driver alone
   std::vector<std::string> backends;
   Environment variables;
-  std::string folder;  // where its workers start, if not in the working folder
+  std::string folder;                 // where its workers start, if not in the working folder
+  std::string checkout;               // that `folder` is a copy of
+  std::optional<std::string> python;  // an interpreter, or the folder of its environment
 };
 
 struct AbOptions : MeasuringOptions {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/git/repository.hpp"
+#include "base/program_cases.hpp"
 #include "base/text.hpp"
 #include "report/text.hpp"
 #include "verdict/gate/warnings.hpp"
@@ -44,6 +45,11 @@ void spell_sources_for_bisect(const Caller& caller, const Database& database,
     std::error_code unknown;
     if (root && database.path() != default_database)
       each.commits.database = std::filesystem::proximate(database.path(), *root, unknown);
+    // `kerf bisect` runs a command in the repository's root.
+    if (is_command_source(each.commits.source)) {
+      if (!root || !std::filesystem::equivalent(*root, ".", unknown)) each.commits.source.clear();
+      continue;
+    }
     if (root && !each.commits.source.empty() && each.commits.source != built_in_source)
       each.commits.source = std::filesystem::proximate(
           std::filesystem::absolute(each.commits.source), *root, unknown);

@@ -4,6 +4,7 @@
 
 #include "base/add_absent.hpp"
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "sources/elf_file.hpp"
@@ -15,8 +16,10 @@ namespace {
 
 // LD_LIBRARY_PATH outranks a file's RUNPATH, but not the older RPATH. A library that is loaded
 // beforehand outranks both. Child processes load it too, which a Python extension would not
-// survive, so a case file's build has only those loaded that another file is linked to.
-Environment library_variables(const Build& build, const Path& root, const Environment& usual) {
+// survive, so the build of a case file or a program has only those loaded that another file is
+// linked to.
+Environment library_variables(const Build& build, const Path& root, const Environment& usual,
+                              bool has_other_processes) {
   std::vector<std::string> folders;
   std::vector<std::string> names;
   std::vector<std::string> linked;
@@ -36,7 +39,7 @@ Environment library_variables(const Build& build, const Path& root, const Enviro
     variables[name] = join(values, ":");
   };
   if (!names.empty()) put_first("LD_LIBRARY_PATH", folders);
-  if (is_python_path(build.files.at(0).path))
+  if (has_other_processes)
     std::erase_if(names, [&](const auto& name) { return std::ranges::count(linked, name) == 0; });
   if (!names.empty() && has_rpath) {
     put_first("LD_PRELOAD", names);
@@ -47,7 +50,7 @@ Environment library_variables(const Build& build, const Path& root, const Enviro
 
 }  // namespace
 
-std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
+std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash, const Listing& tonight) {
   auto old = std::make_unique<OldBuild>(OldBuild{.files = folder_.read(hash)});
   if (!unpacked_) {
     clear_abandoned_folders();
@@ -55,9 +58,11 @@ std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
   }
   const Path root = canonical(unpacked_->path()) / hash.substr(0, 16);
   folder_.unpack(old->files, root);
-  old->variables = library_variables(old->files, root, caller_.environment);
+  old->variables = library_variables(old->files, root, caller_.environment, tonight.notes_any_file);
   Listing& listing = old->listing;
   listing.path = root / Path(old->files.files.at(0).path).lexically_normal().relative_path();
+  if (is_command_source(tonight.source) && !is_suite_path(listing.path))
+    listing.source = tonight.source;
   listing.version = file_version(listing.path);
   Environment environment = old->variables;
   environment.merge(worker_environment(caller_.environment));
@@ -67,17 +72,18 @@ std::unique_ptr<OldBuild> OldBuilds::unpack(const std::string& hash) {
                               .environment = environment,
                               .timeout = start_up_time(options_.measure.timeout),
                               .kept = {root, old->files.folder},
-                              .only = winning_cases(options_.selection)};
-    kind_of(listing.path).list(listing, request);
+                              .only = winning_cases(options_.selection),
+                              .tonight = &tonight};
+    kind_of(listing).list(listing, request);
   } catch (const WorkerFault& fault) {
     throw Error("it no longer loads: {}", fault.what());
   }
   return old;
 }
 
-const OldBuild& OldBuilds::kept(const std::string& hash) {
+const OldBuild& OldBuilds::kept(const std::string& hash, const Listing& tonight) {
   try {
-    if (!kept_.contains(hash) && !unusable_.contains(hash)) kept_[hash] = unpack(hash);
+    if (!kept_.contains(hash) && !unusable_.contains(hash)) kept_[hash] = unpack(hash, tonight);
   } catch (const std::runtime_error& error) {  // the file system's too
     unusable_[hash] = error.what();
   }

@@ -25,7 +25,7 @@ class OldBuilds {
   const BuildFolder& folder() const { return folder_; }
 
   // Unpacks and lists a kept build, once. Throws Error with the reason if it cannot be run.
-  const OldBuild& kept(const std::string& hash);
+  const OldBuild& kept(const std::string& hash, const Listing& tonight);
 
   // Lists the sources of --baseline. Throws Error if one cannot be listed.
   void add_baseline(std::span<const Listing> tonight);
@@ -39,7 +39,7 @@ class OldBuilds {
                                           BuildReader& reader) const;
 
  private:
-  std::unique_ptr<OldBuild> unpack(const std::string& hash);
+  std::unique_ptr<OldBuild> unpack(const std::string& hash, const Listing& tonight);
 
   const Caller& caller_;
   const RunOptions& options_;

@@ -4,6 +4,7 @@
 
 #include "base/context.hpp"
 #include "base/git/private_files.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "results/history/pins.hpp"
@@ -30,9 +31,9 @@ bool is_slower(const Result& tonight, const std::optional<Result>& pinned, doubl
              (1 + by) * time_on(tonight.clock, medians_of(*pinned)).value_or(0);
 }
 
-// Its placements have shown that a few pairs will not agree by chance.
+// Its placements, or a program's runs, have shown that a few pairs will not agree by chance.
 bool is_quiet(const std::optional<Result>& pinned, double threshold) {
-  return pinned && has_drawn_placements(*pinned) &&
+  return pinned && (has_drawn_placements(*pinned) || is_from_program(pinned->definition)) &&
          spread(*pinned).value_or(threshold) < threshold / 4;
 }
 
@@ -146,9 +147,11 @@ const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
   }
   try {
     require_same_build(listing);
-    entry->second.files = reader_.build(
-        listing.path, files,
-        listing.notes_any_file ? private_files(caller, files) : std::set<std::string>());
+    std::set<std::string> left =
+        listing.notes_any_file ? private_files(caller, files) : std::set<std::string>();
+    std::erase_if(left, [&](const std::string& path) { return listing.files.contains(path); });
+    left.insert(listing.left_files.begin(), listing.left_files.end());
+    entry->second.files = reader_.build(listing.path, files, left);
     if (keeps_builds_) entry->second.hash = old_builds.folder().keep(entry->second.files);
   } catch (const std::runtime_error& error) {
     caller.observer.warn(
@@ -160,7 +163,8 @@ const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
 
 std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
   if (!options.baseline.empty()) {
-    own.old = old_builds.baseline_with(registered_name(job.result.definition));
+    own.old = old_builds.baseline_with(
+        whole_of(job.result.definition).value_or(registered_name(job.result.definition)));
     if (own.old == nullptr) {
       own.records[OldSide::build].note = "the --baseline lacks the case";
       return std::nullopt;
@@ -181,7 +185,7 @@ std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
       record.state = PairState::same;
       return std::nullopt;
     }
-    own.old = &old_builds.kept(own.pinned_build);
+    own.old = &old_builds.kept(own.pinned_build, *job.listing);
   } catch (const Error& error) {
     record.note = fmt::format("the pinned build cannot be run: {}", error.what());
     own.needs_new_pin = true;

@@ -86,6 +86,14 @@ void check_measuring(const MeasureOptions& options) {
               format_time(options.launch.warm_up), format_time(options.timeout));
 }
 
+Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targets,
+                          const std::vector<Listing>& listings, const Selection& selection,
+                          const MeasureOptions& options, bool concurrent) {
+  const bool waits = has_programs(listings) && !concurrent && options.wrapper.empty();
+  const Descriptor lock = waits ? lock_machine(caller) : Descriptor();
+  return make_plan(targets, listings, selection, options);
+}
+
 void note_too_large(const Caller& caller, const Plan& plan) {
   if (plan.too_large == 0) return;
   caller.observer.note(fmt::format("leaving out {} on CPU devices; --large runs them",

@@ -39,6 +39,11 @@ class Recorder {
 // Throws Error for a combination under which every case would be blamed.
 void check_measuring(const MeasureOptions& options);
 
+// As make_plan. If that runs programs, it waits for the machine unless `concurrent`.
+Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targets,
+                          const std::vector<Listing>& listings, const Selection& selection,
+                          const MeasureOptions& options, bool concurrent);
+
 void note_too_large(const Caller& caller, const Plan& plan);
 
 }  // namespace kerf::session

@@ -47,7 +47,7 @@ class RunSession {
     const ScopedTimer timer(finding_);
     run_.key = options.key;
     measure_.finds_peaks = true;
-    measure_.measures_control = options.pairs();
+    measure_.measures_control = measure_.notes_files = options.pairs();
     const Selection selection = with_sources(options.selection);
     Survey survey(caller, measure_.timeout, run_.faults);
     listings_ = survey.cases(selection, generated);
@@ -55,7 +55,8 @@ class RunSession {
     targets_ =
         survey.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
     run_.context.merge(Context(survey.machine()));
-    plan_ = make_plan(targets_, listings_, selection);
+    plan_ =
+        plan_on_idle_machine(caller, targets_, listings_, selection, measure_, options.concurrent);
     run_.selection = plan_.selection;
     if (!options.baseline.empty()) old_builds_.add_baseline(listings_);
     note_too_large(caller, plan_);

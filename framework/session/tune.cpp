@@ -318,7 +318,7 @@ class TuneSession {
     listings_ = select_cases(std::move(listings_), selection);
     targets_ =
         survey_.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
-    plan_ = make_plan(targets_, listings_, selection);
+    plan_ = make_plan(targets_, listings_, selection, {});
     note_too_large(caller, plan_);
   }
 

@@ -39,6 +39,8 @@ std::optional<ElfFile> read_elf(const std::string& path) {
       const char* text = elf_strptr(elf.get(), header.sh_link, offset);
       return text == nullptr ? "" : text;
     };
+    const char* own_name = elf_strptr(elf.get(), head.e_shstrndx, header.sh_name);
+    file.has_cuda_code |= own_name != nullptr && own_name == std::string_view(".nv_fatbin");
     GElf_Dyn entry{};
     for (int at = 0; header.sh_type == SHT_DYNAMIC &&
                      gelf_getdyn(elf_getdata(section, nullptr), at, &entry) != nullptr;

@@ -12,6 +12,7 @@ struct ElfFile {
   bool is_program = false;
   bool has_tables = false;  // else the two lists tell nothing
   bool has_rpath = false;   // of the older kind, which LD_LIBRARY_PATH does not outrank
+  bool has_cuda_code = false;
   std::vector<std::string> needed_libraries;
   // Those that the linker would unite with another library's. GCC makes the statics of inline
   // functions so, unless they are hidden.

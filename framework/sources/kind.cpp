@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/selection.hpp"
 
 namespace kerf {
@@ -89,11 +90,19 @@ const SourceKind& kind_of(const Path& file) {
   return **std::ranges::find_if(kinds, [&](const SourceKind* kind) { return kind->claims(file); });
 }
 
+const SourceKind& kind_of(const Listing& listing) {
+  return is_command_source(listing.source) ? command_kind() : kind_of(listing.path);
+}
+
 std::vector<Listing> find_source_files(const Caller& caller,
                                        const std::vector<std::string>& sources) {
   std::vector<Listing> listings;
   std::set<Path> seen;
   for (const std::string& source : sources) {
+    if (is_command_source(source)) {
+      if (seen.insert(source).second) listings.push_back({source});
+      continue;
+    }
     const std::string given =
         source == built_in_source ? caller.prefix + "/lib/kerf/plugins" : source;
     std::error_code failure;

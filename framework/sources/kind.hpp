@@ -21,6 +21,9 @@ struct ListRequest {
   KeptPlace kept;          // if the file is of a kept build
   // Unless empty, no other cases are wanted. A kind that can then skips listing the others.
   std::vector<std::string> only;
+  const Listing* tonight = nullptr;  // that a kept build is the old side of
+  std::string checkout;              // that `folder` is a copy of
+  std::string program_name;          // for the cases of --command, if not the program's own
   mutable std::shared_ptr<PythonWorkers> python_workers;  // which the files of one request share
 };
 
@@ -70,6 +73,7 @@ class SourceKind {
   static Catalogue describe_in_worker(Listing& listing, const ListRequest& request);
 };
 
+const SourceKind& command_kind();
 const SourceKind& gbench_kind();
 const SourceKind& kernel_file_kind();
 const SourceKind& plugin_kind();
@@ -77,8 +81,16 @@ const SourceKind& python_kind();
 const SourceKind& suite_kind();
 
 const SourceKind& kind_of(const Path& file);
+const SourceKind& kind_of(const Listing& listing);
 
-// The files that the SOURCE arguments stand for, not yet listed. A file named twice counts once.
+// Of a source that is a command line. Throws Error if it names no program.
+std::string program_name_in(const std::string& source);
+
+// Those that the dynamic linker would load for a program, less the language's own.
+std::set<std::string> linked_libraries(const Path& program, const ListRequest& request);
+
+// The files that the SOURCE arguments stand for, not yet listed; a command has no path until then.
+// A file named twice counts once.
 // Throws Error if a source is absent, or a folder holds none.
 std::vector<Listing> find_source_files(const Caller& caller,
                                        const std::vector<std::string>& sources);

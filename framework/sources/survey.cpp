@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/text.hpp"
 #include "sources/imports/subjects.hpp"
 
@@ -30,6 +31,13 @@ void refuse_repeated_names(const std::vector<Listing>& listings) {
   for (const Listing& listing : listings) {
     for (const Case& definition : listing.cases) {
       if (const auto [owner, fresh] = owners.emplace(definition.name, &listing); !fresh) {
+        if (has_tag(definition, program_tag)) {
+          throw Error(
+              "two commands run a program named {}; put them into a suite, with an axis or a "
+              "`name` "
+              "each, or compare them with `kerf ab`",
+              definition.name);
+        }
         throw Error(
             "the case {} is registered twice, by {} and by {}; rename one, or compare two builds "
             "with `kerf ab`",
@@ -64,11 +72,14 @@ std::vector<Listing> Survey::all_cases(const Selection& selection, bool generate
                             generated,
                             folder,
                             {},
-                            winning_cases(selection)};
+                            winning_cases(selection),
+                            nullptr,
+                            checkout,
+                            program_name};
   std::vector<Listing> listings;
   unlisted_ = 0;
   for (Listing& listing : find_source_files(caller_, selection.sources)) {
-    const SourceKind& kind = kind_of(listing.path);
+    const SourceKind& kind = kind_of(listing);
     try {
       if (catalogues != nullptr) {
         catalogues->emplace(listing.path, kind.describe(listing, request));
@@ -77,7 +88,9 @@ std::vector<Listing> Survey::all_cases(const Selection& selection, bool generate
       }
       listings.push_back(std::move(listing));
     } catch (const WorkerFault& fault) {
-      report(fault_of(kind.subject(listing.path), fault, true));
+      report(fault_of(
+          kind.subject(listing.path.empty() ? program_name_in(listing.source) : listing.path),
+          fault, true));
       ++unlisted_;
     }
   }
@@ -146,7 +159,7 @@ void refuse_shadowed_files(std::span<const Listing> side, std::span<const Listin
   for (const Listing& listing : side) {
     const auto is_same = [&](const Listing& other) { return other.path == listing.path; };
     if (std::ranges::any_of(other_side, is_same)) continue;
-    const auto shadows = kind_of(listing.path).shadowed_files(listing);
+    const auto shadows = kind_of(listing).shadowed_files(listing);
     if (shadows.empty()) continue;
     throw Error(
         "the sides might time the same thing: {}; run kerf from a folder that has no such file, "

@@ -24,6 +24,8 @@ class Survey {
 
   Environment environment;  // of the workers: the caller's, unless it is changed
   std::string folder;       // where those that list cases start, if not here
+  std::string checkout;     // these two as in ListRequest
+  std::string program_name;
 
   // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
   std::vector<Listing> cases(const Selection& selection, bool generated = false);

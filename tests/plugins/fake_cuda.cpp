@@ -4,6 +4,8 @@
 // FAKE_PLACEMENT_NS a kernel takes so much longer if the latest buffer lies at an odd slot, with
 // FAKE_TRACED_NS the host does for each kernel once CUPTI has been on, and with FAKE_FIRST_NS a
 // kernel does in the first process to create the folder `first`.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -98,6 +100,13 @@ std::uint64_t duration_of(const std::string& symbol, unsigned groups) {
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
+EXPORTED cuInit() {
+  static void* const injected =
+      dlopen(fake_card::setting("CUDA_INJECTION64_PATH").c_str(), RTLD_NOW);
+  if (void* start = injected == nullptr ? nullptr : dlsym(injected, "InitializeInjection"))
+    reinterpret_cast<int (*)()>(start)();
+  return 0;
+}
 EXPORTED cuGetErrorName() { return 1; }
 EXPORTED cuGetErrorString() { return 1; }
 EXPORTED cuDeviceGetAttribute(int* value, int which) { return look_up(value, of_device, which); }
@@ -144,7 +153,7 @@ EXPORTED cuMemAlloc_v2(std::uint64_t* pointer, std::size_t bytes) {
 }
 EXPORTED cuMemFree_v2(std::uint64_t pointer) { return buffers.erase(pointer) == 1 ? 0 : 1; }
 // clang-format off
-ACCEPTED(cuInit) ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
+ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
 ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
 ACCEPTED(cuMemHostGetDevicePointer_v2)
 ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)

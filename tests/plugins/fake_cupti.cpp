@@ -1,9 +1,11 @@
 // CUPTI for the fake CUDA driver. FAKE_CUPTI names a fault: taken, too_old, silent, slow (its clock
 // runs at half speed), drops (every third flush of a short kernel), holds (its buffers, unless
-// forced) or no_privileges.
+// forced) or no_privileges. With `logs`, each process that it traces adds a line to `traced`.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <fstream>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -19,6 +21,7 @@ bool is_enabled = false;
 bool was_enabled = false;
 bool was_fill_last = false;
 std::vector<const char*> called;  // by their numbers in the records
+std::mutex pending_mutex;
 std::vector<fake_card::Command> pending;
 std::size_t dropped = 0;
 void (*give_buffer)(std::byte**, std::size_t*, std::size_t*) = nullptr;
@@ -58,6 +61,7 @@ int answer(Words call, std::size_t field, std::uintptr_t value) {
 }  // namespace
 
 void fake_card::record(const Command& command) {
+  const std::scoped_lock lock(pending_mutex);
   if (command.function == nullptr) was_fill_last = command.kernel == nullptr;
   if (is_enabled && !has_fault("silent")) pending.push_back(command);
 }
@@ -77,6 +81,7 @@ EXPORTED cuptiActivityRegisterCallbacks(decltype(give_buffer) give, decltype(tak
 }
 EXPORTED cuptiSubscribe() { return has_fault("taken") ? 39 : 0; }
 EXPORTED cuptiActivityEnable() {
+  if (!was_enabled && has_fault("logs")) std::ofstream("traced", std::ios::app) << "\n";
   is_enabled = was_enabled = true;
   return 0;
 }
@@ -86,7 +91,8 @@ EXPORTED cuptiActivityDisable() {
 }
 EXPORTED cuptiActivityFlushAll(unsigned is_forced) {
   static int flushes = 0;
-  static std::vector<std::byte*> filled;
+  static auto& filled = *new std::vector<std::byte*>;  // as a tracer flushes during the exit
+  const std::scoped_lock lock(pending_mutex);
   if (has_fault("drops") &&
       std::ranges::count(pending, nullptr, &fake_card::Command::function) > 1 &&
       ++flushes % 3 == 0) {

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "base/family.hpp"
 #include "base/system/files.hpp"
 #include "worker/device/queue.hpp"
 #include "worker/measure/launcher.hpp"
 #include "worker/measure/timed_loop.hpp"
-#include "worker/plugin_host/family.hpp"
 
 namespace kerf::test {
 namespace {

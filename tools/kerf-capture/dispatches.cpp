@@ -180,11 +180,7 @@ class Snapshot {
 };
 
 void add_time(cl_event event, cl_int status, void* shared) {
-  const auto stamp = [&](cl_profiling_info which) {
-    return info<cl_ulong>(next.clGetEventProfilingInfo, event, which);
-  };
-  const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
-  const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
+  const auto [start, end] = stamps_of(event);
   if (status != CL_COMPLETE || start == 0 || end < start) return;
   Counters& counters = *static_cast<Counters*>(shared);
   counters.latest_ns.at(counters.timed++ % counters.latest_ns.size()) = end - start;

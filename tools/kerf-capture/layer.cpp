@@ -1,19 +1,24 @@
-// The OpenCL layer of `kerf capture`: its entry points, and the calls in which it takes part.
+// The OpenCL layer of `kerf capture` and of `kerf run --command`: its entry points, and the calls
+// in which it takes part.
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <span>
 
+#include "base/device.hpp"
 #include "objects.hpp"
 #include "store.hpp"
+#include "timing.hpp"
 
 namespace kerf::capture {
 namespace {
 
 using Table = cl_icd_dispatch;
 
-Store* open_store = nullptr;  // never destroyed, as drivers call back during the exit
+// At most one of them is there. Neither is destroyed, as drivers call back during the exit.
+Store* open_store = nullptr;
+tally::Writer* open_writer = nullptr;
 
 // No exception may reach the program. What was not noted shows later, as a dispatch that is
 // refused.
@@ -162,6 +167,9 @@ void watch_queues(Table& table) {
     all.push_back(0);
     return next.clCreateCommandQueueWithProperties(context, device, all.data(), code);
   };
+}
+
+void watch_user_events(Table& table) {
   table.clSetUserEventStatus = [](cl_event event, cl_int status) {
     objects().note_user_event(event, false);
     return next.clSetUserEventStatus(event, status);
@@ -175,6 +183,14 @@ void watch_queues(Table& table) {
   };
 }
 
+void note_command_buffer() {
+  if (open_store != nullptr) {
+    ++open_store->totals().command_buffers;
+  } else {
+    open_writer->note_gap("it uses command buffers, whose kernels kerf cannot see");
+  }
+}
+
 // An extension's functions pass by the table, so kerf can only count the command buffers that run.
 // It stands in for one driver's function; asking for another's counts as a run.
 void watch_command_buffers(Table& table) {
@@ -185,11 +201,11 @@ void watch_command_buffers(Table& table) {
     if (found == nullptr || std::strcmp(name, "clEnqueueCommandBufferKHR") != 0) return found;
     if (void* known = nullptr;
         !drivers_own.compare_exchange_strong(known, found) && known != found) {
-      ++open_store->totals().command_buffers;
+      note_command_buffer();
       return found;
     }
     Enqueue* counting = [](auto... arguments) {
-      ++open_store->totals().command_buffers;
+      note_command_buffer();
       return reinterpret_cast<Enqueue*>(drivers_own.load())(arguments...);
     };
     return reinterpret_cast<void*>(counting);
@@ -204,11 +220,19 @@ cl_int start_layer(cl_uint count, const Table* target, cl_uint* own_count, const
   *own_count = std::min<cl_uint>(count, sizeof(Table) / sizeof(void*));
   *own = table;
   std::memcpy(table, target, *own_count * sizeof(void*));
-  if (open_store == nullptr && folder != nullptr) {
+  if (open_store == nullptr && open_writer == nullptr) {
     next = *table;
-    quietly([&] { open_store = new Store(folder); });
+    if (folder != nullptr) quietly([&] { open_store = new Store(folder); });
+    if (tally::Writer* writer = tally::Writer::open(opencl_backend); folder == nullptr)
+      open_writer = writer;
   }
-  if (open_store == nullptr) return CL_SUCCESS;
+  if (open_store == nullptr && open_writer == nullptr) return CL_SUCCESS;
+  watch_queues(*table);
+  watch_command_buffers(*table);
+  if (open_writer != nullptr) {
+    watch_times(*table, *open_writer);
+    return CL_SUCCESS;
+  }
   watch_making<&Table::clCreateBuffer, &Table::clCreateSubBuffer,
                &Table::clCreateBufferWithProperties, &Table::clCreateImage, &Table::clCreateImage2D,
                &Table::clCreateImage3D, &Table::clCreateImageWithProperties, &Table::clCreatePipe,
@@ -218,8 +242,7 @@ cl_int start_layer(cl_uint count, const Table* target, cl_uint* own_count, const
                &Table::clCreateKernel, &Table::clCreateUserEvent>(*table);
   watch_programs(*table);
   watch_kernels(*table);
-  watch_queues(*table);
-  watch_command_buffers(*table);
+  watch_user_events(*table);
   return CL_SUCCESS;
 }
 

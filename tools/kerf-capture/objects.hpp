@@ -19,6 +19,7 @@
 #include "units.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/options.hpp"
+#include "worker/device/commands.hpp"
 
 namespace kerf::capture {
 
@@ -44,6 +45,12 @@ Value info(Ask ask, What... what) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
     return ask(what..., sizeof(Value), &value, nullptr) == CL_SUCCESS ? value : Value{};
   }
+}
+
+// Zeros if the driver gives none.
+inline Stamps stamps_of(cl_event event) {
+  return {info<cl_ulong>(next.clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START),
+          info<cl_ulong>(next.clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END)};
 }
 
 // A program that was built from source.

@@ -4,12 +4,14 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "console.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
 #include "session/explain.hpp"
 #include "session/tune.hpp"
+#include "sources/kind.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf {
@@ -191,10 +193,22 @@ void declare_device(CommandLine& line, Selection& selection) {
 }
 
 void declare_sources(CommandLine& line, Selection& selection) {
-  line.arguments("SOURCE",
-                 "Plugins, suites, Python files, their folders, or Google Benchmark executables "
-                 "(default: built-in)",
-                 into(selection.sources));
+  line.arguments(
+      "SOURCE",
+      "Plugins, suites, Python files, their folders, or executables of Google Benchmark or nvbench "
+      "(default: built-in)",
+      into(selection.sources));
+  declare_command(line, into(selection.sources));
+}
+
+void declare_command(CommandLine& line, const Reader& add_source) {
+  line.repeated("--command", "'PROGRAM ARGS'",
+                "A source: time the kernels of this program, as it is",
+                [=](const std::string& text) {
+                  const std::string source = std::string(command_prefix) + text;
+                  program_name_in(source);
+                  add_source(source);
+                });
 }
 
 void declare_shard(CommandLine& line, Selection& selection) {

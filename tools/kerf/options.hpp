@@ -54,6 +54,7 @@ void declare_case_options(CommandLine& line, Selection& selection);
 
 void declare_filter(CommandLine& line, Selection& selection);
 void declare_device(CommandLine& line, Selection& selection);
+void declare_command(CommandLine& line, const Reader& add_source);
 void declare_sources(CommandLine& line, Selection& selection);
 void declare_shard(CommandLine& line, Selection& selection);
 void declare_winners(CommandLine& line, Selection& selection);

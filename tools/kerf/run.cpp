@@ -239,6 +239,8 @@ Action declare_ab(CommandLine& line) {
   line.argument("SOURCE_A", "The base: any SOURCE of `kerf run` (default: the built-in plugins)",
                 into(a.sources));
   line.argument("SOURCE_B", "The build to judge (default: SOURCE_A)", into(b.sources));
+  auto& commands = line.keep<std::vector<std::string>>();
+  declare_command(line, into(commands));
   format.declare(line);
   declare_every_row(line, format);
   line.section("Sides");
@@ -252,9 +254,18 @@ Action declare_ab(CommandLine& line) {
                 into_variables(a.variables));
   line.repeated("--env-b", "NAME=VALUE", "An environment variable for side b",
                 into_variables(b.variables));
+  line.option("--python-a", "PYTHON", "The interpreter of side a, with its packages",
+              into(a.python));
+  line.option("--python-b", "PYTHON", "The interpreter of side b, with its packages",
+              into(b.python));
   declare_pairs(line, options);
   declare_storing(line, options.store);
   return [&] {
+    for (const std::string& command : commands) {
+      auto& sources = options.sides.at(options.sides[0].sources.empty() ? 0 : 1).sources;
+      if (!sources.empty()) throw Error("there are two sides, so give two sources at most");
+      sources.push_back(command);
+    }
     const session::Outcome outcome = session::ab(Foreground(), options);
     format.print(outcome,
                  outcome.heading + comparisons_text(*outcome.comparisons, format.every_row) +
@@ -268,6 +279,7 @@ Action declare_bisect(CommandLine& line) {
   auto& options = line.keep<session::BisectOptions>();
   line.arguments("SOURCE", "What to measure after a build, relative to the repository's root",
                  into(options.selection.sources));
+  declare_command(line, into(options.selection.sources));
   const bool& json = declare_format(line);
   declare_database(line, options.database);
   line.section("Commits");

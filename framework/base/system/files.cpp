@@ -106,6 +106,20 @@ Descriptor make_scratch_file() {
   return file;
 }
 
+std::string path_for_children(const Descriptor& file) {
+  return fmt::format("/proc/{}/fd/{}", getpid(), file.get());
+}
+
+std::optional<Path> place_below(const Path& root, const Path& path) {
+  Path place = (root / path).lexically_normal().lexically_relative(root);
+  if (place.empty() || *place.begin() == "..") return std::nullopt;
+  return place;
+}
+
+bool is_special_file(const Path& path) {
+  return place_below("/dev", path) || place_below("/proc", path) || place_below("/sys", path);
+}
+
 Descriptor try_to_lock(const Path& path) {
   Descriptor lock(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.close();

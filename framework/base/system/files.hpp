@@ -39,6 +39,15 @@ Path program_folder();
 // A file with no name, so that it goes with its last descriptor, however the process ends.
 Descriptor make_scratch_file();
 
+// A path to it that also works from a wrapper that closes descriptors.
+std::string path_for_children(const Descriptor& file);
+
+// Where a path leads below `root`, if it stays there. A relative one starts at `root`.
+std::optional<Path> place_below(const Path& root, const Path& path);
+
+// Under /dev, /proc or /sys.
+bool is_special_file(const Path& path);
+
 // Of a file or a folder, for as long as the descriptor is open. Closed if another holds the lock.
 Descriptor try_to_lock(const Path& path);
 

@@ -36,6 +36,13 @@ std::string Ending::output() const {
   return valid_utf8(trimmed(text));
 }
 
+void show_output(Command& command, const std::vector<std::string>& wrapper) {
+  command.arguments.insert(command.arguments.begin(), wrapper.begin(), wrapper.end());
+  command.descriptors = {{STDOUT_FILENO, STDERR_FILENO}, {STDERR_FILENO, STDERR_FILENO}};
+  command.own_group = wrapper.empty();
+  if (!command.own_group) command.descriptors[STDIN_FILENO] = STDIN_FILENO;
+}
+
 Ending supervise(Command command, Nanoseconds timeout, std::size_t most_bytes) {
   using namespace std::chrono_literals;
   std::array pipes{make_pipe(), make_pipe()};
@@ -53,7 +60,7 @@ Ending supervise(Command command, Nanoseconds timeout, std::size_t most_bytes) {
     ending.taken += std::min<Nanoseconds>(std::chrono::steady_clock::now() - start, 1s);
     if (command.own_group) command.cancellation.check();
     if (ending.out.size() > 2 * most_bytes) ending.out_is_cut = keep_end(ending.out, most_bytes);
-    keep_end(ending.err, limits::output_tail_bytes);
+    if (ending.err.size() > 2 * most_bytes) keep_end(ending.err, most_bytes);
   }
   process.kill();
   // Bounded, since a process that it left behind may print for ever.

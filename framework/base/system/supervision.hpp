@@ -23,6 +23,9 @@ struct Ending {
   std::string output() const;
 };
 
+// Sends what it prints to our stderr. A wrapper, such as `gdb --args`, gets the terminal too.
+void show_output(Command& command, const std::vector<std::string>& wrapper);
+
 // Collects stdout and stderr, unless the command directs them elsewhere. A command that shares our
 // process group is under a debugger, and has no time limit. Throws Error if it cannot be started,
 // and Cancelled.

@@ -95,8 +95,11 @@ const BuildFile& BuildReader::file(const std::string& path) {
 Build BuildReader::build(const std::string& own_file, const std::set<std::string>& others,
                          const std::set<std::string>& not_to_copy) {
   Build build{std::filesystem::current_path(), {file(own_file)}};
-  if (build.files[0].kind != BuildFile::Kind::copied)
+  if (not_to_copy.contains(own_file)) {
+    build.files[0].kind = BuildFile::Kind::left;
+  } else if (build.files[0].kind != BuildFile::Kind::copied) {
     throw Error("{} is above the limit of {} MiB", own_file, limits::kept_file_bytes >> 20);
+  }
   for (const std::string& path : others) {
     if (path == own_file) continue;
     BuildFile& added = build.files.emplace_back(file(path));

@@ -1,4 +1,4 @@
-// An ordinary Google Benchmark executable, or a script that starts one.
+// An ordinary executable of Google Benchmark or nvbench, or a script that starts one.
 #include "sources/kind.hpp"
 
 #include <unistd.h>
@@ -16,12 +16,14 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/order_statistics.hpp"
+#include "base/program_cases.hpp"
 #include "base/quantity.hpp"
 #include "base/system/files.hpp"
 #include "base/system/supervision.hpp"
 #include "base/text.hpp"
 #include "runner/job.hpp"
 #include "runner/secrets.hpp"
+#include "sources/command/shared_runs.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/imports/file.hpp"
 #include "sources/imports/subjects.hpp"
@@ -127,8 +129,9 @@ void require_clean(const Ending& ending, Nanoseconds timeout) {
 }
 
 // Asks it for its benchmarks, and fills in the rest of `executable`. A name that it lists twice is
-// one case. Throws WorkerFault, also if it is not Google Benchmark's.
-std::vector<Case> list_benchmarks(Executable& executable, const ListRequest& request) {
+// one case. Nothing if it is nvbench's. Throws WorkerFault, also if it is neither library's.
+std::optional<std::vector<Case>> list_benchmarks(Executable& executable,
+                                                 const ListRequest& request) {
   const auto list = std::bind_front(list_matching, std::cref(executable), std::cref(request));
   // How it answers a filter that nothing passes shows that it is the library's, and which version.
   const std::string nothing = filter_flag("no benchmark has this name");
@@ -138,10 +141,11 @@ std::vector<Case> list_benchmarks(Executable& executable, const ListRequest& req
     probe = list(nothing);
   }
   if (!matched_nothing(probe)) {
+    if (probe.output().find("NVBench") != std::string::npos) return std::nullopt;
     if (!probe.exit || probe.exit->signal != 0) require_clean(probe, request.timeout);
     refuse_executable(
         fmt::format("it is a program, but does not answer --benchmark_list_tests as a Google "
-                    "Benchmark executable does; it {}",
+                    "Benchmark executable does; it {}. To time any program, give it as --command",
                     describe(*probe.exit)),
         probe.output());
   }
@@ -306,10 +310,8 @@ class ProcessLaunch final : public ActiveLaunch {
   }
 
   void launch(Nanoseconds min_time, std::size_t repetitions, Nanoseconds timeout) {
-    // A file with no name leaves nothing behind, and this path to it also works from a wrapper that
-    // closes descriptors.
     const Descriptor scratch = make_scratch_file();
-    const std::string report = fmt::format("/proc/{}/fd/{}", getpid(), scratch.get());
+    const std::string report = path_for_children(scratch);
     require_same_build(*job_.listing);
     const Ending ending =
         supervise(command_for(min_time, repetitions, report), timeout, limits::output_tail_bytes);
@@ -347,12 +349,7 @@ class ProcessLaunch final : public ActiveLaunch {
     // Versions before 1.7 would refuse the flag, but pass over the variable.
     if (corrections_.warms_up)
       command.environment.emplace("BENCHMARK_MIN_WARMUP_TIME", "0.000000001");
-    if (!options.launch.once) return command;
-    command.arguments.insert(command.arguments.begin(), options.wrapper.begin(),
-                             options.wrapper.end());
-    command.descriptors = {{STDOUT_FILENO, STDERR_FILENO}, {STDERR_FILENO, STDERR_FILENO}};
-    command.own_group = options.wrapper.empty();
-    if (!command.own_group) command.descriptors[STDIN_FILENO] = STDIN_FILENO;
+    if (options.launch.once) show_output(command, options.wrapper);
     return command;
   }
 
@@ -365,31 +362,38 @@ class ProcessLaunch final : public ActiveLaunch {
   Nanoseconds spent_{};  // by all of its processes
 };
 
-// It comes with the machine, as it does for a plugin, whose worker has loaded it.
-bool is_language_runtime(const Path& library) {
-  return compile::starts_with_any(
-      library.filename().string(),
-      "ld- libc.so libm.so libdl.so librt.so libpthread.so libgcc_s.so libstdc++.so");
+bool may_use_gpu(const Listing& listing, const ElfFile& file) {
+  return file.has_cuda_code || std::ranges::any_of(listing.files, [](const Path& library) {
+           return compile::starts_with_any(library.filename().string(),
+                                           "libOpenCL libcuda libcublas libcufft");
+         });
 }
 
-// Asks the dynamic linker, as ldd does.
-void add_libraries(Listing& listing, const ListRequest& request) {
-  const auto elf = read_elf(listing.path);
-  if (!elf) listing.build_gap = "a script's build cannot be kept";
-  if (!elf || elf->needed_libraries.empty()) return;
-  Command command{.arguments = {listing.path},
-                  .environment = request.environment,
-                  .cancellation = request.caller.cancellation};
-  command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
-  for (const std::string& line :
-       split(supervise(command, request.timeout, limits::message_bytes).out, '\n')) {
-    const std::size_t arrow = line.find(" => ");
-    const std::size_t start = arrow == std::string::npos ? 0 : arrow + 4;
-    const std::string path = trimmed(line.substr(start, line.rfind(" (0x") - start));
-    if (std::error_code absent;
-        std::filesystem::is_regular_file(path, absent) && !is_language_runtime(path))
-      listing.files.insert(std::filesystem::absolute(path));
+// A benchmark's own launches have no tracer, and its kernels are timed in runs of their own.
+void add_kernels(Listing& listing, const Executable& executable, const ListRequest& request) {
+  std::vector<command::Program> programs;
+  for (const Case& each : listing.cases) {
+    const Nanoseconds min_time = std::chrono::milliseconds(uses_manual_time(each.name) ? 1 : 10);
+    programs.push_back(
+        {.whole = each,
+         .words = executable.launch(each.name, min_time, 1, "/dev/null", {}).arguments,
+         .folder = std::filesystem::current_path()});
   }
+  command::add_programs(listing, std::move(programs), request);
+}
+
+// It runs as a whole, on each card, and its report names its benchmarks.
+void list_nvbench(Listing& listing, const ListRequest& request) {
+  const std::string name = valid_utf8(Path(listing.path).filename().string());
+  listing.cases = {{.name = name, .family = name, .tags = {program_tag}}};
+  listing.has_user_code = false;
+  command::add_programs(listing,
+                        {{.whole = listing.cases[0],
+                          .words = {listing.path},
+                          .folder = std::filesystem::current_path(),
+                          .report_flag = "--json",
+                          .backend = cuda_backend}},
+                        request);
 }
 
 class GbenchKind final : public SourceKind {
@@ -405,12 +409,17 @@ class GbenchKind final : public SourceKind {
 
   void list(Listing& listing, const ListRequest& request) const override {
     Executable executable{listing.path, request.caller.cancellation};
-    listing.cases = list_benchmarks(executable, request);
+    const auto elf = read_elf(listing.path);
+    if (!elf) listing.build_gap = "a script's build cannot be kept";
+    const auto cases = list_benchmarks(executable, request);
+    listing.files = linked_libraries(listing.path, request);
+    if (!cases) return list_nvbench(listing, request);
+    listing.cases = *cases;
     listing.start = [executable](const LaunchStart& start) {
       return std::make_unique<ProcessLaunch>(start, executable);
     };
     listing.needs_device = false;
-    add_libraries(listing, request);
+    if (elf && may_use_gpu(listing, *elf)) add_kernels(listing, executable, request);
   }
 };
 

@@ -1,5 +1,5 @@
-// Reads the JSON and the CSV that Google Benchmark writes, old and new, and the JSON of nvbench and
-// pytest-benchmark.
+// Reads the JSON and the CSV that Google Benchmark writes, old and new, and the JSON of nvbench,
+// pytest-benchmark and github-action-benchmark.
 #pragma once
 
 #include <array>
@@ -35,6 +35,7 @@ struct ImportedLaunch {
   std::string driver_version;     // only `kerf export` names one
   std::string stated_figures;     // figures_of it before kerf corrected them, if it did
   std::optional<double> mean_ns;  // nvbench's
+  std::optional<Metric> figure;   // github-action-benchmark's, as it is stated
 };
 
 // Its times and counters as the file states them, for a run's key.

@@ -77,7 +77,7 @@ std::optional<ImportFile> read_import_file(const std::string& path, bool was_nam
       throw Error("it is {}; write one with --benchmark_out=FILE",
                   text.empty() ? "empty"
                                : "neither Google Benchmark's JSON nor its CSV, nor the JSON of "
-                                 "nvbench or pytest-benchmark");
+                                 "nvbench, pytest-benchmark or github-action-benchmark");
     }
   } catch (const Error& error) {
     throw Error("{}: {}", path, error.what());

@@ -7,7 +7,9 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/metrics.hpp"
 #include "base/order_statistics.hpp"
+#include "base/program_cases.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
@@ -234,6 +236,29 @@ void add_repetition(ImportedLaunch& launch, const Fields& row) {
   }
 }
 
+// A value that is no time is the one figure of a case that has none.
+void add_stated_values(ImportedLaunch& launch, const BenchmarkRows& rows) {
+  const std::string unit = rows.front()->fields.text("kerf_unit");
+  const auto nanoseconds = nanoseconds_in_unit(unit);
+  std::vector<double> values;
+  for (const BenchmarkRow* row : rows) {
+    const double value = values.emplace_back(row->fields.number("kerf_value").value_or(0));
+    if (row->fields.text("kerf_unit") != unit)
+      throw Error("benchmark {} is there twice, in different units", launch.case_name);
+    if (nanoseconds && !(value >= 0 && value * *nanoseconds < 1e18))
+      throw Error("benchmark {}: {} {} is not a time", launch.case_name, value, unit);
+    launch.samples.push_back(
+        {.wall_ns = nanoseconds ? std::optional(value * *nanoseconds) : nanoseconds});
+  }
+  launch.outcome.clock = Clock::wall;
+  launch.figure = {launch.case_name, unit, direction_of(unit).value_or(Better::lower),
+                   median(std::move(values))};
+  if (nanoseconds) return;
+  launch.outcome.metrics = {*launch.figure};
+  launch.outcome.metrics[0].name = "value";
+  launch.outcome.context[figures_key] = "report";
+}
+
 ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
   const Fields& first = rows.front()->fields;
   ImportedLaunch launch{.case_name = name,
@@ -249,6 +274,10 @@ ImportedLaunch launch_from(const std::string& name, const BenchmarkRows& rows) {
       outcome = {.status = Status::skipped, .message = row->fields.text("skip_message")};
   }
   if (outcome.status != Status::ok) return launch;
+  if (first.number("kerf_value")) {
+    add_stated_values(launch, rows);
+    return launch;
+  }
   std::set<std::string> instances;
   for (const BenchmarkRow* row : rows) {
     try {

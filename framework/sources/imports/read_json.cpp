@@ -1,4 +1,4 @@
-// Reads the JSON of Google Benchmark, and that of nvbench and pytest-benchmark into rows like its.
+// Reads the JSON of Google Benchmark, and that of other tools into rows like its.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -175,6 +175,34 @@ BenchmarkTable read_pytest_benchmark(const ImportJson& document) {
   return table;
 }
 
+// github-action-benchmark's [{name, unit, value}], with any text around it.
+std::optional<BenchmarkTable> read_named_values(std::string_view text) {
+  std::size_t start = text.rfind('{', text.find("\"value\""));
+  if (start == text.npos || start == 0 || text.find("\"value\"") == text.npos ||
+      text.find("\"name\"") == text.npos || text.find("\"unit\"") == text.npos)
+    return std::nullopt;
+  start = text.find_last_not_of(" \t\n", start - 1);
+  if (start == text.npos || text[start] != '[') return std::nullopt;
+  ImportJson entries;
+  try {
+    std::istringstream(std::string(text.substr(start))) >> entries;
+  } catch (const ImportJson::exception& error) {
+    throw Error("it looks like github-action-benchmark's JSON, but is damaged or cut off ({})",
+                shortened(error.what(), 200));
+  }
+  BenchmarkTable table;
+  for (const ImportJson& entry : entries) {
+    if (member(entry, "/value").is_structured() || !member(entry, "/name").is_string() ||
+        member(entry, "/unit").is_structured() || !number_of(entry, "/value"))
+      throw Error("its entry {} needs a name, and a number as its value", table.rows.size() + 1);
+    Fields row = row_in_seconds(text_of(entry, "/name"), "");
+    row.set("kerf_value", *number_of(entry, "/value"));
+    row.set("kerf_unit", text_of(entry, "/unit"));
+    table.add({1, std::move(row)});
+  }
+  return table;
+}
+
 // Console text may come first, and may hold braces of its own.
 std::size_t document_start(std::string_view text) {
   for (std::size_t open = text.find('{'); open != text.npos; open = text.find('{', open + 1)) {
@@ -332,7 +360,7 @@ class JsonReader {
 
 std::optional<BenchmarkTable> read_benchmark_json(std::string_view text) {
   const std::size_t start = document_start(text);
-  if (start == text.npos) return std::nullopt;
+  if (start == text.npos) return read_named_values(text);
   const auto lines_before = std::count(text.begin(), text.begin() + start, '\n');
   return JsonReader(with_null_for_nan(text.substr(start)), 1 + lines_before).read();
 }

@@ -53,7 +53,7 @@ struct BenchmarkTable {
 
 // Each gives nothing if the text is not in its format, and throws Error if it is, but is damaged.
 // The text is valid UTF-8 whose lines end in \n.
-std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);  // of all three tools
+std::optional<BenchmarkTable> read_benchmark_json(std::string_view text);  // of any tool
 std::optional<BenchmarkTable> read_benchmark_csv(std::string_view text);
 
 // One for each benchmark, in the order of their first rows. Throws Error, with the line, for a row

@@ -109,15 +109,14 @@ class ForkServer {
 // Starts the workers of the case files that are listed together.
 class PythonWorkers {
  public:
-  PythonWorkers(Caller caller, bool may_fork)
-      : caller_(std::move(caller)),
+  PythonWorkers(const ListRequest& request, bool may_fork)
+      : caller_(request.caller),
+        python_(variable(request.environment, "KERF_PYTHON").value_or("python3")),
         may_fork_(may_fork),
         start(worker_processes(caller_, {python(), "-P", "-m", "kerf._worker"},
                                [this](const Command& command) { return start_child(command); })) {}
 
-  std::string python() const {
-    return variable(caller_.environment, "KERF_PYTHON").value_or("python3");
-  }
+  const std::string& python() const { return python_; }
   void add_file(const std::string& path) { files_ += path + '\0'; }
 
  private:
@@ -135,6 +134,7 @@ class PythonWorkers {
   }
 
   Caller caller_;
+  std::string python_;
   bool may_fork_;
   std::string files_;
   std::mutex mutex_;
@@ -179,7 +179,7 @@ class PythonKind final : public SourceKind {
     const bool may_fork =
         read_if_present(listing.path).value_or("").find("environ") == std::string::npos;
     auto workers = may_fork ? request.python_workers : nullptr;
-    if (!workers) workers = std::make_shared<PythonWorkers>(request.caller, may_fork);
+    if (!workers) workers = std::make_shared<PythonWorkers>(request, may_fork);
     if (may_fork) request.python_workers = workers;
     workers->add_file(listing.path);
     listing.notes_any_file = true;

@@ -8,7 +8,9 @@
 #include "base/suite_path.hpp"
 #include "base/system/text_file.hpp"
 #include "base/yaml/yaml.hpp"
+#include "sources/command/command_suite.hpp"
 #include "sources/suite/parse/limits.hpp"
+#include "sources/suite/parse/reading.hpp"
 #include "sources/suite/parse/suite_file.hpp"
 
 namespace kerf {
@@ -27,7 +29,12 @@ bool is_suite_file(const Path& file) {
     text = read_text_file(file, suite::most_suite_bytes);
     const auto documents = yaml::load(text, file);
     // One that lacks its file, or misspells a key, is still a suite, and reading it says so.
-    return has_key(documents, "kernel_file") ||
+    const auto runs_command = [](const yaml::Node& document) {
+      return std::ranges::any_of(suite::items_of(&document), [](const yaml::Node& each) {
+        return suite::has_command(each) && has_key(each.items, "suite_name");
+      });
+    };
+    return has_key(documents, "kernel_file") || std::ranges::any_of(documents, runs_command) ||
            std::ranges::count_if(std::array{"suite_name", "kernels", "global_work_size"},
                                  std::bind_front(has_key, std::cref(documents))) >= 2;
   } catch (const Error&) {
@@ -69,12 +76,14 @@ class SuiteKind final : public SourceKind {
 
   // The workers read the file too, but cannot warn.
   void list(Listing& listing, const ListRequest& request) const override {
-    list_in_worker(listing, request);
-    listing.can_share_worker = true;
     listing.has_user_code = false;
-    // This process would find other files than the workers do.
-    if (!request.kept.root.empty() || !request.folder.empty()) return;
-    warn_of(read_listed(listing, request), listing.cases, request);
+    command::list_suite(listing, request, [&] {
+      list_in_worker(listing, request);
+      listing.can_share_worker = true;
+      // This process would find other files than the workers do.
+      if (!request.kept.root.empty() || !request.folder.empty()) return;
+      warn_of(read_listed(listing, request), listing.cases, request);
+    });
   }
 
   Catalogue describe(Listing& listing, const ListRequest& request) const override {
@@ -95,6 +104,7 @@ class SuiteKind final : public SourceKind {
   }
 
   std::vector<std::string> shadowed_files(const Listing& listing) const override {
+    if (!listing.can_share_worker) return {};  // it has only commands
     return suite::find_shadows(suite::read_suite_file(listing.path), listing.cases);
   }
 };

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/context.hpp"
+#include "base/program_cases.hpp"
 #include "verdict/statistics/nightly.hpp"
 
 namespace kerf {
@@ -50,7 +51,7 @@ std::optional<Reason> why_not_cleared(const Evidence& evidence) {
 // Those of the context, but for the driver's.
 bool has_changed_environment(const Comparison& history) {
   return std::ranges::any_of(history.changes, [](const ContextChange& change) {
-    return change.key == "python" ||
+    return change.key == "python" || change.key == command_key ||
            (change.key.starts_with(variable_prefix) && !is_driver_change(change));
   });
 }

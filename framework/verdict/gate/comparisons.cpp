@@ -7,6 +7,7 @@
 #include "base/comparison.hpp"
 #include "base/context.hpp"
 #include "base/order_statistics.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 
 namespace kerf {
@@ -20,9 +21,17 @@ Comparison start(const Result& result, const std::string& metric, const Policy& 
                          result.device.driver_version, metric, result.id}};
   comparison.threshold = terms.threshold;
   comparison.muted = terms.muted;
+  const Metric* counter = find_metric(result, metric);
+  comparison.is_figure = counter != nullptr && is_figure(result, *counter);
+  comparison.is_kernel = has_tag(result.definition, kernel_tag);
   if (auto values = measured_values(result, metric); !values.empty())
     comparison.value = median(std::move(values));
   return comparison;
+}
+
+bool has_patterns(const Result& result) {
+  const auto origin = result.context.find(figures_key);
+  return origin != result.context.end() && origin->second == from_patterns;
 }
 
 // It holds for both sides. A rule's direction wins over that of `fresh`.
@@ -34,9 +43,9 @@ void choose_scale(Comparison& comparison, const Result& base, const Metric& coun
       (comparison.value != 0.0 ? comparison.value : comparison.base).value_or(0) < 0;
   const bool higher = by_rule.value_or(counter.better) == Better::higher;
   comparison.unit = counter.unit;
-  comparison.scale = {
-      negated, higher != negated,
-      !by_rule && !higher && counter.unit != "ns" && find_own_metric(counter.name) == nullptr};
+  comparison.scale = {negated, higher != negated,
+                      !by_rule && !higher && !direction_of(counter.unit) &&
+                          find_own_metric(counter.name) == nullptr && !has_patterns(base)};
 }
 
 // The statistics never saw a base on the other side of zero, so that stays as it was measured.
@@ -52,7 +61,8 @@ std::optional<double> base_off_scale(const Comparison& comparison, double scaled
 
 std::optional<Comparison> by_status(const Result* base, const Result& fresh, const Policy& policy) {
   const bool was_ok = base != nullptr && base->status == Status::ok;
-  if (fresh.status == Status::skipped && !was_ok) return std::nullopt;
+  if (fresh.status == Status::skipped && (!was_ok || has_tag(fresh.definition, kernel_tag)))
+    return std::nullopt;
   Comparison comparison = start(fresh, time_metric, policy);
   if (is_broken(fresh.status)) {
     comparison.verdict = Verdict::broken;
@@ -91,6 +101,23 @@ std::vector<Comparison> open_comparisons(const Result& base, const Result& fresh
     if (comparison.value) comparisons.push_back(std::move(comparison));
   }
   return comparisons;
+}
+
+std::vector<Comparison> lost_figures(const Result& base, const Result& fresh,
+                                     const Policy& policy) {
+  std::vector<Comparison> lost;
+  // A pattern that finds nothing breaks its case, so one that is gone was taken out on purpose.
+  if (base.launches.empty() || has_patterns(base)) return lost;
+  for (const Metric& metric : base.launches.back().metrics) {
+    if (!is_figure(base, metric) || find_metric(fresh, metric.name) != nullptr) continue;
+    Comparison& made = lost.emplace_back(start(fresh, metric.name, policy));
+    made.unit = metric.unit;
+    made.base = metric.value;
+    made.base_result = base.id;
+    made.verdict = Verdict::missing;
+    made.reasons = {{Why::figure_lost}};
+  }
+  return lost;
 }
 
 bool hold_against(Comparison& comparison, const Measured& base, const Measured& fresh) {

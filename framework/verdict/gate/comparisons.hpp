@@ -33,6 +33,9 @@ Comparison missing(const Result& base, Reason reason, const Policy& policy);
 std::vector<Comparison> open_comparisons(const Result& base, const Result& fresh,
                                          const Policy& policy);
 
+// `missing` for each of the base's figures that `fresh` lacks.
+std::vector<Comparison> lost_figures(const Result& base, const Result& fresh, const Policy& policy);
+
 // Sets the base result and what else differs between the two. False if their times are of
 // different clocks, so that the time to compare is `missing`.
 bool hold_against(Comparison& comparison, const Measured& base, const Measured& fresh);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "base/program_cases.hpp"
 #include "base/suite_path.hpp"
 
 namespace kerf {
@@ -36,6 +37,10 @@ bool holds(const std::string& source, const Result& earlier) {
 
 bool should_have_run(const Selector& fresh_selector, const Run& fresh, const Run& earlier,
                      const Result& base) {
+  // A kernel that has been replaced shows in its program's time.
+  if (has_tag(base.definition, kernel_tag) &&
+      compile_filter(fresh.selection.filter)(*whole_of(base.definition)))
+    return false;
   // A value that only `--param` gave is not one of the plugin's own cases.
   const auto& repeated = fresh.selection.params;
   for (const ParamOverride& change : earlier.selection.params) {

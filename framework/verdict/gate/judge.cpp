@@ -81,6 +81,8 @@ class Judge {
         owners_.emplace_back(by_history_.size(), &each - own.data());
       }
     }
+    if (!night.is_accepted)
+      std::ranges::move(lost_figures(*base, result, policy_), std::back_inserter(own));
     return own;
   }
 

@@ -52,7 +52,11 @@ void add_wall_figures(const Sides& sides, std::map<std::string, PairFigures>& fi
   if (!wall.bases.empty() && !wall.log_ratios.empty()) figures[wall_metric] = std::move(wall);
 }
 
-// By the enqueue time's threshold, as the wall time holds the host's noise too.
+// The enqueue time's, as the wall time holds the host's noise too.
+double wall_threshold(const Result& result, const Policy& policy) {
+  return terms_for(policy, result.definition.name, result.device, enqueue_metric).threshold;
+}
+
 std::optional<Finding> judge_wall(const PairRecord& record, double threshold) {
   const auto found = record.metrics.find(wall_metric);
   if (found == record.metrics.end()) return std::nullopt;
@@ -65,13 +69,12 @@ bool is_beyond(const Finding& finding, double threshold) {
 }
 
 // A verdict never contradicts what the program's user waits for.
-void follow_wall_time(Comparison& time, Comparison& enqueue, const PairRecord& record) {
-  const std::optional<Finding> wall = judge_wall(record, enqueue.threshold);
+void follow_wall_time(Comparison& time, Comparison* enqueue, const std::optional<Finding>& wall) {
   if (!wall) return;
-  if (enqueue.verdict == Verdict::regression && wall->ratio_high < 1.0 &&
+  if (enqueue != nullptr && enqueue->verdict == Verdict::regression && wall->ratio_high < 1.0 &&
       is_beyond(*wall, time.threshold)) {
-    enqueue.verdict = Verdict::inconclusive;
-    enqueue.reasons.push_back({Reason::Kind::wall_time_improved});
+    enqueue->verdict = Verdict::inconclusive;
+    enqueue->reasons.push_back({Reason::Kind::wall_time_improved});
   }
   const bool has_moved =
       wall->verdict == Verdict::regression || wall->verdict == Verdict::improvement;
@@ -82,7 +85,8 @@ void follow_wall_time(Comparison& time, Comparison& enqueue, const PairRecord& r
 }
 
 // `open` have no finding yet, and those with no figures are dropped.
-std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRecord& record) {
+std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRecord& record,
+                                      double threshold_of_wall) {
   std::erase_if(open,
                 [&](const Comparison& each) { return !record.metrics.contains(each.metric); });
   std::vector<PairedRatios> series;
@@ -98,27 +102,30 @@ std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRe
   for (std::size_t at = 0; at < open.size(); ++at) conclude(open[at], findings[at]);
   const auto time = std::ranges::find(open, time_metric, &Comparison::metric);
   const auto enqueue = std::ranges::find(open, enqueue_metric, &Comparison::metric);
-  if (time == open.end() || enqueue == open.end()) return open;
+  if (time == open.end()) return open;
   // Pairs that keep their processes take the host's times once, and go on if those are far apart.
-  if (enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs &&
+  if (enqueue != open.end() && enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs &&
       !is_beyond(*enqueue, enqueue->threshold / 2))
     enqueue->verdict = Verdict::unchanged;
-  follow_wall_time(*time, *enqueue, record);
+  follow_wall_time(*time, enqueue == open.end() ? nullptr : &*enqueue,
+                   judge_wall(record, threshold_of_wall));
   return open;
 }
 
 // Whether one of the host's times lies beyond its threshold, with no verdict yet.
-bool has_open_host_time(const Sides& sides, std::span<const Comparison> judged, std::size_t cases) {
+bool has_open_host_time(const Sides& sides, std::span<const Comparison> judged, std::size_t cases,
+                        const Policy& policy) {
   const auto enqueue = std::ranges::find(judged, enqueue_metric, &Comparison::metric);
-  if (enqueue == judged.end()) return false;
+  if (judged.empty() || !are_comparable(sides.a, *sides.b)) return false;
   // It is often too noisy ever to be called unchanged, and would spend every budget.
-  if (enqueue->verdict == Verdict::inconclusive && !enqueue->muted && enqueue->reasons.empty() &&
-      enqueue->ratio > 1 + enqueue->threshold)
+  if (enqueue != judged.end() && enqueue->verdict == Verdict::inconclusive && !enqueue->muted &&
+      enqueue->reasons.empty() && enqueue->ratio > 1 + enqueue->threshold)
     return true;
   PairRecord record{.cases = cases};
   add_wall_figures(sides, record.metrics);
-  const std::optional<Finding> wall = judge_wall(record, enqueue->threshold);
-  return wall && wall->verdict == Verdict::inconclusive && is_beyond(*wall, enqueue->threshold) &&
+  const double threshold = wall_threshold(*sides.b, policy);
+  const std::optional<Finding> wall = judge_wall(record, threshold);
+  return wall && wall->verdict == Verdict::inconclusive && is_beyond(*wall, threshold) &&
          !judged.front().muted;
 }
 
@@ -139,7 +146,7 @@ std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const
     return {*settled};
   }
   std::vector<Comparison> open = open_comparisons(*sides.a, *sides.b, policy);
-  std::vector<Comparison> all;
+  std::vector<Comparison> all = lost_figures(*sides.a, *sides.b, policy);
   PairRecord record{.cases = cases};
   for (Comparison& each : open) {
     PairFigures figures = figures_of(sides, each);
@@ -151,7 +158,8 @@ std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const
     }
   }
   add_wall_figures(sides, record.metrics);
-  std::ranges::move(judge_figures(std::move(open), record), std::back_inserter(all));
+  std::ranges::move(judge_figures(std::move(open), record, wall_threshold(*sides.b, policy)),
+                    std::back_inserter(all));
   return all;
 }
 
@@ -169,7 +177,8 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
 std::vector<Comparison> judge_record(const Result& result, const PairRecord& record,
                                      const Policy& policy) {
   if (record.metrics.empty()) return {};
-  return judge_figures(open_comparisons(result, result, policy), record);
+  return judge_figures(open_comparisons(result, result, policy), record,
+                       wall_threshold(result, policy));
 }
 
 std::function<bool(const Sides&)> while_inconclusive(const Policy& policy, std::size_t cases,
@@ -185,7 +194,7 @@ std::function<bool(const Sides&)> while_inconclusive(const Policy& policy, std::
     const std::vector<Comparison> judged = judge_sides(sides, cases, policy);
     const bool takes_host_times = !sides.ratios.empty() && sides.ratios.back().wall_ns;
     return std::ranges::any_of(judged, is_open) ||
-           (takes_host_times && has_open_host_time(sides, judged, cases));
+           (takes_host_times && has_open_host_time(sides, judged, cases, policy));
   };
 }
 
@@ -193,7 +202,7 @@ std::function<bool(const Sides&)> has_signs_of_change(const Policy& policy, std:
   return [=](const Sides& sides) {
     const std::vector<Comparison> judged = judge_sides(sides, cases, policy);
     return std::ranges::any_of(judged, &Comparison::has_changed) ||
-           has_open_host_time(sides, judged, cases);
+           has_open_host_time(sides, judged, cases, policy);
   };
 }
 

@@ -18,6 +18,7 @@
 #include "base/device.hpp"
 #include "base/kernel.hpp"
 #include "base/system/environment.hpp"
+#include "base/system/files.hpp"
 
 namespace kerf {
 
@@ -56,6 +57,10 @@ using TraceProgram = std::unique_ptr<ProgramTracer>(const Environment& environme
                                                     const std::string& other_profiler);
 // Whether some code in this process has started such a driver. Asking starts none.
 using IsInUse = bool();
+// Edits a program's variables so that it finds only this driver, or at best this device. It may
+// leave files in `scratch`. The `kerf` command calls it, so it is defined here.
+using ShowOnly = void(const Driver& driver, const Device& device, const Path& scratch,
+                      Environment& environment);
 
 }  // namespace backend_api
 
@@ -77,6 +82,15 @@ inline constexpr auto variables =
                                     {"rusticl", "RUSTICL_ LP_ GALLIUM_ MESA_"},
                                     {"clover", "CLOVER_ GALLIUM_ MESA_"},
                                     {"oclgrind", "OCLGRIND_"}});
+
+// ocl-icd ignores OCL_ICD_FILENAMES and Khronos's loader takes only a folder in OCL_ICD_VENDORS, so
+// both are set.
+inline void show_only(const Driver& driver, const Device& /*device*/, const Path& scratch,
+                      Environment& environment) {
+  write_file(scratch / "only.icd", driver.library + "\n");
+  environment["OCL_ICD_VENDORS"] = scratch;
+  environment["OCL_ICD_FILENAMES"] = driver.library;
+}
 }  // namespace opencl
 
 namespace cuda {
@@ -84,7 +98,27 @@ backend_api::FindDrivers find_drivers;
 backend_api::Load load;
 backend_api::TraceProgram trace_program;
 backend_api::IsInUse is_in_use;
+
+// A process sees one slice of a card at most, and that has another kind of name.
+inline void show_only(const Driver& /*driver*/, const Device& device, const Path& /*scratch*/,
+                      Environment& environment) {
+  if (!device.card.uuid.empty() && device.reported_name.find("MIG") == std::string::npos)
+    environment["CUDA_VISIBLE_DEVICES"] = device.card.uuid;
+}
 }  // namespace cuda
+
+// How a program that kerf does not host is made to load a tracer from kerf's lib/kerf.
+struct Injected {
+  std::string_view variable;
+  std::string_view library;
+  bool is_list = false;  // of libraries, whose first is the nearest to the driver
+};
+
+inline constexpr const char* no_layer_advice =
+    "the program used no OpenCL, or its loader takes no layers. Those of ocl-icd 2.3 and of "
+    "Khronos "
+    "since 2020 do, and the one in the CUDA toolkit may not; put another libOpenCL.so.1 first in "
+    "LD_LIBRARY_PATH";
 
 struct BackendNames {
   std::string_view key;    // as --backend and DeviceId spell it
@@ -94,6 +128,8 @@ struct BackendNames {
   std::string_view records;
   std::string_view events;
   std::span<const DriverVariables> variables;
+  Injected tracer;
+  backend_api::ShowOnly* show_only = nullptr;
 };
 
 struct Backend {
@@ -108,7 +144,13 @@ struct Backend {
 };
 
 inline constexpr std::array backend_table{
-    Backend{.names = {opencl_backend, "OpenCL", "", "", opencl::variables},
+    Backend{.names = {opencl_backend,
+                      "OpenCL",
+                      "",
+                      "",
+                      opencl::variables,
+                      {"OPENCL_LAYERS", "capture.so", true},
+                      opencl::show_only},
             .languages = {Language::opencl},
             .find_drivers = opencl::find_drivers,
             .driver_in = opencl::driver_in,
@@ -120,7 +162,9 @@ inline constexpr std::array backend_table{
                       "CUDA",
                       "CUPTI",
                       "CUDA's events, which add about 2 µs to each command",
-                      {&nvidia_variables, 1}},
+                      {&nvidia_variables, 1},
+                      {"CUDA_INJECTION64_PATH", "inject.so"},
+                      cuda::show_only},
             .languages = {Language::cuda, Language::opencl},
             .find_drivers = cuda::find_drivers,
             .load = cuda::load,
@@ -149,6 +193,22 @@ inline constexpr auto backend_names = []() consteval {
   return names;
 }
 ();
+
+// Null if there is none, as for the host.
+inline const BackendNames* find_backend_names(std::string_view key) {
+  const auto* found = std::ranges::find(backend_names, key, &BackendNames::key);
+  return found == backend_names.end() ? nullptr : found;
+}
+
+// Another tool's tracer keeps its place, or where there is room for several, comes after kerf's.
+inline void add_tracer(const BackendNames& backend, const std::string& prefix,
+                       Environment& environment) {
+  const std::string name(backend.tracer.variable);
+  const auto others = variable(environment, name);
+  if (others && !backend.tracer.is_list) return;
+  environment[name] =
+      prefix + "/lib/kerf/" + std::string(backend.tracer.library) + (others ? ":" + *others : "");
+}
 
 // One of the names of every back end that has it, as in "opencl|cuda".
 inline std::string listed_names(std::string_view BackendNames::*name, std::string_view between) {

@@ -13,7 +13,7 @@
 
 #include "base/case.hpp"
 #include "base/error.hpp"
-#include "worker/plugin_host/family.hpp"
+#include "base/family.hpp"
 
 struct kerf_params {
   const kerf_host* host;

@@ -298,6 +298,10 @@ const std::map<std::string, yaml::KeySet>& key_sets() {
   static const std::map<std::string, yaml::KeySet> sets{
       {"suite",
        {"a suite", {"suite_name", "kernel_file", "kernels", "timer", "include", "axes", "pad"}}},
+      {"program",
+       {"a suite with a command",
+        {"suite_name", "command", "name", "axes", "where", "env", "figures", "tags"}}},
+      {"figure", {"a figure", {"name", "pattern", "unit", "better"}}},
       {"timer", {"a timer", {"prefix", "warmup", "repeat"}}},
       {"kernel",
        {"a kernel",
@@ -318,6 +322,17 @@ const std::map<std::string, yaml::KeySet>& key_sets() {
       {"transform", {"a transform", {"inputs", "outputs", "scalars", "connect", "types", "fused"}}},
       {"connection", {"a connection", {"to", "use", "code", "inputs", "outputs", "scalars"}}}};
   return sets;
+}
+
+bool has_command(const yaml::Node& suite) {
+  return suite.is_map() && std::ranges::any_of(suite.items, [](const yaml::Node& item) {
+           return item.place.key == "command";
+         });
+}
+
+std::string shown_path(const std::string& path) {
+  const std::string near = Path(path).lexically_proximate(std::filesystem::current_path());
+  return near.starts_with("..") ? path : near;
 }
 
 std::span<const yaml::Node> items_of(const yaml::Node* node) {

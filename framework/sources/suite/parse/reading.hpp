@@ -19,6 +19,12 @@ const std::map<std::string, yaml::KeySet>& key_sets();
 std::span<const yaml::Node> items_of(const yaml::Node* node);
 std::vector<std::string> texts_of(const yaml::Node* node);
 
+// Whether a suite is of the kind `program`, and has no kernels.
+bool has_command(const yaml::Node& suite);
+
+// As messages name a suite's file.
+std::string shown_path(const std::string& path);
+
 // Empty for a null pointer.
 Written written_in(const yaml::Node* node);
 

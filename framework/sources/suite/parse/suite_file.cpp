@@ -155,7 +155,9 @@ class SuiteReader {
 SuiteFile read_suite_text(std::string_view text, const std::string& path) {
   SuiteReader reader(path);
   for (const yaml::Node& document : yaml::load(text, path)) {
-    for (const yaml::Node& suite : items_of(&document)) reader.read_suite(suite);
+    for (const yaml::Node& suite : items_of(&document)) {
+      if (!has_command(suite)) reader.read_suite(suite);
+    }
   }
   SuiteFile file = reader.take();
   if (file.benchmarks.empty()) throw Error("{} holds no suite with a kernel", path);
@@ -163,9 +165,7 @@ SuiteFile read_suite_text(std::string_view text, const std::string& path) {
 }
 
 SuiteFile read_suite_file(const std::string& path) {
-  const std::string near = Path(path).lexically_proximate(std::filesystem::current_path());
-  return read_suite_text(read_text_file(path, most_suite_bytes),
-                         near.starts_with("..") ? path : near);
+  return read_suite_text(read_text_file(path, most_suite_bytes), shown_path(path));
 }
 
 }  // namespace kerf::suite

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <regex>
 #include <string_view>
 
 #include "base/text.hpp"
@@ -71,9 +72,19 @@ std::uint64_t volume(const std::uint32_t (&sizes)[3]) {
   return std::uint64_t{sizes[0]} * sizes[1] * sizes[2];
 }
 
+std::array<std::size_t, 3> sizes_of(const std::uint32_t (&sizes)[3]) {
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+// Without the namespaces that say nothing, or that hold a library's version and targets.
+std::string lasting_name(const std::string& name) {
+  static const std::regex passing(
+      R"(\(anonymous namespace\)::|at::native::|\b(CUB_|THRUST_|_V_)[0-9]\w*::)");
+  return std::regex_replace(name, passing, "");
+}
+
 // Without its return type and parameters: "fill<float>".
 std::string kernel_name(const char* symbol) {
-  constexpr std::size_t longest = 200;
   std::string name = symbol;
   // Any other is plain C, and `f` would be read as the type float.
   if (name.starts_with("_Z")) name = boost::core::demangle(symbol);
@@ -85,7 +96,7 @@ std::string kernel_name(const char* symbol) {
   // numba's tags are hashes, which differ between its versions.
   for (std::size_t tag = name.find("[abi:"); tag != std::string::npos; tag = name.find("[abi:"))
     name.erase(tag, name.find(']', tag) - tag + 1);
-  return shortened(name, longest);
+  return name;
 }
 
 }  // namespace
@@ -98,12 +109,15 @@ void Records::read(const std::byte* record) {
     const Dispatch call{volume(own.grid), volume(own.block), own.registers,
                         std::uint64_t{own.static_shared} + own.dynamic_shared};
     // A kernel that has launched others is complete only when those are.
-    add({own.start, std::max(own.end, own.completed)},
-        label_of(own.name == nullptr ? "(unnamed)" : own.name, call), own.device);
+    const Stamps stamps{own.start, std::max(own.end, own.completed)};
+    const Label& label = label_of(own.name == nullptr ? "(unnamed)" : own.name, call);
+    if (sink) return sink({stamps, label.name, sizes_of(own.grid), sizes_of(own.block), call});
+    add(stamps, label, own.device);
   } else if (kind == driver_call || kind == runtime_call) {
-    read_call(record);
+    if (!sink) read_call(record);
   } else if (kind == copy || kind == fill || kind == copy_between_cards) {
     const auto transfer = record_at<TransferRecord>(record);
+    if (sink) return sink({{transfer.start, transfer.end}});
     add({transfer.start, transfer.end}, transfer_label(transfer), transfer.device);
   }
 }
@@ -147,7 +161,12 @@ void Records::clear() {
 
 const Label& Records::label_of(const char* symbol, const Dispatch& call) {
   auto found = kernels_.find(std::string_view(symbol));
-  if (found == kernels_.end()) found = kernels_.emplace(symbol, Label{kernel_name(symbol)}).first;
+  if (found == kernels_.end()) {
+    constexpr std::size_t longest = 200;
+    const std::string name = kernel_name(symbol);
+    found =
+        kernels_.emplace(symbol, Label{sink ? lasting_name(name) : shortened(name, longest)}).first;
+  }
   found->second.call = call;
   return found->second;
 }

@@ -1,13 +1,16 @@
 // Reads CUPTI's activity records: the commands that the cards ran, and the host's waits for them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/system/environment.hpp"
 #include "worker/device/commands.hpp"
 
 namespace kerf::cuda {
@@ -22,6 +25,23 @@ enum class RecordKind : std::uint32_t {
   copy_between_cards = 22
 };
 
+// What it refers to lasts for the call that gets it.
+struct StreamedCommand {
+  Stamps stamps;
+  std::string_view kernel;  // empty for a transfer
+  std::array<std::size_t, 3> grid{};
+  std::array<std::size_t, 3> block{};
+  Dispatch dispatch;
+};
+using CommandSink = std::function<void(const StreamedCommand&)>;
+
+// Hands over the records that are complete, or at last all. False if any have been dropped so far.
+using FlushRecords = std::function<bool(bool is_last)>;
+
+// From now on every command of this process goes to `sink`, from any thread, and none is kept. It
+// may be called while the driver starts. Throws Error with the remedy.
+FlushRecords stream_records(const Environment& environment, CommandSink sink);
+
 class Records {
  public:
   void read(const std::byte* record);
@@ -33,6 +53,10 @@ class Records {
 
   // The cards that have run a command since `clear`, by CUDA's numbers.
   const std::set<int>& cards() const { return cards_; }
+
+  bool has_dropped() const { return !stamps_.empty(); }  // with a sink
+
+  CommandSink sink;  // if it is set, it gets the commands in place of `move_into`
 
   // cuptiGetCallbackName.
   int (*name_of_function)(std::uint32_t domain, std::uint32_t function,

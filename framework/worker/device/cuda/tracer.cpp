@@ -86,8 +86,8 @@ void refuse_other_client(const Library& cupti) {
 
 class CuptiTracer final : public Tracer {
  public:
-  CuptiTracer(const Api& api, const Environment& environment)
-      : api_(api), cupti_(load_cupti(api, environment)), kinds_(traced_kinds(api)) {
+  CuptiTracer(const Api& api, const Environment& environment, std::vector<RecordKind> kinds)
+      : api_(api), cupti_(load_cupti(api, environment)), kinds_(std::move(kinds)) {
     cupti_.require("cuptiActivityGetNextRecord", inbox().next_record);
     cupti_.require("cuptiGetCallbackName", inbox().records.name_of_function);
   }
@@ -103,16 +103,27 @@ class CuptiTracer final : public Tracer {
     // would give its records to a later iteration.
     call_cupti(cupti_, "cuptiActivityFlushAll", only_if_complete);
     if (has_buffers_out()) call_cupti(cupti_, "cuptiActivityFlushAll", even_if_incomplete);
-    std::size_t dropped = 0;
-    const bool is_whole =
-        try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
-        dropped == 0;
+    const bool is_whole = has_dropped_none();
     const std::scoped_lock lock(own.mutex);
     if (!is_whole) own.records.note_dropped();
     own.records.move_into(trace, waiting_since_ns_);
   }
 
+  // As FlushRecords.
+  bool flush(bool is_last) {
+    try_cupti(cupti_, "cuptiActivityFlushAll", is_last ? even_if_incomplete : only_if_complete);
+    const bool is_whole = !is_last || has_dropped_none();
+    const std::scoped_lock lock(inbox().mutex);
+    return is_whole && !inbox().records.has_dropped();
+  }
+
  private:
+  bool has_dropped_none() const {
+    std::size_t dropped = 0;
+    return try_cupti(cupti_, "cuptiActivityGetNumDroppedRecords", nullptr, 0U, &dropped) == 0 &&
+           dropped == 0;
+  }
+
   static constexpr std::uint32_t only_if_complete = 0;
   static constexpr std::uint32_t even_if_incomplete = 1;
 
@@ -233,7 +244,18 @@ std::unique_ptr<ProgramTracer> trace_program(const Environment& environment,
 }
 
 std::unique_ptr<Tracer> make_tracer(const Api& api, const Environment& environment) {
-  return std::make_unique<CuptiTracer>(api, environment);
+  return std::make_unique<CuptiTracer>(api, environment, traced_kinds(api));
+}
+
+// The host's calls are not recorded, as each record costs it time.
+FlushRecords stream_records(const Environment& environment, CommandSink sink) {
+  using enum RecordKind;
+  static const Api api(cuda_library);
+  const auto tracer =
+      std::make_shared<CuptiTracer>(api, environment, std::vector{kernel, copy, fill});
+  inbox().records.sink = std::move(sink);
+  tracer->start();
+  return std::bind_front(&CuptiTracer::flush, tracer);
 }
 
 }  // namespace kerf::cuda

@@ -48,16 +48,15 @@ bool is_loader_replaced() {
          !Path(info.dli_fname).filename().string().starts_with("libOpenCL");
 }
 
-// ocl-icd ignores OCL_ICD_FILENAMES and Khronos's loader takes only a folder in OCL_ICD_VENDORS, so
-// both are set. Some loaders list other drivers even so, and those are dropped here.
+// Some loaders list other drivers whatever their variables say, and those are dropped here.
 std::vector<cl::Platform> load_platforms(const std::string& library) {
   const std::vector<cl_platform_id> own = own_platforms(library);
   std::vector<cl::Platform> platforms;
   {
     const TemporaryFolder vendors;
-    write_file(vendors.path() / "only.icd", library + "\n");
-    setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
-    setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+    Environment variables;
+    show_only({.library = library}, {}, vendors.path(), variables);
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
     cl::Platform::get(&platforms);
   }
   // For a loader that starts later, such as PyOpenCL's own: ocl-icd takes a library here too.

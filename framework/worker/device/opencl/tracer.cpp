@@ -17,7 +17,7 @@
 #include "base/text.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/commands.hpp"
-#include "worker/device/opencl/dispatch.hpp"
+#include "worker/device/opencl/command_entries.hpp"
 #include "worker/device/opencl/driver.hpp"
 
 namespace kerf::opencl {
@@ -219,11 +219,6 @@ auto as_wait(bool waits, const Call& call) {
   return result;
 }
 
-const Label map_label{"(map)"};
-const Label other_label{"(other)"};
-constexpr int never_blocks = -1;
-
-// `Name` is null for a kernel. `Blocks` is the place, after the queue, of the flag that says so.
 template <auto Entry, const Label* Name, int Blocks, class Result, class... Arguments>
 Result command(cl_command_queue queue, Arguments... given) {
   const auto function = original<Entry>(queue);
@@ -322,47 +317,19 @@ class Replacer {
     overwrite_entry(place, reinterpret_cast<void*>(function));
   }
 
-  template <auto Entry, const Label* Name, int Blocks = never_blocks>
-  void replace_command() {
-    replace(Entry, command<Entry, Name, Blocks>);
-  }
-
-  // The table of a driver ends with the last entry of its version.
   void replace_all(std::string_view version) {
     replace(&Table::clWaitForEvents, wait_for_events);
     replace(&Table::clFinish, finish_queue);
     replace(&Table::clGetEventInfo, event_info);
-    replace_command<&Table::clEnqueueNDRangeKernel, nullptr>();
-    replace_command<&Table::clEnqueueTask, nullptr>();
-    replace_command<&Table::clEnqueueNativeKernel, &other_label>();
-    replace_command<&Table::clEnqueueReadBuffer, &read_label, 1>();
-    replace_command<&Table::clEnqueueReadImage, &read_label, 1>();
-    replace_command<&Table::clEnqueueWriteBuffer, &write_label, 1>();
-    replace_command<&Table::clEnqueueWriteImage, &write_label, 1>();
-    replace_command<&Table::clEnqueueCopyBuffer, &copy_label>();
-    replace_command<&Table::clEnqueueCopyImage, &copy_label>();
-    replace_command<&Table::clEnqueueCopyImageToBuffer, &copy_label>();
-    replace_command<&Table::clEnqueueCopyBufferToImage, &copy_label>();
-    replace_command<&Table::clEnqueueMapBuffer, &map_label, 1>();
-    replace_command<&Table::clEnqueueMapImage, &map_label, 1>();
-    replace_command<&Table::clEnqueueUnmapMemObject, &map_label>();
+    for_each_command(
+        version, [&]<auto Entry, const Label * Name, int Blocks>(
+                     CommandEntry<Entry, Name, Blocks>) {
+          replace(Entry, command<Entry, Name, Blocks>);
+        });
     if (version < "OpenCL 1.2") return;
     replace(&Table::clEnqueueBarrierWithWaitList, barrier);
     replace(&Table::clEnqueueBarrier, [](auto queue) { return barrier(queue, 0, {}, {}); });
     replace(&Table::clEnqueueWaitForEvents, [](auto... given) { return barrier(given..., {}); });
-    replace_command<&Table::clEnqueueReadBufferRect, &read_label, 1>();
-    replace_command<&Table::clEnqueueWriteBufferRect, &write_label, 1>();
-    replace_command<&Table::clEnqueueCopyBufferRect, &copy_label>();
-    replace_command<&Table::clEnqueueFillBuffer, &fill_label>();
-    replace_command<&Table::clEnqueueFillImage, &fill_label>();
-    replace_command<&Table::clEnqueueMigrateMemObjects, &other_label>();
-    if (version < "OpenCL 2.0") return;
-    replace_command<&Table::clEnqueueSVMMemcpy, &copy_label, 0>();
-    replace_command<&Table::clEnqueueSVMMemFill, &fill_label>();
-    replace_command<&Table::clEnqueueSVMMap, &map_label, 0>();
-    replace_command<&Table::clEnqueueSVMUnmap, &map_label>();
-    if (version < "OpenCL 2.1") return;
-    replace_command<&Table::clEnqueueSVMMigrateMem, &other_label>();
   }
 
  private:

@@ -1,4 +1,4 @@
-// A family of cases as a plugin declares it, and its expansion into cases.
+// A family of cases as a plugin or a suite declares it, and its expansion into cases.
 #pragma once
 
 #include <functional>

@@ -1,0 +1,173 @@
+#include "sources/command/placing.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/program_cases.hpp"
+#include "runner/secrets.hpp"
+#include "sources/command/file_watch.hpp"
+
+namespace kerf::command {
+namespace {
+
+namespace files = std::filesystem;
+
+// The same place below `to`, if `path` is `from` or lies below it.
+std::optional<Path> moved(const Path& path, const Path& from, const Path& to) {
+  const auto place = place_below(from, path);
+  return place ? std::optional(*place == "." ? to : to / *place) : std::nullopt;
+}
+
+// Tonight's working folder stands for the kept one, wherever that was.
+Path in_kept(const Path& path, const KeptPlace& kept) {
+  if (place_below(kept.root, path)) return path;
+  return moved(path, files::current_path(), kept.root + kept.folder)
+      .value_or(kept.root / path.relative_path());
+}
+
+Path out_of_kept(const Path& path, const KeptPlace& kept) {
+  if (kept.root.empty()) return path;
+  return moved(path, kept.root + kept.folder, files::current_path())
+      .value_or(moved(path, kept.root, "/").value_or(path));
+}
+
+// Such a program finds its other files by its own place, so a copy of it would not work.
+bool is_installed(const Path& program) {
+  const Path prefix = program.parent_path().parent_path();
+  return is_python_prefix(prefix) || prefix == "/" ||
+         (place_below("/usr", program) && !place_below(files::current_path(), program));
+}
+
+Path find_program(const Program& program, const Environment& environment) {
+  const std::string& name = program.words[0];
+  std::error_code absent;
+  const bool is_bare = name.find('/') == std::string::npos;
+  const std::string folders =
+      variable(program.variables, "PATH")
+          .value_or(variable(environment, "PATH").value_or("/usr/bin:/bin"));
+  for (const std::string& folder : is_bare ? split(folders, ':') : std::vector<std::string>{""}) {
+    const Path path = program.folder / folder / name;
+    if (is_regular_file(path, absent) && (!is_bare || access(path.c_str(), X_OK) == 0))
+      return canonical(path.parent_path()) / path.filename();  // a link's name may matter to it
+  }
+  throw WorkerFault(Status::failed, fmt::format("there is no program {}{}", name,
+                                                !is_bare ? ""
+                                                : exists(program.folder / name, absent)
+                                                    ? " in PATH; write ./" + name
+                                                    : " in PATH"));
+}
+
+// An absolute path would lead out of the copy that the program is to run in.
+Path in_copy(const Path& path, const ListRequest& request) {
+  std::error_code absent;
+  if (!request.checkout.empty())
+    return moved(path, request.checkout, request.folder).value_or(path);
+  const bool is_path = path.parent_path() != "/" && exists(path.parent_path(), absent);
+  return request.kept.root.empty() || !is_path || is_special_file(path)
+             ? path
+             : in_kept(path, request.kept);
+}
+
+void move_path_in(std::string& word, const ListRequest& request) {
+  const std::string path(path_in(word));
+  if (!path.starts_with('/') || path.find(':') != path.npos) return;
+  if (const Path inside = in_copy(path, request); inside != path)
+    word.replace(word.size() - path.size(), path.size(),
+                 path.ends_with('/') ? inside / "" : inside);
+}
+
+// The program's own path is left out, as the build tells whether its file has changed.
+std::string typed_command(const Program& program, const Environment& environment) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : program.variables)
+    words.push_back(name + "=" + shell_word(storable_value(name, value)));
+  words.push_back(program.whole.family);
+  std::ranges::transform(std::span(program.words).subspan(1), std::back_inserter(words),
+                         shell_word);
+  return storable_source(std::string(command_prefix) + join(words, " "), environment)
+      .substr(command_prefix.size());
+}
+
+// A side's own interpreter stands for any that the command names.
+void choose_python(Program& program, const ListRequest& request) {
+  const auto python = variable(request.environment, "KERF_PYTHON");
+  const std::string name = Path(program.words[0]).filename();
+  if (python != variable(request.caller.environment, "KERF_PYTHON") && name.starts_with("python") &&
+      name.find_first_not_of("0123456789.", 6) == std::string::npos)
+    program.words[0] = python.value_or(name);
+}
+
+}  // namespace
+
+void place_program(Program& program, Listing& listing, const ListRequest& request) {
+  program.typed = valid_utf8(typed_command(program, request.environment));
+  choose_python(program, request);
+  const KeptPlace& kept = request.kept;
+  const bool is_own_file = !kept.root.empty() && is_command_source(listing.source);
+  Path path = is_own_file ? Path(listing.path) : find_program(program, request.environment);
+  if (is_installed(out_of_kept(path, kept))) {
+    path = out_of_kept(path, kept);
+    listing.left_files.insert(path);
+  } else if (request.folder.empty() || !place_below(request.folder, path)) {
+    path = in_copy(path, request);
+    if (!request.checkout.empty() && !place_below(request.folder, path) &&
+        program.words[0].find('/') != std::string::npos)
+      throw WorkerFault(Status::failed,
+                        path.string() + " lies outside the repository, so all commits share it");
+  }
+  if (access(path.c_str(), X_OK) != 0) {
+    throw WorkerFault(Status::failed,
+                      errno == ENOENT ? "there is no program " + path.string()
+                                      : "it lacks execute permission; give it that with chmod +x");
+  }
+  program.words[0] = path;
+  program.watched = {files::current_path(), out_of_kept(program.folder, kept)};
+  if (!listing.left_files.contains(path))
+    program.watched.push_back(out_of_kept(path.parent_path(), kept));
+  for (std::string& word : std::span(program.words).subspan(1)) {
+    std::error_code absent;
+    const Path named = canonical(out_of_kept(program.folder, kept) / path_in(word), absent);
+    if (!absent && !is_special_file(named) && !word.empty())
+      program.watched.push_back(is_directory(named, absent) ? named : named.parent_path());
+    move_path_in(word, request);
+  }
+  if (listing.path.empty()) {
+    listing.path = path;
+    listing.version = file_version(path);
+  }
+  if (listing.files.insert(path).second) listing.files.merge(linked_libraries(path, request));
+  listing.notes_any_file = true;
+}
+
+void fill_kept_folders(const ListRequest& request) {
+  constexpr std::uintmax_t most_copied_bytes = 64 << 20;
+  const KeptPlace& kept = request.kept;
+  if (kept.root.empty() || request.tonight == nullptr || !request.tonight->programs) return;
+  const std::set<std::string>& written = request.tonight->programs->written;
+  std::error_code failure;
+  for (const Path path : written) {
+    create_directories(in_kept(is_directory(path, failure) ? path : path.parent_path(), kept),
+                       failure);
+  }
+  std::vector<Path> folders{kept.root};
+  for (const auto& entry : files::recursive_directory_iterator(kept.root)) {
+    if (!entry.is_symlink() && entry.is_directory()) folders.push_back(entry);
+  }
+  for (const Path& folder : folders) {
+    for (const auto& entry : files::directory_iterator(out_of_kept(folder, kept), failure)) {
+      const Path copy = folder / entry.path().filename();
+      if (entry.path().filename() == "__pycache__" || exists(symlink_status(copy, failure)))
+        continue;
+      if (written.contains(entry.path())) {
+        if (entry.file_size(failure) <= most_copied_bytes) copy_file(entry, copy, failure);
+      } else {
+        // A link to a neighbour, as a library's short name is, must lead to the kept one.
+        create_symlink(entry.is_symlink(failure) ? read_symlink(entry, failure) : entry.path(),
+                       copy, failure);
+      }
+    }
+  }
+}
+
+}  // namespace kerf::command

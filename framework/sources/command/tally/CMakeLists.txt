@@ -1,0 +1,1 @@
+kerf_add_library(tally PUBLIC kerf_core kerf_system)

@@ -1,0 +1,206 @@
+// Unchanged programs under the gate: their kept builds, ab, bisect, and their figures' verdicts.
+#include "support/programs.hpp"
+
+namespace kerf::test {
+namespace {
+
+// The fake card's times have no noise. The script `app` reads its kernel's from the file `time.sh`.
+class ProgramGate : public WithCudaPrograms {
+ protected:
+  static constexpr const char* kernel = "app/small/grid:1/block:128";
+
+  ProgramGate() { write_app(2000); }
+
+  void write_app(int kernel_ns, const std::string& steps = "cuda small 1 1 cuda timer_probe 200 1",
+                 const std::string& more = "") const {
+    write("time.sh", "export FAKE_KERNEL_NS=" + std::to_string(kernel_ns) + "\n");
+    write_script("app", ". ./time.sh\n./launcher " + steps + "\n" + more);
+  }
+
+  Outcome night(const std::string& text = "./app") const {
+    return on_card({"run", "--compare", "--command", text});
+  }
+
+  std::string git(const std::string& line) const {
+    const Outcome outcome =
+        execute({"sh", "-c", "git -c user.name=a -c user.email=a@example.com " + line});
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    return outcome.out.substr(0, outcome.out.find('\n'));
+  }
+};
+
+TEST_F(ProgramGate, OneSlowerKernelIsNamedThoughTheWholeHardlyMoves) {
+  night();
+  EXPECT_EQ(night().code, 0);
+  write_app(2400);
+  const Outcome outcome = night();
+  EXPECT_EQ(outcome.code, 1) << outcome;
+  EXPECT_EQ(outcome.comparison(kernel)["basis"], "pairs");
+  EXPECT_EQ(outcome.comparison(kernel)["cause"], "code");
+  EXPECT_NEAR(outcome.comparison(kernel)["ratio"], 1.2, 1e-6);
+  EXPECT_EQ(outcome.verdict("app"), "unchanged");
+  EXPECT_THAT(kerf({"explain"}, with_library("fake_cuda")).out, HasSubstr(kernel));
+}
+
+TEST_F(ProgramGate, MoreCallsAndASlowerKernelOfAnotherNameShowInTheWhole) {
+  write_app(2000, "cuda small 1 10");
+  night();
+  write_app(2000, "cuda small 1 20");
+  const Outcome more = night();
+  EXPECT_EQ(more.verdict("app"), "regression");
+  EXPECT_EQ(more.verdict(kernel), "unchanged");
+  write_app(4000, "cuda other 1 10");
+  const Outcome replaced = night();
+  EXPECT_EQ(replaced.code, 1) << replaced;
+  EXPECT_THAT(replaced.column("comparisons", "verdict"), ElementsAre("regression", "new"));
+}
+
+TEST_F(ProgramGate, TheOldBuildReadsTonightsDataAndOverwritesNoFile) {
+  std::filesystem::create_directories(path("out"));
+  std::filesystem::create_directories(path(".hidden"));
+  write(".hidden/input", "");
+  const auto writing = [](const std::string& word) {
+    return "cat .hidden/input || exit 1\nfor file in log out/log \"$1\"; do echo " + word +
+           " >> \"$file\"; done";
+  };
+  const std::string text = "./app " + path("out/named").string();
+  write_app(2000, "cuda small 1 1", writing("old"));
+  night(text);
+  for (const char* file : {"log", "out/log", "out/named"}) write(file, "");
+  write_app(4000, "cuda small 1 1", writing("new"));
+  EXPECT_EQ(night(text).comparison(kernel)["basis"], "pairs");
+  EXPECT_THAT(read("log") + read("out/log") + read("out/named"), Not(HasSubstr("old")));
+}
+
+TEST_F(ProgramGate, AnOldBuildThatLeavesItsCopyClearsNothing) {
+  const std::string here = path("").string();
+  write_script("app", ". " + here + "time.sh\n./launcher cuda small 1 1");
+  night();
+  write("time.sh", "export FAKE_KERNEL_NS=4000\n");
+  const Outcome reads = night();
+  EXPECT_EQ(reads.verdict(kernel), "regression");
+  EXPECT_THAT(reads.err, HasSubstr("ran with tonight's time.sh"));
+
+  std::filesystem::remove(path("kerf.db"));
+  write_app(2000, "cuda small 1 1", "echo old > " + here + "log");
+  night();
+  write_app(2000, "cuda small 1 1", "echo new > " + here + "log");
+  EXPECT_THAT(night().err, HasSubstr("writes log outside its copy"));
+  EXPECT_EQ(read("log"), "new\n");
+}
+
+TEST_F(ProgramGate, AnInstalledInterpreterRunsTheKeptScriptAndItsModules) {
+  write("main.py",
+        "import os, work\nos.environ['FAKE_KERNEL_NS'] = work.NS\n"
+        "os.execv('./launcher', ['launcher', 'cuda', 'small', '1', '1'])\n");
+  write("work.py", "NS = '2000'\n");
+  execute({"/usr/bin/python3", "-m", "compileall", "work.py"});
+  night("/usr/bin/python3 main.py");
+  write("work.py", "NS = '10000'\n");
+  const Json slower =
+      night("/usr/bin/python3 main.py").comparison("python3/small/grid:1/block:128");
+  EXPECT_EQ(slower["cause"], "code");
+  EXPECT_NEAR(slower["ratio"], 5, 1e-6);
+}
+
+TEST_F(ProgramGate, OtherArgumentsAreAKnownChange) {
+  night("./launcher cuda small 1 10");
+  const Outcome outcome = night("./launcher cuda small 1 20");
+  EXPECT_EQ(outcome.verdict("launcher"), "regression");
+  EXPECT_THAT(outcome.comparison("launcher")["context_changes"].dump(), HasSubstr("small 1 20"));
+}
+
+TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
+  const auto reporting = [&](const std::string& name, int rate) {
+    write_app(2000, "cuda small 1 1",
+              R"(echo '[{"name": ")" + name + R"(", "unit": "GB/s", "value": )" +
+                  std::to_string(rate) + "}]'");
+    return night();
+  };
+  reporting("copy", 100);
+  EXPECT_EQ(reporting("copy", 50).verdict("app", "copy"), "regression");
+  EXPECT_EQ(reporting("copy", 200).verdict("app", "copy"), "improvement");
+  EXPECT_EQ(reporting("other", 200).verdict("app", "copy"), "missing");
+}
+
+TEST_F(ProgramGate, AbFacesTwoProgramsWhateverTheirNames) {
+  write_script("before", "FAKE_KERNEL_NS=1000 ./launcher cuda small 1 1 cuda gone 1 1");
+  const Outcome outcome = on_card({"ab", "--command", "./before", "--command", "./app"});
+  EXPECT_EQ(outcome.code, 1) << outcome;
+  EXPECT_NEAR(outcome.comparison(kernel)["ratio"], 2, 1e-6);
+  EXPECT_THAT(outcome.out, Not(HasSubstr("missing")));
+  EXPECT_EQ(on_card({"noise", "--command", "./app", "--trials", "2"}).json["red_trials"], 0);
+}
+
+TEST_F(ProgramGate, EachSideRunsItsOwnInterpreter) {
+  for (const auto& [name, time] : {std::pair{"a", "1000"}, {"b", "3000"}}) {
+    std::filesystem::create_directories(path(name) / "bin");
+    write_script(std::string(name) + "/bin/python",
+                 std::string("FAKE_KERNEL_NS=") + time + " ./launcher cuda small 1 1");
+  }
+  const Outcome outcome =
+      on_card({"ab", "--command", "python3 x.py", "--python-a", "a", "--python-b", "b/bin/python"});
+  EXPECT_NEAR(outcome.comparison("python3/small/grid:1/block:128")["ratio"], 3, 1e-6);
+  EXPECT_TRUE(refused(on_card({"ab", "--command", "python3", "--python-b", "c/python"}),
+                      "cannot run the interpreter"));
+}
+
+// Label: slow
+TEST_F(ProgramGate, BisectNamesTheCommitWithTheCommandThatTheNightPrints) {
+  write(".gitignore", "*\n!app\n!launcher\n!time.sh\n!note\n");
+  git("init -q -b main");
+  Words commits;
+  for (const int time : {2000, 2000, 3000, 3000}) {
+    write_app(time);
+    write("note", std::to_string(commits.size()));
+    git("add -A");
+    git("commit -qm next");
+    commits.push_back(git("rev-parse HEAD"));
+    if (commits.size() == 1) night("./app 'a b'");
+  }
+  const std::string red =
+      kerf({"run", "--compare", "--backend", "cuda", "--command", "./app 'a b'"},
+           with_library("fake_cuda"))
+          .out;
+  const std::size_t start = red.find(" bisect --command");
+  ASSERT_NE(start, red.npos) << red;
+  const std::string line = red.substr(start, red.find("COMMAND", start) - start);
+  const Outcome found =
+      execute({"sh", "-c", kerf_path() + line + "true"}, with_library("fake_cuda"));
+  EXPECT_EQ(found.code, 1) << found;
+  EXPECT_THAT(found.out, HasSubstr(commits[2].substr(0, 10)));
+}
+
+using ProgramGateOnPocl = WithPrograms;
+
+// Label: slow
+TEST_F(ProgramGateOnPocl, AKernelFileThatTheProgramReadsIsPartOfItsBuild) {
+  write("s.yaml", "command: [./launcher, opencl, k.cl, spin, 4096, 9]");
+  kerf({"run", "s.yaml", "--compare"});
+  write_kernels("k.cl", 30);
+  const Json slower =
+      kerf_json({"run", "s.yaml", "--compare"}).comparison("launcher/spin/global:4096");
+  EXPECT_EQ(slower["verdict"], "regression");
+  EXPECT_EQ(slower["basis"], "pairs");
+}
+
+TEST_F(ProgramGateOnPocl, ImportedValuesAreGatedAsTimesOrAsFigures) {
+  const auto import = [&](int time, int rate) {
+    write("v.json", R"([{"name": "load", "unit": "ms", "value": )" + std::to_string(time) +
+                        R"(}, {"name": "copy", "unit": "ops/sec", "value": )" +
+                        std::to_string(rate) + R"(, "range": "3"}])");
+    EXPECT_EQ(kerf({"import", "v.json"}).code, 0);
+  };
+  for (int day = 0; day < 8; ++day) import(1000 + day, 5000 - day);
+  import(4000, 1000);
+  const Outcome outcome = kerf_json({"compare"});
+  EXPECT_EQ(outcome.comparison("load")["new"], 4e9);
+  EXPECT_EQ(outcome.verdict("load"), "regression");
+  EXPECT_EQ(outcome.verdict("copy", "value"), "regression");
+  EXPECT_EQ(kerf({"report", "--out", "page.html"}).code, 0);
+  write("v.json", R"([{"name": "load", "unit": "ms", "value": 1}, {"name": "co)");
+  EXPECT_TRUE(refused(kerf({"import", "v.json"}), "cut off"));
+}
+
+}  // namespace
+}  // namespace kerf::test
