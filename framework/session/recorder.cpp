@@ -91,6 +91,7 @@ Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targe
                           const MeasureOptions& options, bool concurrent) {
   const bool waits = has_programs(listings) && !concurrent && options.wrapper.empty();
   const Descriptor lock = waits ? lock_machine(caller) : Descriptor();
+  if (has_programs(listings)) caller.observer.note("running once to find the kernels");
   return make_plan(targets, listings, selection, options);
 }
 

@@ -55,6 +55,7 @@ class RunSession {
     targets_ =
         survey.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
     run_.context.merge(Context(survey.machine()));
+    const ScopedTimer planning(planning_);
     plan_ =
         plan_on_idle_machine(caller, targets_, listings_, selection, measure_, options.concurrent);
     run_.selection = plan_.selection;
@@ -126,7 +127,8 @@ class RunSession {
     // The wait for another kerf is not this run's time.
     Deadline deadline;
     if (options_.budget) deadline = std::chrono::steady_clock::now() - finding_ + *options_.budget;
-    run_.spent.start_up = finding_;
+    run_.spent.measuring = has_programs(listings_) ? planning_ : Nanoseconds();
+    run_.spent.start_up = finding_ - run_.spent.measuring;
     if (!options_.pairs()) {
       std::vector<JobGroup> groups = plan_.groups();
       measure_in_lanes(pools, observer, groups, first_schedule(deadline), options_.threads);
@@ -204,7 +206,8 @@ class RunSession {
   std::vector<Target> targets_;
   Plan plan_;
   OldBuilds old_builds_;
-  Nanoseconds finding_{};  // the cases and the devices
+  Nanoseconds finding_{};   // the cases and the devices
+  Nanoseconds planning_{};  // a part of that, which holds the first run of each program
 };
 
 }  // namespace

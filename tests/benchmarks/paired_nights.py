@@ -38,6 +38,17 @@ SUITE = """- suite_name: spin
       local_work_size: [64]
       args: [{{name: out, type: uint*, shape: [{threads}]}}]
 """
+# With --program, the kernel is a sixteenth of a program that reads it from its file.
+BALLAST = """kernel void ballast(global uint* out) {{
+  uint state = get_global_id(0);
+#pragma unroll 1
+  for (uint step = 0; step < {work}; ++step) state = (state ^ (state >> 3)) * 5 + 1;
+  out[get_global_id(0)] = state;
+}}
+"""
+PROGRAM = """- command: [./launcher, opencl, spin.cl, spin, {threads}, 10,
+                        opencl, spin.cl, ballast, {threads}, 150]
+"""
 
 
 class Project:
@@ -49,8 +60,11 @@ class Project:
         self.folder = Path(tempfile.mkdtemp(prefix=name, dir=arguments.folder))
         self.builds = 0
         self.seconds: list[float] = []
-        (self.folder / "spin.cl").write_text(KERNEL)
-        suite = SUITE.format(threads=arguments.threads)
+        ballast = BALLAST.format(work=arguments.work) if arguments.program else ""
+        (self.folder / "spin.cl").write_text(KERNEL + ballast)
+        if arguments.program:
+            shutil.copy(arguments.program, self.folder / "launcher")
+        suite = (PROGRAM if arguments.program else SUITE).format(threads=arguments.threads)
         (self.folder / "spin.yaml").write_text(suite)
 
     def change(self, factor: float) -> None:
@@ -73,7 +87,8 @@ class Project:
 
 def causes(outcome: Outcome) -> set[str]:
     rows = outcome.document["comparisons"]
-    return {each["cause"] for each in rows if each["verdict"] == "regression"}
+    red = [each for each in rows if each["verdict"] == "regression"]
+    return {each["cause"] for each in red if "spin" in each["case"]}
 
 
 @contextlib.contextmanager
@@ -239,6 +254,7 @@ def main() -> None:
     parser.add_argument("--same-build", action="store_true", help="so that history judges them")
     parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
+    parser.add_argument("--program", type=Path, help="tests/executables' launcher, to run it whole")
     arguments = parser.parse_args()
     arguments.build = arguments.build.resolve()
     with tempfile.TemporaryDirectory() as arguments.folder:

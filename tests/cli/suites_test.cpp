@@ -80,6 +80,7 @@ for name in sys.argv[2:]:
   for (const Path& file : files_in(in_project("examples/suites"), ".yaml"))
     validate.push_back(file);
   validate.push_back(in_project("examples/cuda/reduce.yaml"));
+  validate.push_back(in_project("examples/programs/clpeak.yaml"));
   const Outcome sound = execute(validate);
   EXPECT_EQ(sound.code, 0) << sound;
   write("emitted.yaml", read("emitted.yaml") + "  timre: {}\n");
