@@ -65,6 +65,8 @@ class ProgramRuns {
   virtual FoundParts find_parts(const Case& whole, const Target& target,
                                 const MeasureOptions& options) = 0;
 
+  virtual void end_finding() {}
+
   // Zero if the job's next launch needs no further run.
   virtual Nanoseconds next_cost(const Job& job) = 0;
 

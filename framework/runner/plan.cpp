@@ -152,7 +152,9 @@ bool has_programs(std::span<const Listing> listings) {
 
 // From the last target on, as a CUDA program then need not run on the others to show what it uses.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
-               Selection selection, const MeasureOptions& options) {
+               Selection selection, const MeasureOptions& options,
+               std::optional<Nanoseconds> budget) {
+  const auto start = std::chrono::steady_clock::now();
   const bool only_large =
       !any_case(listings, [](const Case& each) { return !has_tag(each, large_tag); });
   selection.large = selection.large || only_large;
@@ -171,7 +173,13 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
           ++plan.too_large;
           continue;
         }
-        for (Case& each : cases_on(target, listing, definition, selector, options)) {
+        // An executable's benchmarks have yet to run, and come before their kernels.
+        const bool is_late =
+            budget && listing.programs && listing.programs->has(definition) &&
+            std::chrono::steady_clock::now() - start > *budget / (target.is_host ? 4 : 1);
+        if (is_late) ++plan.unsearched;
+        for (Case& each : is_late ? std::vector{definition}
+                                  : cases_on(target, listing, definition, selector, options)) {
           jobs.push_back({&target, &listing,
                           Result{.definition = std::move(each),
                                  .device = target.device,
@@ -182,6 +190,10 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
     }
     plan.jobs.insert(plan.jobs.begin(), jobs.begin(), jobs.end());
   }
+  for (const Listing& listing : listings) {
+    if (listing.programs) listing.programs->end_finding();
+  }
+  plan.running = has_programs(listings) ? std::chrono::steady_clock::now() - start : Nanoseconds();
   for (std::string& source : plan.selection.sources)
     source = storable_source(source, targets.front().environment);
   if (plan.jobs.empty() && has_programs(listings) && plan.selection.shard.count == 1 &&

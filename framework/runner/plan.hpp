@@ -12,9 +12,11 @@
 namespace kerf {
 
 struct Plan {
-  std::vector<Job> jobs;      // those that can share a worker are adjacent
-  std::size_t too_large = 0;  // left out on CPUs
-  Selection selection;        // with `large` set if only large cases were asked for
+  std::vector<Job> jobs;       // those that can share a worker are adjacent
+  std::size_t too_large = 0;   // left out on CPUs
+  Selection selection;         // with `large` set if only large cases were asked for
+  std::size_t unsearched = 0;  // programs whose kernels the budget left no time to find
+  Nanoseconds running{};       // the programs
 
   // Each job in a group of its own.
   std::vector<JobGroup> groups();
@@ -30,6 +32,7 @@ bool has_programs(std::span<const Listing> listings);
 
 // A shard may get no job. It runs each program once on each target, so the machine should be held.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
-               Selection selection, const MeasureOptions& options);
+               Selection selection, const MeasureOptions& options,
+               std::optional<Nanoseconds> budget = {});
 
 }  // namespace kerf

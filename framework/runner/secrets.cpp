@@ -19,7 +19,9 @@ bool may_be_secret(const std::string& value) {
 
 // Or by a URL's password.
 bool is_secret_by_name(const std::string& name, const std::string& value) {
-  const std::string words = "_" + lower_case(name) + "_";
+  std::string words = "_" + lower_case(name) + "_";
+  std::ranges::replace_if(
+      words, [](char each) { return each == '-' || each == ':'; }, '_');
   const auto is_in_name = [&](const std::string& word) {
     return words.find(word) != std::string::npos;
   };
@@ -62,16 +64,26 @@ std::string storable_source(std::string source, const Environment& environment) 
   if (!is_command_source(source)) return source;
   hide_secrets(source, environment);
   std::vector<std::string> words = split(source, ' ');
-  std::string option;  // the word before
+  std::string before;  // the word, if it may name what follows
   for (std::string& word : words) {
-    const std::size_t start = word.find('=') + 1;
-    std::string name = start > 0 ? word.substr(0, start - 1) : option;
-    std::ranges::replace(name, '-', '_');
-    option = word.starts_with("--") && start == 0 ? word : "";
-    const std::string value = word.substr(start);
-    if (option.empty() && value.find("${") == value.npos && may_be_secret(value) &&
-        is_secret_by_name(name, value))
-      word = word.substr(0, start) + "${" + (start > 0 && name[0] != '_' ? name : "SECRET") + "}";
+    const std::size_t first = std::min(word.find_first_not_of("'\""), word.size());
+    const std::string text = word.substr(first, word.find_last_not_of("'\"") + 1 - first);
+    const bool is_label = text.starts_with('-') || text.ends_with(':');
+    const std::size_t equals = text.find('=');
+    const std::string name = text.substr(0, equals);
+    const std::string value = equals == text.npos ? "" : text.substr(equals + 1);
+    const bool is_variable = name.find_first_of("-/:.") == name.npos && name != lower_case(name);
+    if (text.find("${") != text.npos) {
+      before.clear();
+    } else if (!is_label && may_be_secret(text) && is_secret_by_name(before, text)) {
+      word.replace(first, text.size(), "${SECRET}");
+    } else if (is_variable ? is_secret(name, value)
+                           : may_be_secret(value) && is_secret_by_name(name, value)) {
+      word.replace(first + equals + 1, value.size(), "${SECRET}");
+    }
+    before = text == "Bearer" || text == "Basic" ? "token"
+             : is_label && equals == text.npos   ? text
+                                                 : "";
   }
   return join(words, " ");
 }

@@ -102,6 +102,8 @@ class NightPairs : PairedNight {
 
   bool find_pins(Database& database, const Run& run);
   const TonightsBuild& build_of(const Listing& listing);
+  bool is_same_build(const Listing& listing, const std::string& hash);
+  std::optional<std::string> changed_file(const Job& old, const OldBuild& build);
   std::optional<Job> old_build_job(const Job& job, NightCase& own);
   std::optional<Job> old_settings_job(const Job& job, const NightCase& own);
   std::vector<JobGroup> groups(OldSide side);
@@ -116,6 +118,8 @@ class NightPairs : PairedNight {
   bool keeps_builds_ = false;
   std::map<const Job*, NightCase> cases_;
   std::map<const Listing*, TonightsBuild> builds_;
+  std::map<std::pair<const Listing*, std::string>, bool> same_builds_;
+  std::map<const OldBuild*, std::optional<std::string>> changed_for_programs_;
   std::deque<Job> old_jobs_;
 };
 
@@ -141,9 +145,9 @@ bool NightPairs::find_pins(Database& database, const Run& run) {
 const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
   const auto [entry, fresh] = builds_.try_emplace(&listing);
   if (!fresh) return entry->second;
-  std::set<std::string> files;
+  std::set<std::string> files = listing.files;
   for (const Job& job : plan.jobs) {
-    if (job.listing == &listing) files.merge(files_of(job));
+    if (job.listing == &listing) files.insert(job.files.begin(), job.files.end());
   }
   try {
     require_same_build(listing);
@@ -161,6 +165,30 @@ const NightPairs::TonightsBuild& NightPairs::build_of(const Listing& listing) {
   return entry->second;
 }
 
+// Throws Error if the pinned build is gone.
+bool NightPairs::is_same_build(const Listing& listing, const std::string& hash) {
+  const std::pair key{&listing, hash};
+  if (same_builds_.contains(key)) return same_builds_.at(key);
+  const auto& files = build_of(listing).files.files;
+  const Build pinned = old_builds.folder().read(hash);
+  return same_builds_[key] =
+             !files.empty() &&
+             std::ranges::all_of(files, [&](const BuildFile& file) { return pinned.has(file); });
+}
+
+// One of a program's cases reports the files for all.
+std::optional<std::string> NightPairs::changed_file(const Job& old, const OldBuild& build) {
+  if (!is_from_program(old.result.definition))
+    return old_builds.changed_file(build, files_of(old), reader_);
+  const auto [entry, fresh] = changed_for_programs_.try_emplace(&build);
+  if (!fresh) return entry->second;
+  std::set<std::string> files = files_of(old);
+  for (const Job& other : old_jobs_) {
+    if (other.listing == old.listing) files.insert(other.files.begin(), other.files.end());
+  }
+  return entry->second = old_builds.changed_file(build, files, reader_);
+}
+
 std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
   if (!options.baseline.empty()) {
     own.old = old_builds.baseline_with(
@@ -174,12 +202,8 @@ std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
   }
   if (!own.pinned) return std::nullopt;
   PairRecord& record = own.records[OldSide::build] = {.base_build = own.pinned_build};
-  const TonightsBuild& tonight = build_of(*job.listing);
   try {
-    const Build pinned = old_builds.folder().read(own.pinned_build);
-    const auto& files = tonight.files.files;
-    if (!files.empty() && gap_of(job).empty() &&
-        std::ranges::all_of(files, [&](const BuildFile& file) { return pinned.has(file); })) {
+    if (is_same_build(*job.listing, own.pinned_build) && gap_of(job).empty()) {
       if (source_hash(*own.pinned) != source_hash(job.result))
         throw Error("its kernel source has changed in a file that kerf does not keep");
       record.state = PairState::same;
@@ -311,7 +335,7 @@ void NightPairs::conclude_builds(const Job& old, const Job& fresh, NightCase& ow
     own.needs_new_pin = result.status != Status::timeout || !options.budget;
     return;
   }
-  if (const auto file = old_builds.changed_file(*own.old, files_of(old), reader_)) {
+  if (const auto file = changed_file(old, *own.old)) {
     record.note = fmt::format("the old build ran with tonight's {}", *file);
   } else if (options.baseline.empty() && source_hash(*own.pinned) != source_hash(old.result)) {
     record.note = "its kernel source has changed in a file that kerf does not keep";

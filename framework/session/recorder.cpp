@@ -88,11 +88,17 @@ void check_measuring(const MeasureOptions& options) {
 
 Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targets,
                           const std::vector<Listing>& listings, const Selection& selection,
-                          const MeasureOptions& options, bool concurrent) {
+                          const MeasureOptions& options, bool concurrent,
+                          std::optional<Nanoseconds> budget) {
   const bool waits = has_programs(listings) && !concurrent && options.wrapper.empty();
   const Descriptor lock = waits ? lock_machine(caller) : Descriptor();
-  if (has_programs(listings)) caller.observer.note("running once to find the kernels");
-  return make_plan(targets, listings, selection, options);
+  if (has_programs(listings)) caller.observer.note("running once to find the cases");
+  Plan plan = make_plan(targets, listings, selection, options, budget);
+  if (plan.unsearched > 0) {
+    caller.observer.warn(fmt::format("the --budget left no time to find the kernels of {}",
+                                     counted(plan.unsearched, "case")));
+  }
+  return plan;
 }
 
 void note_too_large(const Caller& caller, const Plan& plan) {

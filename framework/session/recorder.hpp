@@ -42,7 +42,8 @@ void check_measuring(const MeasureOptions& options);
 // As make_plan. If that runs programs, it waits for the machine unless `concurrent`.
 Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targets,
                           const std::vector<Listing>& listings, const Selection& selection,
-                          const MeasureOptions& options, bool concurrent);
+                          const MeasureOptions& options, bool concurrent,
+                          std::optional<Nanoseconds> budget = {});
 
 void note_too_large(const Caller& caller, const Plan& plan);
 

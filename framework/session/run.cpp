@@ -44,7 +44,7 @@ class RunSession {
         policy_(options.pairs() ? load_policy(options.policy, caller.observer) : Policy()),
         measure_(options.measure),
         old_builds_(caller, options) {
-    const ScopedTimer timer(finding_);
+    std::optional<ScopedTimer> timer(finding_);
     run_.key = options.key;
     measure_.finds_peaks = true;
     measure_.measures_control = measure_.notes_files = options.pairs();
@@ -55,9 +55,10 @@ class RunSession {
     targets_ =
         survey.devices({options.drivers.icds}, options.drivers.required, selection, listings_);
     run_.context.merge(Context(survey.machine()));
-    const ScopedTimer planning(planning_);
-    plan_ =
-        plan_on_idle_machine(caller, targets_, listings_, selection, measure_, options.concurrent);
+    timer.reset();
+    plan_ = plan_on_idle_machine(caller, targets_, listings_, selection, measure_,
+                                 options.concurrent, options.budget);
+    timer.emplace(finding_);
     run_.selection = plan_.selection;
     if (!options.baseline.empty()) old_builds_.add_baseline(listings_);
     note_too_large(caller, plan_);
@@ -126,9 +127,10 @@ class RunSession {
     const Observer observer = recorder.observer();
     // The wait for another kerf is not this run's time.
     Deadline deadline;
-    if (options_.budget) deadline = std::chrono::steady_clock::now() - finding_ + *options_.budget;
-    run_.spent.measuring = has_programs(listings_) ? planning_ : Nanoseconds();
-    run_.spent.start_up = finding_ - run_.spent.measuring;
+    if (options_.budget)
+      deadline = std::chrono::steady_clock::now() - finding_ - plan_.running + *options_.budget;
+    run_.spent.start_up = finding_;
+    run_.spent.measuring = plan_.running;
     if (!options_.pairs()) {
       std::vector<JobGroup> groups = plan_.groups();
       measure_in_lanes(pools, observer, groups, first_schedule(deadline), options_.threads);
@@ -144,7 +146,6 @@ class RunSession {
         return judge_stored(*database, index, index.run(run_.id), policy_, paired.builds);
       };
       Judgement judgement = judge();
-      std::vector<JobGroup> again = plan_.groups();
       // A suspect may be slow only in turns with its old build, which a few lone launches show.
       std::set<ResultId> suspects;
       for (const Comparison& each : judgement.comparisons) {
@@ -152,20 +153,25 @@ class RunSession {
             each.worsening() < gross_slowdown)
           suspects.insert(each.result);
       }
-      std::size_t launches = lone_launches;
-      std::erase_if(again, [&](const JobGroup& group) {
+      std::vector<JobGroup> unsettled;
+      std::vector<JobGroup> suspected;
+      for (const JobGroup& group : plan_.groups()) {
         const ResultId id = find_result(*database, run_.id, group.jobs[0]->result);
-        if (paired.settled.contains(id)) return !suspects.contains(id);
-        if (judgement.look_slower.contains(id)) launches = confirming_launches;
-        return !judgement.look_slower.contains(id);
-      });
-      if (options_.compare && !again.empty()) {
+        const bool is_settled = paired.settled.contains(id);
+        if ((is_settled ? suspects : judgement.look_slower).contains(id))
+          (is_settled ? suspected : unsettled).push_back(group);
+      }
+      if (const std::size_t count = unsettled.size() + suspected.size();
+          options_.compare && count > 0) {
         caller_.observer.note(
-            fmt::format("measuring {} again before the verdict", counted(again.size(), "case")));
-        measure_in_lanes(
-            pools, observer, again,
-            {.launches = launches, .exact = false, .deadline = deadline, .confirmation = true},
-            options_.threads);
+            fmt::format("measuring {} again before the verdict", counted(count, "case")));
+        Schedule again{.launches = confirming_launches,
+                       .exact = false,
+                       .deadline = deadline,
+                       .confirmation = true};
+        measure_in_lanes(pools, observer, unsettled, again, options_.threads);
+        again.launches = lone_launches;
+        measure_in_lanes(pools, observer, suspected, again, options_.threads);
         judgement = judge();
       }
       if (!options_.compare) judgement.flags.clear();
@@ -206,8 +212,7 @@ class RunSession {
   std::vector<Target> targets_;
   Plan plan_;
   OldBuilds old_builds_;
-  Nanoseconds finding_{};   // the cases and the devices
-  Nanoseconds planning_{};  // a part of that, which holds the first run of each program
+  Nanoseconds finding_{};  // the cases and the devices
 };
 
 }  // namespace

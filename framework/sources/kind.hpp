@@ -87,7 +87,8 @@ const SourceKind& kind_of(const Listing& listing);
 std::string program_name_in(const std::string& source);
 
 // Those that the dynamic linker would load for a program, less the language's own.
-std::set<std::string> linked_libraries(const Path& program, const ListRequest& request);
+std::set<std::string> linked_libraries(const Path& program, const ListRequest& request,
+                                       Environment variables = {}, const Path& folder = ".");
 
 // The files that the SOURCE arguments stand for, not yet listed; a command has no path until then.
 // A file named twice counts once.

@@ -20,19 +20,22 @@ bool is_language_runtime(const Path& library) {
 
 }  // namespace
 
-std::set<std::string> linked_libraries(const Path& program, const ListRequest& request) {
+std::set<std::string> linked_libraries(const Path& program, const ListRequest& request,
+                                       Environment variables, const Path& folder) {
   const auto elf = read_elf(program);
   if (!elf || elf->needed_libraries.empty() || access(program.c_str(), X_OK) != 0) return {};
   std::set<std::string> libraries;
+  variables.insert(request.environment.begin(), request.environment.end());
   Command command{.arguments = {program},
-                  .environment = request.environment,
+                  .environment = variables,
+                  .folder = folder,
                   .cancellation = request.caller.cancellation};
   command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
   for (const std::string& line :
        split(supervise(command, request.timeout, limits::message_bytes).out, '\n')) {
     const std::size_t arrow = line.find(" => ");
     const std::size_t start = arrow == std::string::npos ? 0 : arrow + 4;
-    const std::string path = trimmed(line.substr(start, line.rfind(" (0x") - start));
+    const Path path = folder / trimmed(line.substr(start, line.rfind(" (0x") - start));
     if (std::error_code absent;
         std::filesystem::is_regular_file(path, absent) && !is_language_runtime(path))
       libraries.insert(std::filesystem::absolute(path));

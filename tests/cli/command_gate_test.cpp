@@ -4,7 +4,8 @@
 namespace kerf::test {
 namespace {
 
-// The fake card's times have no noise. The script `app` reads its kernel's from the file `time.sh`.
+// The fake card's times have no noise. The script `app` reads its kernel's from the file
+// `time.inc`.
 class ProgramGate : public WithCudaPrograms {
  protected:
   static constexpr const char* kernel = "app/small/grid:1/block:128";
@@ -13,8 +14,8 @@ class ProgramGate : public WithCudaPrograms {
 
   void write_app(int kernel_ns, const std::string& steps = "cuda small 1 1 cuda timer_probe 200 1",
                  const std::string& more = "") const {
-    write("time.sh", "export FAKE_KERNEL_NS=" + std::to_string(kernel_ns) + "\n");
-    write_script("app", ". ./time.sh\n./launcher " + steps + "\n" + more);
+    write("time.inc", "export FAKE_KERNEL_NS=" + std::to_string(kernel_ns) + "\n");
+    write_script("app", ". ./time.inc\n./launcher " + steps + "\n" + more);
   }
 
   Outcome night(const std::string& text = "./app") const {
@@ -60,26 +61,28 @@ TEST_F(ProgramGate, TheOldBuildReadsTonightsDataAndOverwritesNoFile) {
   std::filesystem::create_directories(path(".hidden"));
   write(".hidden/input", "");
   const auto writing = [](const std::string& word) {
-    return "cat .hidden/input || exit 1\nfor file in log out/log \"$1\"; do echo " + word +
-           " >> \"$file\"; done";
+    return "cat .hidden/input || exit 1\nfor file in log out/log .hidden/log \"$1\" \"$OUT\" " +
+           word + ".txt; do echo " + word + " >> \"$file\"; done";
   };
-  const std::string text = "./app " + path("out/named").string();
+  const std::string text =
+      "OUT=" + path("out/set").string() + " ./app " + path("out/named").string();
   write_app(2000, "cuda small 1 1", writing("old"));
   night(text);
-  for (const char* file : {"log", "out/log", "out/named"}) write(file, "");
+  const Words files{"log", "out/log", ".hidden/log", "out/named", "out/set", "old.txt"};
+  for (const std::string& file : files) write(file, "");
   write_app(4000, "cuda small 1 1", writing("new"));
   EXPECT_EQ(night(text).comparison(kernel)["basis"], "pairs");
-  EXPECT_THAT(read("log") + read("out/log") + read("out/named"), Not(HasSubstr("old")));
+  for (const std::string& file : files) EXPECT_THAT(read(file), Not(HasSubstr("old"))) << file;
 }
 
 TEST_F(ProgramGate, AnOldBuildThatLeavesItsCopyClearsNothing) {
   const std::string here = path("").string();
-  write_script("app", ". " + here + "time.sh\n./launcher cuda small 1 1");
+  write_script("app", ". " + here + "time.inc\n./launcher cuda small 1 1");
   night();
-  write("time.sh", "export FAKE_KERNEL_NS=4000\n");
+  write("time.inc", "export FAKE_KERNEL_NS=4000\n");
   const Outcome reads = night();
   EXPECT_EQ(reads.verdict(kernel), "regression");
-  EXPECT_THAT(reads.err, HasSubstr("ran with tonight's time.sh"));
+  EXPECT_THAT(reads.err, HasSubstr("ran with tonight's time.inc"));
 
   std::filesystem::remove(path("kerf.db"));
   write_app(2000, "cuda small 1 1", "echo old > " + here + "log");
@@ -147,7 +150,7 @@ TEST_F(ProgramGate, EachSideRunsItsOwnInterpreter) {
 
 // Label: slow
 TEST_F(ProgramGate, BisectNamesTheCommitWithTheCommandThatTheNightPrints) {
-  write(".gitignore", "*\n!app\n!launcher\n!time.sh\n!note\n");
+  write(".gitignore", "*\n!app\n!launcher\n!time.inc\n!note\n");
   git("init -q -b main");
   Words commits;
   for (const int time : {2000, 2000, 3000, 3000}) {

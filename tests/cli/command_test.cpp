@@ -78,6 +78,22 @@ TEST_F(Commands, AProgramThatFailsLaterIsNotRunAgainForEachKernel) {
   EXPECT_EQ(lines_in("runs"), 2);
 }
 
+TEST_F(Commands, OneThatStopsLaunchingIsBrokenAndSoIsOneThatFailsAfterChoosingADevice) {
+  write_script("cached", "! mkdir first || ./launcher opencl k.cl fill 64 1");
+  EXPECT_EQ(kerf_json({"run", "--command", "./cached"}).status("cached"), "failed");
+  write_script("tries",
+               "./launcher gpu opencl k.cl fill 64 1 || ./launcher opencl k.cl absent 64 1");
+  EXPECT_EQ(command("./tries").status("tries"), "failed");
+}
+
+TEST_F(Commands, ABudgetBoundsTheSearchForKernels) {
+  write("s.yaml",
+        "{command: [sh, -c, 'echo {n} >> runs; sleep 1'], axes: {n: {from: 1, to: 200, step: 1}}}");
+  const Outcome outcome = kerf({"run", "s.yaml", "--budget", "2s"});
+  EXPECT_THAT(outcome.err, HasSubstr("no time to find the kernels"));
+  EXPECT_LE(lines_in("runs"), 3);
+}
+
 TEST_F(Commands, ItIsShownOneDeviceAtATime) {
   write("own.yaml", R"(
 - command: [sh, -c, './launcher opencl k.cl fill 64 1 >> seen'])");
@@ -152,8 +168,11 @@ TEST_F(Commands, KnownReportsGiveFiguresWithNoPattern) {
 }
 
 TEST_F(Commands, NoSecretOfItsCommandLineIsStored) {
-  command("./launcher opencl k.cl fill 64 1 --api-key hunter2hunter2 s3cr3tvalue", {"--compare"},
-          {{"MY_TOKEN", "s3cr3tvalue"}});
+  command(
+      "./launcher opencl k.cl fill 64 1 --api-key hunter2hunter2== s3cr3tvalue "
+      "pg://u:hunter22@h/db?a=b -H 'Authorization: Bearer hunter2x' -token=hunter2y "
+      "GH=ghp_hunter2abc123def456",
+      {"--compare"}, {{"MY_TOKEN", "s3cr3tvalue"}});
   EXPECT_THAT(read("kerf.db"),
               AllOf(HasSubstr("${MY_TOKEN}"), Not(HasSubstr("s3cr3t")), Not(HasSubstr("hunter2"))));
 }

@@ -102,13 +102,14 @@ cl_device_id shown_device(cl_platform_id platform, cl_device_type type) {
   std::ranges::stable_sort(named, {}, [](cl_device_id each) {
     return info<std::array<cl_uint, 4>>(next.clGetDeviceInfo, each, pci_bus_info);
   });
-  if (!named.empty()) {
-    cl_device_id device = named[std::min<std::size_t>(request.ordinal, named.size()) - 1];
-    const auto own = info<cl_device_type>(next.clGetDeviceInfo, device, CL_DEVICE_TYPE);
-    if ((type & (own | CL_DEVICE_TYPE_DEFAULT)) != 0) return device;
-  }
-  open_tally->note_lacking_device();
-  return nullptr;
+  cl_device_id device =
+      named.empty() ? nullptr : named[std::min<std::size_t>(request.ordinal, named.size()) - 1];
+  const bool is_shown =
+      device != nullptr &&
+      (type & (info<cl_device_type>(next.clGetDeviceInfo, device, CL_DEVICE_TYPE) |
+               CL_DEVICE_TYPE_DEFAULT)) != 0;
+  open_tally->note_device_query(is_shown);
+  return is_shown ? device : nullptr;
 }
 
 void show_one_device(cl_icd_dispatch& table) {

@@ -12,7 +12,7 @@ namespace kerf {
 namespace {
 
 bool is_source_code(const Path& file) {
-  const auto endings = split(".py .sh .cl .opencl .cu .cuh .ptx .c .cc .cpp .h .hpp .inc", ' ');
+  const auto endings = split(".py .cl .opencl .cu .cuh .ptx .c .cc .cpp .h .hpp .inc", ' ');
   return std::ranges::count(endings, file.extension().string()) > 0;
 }
 

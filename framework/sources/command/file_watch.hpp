@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/system/environment.hpp"
@@ -18,18 +19,25 @@ bool is_python_prefix(const Path& folder);
 // What it cannot watch, it leaves out: the gate assumes of no build that it is known whole.
 class FileWatch {
  public:
-  // It passes over hidden folders, Python's environments, and caches that `environment` names.
+  // It passes over git's folder, Python's environments and caches, and in other hidden folders sees
+  // only what is written.
   FileWatch(const std::vector<Path>& roots, const Environment& environment);
 
   struct Uses {
     std::set<std::string> read;
-    std::set<std::string> written;
+    std::set<std::string> written;  // or removed
+    bool is_incomplete = false;
   };
-  Uses uses() const;
+  // It ends the watch.
+  Uses uses();
 
  private:
+  void read_events();
+
   Descriptor events_;
   std::map<int, Path> folders_;
+  Uses uses_;
+  std::jthread reader_;  // as the system keeps only some thousands of events
 };
 
 }  // namespace kerf::command

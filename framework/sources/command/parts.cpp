@@ -54,14 +54,17 @@ std::vector<Case> RunParts::cases() const {
         as_part(benchmark_case(program_.whole.name + "/" + each.case_name), program_.whole));
   }
   const std::span kernels(run.traced.kernels);
-  for (const auto& each : kernels.first(std::min(kernels.size(), limits::kernels_in_program)))
-    all.push_back(case_of(each));
+  for (const auto& each : kernels.first(std::min(kernels.size(), limits::kernels_in_program))) {
+    // nvbench holds the stream with it while the host enqueues, so its time is the host's.
+    if (program_.report_flag.empty() || each.name.find("block_stream") == std::string::npos)
+      all.push_back(case_of(each));
+  }
   return all;
 }
 
 std::string RunParts::why_untimed(const std::string& doubt) const {
   const tally::Totals& traced = run.traced;
-  if (traced.commands == 0) return traced.gap.empty() ? "it launched nothing" : traced.gap;
+  if (traced.commands == 0) return "it launched nothing";
   if (!doubt.empty()) return "the device's timer cannot be believed: " + doubt;
   if (2 * traced.untimed > traced.commands || traced.busy_ns == 0 ||
       traced.busy_ns > 1.1 * static_cast<double>(run.taken.count()))
@@ -76,7 +79,8 @@ Attempt RunParts::of_whole(Clock clock, const std::string& doubt) const {
   LaunchOutcome& outcome = made.outcome;
   if (!run.figures.empty())
     outcome.context[figures_key] = program_.figures.empty() ? "report" : from_patterns;
-  if (const std::string reason = why_untimed(doubt); !reason.empty()) {
+  if (const std::string reason = traced.gap.empty() ? why_untimed(doubt) : traced.gap;
+      !reason.empty()) {
     outcome.clock = Clock::wall;
     outcome.warnings.push_back("timed by the wall clock, as " + reason);
     return made;
@@ -87,7 +91,6 @@ Attempt RunParts::of_whole(Clock clock, const std::string& doubt) const {
   outcome.metrics.insert(outcome.metrics.end(),
                          {calls_of(calls), own::command_sum.of(traced.sum_ns),
                           own::command_count.of(static_cast<double>(traced.commands))});
-  if (!traced.gap.empty()) outcome.warnings.push_back(traced.gap);
   if (100 * traced.untimed > traced.commands)
     outcome.warnings.emplace_back("some commands failed or never ended, and are not in its time");
   if (traced.kernels.size() > limits::kernels_in_program) {

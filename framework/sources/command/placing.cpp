@@ -35,7 +35,7 @@ Path out_of_kept(const Path& path, const KeptPlace& kept) {
 // Such a program finds its other files by its own place, so a copy of it would not work.
 bool is_installed(const Path& program) {
   const Path prefix = program.parent_path().parent_path();
-  return is_python_prefix(prefix) || prefix == "/" ||
+  return is_python_prefix(prefix) || program.parent_path() == "/bin" ||
          (place_below("/usr", program) && !place_below(files::current_path(), program));
 }
 
@@ -125,46 +125,57 @@ void place_program(Program& program, Listing& listing, const ListRequest& reques
   program.watched = {files::current_path(), out_of_kept(program.folder, kept)};
   if (!listing.left_files.contains(path))
     program.watched.push_back(out_of_kept(path.parent_path(), kept));
-  for (std::string& word : std::span(program.words).subspan(1)) {
+  for (const std::string& name : possible_paths(program)) {
     std::error_code absent;
-    const Path named = canonical(out_of_kept(program.folder, kept) / path_in(word), absent);
-    if (!absent && !is_special_file(named) && !word.empty())
+    const Path named = canonical(out_of_kept(program.folder, kept) / name, absent);
+    if (!absent && !is_special_file(named))
       program.watched.push_back(is_directory(named, absent) ? named : named.parent_path());
-    move_path_in(word, request);
+  }
+  for (std::string& word : std::span(program.words).subspan(1)) move_path_in(word, request);
+  for (auto& [name, value] : program.variables) {
+    std::vector<std::string> entries = split(value, ':');
+    for (std::string& entry : entries) move_path_in(entry, request);
+    value = join(entries, ":");
   }
   if (listing.path.empty()) {
     listing.path = path;
     listing.version = file_version(path);
   }
-  if (listing.files.insert(path).second) listing.files.merge(linked_libraries(path, request));
+  if (listing.files.insert(path).second || program.variables.contains("LD_LIBRARY_PATH"))
+    listing.files.merge(linked_libraries(path, request, program.variables, program.folder));
   listing.notes_any_file = true;
 }
 
 void fill_kept_folders(const ListRequest& request) {
-  constexpr std::uintmax_t most_copied_bytes = 64 << 20;
   const KeptPlace& kept = request.kept;
   if (kept.root.empty() || request.tonight == nullptr || !request.tonight->programs) return;
   const std::set<std::string>& written = request.tonight->programs->written;
   std::error_code failure;
-  for (const Path path : written) {
-    create_directories(in_kept(is_directory(path, failure) ? path : path.parent_path(), kept),
-                       failure);
-  }
+  std::set<Path> outputs;
+  for (const Path path : written)
+    outputs.insert(is_directory(path, failure) ? path : path.parent_path());
+  for (const Path& folder : outputs) create_directories(in_kept(folder, kept), failure);
   std::vector<Path> folders{kept.root};
   for (const auto& entry : files::recursive_directory_iterator(kept.root)) {
     if (!entry.is_symlink() && entry.is_directory()) folders.push_back(entry);
   }
+  std::uintmax_t room = std::uintmax_t{256} << 20;
   for (const Path& folder : folders) {
-    for (const auto& entry : files::directory_iterator(out_of_kept(folder, kept), failure)) {
+    const Path original = out_of_kept(folder, kept);
+    const bool may_be_written =
+        place_below(files::current_path(), original) || outputs.contains(original);
+    for (const auto& entry : files::directory_iterator(original, failure)) {
       const Path copy = folder / entry.path().filename();
       if (entry.path().filename() == "__pycache__" || exists(symlink_status(copy, failure)))
         continue;
-      if (written.contains(entry.path())) {
-        if (entry.file_size(failure) <= most_copied_bytes) copy_file(entry, copy, failure);
-      } else {
+      const bool is_link = entry.is_symlink(failure);
+      const std::uintmax_t bytes =
+          entry.file_size(failure);  // the greatest number, unless a file's
+      if (may_be_written && !is_link && bytes <= room / 4) {
+        if (copy_file(entry, copy, failure)) room -= bytes;
+      } else if (!written.contains(entry.path())) {
         // A link to a neighbour, as a library's short name is, must lead to the kept one.
-        create_symlink(entry.is_symlink(failure) ? read_symlink(entry, failure) : entry.path(),
-                       copy, failure);
+        create_symlink(is_link ? read_symlink(entry, failure) : entry.path(), copy, failure);
       }
     }
   }

@@ -12,8 +12,8 @@ namespace kerf::command {
 // WorkerFault if there is no such program.
 void place_program(Program& program, Listing& listing, const ListRequest& request);
 
-// A kept build has only the files that its program was seen to read. This links all else beside
-// them, and copies what tonight's runs have written, so that the old build cannot overwrite it.
+// A kept build has only the files that its program was seen to read. This puts all else beside
+// them: a copy where either build may write, so that nothing is overwritten, and elsewhere a link.
 void fill_kept_folders(const ListRequest& request);
 
 }  // namespace kerf::command

@@ -40,6 +40,7 @@ struct ProgramRun {
   std::vector<std::string> warnings;
   std::set<std::string> read;  // files, and the folders that it has written into
   std::set<std::string> written;
+  std::string build_gap;
 };
 
 struct RunRequest {
@@ -62,6 +63,9 @@ std::vector<std::string> split_command(std::string_view text);
 
 // The path that an argument may name, as a whole or after its `=`.
 std::string_view path_in(std::string_view argument);
+
+// Those of its arguments, and the values of its variables, with lists taken apart.
+std::vector<std::string> possible_paths(const Program& program);
 
 // Adds those that the patterns pick from `printed`, or if there are none, those of the texts in
 // `reports` that are in a known format. Throws Error if a pattern finds no number.

@@ -16,11 +16,11 @@
 namespace kerf::command {
 namespace {
 
-// The files that its arguments name, each with its version.
+// The files that its arguments and variables name, each with its version.
 std::map<Path, std::string> named_files(const Program& program) {
   std::map<Path, std::string> files;
-  for (const std::string& word : std::span(program.words).subspan(1)) {
-    const Path path = (program.folder / path_in(word)).lexically_normal();
+  for (const std::string& name : possible_paths(program)) {
+    const Path path = (program.folder / name).lexically_normal();
     if (!is_special_file(path)) files[path] = file_version(path);
   }
   return files;
@@ -31,7 +31,7 @@ void throw_if_failed(const Ending& ending, const tally::Totals& traced, Nanoseco
   if (!ending.exit)
     throw WorkerFault(Status::timeout, "still running after " + format_time(timeout), {},
                       timeout_advice);
-  if (traced.has_lacked_device && traced.commands == 0)
+  if (traced.has_lacked_device)
     throw WorkerFault(Status::skipped, "it asks for another type of device");
   throw WorkerFault(ending.exit->signal == 0 ? Status::failed : Status::crashed,
                     "the program " + describe(*ending.exit));
@@ -104,6 +104,7 @@ class Runner {
   }
 
   void note_files(FileWatch::Uses uses) {
+    if (uses.is_incomplete) run_.build_gap = "the program uses more files than kerf can follow";
     run_.written.merge(uses.written);
     for (const auto& entry : named_) uses.read.insert(entry.first);
     std::error_code gone;

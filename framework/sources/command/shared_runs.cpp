@@ -17,6 +17,7 @@ struct RunSeries {
   std::map<std::string, std::size_t> seen;  // by each case
   bool is_over = false;                     // its last run has a fault, which stands for all later
   bool has_told_output = false;
+  bool has_told_files = false;
 };
 
 class SharedRuns final : public ProgramRuns {
@@ -48,10 +49,11 @@ class SharedRuns final : public ProgramRuns {
   Nanoseconds next_cost(const Job& job) override {
     const Program& program = program_of(job);
     RunSeries& timed = series_of(program, *job.target, true);
+    if (timed.runs.empty()) return Nanoseconds(1);  // unknown
     Nanoseconds cost{};
     for (const bool is_timed : {true, false}) {
       RunSeries& series = series_of(program, *job.target, is_timed);
-      if (needs(job, is_timed) && !series.is_over && !timed.runs.empty() &&
+      if (needs(job, is_timed) && !series.is_over &&
           series.seen[job.result.definition.name] == series.runs.size())
         cost += timed.runs.back().run.taken;
     }
@@ -77,8 +79,7 @@ class SharedRuns final : public ProgramRuns {
              : whole_of(definition)          ? first.of_reported(definition)
                                              : first.of_whole(clock, doubt);
       compared = made.samples;
-      if (has_tag(definition, program_tag) && made.outcome.clock == Clock::records)
-        take_untraced(start, made);
+      if (has_tag(definition, program_tag) && has_records(first.run)) take_untraced(start, made);
       add_build(job, made.outcome);
     } catch (const WorkerFault& fault) {
       made = {};
@@ -93,7 +94,7 @@ class SharedRuns final : public ProgramRuns {
  private:
   static bool has_records(const ProgramRun& run) {
     const BackendNames* names = find_backend_names(run.traced.timed_backend);
-    return names != nullptr && !names->records.empty();
+    return names != nullptr && !names->records.empty() && run.traced.commands > 0;
   }
 
   const Program& program_of(const Job& job) const {
@@ -107,19 +108,21 @@ class SharedRuns final : public ProgramRuns {
   }
 
   // A driver's records cost the host time, so what the host's clock gives comes from runs of its
-  // own: the wall time once, and the program's figures in each launch.
+  // own: the wall time once, unless it is the judged one, and the program's figures in each launch.
   bool needs(const Job& job, bool is_timed) {
     const Case& definition = job.result.definition;
     if (has_tag(definition, kernel_tag)) return is_timed;
     if (whole_of(definition)) return !is_timed;
     const auto& runs = series_of(program_of(job), *job.target, true).runs;
     return is_timed || (!runs.empty() && has_records(runs.front().run) &&
-                        (job.result.launches.empty() || !runs.front().run.figures.empty()));
+                        (job.result.launches.empty() || job.result.clock == Clock::wall ||
+                         !runs.front().run.figures.empty()));
   }
 
   void take_untraced(const LaunchStart& start, Attempt& made) {
+    if (start.pool.options().launch.once) return;
     made.samples[0].wall_ns.reset();
-    if (!needs(start.job, false) || start.pool.options().launch.once) return;
+    if (!needs(start.job, false) && made.outcome.clock != Clock::wall) return;
     const ProgramRun& run = next_run(start, false).run;
     made.samples[0].wall_ns = run.taken.count();
     for (Metric& metric : made.outcome.metrics) {
@@ -131,9 +134,12 @@ class SharedRuns final : public ProgramRuns {
   void add_build(const Job& job, LaunchOutcome& outcome) {
     const Program& program = program_of(job);
     if (!program.typed.empty()) outcome.context[command_key] = program.typed;
-    const auto& runs = series_of(program, *job.target, needs(job, true)).runs;
-    if (job.result.launches.empty() && !runs.empty())
-      outcome.files.assign(runs.front().run.read.begin(), runs.front().run.read.end());
+    RunSeries& series = series_of(program, *job.target, needs(job, true));
+    const ProgramRun& first = series.runs.front().run;
+    outcome.build_gap = first.build_gap;
+    // They are the same for all of its cases.
+    if (!std::exchange(series.has_told_files, true))
+      outcome.files.assign(first.read.begin(), first.read.end());
   }
 
   void add_run(const Program& program, RunSeries& series, RunRequest request) const {
@@ -148,6 +154,8 @@ class SharedRuns final : public ProgramRuns {
       run.fault.emplace(Status::failed, fmt::format("it writes {} outside its copy",
                                                     Path(file).filename().string()));
     }
+    if (run.fault && !series.runs.empty() && !is_broken(run.fault->status))
+      run.fault->status = Status::failed;
     series.is_over = run.fault.has_value();
     series.runs.emplace_back(program, std::move(run));
   }

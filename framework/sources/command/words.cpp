@@ -43,4 +43,14 @@ std::string_view path_in(std::string_view argument) {
   return argument.starts_with('/') ? argument : argument.substr(argument.find('=') + 1);
 }
 
+std::vector<std::string> possible_paths(const Program& program) {
+  std::vector<std::string> paths;
+  for (const std::string& word : std::span(program.words).subspan(1))
+    paths.emplace_back(path_in(word));
+  for (const auto& entry : program.variables)
+    std::ranges::move(split(entry.second, ':'), std::back_inserter(paths));
+  std::erase(paths, "");
+  return paths;
+}
+
 }  // namespace kerf::command

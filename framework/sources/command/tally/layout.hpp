@@ -37,7 +37,8 @@ struct Bin {
 };
 
 // The time that at least one interval covers, where they come roughly in order. Only the latest
-// disjoint ones are kept, and what lies before those counts as covered already.
+// disjoint ones are kept. One that ends before those, as another process's late records may, is
+// taken to overlap none.
 struct BusyTime {
   std::array<Stamps, 4096> latest;
   std::uint32_t count;
@@ -57,6 +58,7 @@ struct Shared {
   Text<16> timed_backend;
   Text<512> gap;
   bool has_lacked_device;
+  bool has_found_device;
   int unflushed;
   std::uint64_t commands;
   std::uint64_t timed;

@@ -97,7 +97,7 @@ Totals Reader::totals() const {
                 .untimed = shared.commands - std::min(shared.timed, shared.commands),
                 .sum_ns = static_cast<double>(shared.sum_ns),
                 .busy_ns = static_cast<double>(shared.busy.total_ns),
-                .has_lacked_device = shared.has_lacked_device,
+                .has_lacked_device = shared.has_lacked_device && !shared.has_found_device,
                 .gap = valid_utf8(shared.gap.get())};
   if (totals.gap.empty() && shared.unflushed > 0) {
     totals.gap =

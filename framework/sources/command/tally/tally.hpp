@@ -43,7 +43,7 @@ struct Totals {
   std::uint64_t untimed = 0;          // of those
   double sum_ns = 0;
   double busy_ns = 0;
-  bool has_lacked_device = false;  // it asked for a type of device that it was not shown
+  bool has_lacked_device = false;  // it asked only for types of device that it was not shown
   std::string gap;                 // why some commands may be unknown, if so
 };
 
@@ -87,7 +87,7 @@ class Writer {
   void add_time(KernelId kernel, Stamps stamps);  // zeros are not added
 
   Request request() const;
-  void note_lacking_device();
+  void note_device_query(bool is_answered);
   void note_gap(std::string_view reason);
   // While this is above 0, a process holds records that it has yet to add.
   void add_unflushed(int change);

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -41,6 +42,7 @@ void BusyTime::add(Stamps stamps) {
     forgotten_until_ns = latest.at(count - 1).end_ns;
     std::shift_left(latest.begin(), latest.end(), count);
   }
+  if (stamps.end_ns <= forgotten_until_ns) total_ns += stamps.end_ns - stamps.start_ns;
   stamps.start_ns = std::max(stamps.start_ns, forgotten_until_ns);
   if (stamps.end_ns <= stamps.start_ns) return;
   const std::span kept(latest.data(), count);
@@ -61,6 +63,8 @@ void BusyTime::add(Stamps stamps) {
 }
 
 Shared* map_tally(const Descriptor& file) {
+  // A process that outlives its run may find another file under that path.
+  if (lseek(file.get(), 0, SEEK_END) != sizeof(Shared)) return nullptr;
   void* mapped = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   return mapped == MAP_FAILED ? nullptr : static_cast<Shared*>(mapped);
 }
@@ -126,9 +130,9 @@ Request Writer::request() const {
   return {shared_.backend.get(), shared_.device.get(), shared_.ordinal};
 }
 
-void Writer::note_lacking_device() {
+void Writer::note_device_query(bool is_answered) {
   const Lock lock(shared_);
-  shared_.has_lacked_device = true;
+  (is_answered ? shared_.has_found_device : shared_.has_lacked_device) = true;
 }
 
 void Writer::note_gap(std::string_view reason) {

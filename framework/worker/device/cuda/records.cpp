@@ -78,8 +78,9 @@ std::array<std::size_t, 3> sizes_of(const std::uint32_t (&sizes)[3]) {
 
 // Without the namespaces that say nothing, or that hold a library's version and targets.
 std::string lasting_name(const std::string& name) {
-  static const std::regex passing(
-      R"(\(anonymous namespace\)::|at::native::|\b(CUB_|THRUST_|_V_)[0-9]\w*::)");
+  // Never destroyed, as the last records come during the exit.
+  static const auto& passing =
+      *new std::regex(R"(\(anonymous namespace\)::|at::native::|\b(CUB_|THRUST_|_V_)[0-9]\w*::)");
   return std::regex_replace(name, passing, "");
 }
 
