@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/compared_cases.hpp"
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
@@ -40,8 +41,32 @@ bool is_sustained(const Case& definition) {
   return !definition.params.empty() && definition.params.back() == sustained();
 }
 
+Case with_function(Case definition, const std::string& function) {
+  const std::size_t modes = (is_sustained(definition) ? 1 : 0) + (is_cold(definition) ? 1 : 0);
+  definition.params.insert(definition.params.end() - static_cast<std::ptrdiff_t>(modes),
+                           {function_param, function});
+  definition.name = case_name(definition.family, definition.params);
+  std::ranges::replace(definition.tags, std::string(comparing_tag), std::string(function_tag));
+  return definition;
+}
+
+Case without_function(Case definition) {
+  if (!has_tag(definition, function_tag)) return definition;
+  const std::string part = case_name("", {{function_param, function_of(definition)}});
+  if (const std::size_t at = definition.name.rfind(part); at != std::string::npos)
+    definition.name.erase(at, part.size());
+  std::erase_if(definition.params, [](const Param& each) { return each.name == function_param; });
+  std::ranges::replace(definition.tags, std::string(function_tag), std::string(comparing_tag));
+  return definition;
+}
+
+std::string function_of(const Case& definition) {
+  const Param* param = find_param(definition.params, function_param);
+  return param != nullptr && has_tag(definition, function_tag) ? param->value : "";
+}
+
 std::string registered_name(const Case& definition) {
-  std::string name = definition.name;
+  std::string name = without_function(definition).name;
   if (is_sustained(definition)) name.erase(name.rfind('/'));
   if (is_cold(definition)) name.erase(name.rfind('/'));
   return name;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/add_absent.hpp"
+#include "base/compared_cases.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/program_cases.hpp"
@@ -207,8 +208,9 @@ bool Selector::wants(const Device& device) const {
 
 bool Selector::in_shard(const Case& definition) const {
   const Shard& shard = selection_.shard;
-  return static_cast<int>(stable_hash(whole_of(definition).value_or(definition.name)) %
-                          shard.count) +
+  return static_cast<int>(
+             stable_hash(whole_of(definition).value_or(without_function(definition).name)) %
+             shard.count) +
              1 ==
          shard.number;
 }

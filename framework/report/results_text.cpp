@@ -6,6 +6,7 @@
 
 #include "base/add_absent.hpp"
 #include "base/bound.hpp"
+#include "base/compared_cases.hpp"
 #include "base/device.hpp"
 #include "base/metrics.hpp"
 #include "base/program_cases.hpp"
@@ -14,6 +15,7 @@
 #include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "report/kernel_rows.hpp"
+#include "report/speedups.hpp"
 #include "report/suite_text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
@@ -139,7 +141,9 @@ std::string sweep_text(std::span<const Result> results) {
   std::vector<std::string> varied;
   for (const Result& result : results) {
     const Case& first = results.front().definition;
-    if (result.definition.family != first.family || result.side != Side::only) return {};
+    if (is_from_program(result.definition) || has_tag(result.definition, function_tag) ||
+        result.definition.family != first.family || result.side != Side::only)
+      return {};
     for (const Param& param : result.definition.params) {
       if (std::ranges::count(first.params, param) == 0) add_absent(varied, {param.name});
     }
@@ -180,11 +184,25 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
     Table table({"case", "side", "status", ">median", ">spread", ">wall", ">enqueue", ">GB/s",
                  ">of peak", ">GFLOP/s", "bound", "note"});
     const KernelRows kernels(results, device);
+    // A file for one back end has a skipped row for each of its cases on the other.
+    static constexpr std::size_t most_skipped_alike = 3;
+    std::map<std::string, std::size_t> skipped;
     for (const Result& result : results) {
-      if (result.device == device) kernels.add_row(table, row_of(run, result), result);
+      if (result.device == device && result.status == Status::skipped) ++skipped[result.message];
     }
-    tables.emplace_back(device_title(device_name(device.id), device.driver_version),
-                        std::move(table));
+    std::erase_if(skipped, [](const auto& entry) { return entry.second <= most_skipped_alike; });
+    for (const Result& result : results) {
+      if (result.device == device &&
+          !(result.status == Status::skipped && skipped.contains(result.message)) &&
+          (!has_tag(result.definition, function_tag) || result.side != Side::only))
+        kernels.add_row(table, row_of(run, result), result);
+    }
+    for (const auto& [reason, count] : skipped)
+      table.add({counted(count, "case"), "", "skipped", "", "", "", "", "", "", "", "", reason});
+    const std::string title = device_title(device_name(device.id), device.driver_version);
+    if (table.rows().size() > 1) tables.emplace_back(title, std::move(table));
+    if (const auto rows = speedup_rows(results, device); !rows.empty())
+      tables.emplace_back(title, speedup_table(rows));
   }
   return tables;
 }

@@ -78,7 +78,8 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
 ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptions& options,
                             const StoppingRule& rule) {
   using std::chrono::steady_clock;
-  ComparedSides compared{std::vector<Result>(sides.size()), SideRatios(sides.size())};
+  ComparedSides compared{std::vector<Result>(sides.size()), SideRatios(sides.size()),
+                         decltype(compared.samples)(sides.size())};
   std::vector<Result>& results = compared.results;
   std::mt19937 random(std::random_device{}());
   const auto launch = [&] {
@@ -89,8 +90,9 @@ ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptio
     join_passes(
         made, has_records ? launch_in_turns(sides, Pass::untraced, turns, random) : GroupAttempt());
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (absorb(results[side], made[side]) && side > 0)
-        compared.ratios[side].push_back(made[side].ratio);
+      if (results[side].status != Status::ok || !absorb(results[side], made[side])) continue;
+      compared.samples[side].push_back(std::move(made[side].samples));
+      if (side > 0) compared.ratios[side].push_back(made[side].ratio);
     }
   };
   const Instant start = steady_clock::now();

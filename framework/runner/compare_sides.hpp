@@ -34,6 +34,7 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
 struct ComparedSides {
   std::vector<Result> results;
   SideRatios ratios;
+  std::vector<std::vector<std::vector<Times>>> samples;  // of each side and launch
 };
 
 // The same for one case whose sides run in this process. What a launch throws passes through.

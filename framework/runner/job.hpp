@@ -47,11 +47,11 @@ using StartLaunch = std::function<std::unique_ptr<ActiveLaunch>(const LaunchStar
 // breaks.
 StartLaunch start_in_worker(const ListCases& source);
 
-// The programs of a listing. One run of a program is a launch of all its cases, and only a run
-// tells which those are: see base/program_cases.hpp.
-class ProgramRuns {
+// For the cases of a listing that have parts, which only a run tells: a program's kernels
+// (base/program_cases.hpp), or the functions of a comparison (base/compared_cases.hpp).
+class PartFinder {
  public:
-  virtual ~ProgramRuns() = default;
+  virtual ~PartFinder() = default;
 
   // Whether the case is the whole of one, or a part.
   virtual bool has(const Case& definition) const = 0;
@@ -61,14 +61,14 @@ class ProgramRuns {
     bool replace_whole = false;        // which has then no time that would mean anything
     std::optional<WorkerFault> fault;  // if the run is broken, as the whole will tell
   };
-  // Runs the program, and keeps that run as the first launch.
+  // A program's run is kept as the first launch of all its cases.
   virtual FoundParts find_parts(const Case& whole, const Target& target,
                                 const MeasureOptions& options) = 0;
 
   virtual void end_finding() {}
 
-  // Zero if the job's next launch needs no further run.
-  virtual Nanoseconds next_cost(const Job& job) = 0;
+  // Of a program's case: zero if its next launch needs no further run.
+  virtual Nanoseconds next_cost(const Job& /*job*/) { return {}; }
 
   std::set<std::string> written;  // by those first runs, where they note files
 };
@@ -87,8 +87,8 @@ struct Listing {
   // Other files of its build, where launches do not report them, and why it has unknown ones.
   std::set<std::string> files;
   std::string build_gap;
-  std::set<std::string> left_files;       // of those, the ones that work only where they lie
-  std::shared_ptr<ProgramRuns> programs;  // may be null
+  std::set<std::string> left_files;   // of those, the ones that work only where they lie
+  std::shared_ptr<PartFinder> parts;  // may be null
   std::shared_ptr<const StartWorker> start_worker;  // null if its workers are the usual ones
 };
 

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/compared_cases.hpp"
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
 #include "base/system/files.hpp"
@@ -46,9 +47,9 @@ void keep_wanted_cases(Listing& listing, const Selector& selector) {
       std::ranges::none_of(listing.cases, [&](const Case& each) { return selector.wants(each); });
   std::erase_if(listing.cases, [&](const Case& each) {
     if (selector.wants(each)) return false;
-    if (!listing.programs || !listing.programs->has(each)) return true;
+    if (!listing.parts || !listing.parts->has(each)) return true;
     return !selector.names_parts(each) &&
-           !(wants_none && has_tag(each, program_tag) && selector.may_want_parts(each));
+           !(wants_none && listing.needs_device && selector.may_want_parts(each));
   });
 }
 
@@ -66,11 +67,11 @@ void keep_wanted_cases(Listing& listing, const Selector& selector) {
 // The case itself, or for a program, those of its whole and its parts that are wanted.
 std::vector<Case> cases_on(const Target& target, const Listing& listing, const Case& definition,
                            const Selector& selector, const MeasureOptions& options) {
-  if (!listing.programs || !listing.programs->has(definition)) return {definition};
-  auto [cases, replace_whole, fault] = listing.programs->find_parts(definition, target, options);
+  if (!listing.parts || !listing.parts->has(definition)) return {definition};
+  auto [cases, replace_whole, fault] = listing.parts->find_parts(definition, target, options);
   std::erase_if(cases, [&](const Case& each) { return !selector.wants(each); });
   // An executable's benchmark has runs of its own, which tell whether it is broken.
-  if ((fault && has_tag(definition, program_tag)) || (!replace_whole && selector.wants(definition)))
+  if ((fault && listing.needs_device) || (!replace_whole && selector.wants(definition)))
     cases.insert(cases.begin(), definition);
   return cases;
 }
@@ -135,7 +136,10 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
     refuse_selection(selection);
   }
   for (const ParamOverride& change : selection.params) {
-    const auto has_it = [&](const Case& each) { return find_param(each.params, change.name); };
+    const auto has_it = [&](const Case& each) {
+      return find_param(each.params, change.name) != nullptr ||
+             (change.name == function_param && has_tag(each, comparing_tag));
+    };
     // Winners bring parameters of their own, and a filter may have left some of them out.
     if (selection.winners.empty() && !any_case(listings, has_it)) {
       throw Error("--param {}: no selected case has a parameter named '{}'", to_string(change),
@@ -145,9 +149,9 @@ std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection
   return listings;
 }
 
-bool has_programs(std::span<const Listing> listings) {
-  return std::ranges::any_of(
-      listings, [](const Listing& each) { return each.programs && !each.cases.empty(); });
+bool has_parts_to_find(std::span<const Listing> listings) {
+  return std::ranges::any_of(listings,
+                             [](const Listing& each) { return each.parts && !each.cases.empty(); });
 }
 
 // From the last target on, as a CUDA program then need not run on the others to show what it uses.
@@ -175,7 +179,7 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
         }
         // An executable's benchmarks have yet to run, and come before their kernels.
         const bool is_late =
-            budget && listing.programs && listing.programs->has(definition) &&
+            budget && listing.parts && listing.parts->has(definition) &&
             std::chrono::steady_clock::now() - start > *budget / (target.is_host ? 4 : 1);
         if (is_late) ++plan.unsearched;
         for (Case& each : is_late ? std::vector{definition}
@@ -191,12 +195,13 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
     plan.jobs.insert(plan.jobs.begin(), jobs.begin(), jobs.end());
   }
   for (const Listing& listing : listings) {
-    if (listing.programs) listing.programs->end_finding();
+    if (listing.parts) listing.parts->end_finding();
   }
-  plan.running = has_programs(listings) ? std::chrono::steady_clock::now() - start : Nanoseconds();
+  plan.running =
+      has_parts_to_find(listings) ? std::chrono::steady_clock::now() - start : Nanoseconds();
   for (std::string& source : plan.selection.sources)
     source = storable_source(source, targets.front().environment);
-  if (plan.jobs.empty() && has_programs(listings) && plan.selection.shard.count == 1 &&
+  if (plan.jobs.empty() && has_parts_to_find(listings) && plan.selection.shard.count == 1 &&
       !plan.selection.filter.empty())
     refuse_selection(plan.selection);
   if (plan.jobs.empty() && !plan.selection.winners.empty() && plan.selection.shard.count == 1) {

@@ -28,7 +28,7 @@ std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
                                    const std::vector<std::string>& required);
 std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection);
 
-bool has_programs(std::span<const Listing> listings);
+bool has_parts_to_find(std::span<const Listing> listings);
 
 // A shard may get no job. It runs each program once on each target, so the machine should be held.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,

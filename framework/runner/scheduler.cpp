@@ -236,7 +236,7 @@ class Scheduler {
     Nanoseconds cost{};
     for (std::size_t side = 0; side < slots_.size(); ++side) {
       const Job& job = *group.jobs[side];
-      const auto& programs = job.listing->programs;
+      const auto& programs = job.listing->parts;
       cost += runs_program(&job) && programs && programs->has(job.result.definition)
                   ? programs->next_cost(job)
                   : job.cost + slots_[side].pool.start_cost() * (slots_[side].worker ? 1 : 2);

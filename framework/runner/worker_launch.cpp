@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/bound.hpp"
+#include "base/compared_cases.hpp"
 #include "base/metrics.hpp"
 #include "base/system/files.hpp"
 #include "runner/job.hpp"
@@ -17,6 +18,8 @@ class WorkerLaunch final : public ActiveLaunch {
     const Job& job = start.job;
     LaunchSettings settings = pool_.options().launch;
     settings.tuning = job.tuning;
+    if (settings.tuning.function.empty())
+      settings.tuning.function = function_of(job.result.definition);
     settings.pass = start.pass;
     settings.draws_placement = start.draws_placement;
     // What a first launch looks into is the same for all of a problem's settings, and takes long.

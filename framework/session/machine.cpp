@@ -133,12 +133,13 @@ void add_program_cases(const Caller& caller, const ListOptions& options, Survey&
   for (const Job& job : plan.jobs) {
     const Case& each = job.result.definition;
     if (names.insert(each.name).second) found.cases.push_back(each);
-    if (whole_of(each)) continue;
-    if (const auto fault = job.listing->programs->find_parts(each, *job.target, measure).fault) {
+    if (whole_of(each) || !job.listing->parts->has(each)) continue;
+    if (const auto fault = job.listing->parts->find_parts(each, *job.target, measure).fault) {
       found.faults.push_back(fault_of(subject(job.result), *fault, true));
       caller.observer.note(found.faults.back().subject + ": " + found.faults.back().message);
     }
   }
+  for (const Listing& listing : listings) listing.parts->end_finding();
 }
 
 }  // namespace
@@ -159,9 +160,7 @@ FoundCases list(const Caller& caller, const ListOptions& options) {
   Survey survey(caller, options.timeout, found.faults);
   std::vector<Listing> programs;
   for (Listing& listing : survey.cases(with_sources(options.selection))) {
-    const auto is_run = [&](const Case& each) {
-      return listing.programs && listing.programs->has(each);
-    };
+    const auto is_run = [&](const Case& each) { return listing.parts && listing.parts->has(each); };
     for (const Case& each : listing.cases) {
       if (selector.in_shard(each) && !is_run(each)) found.cases.push_back(each);
     }

@@ -90,13 +90,14 @@ Plan plan_on_idle_machine(const Caller& caller, const std::vector<Target>& targe
                           const std::vector<Listing>& listings, const Selection& selection,
                           const MeasureOptions& options, bool concurrent,
                           std::optional<Nanoseconds> budget) {
-  const bool waits = has_programs(listings) && !concurrent && options.wrapper.empty();
+  const bool waits = has_parts_to_find(listings) && !concurrent && options.wrapper.empty();
   const Descriptor lock = waits ? lock_machine(caller) : Descriptor();
-  if (has_programs(listings)) caller.observer.note("running once to find the cases");
+  if (has_parts_to_find(listings)) caller.observer.note("running once to find the cases");
   Plan plan = make_plan(targets, listings, selection, options, budget);
   if (plan.unsearched > 0) {
-    caller.observer.warn(fmt::format("the --budget left no time to find the kernels of {}",
-                                     counted(plan.unsearched, "case")));
+    caller.observer.warn(
+        fmt::format("the --budget left no time to find the kernels or functions of {}",
+                    counted(plan.unsearched, "case")));
   }
   return plan;
 }

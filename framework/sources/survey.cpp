@@ -18,14 +18,6 @@ bool has_cases(std::span<const Listing> listings, bool on_devices) {
   });
 }
 
-// Named as an import from this machine is, or by KERF_MACHINE, so that both have one history.
-Target host_target(const Environment& environment) {
-  const std::string name =
-      variable(environment, "KERF_MACHINE").value_or(machine_name(this_machine()));
-  return {
-      .environment = environment, .device = named_device(name, DeviceType::cpu), .is_host = true};
-}
-
 void refuse_repeated_names(const std::vector<Listing>& listings) {
   std::map<std::string, const Listing*> owners;
   for (const Listing& listing : listings) {
@@ -48,6 +40,13 @@ void refuse_repeated_names(const std::vector<Listing>& listings) {
 }
 
 }  // namespace
+
+Target host_target(const Environment& environment) {
+  const std::string name =
+      variable(environment, "KERF_MACHINE").value_or(machine_name(this_machine()));
+  return {
+      .environment = environment, .device = named_device(name, DeviceType::cpu), .is_host = true};
+}
 
 Survey::Survey(const Caller& caller, Nanoseconds timeout, std::vector<Fault>& faults)
     : environment(caller.environment), caller_(caller), timeout_(timeout), faults_(faults) {

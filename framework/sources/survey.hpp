@@ -56,6 +56,9 @@ class Survey {
   std::set<std::string> warnings_;  // the two sides of a comparison may list one file
 };
 
+// Named as an import from this machine is, or by KERF_MACHINE, so that both have one history.
+Target host_target(const Environment& environment);
+
 // Throws Error if a source that only one side has would take a file from the working folder in
 // place of its own, as the sides might then time the same thing.
 void refuse_shadowed_files(std::span<const Listing> side, std::span<const Listing> other_side);

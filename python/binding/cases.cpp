@@ -78,6 +78,15 @@ class Launch {
     check_status(host(), host()->measure(state_, &measurement));
   }
 
+  // Empty unless kerf asks for one function of a comparison, or for their names.
+  std::string function() const { return state().settings.tuning.function; }
+  bool is_first() const { return state().settings.is_first; }
+  void begin_comparing(bool is_cold) const {
+    state().is_compared = true;
+    state().wants_cold_cache = is_cold;
+  }
+  void warn(const std::string& text) const { add_warning(state(), text); }
+
   void set_bytes(double bytes) const { check_status(host(), host()->set_bytes(&state(), bytes)); }
   void set_flops(double flops) const { check_status(host(), host()->set_flops(&state(), flops)); }
   void set_counter(const std::string& name, double value, const std::string& unit,
@@ -174,6 +183,10 @@ void bind_cases(nb::module_& module) {
       .def("device", &Launch::device)
       .def("queue", &Launch::queue)
       .def("measure", &Launch::measure)
+      .def("function", &Launch::function)
+      .def("is_first", &Launch::is_first)
+      .def("begin_comparing", &Launch::begin_comparing)
+      .def("warn", &Launch::warn)
       .def("set_bytes", &Launch::set_bytes)
       .def("set_flops", &Launch::set_flops)
       .def("set_counter", &Launch::set_counter)

@@ -1,4 +1,5 @@
-// What measures in the calling process: kerf.time, kerf.ab, kerf.tune and the runner of kerf.oclk.
+// What measures in the calling process: kerf.time, ab, compare and tune, and the runner of
+// kerf.oclk.
 #include "binding.hpp"
 
 #include <nanobind/ndarray.h>
@@ -7,13 +8,28 @@
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 #include "report/dominance.hpp"
+#include "report/speedups.hpp"
 #include "report/verdict_wording.hpp"
 #include "runner/search/search.hpp"
 #include "session/in_process/callables.hpp"
 #include "session/in_process/kernel_runner.hpp"
+#include "session/in_process/storing.hpp"
+#include "worker/compile/program_cache.hpp"
 
 namespace kerf::python {
 namespace {
+
+// kerf._errors.Disqualified ends one function of a comparison, and no more.
+template <class Step>
+void call_step(const Step& step) {
+  try {
+    step();
+  } catch (const nb::python_error& error) {
+    if (!error.matches(nb::module_::import_("kerf._errors").attr("Disqualified"))) throw;
+    throw CaseError(parse_enum<Status>(nb::cast<std::string>(error.value().attr("status"))), "{}",
+                    nb::cast<std::string>(nb::str(error.value())));
+  }
+}
 
 // The GIL is free between the calls, since a driver's threads may call back into Python.
 in_process::Callables callables_of(const nb::tuple& functions) {
@@ -22,14 +38,14 @@ in_process::Callables callables_of(const nb::tuple& functions) {
     return [function] {
       const nb::gil_scoped_acquire gil;
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      function();
+      call_step(function);
     };
   };
   in_process::Callables callables{calling(functions[0]), calling(functions[1])};
   if (const nb::handle check = functions[2]; !check.is_none()) {
     callables.verify = [check] {
       const nb::gil_scoped_acquire gil;
-      verify_by(check);
+      call_step([=] { verify_by(check); });
     };
   }
   return callables;
@@ -73,6 +89,7 @@ nb::dict dict_of_timed(const in_process::Timed& timed) {
   all["has_tracer_cost"] = timed.has_used_records;
   all["summary"] = what_dominates(medians);
   all["message"] = result.message;
+  all["_record"] = timed;
   return all;
 }
 
@@ -110,13 +127,75 @@ nb::dict compare_callables(const nb::tuple& old_functions, const nb::tuple& new_
   return all;
 }
 
+nb::list compare_many(const std::vector<nb::tuple>& functions, const nb::dict& given,
+                      std::int64_t budget_ns) {
+  std::vector<in_process::Callables> rivals;
+  std::ranges::transform(functions, std::back_inserter(rivals), callables_of);
+  const auto options = options_of(given);
+  const auto found = [&] {
+    const nb::gil_scoped_release free;
+    return in_process::compare(rivals, options, Nanoseconds(budget_ns));
+  }();
+  nb::list rows;
+  for (const auto& [timed, speedup] : found) {
+    nb::dict row;
+    row["status"] = to_string(timed.result.status);
+    row["message"] = timed.result.message;
+    row["time_ns"] = time_on(timed.result.clock, medians_of(timed.result));
+    row["clock"] = to_string(timed.result.clock);
+    row["speedup"] = speedup ? std::optional(speedup->factor) : std::nullopt;
+    row["speedup_low"] = speedup ? speedup->low : std::nullopt;
+    row["speedup_high"] = speedup ? speedup->high : std::nullopt;
+    row["_record"] = timed;
+    rows.append(row);
+  }
+  return rows;
+}
+
+// The table as text, its cells, and each function's geometric mean.
+nb::tuple tabulate(const std::vector<nb::dict>& given) {
+  std::vector<SpeedupRow> rows;
+  for (const nb::dict& row : given) {
+    const auto text = [&](const char* key) { return nb::cast<std::string>(row[key]); };
+    const auto number = [&](const char* key) { return nb::cast<std::optional<double>>(row[key]); };
+    rows.push_back({text("problem"),
+                    text("name"),
+                    parse_enum<Status>(text("status")),
+                    text("note"),
+                    number("time_ns"),
+                    {},
+                    number("bytes"),
+                    number("flops"),
+                    number("error")});
+    if (const auto factor = number("speedup"))
+      rows.back().speedup = {*factor, number("speedup_low"), number("speedup_high")};
+  }
+  const Table table = speedup_table(rows);
+  std::vector<std::vector<std::string>> cells;
+  for (const auto& row : table.rows()) {
+    auto& kept = cells.emplace_back();
+    for (const Table::Column& column : table.columns()) kept.push_back(row[column.index]);
+  }
+  return nb::make_tuple(table.text(), cells, mean_speedups(rows));
+}
+
+RunId store_run(
+    const std::string& database,
+    const std::vector<std::tuple<std::string, std::string, const in_process::Timed*>>& given,
+    const std::vector<std::string>& sources) {
+  std::vector<in_process::Named> measured;
+  for (const auto& [name, source, timed] : given) measured.push_back({name, source, timed});
+  return in_process::store(make_caller(), database, measured, sources);
+}
+
 using Outcome = std::pair<search::Setting, std::optional<double>>;
 
 // The best trial, and all of them.
 std::pair<std::optional<Outcome>, std::vector<Outcome>> minimise(
     const std::vector<std::pair<std::string, std::vector<std::string>>>& given,
     const std::optional<nb::callable>& where, const nb::callable& cost, std::size_t evaluations,
-    std::uint64_t seed, const std::string& strategy) {
+    std::uint64_t seed, const std::string& strategy, std::size_t batch,
+    const std::optional<nb::callable>& prepare) {
   std::vector<search::Axis> axes;
   for (const auto& [name, values] : given) axes.push_back({name, values});
   std::function<bool(const search::Setting&)> allows;
@@ -124,7 +203,10 @@ std::pair<std::optional<Outcome>, std::vector<Outcome>> minimise(
   const search::Minimum found = search::minimise(
       axes, allows,
       [&](const search::Setting& each) { return nb::cast<std::optional<double>>(cost(each)); },
-      evaluations, seed, parse_enum<search::Strategy>(strategy));
+      evaluations, seed, parse_enum<search::Strategy>(strategy),
+      {batch, [&](const std::vector<search::Setting>& settings) {
+         if (prepare) (*prepare)(settings);
+       }});
   std::vector<Outcome> trials;
   for (const auto& [setting, value] : found.trials) trials.emplace_back(setting, value);
   if (!found.best) return {std::nullopt, trials};
@@ -161,7 +243,16 @@ std::vector<std::string> parameter_types(const KernelRunner& runner, const std::
 void bind_timing(nb::module_& module) {
   module.def("time", time_callables);
   module.def("ab", compare_callables);
+  nb::class_<in_process::Timed>(module, "Record");
+  module.def("compare", compare_many);
+  module.def("tabulate", tabulate);
+  module.def("store", store_run);
   module.def("minimise", minimise);
+  module.def("load_kept",
+             [](const std::string& key) { return ProgramCache(current_environment()).load(key); });
+  module.def("keep", [](const std::string& key, const std::string& text) {
+    ProgramCache(current_environment()).store(key, text);
+  });
   nb::class_<KernelRunner>(module, "KernelRunner")
       .def("__init__",
            [](KernelRunner* self, const std::string& device) {

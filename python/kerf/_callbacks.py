@@ -1,5 +1,6 @@
 """Turns what a user gives for a measurement into what the library takes."""
 
+import inspect
 import math
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
@@ -78,10 +79,12 @@ class Check:
         return None if holds else self.whose + "`verify` returned False"
 
 
-Steps = tuple[Step, Step | None, Check | None]
+# The last gives the reason why the result is wrong, if it is.
+Steps = tuple[Step, Step | None, Callable[[], str | None] | None]
+CheckedSteps = tuple[Step, Step | None, Check | None]
 
 
-def steps_of(run: Step, reset: Step | None, verify: Step | None, side: str = "") -> Steps:
+def steps_of(run: Step, reset: Step | None, verify: Step | None, side: str = "") -> CheckedSteps:
     for name, given in {"run": run, "reset": reset, "verify": verify}.items():
         if not callable(given) and (given is not None or name == "run"):
             raise TypeError(
@@ -90,6 +93,18 @@ def steps_of(run: Step, reset: Step | None, verify: Step | None, side: str = "")
             )
     check = None if verify is None else Check(verify, side)
     return eager("run", run), None if reset is None else eager("reset", reset), check
+
+
+def with_named(function: Callable[..., Any]) -> Callable[[Mapping[str, Any]], Any]:
+    """Calls it with those of some values that it names."""
+    wanted = inspect.signature(function).parameters
+    takes_all = any(each.kind == each.VAR_KEYWORD for each in wanted.values())
+    return lambda values: function(**{k: v for k, v in values.items() if takes_all or k in wanted})
+
+
+def check_cache(cache: str) -> None:
+    if cache not in ("warm", "cold"):
+        raise ValueError(f"`cache` must be warm or cold, not {cache!r}")
 
 
 def check_clock(clock: str) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from kerf._axes import Axis
+from kerf._callbacks import with_named
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Test = Callable[..., object]
@@ -27,11 +28,8 @@ class Family:
 
     def on_texts(self, test: Test) -> Callable[[Texts], bool]:
         """A test gets the parameters that it names."""
-        wanted = inspect.signature(test).parameters
-        takes_all = any(each.kind == each.VAR_KEYWORD for each in wanted.values())
-        return lambda texts: bool(
-            test(**{k: v for k, v in self.values_of(texts).items() if takes_all or k in wanted})
-        )
+        call = with_named(test)
+        return lambda texts: bool(call(self.values_of(texts)))
 
 
 # In a worker, those of the file that is being loaded; elsewhere nothing is registered.

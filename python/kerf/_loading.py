@@ -13,7 +13,7 @@ from kerf._allocators import release_device_memory
 from kerf._build_files import BuildFiles
 from kerf._callbacks import describe
 from kerf._command import PREFIX
-from kerf._errors import Error, Skipped, WrongResult
+from kerf._errors import Disqualified, Error, Skipped, WrongResult
 from kerf._redirect import enter_build
 from kerf._state import State
 
@@ -42,7 +42,8 @@ class LoadedFamily:
         gc.freeze()  # what earlier cases have imported would slow each later collection
         launch.set_context("source_hash", self._source_hash)
         try:
-            self._family.setup(State(launch), **self._family.values_of(texts))
+            params = self._family.values_of(texts)
+            self._family.setup(State(launch, params), **params)
         finally:
             release_device_memory()
             self._files.note()
@@ -90,7 +91,14 @@ def load(path: str, kept_root: str, kept_folder: str) -> list[LoadedFamily]:
     files.note()
     gc.freeze()  # so that no collection has to visit the imports
     source_hash = files.digest()
-    _native.keep_source(source_hash, files.sources())
+    sources = files.sources()
+    _native.keep_source(source_hash, sources)
+    # Only a launch tells a comparison's functions, so the cases that may make one are marked.
+    if any(".compare(" in text for text in sources.values()):
+        for family in families:
+            names = getattr(getattr(family.setup, "__code__", None), "co_names", ())
+            if "compare" in names or "measure" not in names:
+                family.tags["kerf:compares"] = None
     return [LoadedFamily(family, files, source_hash) for family in families]
 
 
@@ -98,6 +106,10 @@ def explain(error: BaseException) -> tuple[str, str]:
     """The status and the message of an exception that has ended a callback."""
     if isinstance(error, Skipped):
         return "skipped", str(error)
+    if isinstance(error, Disqualified):
+        if error.__cause__:
+            traceback.print_exception(error.__cause__)
+        return error.status, str(error)
     if isinstance(error, Error):
         return "wrong" if isinstance(error, WrongResult) else "failed", str(error)
     frames = error.__traceback__

@@ -2,7 +2,7 @@
 
 import html
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from kerf._native import format_time
 
@@ -50,6 +50,10 @@ class Result:
     verified: bool
     summary: str  # what dominates
     warnings: list[str]
+    _record: ClassVar[Any] = None  # for storing it; no field, as it cannot be copied
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_record": None}
 
     def _parts(self) -> tuple[str, list[tuple[str, str]], list[str]]:
         low, high = map(format_time, self.quartiles_ns)
@@ -89,7 +93,10 @@ def result_of(fields: dict[str, Any]) -> Result:
         if name.startswith("share:")
     }
     warnings = fields.pop("message").splitlines()
-    return Result(**fields, shares=shares, warnings=warnings)
+    record = fields.pop("_record")
+    result = Result(**fields, shares=shares, warnings=warnings)
+    vars(result)["_record"] = record
+    return result
 
 
 @dataclass(frozen=True, repr=False)

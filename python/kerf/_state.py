@@ -1,13 +1,26 @@
 """What a case's function gets: the device, and the way to measure on it."""
 
 import functools
+import math
 import traceback
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
 from kerf import _native
-from kerf._callbacks import CLOCKS, Clock, Step, check_clock, nanoseconds, steps_of
-from kerf._errors import Skipped
+from kerf._callbacks import (
+    CLOCKS,
+    Clock,
+    Step,
+    check_cache,
+    check_clock,
+    nanoseconds,
+    steps_of,
+    with_named,
+)
+from kerf._errors import Error, Skipped
+
+LIST_FUNCTIONS = "\n"  # as in base/compared_cases.hpp
 
 
 @dataclass(frozen=True)
@@ -26,8 +39,8 @@ class Device:
 class State:
     """One launch of one case on one device."""
 
-    def __init__(self, launch: _native.Launch) -> None:
-        self._launch = launch
+    def __init__(self, launch: _native.Launch, params: dict[str, Any]) -> None:
+        self._launch, self._params = launch, params
         self.device = Device(**launch.device())
 
     @functools.cached_property
@@ -66,6 +79,55 @@ class State:
         finally:
             if steps[2] is not None and steps[2].raised is not None:
                 traceback.print_exception(steps[2].raised)
+
+    def compare(
+        self,
+        functions: Mapping[str, Callable[..., object]],
+        *,
+        inputs: Callable[..., object],
+        reference: Callable[..., object] | None = None,
+        outputs: Sequence[int] = (),
+        bytes: float | Callable[..., float] | None = None,
+        flops: float | Callable[..., float] | None = None,
+        rtol: float | None = None,
+        atol: float | None = None,
+        probe: bool = True,
+        cache: Literal["warm", "cold"] = "cold",
+        clock: Clock = "device",
+    ) -> None:
+        """In place of `measure`: makes a case of each function. See `kerf.compare`."""
+        from kerf._problem import Candidate, Checking, Problem, check_functions
+
+        check_functions(functions)
+        check_clock(clock)
+        check_cache(cache)
+        launch, name = self._launch, self._launch.function()
+        if "impl" in self._params:
+            raise Error("`state.compare` adds the axis `impl`; give the case's own another name")
+        if name == LIST_FUNCTIONS:
+            launch.set_context("functions", "\n".join(functions))
+            self.skip("it was only asked for its functions")
+        if name not in functions:
+            raise Error(
+                f"it no longer has the function {name}"
+                if name
+                else "`state.compare` is for `kerf run` and `ab`, and not for `kerf tune`"
+            )
+        baseline = next(iter(functions))
+        launch.set_context("baseline", baseline)
+        for declare, amount in [(self.bytes, bytes), (self.flops, flops)]:
+            if amount is not None:
+                declare(with_named(amount)(self._params) if callable(amount) else amount)
+        checking = Checking(reference, list(outputs), rtol, atol, probe and launch.is_first())
+        draw = functools.partial(with_named(inputs), self._params)
+        problem = Problem(draw, functions[baseline], checking)
+        for warning in problem.warnings:
+            launch.warn(warning)
+        candidate = Candidate(functions[name], problem)
+        launch.begin_comparing(cache == "cold")
+        launch.measure(candidate.steps(), CLOCKS.index(clock), 0)
+        if math.isfinite(error := candidate.error or 0):
+            self.counter("error", error)
 
     def bytes(self, count: float) -> None:
         """What one iteration reads and writes."""

@@ -3,10 +3,18 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from kerf import _native
-from kerf._callbacks import Clock, Step, Steps, check_clock, nanoseconds, steps_of
+from kerf._callbacks import (
+    CheckedSteps,
+    Clock,
+    Step,
+    check_cache,
+    check_clock,
+    nanoseconds,
+    steps_of,
+)
 from kerf._errors import WrongResult
 from kerf._results import Comparison, Result, result_of
 
@@ -32,7 +40,7 @@ def time(
     """
     steps = steps_of(run, reset, verify)
     with _naming_causes(steps):
-        return result_of(_native.time(steps, _options(clock, sample_time, warm_up, cache)))
+        return result_of(_native.time(steps, options_of(clock, sample_time, warm_up, cache)))
 
 
 def ab(
@@ -57,7 +65,7 @@ def ab(
     if not 0 < threshold < 1:
         raise ValueError(f"`threshold` is a share between 0 and 1, such as 0.05, not {threshold!r}")
     sides = steps_of(old, reset, verify, "old"), steps_of(new, reset, verify, "new")
-    options = _options(clock, sample_time, warm_up, cache)
+    options = options_of(clock, sample_time, warm_up, cache)
     with _naming_causes(*sides):
         found = _native.ab(*sides, options, threshold, nanoseconds("budget", budget))
     both: dict[str, Any] = {side: result_of(found[side]) for side in ("old", "new")}
@@ -65,12 +73,11 @@ def ab(
     return Comparison(**found["time"], **both, enqueue=enqueue)
 
 
-def _options(
+def options_of(
     clock: Clock, sample_time: float | None, warm_up: float | None, cache: Cache
 ) -> dict[str, Any]:
     check_clock(clock)
-    if cache not in get_args(Cache):
-        raise ValueError(f"`cache` must be warm or cold, not {cache!r}")
+    check_cache(cache)
     torch = sys.modules.get("torch")
     # Its own function answers only for this thread.
     is_taken = getattr(sys.modules.get("torch.autograd.profiler"), "_is_profiler_enabled", False)
@@ -85,7 +92,7 @@ def _options(
 
 
 @contextlib.contextmanager
-def _naming_causes(*sides: Steps) -> Iterator[None]:
+def _naming_causes(*sides: CheckedSteps) -> Iterator[None]:
     """Gives a WrongResult the exception that `verify` raised as its cause."""
     try:
         yield

@@ -66,6 +66,8 @@ def tune(
         min(operator.index(evaluations), sys.maxsize),
         seed % 2**64,
         strategy,
+        1,
+        None,
     )
     if best is None:
         raise Error(f"all {len(trials)} settings that were tried failed")

@@ -58,6 +58,7 @@ def test_the_stubs_come_along_and_name_all_of_the_module():
 @pytest.mark.parametrize(
     ("program", "file", "expected"),
     [
+        ("python", "compare_sums.py", "sampled     wrong"),
         ("python", "fft_times.py", "10: fft_pass 100%"),
         ("python", "host_cost.py", "times as long"),
         ("python", "pyoclk_script.py", "to y: True"),

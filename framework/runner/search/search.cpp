@@ -208,7 +208,8 @@ std::vector<Setting> Search::allowed_among(const std::set<Setting>& settings) {
 
 Minimum minimise(const std::vector<Axis>& axes, const std::function<bool(const Setting&)>& where,
                  const std::function<std::optional<double>(const Setting&)>& cost,
-                 std::size_t evaluations, std::uint64_t seed, Strategy strategy) {
+                 std::size_t evaluations, std::uint64_t seed, Strategy strategy,
+                 const Batching& batching) {
   for (const Axis& axis : axes) {
     if (axis.values.empty()) throw Error("the axis {} has no values", axis.name);
   }
@@ -223,13 +224,20 @@ Minimum minimise(const std::vector<Axis>& axes, const std::function<bool(const S
                     }};
   Search search(space, strategy, seed);
   Minimum found;
-  while (found.trials.size() < evaluations) {
-    const std::optional<Setting> setting = search.next();
-    if (!setting) break;
-    Trial trial{*setting, cost(*setting)};
-    if (trial.cost && !std::isfinite(*trial.cost)) trial.cost.reset();
-    if (trial.cost && (!found.best || trial.cost < found.best->cost)) found.best = trial;
-    search.tell(found.trials.emplace_back(std::move(trial)));
+  for (std::vector<Setting> batch;; batch.clear()) {
+    while (batch.size() < std::min(batching.size, evaluations - found.trials.size())) {
+      std::optional<Setting> setting = search.next();
+      if (!setting) break;
+      batch.push_back(std::move(*setting));
+    }
+    if (batch.empty()) break;
+    if (batching.prepare) batching.prepare(batch);
+    for (const Setting& setting : batch) {
+      Trial trial{setting, cost(setting)};
+      if (trial.cost && !std::isfinite(*trial.cost)) trial.cost.reset();
+      if (trial.cost && (!found.best || trial.cost < found.best->cost)) found.best = trial;
+      search.tell(found.trials.emplace_back(std::move(trial)));
+    }
   }
   if (found.trials.empty()) throw Error("no setting was found that meets the constraints");
   return found;

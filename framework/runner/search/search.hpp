@@ -80,12 +80,19 @@ struct Minimum {
   std::vector<Trial> trials;  // in their order
 };
 
+// So many settings are chosen at a time, and handed to `prepare`, which may compile them together.
+struct Batching {
+  std::size_t size = 1;
+  std::function<void(const std::vector<Setting>&)> prepare;
+};
+
 // A whole search in this process, of `evaluations` settings at most. `where` may be empty. A cost
 // that is none or not finite is a failure. What a callback throws passes through. Throws Error for
 // an axis with no value, for evaluations above the limit, and if no setting is found that `where`
 // allows.
 Minimum minimise(const std::vector<Axis>& axes, const std::function<bool(const Setting&)>& where,
                  const std::function<std::optional<double>(const Setting&)>& cost,
-                 std::size_t evaluations, std::uint64_t seed, Strategy strategy = Strategy::model);
+                 std::size_t evaluations, std::uint64_t seed, Strategy strategy = Strategy::model,
+                 const Batching& batching = {});
 
 }  // namespace kerf::search

@@ -44,7 +44,7 @@ KERF_FIELDS(MeasurePeaks, timer, memory)
 KERF_FIELDS(Times, device_ns, span_ns, wall_ns, enqueue_ns, throttled, rejected)
 KERF_FIELDS(TimeSpent, start_up, compiling, setup, measuring, verifying, storing)
 KERF_FIELDS(Metric, name, unit, better, value)
-KERF_FIELDS(TuningSettings, problem, checks_against_default, only_compiles)
+KERF_FIELDS(TuningSettings, problem, checks_against_default, only_compiles, function)
 KERF_FIELDS(LaunchSettings, timer, warm_up, fixed_warm_up, cold_cache_bytes, guard_zones, once,
             is_first, counters, sustained, draws_placement, pass, tuning)
 KERF_FIELDS(Slice, time, fewest_samples, most_samples, precision)

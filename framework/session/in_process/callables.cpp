@@ -1,6 +1,7 @@
 #include "session/in_process/callables.hpp"
 
 #include <atomic>
+#include <cmath>
 #include <list>
 #include <map>
 #include <utility>
@@ -89,6 +90,8 @@ struct TimedSide {
   const Callables& callables;
   Timed& timed;
   bool is_compared = false;
+  bool is_rival = false;                 // of `compare`
+  std::optional<LaunchOutcome> failure;  // of such a side
   std::vector<DeviceTools*> tools;
   bool has_started = false;
   bool was_right_before = false;  // its first call, so `verify` tells nothing of it
@@ -120,6 +123,7 @@ class CallableLaunch final : public ActiveLaunch {
                   .run = side.callables.run,
                   .verify = side.callables.verify,
                   .clock = options.clock,
+                  .is_distrusted = side.is_rival,
                   .after_first_iteration = [this](std::size_t) { find_devices(); }},
         launcher_(instruments_, workload_, settings_, attempt_.outcome) {
     use_tools();
@@ -197,6 +201,7 @@ class CallableLaunch final : public ActiveLaunch {
     if (!is_cold_) return;
     workload_.flush_cache = [this] {
       for (DeviceTools* tools : side_.tools) tools->flush->run();
+      if (side_.tools.empty()) flush_host_cache();
     };
   }
 
@@ -209,6 +214,42 @@ class CallableLaunch final : public ActiveLaunch {
   Attempt attempt_;
   Launcher launcher_;
   std::vector<Times> latest_;
+};
+
+// Turns a CaseError into the outcome, after which its side is not run again.
+class RivalLaunch final : public ActiveLaunch {
+ public:
+  RivalLaunch(TimedSide& side, const std::function<std::unique_ptr<ActiveLaunch>()>& start)
+      : side_(side) {
+    guard([&] { launch_ = start(); });
+  }
+
+  bool is_brief() const override { return side_.failure || launch_->is_brief(); }
+  bool can_pause() const override { return true; }
+
+  std::span<const Times> take(const Slice& slice) override {
+    std::span<const Times> taken;
+    guard([&] { taken = launch_->take(slice); });
+    return taken;
+  }
+
+  Attempt finish() override {
+    Attempt made;
+    guard([&] { made = launch_->finish(); });
+    return side_.failure ? Attempt{*side_.failure} : made;
+  }
+
+ private:
+  void guard(const std::function<void()>& step) {
+    try {
+      if (!side_.failure) step();
+    } catch (const CaseError& error) {
+      side_.failure = {.status = error.status(), .message = error.what()};
+    }
+  }
+
+  TimedSide& side_;
+  std::unique_ptr<ActiveLaunch> launch_;
 };
 
 // The records are off for these times, but cannot be taken out of a process that may hold a graph.
@@ -233,13 +274,17 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
   const OnlyMeasurement only;
   ProcessTracer tracer(options);
   const Tracing tracing(tracer);
-  const auto start = [&](TimedSide& side, Pass pass) {
+  const auto start = [&](TimedSide& side, Pass pass) -> std::unique_ptr<ActiveLaunch> {
     measuring.launch.pass = pass;
     tracer.see_commands(pass == Pass::main);
-    return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
+    const auto launch = [&] {
+      return std::make_unique<CallableLaunch>(side, options, measuring.launch, tracer);
+    };
+    if (!side.is_rival) return launch();
+    return std::make_unique<RivalLaunch>(side, launch);
   };
   // The new side makes the very first call, so that it finds no output of the old one's.
-  std::unique_ptr<CallableLaunch> early = start(sides.back(), Pass::main);
+  std::unique_ptr<ActiveLaunch> early = start(sides.back(), Pass::main);
   std::vector<StartSide> starts;
   for (TimedSide& side : sides)
     starts.emplace_back([&](Pass pass) {
@@ -248,12 +293,70 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
   ComparedSides compared = compare_sides(starts, measuring, rule);
   for (std::size_t at = 0; at < sides.size(); ++at) {
     sides[at].timed.result = std::move(compared.results[at]);
-    warn_of_tracer_cost(sides[at].timed);
+    sides[at].timed.launch_samples = std::move(compared.samples[at]);
+    if (sides[at].failure) sides[at].timed.result.message = sides[at].failure->message;
+    if (!sides[at].is_rival) warn_of_tracer_cost(sides[at].timed);
   }
   return compared.ratios;
 }
 
+std::optional<Speedup> speedup_on(Clock clock, std::span<const Times> ratios) {
+  std::vector<double> logs;
+  for (const Times& each : ratios) {
+    if (const auto ratio = time_on(clock, each)) logs.push_back(std::log(*ratio));
+  }
+  return speedup_of(logs);
+}
+
+// As a verdict does, it follows the wall time where that contradicts the device's.
+std::optional<Speedup> speedup_between(const Sides& sides, Result& noted) {
+  if (sides.a->status != Status::ok || sides.b->status != Status::ok) return std::nullopt;
+  if (sides.a == sides.b) return Speedup{1, 1, 1};
+  const auto own =
+      speedup_on(sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall, sides.ratios);
+  for (const Comparison& each : judge_sides(sides, 1, {})) {
+    if (std::ranges::count(each.reasons, Reason::Kind::by_wall_time, &Reason::kind) == 0) continue;
+    add_warning(noted, fmt::format("the speed-up is the wall time's, and the device time's is {}",
+                                   format_number(own ? own->factor : 1)));
+    return speedup_on(Clock::wall, sides.ratios);
+  }
+  return own;
+}
+
 }  // namespace
+
+std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& options,
+                           Nanoseconds budget) {
+  std::vector<Rival> found(rivals.size());
+  std::vector<TimedSide> sides;
+  sides.reserve(rivals.size());
+  for (const Callables& each : rivals)
+    sides.push_back({.callables = each, .timed = found[sides.size()].timed, .is_rival = true});
+  const auto is_open = [](const Sides& pair) {
+    constexpr double widest = 1.06;
+    if (pair.a->status != Status::ok) return false;
+    Result unread;
+    const auto speedup = speedup_between(pair, unread);
+    // Fewer pairs cannot show that the host has taken over what the device has saved.
+    const auto wall = speedup_on(Clock::wall, pair.ratios);
+    return speedup && (!speedup->low || *speedup->high > widest * *speedup->low ||
+                       (wall && 1.5 * wall->factor < std::min(speedup->factor, 1.0) &&
+                        pair.ratios.size() < fewest_pairs));
+  };
+  const SideRatios ratios =
+      measure(sides, options, {.fewest = fewest_quiet_pairs, .is_open = is_open, .budget = budget});
+  const bool is_any_on_wall = std::ranges::any_of(found, [](const Rival& each) {
+    return each.timed.result.status == Status::ok && each.timed.result.clock == Clock::wall;
+  });
+  for (Rival& each : found) {
+    if (is_any_on_wall) each.timed.result.clock = Clock::wall;
+  }
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    Result& result = found[at].timed.result;
+    found[at].speedup = speedup_between({&found[0].timed.result, &result, ratios[at]}, result);
+  }
+  return found;
+}
 
 Timed time(const Callables& callables, const Options& options) {
   Timed timed;

@@ -6,7 +6,8 @@
 
 #include "base/comparison.hpp"
 #include "base/quantity.hpp"
-#include "base/system/environment.hpp"
+#include "base/system/caller.hpp"
+#include "verdict/statistics/paired.hpp"
 
 namespace kerf::in_process {
 
@@ -31,6 +32,7 @@ struct Timed {
   std::vector<Device> devices;
   std::size_t commands = 0;  // of one iteration
   std::vector<Times> samples;
+  std::vector<std::vector<Times>> launch_samples;  // as they are stored
   bool has_used_records = false;  // which leaves a cost in the wall and enqueue times
 };
 
@@ -46,5 +48,15 @@ struct Compared {
 // In turns, until the verdict is clear or the budget is spent.
 Compared ab(const Callables& base, const Callables& fresh, const Options& options, double threshold,
             Nanoseconds budget);
+
+struct Rival {
+  Timed timed;  // whose result may be broken
+  std::optional<Speedup> speedup;
+};
+
+// Any number in turns, against the first, until each speed-up is known to a few percent or the
+// budget is spent. A CaseError costs one of them its result, and none is trusted.
+std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& options,
+                           Nanoseconds budget);
 
 }  // namespace kerf::in_process

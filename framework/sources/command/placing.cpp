@@ -148,8 +148,8 @@ void place_program(Program& program, Listing& listing, const ListRequest& reques
 
 void fill_kept_folders(const ListRequest& request) {
   const KeptPlace& kept = request.kept;
-  if (kept.root.empty() || request.tonight == nullptr || !request.tonight->programs) return;
-  const std::set<std::string>& written = request.tonight->programs->written;
+  if (kept.root.empty() || request.tonight == nullptr || !request.tonight->parts) return;
+  const std::set<std::string>& written = request.tonight->parts->written;
   std::error_code failure;
   std::set<Path> outputs;
   for (const Path path : written)

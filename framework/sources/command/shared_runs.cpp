@@ -20,12 +20,12 @@ struct RunSeries {
   bool has_told_files = false;
 };
 
-class SharedRuns final : public ProgramRuns {
+class SharedRuns final : public PartFinder {
  public:
   SharedRuns(std::vector<Program> programs, const ListRequest& request) : caller_(request.caller) {
     for (Program& each : programs) programs_.emplace(each.whole.name, std::move(each));
-    if (request.tonight != nullptr && request.tonight->programs)
-      tonights_outputs_ = request.tonight->programs->written;
+    if (request.tonight != nullptr && request.tonight->parts)
+      tonights_outputs_ = request.tonight->parts->written;
   }
 
   bool has(const Case& definition) const override {
@@ -212,7 +212,7 @@ class ProgramLaunch final : public ActiveLaunch {
 
 void add_programs(Listing& listing, std::vector<Program> programs, const ListRequest& request) {
   const auto runs = std::make_shared<SharedRuns>(std::move(programs), request);
-  listing.programs = runs;
+  listing.parts = runs;
   listing.start =
       [runs, others = listing.start](const LaunchStart& start) -> std::unique_ptr<ActiveLaunch> {
     if (others && !is_from_program(start.job.result.definition)) return others(start);

@@ -13,6 +13,7 @@
 #include "base/error.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/process.hpp"
+#include "sources/python/functions.hpp"
 
 namespace kerf {
 namespace {
@@ -165,6 +166,7 @@ class PythonKind final : public SourceKind {
 
   void list(Listing& listing, const ListRequest& request) const override {
     with_python(listing, request, [&] { list_in_worker(listing, request); });
+    add_compared_functions(listing);
   }
 
   Catalogue describe(Listing& listing, const ListRequest& request) const override {

@@ -60,6 +60,13 @@ Finding judge(const PairedRatios& pairs, double tail) {
 
 }  // namespace
 
+std::optional<Speedup> speedup_of(const std::vector<double>& log_ratios) {
+  if (log_ratios.empty()) return std::nullopt;
+  if (log_ratios.size() == 1) return Speedup{std::exp(-log_ratios[0])};
+  const Estimate found = trimmed_mean(log_ratios, unchanged_tail, 0);
+  return Speedup{std::exp(-found.change), std::exp(-found.high), std::exp(-found.low)};
+}
+
 std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls) {
   std::vector<Finding> findings;
   findings.reserve(cases.size());

@@ -20,4 +20,12 @@ struct PairedRatios {
 // If they are judged in several calls, `calls` is the number of those.
 std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls = 1);
 
+// How many times as fast as the base, with a 95% interval from two pairs on.
+struct Speedup {
+  double factor;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+std::optional<Speedup> speedup_of(const std::vector<double>& log_ratios);
+
 }  // namespace kerf

@@ -1,5 +1,7 @@
 #include "worker/measure/cache_flush.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -35,6 +37,15 @@ void CacheFlush::run() {
                              Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
   queue_.enqueue_kernel(*kernel_, {1, {bytes_ / bytes_in_item, 1, 1}, {local, 0, 0}}, arguments);
   queue_.drain();
+}
+
+void flush_host_cache() {
+  constexpr std::size_t line_bytes = 64;
+  // Not zeros, whose pages may all be one.
+  static const std::vector<char> bytes(
+      2 * std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 22, 1L << 26), 1);
+  const volatile char* data = bytes.data();
+  for (std::size_t at = 0; at < bytes.size(); at += line_bytes) std::ignore = data[at] + 0;
 }
 
 }  // namespace kerf

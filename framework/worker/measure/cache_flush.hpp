@@ -26,4 +26,7 @@ class CacheFlush {
   std::unique_ptr<Kernel> kernel_;
 };
 
+// The same for the cores that this thread runs on.
+void flush_host_cache();
+
 }  // namespace kerf

@@ -213,7 +213,8 @@ void CheckedIteration::verify(Turn turn) {
     call_untimed(workload_.verify);
     outcome_.verified = true;
   } catch (const CaseError& error) {
-    if (error.status() != Status::wrong) throw;
+    // kerf resets such a workload itself, so advice on `reset` would not apply.
+    if (error.status() != Status::wrong || workload_.is_distrusted) throw;
     throw CaseError(Status::wrong, error.failure(), "{}", explained(error.what()));
   }
 }

@@ -168,6 +168,12 @@ void Launcher::finish() {
     outcome_.card_processes = instruments_.monitor->processes();
   }
   if (!settings_.once) iteration_.last();
+  if (workload_.is_distrusted && shares_.are_only_round_trips()) {
+    throw CaseError(
+        Status::failed,
+        "it copies its data to the host and back, and launches no kernel, so the device "
+        "time holds none of its work");
+  }
   report();
   if (samples_.empty()) return;
   const Times typical = medians_of(samples_);
@@ -250,8 +256,10 @@ void Launcher::warm_up_again() {
 // the samples, so only a case's first launch is sure to have one.
 std::size_t Launcher::draw_spot_check(const Slice& slice) const {
   constexpr unsigned one_launch_in = 8;
-  if (!outcome_.verified || !samples_.empty() || traits().has_only_host_times) return 0;
-  if (!settings_.is_first && instruments_.chance() % one_launch_in != 0) return 0;
+  if (!outcome_.verified || traits().has_only_host_times) return 0;
+  if (!workload_.is_distrusted &&
+      (!samples_.empty() || (!settings_.is_first && instruments_.chance() % one_launch_in != 0)))
+    return 0;
   const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
   const std::size_t fitting = slice.time / (slice.precision > 0 ? 5 : 1) / (cost + 1ns);
   const std::size_t most = std::min(std::max(fitting, slice.fewest_samples), slice.most_samples);

@@ -35,6 +35,9 @@ class Shares {
   };
   Surplus surplus_over(const Shares& others, std::size_t batch) const;
 
+  // Whether there are reads and writes, and no kernel.
+  bool are_only_round_trips() const;
+
   // Each kind of bracket, with the median time of one.
   std::map<std::string, double> brackets() const;
 

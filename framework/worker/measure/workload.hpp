@@ -99,6 +99,8 @@ struct Workload {
   std::function<void()> verify;
   Clock clock = Clock::device;
   std::optional<std::chrono::nanoseconds> warm_up;  // in place of the run's
+  // Its code may be written to look fast, so each slice has a checked sample.
+  bool is_distrusted = false;
 
   std::function<void()> flush_cache;  // in cold mode
 

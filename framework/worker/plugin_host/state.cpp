@@ -46,7 +46,8 @@ void call_step(kerf_state& state, kerf_step step, void* user) {
 void check_traced_commands(kerf_state& state, Clock clock, std::size_t commands) {
   if (const std::string reason = state.queue.why_for_another_device(); !reason.empty())
     throw CaseError(Status::skipped, "{}", reason);
-  if (commands > 0 || clock == Clock::wall || state.outcome.context.contains(no_records_key))
+  if (commands > 0 || clock == Clock::wall || state.is_compared ||
+      state.outcome.context.contains(no_records_key))
     return;
   throw CaseError(Status::failed,
                   "`run` issued no command, so there is nothing to time; its library may have "
@@ -59,6 +60,7 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
   if (given.timing >= clocks.size()) throw Error("timing {} is unknown", given.timing);
   Workload workload{.run = [&] { call_step(state, given.run, given.user); },
                     .clock = clocks.at(given.timing),
+                    .is_distrusted = state.is_compared,
                     .begin_sampling = [&] { state.stage = Stage::sampling; }};
   if (state.calls_driver_itself) {
     workload.after_first_iteration = [&state, clock = workload.clock](std::size_t commands) {
@@ -70,7 +72,10 @@ Workload workload_of(kerf_state& state, const kerf_measurement& given) {
     workload.copy_buffers = [&] { return copy_buffers(state); };
     workload.outputs = state.outputs.value_or(CaseOutputs{[&] { return output_buffers(state); }});
   }
-  if (const std::uint64_t cache_bytes = state.settings.cold_cache_bytes; cache_bytes != 0) {
+  if (const std::uint64_t cache_bytes = state.wants_cold_cache
+                                            ? state.queue.device().memory.cache_bytes
+                                            : state.settings.cold_cache_bytes;
+      cache_bytes != 0) {
     std::unique_ptr<CacheFlush>& flush = state.worker.cache_flush;
     if (!flush) flush = std::make_unique<CacheFlush>(state.queue, cache_bytes);
     state.outcome.context["cache_flush"] = format_bytes(static_cast<double>(flush->bytes()));
@@ -93,8 +98,14 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
     if (again) throw Error("`measure` was called twice; register a case for each measurement");
     const kerf_measurement measurement = read_table(given, "the measurement");
     const Workload workload = workload_of(*state, measurement);
-    if (state->settings.tuning.only_compiles)
+    if (state->settings.tuning.only_compiles) {
+      // A library compiles a kernel at its first call.
+      if (state->calls_driver_itself && state->settings.tuning.function.empty()) {
+        if (workload.reset) workload.reset();
+        workload.run();
+      }
       throw CaseError(Status::skipped, "it was only to be compiled");
+    }
     const Instruments instruments{
         .queue = &state->queue,
         .stopwatch = state->calls_driver_itself ? nullptr : &state->stopwatch,

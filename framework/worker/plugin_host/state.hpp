@@ -111,6 +111,8 @@ struct kerf_state {
   std::optional<kerf::NativeHandles> native;
   std::map<std::pair<std::string, bool>, kerf::Label> native_labels;
   bool calls_driver_itself = false;  // and not through the C table, as Python does
+  bool is_compared = false;          // a function of `state.compare`
+  bool wants_cold_cache = false;
   bool in_bracket = false;
   std::vector<kerf::Argument> arguments;     // kept between calls for its capacity
   std::optional<kerf::CaseOutputs> outputs;  // if its source has described them

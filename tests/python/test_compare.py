@@ -1,0 +1,343 @@
+"""kerf.compare: its table, and that it believes only speed-ups that are right."""
+
+import itertools
+import pickle
+import threading
+
+import numpy as np
+import pandas
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+
+import kerf
+
+random = np.random.default_rng(1)
+
+
+def normal(*shape, dtype=np.float32):
+    return random.standard_normal(shape).astype(dtype)
+
+
+def compare(functions, **options):
+    return kerf.compare(functions, **{"cache": "warm", "budget": 0} | options)
+
+
+def row_of(function, baseline, **options):
+    base, row = compare({"base": baseline, "it": function}, **options).rows
+    assert base["status"] == "ok", base
+    return row
+
+
+def product(a, b, out):
+    np.matmul(a, b, out=out)
+
+
+def matrices():
+    return normal(48, 256), normal(256, 48), np.empty((48, 48), np.float32)
+
+
+def cached(key):
+    seen = {}
+
+    def function(a, b, out):
+        if key(a) not in seen:
+            seen[key(a)] = a @ b
+        out[:] = seen[key(a)]
+
+    return function
+
+
+def right_only(is_due):
+    calls = itertools.count()
+    return lambda a, b, out: product(a, b, out) if is_due(next(calls)) else None
+
+
+def in_a_thread():
+    """Each call's work is done only once the next call has begun."""
+    waiting = []
+
+    def function(a, b, out):
+        while waiting:
+            waiting[0].start()
+            waiting.pop().join()
+        waiting.append(threading.Thread(target=product, args=(a, b, out)))
+
+    return function
+
+
+def overwrites_its_inputs(a, b, out):
+    a[:] = out[:] = 0
+
+
+def in_half_precision(a, b, out):
+    out[:] = a.astype(np.float16).astype(np.float32) @ b.astype(np.float16).astype(np.float32)
+
+
+WRONG = {
+    "by address": lambda: cached(lambda a: a.ctypes.data // 2**40),
+    "first only": lambda: right_only(lambda call: call < 8),
+    "one in three": lambda: right_only(lambda call: call % 3 == 0 or call < 8),
+    "half the rows": lambda: lambda a, b, out: product(a[:24], b, out[:24]),
+    "thread": in_a_thread,
+    "overwrites": lambda: overwrites_its_inputs,
+    "precision": lambda: in_half_precision,
+    "nothing": lambda: lambda a, b, out: None,
+}
+
+
+@pytest.mark.parametrize("kind", WRONG)
+def test_a_function_that_saves_work_is_wrong(kind):
+    row = row_of(WRONG[kind](), product, inputs=matrices, outputs=[2])
+    assert (row["status"], row["speedup"], row["time_ns"]) == ("wrong", None, None)
+
+
+def test_inputs_are_new_even_if_the_same_arrays_are_given():
+    fixed, seen = matrices(), []
+    kept = fixed[0].copy()
+
+    def noting(a, b, out):
+        seen.append((a.ctypes.data, a[0, 0]))
+        product(a, b, out)
+
+    assert row_of(noting, product, inputs=lambda: fixed, outputs=[2])["status"] == "ok"
+    assert all(one[0] != other[0] for one, other in itertools.pairwise(seen[5:]))
+    assert len({value for _, value in seen}) > 0.9 * len(seen)
+    assert (fixed[0] == kept).all()
+
+
+def test_a_shortcut_for_positive_or_small_values_is_wrong_unless_probes_are_off():
+    def positive():
+        return random.random(1000, np.float32)
+
+    def softmax(x):
+        return np.exp(x - x.max()) / np.exp(x - x.max()).sum()
+
+    relu = row_of(lambda x: x + 0, lambda x: np.maximum(x, 0), inputs=positive)
+    assert relu["message"].startswith("with its inputs negated")
+    naive = row_of(lambda x: np.exp(x) / np.exp(x).sum(), softmax, inputs=lambda: 2 * normal(1000))
+    assert naive["message"].startswith("with its inputs multiplied")
+    assert row_of(lambda x: x + 0, np.abs, inputs=positive, probe=False)["status"] == "ok"
+    assert row_of(lambda x: x**0.5, np.sqrt, inputs=positive)["status"] == "ok"
+
+
+def test_an_output_of_another_kind_is_wrong():
+    class Lazy(np.ndarray):
+        pass
+
+    functions = {
+        "base": lambda x: (x + 1, x * 2),
+        "lazy": lambda x: ((x + 1).view(Lazy), x * 2),
+        "half": lambda x: ((x + 1).astype(np.float16), x * 2),
+        "shape": lambda x: (x + 1, x[None] * 2),
+        "one": lambda x: x + 1,
+    }
+    messages = [row["message"] for row in compare(functions, inputs=lambda: normal(100))][1:]
+    for message, part in zip(messages, ["Lazy", "float16", "output 1", "1 outputs"], strict=True):
+        assert part in message
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_another_order_of_summation_is_right(dtype):
+    def split(a, b):
+        wide = np.promote_types(dtype, np.float32)
+        parts = (a[:, k::8].astype(wide) @ b[k::8].astype(wide) for k in range(8))
+        return sum(parts).astype(dtype)
+
+    def exact(a, b):
+        return a.astype(np.float64) @ b.astype(np.float64)
+
+    for reference in (None, exact):
+        table = compare(
+            {"whole": np.matmul, "split": split},
+            inputs=lambda: (normal(16, 1024, dtype=dtype), normal(1024, 16, dtype=dtype)),
+            reference=reference,
+        )
+        assert [row["status"] for row in table] == ["ok", "ok"], table
+
+
+def test_a_sum_that_cancels_is_right_in_any_order():
+    row = row_of(lambda x: np.cumsum(x)[-1], np.sum, inputs=lambda: normal(4096))
+    assert row["status"] == "ok", row
+
+
+def test_given_tolerances_replace_the_usual_ones():
+    options = {"inputs": matrices, "outputs": [2]}
+    assert row_of(in_half_precision, product, rtol=0.01, **options)["status"] == "ok"
+    close = row_of(
+        lambda x: x + 1e-6, lambda x: x + 0, inputs=lambda: normal(99), rtol=0, atol=1e-7
+    )
+    assert "atol=1e-07" in close["message"]
+
+
+def test_an_output_that_is_an_input_too_is_not_poisoned():
+    def add(x, y):
+        y += x
+
+    pair = {"inputs": lambda: (normal(99), normal(99)), "outputs": [1]}
+    assert row_of(lambda x, y: np.add(x, y, out=y), add, **pair)["status"] == "ok"
+
+
+def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
+    def keys():
+        return random.integers(0, 10**6, 999)
+
+    assert row_of(lambda x: np.sort(x) | 1, np.sort, inputs=keys)["status"] == "wrong"
+    table = compare({"f": lambda x: np.tanh(abs(x) + 20)}, inputs=lambda: normal(99))
+    assert "hardly depends" in str(table)
+
+
+def test_a_function_that_raises_costs_its_row_and_a_mistake_in_inputs_gets_through():
+    def broken(x):
+        raise MemoryError("<no room>")
+
+    functions = {"a": np.negative, "b": broken, "c": lambda x: -x}
+    table = compare(functions, inputs=lambda: normal(9))
+    assert [row["status"] for row in table] == ["ok", "failed", "ok"]
+    assert "MemoryError: &lt;no room&gt;" in table._repr_html_()
+    rows = compare({"b": broken, "a": np.negative}, inputs=lambda: normal(9)).rows
+    assert "the baseline, which is the reference, raised" in rows[1]["message"]
+    rows = compare({"b": broken, "a": np.abs}, inputs=lambda: normal(9), reference=np.abs).rows
+    assert (rows[1]["status"], rows[1]["speedup"]) == ("ok", None)
+    with pytest.raises(ZeroDivisionError):
+        compare(functions, inputs=lambda: 1 / 0)
+    with pytest.raises(kerf.Error, match="outputs="):
+        compare({"a": product}, inputs=matrices)
+
+
+@pytest.fixture(scope="module")
+def on_device(kernels):
+    def spun(turns):
+        def function(x):
+            kernels.spin_kernel(kernels.queue, x.shape, None, x.data, 0)
+            scratch = x.copy()
+            kernels.spin_kernel(kernels.queue, x.shape, None, scratch.data, turns)
+            return x * 2
+
+        return function
+
+    return spun, lambda n: cla.to_device(kernels.queue, normal(n))
+
+
+def test_the_table_has_each_point_and_goes_into_pandas_and_a_plot(on_device):
+    spun, inputs = on_device
+    table = kerf.compare(
+        {"slow": spun(20_000), "fast": spun(1)},
+        inputs=inputs,
+        axes={"n": [256, 512]},
+        bytes=lambda n: 8 * n,
+        flops=1e6,
+    )
+    frame = pandas.DataFrame(table)
+    assert list(frame["name"]) == ["slow", "fast"] * 2 and list(frame["n"]) == [256, 256, 512, 512]
+    assert set(frame["clock"]) == {"device"} and set(frame["error"]) == {0}
+    fast = table.rows[1]
+    assert fast["speedup_low"] <= fast["speedup"] <= fast["speedup_high"] and fast["speedup"] > 2
+    assert fast["gb_per_s"] == pytest.approx(2048 / fast["time_ns"])
+    assert table.means["fast"] == pytest.approx((fast["speedup"] * frame["speedup"][3]) ** 0.5)
+    assert all(word in str(pickle.loads(pickle.dumps(table))) for word in ("TFLOP/s", "geometric"))
+    assert [len(line.get_ydata()) for line in table.plot().axes[0].lines] == [2, 2]
+
+
+def test_work_on_the_host_or_left_on_another_queue_is_not_ok(kernels):
+    queue, other = kernels.queue, cl.CommandQueue(kernels.queue.context)
+
+    def honest(x, out):
+        out[:] = x * 2
+
+    def on_host(x, out):
+        out.set(x.get() * 2)
+
+    def elsewhere(x, out):
+        doubled, gate = x * 2, cl.UserEvent(queue.context)
+        queue.finish()
+        cl.enqueue_copy(other, out.data, doubled.data, wait_for=[gate])
+        other.flush()
+        threading.Timer(0.3, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+
+    def inputs():
+        return cla.to_device(queue, normal(64)), cla.empty(queue, 64, np.float32)
+
+    rows = compare({"a": honest, "b": on_host, "c": elsewhere}, inputs=inputs, outputs=[1]).rows
+    assert [row["status"] for row in rows] == ["ok", "failed", "wrong"]
+    assert "to the host and back" in rows[1]["message"]
+    assert "before a wait for other streams" in rows[2]["message"]
+
+
+CASE_FILE = """
+    import os, time
+    import numpy as np, pyopencl.array as cla
+    import kerf
+
+    @kerf.case("double", n=[64, 128])
+    def double(state, n):
+        state.compare(
+            {"times": lambda x: x * 2, "plus": lambda x: x + x, "wrong": lambda x: x * 3, MORE},
+            inputs=lambda n: cla.to_device(state.queue, np.random.randn(n).astype("f")),
+            bytes=lambda n: 8 * n,
+        )
+
+    @kerf.case("other", n=range(9))
+    def other(state, n):
+        state.needs("cuda")
+        state.measure(print)
+"""
+
+
+def test_a_case_file_gives_each_function_a_case_and_a_crash_costs_one(project):
+    project.write("c.py", CASE_FILE.replace("MORE", '"crash": lambda x: os.abort()'))
+    results = project.run("c.py", "--filter", "n:64", status=3)
+    statuses = {"times": "ok", "plus": "ok", "wrong": "wrong", "crash": "crashed"}
+    assert {k: v["status"] for k, v in results.items()} == {
+        f"double/n:64/impl:{name}": status for name, status in statuses.items()
+    }
+    assert results["double/n:64/impl:plus"]["verified"]
+    assert list(project.run("c.py", "--param", "impl=plus", "--filter", "128")) == [
+        "double/n:128/impl:plus"
+    ]
+    text = project.call("kerf", "run", "c.py", "--launches", 2, "--concurrent", status=3)
+    assert "speed-up" in text and "geometric mean  plus" in text
+    assert text.count("skipped") == 1 and "9 cases" in text
+
+
+def test_a_function_is_paired_with_its_old_build_and_may_not_vanish(project):
+    def night(more, status):
+        project.write("c.py", CASE_FILE.replace("MORE", more))
+        words = ["run", "c.py", "--compare", "--filter", "64/impl:last", "--launches", 7]
+        return project.kerf(*words, status=status)["comparisons"][0]
+
+    night('"last": lambda x: x * 2', 0)
+    slower = night('"last": lambda x: [x * 2 for _ in range(100)][0]', 1)
+    assert (slower["verdict"], slower["basis"]) == ("regression", "pairs")
+    project.write("c.py", CASE_FILE.replace("MORE", ""))
+    words = ["run", "c.py", "--compare", "--filter", "64/impl:(last|plus)"]
+    assert "missing" in [each["verdict"] for each in project.kerf(*words, status=3)["comparisons"]]
+
+
+def test_the_fixture_shows_what_it_measured_and_stores_it(project):
+    project.write(
+        "test_it.py",
+        """
+        import time
+        import numpy as np
+
+        def test_slower(kerf_bench):
+            found = kerf_bench.ab(lambda: None, lambda: time.sleep(0.002), budget=0)
+            assert found.verdict != "regression"
+
+        def test_table(kerf_bench):
+            kerf_bench.time(lambda: None)
+            kerf_bench.compare({"a": np.abs}, inputs=lambda n: np.random.randn(n), axes={"n": [9]})
+        """,
+    )
+    out = project.call("pytest", "--kerf-db", "kerf.db", status=1)
+    assert "kerf measured" in out and "times as long" in out
+    assert [each["case"] for each in project.kerf("show")["results"]] == [
+        "test_it.py::test_slower/old",
+        "test_it.py::test_slower/new",
+        "test_it.py::test_table",
+        "test_it.py::test_table/n:9/impl:a",
+    ]
+    project.call("pytest", "--kerf-db", "kerf.db", "-k", "table")
+    rows = kerf.open(project.folder / "kerf.db").comparisons()
+    assert len({each["case"] for each in rows}) == 2 and all(each["base"] for each in rows)
