@@ -185,12 +185,14 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
                  ">of peak", ">GFLOP/s", "bound", "note"});
     const KernelRows kernels(results, device);
     // A file for one back end has a skipped row for each of its cases on the other.
-    static constexpr std::size_t most_skipped_alike = 3;
+    constexpr std::size_t most_skipped_alike = 3;
     std::map<std::string, std::size_t> skipped;
     for (const Result& result : results) {
       if (result.device == device && result.status == Status::skipped) ++skipped[result.message];
     }
-    std::erase_if(skipped, [](const auto& entry) { return entry.second <= most_skipped_alike; });
+    std::erase_if(skipped, [](const std::pair<const std::string, std::size_t>& entry) {
+      return entry.second <= most_skipped_alike;
+    });
     for (const Result& result : results) {
       if (result.device == device &&
           !(result.status == Status::skipped && skipped.contains(result.message)) &&
