@@ -1,4 +1,4 @@
--- kerf's database, format version 2. This file is its one definition: kerf embeds it.
+-- kerf's database, format version 3. This file is its one definition: kerf embeds it.
 --
 -- PRAGMA application_id is 0x6b657266 ("kerf") and PRAGMA user_version is the format version.
 -- Times are in nanoseconds, dates in UTC, and all text is valid UTF-8. Programs should read the
@@ -128,7 +128,7 @@ CREATE TABLE results (
   case_id    INTEGER NOT NULL REFERENCES cases,
   device_id  INTEGER NOT NULL REFERENCES devices,
   driver_id  INTEGER NOT NULL REFERENCES drivers,
-  side       TEXT NOT NULL,     -- a or b in an ab run, else ''
+  side       TEXT NOT NULL,     -- a, b, ... in an ab run, else ''
   source     TEXT NOT NULL,     -- the SOURCE argument that held the case
   status     TEXT NOT NULL,     -- ok, skipped, wrong, failed, crashed or timeout
   message    TEXT NOT NULL,     -- why it is not ok; or else its warnings, one a line
@@ -174,6 +174,12 @@ CREATE TABLE launches (
   span_ns      REAL,
   wall_ns      REAL,
   enqueue_ns   REAL,
+  -- Where the sides of an ab run, or the drivers of a device, took turns: each time over the first
+  -- one's, as the median over the turns.
+  device_ratio  REAL,
+  span_ratio    REAL,
+  wall_ratio    REAL,
+  enqueue_ratio REAL,
   PRIMARY KEY (result_id, number)
 ) STRICT, WITHOUT ROWID;
 
@@ -219,7 +225,8 @@ CREATE TABLE acceptances (
   run_id      INTEGER NOT NULL REFERENCES runs ON UPDATE CASCADE,  -- its testbed is the series'
   restarts    INTEGER NOT NULL,  -- 1: the baseline starts afresh here; 0: they were only noise
   reason      TEXT NOT NULL,
-  accepted_at TEXT NOT NULL
+  accepted_at TEXT NOT NULL,
+  undone_at   TEXT               -- by `kerf accept --undo`
 ) STRICT;
 
 CREATE INDEX acceptances_by_series ON acceptances (case_name, device_name);
@@ -229,8 +236,20 @@ CREATE TABLE renames (
   old_name    TEXT PRIMARY KEY,
   new_name    TEXT NOT NULL,
   reason      TEXT NOT NULL,
-  accepted_at TEXT NOT NULL
+  accepted_at TEXT NOT NULL,
+  undone_at   TEXT               -- by `kerf accept --undo`
 ) STRICT;
+
+-- `kerf withdraw`, with a row for each shard of the run. It needs no run_id, so any merge keeps it.
+CREATE TABLE withdrawals (
+  run_key    TEXT NOT NULL,
+  started_at TEXT NOT NULL,
+  testbed    TEXT NOT NULL,
+  stands     INTEGER NOT NULL,  -- 0 after `kerf withdraw --undo`
+  reason     TEXT NOT NULL,
+  decided_at TEXT NOT NULL,
+  PRIMARY KEY (run_key, started_at, testbed)
+) STRICT, WITHOUT ROWID;
 
 -- What the nightly gate has flagged. Until it is accepted, it stays out of every baseline.
 CREATE TABLE regressions (
@@ -349,12 +368,22 @@ CREATE VIEW latest_view AS
 SELECT * FROM result_view
 WHERE run_id = (SELECT id FROM runs ORDER BY started_at DESC, id DESC LIMIT 1);
 
+-- The runs that are withdrawn.
+CREATE VIEW withdrawn_view AS
+SELECT runs.id AS run_id, reason, max(decided_at) AS withdrawn_at
+FROM withdrawals AS w
+JOIN runs ON runs.key = w.run_key
+WHERE stands AND ((w.started_at, w.testbed) = (runs.started_at, runs.testbed)
+                  OR w.started_at IN (SELECT started_at FROM run_parts WHERE run_id = runs.id))
+GROUP BY runs.id;
+
 -- The times that count as history, on every branch.
 CREATE VIEW history_view AS
 SELECT case_name, device, testbed, run_id, started_at, commit_hash, branch, driver_version, clock,
        time_ns, enqueue_ns
 FROM result_view
-WHERE status = 'ok' AND complete AND in_history;
+WHERE status = 'ok' AND complete AND in_history
+  AND run_id NOT IN (SELECT run_id FROM withdrawn_view);
 
 -- The rest go with result_view by `USING (result_id)`.
 

@@ -10,8 +10,8 @@ build_packages=(
   ocl-icd-opencl-dev opencl-clhpp-headers
 )
 test_packages=(
-  bsdutils ccache cmark-gfm dpkg-dev file fish git groff-base libclblast-dev libgmock-dev libgtest-dev
-  librapidcheck-dev libvkfft-dev libxml2-utils mesa-opencl-icd pocl-opencl-icd
+  bsdutils ccache cmark-gfm dpkg-dev file fish git groff-base jq libclblast-dev libgmock-dev
+  libgtest-dev librapidcheck-dev libvkfft-dev libxml2-utils mesa-opencl-icd pocl-opencl-icd
   python3-dev python3-jsonschema python3-venv python3-yaml sqlite3 util-linux zsh
 )
 # Ubuntu has Chromium only as a snap, so there the tests of the report's page are skipped.

@@ -1,5 +1,6 @@
 # Copy to .github/workflows/. It needs a runner with a GPU and with kerf installed, and plugins in
-# benchmarks/, such as `kerf new benchmarks` makes. Set runs-on and DEVICE.
+# benchmarks/, such as `kerf new benchmarks` makes. Set runs-on and DEVICE. The repository's variables
+# KERF_PAGE and KERF_ISSUE, set to true, switch on the last two jobs.
 name: kerf nightly
 
 on:
@@ -68,7 +69,8 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           kerf report --run "$NIGHT" --out kerf.html
-          kerf compare --run "$NIGHT" --format markdown >> "$GITHUB_STEP_SUMMARY"
+          kerf compare --run "$NIGHT" --format markdown > kerf.md || test -s kerf.md
+          cat kerf.md >> "$GITHUB_STEP_SUMMARY"
 
       # This also undoes a write that a cancelled job left half done.
       - name: Prune
@@ -97,3 +99,66 @@ jobs:
             kerf.html
             kerf.db
             kerf.db.builds
+
+      - name: Hand the report to the other jobs
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: kerf-report
+          overwrite: true
+          retention-days: 1
+          path: |
+            kerf.html
+            kerf.md
+
+  # The page shows your kernels' diffs, and GitHub Pages is public even for most private
+  # repositories. In the settings of Pages, choose GitHub Actions as the source.
+  page:
+    needs: nightly
+    if: ${{ !cancelled() && vars.KERF_PAGE == 'true' }}
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: kerf-report
+      - run: mkdir site && mv kerf.html site/index.html
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+      - id: deploy
+        uses: actions/deploy-pages@v4
+
+  # One issue stands for all red nights in a row, and a green night closes it.
+  issue:
+    needs: nightly
+    if: ${{ !cancelled() && vars.KERF_ISSUE == 'true' }}
+    runs-on: ubuntu-latest
+    permissions:
+      issues: write
+    steps:
+      - uses: actions/download-artifact@v4
+        continue-on-error: true # a night that broke early has no report
+        with:
+          name: kerf-report
+      - env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+          RESULT: ${{ needs.nightly.result }}
+          LOG: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: |
+          gh label create kerf-nightly --force
+          open=$(gh issue list --label kerf-nightly --json number --jq '.[0].number // empty')
+          printf '\n[The log of this night](%s)\n' "$LOG" >> kerf.md
+          if [ "$RESULT" = success ]; then
+            test -z "$open" || gh issue close "$open" --comment "The night is green: $LOG"
+          elif [ -n "$open" ]; then
+            gh issue edit "$open" --body-file kerf.md
+          else
+            gh issue create --label kerf-nightly --title "The kerf night is red" --body-file kerf.md
+          fi

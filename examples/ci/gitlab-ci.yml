@@ -1,6 +1,6 @@
 # Include this in .gitlab-ci.yml, and add a nightly pipeline schedule. It needs a runner with a GPU
 # and with kerf installed, and plugins in benchmarks/, such as `kerf new benchmarks` makes. Set tags
-# and DEVICE.
+# and DEVICE. The variables KERF_PAGE and KERF_ISSUE_TOKEN switch on the jobs pages and kerf-issue.
 
 kerf-nightly:
   # A cache stays on its runner. So these must name one runner, or several with a distributed cache.
@@ -40,11 +40,12 @@ kerf-nightly:
     - kerf prune --yes
     - kerf report --run "night-$CI_JOB_ID" --out kerf.html
     - kerf compare --run "night-$CI_JOB_ID" --format junit > kerf.xml || test -s kerf.xml
+    - kerf compare --run "night-$CI_JOB_ID" --format markdown > kerf.md || test -s kerf.md
   artifacts:
     when: always
     expire_in: 30 days
     # A cache may be lost, so this is the backup.
-    paths: [kerf.html, kerf.status, kerf.db, kerf.db.builds]
+    paths: [kerf.html, kerf.md, kerf.status, kerf.db, kerf.db.builds]
     reports:
       junit: kerf.xml
 
@@ -56,6 +57,42 @@ kerf-verdict:
   script:
     - echo "The verdicts are in the log of kerf-nightly and in the test tab."
     - exit "$(cat kerf.status)"
+
+# The page shows your kernels' diffs, so see who may read the project's Pages.
+pages:
+  tags: [gpu]
+  rules:
+    - if: $KERF_PAGE == "true" && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")
+  needs: [kerf-nightly]
+  script:
+    - mkdir -p public
+    - cp kerf.html public/index.html
+  artifacts:
+    paths: [public]
+
+# One issue stands for all red nights in a row, and a green night closes it. It needs curl and jq,
+# and a project access token with the scope api.
+kerf-issue:
+  tags: [gpu]
+  rules:
+    - if: $KERF_ISSUE_TOKEN && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")
+      when: always
+  needs: [kerf-nightly]
+  script:
+    - |
+      issues=$CI_API_V4_URL/projects/$CI_PROJECT_ID/issues
+      api() { printf 'PRIVATE-TOKEN: %s' "$KERF_ISSUE_TOKEN" | curl -fsS --header @- "$@"; }
+      api --output open.json "$issues?labels=kerf-nightly&state=opened"
+      open=$(jq -r '.[0].iid // empty' open.json)
+      printf '\n[The log of this night](%s)\n' "$CI_PIPELINE_URL" >> kerf.md
+      if grep -qsx 0 kerf.status; then
+        test -z "$open" || api -X PUT "$issues/$open" -d state_event=close
+      elif [ -n "$open" ]; then
+        api -X PUT "$issues/$open" --data-urlencode description@kerf.md
+      else
+        api "$issues" -d labels=kerf-nightly -d title=The+kerf+night+is+red \
+          --data-urlencode description@kerf.md
+      fi
 
 kerf-merge-request:
   tags: [gpu]

@@ -9,6 +9,8 @@
 namespace kerf {
 
 inline constexpr const char* source_hash_key = "source_hash";
+inline constexpr const char* driver_build_key = "driver_build";
+inline constexpr const char* icd_key = "icd";  // the file that --icd has named
 inline constexpr std::string_view variable_prefix = "env.";
 
 // Of the kernels that kerf has compiled for the result; empty if it has seen none.
@@ -20,7 +22,7 @@ bool ran_in_virtual_machine(const Run& run);
 // device or a cache.
 std::map<std::string, std::string> driver_settings(const Result& result);
 
-// Whether it is a change of the driver's version, its compiler or its settings.
+// Whether it is a change of the driver's version or build, its compiler or its settings.
 bool is_driver_change(const ContextChange& change);
 
 std::vector<ContextChange> context_changes(const Run& base_run, const Result& base,

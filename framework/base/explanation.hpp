@@ -24,6 +24,7 @@ struct Explanation {
   Run run;
   std::string summary;  // one sentence on the likeliest cause
   std::string source_diff;
+  std::string own_diff;                     // its hunks that can have reached the timed kernels
   std::vector<std::string> changed_files;   // of the build, that have no diff
   std::vector<ContextChange> code_changes;  // build options, grids and scalars
   std::vector<ContextChange> driver_changes;

@@ -17,6 +17,7 @@ inline constexpr std::size_t kernels_in_program = 10'000;  // more count only in
 inline constexpr std::size_t commands_in_callback = 1'000'000;
 inline constexpr std::size_t samples_in_launch = 100'000;
 inline constexpr std::size_t launches_of_case = 100'000;
+inline constexpr std::size_t sides = 26;                             // drivers in one comparison
 inline constexpr std::size_t message_bytes = std::size_t{64} << 20;  // from a worker
 inline constexpr std::size_t policy_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t policy_rules = 10'000;

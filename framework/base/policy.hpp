@@ -1,6 +1,7 @@
 // Which metrics are judged, against what threshold, and which verdicts are muted.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Policy {
   std::optional<std::string> main_branch;
   bool fail_on_suspects = false;
   std::vector<Rule> rules;  // a later one wins
+  // From old names to new. Two that end in a slash stand for all cases under those names.
+  std::map<std::string, std::string> renames;
 };
 
 struct Terms {

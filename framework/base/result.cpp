@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/order_statistics.hpp"
+#include "base/verdict.hpp"
 
 namespace kerf {
 namespace {
@@ -76,6 +77,27 @@ std::vector<double> launch_times(const Result& result) {
     if (const auto time = time_on(result.clock, launch.medians)) times.push_back(*time);
   }
   return times;
+}
+
+Times ratio_of(const Times& a, const Times& b) {
+  Times ratio;
+  for (const auto time : each_time) {
+    if (a.*time > 0.0 && b.*time > 0.0) ratio.*time = *(b.*time) / *(a.*time);
+  }
+  return ratio;
+}
+
+std::vector<Times> ratios_between(const Result& base, const Result& other) {
+  std::vector<Times> all;
+  std::vector<Times> confirming;
+  for (std::size_t at = 0; at < std::min(base.launches.size(), other.launches.size()); ++at) {
+    const Launch& a = base.launches[at];
+    const Launch& b = other.launches[at];
+    const bool took_turns = time_on(base.clock, a.ratio) && time_on(other.clock, b.ratio);
+    all.push_back(took_turns ? ratio_of(a.ratio, b.ratio) : ratio_of(a.medians, b.medians));
+    if (took_turns && b.confirmation) confirming.push_back(all.back());
+  }
+  return confirming.size() >= fewest_pairs ? confirming : all;
 }
 
 std::vector<Metric> median_metrics(const Result& result) {

@@ -1,6 +1,7 @@
 // A result: one case on one device under one driver in one run, and the figures that follow.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,14 +14,26 @@
 #include "base/case.hpp"
 #include "base/device.hpp"
 #include "base/launch.hpp"
+#include "base/limits.hpp"
 #include "base/status.hpp"
 
 namespace kerf {
 
-// Only `kerf ab` has sides.
-enum class Side { only, a, b };
+// Only `kerf ab` has sides. A comparison of drivers has further ones, from c on.
+enum class Side : std::size_t { only, a, b };
 
-constexpr auto spellings(Side /*tag*/) { return std::to_array<std::string_view>({"", "a", "b"}); }
+constexpr auto spellings(Side /*tag*/) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  std::array<std::string_view, limits::sides + 1> words;
+  for (std::size_t at = 0; at < limits::sides; ++at) words.at(at + 1) = letters.substr(at, 1);
+  return words;
+}
+
+// From 0, for a.
+inline std::size_t position_of(Side side) {
+  return std::max<std::size_t>(static_cast<std::size_t>(side), 1) - 1;
+}
+inline Side side_at(std::size_t position) { return Side{position + 1}; }
 
 // What remains of a launch once its samples are stored.
 struct Launch {
@@ -30,6 +43,7 @@ struct Launch {
   std::size_t throttled = 0;  // samples taken while the card held its clocks down
   bool confirmation = false;  // added because the case looked like a regression
   std::vector<Metric> metrics;
+  Times ratio;  // over the first of the stored results that it took turns with
   bool operator==(const Launch&) const = default;
 };
 
@@ -76,6 +90,13 @@ Times medians_of(const Result& result);
 
 // The launches' medians of the headline time.
 std::vector<double> launch_times(const Result& result);
+
+// Each time of `b` over that of `a`, where both have it.
+Times ratio_of(const Times& a, const Times& b);
+
+// Those of `other` over `base`, for each launch of two results of one run. The launches of one
+// number took turns, or else were made in one round. Enough confirming launches count alone.
+std::vector<Times> ratios_between(const Result& base, const Result& other);
 
 // Each metric's median over the launches.
 std::vector<Metric> median_metrics(const Result& result);

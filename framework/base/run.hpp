@@ -52,7 +52,8 @@ struct Run {
   Selection selection;
   Context context;
   std::vector<Fault> faults;
-  TimeSpent spent;  // once it is complete
+  TimeSpent spent;                       // once it is complete
+  std::optional<std::string> withdrawn;  // why; the reason may be empty
   bool operator==(const Run&) const = default;
 };
 
@@ -70,15 +71,24 @@ inline constexpr const char* default_branch_key = "default_branch";
 inline constexpr const char* checkout_key = "checkout";
 inline constexpr const char* uncommitted_key = "uncommitted_changes";
 inline constexpr const char* method_key = "method";
+inline constexpr const char* host_key = "host";
+inline constexpr const char* commit_pages_key = "commit_pages";  // an address, which a hash ends
+// Of an `ab` run whose sides have one source and differ in nothing but their driver or back end.
+inline constexpr const char* sides_key = "sides";
+inline constexpr const char* of_drivers = "drivers";  // of one device
+inline constexpr const char* of_devices = "devices";
 
 // To be raised when kerf comes to measure in a way that moves figures.
 inline constexpr const char* present_method = "2";
 
-// Empty for the first, and for imports.
-inline std::string_view method_of(const Run& run) {
-  const auto found = run.context.find(method_key);
-  return found == run.context.end() ? std::string_view() : found->second;
+// Empty if there is none.
+inline std::string_view value_in(const Context& context, const std::string& key) {
+  const auto found = context.find(key);
+  return found == context.end() ? std::string_view() : found->second;
 }
+
+// Empty for the first, and for imports.
+inline std::string_view method_of(const Run& run) { return value_in(run.context, method_key); }
 
 // The values of the latter, for a run that has no branch and yet is not the main branch's own.
 // Each has a space, as no branch can.

@@ -13,7 +13,7 @@ configure_file(${KERF_CHART_JS} chart_library.js COPYONLY)
 set(scripts
   dom.js format.js data.js route.js table.js widgets.js charts.js history_chart.js launches.js
   changes_view.js cases_view.js matrix_view.js sweep_view.js roofline_view.js tuning_view.js
-  case_view.js main.js)
+  explanation.js case_view.js main.js)
 list(TRANSFORM scripts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
 add_custom_command(OUTPUT page.js COMMAND ${CMAKE_COMMAND} -E cat ${scripts} > page.js
                    DEPENDS ${scripts} VERBATIM)

@@ -4,6 +4,7 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/json_values.hpp"
+#include "report/qualification.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"
 #include "report/views/best_settings.hpp"
@@ -27,6 +28,9 @@ Json of_run(const Run& run) {
           {"started_at", run.started_at},
           {"complete", run.complete},
           {"in_history", run.in_history},
+          {"withdrawn", or_null(run.withdrawn)},
+          {"host", run.context.contains(host_key) ? Json(run.context.at(host_key)) : Json()},
+          {"uncommitted_changes", run.context.contains(uncommitted_key)},
           {"commit", or_null(run.commit)},
           {"branch", or_null(run.branch)},
           {"testbed", run.testbed},
@@ -163,6 +167,34 @@ Json of_comparison(const Comparison& each) {
            })}};
 }
 
+Json of_drivers_in(const Qualification& found) {
+  Json drivers = Json::array();
+  for (std::size_t at = 0; at < found.drivers.size(); ++at) {
+    const auto advice = at == 0 ? std::nullopt : std::optional(advice_on(found, at));
+    Json verdicts = Json::array();
+    Json steps = Json::array();
+    for (const QualifiedCase& own : found.cases) {
+      for (auto [all, list] : {std::pair{&own.verdicts, &verdicts}, {&own.steps, &steps}}) {
+        for (const DriverVerdict& each : *all) {
+          if (each.to != at) continue;
+          list->push_back(of_comparison(each));
+          list->back().update(
+              {{"base_side", to_string(side_at(each.from))},
+               {"reproducer", own.reproducer.empty() ? Json() : Json(own.reproducer)}});
+        }
+      }
+    }
+    drivers.push_back({{"side", to_string(side_at(at))},
+                       {"driver_version", found.drivers[at].version},
+                       {"icd", found.drivers[at].file},
+                       {"advice", advice ? Json(to_string(advice->counsel)) : Json()},
+                       {"summary", advice ? advice->sentences : ""},
+                       {"comparisons", verdicts},
+                       {"steps", steps}});
+  }
+  return drivers;
+}
+
 Json of_series_without_points(const SeriesHistory& series) {
   const auto of_step = [](const SeriesChange& change) {
     return Json{{"run", change.run},
@@ -262,6 +294,7 @@ std::string run_json(const RunDocument& document) {
     object["best"] = array_of(best_settings(*document.results), of_best);
   }
   if (document.comparisons) object["comparisons"] = array_of(*document.comparisons, of_comparison);
+  if (document.drivers != nullptr) object["drivers"] = of_drivers_in(*document.drivers);
   return dump(object);
 }
 

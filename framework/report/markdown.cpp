@@ -11,6 +11,7 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/explanations.hpp"
+#include "report/qualification.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"
@@ -107,6 +108,11 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
   for (const std::string& line : split(trimmed(document.heading), '\n'))
     page.paragraph(markdown_text(line));
   add_faults(page, *document.run);
+  if (const Qualification* found = document.drivers) {
+    for (std::size_t driver = 1; driver < found->drivers.size(); ++driver)
+      page.verbatim(advice_on(*found, driver).sentences);
+    page.table(findings_table(*found));
+  }
 
   const ComparisonRows rows = worst_first(*document.comparisons);
   std::map<std::string, std::vector<ContextChange>> shared;
@@ -133,6 +139,8 @@ void add_verdicts(Markdown& page, const RunDocument& document) {
               interval_cell(*each), remarks_cell(*each, shared.at(title))});
   }
   page.table(changed);
+  if (const std::string unseen = unseen_text(*document.comparisons); !unseen.empty())
+    page.paragraph(unseen);
   if (const auto commands = bisect_commands(*document.comparisons); !commands.empty()) {
     page.paragraph(bisect_advice);
     page.verbatim(join(commands, "\n") + "\n");

@@ -19,6 +19,7 @@
 #include "page.js.hpp"
 #include "report/explanations.hpp"
 #include "report/json_values.hpp"
+#include "report/qualification.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"
@@ -77,8 +78,6 @@ Json of_history(const SeriesHistory& series) {
     Json& change = object["changes"][step];
     change.erase("context_changes");
     change["also"] = changes_text(series.changes[step].context);
-    change["commit_before"] = short_commit(series.changes[step].commit_before);
-    change["commit_after"] = short_commit(series.changes[step].commit_after);
   }
   std::vector<double> times;
   Json run_steps = Json::array();
@@ -91,6 +90,9 @@ Json of_history(const SeriesHistory& series) {
   object["run_steps"] = std::move(run_steps);
   object["lines"] =
       array_of(series.lines, [&](const PlotLine& line) { return of_line(series, line); });
+  object["broken"] = array_of(series.broken, [](const BrokenNight& night) {
+    return Json{{"run", night.run}, {"status", to_string(night.status)}};
+  });
   object["result"] = points.back().result;
   if (points.size() > 1) object["base_result"] = points[points.size() - 2].result;
   return object;
@@ -120,12 +122,15 @@ void add_verdicts_to(Json& data, std::span<const Comparison> comparisons) {
   }
   data["also_changed"] = std::move(shared);
   data["tally"] = tally_of(comparisons);
+  data["unseen"] = unseen_text(comparisons);
+  data["bisect_advice"] = bisect_advice;
   data["comparisons"] = array_of(rows, [&](const Comparison* each) {
     Json object = of_comparison(*each);
-    for (const char* unshown : {"message", "context_changes", "metric_changes", "detectable",
-                                "basis", "last_good_commit", "first_bad_commit"})
+    for (const char* unshown :
+         {"message", "context_changes", "metric_changes", "detectable", "basis"})
       object.erase(unshown);
     object.update({{"note", notes.at(each)},
+                   {"bisect", bisect_command(*each)},
                    {"stands_out", stands_out(*each)},
                    {"result", each->result},
                    {"base_result", each->base_result}});
@@ -141,12 +146,30 @@ std::string page_data(const Overview& overview) {
             {"heading", overview.heading}};
   data["faults"] = array_of(overview.run.faults, of_fault);
   data["runs"] = array_of(overview.runs, [](const Run& run) {
-    return Json{{"id", run.id}, {"title", run_title(run)}, {"started_at", run.started_at}};
+    return Json{{"id", run.id},
+                {"title", run_title(run)},
+                {"started_at", run.started_at},
+                {"commit", run.commit.value_or("")}};
   });
+  for (const Run& run : overview.runs) {
+    if (run.context.contains(commit_pages_key))
+      data["commit_pages"] = run.context.at(commit_pages_key);
+  }
+  if (const auto& found = overview.drivers) {
+    Json& tried = data["tried_drivers"] = {{"heading", overview.drivers_heading}};
+    for (std::size_t driver = 1; driver < found->drivers.size(); ++driver) {
+      const auto [counsel, sentences] = advice_on(*found, driver);
+      tried["advice"].push_back({{"counsel", to_string(counsel)}, {"text", sentences}});
+    }
+    if (const Table findings = findings_table(*found); findings.rows().size() > 1)
+      tried["findings"] = findings.text();
+  }
   add_verdicts_to(data, overview.comparisons);
-  data["explanations"] = array_of(overview.explanations, [](const Explanation& each) {
+  data["explanations"] = array_of(overview.explanations, [](Explanation each) {
+    each.source_diff.clear();
     return Json{{"result", each.comparison.result},
                 {"summary", each.summary},
+                {"diff", each.own_diff},
                 {"details", explanation_details(each)}};
   });
   data["series"] = array_of(overview.histories, of_history);

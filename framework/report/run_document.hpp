@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/explanation.hpp"
+#include "base/qualification.hpp"
 #include "base/result.hpp"
 #include "base/run.hpp"
 
@@ -19,6 +20,7 @@ struct RunDocument {
   std::string heading;     // whole lines on what the verdicts hold the run against
   bool every_row = false;  // as in comparisons_text
   std::span<const Explanation> explanations;  // for Markdown
+  const Qualification* drivers = nullptr;
 };
 
 std::string run_json(const RunDocument& document);

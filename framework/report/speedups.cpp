@@ -17,13 +17,10 @@ namespace {
 
 std::string times_cell(double factor) { return format_number(factor) + "×"; }
 
-// The launches of one round were made one after the other, and so make a pair.
 std::optional<Speedup> speedup_over(const Result& base, const Result& result, Clock clock) {
   std::vector<double> log_ratios;
-  for (std::size_t at = 0; at < std::min(base.launches.size(), result.launches.size()); ++at) {
-    const auto before = time_on(clock, base.launches[at].medians);
-    const auto after = time_on(clock, result.launches[at].medians);
-    if (before > 0 && after > 0) log_ratios.push_back(std::log(*after / *before));
+  for (const Times& each : ratios_between(base, result)) {
+    if (const auto ratio = time_on(clock, each)) log_ratios.push_back(std::log(*ratio));
   }
   return &base == &result ? Speedup{1} : speedup_of(log_ratios);
 }

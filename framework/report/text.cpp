@@ -168,8 +168,8 @@ std::string cases_text(std::span<const Case> cases) {
 
 std::string runs_text(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts) {
   if (runs.empty()) return "no runs\n";
-  Table table(
-      {">id", "started (UTC)", "kind", "label", "branch", "commit", "testbed", "results", "note"});
+  Table table({">id", "started (UTC)", "kind", "label", "branch", "commit", "host", "testbed",
+               "results", "note"});
   for (const Run& run : runs) {
     std::vector<std::string> tally;
     if (const auto found = counts.find(run.id); found != counts.end()) {
@@ -177,22 +177,33 @@ std::string runs_text(std::span<const Run> runs, const std::map<RunId, StatusCou
         tally.push_back(fmt::format("{} {}", count, to_string(status)));
       }
     }
-    const bool trial = !run.in_history && run.kind != RunKind::ab;
+    std::vector<std::string> notes;
+    if (run.withdrawn)
+      notes.push_back(run.withdrawn->empty() ? "withdrawn" : "withdrawn: " + *run.withdrawn);
+    if (!run.complete) notes.emplace_back("incomplete");
+    if (!run.in_history && run.kind != RunKind::ab) notes.emplace_back("not in history");
+    if (run.context.contains(uncommitted_key)) notes.emplace_back("uncommitted changes");
     table.add({std::to_string(run.id), minute_of(run), to_string(run.kind), run.label.value_or(""),
-               run.branch.value_or(""), short_commit(run.commit), run.testbed, join(tally, ", "),
-               !run.complete ? "incomplete"
-               : trial       ? "not in history"
-                             : ""});
+               run.branch.value_or(""), short_commit(run.commit),
+               std::string(value_in(run.context, host_key)), run.testbed, join(tally, ", "),
+               join(notes, "; ")});
   }
   return table.text();
 }
 
 std::string run_title(const Run& run) {
-  std::vector<std::string> parts{run.label.value_or(""), run.branch.value_or(""),
-                                 short_commit(run.commit), minute_of(run) + " UTC",
-                                 run.complete ? "" : "incomplete"};
+  std::vector<std::string> parts{
+      run.label.value_or(""),  run.branch.value_or(""),          short_commit(run.commit),
+      minute_of(run) + " UTC", run.complete ? "" : "incomplete", run.withdrawn ? "withdrawn" : ""};
   std::erase(parts, "");
   return printable(fmt::format("run {} ({})", run.id, join(parts, ", ")));
+}
+
+std::string ab_heading(const Run& run, const std::optional<Qualification>& drivers) {
+  if (!drivers || drivers->cases.empty()) return run_title(run) + ": side b against side a\n";
+  return fmt::format("{}: {} drivers in turns, against {} on {}\n", run_title(run),
+                     drivers->drivers.size(), printable(drivers->drivers[0].name),
+                     printable(drivers->cases[0].device_name));
 }
 
 std::string advice_text(std::span<const Advice> advice) {
@@ -243,6 +254,8 @@ std::string comparisons_text(std::span<const Comparison> comparisons, bool every
     text += device_text(title, rows, every_row);
   if (const auto commands = bisect_commands(comparisons); !commands.empty())
     text += fmt::format("\n{}\n  {}\n", bisect_advice, join(commands, "\n  "));
+  if (const std::string unseen = unseen_text(comparisons); !unseen.empty())
+    text += "\n" + unseen + "\n";
   return text + fmt::format("\n{}\n", tally_of(comparisons));
 }
 

@@ -10,6 +10,7 @@
 #include "base/advice.hpp"
 #include "base/captured.hpp"
 #include "base/comparison.hpp"
+#include "base/qualification.hpp"
 #include "base/result.hpp"
 #include "base/run.hpp"
 #include "report/table.hpp"
@@ -26,6 +27,9 @@ std::string noise_text(const NoiseReport& report);
 
 // "run 7 (nightly, main, 3f2a9c01de, 2031-01-31 23:59 UTC)", with no line end.
 std::string run_title(const Run& run);
+
+// A line on what the verdicts of `kerf ab` are of.
+std::string ab_heading(const Run& run, const std::optional<Qualification>& drivers);
 
 // The message, the last output and the command to debug it.
 std::string broken_details(const Run& run, const Result& result);

@@ -10,6 +10,7 @@
 
 #include "base/context.hpp"
 #include "base/device.hpp"
+#include "base/order_statistics.hpp"
 #include "base/policy.hpp"
 #include "base/program_cases.hpp"
 #include "base/spelling.hpp"
@@ -25,6 +26,10 @@ constexpr std::array verdict_order{Verdict::broken,      Verdict::missing,      
 
 // Two or three launches can give a bound of 10^20, which says nothing.
 bool is_informative(double ratio) { return ratio > 1e-4 && ratio < 1e4; }
+
+bool is_unclear(const Comparison& each) {
+  return each.verdict == Verdict::inconclusive && each.ratio && !each.cause && !each.suspect;
+}
 
 bool has_commit_range(const Comparison& each) {
   return each.commits.last_good && each.commits.first_bad &&
@@ -49,7 +54,7 @@ const char* sentence_for(Reason::Kind kind) {
     case side_a_broken:
       return "side a is {}: {}";
     case only_on_side_a:
-      return "only side a has it";
+      return "only side a has it; if it has a new name, give that under `renames` in the policy";
     case only_in_base_run:
       return "it is in run {}, but not in run {}";
     case vanished:
@@ -196,7 +201,7 @@ std::string change_cell(const Comparison& each) {
 
 std::string interval_cell(const Comparison& each) {
   if (!each.ratio_low) return "";
-  if (!is_informative(*each.ratio_high / *each.ratio_low)) return "very wide";
+  if (!is_informative(*each.ratio_high / *each.ratio_low)) return very_wide;
   return fmt::format("{} to {}", format_change(*each.ratio_low), format_change(*each.ratio_high));
 }
 
@@ -211,11 +216,8 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
       own, [&](const auto& change) { return std::count(shared.begin(), shared.end(), change); });
   std::vector<std::string> notes{each.cause ? "cause: " + to_string(*each.cause) : "",
                                  commits_text(each), first_line(message_of(each))};
-  if (each.verdict == Verdict::inconclusive && each.ratio && !each.cause && !each.suspect) {
-    notes.push_back(each.detectable && is_informative(*each.detectable)
-                        ? fmt::format("would show {}", format_change(*each.detectable))
-                        : "too few launches to tell");
-  }
+  if (is_unclear(each) && !(each.detectable && is_informative(*each.detectable)))
+    notes.emplace_back("too few launches to tell");
   notes.push_back(changes_text(own));
   for (const MetricChange& moved : each.moved) {
     if (!moved.exact && !each.has_changed()) continue;  // with no change to explain, it is noise
@@ -226,28 +228,50 @@ std::string remarks_cell(const Comparison& each, const std::vector<ContextChange
   return join(notes, "; ");
 }
 
+std::string unseen_text(std::span<const Comparison> comparisons) {
+  std::vector<double> limits;
+  for (const Comparison& each : comparisons) {
+    if (is_unclear(each) && stands_out(each) && each.detectable && is_informative(*each.detectable))
+      limits.push_back(*each.detectable);
+  }
+  if (limits.empty()) return "";
+  const auto percent = [](double factor) {
+    return fmt::format("{:.{}f}%", 100 * (factor - 1), factor < 1.1 ? 1 : 0);
+  };
+  const std::string usual = percent(median(limits));
+  const std::string most = percent(std::ranges::max(limits));
+  return fmt::format(
+      "In the {}, a slowdown of less than about {} was too small to see{}.",
+      limits.size() == 1 ? "inconclusive case" : counted(limits.size(), "inconclusive case"), usual,
+      usual == most ? "" : fmt::format(", and in the noisiest one of less than {}", most));
+}
+
+std::string bisect_command(const Comparison& each) {
+  if (!each.is_red() || !has_commit_range(each) || each.commits.source.empty() ||
+      each.cause.value_or(Cause::code) != Cause::code)
+    return "";
+  std::string flags = each.case_name.ends_with("/cache:cold") ? " --cache cold" : "";
+  if (!each.commits.database.empty()) flags += " --db " + shell_word(each.commits.database);
+  for (const ParamOverride& param : each.commits.params)
+    flags += " --param " + shell_word(to_string(param));
+  if (each.metric == time_metric && each.threshold != Policy().threshold)
+    flags += fmt::format(" --threshold {:.10g}%", 100 * each.threshold);
+  return printable(fmt::format(
+      "kerf bisect {} --good {} --bad {} --filter {} --device {}{} --build COMMAND",
+      typed_source(each.commits.source), shell_word(short_commit(each.commits.last_good)),
+      shell_word(short_commit(each.commits.first_bad)), shell_word(exact_pattern(each.case_name)),
+      shell_word(each.device_name), flags));
+}
+
 std::vector<std::string> bisect_commands(std::span<const Comparison> comparisons) {
   constexpr std::size_t most = 5;
   std::set<std::string> ranges;
   std::vector<std::string> commands;
   for (const Comparison* each : worst_first(comparisons)) {
-    if (!each->is_red() || !has_commit_range(*each) || each->commits.source.empty() ||
-        each->cause.value_or(Cause::code) != Cause::code)
-      continue;
-    const std::string range =
-        fmt::format("kerf bisect {} --good {} --bad {}", typed_source(each->commits.source),
-                    shell_word(short_commit(each->commits.last_good)),
-                    shell_word(short_commit(each->commits.first_bad)));
-    if (commands.size() == most || !ranges.insert(range).second) continue;
-    std::string flags = each->case_name.ends_with("/cache:cold") ? " --cache cold" : "";
-    if (!each->commits.database.empty()) flags += " --db " + shell_word(each->commits.database);
-    for (const ParamOverride& param : each->commits.params)
-      flags += " --param " + shell_word(to_string(param));
-    if (each->metric == time_metric && each->threshold != Policy().threshold)
-      flags += fmt::format(" --threshold {:.10g}%", 100 * each->threshold);
-    commands.push_back(printable(fmt::format("{} --filter {} --device {}{} --build COMMAND", range,
-                                             shell_word(exact_pattern(each->case_name)),
-                                             shell_word(each->device_name), flags)));
+    const std::string command = bisect_command(*each);
+    if (!command.empty() && commands.size() < most &&
+        ranges.insert(each->commits.source + " " + commits_text(*each)).second)
+      commands.push_back(command);
   }
   return commands;
 }

@@ -48,4 +48,12 @@ std::string tally_of(std::span<const Comparison> comparisons);
 // Its reasons, as sentences.
 std::string message_of(const Comparison& each);
 
+inline constexpr const char* very_wide = "very wide";  // an interval that says nothing
+
+// For one regression; empty if it has no range of commits to search.
+std::string bisect_command(const Comparison& each);
+
+// A sentence on the slowdowns that the inconclusive cases could not have shown, or nothing.
+std::string unseen_text(std::span<const Comparison> comparisons);
+
 }  // namespace kerf

@@ -17,10 +17,11 @@ bool wants_more(const StoppingRule& rule, std::size_t count, const SidesAt& side
   return false;
 }
 
-// The default keeps a night within about three times a plain run.
 Nanoseconds time_for_more(const StoppingRule& rule, Nanoseconds taken) {
-  return rule.budget ? *rule.budget - taken
-                     : std::max<Nanoseconds>(taken / 3, std::chrono::seconds(4));
+  return rule.budget
+             ? *rule.budget - taken
+             : std::max<Nanoseconds>(std::chrono::round<Nanoseconds>(taken * rule.share_for_more),
+                                     std::chrono::seconds(4));
 }
 
 }  // namespace

@@ -14,10 +14,11 @@ struct StoppingRule {
   std::size_t most = most_pairs;
   // In between, a case goes on while this holds for any side against the first.
   std::function<bool(const Sides&)> is_open;
-  // No launch beyond the fewest starts after it. Without one, they get a third as long again.
+  // No launch beyond the fewest starts after it. Without one, they get a share of those ones' time.
   std::optional<Nanoseconds> budget;
-  Deadline deadline;  // in place of that
-  bool exact = true;  // the fewest are made even past the deadline
+  double share_for_more = 1.0 / 3;  // which keeps a night within about three times a plain run
+  Deadline deadline;                // in place of that
+  bool exact = true;                // the fewest are made even past the deadline
 
   // If this is set, a case whose schedule allows it is first compared in one process for each side,
   // from `fewest_in_one_process` on. Something that such a process has drawn for life, such as an

@@ -50,7 +50,8 @@ DriverReport finish_probe(const Probe& probe, const Driver& driver, Nanoseconds 
       report.targets.push_back({.driver = driver,
                                 .environment = probe->environment,
                                 .device = device,
-                                .listed_by = device.type == DeviceType::gpu ? probe : nullptr});
+                                .listed_by = device.type == DeviceType::gpu ? probe : nullptr,
+                                .driver_build = list.driver_build});
     if (std::ranges::count(list.devices, DeviceType::gpu, &Device::type) == 0)
       probe->worker->dismiss();
     report.why_unusable = list.why_unusable;

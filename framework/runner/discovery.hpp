@@ -33,6 +33,7 @@ struct Target {
   bool is_host = false;  // this machine as a whole, for the cases that need no device
   std::string folder;    // where its workers start, if not in the working folder
   std::shared_ptr<ListingWorker> listed_by;  // may be null
+  std::string driver_build;
 };
 
 Fault fault_of(std::string subject, const WorkerFault& fault, bool fails_run);

@@ -123,6 +123,7 @@ struct JobGroup {
   SideRatios ratios;
   bool last_goes_on_alone =
       false;                      // afterwards, so that it has not failed if it gets no launch here
+  bool are_peers = false;         // none is the base, so the others go on if the first breaks
   bool has_kept_workers = false;  // some of its launches shared their processes
 
   // One side against the first.

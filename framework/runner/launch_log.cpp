@@ -48,16 +48,19 @@ bool LaunchLog::add(JobGroup& group, GroupAttempt made) {
     note_pass(*group.jobs[side], attempt);
     const bool added = absorb(result, attempt, drops_throttled_);
     if (added) result.launches.back().confirmation = schedule_.confirmation;
+    // A night's old side is not stored, so a ratio to it would pair with nothing.
+    if (added && made.size() > 1 && (group.are_peers || result.side != Side::only))
+      result.launches.back().ratio = attempt.ratio;
     if (added && result.launches.size() == 1) {
       if (const std::string doubt = why_impossible(result); !doubt.empty())
         add_warning(result, doubt);
     }
     tell(result, added ? attempt.samples : std::vector<Times>());
-    if (!added || (side > 0 && gained == 0)) continue;
+    if (!added || (side > 0 && gained == 0 && !group.are_peers)) continue;
     ++gained;
     if (side > 0) group.ratios[side].push_back(attempt.ratio);
   }
-  return gained >= std::min<std::size_t>(made.size(), 2);
+  return gained >= (group.are_peers ? 1 : std::min<std::size_t>(made.size(), 2));
 }
 
 void LaunchLog::tell(const Result& result, const std::vector<Times>& samples) {

@@ -1,10 +1,12 @@
 #include "runner/plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <utility>
 
 #include "base/compared_cases.hpp"
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
 #include "base/system/files.hpp"
@@ -82,7 +84,8 @@ Context target_context(const Target& target) {
   const Card& card = target.device.card;
   if (card.is_known()) context["card"] = trimmed(card.pci + " " + card.uuid);
   context["driver_library"] = target.driver.library;
-  if (target.driver.origin == Driver::Origin::asked_for) context["icd"] = target.driver.file;
+  context[driver_build_key] = target.driver_build;
+  if (target.driver.origin == Driver::Origin::asked_for) context[icd_key] = target.driver.file;
   return context;
 }
 
@@ -91,6 +94,18 @@ Context target_context(const Target& target) {
 std::vector<JobGroup> Plan::groups() {
   std::vector<JobGroup> groups;
   for (Job& job : jobs) groups.push_back({{&job}});
+  return groups;
+}
+
+std::vector<JobGroup> Plan::groups_by_device() {
+  std::vector<JobGroup> groups;
+  std::map<std::pair<std::string, std::string>, std::size_t> positions;
+  for (Job& job : jobs) {
+    const auto [position, fresh] = positions.try_emplace(
+        {device_name(job.target->device.id), job.result.definition.name}, groups.size());
+    if (fresh) groups.push_back({.are_peers = true});
+    groups[position->second].jobs.push_back(&job);
+  }
   return groups;
 }
 

@@ -20,6 +20,8 @@ struct Plan {
 
   // Each job in a group of its own.
   std::vector<JobGroup> groups();
+  // The same, but the jobs of one case under several drivers of one device take turns.
+  std::vector<JobGroup> groups_by_device();
 };
 
 // These two throw Error if the selection matches nothing, and say what there is.

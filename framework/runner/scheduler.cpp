@@ -17,12 +17,11 @@ namespace {
 using namespace std::chrono_literals;
 
 bool can_share_workers(const JobGroup& one, const JobGroup& other) {
-  return std::equal(
-      one.jobs.begin(), one.jobs.end(), other.jobs.begin(), [](const Job* left, const Job* right) {
-        return left->target == right->target &&
-               (left->listing == right->listing ||
-                (left->listing->can_share_worker && right->listing->can_share_worker));
-      });
+  return std::ranges::equal(one.jobs, other.jobs, [](const Job* left, const Job* right) {
+    return left->target == right->target &&
+           (left->listing == right->listing ||
+            (left->listing->can_share_worker && right->listing->can_share_worker));
+  });
 }
 
 bool is_ok(const Job* job) { return job->result.status == Status::ok; }
@@ -134,7 +133,9 @@ class Scheduler {
 
   bool has_left(const JobGroup* group) const {
     const auto& jobs = group->jobs;
-    return cut_off_.contains(group) || !is_ok(jobs[0]) ||
+    if (cut_off_.contains(group)) return true;
+    if (group->are_peers) return std::ranges::none_of(jobs, is_ok);
+    return !is_ok(jobs[0]) ||
            (jobs.size() > 1 && std::none_of(jobs.begin() + 1, jobs.end(), is_ok));
   }
 
@@ -407,8 +408,9 @@ class Scheduler {
 }  // namespace
 
 Schedule until_precise(Deadline deadline) {
-  const auto is_wide = [most = std::size_t{deadline ? 30U : 10U}](const JobGroup& group) {
-    const Result& result = group.jobs.back()->result;
+  const auto is_wide = [most = std::size_t{deadline ? 30U : 10U}](const Job* job) {
+    const Result& result = job->result;
+    if (!is_ok(job)) return false;
     const std::size_t launches = result.launches.size();
     constexpr double width_per_error = 2.5;  // a 95% interval, and a median's larger error
     const double width =
@@ -424,11 +426,12 @@ Schedule until_precise(Deadline deadline) {
     return (time_ns < short_ns && launches < fewest_placements) ||
            (launches < 2 * most && width > std::clamp(200 / time_ns, 0.003, widest));
   };
-  return {.exact = false,
-          .deadline = deadline,
-          .launches_in_one_process = 3,
-          .wants_more = is_wide,
-          .time_for_more = [](Nanoseconds taken) { return std::max<Nanoseconds>(taken / 4, 2s); }};
+  return {
+      .exact = false,
+      .deadline = deadline,
+      .launches_in_one_process = 3,
+      .wants_more = [=](const JobGroup& group) { return std::ranges::any_of(group.jobs, is_wide); },
+      .time_for_more = [](Nanoseconds taken) { return std::max<Nanoseconds>(taken / 4, 2s); }};
 }
 
 void measure_in_rounds(WorkerPools& pools, const Observer& observer,

@@ -50,8 +50,8 @@ struct Schedule {
 Schedule until_precise(Deadline deadline);
 
 // Adds launches to the jobs that are still ok, while a group has its first job and one to compare
-// with it. All groups have the same number of jobs. Those that can share workers must be adjacent:
-// in each round they do.
+// with it, or any of its peers. Groups that can share workers must be adjacent: in each round they
+// do.
 void measure_in_rounds(WorkerPools& pools, const Observer& observer,
                        const std::vector<JobGroup*>& groups, const Schedule& schedule);
 

@@ -18,14 +18,6 @@ constexpr std::size_t fewest_host_samples = 7;
 
 constexpr Slice first_look{.time = {}, .fewest_samples = 3, .most_samples = 3};
 
-Times ratio_of(const Times& a, const Times& b) {
-  Times ratio;
-  for (const auto time : each_time) {
-    if (a.*time > 0.0 && b.*time > 0.0) ratio.*time = *(b.*time) / *(a.*time);
-  }
-  return ratio;
-}
-
 // Whether more slices would tell nothing of a brief launch's ratio.
 bool is_ratio_known(std::span<const Times> ratios, const Times& latest, double precision) {
   constexpr double finest_share = 0.002;

@@ -5,22 +5,20 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "base/context.hpp"
 #include "base/error.hpp"
-#include "base/order_statistics.hpp"
 #include "base/program_cases.hpp"
-#include "report/text.hpp"
 #include "results/builds/build_folder.hpp"
 #include "runner/compare_sides.hpp"
 #include "runner/secrets.hpp"
 #include "session/inputs.hpp"
-#include "session/night.hpp"
 #include "session/recorder.hpp"
+#include "session/reproducers.hpp"
 #include "sources/survey.hpp"
+#include "verdict/gate/drivers.hpp"
 #include "verdict/gate/sides.hpp"
-#include "verdict/gate/warnings.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf::session {
 namespace {
@@ -45,7 +43,7 @@ void pair_up_devices(std::vector<Target>& a, std::vector<Target>& b) {
   }
   if (paired_a.empty()) {
     throw Error(
-        "the two sides have no device in common; leave each side one, with --device, --backend-a "
+        "the sides have no device in common; leave each side one, with --device, --backend-a "
         "and -b, or --icd-a and -b");
   }
   a = std::move(paired_a);
@@ -67,7 +65,7 @@ void pair_up(std::vector<Target>& a, std::vector<Target>& b) {
 }
 
 // Cases pair up under their current names, unless one side has two that would then be one.
-std::map<std::string, std::string> pairing_names(const std::array<std::vector<Job>, 2>& jobs,
+std::map<std::string, std::string> pairing_names(std::span<const std::vector<Job>> jobs,
                                                  const Renames& renames) {
   std::map<std::string, std::string> names;
   std::set<std::string> ambiguous;
@@ -138,6 +136,27 @@ Environment variables_of(const SideOptions& side, const Caller& caller) {
   return variables;
 }
 
+std::vector<Target> targets_of(const SideOptions& side, Survey& survey, DriverOptions drivers,
+                               const Selection& selection, std::span<const Listing> listings) {
+  if (!side.icd) return survey.devices({drivers.icds}, drivers.required, selection, listings);
+  drivers.required.emplace_back();  // any device, even for executables alone
+  try {
+    return survey.devices({{*side.icd}, false}, drivers.required, selection, listings);
+  } catch (const Error& error) {
+    throw Error("under the driver {}: {}", *side.icd, error.what());
+  }
+}
+
+// An executable's benchmarks run on the host, and would find the installed drivers on every side.
+void show_driver_to_host(std::vector<Target>& targets, const Path& scratch) {
+  const Target& own = targets.front();
+  Target& host = targets.back();
+  host.environment = own.environment;
+  find_backend_names(own.driver.backend)
+      ->show_only(own.driver, own.device, scratch, host.environment);
+  host.device.driver_version = own.device.driver_version;
+}
+
 // A program's kernels share its runs, and so count as a few cases however many they are.
 std::int64_t count_for_budget(std::span<const JobGroup> groups) {
   constexpr std::int64_t most_of_program = 16;
@@ -151,55 +170,32 @@ std::int64_t count_for_budget(std::span<const JobGroup> groups) {
   return sum;
 }
 
-NoiseReport tally_trials(const std::vector<std::vector<Comparison>>& trials) {
-  NoiseReport report{.trials = trials.size()};
-  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const Comparison*>> cases;
-  for (const auto& trial : trials) {
-    if (std::ranges::any_of(trial, [](const Comparison& each) { return each.is_red(); })) {
-      ++report.red_trials;
-    }
-    for (const Comparison& each : trial) {
-      if (each.ratio) cases[{each.device_name, each.case_name, each.metric}].push_back(&each);
-    }
-  }
-  for (const auto& [key, comparisons] : cases) {
-    CaseNoise noise{std::get<1>(key), std::get<0>(key), std::get<2>(key)};
-    std::vector<double> detectable;
-    for (const Comparison* each : comparisons) {
-      if (each->has_changed()) ++noise.false_alarms;
-      if (each->detectable) detectable.push_back(*each->detectable);
-    }
-    if (!detectable.empty()) noise.detectable = median(detectable);
-    report.cases.push_back(noise);
-  }
-  return report;
-}
-
 }  // namespace
 
-AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sides,
+AbSession::AbSession(const Caller& caller, std::span<const SideOptions> sides,
                      const MeasuringOptions& options, Run& run)
     : caller_(caller),
       options_(options),
       policy_(load_policy(options.policy, caller.observer)),
-      measure_(options.measure) {
+      measure_(options.measure),
+      sides_(sides.size()) {
   measure_.notes_files = true;
   check_measuring(options.measure);
   Selection selection = run.selection = options.selection;
-  run.selection.sources = sides[0].sources;
-  run.selection.sources.insert(run.selection.sources.end(), sides[1].sources.begin(),
-                               sides[1].sources.end());
-  for (std::string& source : run.selection.sources)
-    source = storable_source(source, caller.environment);
+  run.selection.sources.clear();
+  for (const SideOptions& side : sides) {
+    for (const std::string& source : side.sources)
+      run.selection.sources.push_back(storable_source(source, caller.environment));
+  }
   Survey survey(caller, options.measure.timeout, run.faults);
   // Two programs face each other, whatever their names.
   if (std::ranges::all_of(sides, [](const SideOptions& side) {
         return side.sources.size() == 1 && is_command_source(side.sources[0]);
       }))
     survey.program_name = program_name_in(sides[1].sources[0]);
-  for (const int index : {0, 1}) {
-    const SideOptions& side = sides.at(index);
-    SidePlan& own = sides_.at(index);
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    const SideOptions& side = sides[at];
+    SidePlan& own = sides_[at];
     survey.environment = variables_of(side, caller);
     survey.environment.insert(caller.environment.begin(), caller.environment.end());
     survey.folder = side.folder;
@@ -207,44 +203,100 @@ AbSession::AbSession(const Caller& caller, const std::array<SideOptions, 2>& sid
     selection.sources = side.sources;
     selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
     own.listings = survey.cases(selection);
-    own.targets = survey.devices(
-        side.icd ? DescribeMachine{{*side.icd}, false} : DescribeMachine{options.drivers.icds},
-        options.drivers.required, selection, own.listings);
+    own.targets = targets_of(side, survey, options.drivers, selection, own.listings);
     run.context.merge(Context(survey.machine()));
     for (Target& target : own.targets) target.folder = side.folder;
+    if (side.icd && own.targets.back().is_host && !own.targets.front().is_host)
+      show_driver_to_host(own.targets, own.scratch.emplace().path());
   }
   if (sides[0].folder.empty()) refuse_shadowed_files(sides_[0].listings, sides_[1].listings);
   if (sides[1].folder.empty()) refuse_shadowed_files(sides_[1].listings, sides_[0].listings);
   selection.backends.clear();  // each side's targets are chosen
-  pair_up(sides_[0].targets, sides_[1].targets);
-  for (const int index : {0, 1}) {
-    SidePlan& own = sides_.at(index);
-    own.plan = plan_on_idle_machine(caller, own.targets, own.listings, selection, measure_,
-                                    options.concurrent);
-    for (Job& job : own.plan.jobs) {
-      job.result.side = index == 0 ? Side::a : Side::b;
-      if (sides.at(index).python) job.result.context["interpreter"] = *sides.at(index).python;
-      for (const auto& [name, value] : sides.at(index).variables)
-        job.result.context[std::string(variable_prefix) + name] = storable_value(name, value);
-    }
-  }
+  // The first side keeps the devices that all have, and then gives the others its order.
+  for (SidePlan& other : std::span(sides_).subspan(1)) pair_up(sides_[0].targets, other.targets);
+  for (SidePlan& other : std::span(sides_).subspan(1)) pair_up(other.targets, sides_[0].targets);
+  for (std::size_t at = 0; at < sides.size(); ++at) plan_side(at, sides[at], selection);
   note_too_large(caller, sides_[1].plan);
 }
 
-Outcome AbSession::measure(const Observer& observer, const Renames& renames) const {
-  std::array jobs{sides_[0].plan.jobs, sides_[1].plan.jobs};
+void AbSession::plan_side(std::size_t position, const SideOptions& side,
+                          const Selection& selection) {
+  SidePlan& own = sides_[position];
+  own.plan = plan_on_idle_machine(caller_, own.targets, own.listings, selection, measure_,
+                                  options_.concurrent);
+  for (Job& job : own.plan.jobs) {
+    Context& context = job.result.context;
+    job.result.side = side_at(position);
+    if (side.icd) context[icd_key] = *side.icd;
+    if (side.python) context["interpreter"] = *side.python;
+    for (const auto& [name, value] : side.variables)
+      context[std::string(variable_prefix) + name] = storable_value(name, value);
+  }
+}
+
+bool AbSession::has_same_devices() const {
+  return std::ranges::all_of(sides_, [&](const SidePlan& each) {
+    return each.targets.front().device.id == sides_[0].targets.front().device.id;
+  });
+}
+
+AbSession::Jobs AbSession::fresh_jobs() const {
+  Jobs jobs;
+  for (const SidePlan& side : sides_) jobs.push_back(side.plan.jobs);
+  return jobs;
+}
+
+// One for each case on each device, with the jobs in the order of their sides.
+std::vector<JobGroup> AbSession::groups_of(Jobs& jobs, const Renames& names) const {
   std::vector<JobGroup> groups;
   std::map<std::pair<std::ptrdiff_t, std::string>, std::size_t> positions;
-  const auto names = pairing_names(jobs, renames);
-  for (const int side : {1, 0}) {
-    for (Job& job : jobs.at(side)) {
+  for (std::size_t side = jobs.size(); side-- > 0;) {
+    for (Job& job : jobs[side]) {
       const auto [position, fresh] = positions.try_emplace(
-          {job.target - sides_.at(side).targets.data(), names.at(job.result.definition.name)},
+          {job.target - sides_[side].targets.data(), names.at(job.result.definition.name)},
           groups.size());
       std::vector<Job*>& group = (fresh ? groups.emplace_back() : groups[position->second]).jobs;
       group.insert(group.begin(), &job);
     }
   }
+  return groups;
+}
+
+Outcome AbSession::measure_drivers(const Observer& observer, const Path& reproducers) const {
+  Jobs jobs = fresh_jobs();
+  std::vector<JobGroup> groups = groups_of(jobs, pairing_names(jobs, {}));
+  std::map<const Result*, std::vector<const Result*>> peers;
+  for (JobGroup& group : groups) {
+    group.are_peers = true;
+    std::vector<const Result*>& own = peers[&group.jobs[0]->result];
+    for (const Job* job : group.jobs) own.push_back(&job->result);
+  }
+  const std::size_t verdicts = count_verdicts(groups.size(), sides_.size());
+  WorkerPools pools(measure_, worker_processes(caller_));
+  compare_sides(pools, observer, groups,
+                {.fewest = options_.launches.value_or(fewest_pairs),
+                 .most = options_.launches.value_or(most_pairs),
+                 .is_open =
+                     [&](const Sides& sides) {
+                       return needs_more_turns(peers.at(sides.a), verdicts, policy_);
+                     },
+                 .budget = options_.budget,
+                 .share_for_more = 0.75});  // which keeps it within twice a plain run
+  pools.dismiss_idle_workers();
+  Outcome outcome{.run = {.spent = pools.spent()}, .results = std::vector<Result>()};
+  for (const JobGroup& group : groups) {
+    for (const Job* job : group.jobs) outcome.results->push_back(job->result);
+  }
+  Qualification& found = outcome.qualification.emplace(qualify(*outcome.results, {}, policy_));
+  outcome.comparisons = found.comparisons();
+  write_reproducers(caller_, groups, measure_, reproducers, found);
+  return outcome;
+}
+
+Outcome AbSession::measure(const Observer& observer, const Renames& renames) const {
+  Jobs jobs = fresh_jobs();
+  const auto names = pairing_names(jobs, renames);
+  std::vector<JobGroup> groups = groups_of(jobs, names);
   std::vector<JobGroup*> added;
   std::vector<JobGroup> paired;
   for (JobGroup& group : groups) {
@@ -280,53 +332,6 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
     for (const Job* job : group.jobs) outcome.results->push_back(job->result);
   }
   return outcome;
-}
-
-Outcome ab(const Caller& caller, AbOptions options) {
-  SideOptions& a = options.sides[0];
-  SideOptions& b = options.sides[1];
-  if (b.sources.empty() && !a.icd && !b.icd && a.variables == b.variables && a.python == b.python &&
-      a.backends == b.backends) {
-    throw Error(
-        "the sides must differ: give two sources, or --icd-b, --backend-b, --env-b or --python-b. "
-        "`kerf noise` "
-        "compares a build with itself");
-  }
-  a.sources = with_sources({a.sources}).sources;
-  if (b.sources.empty()) b.sources = a.sources;
-  Run run = labelled_run(options.store);
-  run.kind = RunKind::ab;
-  run.in_history = false;
-  const AbSession session(caller, options.sides, options, run);
-
-  Database database = open_database(caller, options.store.database, Access::create);
-  Recorder recorder(caller, &database, run, options.concurrent);
-  Outcome outcome = session.measure(recorder.observer(), read_decisions(database).renames);
-  recorder.finish(outcome.run.spent);
-  outcome.run = run;
-  outcome.heading = run_title(run) + ": side b against side a\n";
-  warn_of_verdicts(database, run, session.policy(), *outcome.comparisons, caller.observer);
-  require_measurements(outcome, options.drivers);
-  return outcome;
-}
-
-NoiseReport noise(const Caller& caller, const NoiseOptions& options) {
-  const SideOptions side{with_sources(options.selection).sources};
-  Run run;
-  const AbSession session(caller, {side, side}, options, run);
-  Recorder recorder(caller, nullptr, run, options.concurrent);
-  std::vector<std::vector<Comparison>> trials;
-  bool broken = any_fails_run(run.faults);
-  while (trials.size() < options.trials) {
-    caller.observer.note(fmt::format("trial {} of {}", trials.size() + 1, options.trials));
-    Outcome outcome = session.measure(recorder.observer());
-    refuse_if_all_skipped(*outcome.results, options.drivers.required);
-    broken = broken || any_broken(*outcome.results);
-    trials.push_back(std::move(*outcome.comparisons));
-  }
-  NoiseReport report = tally_trials(trials);
-  report.broken = broken;
-  return report;
 }
 
 }  // namespace kerf::session

@@ -203,10 +203,12 @@ std::string state_key(const Repository& git, std::span<const std::string> line,
   return join(parts, std::string(1, '\0'));
 }
 
-Renames read_renames(const Caller& caller, const std::string& path) {
-  if (std::error_code absent; !std::filesystem::exists(path, absent)) return {};
-  Database database = open_database(caller, path, Access::read);
-  return read_decisions(database).renames;
+Renames renames_for(const Caller& caller, const BisectOptions& options) {
+  const Policy policy = load_policy(options.policy);
+  if (std::error_code absent; !std::filesystem::exists(options.database, absent))
+    return policy.renames;
+  Database database = open_database(caller, options.database, Access::read);
+  return read_renames(database, policy);
 }
 
 // It also matches the earlier names of the cases that it matches.
@@ -215,6 +217,9 @@ std::string with_old_names(std::string filter, const Renames& renames) {
   const NameFilter matches = compile_filter(filter);
   for (const auto& [old, next] : renames) {
     if (matches(current_name(old, renames))) filter += "|" + exact_pattern(old);
+    // The filter that a red night prints names one case, which may lie under a renamed name.
+    if (old.ends_with('/') && filter.starts_with("^" + next))
+      filter += "|^" + old + filter.substr(1 + next.size(), filter.find('|') - 1 - next.size());
   }
   return filter;
 }
@@ -242,7 +247,7 @@ class BisectSession {
       : git_(git),
         caller_(git.caller),
         measuring_(options),
-        renames_(read_renames(caller_, options.database)),
+        renames_(renames_for(caller_, options)),
         line_(commits_to_search(git, options)),
         state_(caller_, state_key(git, line_, options)),
         copies_(git, options, state_.copies()),

@@ -14,6 +14,7 @@
 #include "sources/capture/suite/captured_suite.hpp"
 #include "sources/command/tally/tally.hpp"
 #include "sources/elf_file.hpp"
+#include "worker/compile/binary_source.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf::session {
@@ -61,8 +62,7 @@ Path prepare_folder(const CaptureOptions& options) {
     request.most_bytes = std::min<std::uint64_t>(usual_bytes, space(folder).available / 2);
     request.is_limited_by_disk = request.most_bytes < usual_bytes;
   }
-  write_file(folder / ".records/totals", std::string(sizeof(capture::Totals), '\0'));
-  capture::write_record(folder / ".records/request", request);
+  capture::begin_records(folder / ".records", request);
   return folder;
 }
 
@@ -73,8 +73,7 @@ Exit run_program(const Caller& caller, const CaptureOptions& options, const Path
   const tally::Reader tally({.backend = "none"});
   for (const BackendNames& each : backend_names) add_tracer(each, caller.prefix, environment);
   environment[tally::path_variable] = tally.path();
-  environment[capture::folder_variable] = records;
-  environment["PYOPENCL_NO_CACHE"] = "1";  // or it would build from binaries
+  capture::ask_for_records(records, environment);
   Process program({options.command, environment, {{0, 0}, {1, 1}, {2, 2}}, /*own_group=*/false});
   for (bool has_ended = false, has_told = false; !has_ended;) {
     has_ended = program.wait(100ms) || caller.cancellation.is_requested();
@@ -283,6 +282,8 @@ Capture capture(const Caller& caller, const CaptureOptions& options) {
   } catch (const std::exception& error) {
     caller.observer.warn(fmt::format("the capture is not replayed in full: {}", error.what()));
   }
+  if (std::ranges::any_of(cases, &CapturedCase::is_binary))
+    caller.observer.warn(compile::binary_advice);
   for (const CapturedCase& each : cases) made.kernels.push_back(each.kernel);
   write_suites(cases, folder);
   if (!cases.empty()) replace_file(folder / "kernels.txt", captured_text(made.kernels));

@@ -28,7 +28,7 @@ std::vector<Explanation> explain_each(const Caller& caller, const std::string& p
   }
   if (chosen.empty()) return {};
   Database database = open_database(caller, path, Access::read);
-  const HistoryIndex index(database, load_policy(policy).main_branch);
+  const HistoryIndex index(database, load_policy(policy));
   return explain_comparisons(caller, database, index, BuildFolder(path, builds), chosen,
                              outcome.run.id, with_assembly);
 }

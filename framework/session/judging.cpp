@@ -18,6 +18,7 @@
 #include "session/latest_run.hpp"
 #include "session/night.hpp"
 #include "verdict/gate/acceptance.hpp"
+#include "verdict/gate/drivers.hpp"
 #include "verdict/gate/stored_night.hpp"
 #include "verdict/gate/two_runs.hpp"
 #include "verdict/gate/warnings.hpp"
@@ -82,14 +83,22 @@ Outcome judge_run(const Caller& caller, Database& database, const HistoryIndex& 
 // The runs that were named; or else all that are current.
 MatrixSource matrix_source(Database& database, const CompareOptions& options,
                            const Policy& policy) {
-  std::vector<Run> runs = comparable_runs(read_runs(database), options.testbed);
-  const Run& fresh = find_run(runs, options.run.value_or("latest"));
-  if (!options.base && !options.run)
-    return read_matrix_source(database, current_runs(std::move(runs), policy.main_branch), false);
+  std::vector<Run> all = read_runs(database);
+  if (const Run* ab = options.base ? nullptr : find_ab_run(all, options.run);
+      ab != nullptr && (options.run || !ab->context.contains(sides_key)))
+    return read_matrix_source(database, {*ab}, true, policy);
+  if (!options.base && !options.run) {
+    if (find_ab_run(all, {}) == nullptr) find_run(comparable_runs(all, options.testbed), "latest");
+    std::erase_if(
+        all, [&](const Run& run) { return options.testbed.value_or(run.testbed) != run.testbed; });
+    return read_matrix_source(database, current_runs(std::move(all), policy.main_branch), false,
+                              policy);
+  }
+  const std::vector<Run> runs = comparable_runs(std::move(all), options.testbed);
   std::vector<Run> named;
   if (options.base) named.push_back(find_run(runs, *options.base));
-  named.push_back(fresh);
-  return read_matrix_source(database, std::move(named), true);
+  named.push_back(find_run(runs, options.run.value_or("latest")));
+  return read_matrix_source(database, std::move(named), true, policy);
 }
 
 MatrixRequest matrix_request(const CompareOptions& options, MatrixKind kind) {
@@ -98,8 +107,9 @@ MatrixRequest matrix_request(const CompareOptions& options, MatrixKind kind) {
 }
 
 // All cases are judged together before this, so that a filter changes no verdict.
-void keep_wanted(Database& database, const Selection& which, std::vector<Comparison>& comparisons) {
-  const Renames renames = read_decisions(database).renames;
+void keep_wanted(Database& database, const Selection& which, const Policy& policy,
+                 std::vector<Comparison>& comparisons) {
+  const Renames renames = read_renames(database, policy);
   for (Comparison& each : comparisons) each.case_name = current_name(each.case_name, renames);
   const Selector selector(which);
   std::erase_if(comparisons, [&](const Comparison& each) {
@@ -114,7 +124,7 @@ void keep_wanted(Database& database, const Selection& which, std::vector<Compari
 std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& options) {
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
-  const HistoryIndex index(database, policy.main_branch);
+  const HistoryIndex index(database, policy);
   auto histories =
       read_histories(database, index, options.which, options.testbed, commit_ranks(caller));
   if (histories.empty() && (options.which != Selection() || options.testbed))
@@ -125,12 +135,11 @@ std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& o
 Outcome compare(const Caller& caller, const CompareOptions& options) {
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
-  Outcome outcome =
-      judge_run(caller, database, HistoryIndex(database, policy.main_branch), options, policy);
+  Outcome outcome = judge_run(caller, database, HistoryIndex(database, policy), options, policy);
   std::vector<Comparison>& comparisons = *outcome.comparisons;
   const Run& run = outcome.run;
   if (options.which != Selection()) {
-    keep_wanted(database, options.which, comparisons);
+    keep_wanted(database, options.which, policy, comparisons);
     if (comparisons.empty())
       throw Error("no verdict of run {} matches the given cases and devices", run.id);
   }
@@ -150,7 +159,7 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   const MatrixSource source = matrix_source(database, options, policy);
-  warn_if_incomplete(source.runs.back(), caller.observer);
+  if (!source.runs.empty()) warn_if_incomplete(source.runs.back(), caller.observer);
   auto matrices = build_matrices(database, source, matrix_request(options, kind), policy);
   if (matrices.empty())
     throw Error("there is no result to put into a matrix{}",
@@ -166,19 +175,42 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
 
 namespace {
 
+Outcome judge_ab_run(Database& database, const HistoryIndex& index, const Run& run,
+                     const Policy& policy) {
+  Qualification found = qualify(read_results(database, run.id), index.decisions().renames, policy);
+  Outcome outcome{.run = run, .comparisons = found.comparisons()};
+  if (value_in(run.context, sides_key) == of_drivers) outcome.qualification = std::move(found);
+  outcome.heading = ab_heading(run, outcome.qualification);
+  return outcome;
+}
+
 Overview overview_of_runs(const Caller& caller, Database& database, CompareOptions options,
                           const Policy& policy) {
-  const HistoryIndex index(database, policy.main_branch);
+  const HistoryIndex index(database, policy);
   options.only_look = true;
-  Outcome judged = judge_run(caller, database, index, options, policy);
-  keep_wanted(database, options.which, *judged.comparisons);
+  const Run* ab = options.base ? nullptr : find_ab_run(index.runs(), options.run);
+  Outcome judged = ab != nullptr ? judge_ab_run(database, index, *ab, policy)
+                                 : judge_run(caller, database, index, options, policy);
+  keep_wanted(database, options.which, policy, *judged.comparisons);
   constexpr std::size_t most_explained = 50;
   auto explanations = explain_news(caller, options.database, options.policy, judged, options.builds,
                                    most_explained);
   Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
                     std::move(*judged.comparisons)};
   overview.explanations = std::move(explanations);
+  // A night's page has all that is current, and not the night alone.
+  if (ab == nullptr && !options.base &&
+      judged.run.id == find_run(comparable_runs(index.runs(), options.testbed), "latest").id)
+    options.run.reset();
   const MatrixSource source = matrix_source(database, options, policy);
+  const auto tried = std::find_if(source.runs.rbegin(), source.runs.rend(), [](const Run& run) {
+    return value_in(run.context, sides_key) == of_drivers;
+  });
+  if (tried != source.runs.rend()) {
+    const Outcome last = judge_ab_run(database, index, *tried, policy);
+    overview.drivers = last.qualification;
+    overview.drivers_heading = last.heading;
+  }
   for (const MatrixKind kind : {MatrixKind::device, MatrixKind::driver}) {
     for (Matrix& matrix : build_matrices(database, source, matrix_request(options, kind), policy)) {
       if (kind == MatrixKind::device || matrix.columns.size() > 1)
@@ -200,8 +232,7 @@ std::size_t report(const Caller& caller, const CompareOptions& options, const st
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::read);
   std::vector<Tuning> tunings = latest_tunings(database);
-  const bool only_tuned =
-      !tunings.empty() && comparable_runs(read_runs(database), options.testbed).empty();
+  const bool only_tuned = !tunings.empty() && read_runs(database).empty();
   Overview overview = only_tuned ? Overview{std::string(kerf_version())}
                                  : overview_of_runs(caller, database, options, policy);
   const auto is_wanted = compile_filter(options.which.filter);
@@ -219,15 +250,21 @@ Accepted accept(const Caller& caller, const AcceptOptions& options) {
         "--reason is required: say why the change is intended, for whoever reads the history");
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::update);
-  const HistoryIndex index(database, policy.main_branch);
+  const HistoryIndex index(database, policy);
   std::vector<Run> runs = comparable_runs(index.runs(), options.testbed);
   if (!runs.empty()) require_main_branch(index, runs.back());
   // A pull request's run must not reset the main branch's baseline by merely being the newest.
   if (!options.run) std::erase_if(runs, [&](const Run& each) { return !index.is_history(each); });
   const Run& run = find_run(runs, options.run.value_or("latest"));
+  if (run.withdrawn) throw Error("run {} is withdrawn, so no baseline can start with it", run.id);
   const AcceptanceNote note{options.reason, utc_text(std::chrono::system_clock::now()),
                             options.only_noise};
   return {run.id, accept_changes(database, index, run, options.which, policy, note)};
+}
+
+Undone undo_acceptance(const Caller& caller, const std::string& path) {
+  Database database = open_database(caller, path, Access::update);
+  return undo_last_acceptance(database, utc_text(std::chrono::system_clock::now()));
 }
 
 NamePairs rename(const Caller& caller, const AcceptOptions& options, const std::string& from,
@@ -236,7 +273,7 @@ NamePairs rename(const Caller& caller, const AcceptOptions& options, const std::
     throw Error("--rename holds for every device, and takes neither a pattern nor --device");
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database = open_database(caller, options.database, Access::update);
-  return accept_rename(database, HistoryIndex(database, policy.main_branch), from, to,
+  return accept_rename(database, HistoryIndex(database, policy), from, to,
                        {options.reason, utc_text(std::chrono::system_clock::now())});
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "report/views/overview.hpp"
+#include "results/store/decisions.hpp"
 #include "session/options.hpp"
 
 namespace kerf::session {
@@ -51,6 +52,8 @@ struct Accepted {
 };
 
 Accepted accept(const Caller& caller, const AcceptOptions& options);
+
+Undone undo_acceptance(const Caller& caller, const std::string& path);
 
 // Returns the old and new name of each case.
 NamePairs rename(const Caller& caller, const AcceptOptions& options, const std::string& from,

@@ -11,13 +11,14 @@ namespace kerf::session {
 
 std::string account_for_latest(const Caller& caller, const std::vector<Run>& runs, const Run& run) {
   const Observer& observer = caller.observer;
-  const Run& last_stored = *std::ranges::max_element(runs, {}, &Run::id);
+  const Run& last_stored = *std::ranges::max_element(
+      runs, {}, [](const Run& each) { return each.withdrawn ? 0 : each.id; });
   if (last_stored.key != run.key) {
     observer.warn(fmt::format(
         "run {} was stored last, but has an earlier date than run {}, which is judged; `--run {}` "
         "judges it",
         last_stored.id, run.id, last_stored.id));
-  } else if (!runs.back().complete && run.complete) {
+  } else if (!runs.back().complete && !runs.back().withdrawn && run.complete) {
     observer.warn(fmt::format("run {} is incomplete, so run {} of the same night is judged",
                               runs.back().id, run.id));
   }

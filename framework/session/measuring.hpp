@@ -53,10 +53,12 @@ struct SideOptions {
 struct AbOptions : MeasuringOptions {
   std::array<SideOptions, 2> sides;
   StoreOptions store;
+  std::string reproducers = "kerf-reproducers";  // the folder for a driver's vendor
 };
 
-// Measures two sides in turns, and judges the second.
-Outcome ab(const Caller& caller, AbOptions options);
+// Measures two sides in turns, and judges the second. If they do not differ, each of the options'
+// drivers is a side.
+Outcome ab(const Caller& caller, const AbOptions& options);
 
 struct NoiseOptions : MeasuringOptions {
   std::size_t trials = 5;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/comparison.hpp"
+#include "base/qualification.hpp"
 #include "base/quantity.hpp"
 #include "base/system/caller.hpp"
 
@@ -43,6 +43,7 @@ struct Outcome {
   std::optional<Run> base;
   std::optional<std::vector<Result>> results;
   std::optional<std::vector<Comparison>> comparisons;
+  std::optional<Qualification> qualification;  // where the sides are drivers
   std::string heading;  // whole lines on what the verdicts hold the run against
 
   // What kept it from a conclusion, such as a cancellation or a full disk. The rest is what had

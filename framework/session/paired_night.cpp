@@ -125,7 +125,7 @@ class NightPairs : PairedNight {
 
 // False if no case has anything to be paired with.
 bool NightPairs::find_pins(Database& database, const Run& run) {
-  const HistoryIndex index(database, policy.main_branch);
+  const HistoryIndex index(database, policy);
   const Pins pins(database, index);
   bool any = !options.baseline.empty();
   for (const Job& job : plan.jobs) {

@@ -132,8 +132,7 @@ class RunSession {
     run_.spent.start_up = finding_;
     run_.spent.measuring = plan_.running;
     if (!options_.pairs()) {
-      std::vector<JobGroup> groups = plan_.groups();
-      measure_in_lanes(pools, observer, groups, first_schedule(deadline), options_.threads);
+      measure_plain(pools, observer, first_schedule(deadline));
       pools.dismiss_idle_workers();
       recorder.finish(pools.spent());
     } else {
@@ -141,7 +140,7 @@ class RunSession {
           measure_paired({caller_, options_, policy_, old_builds_, plan_, pools, observer},
                          first_schedule(deadline), *database, run_);
       pools.dismiss_idle_workers();
-      const HistoryIndex index(*database, policy_.main_branch, run_.id);
+      const HistoryIndex index(*database, policy_, run_.id);
       const auto judge = [&] {
         return judge_stored(*database, index, index.run(run_.id), policy_, paired.builds);
       };
@@ -190,6 +189,24 @@ class RunSession {
     if (deadline && options_.launches && std::chrono::steady_clock::now() > *deadline)
       caller_.observer.warn(
           fmt::format("--launches {} did not fit into the --budget", *options_.launches));
+  }
+
+  void measure_plain(WorkerPools& pools, const Observer& observer, const Schedule& schedule) {
+    std::vector<JobGroup> groups = measure_.launch.once ? plan_.groups() : plan_.groups_by_device();
+    measure_in_lanes(pools, observer, groups, schedule, options_.threads);
+    // The memory that one driver lacked, another may have held.
+    std::vector<JobGroup> alone;
+    for (const JobGroup& group : groups) {
+      for (Job* job : group.jobs) {
+        if (group.jobs.size() == 1 || job->failure != Failure::no_device_memory ||
+            !job->result.launches.empty())
+          continue;
+        job->result.status = Status::ok;
+        job->result.message.clear();
+        alone.push_back({{job}});
+      }
+    }
+    if (!alone.empty()) measure_in_lanes(pools, observer, alone, schedule, options_.threads);
   }
 
   Schedule first_schedule(Deadline deadline) const {

@@ -13,6 +13,7 @@
 #include "results/store/merge.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/samples.hpp"
+#include "results/store/withdrawals.hpp"
 #include "session/inputs.hpp"
 #include "sources/imports/export.hpp"
 #include "verdict/gate/warnings.hpp"
@@ -74,7 +75,7 @@ BuildFolder::Usage usage_of(const Caller& caller, const BuildFolder& folder, Dat
   std::set<std::string> builds;
   std::vector<Result> results;
   const auto add_needs = [&](Database& user) {
-    for (const KeptResult& each : needed_builds(user, HistoryIndex(user, policy.main_branch))) {
+    for (const KeptResult& each : needed_builds(user, HistoryIndex(user, policy))) {
       builds.insert(each.build);
       results.push_back(read_result(user, each.result));
     }
@@ -97,6 +98,27 @@ BuildFolder::Usage usage_of(const Caller& caller, const BuildFolder& folder, Dat
 RunList runs(const Caller& caller, const std::string& database) {
   Database opened = open_database(caller, database, Access::read);
   return {read_runs(opened), count_results(opened)};
+}
+
+RunList withdraw(const Caller& caller, const WithdrawOptions& options) {
+  if (options.run.empty()) throw Error("a RUN is needed; `kerf runs` lists them");
+  Database database = open_database(caller, options.database, Access::update);
+  std::vector<Run> all = read_runs(database);
+  if (options.undo) {
+    std::erase_if(all, [](const Run& run) { return !run.withdrawn; });
+    if (all.empty()) throw Error("no run is withdrawn");
+    for (Run& run : all) run.withdrawn.reset();
+  }
+  const RunId id = find_run(all, options.run).id;
+  const std::string now = utc_text(std::chrono::system_clock::now());
+  if (options.undo) {
+    restore_run(database, id, now);
+  } else {
+    withdraw_run(database, id, options.reason, now);
+  }
+  RunList list{read_runs(database), count_results(database)};
+  std::erase_if(list.runs, [&](const Run& run) { return run.id != id; });
+  return list;
 }
 
 Outcome show(const Caller& caller, const ShowOptions& options) {
@@ -179,7 +201,7 @@ PruneSummary prune(const Caller& caller, const PruneOptions& options,
   const Policy policy = load_policy(options.policy, caller.observer);
   Database database =
       open_database(caller, options.database, options.may_remove ? Access::update : Access::read);
-  const HistoryIndex index(database, policy.main_branch);
+  const HistoryIndex index(database, policy);
   // With no history, no night would be needed.
   const auto is_main = [&](const Run& run) { return branch_of(run) == index.branch(); };
   const auto is_other = [](const Run& run) { return run.in_history && run.branch; };

@@ -17,6 +17,16 @@ struct RunList {
 
 RunList runs(const Caller& caller, const std::string& database);
 
+struct WithdrawOptions {
+  std::string database = default_database;
+  std::string run;
+  std::string reason;
+  bool undo = false;
+};
+
+// Returns the run as it then is.
+RunList withdraw(const Caller& caller, const WithdrawOptions& options);
+
 struct ShowOptions {
   std::string database = default_database;
   std::string run = "latest";

@@ -18,6 +18,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/system/library.hpp"
 #include "base/system/machine.hpp"
 #include "base/text.hpp"
 #include "runner/wire/messages.hpp"
@@ -157,7 +158,8 @@ class Server {
   Reply answer(const ListDevices& order) {
     const LoadedDriver& driver =
         load_driver(backend_named(order.backend), order.library, {order.uses_one_queue});
-    return DeviceList{driver.devices(), driver.why_unusable()};
+    return DeviceList{driver.devices(), driver.why_unusable(),
+                      Library(order.library).fingerprint()};
   }
 
   Reply answer(const ListCases& order) { return CaseList{load_plugin(order).cases(order.only)}; }

@@ -37,7 +37,7 @@ METRICS = [
 
 def add_names(db: sqlite3.Connection, options: argparse.Namespace) -> None:
     db.executescript((ROOT / "results_schema.sql").read_text())
-    db.executescript(f"PRAGMA application_id = {0x6B657266}; PRAGMA user_version = 2")
+    db.executescript(f"PRAGMA application_id = {0x6B657266}; PRAGMA user_version = 3")
     db.execute("CREATE TEMP TABLE usual (id, value)")
     for number, (name, unit, better, value) in enumerate(METRICS, 1):
         db.execute("INSERT INTO metrics VALUES (?, ?, ?, ?)", (number, name, unit, better))
@@ -90,7 +90,7 @@ def add_night(db: sqlite3.Connection, options: argparse.Namespace, night: int, a
         )
         luck.shuffle(times)
         db.executemany(
-            "INSERT INTO launches VALUES (?, ?, ?, 0, 0, 0, ?, ?, ?, ?)",
+            "INSERT INTO launches VALUES (?, ?, ?, 0, 0, 0, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
             [
                 (first + series, n, samples, each, each, each + 2e4, luck.gauss(14000, 300))
                 for n, each in enumerate(times, 1)

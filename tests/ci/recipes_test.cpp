@@ -1,6 +1,7 @@
 // The recipes in examples/ci, with their own steps, on a small project that changes between jobs.
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "runners.hpp"
 
 namespace kerf::test {
@@ -83,6 +84,12 @@ class Recipes : public Runners {
     const JobOutcome red = job();
     EXPECT_EQ(red.code, 3) << red.log;
     EXPECT_THAT(artifact(verdicts), AllOf(HasSubstr("shorter"), HasSubstr("missing")));
+
+    commit(
+        "sed -i s,c/other,c/third, benchmarks/in_c.c; echo 'renames: {c/other: c/third}' >> "
+        "kerf.yaml");
+    const JobOutcome renamed = job();
+    EXPECT_EQ(renamed.code, 0) << renamed.log;
   }
 };
 
@@ -94,6 +101,44 @@ TEST_F(Recipes, GitHubKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
 TEST_F(Recipes, GitLabKeepsTheDatabaseThroughAFirstARedAndAnAcceptedNight) {
   expect_three_nights([&](const auto& set) { return gitlab("kerf-nightly", set); }, "kerf.xml",
                       {{"START", "afresh"}});
+}
+
+TEST_F(Recipes, ThePageJobsMakeTheReportTheSitesIndex) {
+  write("kerf.html", "report");
+  EXPECT_EQ(shell(".", script_of("gitlab-ci.yml", "pages")).code, 0);
+  EXPECT_EQ(shell(".", script_of("github-nightly.yml", "page")).code, 0);
+  EXPECT_EQ(read("public/index.html") + read("site/index.html"), "reportreport");
+}
+
+TEST_F(Recipes, RedNightsShareOneIssueAndAGreenOneClosesIt) {
+  // Both stand for a server that has the issue OPEN, if that is set.
+  write("gh", R"(#!/bin/sh
+      echo "$*" >> calls
+      [ "$2" != list ] || echo "$OPEN")");
+  write("curl", R"(#!/bin/sh
+      echo "$*" >> calls
+      [ "$4" != --output ] || echo "[${OPEN:+{\"iid\": $OPEN\}}]" > "$5")");
+  const auto last_calls = [&](const char* status, const char* open) {
+    write("kerf.status", status);
+    Words calls;
+    for (const std::string& script :
+         {script_of("github-nightly.yml", "issue"), script_of("gitlab-ci.yml", "kerf-issue")}) {
+      const Outcome job = shell(".", "chmod +x gh curl; PATH=$PWD:$PATH\n" + script,
+                                {{"OPEN", open},
+                                 {"RESULT", *status == '0' ? "success" : "failure"},
+                                 {"KERF_ISSUE_TOKEN", "sesame"}});
+      EXPECT_EQ(job.code, 0) << job;
+      calls.push_back(split(trimmed(read("calls")), '\n').back());
+    }
+    return calls;
+  };
+  EXPECT_THAT(last_calls("1", ""), ElementsAre(HasSubstr("issue create"), HasSubstr("title=")));
+  EXPECT_THAT(last_calls("3", "7"), ElementsAre(HasSubstr("issue edit 7 --body-file kerf.md"),
+                                                HasSubstr("issues/7 --data-urlencode")));
+  EXPECT_THAT(last_calls("0", "7"),
+              ElementsAre(HasSubstr("issue close 7"), HasSubstr("issues/7 -d state_event=close")));
+  EXPECT_THAT(last_calls("0", ""), ElementsAre(HasSubstr("issue list"), HasSubstr("state=opened")));
+  EXPECT_THAT(read("calls"), Not(HasSubstr("sesame")));
 }
 
 TEST_F(Recipes, GitHubJudgesAPullRequestAgainstItsBase) {

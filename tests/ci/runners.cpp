@@ -119,6 +119,15 @@ JobOutcome Runners::github(const std::string& file, const Environment& settings)
   return job;
 }
 
+std::string Runners::script_of(const std::string& file, const std::string& job) {
+  const YAML::Node jobs = recipe(file);
+  if (!jobs["jobs"]) return join(jobs[job]["script"].as<Words>(), "\n");
+  std::string script;
+  for (const YAML::Node& step : jobs["jobs"][job]["steps"])
+    script += step["run"].as<std::string>("");
+  return script;
+}
+
 JobOutcome Runners::gitlab(const std::string& name, const Environment& settings) {
   start_job();
   check_out();
@@ -155,7 +164,8 @@ JobOutcome Runners::gitlab(const std::string& name, const Environment& settings)
     publish(definition["artifacts"]["reports"]["junit"].as<std::string>());
   }
   for (const auto& other : recipe("gitlab-ci.yml")) {
-    if (job.code == 0 && list(other.second["needs"]) == Words{name})
+    if (job.code == 0 && list(other.second["needs"]) == Words{name} &&
+        other.second["rules"][0]["if"].as<std::string>().starts_with("$CI_"))
       record(job, shell("artifacts", join(list(other.second["script"]), "\n")));
   }
   return job;

@@ -17,6 +17,8 @@ class Runners : public Sandbox {
  protected:
   // `settings` stand for the variables that a user sets or is asked for.
   JobOutcome github(const std::string& file, const Environment& settings = {});
+  // The commands of a job that runs only if a variable switches it on.
+  static std::string script_of(const std::string& file, const std::string& job);
   JobOutcome gitlab(const std::string& name, const Environment& settings = {});
 
   // With kerf on PATH.

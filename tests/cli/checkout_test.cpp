@@ -39,6 +39,19 @@ class Checkouts : public Sandbox {
   int imports_ = 0;
 };
 
+TEST_F(Checkouts, ARemoteGivesTheCommitsPagesAndNoPassword) {
+  for (const auto& [remote, pages] : std::vector<std::pair<std::string, std::string>>{
+           {"https://me:sesame@example.org:8443/a/b.git/", "https://example.org:8443/a/b/commit/"},
+           {"git@example.org:a/b.git", "https://example.org/a/b/commit/"},
+           {"ssh://git@example.org:22/a/b", "https://example.org/a/b/commit/"},
+           {"../a:b", ""},
+           {"file:///a/b", ""}}) {
+    git("git config remote.origin.url " + remote);
+    EXPECT_EQ(run({plugin("adjustable")}).json["run"]["context"].value("commit_pages", ""), pages);
+  }
+  EXPECT_THAT(read("kerf.db"), Not(HasSubstr("sesame")));
+}
+
 TEST_F(Checkouts, ADetachedHeadIsHistoryOnlyOnTheMainBranchAndGoingForward) {
   night();
   git("commit; commit; git checkout -q HEAD~1");

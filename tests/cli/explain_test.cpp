@@ -36,6 +36,27 @@ class Explain : public FakeNvidia {
   }
 };
 
+TEST_F(Explain, ThePagesDiffLeavesOutWhatOnlyOtherCasesUse) {
+  const auto night = [&](int turns, const char* word) {
+    const std::string gap(9, '\n');
+    write("k.cl", fmt::format("kernel void other(global float* x) {{ float {0} = 1; *x = {0}; }}{1}"
+                              "kernel void spin(global float* x) {{\n"
+                              "  for (int i = 0; i < {2}; ++i) x[0] = x[0] * 0.5f + 1;\n}}\n",
+                              word, gap, turns));
+    const char* rest = "      global_work_size: [1]\n      args: [{type: float*, reset: true}]\n";
+    write("s.yaml", fmt::format("- kernel_file: k.cl\n  kernels:\n    - name: other\n"
+                                "      definition: -DX{0}\n{1}{2}    - name: spin\n{1}",
+                                word, rest, gap));
+    run({"s.yaml", "--compare", "--launches", "7", "--filter", "spin", "--threshold", "400%"});
+  };
+  night(1000, "apple");
+  night(400'000, "pear");
+  EXPECT_THAT(explained()["source_diff"], AllOf(HasSubstr("float pear"), HasSubstr("-DXpear")));
+  ASSERT_EQ(kerf({"report"}).code, 0);
+  EXPECT_THAT(read("kerf.html"), AllOf(HasSubstr("400000; ++i"), Not(HasSubstr("float pear")),
+                                       Not(HasSubstr("Xpear"))));
+}
+
 TEST_F(Explain, ARedNightShowsTheChangedLineOnAnyMachineThatHasTheBuilds) {
   commit("first");
   run({"s.yaml", "--compare"});

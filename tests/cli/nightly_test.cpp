@@ -279,7 +279,7 @@ TEST_F(Nightly, AnInconclusiveVerdictPassesAndSaysWhatCouldHaveBeenSeen) {
   EXPECT_EQ(compare().verdict("a"), "inconclusive");
   EXPECT_EQ(compare().code, 0);
   EXPECT_GT(compare().comparison("a")["detectable"], 1.2);
-  EXPECT_THAT(kerf({"compare"}).out, HasSubstr("would show +"));
+  EXPECT_THAT(kerf({"compare"}).out, HasSubstr("was too small to see"));
 }
 
 TEST_F(Nightly, ASuspectIsGreenAndShownInEveryFormatUntilTheNextNightConfirmsIt) {

@@ -130,6 +130,22 @@ TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
 }
 
 // Label: slow
+TEST_F(Pairs, AWithdrawnNightAndAnUndoneAcceptanceGiveTheirPinsBack) {
+  set_work(light, "withdrawn");
+  first_night();
+  set_work(light);
+  night();
+  ASSERT_EQ(kerf({"withdraw", "1"}).code, 0);
+  EXPECT_THAT(night().err, Not(HasSubstr("in turns"))) << "the second night's build is the pin";
+  set_work(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+  ASSERT_EQ(kerf({"accept", "--reason", "by mistake"}).code, 0);
+  EXPECT_EQ(gist(night()), "0 level");
+  ASSERT_EQ(kerf({"accept", "--undo"}).code, 0);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+}
+
+// Label: slow
 TEST_F(Pairs, AGreenNightLeavesThePinSoThatCreepAddsUp) {
   first_night();
   set_work(heavy);

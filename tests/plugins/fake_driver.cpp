@@ -10,6 +10,9 @@
 //   FAKE_CONSTANT  the size above which it refuses a buffer as a `constant` argument
 //   FAKE_GPU_GIB   it is a GPU with this much memory
 //   FAKE_UUIDS     a letter for each device: equal letters are one card listed twice
+//
+// So that copies of it can differ, a file beside it may have its version (NAME.so.version), and
+// options that it adds to every build (NAME.so.options).
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -19,6 +22,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <fstream>
 #include <string_view>
 
 #include "mischief.hpp"
@@ -35,6 +39,14 @@ cl_platform_id platform;
 bool checking_timer = false;
 int events = 0;
 cl_ulong last_end = 0;
+
+std::string line_beside(const char* ending) {
+  Dl_info own{};
+  dladdr(&real, &own);
+  std::string line;
+  std::getline(std::ifstream(std::string(own.dli_fname) + ending), line);
+  return line;
+}
 
 bool has(const char* fault) { return setting("FAKE_FAULT") == fault; }
 
@@ -65,6 +77,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     return text("  " + setting("FAKE_NAME", "Card") + std::string(" \0\0", 3));
   if (name == CL_DEVICE_BOARD_NAME_AMD) return text(setting("FAKE_BOARD"));
   if (name == CL_DRIVER_VERSION) {
+    if (const std::string own = line_beside(".version"); !own.empty()) return text(own);
     // With several devices, the version tells the test which one it has got.
     return text(setting("FAKE_VERSION", "1.0") +
                 (uuids.empty() ? "" : uuids.substr(position_of(device), 1)));
@@ -159,9 +172,11 @@ void rewrite(cl_icd_dispatch& table) {
     checking_timer = std::string_view(texts[0]).find("timer_probe") != std::string_view::npos;
     return real.clCreateProgramWithSource(context, count, texts, lengths, code);
   };
-  table.clBuildProgram = [](auto... arguments) {
+  table.clBuildProgram = [](cl_program program, cl_uint count, const cl_device_id* devices,
+                            const char* options, auto... rest) {
     if (has("build_hang") && !checking_timer) hang();
-    return real.clBuildProgram(arguments...);
+    const std::string all = line_beside(".options") + " " + (options != nullptr ? options : "");
+    return real.clBuildProgram(program, count, devices, all.c_str(), rest...);
   };
 }
 

@@ -13,7 +13,7 @@ using ReportCommand = Planted;
 
 TEST_F(ReportCommand, WritesOnePageAndChangesNothingEvenOnARedNight) {
   plant({{"a"}}, {.kind = RunKind::ab, .in_history = false});
-  EXPECT_TRUE(refused(kerf({"report"}), "but those of `kerf ab`"));
+  EXPECT_TRUE(refused(kerf({"compare"}), "but those of `kerf ab`"));
   plant({{"a", 100}, {"other", 100}});
   plant({{"a", 200}, {"other", 100}});
   const std::string before = read("kerf.db");
@@ -127,6 +127,40 @@ TEST_F(Page, OpensOnWhatChangedAndLeadsToTheHistoryAndSamplesOfACase) {
               testing::UnorderedElementsAre(HasSubstr(" step; also changed: driver_version"),
                                             HasSubstr("accepted: the new driver"),
                                             HasSubstr("driver 1.0 → 2.0")));
+}
+
+TEST_F(Page, AHistoryHasItsCommitsAndBrokenNightsAndZooms) {
+  for (int night = 1; night <= 9; ++night) {
+    plant({{.name = "a",
+            .time_ns = night < 9 ? 100.0 : 300.0,
+            .status = night == 4 ? Status::crashed : Status::ok}},
+          {.commit = std::string(40, static_cast<char>('0' + night)),
+           .context = {{commit_pages_key, "https://example.org/a/commit/"}}});
+  }
+  ASSERT_EQ(execute({"git", "init", "-q"}).code, 0);
+  report();
+  click("a");
+  EXPECT_THAT(texts(".events li"), testing::Contains(HasSubstr("✖ crashed")));
+  const std::string chart = "Chart.getChart(document.querySelector('canvas'))";
+  EXPECT_THAT(browser->evaluate(chart + ".scales.x.ticks[0].label").get<Words>(),
+              ElementsAre("2030-03-28", "1111111"));
+  EXPECT_EQ(browser->evaluate("document.querySelector('details a').href"),
+            "https://example.org/a/commit/" + std::string(40, '9'));
+  EXPECT_THAT(texts(".command pre"), ElementsAre(HasSubstr("--good 8888888888 --bad 9999999999")));
+
+  for (const auto& [type, place] :
+       {std::pair{"mousePressed", 1}, {"mouseMoved", 3}, {"mouseReleased", 5}}) {
+    const Json point = browser->evaluate(fmt::format(
+        "(({{ canvas, scales }}) => {{ const {{ x, y }} = canvas.getBoundingClientRect(); "
+        "return [x + scales.x.getPixelForValue({}), y + 99]; }})({})",
+        place, chart));
+    browser->call(
+        "Input.dispatchMouseEvent",
+        {{"type", type}, {"x", point[0]}, {"y", point[1]}, {"button", "left"}, {"buttons", 1}});
+  }
+  ASSERT_TRUE(eventually([&] { return drawn(0, "median of a run").size() == 4; }));
+  click("All");
+  EXPECT_EQ(drawn(0, "median of a run").size(), 8);
 }
 
 TEST_F(Page, OpensOnASuspect) {

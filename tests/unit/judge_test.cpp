@@ -36,6 +36,15 @@ std::string gist_of(const Comparison& verdict) {
          (verdict.suspect ? " suspect" : "");
 }
 
+TEST(Causes, ASlowControlCastsNoDoubtOnPairsThatAgreeWithHistory) {
+  const Comparison ninefold = found(Verdict::regression, 9);
+  Evidence evidence{ninefold, ninefold, {}, PairState::paired};
+  evidence.control = 5;
+  EXPECT_EQ(gist_of(weigh(evidence)), "regression code");
+  evidence.history = as_before;
+  EXPECT_TRUE(has_old_side_moved(evidence));
+}
+
 TEST(Causes, FollowFromPairsAndHistory) {
   using enum PairState;
   const auto new_driver = with(slowed, [](auto& each) {

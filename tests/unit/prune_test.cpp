@@ -50,7 +50,7 @@ class Pruning : public testing::Test {
   }
 
   std::string verdicts() {
-    const HistoryIndex index(database_, std::nullopt);
+    const HistoryIndex index(database_, Policy());
     const kerf::Run& run = index.runs().back();
     const auto comparisons = judge_stored(database_, index, run, policy_).comparisons;
     return run_json({.run = &run, .comparisons = comparisons});
@@ -58,13 +58,13 @@ class Pruning : public testing::Test {
 
   std::string history() {
     std::string json;
-    write_history_json(read_histories(database_, HistoryIndex(database_, std::nullopt), {}, {}, {}),
+    write_history_json(read_histories(database_, HistoryIndex(database_, Policy()), {}, {}, {}),
                        [&](const std::string& piece) { json += piece; });
     return json;
   }
 
   PrunePlan prune(const Retention& retention) {
-    PrunePlan plan = plan_pruning(database_, HistoryIndex(database_, std::nullopt), retention);
+    PrunePlan plan = plan_pruning(database_, HistoryIndex(database_, Policy()), retention);
     carry_out(database_, plan.removal);
     compact(database_);
     return plan;

@@ -136,6 +136,7 @@ Action declare_report(CommandLine& line) {
 Action declare_accept(CommandLine& line) {
   auto& options = line.keep<session::AcceptOptions>();
   auto& names = line.keep<std::vector<std::string>>();
+  auto& undo = line.keep<bool>();
   line.argument("REGEX", "The cases to accept (default: those that regressed or vanished)",
                 into_filter(options.which));
   line.option("--reason", "TEXT", "Why the change is intended (required)", into(options.reason));
@@ -144,6 +145,7 @@ Action declare_accept(CommandLine& line) {
               into(options.run));
   line.flag("--noise", "The flagged nights were the machine's doing: let them join the baseline",
             options.only_noise);
+  line.flag("--undo", "Take back the last acceptance or rename", undo);
   line.pair("--rename", "OLD NEW", "Join the histories of a case, or a family, that was renamed",
             into(names));
   declare_filter(line, options.which);
@@ -154,6 +156,22 @@ Action declare_accept(CommandLine& line) {
   declare_policy(line, options.policy);
   return [&] {
     std::string text;
+    if (undo) {
+      if (!names.empty() || options.only_noise || options.run || options.testbed ||
+          options.which != Selection())
+        throw Error(
+            "--undo takes back all of the last acceptance, so it takes no choice of cases or runs");
+      const Undone undone = session::undo_acceptance(this_process(), options.database);
+      text = printable("taken back: " + undone.reason) + "\n";
+      for (const auto& [name, device] : undone.series)
+        text += printable(fmt::format("{} on {} has its earlier baseline", name, device)) + "\n";
+      for (const auto& [from, to] : undone.renames)
+        text += printable(fmt::format("{} no longer continues as {}", from, to)) + "\n";
+      print(!json                    ? text
+            : undone.renames.empty() ? pairs_json("undone", "case", "device", undone.series)
+                                     : pairs_json("undone", "from", "to", undone.renames));
+      return Conclusion::fine;
+    }
     if (!names.empty()) {
       const auto renamed = session::rename(this_process(), options, names.at(0), names.at(1));
       for (const auto& [from, to] : renamed)

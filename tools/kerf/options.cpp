@@ -56,10 +56,11 @@ void RunFormatOption::print(const session::Outcome& outcome, const std::string& 
     explanations = session::explain_news(this_process(), stored.database, stored.policy, outcome,
                                          stored.builds, most_explained);
   }
-  const RunDocument document{&outcome.run,    outcome.base ? &*outcome.base : nullptr,
-                             outcome.results, outcome.comparisons,
-                             outcome.heading, every_row,
-                             explanations};
+  const RunDocument document{
+      &outcome.run,    outcome.base ? &*outcome.base : nullptr,
+      outcome.results, outcome.comparisons,
+      outcome.heading, every_row,
+      explanations,    outcome.qualification ? &*outcome.qualification : nullptr};
   for (const std::string& warning :
        result_warnings(document.results.value_or(std::span<const Result>())))
     warn(warning);
@@ -236,7 +237,8 @@ void declare_storing(CommandLine& line, session::StoreOptions& store) {
 }
 
 void declare_icd(CommandLine& line, std::vector<std::string>& icds) {
-  line.repeated("--icd", "FILE", "Add an OpenCL driver by its .icd file or its library",
+  line.repeated("--icd", "FILE",
+                "Add an OpenCL driver by its .icd file or its library; in `ab`, each can be a side",
                 into(icds));
 }
 

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "options.hpp"
 #include "report/json.hpp"
+#include "report/qualification.hpp"
 #include "report/text.hpp"
 #include "session/bisect.hpp"
 #include "session/tune.hpp"
@@ -258,6 +259,9 @@ Action declare_ab(CommandLine& line) {
               into(a.python));
   line.option("--python-b", "PYTHON", "The interpreter of side b, with its packages",
               into(b.python));
+  line.option("--out", "FOLDER",
+              "Where a driver's regressions go for its vendor (default: kerf-reproducers)",
+              into(options.reproducers));
   declare_pairs(line, options);
   declare_storing(line, options.store);
   return [&] {
@@ -267,9 +271,12 @@ Action declare_ab(CommandLine& line) {
       sources.push_back(command);
     }
     const session::Outcome outcome = session::ab(Foreground(), options);
+    const std::string broken = broken_text(outcome.run, *outcome.results);
     format.print(outcome,
-                 outcome.heading + comparisons_text(*outcome.comparisons, format.every_row) +
-                     broken_text(outcome.run, *outcome.results),
+                 outcome.heading +
+                     (outcome.qualification
+                          ? qualification_text(*outcome.qualification, broken, format.every_row)
+                          : comparisons_text(*outcome.comparisons, format.every_row) + broken),
                  {options.store.database, options.policy});
     return outcome.conclusion();
   };

@@ -1,4 +1,4 @@
-// kerf runs, show, export, import, merge and prune
+// kerf runs, withdraw, show, export, import, merge and prune
 #include "session/stored.hpp"
 
 #include <unistd.h>
@@ -41,6 +41,16 @@ Action declare_runs(CommandLine& line) {
   return [&] { return print_runs(session::runs(this_process(), database), json); };
 }
 
+Action declare_withdraw(CommandLine& line) {
+  auto& options = line.keep<session::WithdrawOptions>();
+  line.argument("RUN", "An id, latest, latest~N, a label, a commit or a branch", into(options.run));
+  line.option("--reason", "TEXT", "What was wrong with it", into(options.reason));
+  line.flag("--undo", "Put a withdrawn run back", options.undo);
+  declare_database(line, options.database);
+  const bool& json = declare_format(line);
+  return [&] { return print_runs(session::withdraw(this_process(), options), json); };
+}
+
 Action declare_show(CommandLine& line) {
   auto& options = line.keep<session::ShowOptions>();
   auto& format = line.keep<RunFormatOption>();
@@ -73,10 +83,11 @@ Action declare_export(CommandLine& line) {
   declare_database(line, options.database);
   declare_filter(line, options.which);
   declare_device(line, options.which);
-  line.option("--side", "a|b", "Keep this side of an `ab` run", [&](const std::string& text) {
-    if (text != "a" && text != "b") throw Error("'{}' is not one of: a, b", text);
-    options.side = parse_enum<Side>(text);
-  });
+  line.option("--side", "a|b", "Keep this side of an `ab` run; further drivers are c, d, ...",
+              [&](const std::string& text) {
+                if (text.size() != 1) throw Error("'{}' is not one of: a, b", text);
+                options.side = parse_enum<Side>(text);
+              });
   return [&] {
     const std::string text = session::export_run(this_process(), options);
     if (!options.file) print(text);

@@ -27,5 +27,6 @@ Action declare_run(CommandLine& line);
 Action declare_runs(CommandLine& line);
 Action declare_show(CommandLine& line);
 Action declare_tune(CommandLine& line);
+Action declare_withdraw(CommandLine& line);
 
 }  // namespace kerf

@@ -138,7 +138,8 @@ bool has_later_run(const Repository& git, const Run& run, const Branch& branch,
   const std::set<std::string> commits(later.begin(), later.end());
   return std::ranges::any_of(stored, [&](const Run& each) {
     return each.commit && commits.contains(*each.commit) && each.complete && each.in_history &&
-           each.testbed == run.testbed && branch_of(each).value_or(branch.name) == branch.name;
+           !each.withdrawn && each.testbed == run.testbed &&
+           branch_of(each).value_or(branch.name) == branch.name;
   });
 }
 
@@ -171,6 +172,33 @@ void place_detached_head(Run& run, const Repository& git, const std::string& hea
   }
 }
 
+// The page of a commit is this and its hash, on GitHub, GitLab, Gitea and Forgejo. A remote's user
+// and password are left out.
+std::optional<std::string> commit_pages(const Repository& git) {
+  const Environment& environment = git.caller.environment;
+  const auto server = variable(environment, "GITHUB_SERVER_URL");
+  const auto remote = git.try_to_ask({"config", "--get", "remote.origin.url"});
+  const std::string address =
+      remote.value_or(variable(environment, "CI_PROJECT_URL")
+                          .value_or(server.value_or("") + "/" +
+                                    variable(environment, "GITHUB_REPOSITORY").value_or("")));
+  const std::size_t scheme = address.find("://");
+  const bool is_web = address.starts_with("https://") || address.starts_with("http://");
+  std::string rest = address.substr(scheme == std::string::npos ? 0 : scheme + 3);
+  rest.erase(0, rest.rfind('@') + 1);
+  rest = rest.substr(0, rest.find_first_of("?#"));
+  // An ssh address may have a port, which the web server does not share.
+  const std::size_t end_of_host = rest.find_first_of(is_web ? "/" : ":/");
+  const std::size_t path = rest.find(scheme == std::string::npos ? ':' : '/');
+  if (end_of_host == 0 || path == std::string::npos || path + 1 == rest.size() ||
+      (scheme == std::string::npos && path != end_of_host))
+    return std::nullopt;
+  while (rest.ends_with('/')) rest.pop_back();
+  if (rest.ends_with(".git")) rest.resize(rest.size() - 4);
+  return fmt::format("{}://{}/{}/commit/", is_web ? address.substr(0, scheme) : "https",
+                     rest.substr(0, end_of_host), rest.substr(std::min(path + 1, rest.size())));
+}
+
 }  // namespace
 
 void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
@@ -183,6 +211,8 @@ void add_commit(Run& run, const Caller& caller, const StoredRuns& stored) {
     if (changes && !changes->empty()) run.context[uncommitted_key] = "yes";
   }
   if (!run.commit) run.commit = job.commit;
+  if (const auto pages = run.commit ? commit_pages(git) : std::nullopt)
+    run.context[commit_pages_key] = *pages;
   const auto main = job.default_branch || !head ? job.default_branch : default_branch(git);
   if (main) run.context[default_branch_key] = *main;
   if (run.branch) return;

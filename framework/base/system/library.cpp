@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace kerf {
 
@@ -24,6 +27,14 @@ Library::Library(std::string name)
 std::string Library::path() const {
   link_map* map = nullptr;
   return dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name_;
+}
+
+std::string Library::fingerprint() const {
+  std::string start(std::size_t{1} << 20, '\0');
+  std::ifstream file(path(), std::ios::binary);
+  start.resize(file.read(start.data(), std::ssize(start)).gcount());
+  std::error_code unknown;
+  return fmt::format("{:016x}", stable_hash(start) + std::filesystem::file_size(path(), unknown));
 }
 
 void* Library::address_of(const char* symbol) const { return dlsym(handle_, symbol); }

@@ -27,6 +27,9 @@ class Library {
   // The file that the linker chose.
   std::string path() const;
 
+  // A hash of the file's size and its first megabyte, which holds the linker's build id.
+  std::string fingerprint() const;
+
  private:
   void* address_of(const char* symbol) const;
   [[noreturn]] void lacks(const char* symbol) const;

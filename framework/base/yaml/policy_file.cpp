@@ -44,7 +44,8 @@ Rule read_rule(const yaml::Node& node) {
 
 Policy read_document(const yaml::Node& document) {
   static const yaml::KeySet known{
-      "a policy", {"threshold", "enqueue_threshold", "main_branch", "fail_on_suspects", "rules"}};
+      "a policy",
+      {"threshold", "enqueue_threshold", "main_branch", "fail_on_suspects", "rules", "renames"}};
   const yaml::Keys keys(document, known, no_leniency);
   Policy policy;
   read_key(keys, "threshold", policy.threshold, parse_percentage);
@@ -57,6 +58,14 @@ Policy read_document(const yaml::Node& document) {
         fmt::format("they are above the limit of {}", limits::policy_rules));
   }
   for (const yaml::Node& rule : keys.list("rules")) policy.rules.push_back(read_rule(rule));
+  if (const yaml::Node* renames = keys.find("renames"); renames != nullptr && !renames->is_null()) {
+    if (!renames->is_map()) renames->place.refuse("it must have a line `OLD: NEW` for each rename");
+    for (const yaml::Node& name : renames->items) {
+      if (name.text().empty()) name.place.refuse("the new name is empty");
+      policy.renames.insert(
+          {{name.place.key, name.text()}, {name.place.key + "/", name.text() + "/"}});
+    }
+  }
   return policy;
 }
 

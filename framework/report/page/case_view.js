@@ -1,7 +1,8 @@
-// One case on one device: its verdicts, its history, and its launches.
+// One case on one device: its history, its verdicts, and its launches.
 
 function describeEvent(event) {
   if (event.kind === "accepted") return [html("b", "✓ accepted"), `: ${event.reason ?? ""}`];
+  if (event.kind === "broken") return span("bad", `✖ ${event.status}`);
   if (event.kind === "driver")
     return [html("b", "◆ driver"), ` ${event.from ?? "none"} → ${event.to ?? "none"}`];
   const { ratio, commit_before: before, commit_after: after, also } = event;
@@ -10,9 +11,40 @@ function describeEvent(event) {
     " step",
     before &&
       after &&
-      (before === after ? ", on the same commit" : `, commits ${before}..${after}`),
+      (before === after
+        ? ", on the same commit"
+        : [", commits ", commitLink(before), "..", commitLink(after)]),
     also && `; also changed: ${also}`,
   ];
+}
+
+function runsTable(series, shown) {
+  const times = groupBy(pointsOf(series), ({ run }) => run);
+  const broken = new Map(series.broken.map((night) => [night.run, { kind: "broken", ...night }]));
+  return plainTable(
+    [
+      { title: "Run", cell: ({ id }) => `${id}` },
+      { title: "Started (UTC)", cell: (run) => run.started_at.slice(0, 16).replace("T", " ") },
+      { title: "Commit", cell: ({ commit }) => commit && commitLink(commit) },
+      {
+        title: "Time",
+        classes: "number",
+        cell: ({ id }) =>
+          broken.has(id)
+            ? describeEvent(broken.get(id))
+            : (times.get(id) ?? []).map(({ time }) => formatTime(time)).join(", "),
+      },
+    ],
+    shown.map((id) => runs.get(id)).reverse(),
+  );
+}
+
+// The first and last place in `order` that the address asks for.
+function rangeOf(order, params) {
+  const [from, to] = [params.from, params.to].map((id) => order.indexOf(Number(id)));
+  if (from >= 0 && to >= from) return [from, to];
+  const length = Number(params.last) >= 1 ? Math.floor(params.last) : Infinity;
+  return [Math.max(order.length - length, 0), order.length - 1];
 }
 
 function historySection({ series, comparisons }, params) {
@@ -21,17 +53,26 @@ function historySection({ series, comparisons }, params) {
   const judged = comparisons
     .filter((each) => each.metric === "time" && each.new !== undefined)
     .map((each) => ({ run: sampledResults.get(each.result).run, time: each.new }));
-  const lengths = [30, 90].filter((each) => each < series.run_steps.length);
-  const length = lengths.find((each) => `${each}` === params.last);
+  const order = runOrder(series, judged);
+  const [first, last] = rangeOf(order, params);
+  const shown = order.slice(first, last + 1);
+  const lengthChip = (text, length) =>
+    chip(
+      text,
+      { last: length < order.length && length, from: "", to: "" },
+      last === order.length - 1 && shown.length === length,
+    );
   const { drift } = series;
   return [
-    lengths.length > 0 &&
+    order.length > 2 &&
       box(
         "controls",
-        lengths.map((each) => chip(`${each} runs`, { last: each }, each === length)),
-        chip("All", { last: "" }, !length),
+        [30, 90].map((each) => each < order.length && lengthChip(`${each} runs`, each)),
+        lengthChip("All", order.length),
+        small("Drag across the chart to zoom."),
       ),
-    historyChart(series, judged, length ?? Infinity),
+    historyChart(series, judged, order, [first, last]),
+    fold(`The ${counted(shown.length, "run")} in view`, runsTable(series, shown)),
     html(
       "ul",
       { class: "events" },
@@ -92,8 +133,11 @@ function caseView(params) {
         : chooser("On", [...places.keys()], subjectPlace(subject), (place) =>
             linkToSubject(places.get(place)),
           ),
+      timed.length === 1 &&
+        html("span", timed[0].ratio && `${formatChange(timed[0].ratio)} `, verdictLabel(timed[0])),
       sweep && link(sweep, "Against its parameters"),
     ),
+    historySection(subject, params),
     box(
       "cards",
       [...timed, ...subject.comparisons.filter((each) => !timed.includes(each))].map((each) =>
@@ -101,15 +145,7 @@ function caseView(params) {
       ),
     ),
     present(said).map((text) => html("pre", text)),
-    (report.explanations ?? [])
-      .filter(({ result }) => subject.comparisons.some((each) => each.result === result))
-      .map(({ summary, details }) => [
-        html("h2", "What changed"),
-        html("p", summary),
-        details && html("pre", details),
-      ]),
-    html("h2", "History"),
-    historySection(subject, params),
+    explanationSection(subject),
     (timed.length > 0 ? timed : [subject.series]).map((ids) =>
       launchesSection(ids, timed.length > 1),
     ),

@@ -81,6 +81,7 @@ function changesView(params) {
           { title: "History", classes: "wide", cell: ({ subject }) => sparkline(subject.series) },
         ],
       }),
+    report.unseen && remark(report.unseen),
     latestSteps(),
   ];
 }

@@ -27,7 +27,11 @@ function subjectOf(name, device, testbed) {
 }
 
 for (const series of report.series) {
-  Object.assign(series, { changes: series.changes ?? [], accepted: series.accepted ?? [] });
+  Object.assign(series, {
+    changes: series.changes ?? [],
+    accepted: series.accepted ?? [],
+    broken: series.broken ?? [],
+  });
   subjectOf(series.case, series.device, series.testbed ?? "").series = series;
 }
 for (const comparison of report.comparisons) {
@@ -74,11 +78,12 @@ const launchesOf = (result) =>
     samples: unpackTimes(samples),
   }));
 
-// Steps, accepted changes and driver changes, oldest first.
+// Steps, accepted changes, broken nights and driver changes, oldest first.
 function eventsOf(series) {
   const events = [
     ...series.changes.map((change) => ({ kind: "step", ...change })),
     ...series.accepted.map((accepted) => ({ kind: "accepted", ...accepted })),
+    ...series.broken.map((night) => ({ kind: "broken", ...night })),
     ...linesOf(series).flatMap(({ drivers, points }) =>
       drivers.slice(1).map((driver, at) => ({
         kind: "driver",

@@ -22,4 +22,5 @@ const box = (classes, ...children) => html("div", { class: classes }, children);
 const span = (classes, ...children) => html("span", { class: classes }, children);
 const small = (...children) => html("small", children);
 const remark = (text) => html("p", { class: "faint" }, text);
+const fold = (summary, ...inside) => html("details", html("summary", summary), inside);
 const link = (href, text) => html("a", { href }, text);

@@ -29,6 +29,8 @@ function formatChange(ratio) {
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const deviceTitle = (name, version) => (version ? `${name}, driver ${version}` : name);
+const shortCommit = (commit, digits = 10) =>
+  /^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, digits) : commit;
 const arrowOf = (ratio) => (ratio > 1 ? "▲" : "▼");
 const toneOf = (ratio) => (ratio > 1 ? "bad" : "good");
 

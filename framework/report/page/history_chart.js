@@ -7,6 +7,7 @@ const eventStyles = {
     ink: ({ ratio }) => toneOf(ratio),
   },
   accepted: { dash: [2, 3], label: () => "✓ accepted", ink: () => "ink" },
+  broken: { dash: [1, 3], label: ({ status }) => `✖ ${status}`, ink: () => "bad" },
   driver: { dash: [7, 4], label: ({ to = "" }) => `◆ ${to.slice(0, 16)}`, ink: () => "line3" },
 };
 const laneHeight = 16;
@@ -67,34 +68,78 @@ function lineName({ drivers, clock }, plotLines) {
   return deviceTitle(`${clock} time`, drivers.at(-1).version);
 }
 
-function runAxis(order, first) {
+// Dragging across the plot puts those runs into the address.
+function dragToZoom(order) {
+  let [start, end] = [];
+  function afterInit(plot) {
+    const { canvas, scales } = plot;
+    const placeOf = (pixel) =>
+      Math.min(Math.max(Math.round(scales.x.getValueForPixel(pixel)), 0), order.length - 1);
+    const listeners = {
+      pointerdown: ({ offsetX }) => (start = end = offsetX),
+      pointermove({ offsetX, buttons }) {
+        if (start === undefined) return;
+        [start, end] = buttons ? [start, offsetX] : [];
+        plot.draw();
+      },
+      pointerup({ offsetX }) {
+        const [from, to] = [start ?? offsetX, offsetX].sort((a, b) => a - b).map(placeOf);
+        const hasDragged = Math.abs(offsetX - start) > 10 && from < to;
+        [start, end] = [];
+        if (hasDragged) location.hash = linkWith({ from: order[from], to: order[to], last: "" });
+      },
+    };
+    for (const [name, listener] of Object.entries(listeners))
+      canvas.addEventListener(name, listener);
+  }
+  function afterDraw({ ctx, chartArea }) {
+    if (start === undefined) return;
+    ctx.fillStyle = colour("band");
+    ctx.fillRect(start, chartArea.top, end - start, chartArea.height);
+  }
+  return { id: "zoom", afterInit, afterDraw };
+}
+
+// A tick has its run's date, or within three days its time too, and its commit.
+function runAxis(order, [first, last]) {
   const dateOf = (x) => runs.get(order[x]).started_at;
-  const isShort = Date.parse(dateOf(order.length - 1)) - Date.parse(dateOf(first)) < 3 * 86_400_000;
+  const isShort = Math.abs(Date.parse(dateOf(last)) - Date.parse(dateOf(first))) < 3 * 86_400_000;
+  const label = (x) => [
+    isShort ? dateOf(x).slice(5, 16).replace("T", " ") : dateOf(x).slice(0, 10),
+    shortCommit(runs.get(order[x]).commit, 7)?.slice(0, 12) ?? `run ${order[x]}`,
+  ];
   return {
     min: first - 0.5,
-    max: order.length - 0.5,
+    max: last + 0.5,
     ticks: {
       precision: 0,
       includeBounds: false,
       maxRotation: 0,
       autoSkipPadding: 24,
-      callback: (x) => (order[x] ? (isShort ? `run ${order[x]}` : dateOf(x).slice(0, 10)) : ""),
+      callback: (x) => (order[x] ? label(x) : ""),
     },
   };
 }
 
+// The runs along the axis. The points may follow the commits, and a broken night goes by its date.
+function runOrder(series, judged) {
+  const order = [...new Set([...pointsOf(series), ...judged].map(({ run }) => run))];
+  for (const { run } of series.broken) {
+    if (order.includes(run)) continue;
+    const later = order.findIndex((other) => runs.get(other).position > runs.get(run).position);
+    order.splice(later < 0 ? order.length : later, 0, run);
+  }
+  return order;
+}
+
 // `judged` is the {run, time} of the report's own run, which need not be part of the history.
-function historyChart(series, judged, lastRuns) {
+function historyChart(series, judged, order, [first, last]) {
   const plotLines = linesOf(series);
-  const order = [
-    ...new Set([...pointsOf(series).map(({ run }) => run), ...judged.map(({ run }) => run)]),
-  ];
   const places = new Map(order.map((run, x) => [run, x]));
   // An accepted run may have no point of its own.
   const xOf = (run) =>
     places.get(run) ??
     order.filter((other) => runs.get(other).position < runs.get(run).position).length;
-  const first = Math.max(order.length - lastRuns, 0);
   const dataOf = (points) =>
     points
       .map(({ run, time }) => ({
@@ -102,13 +147,13 @@ function historyChart(series, judged, lastRuns) {
         y: time,
         tip: [formatTime(time), runs.get(run).title],
       }))
-      .filter(({ x }) => x >= first);
+      .filter(({ x }) => x >= first && x <= last);
 
   const lines = plotLines.map((line, at) => ({
     ...lineStyle(at),
     label: lineName(line, plotLines),
     data: dataOf(line.points),
-    pointRadius: order.length - first > 120 ? 0 : 3,
+    pointRadius: last - first >= 120 ? 0 : 3,
     borderWidth: 1.2,
   }));
   const ring = {
@@ -124,25 +169,25 @@ function historyChart(series, judged, lastRuns) {
   const bands = plotLines.flatMap((line) => bandDatasets(line, xOf));
   const datasets = [...lines, ring, ...bands];
   const events = eventsOf(series)
-    .map((event) => ({ ...event, x: xOf(event.run) - 0.5 }))
-    .filter(({ x }) => x > first - 1)
+    .map((event) => ({ ...event, x: xOf(event.run) - (event.kind === "broken" ? 0 : 0.5) }))
+    .filter(({ x }) => x > first - 1 && x <= last)
     .sort((left, right) => left.x - right.x);
   const lanes = Object.keys(eventStyles).filter((kind) =>
     events.some((event) => event.kind === kind),
   );
   const inView = datasets
     .flatMap(({ data }) => data)
-    .filter(({ x, y }) => x >= first && y !== null);
+    .filter(({ x, y }) => x >= first && x <= last && y !== null);
   return [
     chart({
-      description: `The time of ${series.case} over ${counted(order.length - first, "run")}`,
+      description: `The time of ${series.case} over ${counted(last - first + 1, "run")}`,
       datasets,
-      x: runAxis(order, first),
+      x: runAxis(order, [first, last]),
       y: valueAxis(
         inView.map(({ y }) => y),
         formatTime,
       ),
-      plugins: [eventMarkers(events, lanes)],
+      plugins: [eventMarkers(events, lanes), dragToZoom(order)],
       padding: { top: 4 + lanes.length * laneHeight, right: 8 },
       mode: "x",
     }),

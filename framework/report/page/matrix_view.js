@@ -108,6 +108,18 @@ function devicesView() {
   return [html("h1", "Devices"), matrix ? matrixSection(matrix) : remark("There is no result.")];
 }
 
+// What the newest `kerf ab` of drivers has found.
+function triedDrivers() {
+  if (!report.tried_drivers) return [];
+  const { heading, advice, findings } = report.tried_drivers;
+  const marks = { take: ["good", "✓ "], hold: ["bad", "✖ "], measure_again: ["wary", "? "] };
+  return [
+    remark(heading.trim()),
+    advice.map(({ counsel, text }) => box("notice", span(...marks[counsel]), text)),
+    findings && html("pre", { class: "columns" }, findings),
+  ];
+}
+
 function driversView(params) {
   const matrices = new Map(
     report.matrices
@@ -115,7 +127,7 @@ function driversView(params) {
       .map((each) => [each.columns[0].device, each]),
   );
   const device = pickFrom(matrices, params.device);
-  const heading = html("h1", "Driver versions");
+  const heading = [html("h1", "Driver versions"), triedDrivers()];
   if (matrices.size === 0)
     return [heading, remark("No device has results under two driver versions.")];
   const choice = chooser("Of", [...matrices.keys()], device, (name) =>

@@ -41,6 +41,14 @@ const nameColumn = (subjectOfRow, noteOf = () => "") => ({
   ],
 });
 
+// The address comes from a database, so it must be a web page's.
+function commitLink(commit) {
+  const pages = report.commit_pages ?? "";
+  return /^https?:\/\//.test(pages) && /^[0-9a-f]{7,}$/.test(commit)
+    ? html("a", { href: pages + commit, rel: "noreferrer" }, shortCommit(commit))
+    : shortCommit(commit);
+}
+
 const stepLabel = (ratio) => span(toneOf(ratio), `${arrowOf(ratio)} ${formatChange(ratio)}`);
 
 function verdictLabel(each) {

@@ -1,6 +1,7 @@
 #include "report/views/matrices.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <tuple>
@@ -14,6 +15,7 @@
 #include "verdict/gate/comparisons.hpp"
 #include "verdict/gate/expected_cases.hpp"
 #include "verdict/statistics/geometric_means.hpp"
+#include "verdict/statistics/paired.hpp"
 
 namespace kerf {
 namespace {
@@ -34,11 +36,16 @@ struct ColumnResults {
 
 using Columns = std::vector<ColumnResults>;
 
-Columns gather_columns(Database& database, const MatrixSource& source, const Selection& which) {
-  const Selector selector(which);
-  const Renames renames = read_decisions(database).renames;
+Columns gather_columns(Database& database, const MatrixSource& source,
+                       const MatrixRequest& request) {
+  const Selector selector(request.which);
+  const Renames& renames = source.renames;
   std::map<std::pair<std::string, std::string>, ColumnResults> found;
   for (const LatestResult& latest : source.latest_results) {
+    // A driver that was only tried must not pass for the one that a device has now.
+    if (!source.named && request.kind == MatrixKind::device &&
+        value_in(source.runs[latest.run].context, sides_key) == of_drivers)
+      continue;
     const auto [entry, added] = found.try_emplace({latest.device_name, latest.driver_version});
     ColumnResults& column = entry->second;
     if (added) column = {read_result(database, latest.result).device, latest.first_run};
@@ -139,7 +146,7 @@ std::size_t fullest_column(const Columns& columns) {
 std::vector<Columns> choose_columns(Database& database, const MatrixSource& source,
                                     const MatrixRequest& request) {
   const auto& [kind, which, reference] = request;
-  Columns all = gather_columns(database, source, which);
+  Columns all = gather_columns(database, source, request);
   if (kind == MatrixKind::device && !source.named) drop_replaced_drivers(all);
   std::string titles;
   std::map<std::string, Columns> groups;
@@ -258,7 +265,8 @@ class MatrixMaker {
       row.definition.name = result.definition.name = name;
       MatrixCell& cell = row.cells[column].emplace(cell_of(result, *pairing.cell));
       if (pairing.base != base) cell.other_base = source_.runs[pairing.base->run].id;
-      if (column > 0) compare(cell, column, pairing, result);
+      if (column > 0 && !compare_in_pairs(cell, column, columns[0].device, pairing, result))
+        compare(cell, column, pairing, result);
     }
   }
 
@@ -273,6 +281,37 @@ class MatrixMaker {
             per_nanosecond(result.flops, time),
             bound_of(result),
             peaks_of(result)};
+  }
+
+  // Against the reference's result in the cell's own run, if there is one. That beats a newer one,
+  // as the two have met the same machine.
+  bool compare_in_pairs(MatrixCell& cell, std::size_t column, const Device& reference,
+                        const Pairing& pairing, const Result& result) {
+    const Run& run = source_.runs[pairing.cell->run];
+    if (run.kind == RunKind::imported || pairing.base == nullptr || !pairing.base->ok) return false;
+    const ResultId id = find_result(database_, run.id,
+                                    {.definition = {pairing.cell->case_name}, .device = reference});
+    if (id == 0) return false;
+    const Result base = read_result(database_, id);
+    const std::vector<Times> ratios = ratios_between(base, result);
+    if (!are_comparable(&base, result) || base.clock != result.clock || ratios.size() < 2)
+      return false;
+    PairedRatios pairs{.base = time_on(base.clock, medians_of(base)).value_or(0)};
+    for (const Times& each : ratios) {
+      if (const auto ratio = time_on(result.clock, each))
+        pairs.log_ratios.push_back(std::log(*ratio));
+    }
+    if (pairs.log_ratios.size() < 2) return false;
+    Comparison& made = cell.comparison.emplace(open_comparisons(base, result, policy_).front());
+    pairs.threshold = made.threshold;
+    conclude(made, judge_once(pairs));
+    made.base_result = id;
+    cell.other_base = id == pairing.base->result ? cell.other_base : run.id;
+    if (matrix_.kind == MatrixKind::driver) {
+      cell.code_changed = source_hash(base) != source_hash(result);
+      note_changes(matrix_.columns[column], context_changes(run, base, run, result));
+    }
+    return true;
   }
 
   void compare(MatrixCell& cell, std::size_t column, const Pairing& pairing, const Result& result) {
@@ -313,13 +352,19 @@ class MatrixMaker {
 
   void add_ratios() {
     const std::vector<NightFinding> findings = judge_nights(series_.series());
-    std::vector<RatioColumn> ratios(matrix_.columns.size(), RatioColumn(matrix_.rows.size()));
     for (std::size_t at = 0; at < findings.size(); ++at) {
       const auto [row, column] = owners_[at];
-      Comparison& made = *matrix_.rows[row].cells[column]->comparison;
-      conclude(made, findings[at].finding);
-      if (made.ratio) ratios[column][row] = {*made.ratio};
-      if (made.ratio_low) ratios[column][row]->interval = {*made.ratio_low, *made.ratio_high};
+      conclude(*matrix_.rows[row].cells[column]->comparison, findings[at].finding);
+    }
+    std::vector<RatioColumn> ratios(matrix_.columns.size(), RatioColumn(matrix_.rows.size()));
+    for (std::size_t row = 0; row < matrix_.rows.size(); ++row) {
+      for (std::size_t column = 0; column < ratios.size(); ++column) {
+        const auto& cell = matrix_.rows[row].cells[column];
+        if (!cell || !cell->comparison || !cell->comparison->ratio) continue;
+        const Comparison& made = *cell->comparison;
+        ratios[column][row] = {*made.ratio};
+        if (made.ratio_low) ratios[column][row]->interval = {*made.ratio_low, *made.ratio_high};
+      }
     }
     const GeometricMeans means = geometric_means(ratios);
     matrix_.shared_cases = means.rows.size();
@@ -348,19 +393,27 @@ class MatrixMaker {
 }  // namespace
 
 std::vector<Run> current_runs(std::vector<Run> runs, const std::optional<std::string>& branch) {
+  std::erase_if(runs, [](const Run& run) {
+    return run.withdrawn ||
+           (run.kind == RunKind::ab && !(run.complete && run.context.contains(sides_key)));
+  });
   if (runs.empty()) return runs;
-  const Run newest = runs.back();
+  const auto is_ab = [](const Run& run) { return run.kind == RunKind::ab; };
+  const auto last = std::find_if_not(runs.rbegin(), runs.rend(), is_ab);
+  const Run newest = last == runs.rend() ? runs.back() : *last;
   const auto main = main_branch(runs, branch);
   std::erase_if(runs, [&](const Run& run) {
+    if (is_ab(run)) return false;
     const bool alike = run.branch == newest.branch && run.in_history == newest.in_history;
     return run.id != newest.id && !is_history(run, main) && !(run.complete && alike);
   });
   return runs;
 }
 
-MatrixSource read_matrix_source(Database& database, std::vector<Run> runs, bool named) {
+MatrixSource read_matrix_source(Database& database, std::vector<Run> runs, bool named,
+                                const Policy& policy) {
   std::vector<LatestResult> latest_results = read_latest_results(database, runs);
-  return {std::move(runs), named, std::move(latest_results)};
+  return {std::move(runs), named, std::move(latest_results), read_renames(database, policy)};
 }
 
 std::vector<Matrix> build_matrices(Database& database, const MatrixSource& source,

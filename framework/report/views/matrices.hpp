@@ -19,13 +19,16 @@ struct MatrixSource {
   std::vector<Run> runs;  // of two results, that of the later run counts
   bool named = false;     // the user chose the runs, so nothing in them is out of date
   std::vector<LatestResult> latest_results;
+  Renames renames;
 };
 
-// The history, and the runs that are on the newest one's branch and as much a trial as it is.
+// The history, the runs that are on the newest one's branch and as much a trial as it is, and
+// the `ab` runs of drivers or back ends.
 // `runs` are the candidates, oldest first.
 std::vector<Run> current_runs(std::vector<Run> runs, const std::optional<std::string>& branch);
 
-MatrixSource read_matrix_source(Database& database, std::vector<Run> runs, bool named);
+MatrixSource read_matrix_source(Database& database, std::vector<Run> runs, bool named,
+                                const Policy& policy);
 
 struct MatrixRequest {
   MatrixKind kind = MatrixKind::device;

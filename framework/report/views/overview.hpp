@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/explanation.hpp"
+#include "base/qualification.hpp"
 #include "base/tuning.hpp"
 #include "report/views/matrix.hpp"
 #include "report/views/series_history.hpp"
@@ -26,6 +27,8 @@ struct Overview {
   std::vector<Matrix> matrices;  // of the devices, then of each one's drivers
   std::vector<Tuning> tunings;
   std::vector<Explanation> explanations;  // of the worst changes
+  std::optional<Qualification> drivers;   // the newest `ab` run of drivers
+  std::string drivers_heading;
 };
 
 // As Overview::sampled. If there are too many samples for a page, each launch keeps some at even

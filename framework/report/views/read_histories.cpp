@@ -138,13 +138,18 @@ std::vector<SeriesHistory> read_histories(Database& database, const HistoryIndex
   std::vector<SeriesHistory> histories;
   for (const auto& [key, entries] : wanted) {
     std::map<std::string, std::vector<Stored>> testbeds;
+    std::map<std::string, std::vector<Stored>> untimed;
     for (const Entry& entry : entries) {
       const Stored night{&index.run(entry.run), &table.at(entry.result)};
-      if (!night.figures->times.empty()) testbeds[night.run->testbed].push_back(night);
+      (night.figures->times.empty() ? untimed : testbeds)[night.run->testbed].push_back(night);
     }
     for (auto& [name, nights] : testbeds) {
       order_by_commit(nights, run_ranks);
-      histories.push_back(describe(database, index, key, nights));
+      SeriesHistory& made = histories.emplace_back(describe(database, index, key, nights));
+      for (const auto& [run, figures] : untimed[name]) {
+        const Status status = read_figures(database, figures->id, false).status;
+        if (is_broken(status)) made.broken.push_back({run->id, status});
+      }
     }
   }
   return histories;

@@ -46,6 +46,11 @@ struct AcceptedChange {
   std::string reason;
 };
 
+struct BrokenNight {
+  RunId run = 0;
+  Status status = Status::failed;
+};
+
 struct SeriesHistory {
   std::string case_name;
   std::string device_name;
@@ -55,6 +60,7 @@ struct SeriesHistory {
   std::optional<SeriesDrift> drift;
   std::vector<AcceptedChange> accepted;
   std::vector<PlotLine> lines;
+  std::vector<BrokenNight> broken;
 };
 
 }  // namespace kerf

@@ -21,7 +21,8 @@ bool has_better_attempt(const Run& whole, const Run& shard) {
 }
 
 bool is_finished_attempt_at(const Run& attempt, const Run& run) {
-  return attempt.complete && measure_one_commit(attempt, run) && attempt.selection == run.selection;
+  return attempt.complete && !attempt.withdrawn && measure_one_commit(attempt, run) &&
+         attempt.selection == run.selection;
 }
 
 }  // namespace

@@ -3,15 +3,43 @@
 #include <algorithm>
 
 namespace kerf {
+namespace {
+
+constexpr std::size_t most_heirs = 5;
+
+}  // namespace
 
 Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
   std::map<RunId, std::vector<KeptResult>> by_run;
   for (KeptResult& each : read_pin_candidates(database))
     by_run[each.run].push_back(std::move(each));
+  const Renames& renames = index.decisions().renames;
+  // What was pinned while an acceptance stood was held against the accepted build.
+  std::multimap<SeriesKey, const Acceptance*> undone;
+  for (const Acceptance& each : index.decisions().undone)
+    undone.emplace(SeriesKey(current_name(each.case_name, renames), each.device_name), &each);
+  std::size_t heirs = 0;  // the runs to come that may take over a withdrawn one's pins
   for (const Run& run : index.runs()) {
-    for (KeptResult& each : by_run[run.id])
-      candidates_[{current_name(each.case_name, index.decisions().renames), each.device_name}]
-          .push_back(std::move(each));
+    std::vector<KeptResult>& kept = by_run[run.id];
+    if (run.withdrawn) {
+      if (!kept.empty()) heirs = most_heirs;
+      continue;
+    }
+    if (heirs > 0 && index.is_history(run)) {
+      --heirs;
+      kept = read_kept_results(database, run.id);
+      for (KeptResult& each : kept) each.pin = std::max(each.pin, PinMove::first);
+    }
+    for (KeptResult& each : kept) {
+      const SeriesKey key{current_name(each.case_name, renames), each.device_name};
+      const auto [first, last] = undone.equal_range(key);
+      if (std::any_of(first, last, [&](const auto& entry) {
+            return entry.second->restarts && run.started_at > entry.second->accepted_at &&
+                   run.started_at < entry.second->undone_at;
+          }))
+        each.pin = PinMove::none;
+      candidates_[key].push_back(std::move(each));
+    }
   }
 }
 

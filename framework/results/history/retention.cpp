@@ -136,7 +136,8 @@ std::vector<KeptResult> needed_builds(Database& database, const HistoryIndex& in
   }
   std::vector<KeptResult> needed;
   for (const auto& branch : branches) {
-    const HistoryIndex its_index(database, branch);
+    const HistoryIndex its_index(database,
+                                 {.main_branch = branch, .renames = index.decisions().renames});
     const Pins pins(database, its_index);
     for (const KeptResult* pin : pins.needed()) needed.push_back(*pin);
   }

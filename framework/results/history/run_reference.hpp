@@ -18,4 +18,7 @@ const Run& find_run(const std::vector<Run>& runs, const std::string& reference);
 // The runs that can be compared or accepted: an `ab` run has two sides, and its own verdicts.
 std::vector<Run> comparable_runs(std::vector<Run> runs, const std::optional<std::string>& testbed);
 
+// The run of `kerf ab` that has this id or label; or, where there are only such runs, any of them.
+const Run* find_ab_run(const std::vector<Run>& runs, const std::optional<std::string>& reference);
+
 }  // namespace kerf

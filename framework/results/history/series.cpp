@@ -6,12 +6,34 @@
 
 namespace kerf {
 
+namespace {
+
+std::optional<std::string> next_name(const std::string& name, const Renames& renames) {
+  if (const auto found = renames.find(name); found != renames.end()) return found->second;
+  for (std::size_t end = 0; (end = name.find('/', end)) != std::string::npos;) {
+    const auto found = renames.find(name.substr(0, ++end));
+    if (found == renames.end()) continue;
+    const auto& [from, to] = *found;
+    // The new name may lie under the old one.
+    if (!to.starts_with(from) || !(name + "/").starts_with(to)) return to + name.substr(end);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Renames read_renames(Database& database, const Policy& policy) {
+  Renames renames = read_decisions(database).renames;
+  renames.insert(policy.renames.begin(), policy.renames.end());
+  return renames;
+}
+
+// Bounded, should a file hold a cycle.
 std::string current_name(std::string case_name, const Renames& renames) {
-  for (std::size_t step = 0; step < renames.size();
-       ++step) {  // bounded, should a file hold a cycle
-    const auto next = renames.find(case_name);
-    if (next == renames.end()) break;
-    case_name = next->second;
+  for (std::size_t step = 0; step < renames.size(); ++step) {
+    auto next = next_name(case_name, renames);
+    if (!next) break;
+    case_name = std::move(*next);
   }
   return case_name;
 }
@@ -64,17 +86,17 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
 
 bool is_history(const Run& run, const std::optional<std::string>& main) {
   const auto branch = branch_of(run);
-  return run.complete && run.in_history && (!branch || branch == main);
+  return run.complete && run.in_history && !run.withdrawn && (!branch || branch == main);
 }
 
-HistoryIndex::HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch,
-                           RunId ending) {
+HistoryIndex::HistoryIndex(Database& database, const Policy& policy, RunId ending) {
   std::vector<StoredSeries> stored;
   database.read([&] {
     runs_ = read_runs(database);
     decisions_ = read_decisions(database);
     stored = read_stored_series(database);
   });
+  decisions_.renames.insert(policy.renames.begin(), policy.renames.end());
   for (Run& each : runs_) each.complete |= each.id == ending;
   // A shard on a testbed of its own continues the runs that such shards were joined into.
   for (Run& shard : runs_) {
@@ -84,7 +106,7 @@ HistoryIndex::HistoryIndex(Database& database, const std::optional<std::string>&
     });
     if (joined != runs_.rend()) shard.testbed = joined->testbed;
   }
-  main_branch_ = main_branch(runs_, given_main_branch);
+  main_branch_ = main_branch(runs_, policy.main_branch);
   replaced_ = replaced_attempts(runs_);
   // A default branch that was renamed keeps its nights, unless the main branch is another.
   std::set<RunId> elsewhere;

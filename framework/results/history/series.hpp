@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/policy.hpp"
 #include "base/result.hpp"
 #include "base/run.hpp"
 #include "results/history/attempts.hpp"
@@ -23,6 +24,9 @@ namespace kerf {
 using Renames = std::map<std::string, std::string>;
 using SeriesKey = std::pair<std::string, std::string>;  // the case's current name, and the device's
 
+// Those that were accepted, and the policy's.
+Renames read_renames(Database& database, const Policy& policy);
+
 std::string current_name(std::string case_name, const Renames& renames);
 SeriesKey series_key(const Result& result, const Renames& renames);
 std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Result>& results,
@@ -34,15 +38,14 @@ std::map<SeriesKey, std::vector<const Result*>> by_series(const std::vector<Resu
 std::optional<std::string> main_branch(const std::vector<Run>& runs,
                                        const std::optional<std::string>& given);
 
-// Complete, not a trial, and on the main branch or none.
+// Complete, neither a trial nor withdrawn, and on the main branch or none.
 bool is_history(const Run& run, const std::optional<std::string>& main);
 
 // All that a database knows of its series, short of their results.
 class HistoryIndex {
  public:
   // It takes the run `ending` as complete, so that a run can be judged before others may join it.
-  HistoryIndex(Database& database, const std::optional<std::string>& given_main_branch,
-               RunId ending = 0);
+  HistoryIndex(Database& database, const Policy& policy, RunId ending = 0);
 
   const std::vector<Run>& runs() const { return runs_; }
   const Run& run(RunId id) const { return runs_[position(id)]; }

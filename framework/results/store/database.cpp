@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "results_schema.sql.hpp"
 #include "to_version_2.sql.hpp"
+#include "to_version_3.sql.hpp"
 
 namespace kerf {
 namespace {
@@ -101,7 +102,8 @@ void Query::read(Row& row) {
 }
 
 Format current_format() {
-  return {.schema = embedded::results_schema_sql, .migrations = {embedded::to_version_2_sql}};
+  return {.schema = embedded::results_schema_sql,
+          .migrations = {embedded::to_version_2_sql, embedded::to_version_3_sql}};
 }
 
 struct Database::Connection {

@@ -6,13 +6,14 @@ Decisions read_decisions(Database& database) {
   Decisions decisions;
   database.read([&] {
     Query accepted = database.query(
-        "SELECT case_name, device_name, run_id, restarts, reason, accepted_at FROM acceptances "
-        "ORDER BY id");
+        "SELECT case_name, device_name, run_id, restarts, reason, accepted_at, undone_at "
+        "FROM acceptances ORDER BY id");
     for (Acceptance each; accepted.next(each.case_name, each.device_name, each.run, each.restarts,
-                                        each.reason, each.accepted_at);) {
-      decisions.acceptances.push_back(each);
+                                        each.reason, each.accepted_at, each.undone_at);) {
+      (each.undone_at ? decisions.undone : decisions.acceptances).push_back(each);
     }
-    Query renamed = database.query("SELECT old_name, new_name FROM renames");
+    Query renamed =
+        database.query("SELECT old_name, new_name FROM renames WHERE undone_at IS NULL");
     for (std::string from, to; renamed.next(from, to);) decisions.renames.emplace(from, to);
     Query flagged = database.query(
         "SELECT result_id, metric, ratio, acceptance_id IS NULL FROM regressions "
@@ -37,16 +38,47 @@ void store_flags(Database& database, const Flags& flags) {
 void store_acceptance(Database& database, const Acceptance& acceptance,
                       std::span<const ResultId> settled) {
   database.write([&] {
-    const auto id =
-        database.number("INSERT INTO acceptances VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-                        acceptance.case_name, acceptance.device_name, acceptance.run,
-                        acceptance.restarts, acceptance.reason, acceptance.accepted_at);
+    const auto id = database.number(
+        "INSERT INTO acceptances VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) RETURNING id",
+        acceptance.case_name, acceptance.device_name, acceptance.run, acceptance.restarts,
+        acceptance.reason, acceptance.accepted_at);
     for (const ResultId result : settled) {
       database.execute(
           "UPDATE regressions SET acceptance_id = ? WHERE result_id = ? AND acceptance_id IS NULL",
           id, result);
     }
   });
+}
+
+Undone undo_last_acceptance(Database& database, const std::string& now) {
+  Undone undone;
+  database.write([&] {
+    std::string made_at;
+    if (!database
+             .query("SELECT accepted_at, reason FROM acceptances WHERE undone_at IS NULL UNION "
+                    "SELECT accepted_at, reason FROM renames WHERE undone_at IS NULL "
+                    "ORDER BY 1 DESC LIMIT 1")
+             .next(made_at, undone.reason))
+      throw Error("there is no acceptance or rename to take back");
+    const auto take_back = [&](const char* sql) {
+      using Names = std::pair<std::string, std::string>;
+      return database.query(sql, now, made_at, undone.reason).all(&Names::first, &Names::second);
+    };
+    undone.series = take_back(
+        "UPDATE acceptances SET undone_at = ? WHERE accepted_at = ? AND reason = ? "
+        "RETURNING case_name, device_name");
+    undone.renames = take_back(
+        "UPDATE renames SET undone_at = ? WHERE accepted_at = ? AND reason = ? "
+        "RETURNING old_name, new_name");
+    restore_flags(database);
+  });
+  return undone;
+}
+
+void restore_flags(Database& database) {
+  database.execute(
+      "UPDATE regressions SET acceptance_id = NULL "
+      "WHERE acceptance_id IN (SELECT id FROM acceptances WHERE undone_at IS NOT NULL)");
 }
 
 void store_rename(Database& database, const std::string& old_name, const std::string& new_name,
@@ -60,7 +92,7 @@ void store_rename(Database& database, const std::string& old_name, const std::st
         "result_view AS r WHERE r.run_id = acceptances.run_id AND r.case_name = "
         "acceptances.case_name)",
         old_name);
-    database.execute("INSERT OR REPLACE INTO renames VALUES (?, ?, ?, ?)", old_name, new_name,
+    database.execute("INSERT OR REPLACE INTO renames VALUES (?, ?, ?, ?, NULL)", old_name, new_name,
                      reason, accepted_at);
   });
 }

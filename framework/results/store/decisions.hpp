@@ -20,6 +20,7 @@ struct Acceptance {
   bool restarts = true;  // the baseline begins with that run; else the flags were only noise
   std::string reason;
   std::string accepted_at;
+  std::optional<std::string> undone_at;
 };
 
 // By result and metric: how many times worse than its baseline it was.
@@ -27,6 +28,7 @@ using Flags = std::map<std::pair<ResultId, std::string>, double>;
 
 struct Decisions {
   std::vector<Acceptance> acceptances;
+  std::vector<Acceptance> undone;
   std::map<std::string, std::string> renames;  // old name to new
   Flags flags;                                 // those not accepted
   Flags noise;                                 // those accepted as noise
@@ -40,6 +42,18 @@ void store_flags(Database& database, const Flags& flags);
 // Lifts the flags of the `settled` results.
 void store_acceptance(Database& database, const Acceptance& acceptance,
                       std::span<const ResultId> settled);
+
+struct Undone {
+  std::string reason;
+  std::vector<std::pair<std::string, std::string>> series;   // cases and devices
+  std::vector<std::pair<std::string, std::string>> renames;  // old and new names
+};
+
+// All that the last `kerf accept` has stored. Throws Error if nothing stands.
+Undone undo_last_acceptance(Database& database, const std::string& now);
+
+// Those that an acceptance had lifted which is now undone.
+void restore_flags(Database& database);
 
 void store_rename(Database& database, const std::string& old_name, const std::string& new_name,
                   const std::string& reason, const std::string& accepted_at);

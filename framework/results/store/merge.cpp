@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "results/store/decisions.hpp"
 #include "results/store/parts.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/tunings.hpp"
+#include "results/store/withdrawals.hpp"
 
 namespace kerf {
 namespace {
@@ -147,22 +149,24 @@ std::map<std::int64_t, std::int64_t> merge_acceptances(Database& source, Databas
   Query rows = source.query(
       "SELECT a.id, a.run_id, coalesce((SELECT part FROM result_view AS r JOIN result_parts USING "
       "(result_id) WHERE r.run_id = a.run_id AND r.case_name = a.case_name AND r.device = "
-      "a.device_name), 0), restarts, case_name, device_name, reason, accepted_at "
+      "a.device_name), 0), restarts, undone_at, case_name, device_name, reason, accepted_at "
       "FROM acceptances AS a JOIN runs ON runs.id = a.run_id ORDER BY a.id");
   std::int64_t id = 0;
   Holders::key_type part;
   bool restarts = false;
-  for (Row identity; rows.next(id, part.first, part.second, restarts, identity);) {
+  std::optional<std::string> undone_at;
+  for (Row identity; rows.next(id, part.first, part.second, restarts, undone_at, identity);) {
     // A later rename clears `restarts`, and nothing sets it again.
     auto found = target.number(
-        "UPDATE acceptances SET restarts = restarts AND ? WHERE case_name = ? AND device_name = ? "
-        "AND reason = ? AND accepted_at = ? RETURNING id",
-        restarts, identity);
+        "UPDATE acceptances SET restarts = restarts AND ?1, "
+        "undone_at = coalesce(max(undone_at, ?2), undone_at, ?2) WHERE case_name = ?3 "
+        "AND device_name = ?4 AND reason = ?5 AND accepted_at = ?6 RETURNING id",
+        restarts, undone_at, identity);
     if (!found) {
       found = target.number(
-          "INSERT INTO acceptances (run_id, restarts, case_name, device_name, reason, accepted_at) "
-          "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-          holders.lower_bound(part)->second, restarts, identity);
+          "INSERT INTO acceptances (run_id, restarts, undone_at, case_name, device_name, reason, "
+          "accepted_at) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+          holders.lower_bound(part)->second, restarts, undone_at, identity);
     }
     ids.emplace(id, *found);
   }
@@ -173,14 +177,16 @@ void merge_renames(Database& source, Database& target) {
   Query rows = source.query("SELECT * FROM renames");
   for (Row row; rows.next(row);) {
     target.execute(
-        "INSERT INTO renames VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET new_name = ?2, "
-        "reason = ?3, accepted_at = ?4 WHERE (?4, ?2, ?3) > (accepted_at, new_name, reason)",
+        "INSERT INTO renames VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET new_name = ?2, "
+        "reason = ?3, accepted_at = ?4, undone_at = ?5 WHERE (?4, ?2, ?3, coalesce(?5, '')) > "
+        "(accepted_at, new_name, reason, coalesce(undone_at, ''))",
         row);
   }
   // As in store_rename: a name that was later taken into use again leads nowhere else.
   target.execute(
       "DELETE FROM renames WHERE EXISTS (SELECT * FROM renames AS later "
-      "WHERE later.new_name = renames.old_name AND later.accepted_at > renames.accepted_at)");
+      "WHERE later.undone_at IS NULL AND later.new_name = renames.old_name AND later.accepted_at > "
+      "renames.accepted_at)");
 }
 
 // Where the two disagree, the outcome is the same whichever of them is the source.
@@ -198,13 +204,14 @@ void merge_decisions(Database& source, Database& target, Copier& copier, const H
     if (!copy) continue;
     std::optional<std::int64_t> lifted_by;
     if (acceptances.contains(acceptance)) lifted_by = acceptances.at(acceptance);
-    // The first acceptance is the one that lifted it.
+    // The first acceptance that stands is the one that lifted it.
     target.execute(
         "INSERT INTO regressions VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET "
         "ratio = max(ratio, ?3), acceptance_id = (SELECT id FROM acceptances "
-        "WHERE id IN (acceptance_id, ?4) ORDER BY accepted_at, reason)",
+        "WHERE id IN (acceptance_id, ?4) ORDER BY undone_at IS NOT NULL, accepted_at, reason)",
         *copy, flag, lifted_by);
   }
+  restore_flags(target);
   merge_renames(source, target);
 }
 
@@ -252,6 +259,7 @@ class Merger {
     Holders holders;
     for (const Part& part : theirs) holders[{part.run.id, part.number}] = find(part)->run.id;
     merge_decisions(source, target_, copier, holders);
+    merge_withdrawals(source, target_);
     merge_tunings(source, target_);
   }
 

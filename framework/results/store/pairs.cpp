@@ -3,6 +3,23 @@
 #include <algorithm>
 
 namespace kerf {
+namespace {
+
+std::string kept_results_where(const std::string& condition) {
+  return "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
+         "FROM result_builds JOIN results ON results.id = result_id "
+         "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
+         "JOIN drivers ON drivers.id = driver_id WHERE " +
+         condition;
+}
+
+std::vector<KeptResult> all_kept(Query rows) {
+  return rows.all(&KeptResult::result, &KeptResult::run, &KeptResult::case_name,
+                  &KeptResult::device_name, &KeptResult::driver_version, &KeptResult::build,
+                  &KeptResult::pin);
+}
+
+}  // namespace
 
 void store_build(Database& database, ResultId result, const std::string& build, PinMove pin) {
   database.write(
@@ -62,16 +79,15 @@ std::set<ResultId> read_moved_pins(Database& database) {
 }
 
 std::vector<KeptResult> read_pin_candidates(Database& database) {
-  const char* sql =
-      "SELECT result_id, run_id, cases.name, devices.name, drivers.version, build, pin "
-      "FROM result_builds JOIN results ON results.id = result_id "
-      "JOIN cases ON cases.id = case_id JOIN devices ON devices.id = device_id "
-      "JOIN drivers ON drivers.id = driver_id "
-      "WHERE pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
-      "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)";
-  return database.query(sql).all(&KeptResult::result, &KeptResult::run, &KeptResult::case_name,
-                                 &KeptResult::device_name, &KeptResult::driver_version,
-                                 &KeptResult::build, &KeptResult::pin);
+  static const std::string sql = kept_results_where(
+      "pin != '' OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
+      "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)");
+  return all_kept(database.query(sql.c_str()));
+}
+
+std::vector<KeptResult> read_kept_results(Database& database, RunId run) {
+  static const std::string sql = kept_results_where("run_id = ?");
+  return all_kept(database.query(sql.c_str(), run));
 }
 
 }  // namespace kerf

@@ -76,4 +76,6 @@ struct KeptResult {
 // accepted run, or that are flagged.
 std::vector<KeptResult> read_pin_candidates(Database& database);
 
+std::vector<KeptResult> read_kept_results(Database& database, RunId run);
+
 }  // namespace kerf

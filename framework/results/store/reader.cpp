@@ -56,13 +56,16 @@ TimeSpent read_time_spent(Database& database, RunId run) {
 std::vector<Launch> read_launches(Database& database, ResultId result) {
   std::vector<Launch> launches;
   Query rows = database.query(
-      "SELECT samples, rejected, throttled, confirmation, device_ns, span_ns, wall_ns, enqueue_ns "
+      "SELECT samples, rejected, throttled, confirmation, device_ns, span_ns, wall_ns, enqueue_ns, "
+      "device_ratio, span_ratio, wall_ratio, enqueue_ratio "
       "FROM launches WHERE result_id = ? ORDER BY number",
       result);
   Launch launch;
   Times& times = launch.medians;
+  Times& ratio = launch.ratio;
   while (rows.next(launch.samples, launch.rejected, launch.throttled, launch.confirmation,
-                   times.device_ns, times.span_ns, times.wall_ns, times.enqueue_ns)) {
+                   times.device_ns, times.span_ns, times.wall_ns, times.enqueue_ns, ratio.device_ns,
+                   ratio.span_ns, ratio.wall_ns, ratio.enqueue_ns)) {
     launches.push_back(launch);
   }
   return launches;
@@ -114,10 +117,12 @@ std::vector<Run> read_runs(Database& database) {
   database.read([&] {
     Query rows = database.query(
         "SELECT id, key, kind, started_at, complete, in_history, label, commit_hash, branch, "
-        "testbed, context_id FROM runs ORDER BY started_at, id");
+        "testbed, context_id, reason FROM runs LEFT JOIN withdrawn_view ON run_id = id "
+        "ORDER BY started_at, id");
     Id context = 0;
-    for (Run run; rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
-                            run.label, run.commit, run.branch, run.testbed, context);) {
+    for (Run run;
+         rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
+                   run.label, run.commit, run.branch, run.testbed, context, run.withdrawn);) {
       run.context = read_context(database, context);
       run.selection = from_options(read_pairs(
           database, "SELECT name, value FROM run_options WHERE run_id = ? ORDER BY position",

@@ -48,7 +48,7 @@ std::vector<LatestResult> read_latest_results(Database& database, std::span<cons
   TextsById versions(database, "SELECT version FROM drivers WHERE id = ?");
   TextsById hashes(
       database, "SELECT value FROM context_entries WHERE context_id = ? AND key = 'source_hash'");
-  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string_view, bool>;
+  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string_view, bool, RunKind>;
   std::map<Key, std::size_t> positions;
   std::vector<LatestResult> latest_results;
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -65,8 +65,8 @@ std::vector<LatestResult> read_latest_results(Database& database, std::span<cons
       bool ok = false;
       for (Clock clock{}; rows.next(id, definition, device, driver, context, ok, clock);) {
         const std::string& hash = hashes[context];
-        const auto [entry, added] =
-            positions.try_emplace({definition, device, driver, hash, ok}, latest_results.size());
+        const auto [entry, added] = positions.try_emplace(
+            {definition, device, driver, hash, ok, runs[run].kind}, latest_results.size());
         if (added) {
           latest_results.push_back({.case_name = cases[definition],
                                     .device_name = devices[device],

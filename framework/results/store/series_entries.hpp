@@ -38,7 +38,8 @@ std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
 std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
                                       std::size_t most);
 
-// The newest of the results that agree in the four names, and in being ok or not.
+// The newest of the results that agree in the four names, in being ok or not, and in their kind of
+// run.
 struct LatestResult {
   std::string case_name;
   std::string device_name;

@@ -47,9 +47,11 @@ Id store_driver(Database& database, const Device& device) {
 void store_launch(Database& database, Id result, std::size_t number, const Launch& launch,
                   std::span<const Times> samples) {
   const Times& medians = launch.medians;
-  database.execute("INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", result, number,
-                   launch.samples, launch.rejected, launch.throttled, launch.confirmation,
-                   medians.device_ns, medians.span_ns, medians.wall_ns, medians.enqueue_ns);
+  const Times& ratio = launch.ratio;
+  database.execute("INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", result,
+                   number, launch.samples, launch.rejected, launch.throttled, launch.confirmation,
+                   medians.device_ns, medians.span_ns, medians.wall_ns, medians.enqueue_ns,
+                   ratio.device_ns, ratio.span_ns, ratio.wall_ns, ratio.enqueue_ns);
   int position = 0;
   for (const Times& sample : samples) {
     database.execute("INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", result, number,

@@ -110,6 +110,7 @@ struct Entered {
 struct DeviceList {
   std::vector<Device> devices;
   std::string why_unusable;  // what keeps the back end from a device that is there
+  std::string driver_build;  // tells two libraries apart that report one version
   bool operator==(const DeviceList&) const = default;
 };
 

@@ -128,7 +128,7 @@ std::vector<ExportRow> rows_for(const Result& result, const std::string& name, s
 
 // In words that no spreadsheet translates.
 ExportRow origin_of(const Run& run) {
-  ExportRow origin{{"kerf_in_history", run.in_history ? "yes" : "no"}};
+  ExportRow origin{{"kerf_in_history", run.in_history && !run.withdrawn ? "yes" : "no"}};
   if (run.commit) origin["kerf_commit"] = *run.commit;
   if (run.branch) origin["kerf_branch"] = *run.branch;
   if (!run.testbed.empty()) origin["kerf_testbed"] = run.testbed;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
+#include <utility>
 
 #include "base/suite_path.hpp"
 #include "base/system/files.hpp"
@@ -45,6 +46,32 @@ struct ReadSource {
   }
 };
 
+// The entries of a suite's `kernels`, which are the least indented of those with a name.
+std::vector<ReadSource::Part> kernel_entries(const Tokens& lines) {
+  constexpr std::string_view mark = "- name:";
+  const auto indent_of = [](const Token& line) { return line.text.find_first_not_of(' '); };
+  std::size_t least = std::string::npos;
+  for (const Token& line : lines) {
+    if (line.text.find(mark) == indent_of(line)) least = std::min(least, indent_of(line));
+  }
+  std::vector<ReadSource::Part> parts;
+  bool is_inside = false;
+  for (const Token& line : lines) {
+    if (indent_of(line) <= least)
+      is_inside = indent_of(line) == least && line.text.find(mark) == least;
+    if (is_inside && indent_of(line) == least) {
+      const std::string name = trimmed(line.text.substr(least + mark.size()));
+      parts.push_back({name.substr(0, name.find_first_of("/< #")), line.line});
+    }
+    if (is_inside) parts.back().last_line = line.line;
+  }
+  // A name that is quoted or computed could be any kernel's.
+  std::erase_if(parts, [](const ReadSource::Part& part) {
+    return part.name.find_first_of("{'\"") != std::string::npos;
+  });
+  return parts;
+}
+
 ReadSource read_source(const EmbeddedHeader& file) {
   ReadSource source;
   if (is_python_path(file.name) || is_suite_path(file.name)) {  // a whole line is one token
@@ -54,6 +81,7 @@ ReadSource read_source(const EmbeddedHeader& file) {
       if (const std::string text = trimmed(line); !text.empty() && text[0] != '#')
         source.tokens.push_back({.text = line, .line = number});
     }
+    if (is_suite_path(file.name)) source.parts = kernel_entries(source.tokens);
     return source;
   }
   Tokens code;
@@ -92,18 +120,67 @@ Names used_parts(const std::vector<ReadSource>& sources, const std::vector<std::
   return used.empty() || used.contains("##") ? all : used;
 }
 
-}  // namespace
-
-std::vector<std::string> changed_places(const std::vector<FileVersions>& files,
-                                        const std::vector<std::string>& kernels) {
+// Of each file as it was, and then as it is.
+std::vector<Tokens> live_code(const std::vector<FileVersions>& files,
+                              const std::vector<std::string>& kernels) {
   std::vector<ReadSource> sources;
   for (const auto& [before, after] : files)
     sources.insert(sources.end(), {read_source(before), read_source(after)});
   const Names used = used_parts(sources, kernels);
+  std::vector<Tokens> live;
+  live.reserve(sources.size());
+  for (const ReadSource& source : sources) live.push_back(source.live_tokens(used));
+  return live;
+}
+
+std::string live_hunks(const std::string& diff, const Tokens& before, const Tokens& after) {
+  const auto has_line = [](const Tokens& tokens, std::size_t line) {
+    return std::ranges::binary_search(tokens, line, {}, &Token::line);
+  };
+  std::string head;
+  std::string kept;
+  std::string hunk;
+  bool is_live = false;
+  std::size_t old = 0;
+  std::size_t fresh = 0;
+  for (const std::string& line : split(diff + "@@ -0 +0", '\n')) {
+    if (line.starts_with("@@ -")) {
+      if (std::exchange(is_live, false)) kept += hunk;
+      hunk.clear();
+      old = std::stoul(line.substr(line.find('-') + 1));
+      fresh = std::stoul(line.substr(line.find('+') + 1));
+    } else if (hunk.empty()) {
+      head += line + '\n';
+      continue;
+    } else {
+      is_live |= (line.starts_with('-') && has_line(before, old)) ||
+                 (line.starts_with('+') && has_line(after, fresh));
+      if (!line.starts_with('+')) ++old;
+      if (!line.starts_with('-')) ++fresh;
+    }
+    hunk += line + '\n';
+  }
+  return kept.empty() ? "" : head + kept;
+}
+
+}  // namespace
+
+std::vector<std::string> diffs_that_reach(std::vector<std::string> diffs,
+                                          const std::vector<FileVersions>& files,
+                                          const std::vector<std::string>& kernels) {
+  const std::vector<Tokens> live = live_code(files, kernels);
+  for (std::size_t at = 0; at < diffs.size(); ++at)
+    diffs[at] = live_hunks(diffs[at], live[2 * at], live[2 * at + 1]);
+  return diffs;
+}
+
+std::vector<std::string> changed_places(const std::vector<FileVersions>& files,
+                                        const std::vector<std::string>& kernels) {
+  const std::vector<Tokens> live = live_code(files, kernels);
   std::vector<std::string> places;
   for (std::size_t at = 0; at < files.size(); ++at) {
-    const Tokens before = sources[2 * at].live_tokens(used);
-    const Tokens after = sources[2 * at + 1].live_tokens(used);
+    const Tokens& before = live[2 * at];
+    const Tokens& after = live[2 * at + 1];
     const auto is_same = [](const Token& one, const Token& other) {
       return one.text == other.text;
     };

@@ -19,4 +19,9 @@ struct FileVersions {
 std::vector<std::string> changed_places(const std::vector<FileVersions>& files,
                                         const std::vector<std::string>& kernels);
 
+// Of each file's unified diff, the hunks that have such a change.
+std::vector<std::string> diffs_that_reach(std::vector<std::string> diffs,
+                                          const std::vector<FileVersions>& files,
+                                          const std::vector<std::string>& kernels);
+
 }  // namespace kerf

@@ -20,6 +20,7 @@
 namespace kerf {
 namespace {
 
+// Throws Error if the program `diff` cannot be run.
 std::string file_diff(const Caller& caller, const EmbeddedHeader& before,
                       const EmbeddedHeader& after) {
   constexpr std::size_t most_bytes = std::size_t{32} << 20;
@@ -56,11 +57,10 @@ std::vector<FileVersions> facing(CodeTexts::Files before, CodeTexts::Files after
   return files;
 }
 
-// A long diff is cut. Throws Error if the program `diff` cannot be run.
-std::string diff_of(const Caller& caller, const std::vector<FileVersions>& files) {
+// A long one is cut.
+std::string one_diff(const std::vector<std::string>& diffs) {
   constexpr std::size_t most_lines = 400;
-  std::string all;
-  for (const auto& [before, after] : files) all += file_diff(caller, before, after);
+  const std::string all = join(diffs, "");
   std::vector<std::string> lines = split(valid_utf8(all), '\n');
   if (lines.size() <= most_lines + 1) return valid_utf8(all);
   const std::size_t rest = lines.size() - 1 - most_lines;
@@ -68,14 +68,19 @@ std::string diff_of(const Caller& caller, const std::vector<FileVersions>& files
   return fmt::format("{}\n... and {} more\n", join(lines, "\n"), counted(rest, "line"));
 }
 
+std::vector<std::string> kernels_in(const Explanation& found) {
+  std::vector<std::string> kernels;
+  kernels.reserve(found.figures.size());
+  for (const KernelFigure& figure : found.figures) kernels.push_back(figure.kernel);
+  return kernels;
+}
+
 std::string in_files(std::vector<FileVersions> files, const Explanation& found) {
   constexpr std::size_t most_bytes = 200;
-  std::vector<std::string> kernels;
-  for (const KernelFigure& figure : found.figures) kernels.push_back(figure.kernel);
   // A suite has other cases too, and the context tells better what became of this one.
   if (!found.code_changes.empty())
     std::erase_if(files, [](const FileVersions& each) { return is_suite_path(each.after.name); });
-  const std::string places = join(changed_places(files, kernels), ", or in ");
+  const std::string places = join(changed_places(files, kernels_in(found)), ", or in ");
   return places.empty() ? "" : "the source, in " + shortened(places, most_bytes);
 }
 
@@ -101,8 +106,9 @@ std::string in_driver(const Explanation& found) {
   for (const ContextChange& change : found.driver_changes) {
     parts.push_back(from_to(change.key.starts_with("env.")
                                 ? "the driver's setting " + change.key.substr(4)
-                            : change.key == "compiler" ? "the compiler"
-                                                       : "the driver's version",
+                            : change.key == driver_build_key ? "the driver's library"
+                            : change.key == "compiler"       ? "the compiler"
+                                                             : "the driver's version",
                             change));
   }
   return join(parts, ", and in ");
@@ -250,7 +256,9 @@ class Explainer {
     std::pair sides{comparison.base_result, comparison.result};
     if (index_.run(run).kind == RunKind::ab) {
       for (const Result& each : read_results(database_, run)) {
-        if (each.definition.name != comparison.case_name) continue;
+        if (each.definition.name != comparison.case_name ||
+            (each.side != Side::a && each.device.driver_version != comparison.driver_version))
+          continue;
         ResultId& side = each.side == Side::a ? sides.first : sides.second;
         if (side == 0 || device_name(each.device.id) == comparison.device_name) side = each.id;
       }
@@ -275,7 +283,12 @@ class Explainer {
     if (!are_kept) before = after = CodeTexts::Files();
     add_build_files(old, fresh, *before, *after, found);
     std::vector<FileVersions> files = facing(*before, *after);
-    found.source_diff = diff_of(caller_, files);
+    std::vector<std::string> diffs;
+    diffs.reserve(files.size());
+    for (const auto& [was, is] : files) diffs.push_back(file_diff(caller_, was, is));
+    found.source_diff = one_diff(diffs);
+    if (!found.source_diff.empty())
+      found.own_diff = one_diff(diffs_that_reach(diffs, files, kernels_in(found)));
     if (!are_kept && found.source_diff.empty() &&
         source_hash(old.result) != source_hash(fresh.result)) {
       found.notes.emplace_back(
@@ -310,10 +323,11 @@ class Explainer {
           return Path(each.name).filename() == name;
         };
         if (std::ranges::any_of(before, is_it) || std::ranges::any_of(after, is_it)) continue;
-        // A source's other cases may have kernels of their own, and a package's record is a list.
+        // A source's other cases may have kernels and headers of their own, and a package's record
+        // is a list.
         const bool has_diff =
             texts[0] && texts[1] && is_text(*texts[0]) && is_text(*texts[1]) && name != "RECORD" &&
-            (before.empty() || !name.ends_with(".cl") || fresh.result.context.contains("python"));
+            (before.empty() || is_suite_path(name) || fresh.result.context.contains("python"));
         if (!has_diff) found.changed_files.push_back(name);
         if (has_diff) before.push_back({name, *texts[0]});
         if (has_diff) after.push_back({name, *texts[1]});
@@ -331,7 +345,7 @@ class Explainer {
     const auto before = text_of(old);
     const auto after = text_of(fresh);
     if (before && after)
-      found.assembly_diff = diff_of(caller_, {{{"PTX", *before}, {"PTX", *after}}});
+      found.assembly_diff = one_diff({file_diff(caller_, {"PTX", *before}, {"PTX", *after})});
     if (!found.assembly_diff.empty()) return;
     found.notes.emplace_back(before && after
                                  ? "The PTX is the same."

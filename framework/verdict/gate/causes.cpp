@@ -174,7 +174,9 @@ bool has_old_side_moved(const Evidence& evidence) {
       !history.ratio || history.metric != time_metric)
     return false;
   const double by_pairs = std::log(*builds->ratio);
-  const double of_new = std::log(*history.ratio / evidence.control.value_or(1));
+  // A slow machine explains an old side that reads slow, and never one that reads as it did.
+  const double of_new =
+      std::log(*history.ratio / (by_pairs < 0 ? evidence.control.value_or(1) : 1));
   return std::abs(of_new - by_pairs) > std::log(gross_slowdown) &&
          std::abs(of_new) < std::abs(by_pairs) / 3 &&
          std::ranges::none_of(history.changes, is_driver_change);

@@ -76,6 +76,7 @@ void warn_of_no_history(const HistoryIndex& index, const Run& run, const Observe
       "nothing is compared, as no earlier run counts as history: run {} {}", last->id,
       last->testbed != run.testbed
           ? fmt::format("has the testbed '{}', and this one '{}'", last->testbed, run.testbed)
+      : last->withdrawn   ? "is withdrawn"
       : !last->in_history ? "was made with --no-history or --check"
                           : "is not on the main branch, or was replaced"));
 }
@@ -172,7 +173,7 @@ void warn_of_unmatched_rules(Database& database, const Run& run, const Policy& p
                              const Observer& observer) {
   constexpr std::size_t drivers_at_once = 8;
   if (policy.rules.empty() || is_shard(run)) return;
-  const Renames renames = read_decisions(database).renames;
+  const Renames renames = read_renames(database, policy);
   const std::vector<StoredSeries> all = read_stored_series(database);
   std::map<std::string, std::vector<Device>> devices;
   for (const StoredSeries& series : all) {

@@ -60,6 +60,14 @@ Finding judge(const PairedRatios& pairs, double tail) {
 
 }  // namespace
 
+Finding judge_once(const PairedRatios& pairs) {
+  constexpr double tail = 0.005;
+  Finding finding =
+      decide(trimmed_mean(pairs.log_ratios, tail, 0), pairs.threshold, pairs.base, Basis::pairs);
+  finding.evidence = pairs.log_ratios.size();
+  return finding;
+}
+
 std::optional<Speedup> speedup_of(const std::vector<double>& log_ratios) {
   if (log_ratios.empty()) return std::nullopt;
   if (log_ratios.size() == 1) return Speedup{std::exp(-log_ratios[0])};

@@ -20,6 +20,9 @@ struct PairedRatios {
 // If they are judged in several calls, `calls` is the number of those.
 std::vector<Finding> judge_pairs(std::span<const PairedRatios> cases, std::size_t calls = 1);
 
+// For two pairs or more that are looked at once and gate nothing. Its interval is a 99% one.
+Finding judge_once(const PairedRatios& pairs);
+
 // How many times as fast as the base, with a 95% interval from two pairs on.
 struct Speedup {
   double factor;

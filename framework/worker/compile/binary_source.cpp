@@ -17,8 +17,10 @@ std::string binary_source(const std::string& device, std::string_view binary) {
                      boost::algorithm::hex(std::string(binary)));
 }
 
+bool is_binary_source(std::string_view text) { return text.starts_with(binary_mark); }
+
 std::optional<std::string> binary_in(const std::string& text, const std::string& device) {
-  if (!text.starts_with(binary_mark)) return std::nullopt;
+  if (!is_binary_source(text)) return std::nullopt;
   const std::vector<std::string> lines = split(text, '\n');
   if (const std::string own = lines[0].substr(binary_mark.size()); own != device)
     throw CaseError(Status::skipped, "its program is a binary for the device {}", own);

@@ -55,4 +55,17 @@ template Request read_record(const Path&);
 template Configuration read_record(const Path&);
 template Dispatch read_record(const Path&);
 
+void begin_records(const Path& folder, const Request& request) {
+  write_file(folder / "totals", std::string(sizeof(Totals), '\0'));
+  write_record(folder / "request", request);
+}
+
+void ask_for_records(const Path& folder, Environment& environment) {
+  environment[folder_variable] = folder;
+  // Or these libraries would build from cached binaries.
+  environment["PYOPENCL_NO_CACHE"] = "1";
+  environment["OPENCV_OPENCL_CACHE_ENABLE"] = environment["GGML_OPENCL_KERNEL_CACHE_DIR"] = "0";
+  environment.erase("CLFFT_CACHE_PATH");
+}
+
 }  // namespace kerf::capture

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "base/system/environment.hpp"
 #include "base/system/files.hpp"
 
 namespace kerf::capture {
@@ -96,6 +97,12 @@ struct Totals {
   std::atomic<std::uint64_t> dispatches;
   std::atomic<std::uint64_t> bytes;
 };
+
+// Readies a folder for the layer. Throws Error.
+void begin_records(const Path& folder, const Request& request);
+
+// Makes the layer, where it is loaded, record into that folder.
+void ask_for_records(const Path& folder, Environment& environment);
 
 // Makes the file if need be. It stays mapped. Throws Error.
 void* map_shared(const Path& file, std::size_t bytes);

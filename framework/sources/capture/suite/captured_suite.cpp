@@ -19,6 +19,7 @@
 #include "sources/suite/parse/model.hpp"
 #include "sources/suite/parse/signatures.hpp"
 #include "sources/suite/parse/suite_file.hpp"
+#include "worker/compile/binary_source.hpp"
 #include "worker/compile/headers.hpp"
 #include "worker/compile/tokens.hpp"
 
@@ -355,7 +356,7 @@ class CaseMaker {
   void fill(CapturedCase& made, const Configuration& configuration, const Dispatch& dispatch) {
     const std::string text =
         with_own_lines(read_file(records_ / configuration.program, suite::most_kernel_bytes));
-    const bool is_binary = text.starts_with("// kerf:");
+    const bool is_binary = made.is_binary = compile::is_binary_source(text);
     if (is_binary && !configuration.offset.empty())
       throw Error("it is a binary, launched with an offset");
     const std::string& name = made.kernel.name;

@@ -15,6 +15,7 @@ struct CapturedCase {
   suite::Benchmark benchmark;  // with paths from the suite's folder
   std::size_t bytes = 0;       // of all its arguments
   bool is_replayed = false;
+  bool is_binary = false;
   // By position, the arrays that the kernel only stores to, as they would be if it wrote them
   // whole.
   std::map<std::size_t, suite::Argument> outputs;
