@@ -86,7 +86,7 @@ class Adviser {
     for (const auto& [fault, cases] : faults_)
       said.push_back(fmt::format("It {} {}.", fault, some_of(cases)));
     said.push_back(on_times());
-    if (slower_.empty() && !slower_than_last_.empty()) said.push_back(on_slower(slower_than_last_));
+    if (!slower_than_last_.empty()) said.push_back(on_slower(slower_than_last_));
     if (!mended_.empty()) said.push_back(fmt::format("It mends {}.", some_of(mended_)));
     if (!never_working_.empty())
       said.push_back(fmt::format("No driver so far runs {}.", some_of(never_working_)));
@@ -286,10 +286,9 @@ std::string reproducer_readme(const Qualification& found, const QualifiedCase& o
       "To see it, build reproduce.c, and run it in this folder under each driver:\n\n"
       "    cc reproduce.c -o reproduce -lOpenCL\n"
       "    OCL_ICD_VENDORS=/path/to/driver.icd ./reproduce\n\n"
-      "It runs each kernel of dispatches.h on its recorded arguments, and prints the median time "
-      "of "
-      "its\nevents. It also compares the outputs with those that driver {} gave.\n",
-      printable(finding), indented(table.text(), "    "), messages, printable(from));
+      "It runs each kernel of dispatches.h on its recorded arguments, and prints its median time.\n"
+      "It also compares the outputs with those that driver {} gave.\n",
+      printable(finding), indented(trimmed(table.text()), "    "), messages, printable(from));
 }
 
 }  // namespace kerf

@@ -1,6 +1,7 @@
 #include "verdict/gate/drivers.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/context.hpp"
@@ -69,15 +70,16 @@ std::size_t count_verdicts(std::size_t cases, std::size_t sides) { return cases 
 bool needs_more_turns(std::span<const Result* const> results, std::size_t verdicts,
                       const Policy& policy) {
   constexpr double widest = 1.2 * 1.2;
-  const auto may_have_changed = while_inconclusive(policy, verdicts, Settle::only_changes);
+  const auto is_unsettled = [](const Comparison& each) {
+    if (!each.ratio || each.muted) return false;
+    const bool is_beyond = std::abs(std::log(*each.ratio)) > std::log1p(each.threshold);
+    return (is_beyond && each.verdict == Verdict::inconclusive) ||
+           (each.metric == time_metric && each.ratio_low &&
+            each.ratio_high > widest * *each.ratio_low);
+  };
   const auto is_open = [&](const Result* a, const Result* b) {
     const std::vector<Times> ratios = ratios_between(*a, *b);
-    const Sides sides{a, b, ratios};
-    return may_have_changed(sides) ||
-           std::ranges::any_of(judge_sides(sides, verdicts, policy), [](const Comparison& each) {
-             return each.metric == time_metric && each.ratio_low && !each.muted &&
-                    each.ratio_high > widest * *each.ratio_low;
-           });
+    return std::ranges::any_of(judge_sides({a, b, ratios}, verdicts, policy), is_unsettled);
   };
   std::vector<const Result*> working(results.begin(), results.end());
   std::erase_if(working, [](const Result* each) { return each->status != Status::ok; });

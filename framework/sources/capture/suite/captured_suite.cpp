@@ -252,7 +252,6 @@ struct Recorded {
   Configuration configuration;
   CapturedKernel kernel;
   std::vector<Dispatch> dispatches;
-  std::uint64_t order = 0;
 };
 
 CapturedKernel count_dispatches(const Configuration& configuration, const Counters& counters) {
@@ -274,28 +273,16 @@ CapturedKernel count_dispatches(const Configuration& configuration, const Counte
 }
 
 std::vector<Recorded> read_configurations(const Path& records) {
-  std::map<std::string, Recorded> by_key;
+  std::vector<Recorded> all;
   double total = 0;
-  for (const Path& file : files_in(records, ".configuration")) {
-    const auto configuration = read_record<Configuration>(file);
+  for (auto& [configuration, dispatches] : read_recordings(records)) {
     Counters counters{};
     read_shared(records / (configuration.key + ".counters"), &counters, sizeof counters);
-    Recorded& recorded = by_key[configuration.key];
-    recorded = {configuration, count_dispatches(configuration, counters), {}, counters.order};
-    CapturedKernel& kernel = recorded.kernel;
+    CapturedKernel kernel = count_dispatches(configuration, counters);
     total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.dispatches);
+    all.push_back({configuration, kernel, std::move(dispatches)});
   }
-  for (const Path& file : files_in(records, ".dispatch")) {
-    const auto dispatch = read_record<Dispatch>(file);
-    by_key.at(dispatch.key).dispatches.push_back(dispatch);
-  }
-  std::vector<Recorded> all;
-  for (auto& [key, recorded] : by_key) {
-    if (total > 0) recorded.kernel.share /= total;
-    std::ranges::sort(recorded.dispatches, {}, &Dispatch::number);
-    all.push_back(std::move(recorded));
-  }
-  std::ranges::sort(all, {}, &Recorded::order);
+  for (Recorded& each : all) each.kernel.share /= total > 0 ? total : 1;
   return all;
 }
 
@@ -412,7 +399,7 @@ std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
                            [](const Recorded& each) { return each.kernel.share; });
   CaseMaker maker(records, folder);
   std::vector<CapturedCase> cases;
-  for (const auto& [configuration, kernel, dispatches, order] : all) {
+  for (const auto& [configuration, kernel, dispatches] : all) {
     if (dispatches.empty()) {
       cases.push_back({kernel});
       cases.back().kernel.remark = configuration.refusal.empty()

@@ -180,7 +180,10 @@ static void measure(cl_context context, cl_device_id device, cl_command_queue qu
     total += times[taken] = (double)(end - start);
   }
   qsort(times, (size_t)taken, sizeof(double), by_size);
-  printf("  %s: %.1f us\n", dispatch->kernel, times[taken / 2] / 1000);
+  printf("  %s: %.1f us on %zu", dispatch->kernel, times[taken / 2] / 1000, dispatch->global[0]);
+  for (cl_uint side = 1; side < dispatch->dimensions; ++side)
+    printf("x%zu", dispatch->global[side]);
+  puts(" work-items");
   for (cl_uint at = 0; at < dispatch->count; ++at) {
     if (all[at].output != NULL) {
       transfer(queue, memory[at], &all[at], inputs[at], 1);

@@ -144,24 +144,20 @@ class TableWriter {
 }  // namespace
 
 void write_reproducer(const Path& records, const std::string& case_name, const Path& folder) {
-  std::map<std::string, Configuration> configurations;
+  std::vector<Recording> all = read_recordings(records);
   std::string refusal = "no kernel of it was recorded";
-  for (const Path& file : files_in(records, ".configuration")) {
-    const auto each = read_record<Configuration>(file);
-    configurations[each.key] = each;
-    if (!each.refusal.empty()) refusal = each.refusal;
+  for (const Recording& each : all) {
+    if (!each.configuration.refusal.empty()) refusal = each.configuration.refusal;
   }
-  std::vector<Dispatch> dispatches;
-  for (const Path& file : files_in(records, ".dispatch"))
-    dispatches.push_back(read_record<Dispatch>(file));
-  if (dispatches.empty()) throw Error("{}", refusal);
-  const auto is_other = [&](const Dispatch& each) {
-    const std::string size = suite::spell_extent(configurations.at(each.key).global);
+  std::erase_if(all, [](const Recording& each) { return each.dispatches.empty(); });
+  if (all.empty()) throw Error("{}", refusal);
+  const auto is_other = [&](const Recording& each) {
+    const std::string size = suite::spell_extent(each.configuration.global);
     return (case_name + "/").find("/global:" + size + "/") == std::string::npos;
   };
-  if (!std::ranges::all_of(dispatches, is_other)) std::erase_if(dispatches, is_other);
+  if (!std::ranges::all_of(all, is_other)) std::erase_if(all, is_other);
   TableWriter writer(records, folder);
-  for (const Dispatch& each : dispatches) writer.add(configurations.at(each.key), each);
+  for (const Recording& each : all) writer.add(each.configuration, each.dispatches.front());
   writer.finish();
 }
 
