@@ -62,7 +62,7 @@ def replaced(kerf: Kerf, arguments: argparse.Namespace) -> None:
     for trial in range(arguments.trials):
         driver = copy_of_driver(kerf, "1.0")
         night = ["run", "spin.yaml", "--compare", "--icd", driver, "--device", "Card"]
-        blamed = []
+        blamed: list[set[str]] = []
         for work in (2000, 2000, 2000, 2600, 2600):
             if len(blamed) == 3:
                 driver.write_bytes(driver.read_bytes() + b"another build")
