@@ -19,3 +19,17 @@ find_package(yaml-cpp 0.7 REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)  # before 0.8 the target has no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
+
+# Vulkan is built if its headers and its tools for shaders are there. Nothing links its loader.
+find_package(Vulkan 1.3 QUIET)
+find_package(SPIRV-Tools-opt QUIET CONFIG)
+find_package(spirv_cross_core QUIET CONFIG)
+find_package(glslang 12 QUIET CONFIG)
+if(TARGET Vulkan::Headers AND SPIRV-Tools-opt_FOUND AND spirv_cross_core_FOUND AND glslang_FOUND)
+  set(has_vulkan ON)
+endif()
+option(KERF_VULKAN "Build the Vulkan back end" ${has_vulkan})
+if(KERF_VULKAN AND NOT has_vulkan)
+  message(FATAL_ERROR "KERF_VULKAN needs Vulkan's headers, glslang, SPIRV-Tools and SPIRV-Cross")
+endif()
+message(STATUS "The Vulkan back end: ${KERF_VULKAN}")

@@ -19,7 +19,7 @@ endfunction()
 foreach(folder
     sdk
     base base/system base/git base/yaml
-    worker/compile sources/suite/parse sources/imports sources/capture/record sources/capture/suite
+    worker/compile worker/shaders sources/suite/parse sources/imports sources/capture/record sources/capture/suite
     sources/command/tally runner/wire
     worker/device worker/measure worker/plugin_host worker/suite worker
     runner sources
@@ -29,7 +29,7 @@ foreach(folder
     session session/in_process)
   add_subdirectory(${folder})
 endforeach()
-kerf_optimise(-Og kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_report
+kerf_optimise(-Og kerf_shaders kerf_git kerf_builds kerf_yaml kerf_runner kerf_sources kerf_tuning kerf_report
               kerf_session)
 kerf_optimise(-O1 kerf_core kerf_system kerf_compile kerf_device kerf_gbench kerf_plugin_host kerf_store
               kerf_suite_parse kerf_suite_run kerf_views kerf_wire kerf_worker)

@@ -2,7 +2,8 @@ add_custom_target(kerf_built_in_plugins)
 
 foreach(family atomic compute fft launch memory reduce transform)
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
-  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${family}*.cl)
+  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${family}*.cl
+       ${PROJECT_SOURCE_DIR}/kernels/${family}*.comp)
   kerf_add_plugin(kerf_plugin_${family} NAME ${family} FOLDER ${KERF_PLUGIN_DIR} SOURCES ${sources}
                   KERNELS ${kernels})
   target_include_directories(kerf_plugin_${family} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

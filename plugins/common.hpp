@@ -11,6 +11,10 @@
 #include <stdexcept>
 #include <string>
 
+// The kernels of kernels/NAME.cl and kernels/NAME.comp, whose headers the file has included.
+#define BUILT_IN_KERNELS(name) \
+  (kerf::Source{.opencl = embedded::name##_cl, .glsl = embedded::name##_comp})
+
 namespace built_in {
 
 // For the tag `large`.
@@ -52,10 +56,11 @@ inline bool is_second(const kerf::State& state, const char* name, const std::str
   return value == second;
 }
 
-// Whether tuned kernels take a CPU's shape. The variable lets a CPU or a simulator check the other.
+// Whether tuned kernels take a CPU's shape. A shader never does, as a CPU runs its invocations in
+// the lanes of its vectors. The variable lets a CPU or a simulator check the other.
 inline bool tunes_for_cpu(const kerf::State& state) {
   const char* chosen = std::getenv("KERF_TUNE_FOR");
-  if (chosen == nullptr) return state.device().is_cpu();
+  if (chosen == nullptr) return state.device().is_cpu() && !state.device().is_vulkan();
   if (std::string(chosen) != "gpu")
     throw std::invalid_argument("KERF_TUNE_FOR must be gpu, or unset");
   return false;

@@ -3,7 +3,6 @@
 
 #include <kerf/plugin.hpp>
 
-#include <string_view>
 #include <utility>
 
 #include "common.hpp"
@@ -27,8 +26,8 @@ struct TiledKernel {
 };
 
 // A CPU runs a group's work-items in turn, so there one work-item takes a long tile by itself.
-inline TiledKernel build_tiled(const kerf::State& state, std::string_view source, const char* name,
-                               Tile on_gpu) {
+inline TiledKernel build_tiled(const kerf::State& state, const kerf::Source& source,
+                               const char* name, Tile on_gpu) {
   Tile tile = tunes_for_cpu(state) ? Tile{.group = 1, .loads = 4096} : on_gpu;
   tile.group = std::bit_floor(std::min<std::size_t>(tile.group, state.device().max_group_size));
   for (;; tile.group /= 2) {

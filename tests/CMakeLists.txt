@@ -31,6 +31,8 @@ endfunction()
 set(KERF_PORTABLE_KERNELS check.h groups.cl language.cl)
 list(TRANSFORM KERF_PORTABLE_KERNELS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/portable/)
 
+set(KERF_VALIDATION ${CMAKE_CURRENT_SOURCE_DIR}/conformance/vk_layer_settings.txt)
+
 add_subdirectory(plugins)
 add_subdirectory(support)
 add_subdirectory(analysis)

@@ -9,7 +9,10 @@ build_packages=(
   libpcre2-dev libsqlite3-dev libsqlitecpp-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev
   ocl-icd-opencl-dev opencl-clhpp-headers
 )
+# With these, kerf gets its Vulkan back end.
+vulkan_packages=(glslang-dev glslang-tools libspirv-cross-c-shared-dev libvulkan-dev spirv-tools)
 test_packages=(
+  "${vulkan_packages[@]}" mesa-vulkan-drivers vulkan-validationlayers
   bsdutils ccache cmark-gfm dpkg-dev file fish git groff-base jq libclblast-dev libgmock-dev
   libgtest-dev librapidcheck-dev libvkfft-dev libxml2-utils mesa-opencl-icd pocl-opencl-icd
   python3-dev python3-jsonschema python3-venv python3-yaml sqlite3 util-linux zsh

@@ -21,9 +21,10 @@ lacks() {
   ((status == 1))
 }
 
-# Runs kerf on PoCL, and wants every result ok and verified.
+# Runs kerf on PoCL or on `device`, and wants every result ok and verified.
 measure() {
-  "${program:-kerf}" run "$@" --device pocl --launches 1 --sample-time 2ms --db results.db >/dev/null
+  "${program:-kerf}" run "$@" --device "${device:-pocl}" --launches 1 --sample-time 2ms \
+    --db results.db >/dev/null
   [[ $(sqlite3 results.db 'SELECT DISTINCT status, verified FROM latest_view') == 'ok|1' ]]
 }
 
@@ -37,6 +38,7 @@ for origin in "$checkout" "$scratch/installed"; do
 done
 [[ $(kerf list) == "$("$build/bin/kerf" list)" ]]
 measure --filter '^atomic/counter/threads:4096$'
+device=lavapipe measure "$checkout/examples/shaders/saxpy.yaml" --param n=4096
 diff -r "$checkout/docs" "$prefix/share/doc/kerf/docs"
 [[ ! -d $checkout/schemas ]] || diff -r "$checkout/schemas" "$prefix/share/kerf/schemas"
 cmp <(kerf --generate man) "$prefix/share/man/man1/kerf.1"

@@ -65,9 +65,11 @@ std::string device_name(const DeviceId& id) {
 }
 
 std::string driver_family(std::string_view platform_name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> known{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> known{
       {{"portable computing language", "pocl"},
        {"nvidia", "nvidia"},
+       {"llvmpipe", "lavapipe"},
+       {"intel open-source", "anv"},
        {"intel", "intel"},
        {"amd", "amd"},
        {"rusticl", "rusticl"},
@@ -84,7 +86,8 @@ std::string driver_family(std::string_view platform_name) {
 std::string normalised_model(std::string_view family, std::string_view reported_name) {
   std::string name = single_spaced(reported_name);
   if (family == "pocl") name = pocl_model(name);
-  if (family == "rusticl" || family == "clover") name = mesa_model(name);
+  if (family == "rusticl" || family == "clover" || family == "lavapipe" || family == "radv")
+    name = mesa_model(name);
   return name.empty() ? "unnamed" : valid_utf8(name);
 }
 

@@ -18,6 +18,7 @@ constexpr auto spellings(DeviceType /*tag*/) {
 // For what is OpenCL's by nature, such as capture. worker/device/backends.hpp has all back ends.
 inline constexpr const char* opencl_backend = "opencl";
 inline constexpr const char* cuda_backend = "cuda";
+inline constexpr const char* vulkan_backend = "vulkan";
 inline constexpr const char* nvidia_family = "nvidia";
 
 // Imported results have a device that is only a name.
@@ -25,7 +26,7 @@ inline constexpr const char* import_backend = "import";
 
 // Holds nothing that an upgrade or a new order of devices changes.
 struct DeviceId {
-  std::string backend;        // opencl, cuda
+  std::string backend;        // opencl, cuda, vulkan
   std::string driver_family;  // pocl, nvidia
   std::string model;
   int ordinal = 1;  // among devices that are equal in the rest
@@ -118,6 +119,7 @@ struct Capabilities {
   std::string compiler;                   // if it is not the driver's own
   UnitLimits unit;
   double tensor_gflop_per_s = 0;  // dense, on 16-bit values; 0 if it has none that kernels can use
+  std::uint64_t max_groups = UINT32_MAX;  // in a grid of one dimension
   bool operator==(const Capabilities&) const = default;
 };
 

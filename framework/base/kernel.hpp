@@ -10,7 +10,11 @@ namespace kerf {
 
 // A new one also needs a field in the ABI's source, its file ending in suite_path.hpp, and a reader
 // of its kernels' parameters in sources/suite/parse. Search for `Language::`.
-enum class Language { opencl, cuda };
+enum class Language { opencl, cuda, glsl, spirv };
+
+constexpr bool is_shader(Language language) {
+  return language == Language::glsl || language == Language::spirv;
+}
 
 // A file that a source can include, held in memory.
 struct EmbeddedHeader {
@@ -19,7 +23,7 @@ struct EmbeddedHeader {
 };
 
 struct ProgramSource {
-  std::string text;
+  std::string text;  // of SPIR-V, its bytes
   std::string options;
   Language language = Language::opencl;
   std::string name = "source";  // in the compiler's messages

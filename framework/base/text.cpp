@@ -113,6 +113,12 @@ std::string trimmed(std::string_view text) {
   return std::string(text.substr(first, text.find_last_not_of(padding) - first + 1));
 }
 
+bool is_name(std::string_view text) {
+  const auto is_part = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
+  return !text.empty() && text.find_first_of("0123456789") != 0 &&
+         std::ranges::all_of(text, is_part);
+}
+
 std::string lower_case(std::string_view text) {
   std::string out(text);
   for (char& letter : out) {

@@ -27,6 +27,9 @@ std::size_t count_characters(std::string_view utf8);
 // Drops white space and NULs from both ends.
 std::string trimmed(std::string_view text);
 
+// As in C: letters, digits and _, with no digit first.
+bool is_name(std::string_view text);
+
 std::string lower_case(std::string_view text);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 

@@ -12,6 +12,7 @@
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "runner/secrets.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -76,6 +77,27 @@ std::vector<Case> cases_on(const Target& target, const Listing& listing, const C
   if ((fault && listing.needs_device) || (!replace_whole && selector.wants(definition)))
     cases.insert(cases.begin(), definition);
   return cases;
+}
+
+// Where none of the targets suits it, its cases are launched all the same, and say why not.
+bool is_for(const Listing& listing, const Target& target, const std::vector<Target>& targets) {
+  const auto suits = [&](const Target& each) {
+    return listing.backends.contains(each.device.id.backend);
+  };
+  return listing.needs_device != target.is_host &&
+         (suits(target) || std::ranges::none_of(targets, suits));
+}
+
+// A program that has shown its back end need not run on the others. So the host's and CUDA's
+// targets come first, and those of a back end that few programs use come last.
+std::vector<const Target*> in_order_of_trial(const std::vector<Target>& targets) {
+  std::vector<const Target*> ordered;
+  for (const Target& each : std::views::reverse(targets)) ordered.push_back(&each);
+  std::stable_partition(ordered.begin(), ordered.end(), [](const Target* each) {
+    const BackendNames* names = find_backend_names(each->device.id.backend);
+    return names == nullptr || names->has_host_tracer;
+  });
+  return ordered;
 }
 
 Context target_context(const Target& target) {
@@ -169,7 +191,6 @@ bool has_parts_to_find(std::span<const Listing> listings) {
                              [](const Listing& each) { return each.parts && !each.cases.empty(); });
 }
 
-// From the last target on, as a CUDA program then need not run on the others to show what it uses.
 Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& listings,
                Selection selection, const MeasureOptions& options,
                std::optional<Nanoseconds> budget) {
@@ -179,11 +200,12 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
   selection.large = selection.large || only_large;
   Plan plan{.selection = std::move(selection)};
   const Selector selector(plan.selection);
-  for (const Target& target : std::views::reverse(targets)) {
+  for (const Target* tried : in_order_of_trial(targets)) {
+    const Target& target = *tried;
     Context context = target_context(target);
     std::vector<Job> jobs;
     for (const Listing& listing : listings) {
-      if (listing.needs_device == target.is_host) continue;
+      if (!is_for(listing, target, targets)) continue;
       context["plugin"] = Path(listing.path).filename();
       const std::string source = storable_source(listing.source, target.environment);
       for (const Case& definition : listing.cases) {
@@ -207,7 +229,8 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
         }
       }
     }
-    plan.jobs.insert(plan.jobs.begin(), jobs.begin(), jobs.end());
+    plan.jobs.insert(std::ranges::lower_bound(plan.jobs, tried, {}, &Job::target), jobs.begin(),
+                     jobs.end());
   }
   for (const Listing& listing : listings) {
     if (listing.parts) listing.parts->end_finding();

@@ -188,6 +188,13 @@ Diagnosis doctor(const Caller& caller, const DoctorOptions& options) {
     found.advice.push_back(advise_on(report));
     found.has_device = found.has_device || !report.targets.empty();
   }
+  for (const BackendNames& each : backend_names) {
+    const auto is_own = [&](const DriverReport& report) {
+      return report.driver.backend == each.key;
+    };
+    if (std::ranges::none_of(machine.drivers, is_own))
+      found.advice.push_back({"drivers", std::string(each.title), "no driver is installed"});
+  }
   if (!found.has_device) {
     found.advice.push_back({"drivers", "no device", "no driver has a device",
                             "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU, or "

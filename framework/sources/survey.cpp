@@ -8,6 +8,7 @@
 #include "base/program_cases.hpp"
 #include "base/text.hpp"
 #include "sources/imports/subjects.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -16,6 +17,17 @@ bool has_cases(std::span<const Listing> listings, bool on_devices) {
   return std::ranges::any_of(listings, [&](const Listing& listing) {
     return listing.needs_device == on_devices && !listing.cases.empty();
   });
+}
+
+// Empty for all.
+std::vector<std::string> backends_for(std::span<const Listing> listings) {
+  std::set<std::string> keys;
+  for (const Listing& listing : listings) {
+    if (!listing.needs_device) continue;
+    if (listing.backends.empty()) return {};
+    keys.insert(listing.backends.begin(), listing.backends.end());
+  }
+  return {keys.begin(), keys.end()};
 }
 
 void refuse_repeated_names(const std::vector<Listing>& listings) {
@@ -123,11 +135,20 @@ std::vector<Target> Survey::devices(const DescribeMachine& drivers,
   const bool has_device_cases = has_cases(listings, true);
   std::vector<DriverReport> reports;
   if (!has_host_cases || has_device_cases || !required.empty()) {
-    MachineReport found = probe_machine(worker_processes(caller_), drivers, selection.backends,
-                                        worker_environment(environment), timeout_,
-                                        std::ranges::none_of(listings, &Listing::has_user_code));
+    const bool has_chosen =
+        !selection.backends.empty() || !required.empty() || !drivers.driver_files.empty();
+    const auto backends = has_chosen ? selection.backends : backends_for(listings);
+    MachineReport found =
+        probe_machine(worker_processes(caller_), drivers, backends, worker_environment(environment),
+                      timeout_, std::ranges::none_of(listings, &Listing::has_user_code));
     machine_ = std::move(found.context);
     reports = std::move(found.drivers);
+    const auto has_none = [](const DriverReport& each) { return each.targets.empty(); };
+    if (!has_chosen && backends.size() == 1 && std::ranges::all_of(reports, has_none)) {
+      throw Error(
+          "no device has {}, which these cases need; `kerf doctor` says why, and what to do",
+          find_backend_names(backends.front())->title);
+    }
   }
   for (const DriverReport& each : reports) {
     if (each.fault && !each.is_bad_guess()) report(*each.fault);

@@ -3,6 +3,7 @@
 #include <kerf/plugin.hpp>
 
 #include "atomic.cl.hpp"
+#include "atomic.comp.hpp"
 #include "common.hpp"
 
 namespace {
@@ -14,7 +15,7 @@ constexpr std::uint32_t lanes = 64;
 void setup_counter(kerf::State& state) {
   const std::uint32_t threads = count_param(state, "threads", lanes);
   auto counter = state.buffer<std::uint32_t>(1);
-  auto bump = state.kernel(embedded::atomic_cl, "bump_one");
+  auto bump = state.kernel(BUILT_IN_KERNELS(atomic), "bump_one");
   state.measure({
       .reset = [&] { counter.fill(0); },
       .run = [&] { bump({.global = threads, .local = lanes}, counter); },
@@ -28,7 +29,7 @@ void setup_contention(kerf::State& state) {
   auto counters = state.buffer<std::uint32_t>(counter_count);
   std::vector<std::uint32_t> expected(counter_count, threads / counter_count);
   for (std::uint32_t at = 0; at < threads % counter_count; ++at) ++expected[at];
-  auto bump = state.kernel(embedded::atomic_cl, "bump");
+  auto bump = state.kernel(BUILT_IN_KERNELS(atomic), "bump");
   state.measure({
       .reset = [&] { counters.fill(0); },
       .run = [&] { bump({.global = threads, .local = lanes}, counters, counter_count); },
@@ -39,7 +40,7 @@ void setup_contention(kerf::State& state) {
 void setup_local_then_global(kerf::State& state) {
   const std::uint32_t threads = count_param(state, "threads");
   auto counter = state.buffer<std::uint32_t>(1);
-  auto bump = state.kernel(embedded::atomic_cl, "bump_local_then_global");
+  auto bump = state.kernel(BUILT_IN_KERNELS(atomic), "bump_local_then_global");
   const kerf::Grid grid = exact_grid(bump, threads);
   state.measure({
       .reset = [&] { counter.fill(0); },
@@ -57,7 +58,7 @@ void setup_histogram(kerf::State& state) {
   }
   auto in = kerf::periodic_buffer(state, bytes, n);
   auto bins = state.buffer<std::uint32_t>(expected.size());
-  auto histogram = state.kernel(embedded::atomic_cl, "histogram");
+  auto histogram = state.kernel(BUILT_IN_KERNELS(atomic), "histogram");
   const std::size_t group = group_size(histogram);
   const kerf::Grid grid{.global = stride_groups(state, n, group) * group, .local = group};
   state.bytes(n);

@@ -7,6 +7,7 @@
 
 #include "common.hpp"
 #include "compute.cl.hpp"
+#include "compute.comp.hpp"
 
 namespace {
 
@@ -33,7 +34,7 @@ void measure_fma(kerf::State& state) {
   const kerf::Tolerance tolerance{.relative = steps * double{std::numeric_limits<Real>::epsilon()}};
   auto in = kerf::periodic_buffer(state, starts, threads);
   auto fma = state.kernel(
-      embedded::compute_cl, "fma_chains",
+      BUILT_IN_KERNELS(compute), "fma_chains",
       "-DTYPE_" + state.param<std::string>("type") + " -DSTEPS=" + std::to_string(steps));
   const kerf::Grid grid = exact_grid(fma, threads);
   state.flops(2.0 * chains * steps * threads);

@@ -6,6 +6,7 @@
 
 #include "common.hpp"
 #include "fft.cl.hpp"
+#include "fft.comp.hpp"
 #include "fft/batch.hpp"
 #include "fft/plan.hpp"
 #include "fft/reference.hpp"
@@ -45,7 +46,7 @@ void setup_pass(kerf::State& state) {
   };
   auto in = kerf::periodic_buffer(state, signal, n);
   auto twiddles = kerf::periodic_buffer(state, factors, half);
-  auto pass = state.kernel(embedded::fft_cl, "fft_pass");
+  auto pass = state.kernel(BUILT_IN_KERNELS(fft), "fft_pass");
   const kerf::Grid grid = exact_grid(pass, half);
   state.bytes(in.bytes() + out.bytes() + twiddles.bytes());
   state.flops(fft_flops(n, 1));
@@ -65,7 +66,7 @@ void setup_radix2(kerf::State& state) {
   const std::array scratch{state.output<Point>(n), state.output<Point>(n)};
   const Batch batch(state, n, 1);
   auto twiddles = upload_twiddles(state, n);
-  auto pass = state.kernel(embedded::fft_cl, "fft_pass");
+  auto pass = state.kernel(BUILT_IN_KERNELS(fft), "fft_pass");
   const kerf::Grid grid = exact_grid(pass, n / 2);
   state.bytes(2 * batch.signals().bytes() * stages);
   state.flops(fft_flops(n, stages));
@@ -86,7 +87,7 @@ void setup_local(kerf::State& state) {
   const std::size_t n = batch.n();
   auto out = state.output<Point>(batch.points());
   auto twiddles = upload_twiddles(state, n);
-  auto transform = state.kernel(embedded::fft_cl, "fft_local");
+  auto transform = state.kernel(BUILT_IN_KERNELS(fft), "fft_local");
   const std::size_t lanes = std::min(group_size(transform), n / 2);
   batch.set_rates();
   state.measure({

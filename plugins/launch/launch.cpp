@@ -3,6 +3,7 @@
 
 #include "common.hpp"
 #include "launch.cl.hpp"
+#include "launch.comp.hpp"
 
 namespace {
 
@@ -12,7 +13,7 @@ kerf::Grid one_item() { return {.global = 1, .local = 1}; }
 
 void setup_empty(kerf::State& state) {
   auto untouched = state.buffer(std::vector<std::uint32_t>{7});
-  auto empty = state.kernel(embedded::launch_cl, "empty");
+  auto empty = state.kernel(BUILT_IN_KERNELS(launch), "empty");
   state.measure({
       .run = [&] { empty(one_item(), untouched); },
       .verify = [&] { kerf::expect_eq(untouched.read()[0], 7); },
@@ -22,7 +23,7 @@ void setup_empty(kerf::State& state) {
 void setup_kernel_object(kerf::State& state) {
   const bool anew = is_second(state, "made", "once", "anew");
   auto out = state.output<std::uint32_t>(1);
-  auto program = state.program(embedded::launch_cl);
+  auto program = state.program(BUILT_IN_KERNELS(launch));
   auto kept = program.kernel("sum_of_1");
   state.measure({
       .run =
@@ -36,7 +37,7 @@ void setup_kernel_object(kerf::State& state) {
 void setup_arguments(kerf::State& state) {
   const bool many = is_second(state, "scalars", "1", "16");
   auto out = state.output<std::uint32_t>(1);
-  auto sum = state.kernel(embedded::launch_cl, many ? "sum_of_16" : "sum_of_1");
+  auto sum = state.kernel(BUILT_IN_KERNELS(launch), many ? "sum_of_16" : "sum_of_1");
   state.measure({
       .run =
           [&] {
@@ -53,7 +54,7 @@ void setup_wait(kerf::State& state) {
   const bool after_each = is_second(state, "after", "last", "each");
   const std::uint32_t launches = count_param(state, "launches");
   auto total = state.buffer<std::uint32_t>(1);
-  auto add_one = state.kernel(embedded::launch_cl, "add_one");
+  auto add_one = state.kernel(BUILT_IN_KERNELS(launch), "add_one");
   state.measure({
       .reset = [&] { total.fill(0); },
       .run =

@@ -4,8 +4,10 @@
 
 #include "common.hpp"
 #include "memory.cl.hpp"
+#include "memory.comp.hpp"
 #include "memory/copying.hpp"
 #include "memory_tuned.cl.hpp"
+#include "memory_tuned.comp.hpp"
 #include "tiles.hpp"
 
 namespace {
@@ -33,7 +35,7 @@ std::vector<Word> repeated(const std::vector<Word>& period, std::size_t count) {
 
 void setup_copy(kerf::State& state) {
   if (!is_second(state, "by", "driver", "kernel")) return setup_driver_copy(state);
-  auto copy = state.kernel(embedded::memory_cl, "copy");
+  auto copy = state.kernel(BUILT_IN_KERNELS(memory), "copy");
   const kerf::Grid grid = exact_grid(copy, vectors_param(state));
   measure_copy_of<Word>(state, words_param(state),
                         [&](const auto& in, const auto& out) { copy(grid, in, out); });
@@ -42,7 +44,7 @@ void setup_copy(kerf::State& state) {
 void setup_tuned_copy(kerf::State& state) {
   const std::uint32_t bytes = count_param(state, "bytes");
   const TiledKernel copy =
-      build_tiled(state, embedded::memory_tuned_cl, "copy_tuned", {.group = 256, .loads = 1});
+      build_tiled(state, BUILT_IN_KERNELS(memory_tuned), "copy_tuned", {.group = 256, .loads = 1});
   const kerf::Grid grid = copy.grid(divide_up(bytes, copy.tile.bytes()));
   measure_copy(state, bytes,
                [&](const auto& in, const auto& out) { copy.kernel(grid, in, out, bytes); });
@@ -59,7 +61,7 @@ void setup_read(kerf::State& state) {
   auto in = kerf::periodic_buffer(state, period, count);
   auto checksum = state.buffer<Word>(1);
   const TiledKernel read =
-      build_tiled(state, embedded::memory_tuned_cl, "read_tuned", {.group = 256, .loads = 16});
+      build_tiled(state, BUILT_IN_KERNELS(memory_tuned), "read_tuned", {.group = 256, .loads = 16});
   const kerf::Grid grid = read.grid(divide_up(in.bytes(), read.tile.bytes()));
   state.bytes(in.bytes());
   state.measure({

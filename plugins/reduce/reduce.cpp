@@ -5,8 +5,10 @@
 
 #include "common.hpp"
 #include "reduce.cl.hpp"
+#include "reduce.comp.hpp"
 #include "reduce/problem.hpp"
 #include "reduce_tuned.cl.hpp"
+#include "reduce_tuned.comp.hpp"
 #include "tiles.hpp"
 
 namespace {
@@ -31,7 +33,7 @@ void measure_reduction(kerf::State& state, Method method, const char* kernel_nam
   const auto op = state.param<std::string>("op");
   const Problem<T> problem = make_problem<T>(state, op, n);
   const kerf::Buffer<T>& in = problem.values;
-  auto reduce = state.kernel(embedded::reduce_cl, kernel_name,
+  auto reduce = state.kernel(BUILT_IN_KERNELS(reduce), kernel_name,
                              "-DOP_" + op + " -DTYPE_" + state.param<std::string>("type"));
   const std::size_t group = group_size(reduce);
   if (group < 2) state.skip("a tree needs work-groups of two or more");
@@ -62,7 +64,7 @@ void setup_tuned_sum(kerf::State& state) {
   const std::uint32_t n = count_param(state, "n");
   const Problem<float> problem = sum_problem<float>(state, n);
   const TiledKernel sum =
-      build_tiled(state, embedded::reduce_tuned_cl, "sum_tuned", {.group = 512, .loads = 4});
+      build_tiled(state, BUILT_IN_KERNELS(reduce_tuned), "sum_tuned", {.group = 512, .loads = 4});
   const std::size_t groups = std::min<std::size_t>(
       divide_up(problem.values.bytes(), sum.tile.bytes()), 4 * state.device().compute_units);
   auto slots = state.buffer(std::vector(groups, std::numeric_limits<std::uint32_t>::max()));

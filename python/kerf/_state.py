@@ -54,7 +54,7 @@ class State:
     def needs(self, backend: str) -> None:
         """Skips the case on a device of another back end."""
         if backend not in (known := _native.backends()):
-            raise ValueError(f"the back ends are {' and '.join(known)}, not {backend!r}")
+            raise ValueError(f"the back ends are {', '.join(known)}, not {backend!r}")
         if backend != self.device.backend:
             self.skip(f"it is for the back end {backend} alone")
 

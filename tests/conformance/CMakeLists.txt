@@ -10,3 +10,9 @@ endif()
 add_test(NAME conformance.rusticl COMMAND kerf_conformance_tests ${rusticl_filter})
 set_tests_properties(conformance.rusticl PROPERTIES LABELS slow ENVIRONMENT
                      "KERF_TEST_DEVICE=rusticl;RUSTICL_ENABLE=llvmpipe")
+if(KERF_VULKAN)
+  # Any message of the validation layer stops the worker, and so fails its case.
+  add_test(NAME conformance.lavapipe COMMAND kerf_conformance_tests)
+  set_tests_properties(conformance.lavapipe PROPERTIES LABELS slow ENVIRONMENT
+    "KERF_TEST_DEVICE=lavapipe;VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LAYER_SETTINGS_PATH=${KERF_VALIDATION}")
+endif()

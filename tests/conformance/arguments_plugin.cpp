@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* opencl = R"(
 typedef struct { char tag; float4 weights; long count; } Record;
 kernel void unpack(global float* out, Record record, int3 triple) {
   out[0] = record.tag; out[1] = record.weights.z; out[2] = record.count; out[3] = triple.z;
@@ -16,6 +16,40 @@ kernel void double_halves(global const half* in, global half* out) {
 }
 kernel void add_one(global uint* total) { total[0] += 1; }
 )";
+
+constexpr const char* glsl = R"(#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#if defined(KERNEL_unpack)
+struct Record { int8_t tag; vec4 weights; int64_t count; int64_t padding; };
+layout(binding = 0) buffer Out { float result[]; };
+layout(binding = 1) uniform Values { Record record; ivec3 triple; };
+void main() {
+  result[0] = record.tag; result[1] = record.weights.z; result[2] = float(record.count); result[3] = triple.z;
+}
+#elif defined(KERNEL_double_halves)
+layout(binding = 0) buffer In { float16_t halves[]; };
+layout(binding = 1) buffer Out { float16_t doubled[]; };
+void main() { doubled[gl_GlobalInvocationID.x] = float16_t(2 * float(halves[gl_GlobalInvocationID.x])); }
+#elif defined(KERNEL_add_one)
+layout(binding = 0) buffer Total { uint total; };
+void main() { total += 1; }
+#elif defined(KERNEL_square)
+layout(binding = 0) buffer Out { float16_t result; };
+layout(push_constant) uniform Values { float16_t x; };
+void main() { result = x * x; }
+#elif defined(KERNEL_shift)
+layout(binding = 0) uniform sampler2D picture;
+layout(binding = 1, rgba32f) uniform writeonly image2D shifted;
+void main() {
+  const ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+  imageStore(shifted, at, texture(picture, (at + vec2(1.5, 0.5)) / 2));
+}
+#else
+void main() {}
+#endif
+)";
+
+const kerf::Source source{.opencl = opencl, .glsl = glsl};
 
 struct Record {
   std::int8_t tag;
@@ -51,10 +85,11 @@ void half_storage(kerf::State& state) {
 void half_value(kerf::State& state) {
   state.require_fp16();
   auto out = state.output<kerf::Half>(1);
-  auto kernel = state.kernel(
-      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-      "kernel void square(global half* out, half x) { out[0] = x * x; }",
-      "square");
+  auto kernel =
+      state.kernel({.opencl = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                              "kernel void square(global half* out, half x) { out[0] = x * x; }",
+                    .glsl = glsl},
+                   "square");
   state.measure({.run = [&] { kernel({.global = 1}, out, kerf::Half(1.5)); },
                  .verify = [&] { kerf::expect_near(out.read(), 2.25, {}); }});
 }
@@ -112,11 +147,12 @@ void sampled_image(kerf::State& state) {
   auto in = state.image<std::uint8_t>({.size = {2, 2}, .normalized = true});
   auto out = state.image<float>({.size = {2, 2}, .output = true});
   in.write(std::array<std::uint8_t, 16>{255, 0, 0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 0, 0, 255});
-  auto shift = state.kernel(R"(
+  auto shift = state.kernel({.opencl = R"(
       kernel void shift(read_only image2d_t in, sampler_t sampler, write_only image2d_t out) {
         const int2 at = (int2)(get_global_id(0), get_global_id(1));
         write_imagef(out, at, read_imagef(in, sampler, at + (int2)(1, 0)));
       })",
+                             .glsl = glsl},
                             "shift");
   const bool clamps = state.param<std::string>("edge") == "clamp";
   const kerf::Sampler sampler({.edge = clamps ? kerf::Edge::clamp : kerf::Edge::border});
@@ -144,7 +180,7 @@ KERF_PLUGIN(cases) {
     unpack(state, std::array<int, 2>{});
   });
   cases.add("ok/no_arguments", [](State& state) {
-    auto nothing = state.kernel("kernel void nothing() {}", "nothing");
+    auto nothing = state.kernel({.opencl = "kernel void nothing() {}", .glsl = glsl}, "nothing");
     state.measure({.run = [&] { nothing({.global = 1}); }});
   });
   cases.add("ok/half_storage", half_storage);
@@ -157,14 +193,19 @@ KERF_PLUGIN(cases) {
         state,
         {.opencl = "#include \"outer.h\"\nkernel void answer(global int* out) { *out = outer(); }",
          .headers = {{"outer.h", "#include \"inner.h\"\nint outer(void) { return 2 * INNER; }"},
-                     {"inner.h", "#define INNER 21"}}},
+                     {"inner.h", "#define INNER 21"}},
+         .glsl = "#include \"outer.h\"\nlayout(binding = 0) buffer Out { int result; };"
+                 "void main() { result = outer(); }"},
         42);
   });
   cases.add("ok/source_for_each", [](State& state) {
     answer(state,
            {.opencl = "kernel void answer(global int* out) { *out = 1; }",
-            .cuda = "__global__ void answer(int* out) { *out = 2; }"},
-           state.device().is_cuda() ? 2 : 1);
+            .cuda = "__global__ void answer(int* out) { *out = 2; }",
+            .glsl = "layout(binding = 0) buffer Out { int result; }; void main() { result = 3; }"},
+           state.device().is_cuda()     ? 2
+           : state.device().is_vulkan() ? 3
+                                        : 1);
   });
   cases.add("cuda_only/dynamic_shared", dynamic_shared);
   cases.add("ok_with_images/sampled", sampled_image).axis("edge", {"clamp", "border"});

@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* opencl = R"(
 kernel void bump(global uint* count) { atomic_inc(count); }
 kernel void nothing(global float* out) {}
 kernel void put(global int* out, int at, int value) { out[at] = value; }
@@ -28,6 +28,51 @@ kernel void spin(global uint* out, uint steps) {
   out[get_global_id(0)] = state;
 }
 )";
+
+constexpr const char* glsl = R"(#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+#define ID gl_GlobalInvocationID
+#ifdef KERNEL_scalars
+layout(binding = 0) buffer Wide { int64_t wide[]; };
+layout(push_constant) uniform Values { int8_t a; uint16_t b; int c; int64_t d; float e; vec4 f; };
+void main() { wide[0] = a; wide[1] = b; wide[2] = c; wide[3] = d; wide[4] = int64_t(e * 2); wide[5] = int64_t(f.w); }
+#else
+layout(binding = 0) buffer Data { uint data[]; };
+#endif
+#if defined(KERNEL_bump)
+void main() { atomicAdd(data[0], 1); }
+#elif defined(KERNEL_nothing)
+void main() {}
+#elif defined(KERNEL_put)
+layout(push_constant) uniform Values { int at, value; };
+void main() { data[at] = value; }
+#elif defined(KERNEL_number)
+void main() {
+  const uvec3 size = gl_NumWorkGroups * gl_WorkGroupSize;
+  const uint at = ID.x + size.x * (ID.y + size.y * ID.z);
+  data[at] = at;
+}
+#elif defined(KERNEL_reverse)
+layout(binding = 1) buffer Reversed { uint reversed[]; };
+layout(constant_id = 3) const uint local_bytes = 4;
+shared uint scratch[local_bytes / 4];
+void main() {
+  scratch[gl_LocalInvocationID.x] = data[ID.x];
+  barrier();
+  reversed[ID.x] = scratch[gl_WorkGroupSize.x - 1 - gl_LocalInvocationID.x];
+}
+#elif defined(KERNEL_spin)
+layout(push_constant) uniform Values { uint steps; };
+void main() {
+  uint state = ID.x;
+  for (uint step = 0; step < steps; ++step) state = (state ^ (state >> 3)) * 5 + 1;
+  data[ID.x] = state;
+}
+#endif
+)";
+
+const kerf::Source source{.opencl = opencl, .glsl = glsl};
 
 template <class T>
 std::vector<T> counting(std::size_t count) {
@@ -118,10 +163,14 @@ void offset(kerf::State& state) {
 void options(kerf::State& state, bool doubles) {
   if (doubles) state.require_fp64();
   auto out = state.output<int>(1);
-  auto kernel = state.kernel(
-      "kernel void k(global int* out, int one) { out[0] = (int)(((REAL)one + TINY - one) / TINY); "
-      "}",
-      "k", doubles ? "-DREAL=double -DTINY=0x1p-40" : "-DREAL=float -DTINY=0.25f");
+  auto kernel =
+      state.kernel({.opencl = "kernel void k(global int* out, int one) {"
+                              "  out[0] = (int)(((REAL)one + 1 / (REAL)HUGE - one) * HUGE); }",
+                    .glsl = "layout(binding = 0) buffer Out { int result; };"
+                            "layout(push_constant) uniform Values { int one; };"
+                            "void main() { precise REAL sum = one + 1 / REAL(HUGE) - one; result = "
+                            "int(sum * HUGE); }"},
+                   "k", doubles ? "-DREAL=double -DHUGE=1073741824" : "-DREAL=float -DHUGE=4");
   state.measure({.run = [&] { kernel({.global = 1}, out, 1); },
                  .verify = [&] { kerf::expect_eq(out.read()[0], 1); }});
 }
@@ -186,8 +235,11 @@ KERF_PLUGIN(cases) {
   });
   cases.add("skipped/local_memory",
             [](State& state) { local_memory(state, 8 * state.device().local_memory_bytes); });
-  cases.add("failed/build",
-            [](State& state) { state.program("kernel void k() { no_such_name = 1; }"); });
+  cases.add("failed/build", [](State& state) {
+    state.kernel({.opencl = "kernel void k() { no_such_name = 1; }",
+                  .glsl = "void main() { no_such_name = 1; }"},
+                 "k");
+  });
   cases.add("failed/arguments",
             [](State& state) { state.kernel(source, "put")({.global = 1}, 1); });
   cases.add("guarded/stray_write", stray_write).axis("at", {-1, 15, 16});

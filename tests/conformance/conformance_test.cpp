@@ -27,6 +27,17 @@ class Conformance : public Sandbox {
     return result["device"].get<std::string>().find("[cuda/") != std::string::npos;
   }
 
+  static bool is_vulkan(const Json& result) {
+    return result["device"].get<std::string>().find("[vulkan/") != std::string::npos;
+  }
+
+  // Vulkan has neither OpenCL C nor native handles.
+  static bool is_all_skipped_on_vulkan(const Outcome& outcome) {
+    if (!is_vulkan(outcome.list("results").at(0))) return false;
+    EXPECT_THAT(outcome.column("results", "status"), testing::Each("skipped")) << outcome;
+    return true;
+  }
+
   static std::string promised_status(const Json& result) {
     const std::string name = result["case"];
     const std::string message = result["message"];
@@ -78,11 +89,13 @@ TEST_F(Conformance, ArgumentsAndSourcesOfEveryKindWorkAndAStickyErrorCostsOneCas
 TEST_F(Conformance, ThePortableSubsetMeansTheSameEverywhere) {
   // A fault of that driver, in 22.3: it drops the store of convert_int_sat(NAN).
   const bool rusticl = variable(current_environment(), "KERF_TEST_DEVICE") == "rusticl";
-  expect_promises_kept(run_on_device(rusticl ? "^(?!ok/saturated_nan)" : "", {}, "portable"), 17);
+  const Outcome outcome = run_on_device(rusticl ? "^(?!ok/saturated_nan)" : "", {}, "portable");
+  if (!is_all_skipped_on_vulkan(outcome)) expect_promises_kept(outcome, 17);
 }
 
 TEST_F(Conformance, NativeWorkIsTimedOrItsMisuseIsNamed) {
   const Outcome outcome = run_on_device("", {"--sample-time", "300ms"}, "native");
+  if (is_all_skipped_on_vulkan(outcome)) return;
   const auto of = [&](const std::string& how) { return outcome.result("native/how:" + how); };
   const auto said = [&](const std::string& how) { return outcome.message("native/how:" + how); };
   EXPECT_GE(of("before")["wall_ns"], of("before")["enqueue_ns"]) << "it waits inside `run`";
@@ -120,7 +133,10 @@ TEST_F(Conformance, ColdModeFlushesTwiceTheCacheAndKeepsResultsRight) {
   const Outcome outcome = run_on_device("^ok/reset", {"--cache", "both"});
   EXPECT_THAT(outcome.column("results", "case"), ElementsAre("ok/reset", "ok/reset/cache:cold"));
   expect_promises_kept(outcome, 2);
-  const double cache = kerf_json(on_device({"devices"})).list("devices")[0]["cache_bytes"];
+  double cache = kerf_json(on_device({"devices"})).list("devices")[0]["cache_bytes"];
+  constexpr double largest_on_lavapipe = 128 << 20;
+  if (outcome.result("ok/reset")["device"].get<std::string>().ends_with("/lavapipe]"))
+    cache = std::min(cache, largest_on_lavapipe / 2);
   EXPECT_EQ(outcome.result("ok/reset/cache:cold")["context"]["cache_flush"],
             format_bytes(2 * cache));
   EXPECT_FALSE(outcome.result("ok/reset")["context"].contains("cache_flush"));
@@ -131,6 +147,7 @@ TEST_F(Conformance, GuardZonesCatchAWriteJustOutsideEitherEnd) {
   EXPECT_EQ(outcome.status("guarded/stray_write/at:15"), "ok") << outcome;
   EXPECT_EQ(outcome.status("guarded/stray_write/at:16"), "wrong");
   EXPECT_THAT(outcome.message("guarded/stray_write/at:16"), HasSubstr("at byte offset 64"));
+  if (is_vulkan(outcome.result("guarded/stray_write/at:-1"))) return;  // an index has no sign there
   EXPECT_THAT(outcome.message("guarded/stray_write/at:-1"), HasSubstr("at byte offset -1"));
 }
 

@@ -15,3 +15,11 @@ foreach(source opencl_program.c launcher.cpp)
                         RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
   add_dependencies(kerf_cli_tests kerf_test_${name})
 endforeach()
+
+if(KERF_VULKAN)
+  add_executable(kerf_test_dispatcher dispatcher.cpp)
+  target_link_libraries(kerf_test_dispatcher PRIVATE Vulkan::Vulkan)
+  set_target_properties(kerf_test_dispatcher PROPERTIES OUTPUT_NAME dispatcher
+                        RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
+  add_dependencies(kerf_cli_tests kerf_test_dispatcher)
+endif()

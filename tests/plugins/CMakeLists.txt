@@ -40,3 +40,8 @@ kerf_add_fake_library(fake_cuda libcuda fake_cuda.cpp fake_cupti.cpp)
 kerf_add_fake_library(fake_nvml libnvidia-ml fake_nvml.c)
 kerf_add_test_plugin(on_fake_card on_fake_card.cpp)
 target_link_libraries(kerf_test_on_fake_card PRIVATE ${CMAKE_DL_LIBS})
+
+if(KERF_VULKAN)
+  kerf_add_test_plugin(fake_vulkan fake_vulkan.cpp)
+  target_link_libraries(kerf_test_fake_vulkan PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+endif()

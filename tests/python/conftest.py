@@ -11,6 +11,7 @@ import pytest
 
 os.environ["OCL_ICD_VENDORS"] = "/etc/OpenCL/vendors/pocl.icd"
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
+os.environ["VK_DRIVER_FILES"] = "/nonexistent"
 os.environ["MPLBACKEND"] = "agg"
 for variable in [name for name in os.environ if name.startswith(("GITHUB_", "CI_", "KERF_"))]:
     del os.environ[variable]

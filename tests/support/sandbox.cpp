@@ -139,6 +139,7 @@ Sandbox::Sandbox() : environment_(current_environment()) {
   write("vendors/pocl.icd", pocl_library());
   environment_["OCL_ICD_VENDORS"] = path("vendors");
   environment_["CUDA_VISIBLE_DEVICES"] = "-1";
+  environment_["VK_DRIVER_FILES"] = path("vendors");
   environment_["FAKE_REAL"] = pocl_library();
   environment_["KERF_LOCK_FILE"] = path("lock");
   // The tests share it with each other, to stay quick, but not with the developer.
@@ -153,7 +154,8 @@ Sandbox::Sandbox() : environment_(current_environment()) {
 
 void Sandbox::use_installed_drivers() {
   const Environment outside = current_environment();
-  for (const char* name : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES"}) {
+  for (const char* name :
+       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "VK_DRIVER_FILES"}) {
     environment_.erase(name);
     if (outside.contains(name)) environment_[name] = outside.at(name);
   }

@@ -92,6 +92,9 @@ class Sandbox : public testing::Test {
   // The options that leave the fake driver's device alone.
   static Words on_fake(Words words);
   void use_installed_drivers();
+  void set_variable(const std::string& name, const std::string& value) {
+    environment_[name] = value;
+  }
 
   // Rows, with their columns joined by '|'.
   Words sql(const std::string& statement, const std::string& file = "kerf.db") const;

@@ -80,7 +80,7 @@ Action declare_explain(CommandLine& line) {
   line.argument("REGEX", "The cases to explain (default: those that have changed)",
                 into_filter(options.which));
   declare_runs_to_judge(line, options);
-  line.flag("--assembly", "Show the diff of the PTX too", options.with_assembly);
+  line.flag("--assembly", "Show the diff of the PTX or SPIR-V too", options.with_assembly);
   declare_filter(line, options.which);
   declare_device(line, options.which);
   declare_database(line, options.database);

@@ -238,8 +238,7 @@ void declare_storing(CommandLine& line, session::StoreOptions& store) {
 
 void declare_icd(CommandLine& line, std::vector<std::string>& icds) {
   line.repeated("--icd", "FILE",
-                "Add an OpenCL driver by its .icd file or its library; in `ab`, each can be a side",
-                into(icds));
+                "Add a driver by its .icd or .json file; in `ab`, each can be a side", into(icds));
 }
 
 void declare_timeout(CommandLine& line, Nanoseconds& timeout) {

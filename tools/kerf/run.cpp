@@ -112,6 +112,8 @@ void declare_kernel(CommandLine& line, ExecFlags& flags) {
                 into(flags.locals));
   line.repeated("-D,--define", "NAME=V,...", "A define; several values make a sweep",
                 into(flags.defines));
+  line.repeated("--spec", "NAME=V,...", "A shader's specialization constant; several make a sweep",
+                into(flags.constants));
   line.repeated("-I,--include", "FOLDER", "Where to look for headers", into(flags.includes));
   line.repeated("--build-options", "TEXT", "Further options for the compiler", into(flags.options));
   line.repeated("--axis", "NAME=V,V", "A sweep over a name that sizes and values can use",
@@ -178,7 +180,8 @@ Action declare_exec(CommandLine& line) {
   auto& emit = line.keep<std::string>();
   auto& saved = line.keep<std::optional<std::string>>();
   auto& command = line.keep<RunCommand>();
-  line.argument("FILE", "A file of OpenCL C, or a .cu file of CUDA C++", into(flags.file));
+  line.argument("FILE", "A file of OpenCL C, CUDA C++ (.cu), GLSL (.comp) or SPIR-V (.spv)",
+                into(flags.file));
   declare_kernel(line, flags);
   line.option("--show", "N", "Show so many values of each output (default: 8)", into(flags.show));
   line.repeated("--save", "[NAME=]FILE", "Save an output as .npy",
@@ -245,8 +248,8 @@ Action declare_ab(CommandLine& line) {
   format.declare(line);
   declare_every_row(line, format);
   line.section("Sides");
-  line.option("--icd-a", "FILE", "The one OpenCL driver of side a", into(a.icd));
-  line.option("--icd-b", "FILE", "The one OpenCL driver of side b", into(b.icd));
+  line.option("--icd-a", "FILE", "The one driver of side a", into(a.icd));
+  line.option("--icd-b", "FILE", "The one driver of side b", into(b.icd));
   line.option("--backend-a", backend_choices().c_str(), "The back end of side a",
               into_backends(a.backends));
   line.option("--backend-b", backend_choices().c_str(), "The back end of side b",

@@ -38,8 +38,10 @@ class OnlyMeasurement : public Handle {
 class ProcessTracer final : public Tracer {
  public:
   explicit ProcessTracer(const Options& options) {
-    for (const Backend& each : backend_table)
-      parts_.push_back(each.trace_program(options.environment, options.other_profiler));
+    for (const Backend& each : backend_table) {
+      if (each.names.has_host_tracer)
+        parts_.push_back(each.trace_program(options.environment, options.other_profiler));
+    }
   }
 
   const std::vector<std::unique_ptr<ProgramTracer>>& parts() const { return parts_; }

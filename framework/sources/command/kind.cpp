@@ -3,9 +3,9 @@
 
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
+#include "base/text.hpp"
 #include "sources/command/placing.hpp"
 #include "sources/command/shared_runs.hpp"
-#include "sources/suite/parse/expression.hpp"
 
 namespace kerf {
 namespace {
@@ -15,7 +15,7 @@ command::Program read_command(std::string_view text) {
   command::Program program;
   for (const std::string& word : command::split_command(text)) {
     const std::string name = word.substr(0, word.find('='));
-    if (program.words.empty() && name != word && suite::is_name(name)) {
+    if (program.words.empty() && name != word && is_name(name)) {
       program.variables[name] = word.substr(name.size() + 1);
     } else {
       program.words.push_back(word);

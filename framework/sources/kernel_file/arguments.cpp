@@ -159,6 +159,11 @@ class ArgumentFinder {
       if (!given.empty() && !sized_numpy_type(given))
         argument.channels.text = std::to_string(type->lanes);
       argument.normalized = type->is_integer() && !is_integer(declared);
+      if (declared.has_format && given.empty()) {
+        type = declared.type;
+        argument.channels.text = std::to_string(type->lanes);
+        argument.normalized = declared.is_normalized;
+      }
     }
     if (declared.kind == ArgumentKind::image ||
         (type->kind == DataType::Kind::complex && is_array(declared)))
@@ -252,7 +257,7 @@ class ArgumentFinder {
       assume("--shape", declared.name + "=" + join(sides, ","));
       return guess(declared, sides, true);
     }
-    if (argument.file() != nullptr) return {};
+    if (argument.file() != nullptr || declared.count > 0) return {};
     if (flags_.shapes.contains("")) return grid_.shape;
     guesses_shape_ = true;
     return guess(declared, grid_.shape, grid_.shape == grid_.global);

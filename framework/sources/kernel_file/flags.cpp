@@ -13,7 +13,7 @@ namespace kerf {
 
 void add_by_parameter(ByParameter& values, const std::string& text, bool needs_name) {
   const std::string start = text.substr(0, text.find('='));
-  const bool is_named = start != text && suite::is_name(start);
+  const bool is_named = start != text && is_name(start);
   const std::string value = is_named ? text.substr(start.size() + 1) : text;
   if (value.empty() || (needs_name && !is_named))
     throw Error("'{}' is not of the form NAME=VALUE", text);
@@ -61,7 +61,7 @@ std::optional<std::string> file_in(const std::string& value) {
   }
   const std::string extension = Path(value).extension();
   std::error_code absent;
-  const bool is_file = (extension.size() > 1 && suite::is_name(extension.substr(1))) ||
+  const bool is_file = (extension.size() > 1 && is_name(extension.substr(1))) ||
                        std::filesystem::is_regular_file(value, absent);
   return is_file ? std::optional(value) : std::nullopt;
 }

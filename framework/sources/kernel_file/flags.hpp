@@ -19,6 +19,7 @@ struct ExecFlags {
   std::string global;
   std::vector<std::string> locals;
   std::vector<std::string> defines;
+  std::vector<std::string> constants;  // of a shader
   std::vector<std::string> includes;
   std::vector<std::string> options;
   std::vector<std::string> axes;

@@ -70,7 +70,7 @@ ExecSuite checked_suite(const Caller& caller, const ExecFlags& flags) {
 // A kernel file needs the flags of `kerf exec` to become a suite.
 class KernelFileKind final : public SourceKind {
   bool claims(const Path& file) const override {
-    return file.extension() == ".cl" || is_cuda_path(file.string());
+    return file.extension() == ".cl" || language_of(file.string()) != Language::opencl;
   }
   std::string subject(const Path& file) const override { return "kernel file " + file.string(); }
 

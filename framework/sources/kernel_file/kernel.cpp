@@ -42,6 +42,15 @@ void read_build_flags(const ExecFlags& flags, suite::Benchmark& benchmark) {
       words.push_back(fmt::format("-D{}=\"{}\"", name, join(values, "")));
     }
   }
+  for (const std::string& text : flags.constants) {
+    if (!is_shader_path(flags.file)) throw Error("--spec is for shaders; use -D {}", text);
+    const auto [name, values] = read_axis(text);
+    // A constant that has no name goes by its id.
+    const std::string axis = is_name(name) ? name : "spec" + name;
+    if (values.size() > 1) benchmark.axes.push_back(sweep_of(axis, values));
+    words.push_back(values.size() > 1 ? fmt::format("--spec {}={{{}}}", name, axis)
+                                      : "--spec " + text);
+  }
   words.insert(words.end(), flags.options.begin(), flags.options.end());
   suite::Step& step = benchmark.steps.emplace_back(
       suite::Step{.kernel = {flags.kernel}, .file = flags.file, .definition = {join(words, " ")}});
@@ -55,6 +64,7 @@ const char* why_no_kernel(const std::string& file) {
   if (text.empty()) return "it is empty";
   if (has("\x1b[")) return "it has a terminal's colour codes, so save it again without them";
   if (text.starts_with('<')) return "it looks like a web page, so download the raw file";
+  if (has("#version")) return "it looks like GLSL, whose files must end in .comp or .glsl";
   if (has("__global__"))
     return is_cuda_path(file) ? "does it need a -D?"
                               : "it looks like CUDA C++, whose files must end in .cu";

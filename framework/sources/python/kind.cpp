@@ -14,6 +14,7 @@
 #include "base/suite_path.hpp"
 #include "base/system/process.hpp"
 #include "sources/python/functions.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -185,6 +186,7 @@ class PythonKind final : public SourceKind {
     if (may_fork) request.python_workers = workers;
     workers->add_file(listing.path);
     listing.notes_any_file = true;
+    listing.backends = backends_where(&BackendNames::has_host_tracer);
     listing.start_worker = {workers, &workers->start};
     const std::string advice = fmt::format(
         "; install the package kerf-bench for {}, or name another Python in KERF_PYTHON",

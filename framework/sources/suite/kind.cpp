@@ -12,6 +12,7 @@
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/reading.hpp"
 #include "sources/suite/parse/suite_file.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -41,6 +42,24 @@ bool is_suite_file(const Path& file) {
     // A suite with a mistake in it must be reported, and another tool's template must not.
     return text.empty() || text.find("kernel_file") != std::string::npos;
   }
+}
+
+void add_backends(const std::vector<yaml::Node>& nodes, std::set<std::string>& backends) {
+  for (const yaml::Node& node : nodes) {
+    add_backends(node.items, backends);
+    if (node.place.key != "kernel_file") continue;
+    backends.merge(backends_where([&](const BackendNames& each) {
+      return is_shader(*each.languages.front()) == is_shader_path(node.scalar);
+    }));
+  }
+}
+
+// A suite of shaders needs no other driver, and any other suite no driver of Vulkan.
+std::set<std::string> backends_of(const Path& file) {
+  const auto documents = yaml::load(read_text_file(file, suite::most_suite_bytes), file);
+  std::set<std::string> backends;
+  if (!has_key(documents, "command")) add_backends(documents, backends);
+  return backends;
 }
 
 suite::SuiteFile read_listed(const Listing& listing, const ListRequest& request) {
@@ -80,6 +99,7 @@ class SuiteKind final : public SourceKind {
     command::list_suite(listing, request, [&] {
       list_in_worker(listing, request);
       listing.can_share_worker = true;
+      listing.backends = backends_of(listing.path);
       // This process would find other files than the workers do.
       if (!request.kept.root.empty() || !request.folder.empty()) return;
       warn_of(read_listed(listing, request), listing.cases, request);
@@ -89,6 +109,7 @@ class SuiteKind final : public SourceKind {
   Catalogue describe(Listing& listing, const ListRequest& request) const override {
     Catalogue catalogue = describe_in_worker(listing, request);
     listing.has_user_code = false;
+    listing.backends = backends_of(listing.path);
     const suite::SuiteFile file = read_listed(listing, request);
     std::vector<std::string> first_names;
     for (const FamilyAxes& family : catalogue.families) {

@@ -345,12 +345,13 @@ class Explainer {
     const auto before = text_of(old);
     const auto after = text_of(fresh);
     if (before && after)
-      found.assembly_diff = one_diff({file_diff(caller_, {"PTX", *before}, {"PTX", *after})});
+      found.assembly_diff =
+          one_diff({file_diff(caller_, {"assembly", *before}, {"assembly", *after})});
     if (!found.assembly_diff.empty()) return;
-    found.notes.emplace_back(before && after
-                                 ? "The PTX is the same."
-                                 : "There is no assembly to compare: kerf has it only for "
-                                   "kernels that it builds under NVIDIA's drivers.");
+    found.notes.emplace_back(
+        before && after ? "The assembly is the same."
+                        : "There is no assembly to compare: kerf has it only for "
+                          "shaders, and for kernels that it builds under NVIDIA's drivers.");
   }
 
   void add_commits(const Run& old, const Run& fresh, Explanation& found) const {

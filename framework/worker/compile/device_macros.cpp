@@ -29,7 +29,7 @@ std::string query_macro(std::string_view query, std::string_view operand) {
 }
 
 DeviceMacros::DeviceMacros(const ProgramSource& source) {
-  if (source.language == Language::cuda) return;
+  if (source.language != Language::opencl) return;
   std::vector<SourceFile> files = find_inclusions(source).files;
   files.push_back({"build options", macro_directives(read_options(source.options))});
   std::map<std::string, Tokens> bodies;

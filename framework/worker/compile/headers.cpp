@@ -163,6 +163,7 @@ std::optional<SourceFile> Headers::find(const std::string& name, const SourceFil
 }
 
 Inclusions find_inclusions(const ProgramSource& source) {
+  if (source.language == Language::spirv) return {.files = {{source.name, source.text}}};
   const Headers headers(source);
   return find_inclusions({source.name, source.text}, std::bind_front(&Headers::find, &headers));
 }

@@ -16,9 +16,9 @@ const Backend& backend_named(std::string_view key) {
 
 Language choose_language(const Device& device, const std::vector<Language>& offered) {
   const auto choice_of = [&](const Backend& backend) -> std::optional<Language> {
-    const auto* found = std::find_first_of(backend.languages.begin(), backend.languages.end(),
-                                           offered.begin(), offered.end());
-    return found == backend.languages.end() ? std::nullopt : *found;
+    const auto& own = backend.names.languages;
+    const auto* found = std::find_first_of(own.begin(), own.end(), offered.begin(), offered.end());
+    return found == own.end() ? std::nullopt : *found;
   };
   if (const auto language = choice_of(backend_named(device.id.backend))) return *language;
   std::vector<std::string> others;

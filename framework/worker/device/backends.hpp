@@ -1,6 +1,6 @@
 // The table of back ends. A new one is a folder beside this file, and a row here. Each compiles
-// OpenCL C, in which kerf's own probes and the built-in cases are written. A new language is more
-// work: see `Language`.
+// OpenCL C or GLSL, in which kerf's own probes and the built-in cases are written. A new language
+// is more work: see `Language`.
 //
 // The `kerf` command reads only backend_names, which the compiler copies out of the table. So it
 // links none of the functions, and no driver's loader.
@@ -8,9 +8,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <iomanip>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -107,18 +111,49 @@ inline void show_only(const Driver& /*driver*/, const Device& device, const Path
 }
 }  // namespace cuda
 
+namespace vulkan {
+backend_api::FindDrivers find_drivers;
+backend_api::DriverIn driver_in;
+backend_api::Load load;
+inline constexpr auto variables =
+    std::to_array<DriverVariables>({{nvidia_family, "__GL_SHADER_DISK_CACHE"},
+                                    {"lavapipe", "LP_ GALLIVM_ MESA_"},
+                                    {"radv", "RADV_ ACO_ MESA_"},
+                                    {"anv", "ANV_ INTEL_DEBUG MESA_"},
+                                    {"nvk", "NVK_ NAK_ MESA_"}});
+
+// Whether this is one of Mesa's drivers for hardware, on a machine that has none. Loading one takes
+// as long as a short run.
+bool lacks_render_node(const std::string& library);
+
+// Loaders before 1.3.207 know only the second variable.
+inline void show_only(const Driver& driver, const Device& /*device*/, const Path& scratch,
+                      Environment& environment) {
+  std::ostringstream manifest;
+  manifest << R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.4.0", "library_path": )"
+           << std::quoted(driver.library) << "}}\n";
+  write_file(scratch / "only.json", manifest.str());
+  environment["VK_DRIVER_FILES"] = environment["VK_ICD_FILENAMES"] = scratch / "only.json";
+  environment.erase("VK_ADD_DRIVER_FILES");
+}
+}  // namespace vulkan
+
 // How a program that kerf does not host is made to load a tracer from kerf's lib/kerf.
 struct Injected {
   std::string_view variable;
   std::string_view library;
-  bool is_list = false;  // of libraries, whose first is the nearest to the driver
+  bool is_list = false;  // of libraries or folders, in which kerf's comes first
+  // Where a layer is only found by that: the list that turns it on, its name, and a list of folders
+  // that the loader reads instead of `variable`, if it is set.
+  std::string_view enabling_variable;
+  std::string_view layer;
+  std::string_view overriding_variable;
 };
 
 inline constexpr const char* no_layer_advice =
     "the program used no OpenCL, or its loader takes no layers. Those of ocl-icd 2.3 and of "
-    "Khronos "
-    "since 2020 do, and the one in the CUDA toolkit may not; put another libOpenCL.so.1 first in "
-    "LD_LIBRARY_PATH";
+    "Khronos since 2020 do, and the one in the CUDA toolkit may not; put another libOpenCL.so.1 "
+    "first in LD_LIBRARY_PATH";
 
 struct BackendNames {
   std::string_view key;    // as --backend and DeviceId spell it
@@ -130,51 +165,59 @@ struct BackendNames {
   std::span<const DriverVariables> variables;
   Injected tracer;
   backend_api::ShowOnly* show_only = nullptr;
+  std::array<std::optional<Language>, 2> languages;  // that it compiles, the preferred one first
+  // Whether kerf can time a library's commands within a process that it hosts, as Python's.
+  bool has_host_tracer = true;
 };
 
 struct Backend {
   BackendNames names;
-  std::array<std::optional<Language>, 2> languages;  // that it compiles, the preferred one first
   backend_api::FindDrivers& find_drivers;
-  backend_api::DriverIn* driver_in;  // the only column that may be left out
+  backend_api::DriverIn* driver_in;  // may be null
   backend_api::Load& load;
   backend_api::OpenMonitor& open_monitor;
-  backend_api::TraceProgram& trace_program;
-  backend_api::IsInUse& is_in_use;
+  backend_api::TraceProgram* trace_program;  // both are null without `has_host_tracer`
+  backend_api::IsInUse* is_in_use;
 };
 
 inline constexpr std::array backend_table{
-    Backend{.names = {opencl_backend,
-                      "OpenCL",
-                      "",
-                      "",
-                      opencl::variables,
-                      {"OPENCL_LAYERS", "capture.so", true},
-                      opencl::show_only},
-            .languages = {Language::opencl},
+    Backend{.names = {.key = opencl_backend,
+                      .title = "OpenCL",
+                      .variables = opencl::variables,
+                      .tracer = {"OPENCL_LAYERS", "capture.so", true},
+                      .show_only = opencl::show_only,
+                      .languages = {Language::opencl}},
             .find_drivers = opencl::find_drivers,
             .driver_in = opencl::driver_in,
             .load = opencl::load,
             .open_monitor = open_nvidia_monitor,
             .trace_program = opencl::trace_program,
             .is_in_use = opencl::is_in_use},
-    Backend{.names = {cuda_backend,
-                      "CUDA",
-                      "CUPTI",
-                      "CUDA's events, which add about 2 µs to each command",
-                      {&nvidia_variables, 1},
-                      {"CUDA_INJECTION64_PATH", "inject.so"},
-                      cuda::show_only},
-            .languages = {Language::cuda, Language::opencl},
+    Backend{.names = {.key = cuda_backend,
+                      .title = "CUDA",
+                      .records = "CUPTI",
+                      .events = "CUDA's events, which add about 2 µs to each command",
+                      .variables = {&nvidia_variables, 1},
+                      .tracer = {"CUDA_INJECTION64_PATH", "inject.so"},
+                      .show_only = cuda::show_only,
+                      .languages = {Language::cuda, Language::opencl}},
             .find_drivers = cuda::find_drivers,
             .load = cuda::load,
             .open_monitor = open_nvidia_monitor,
             .trace_program = cuda::trace_program,
-            .is_in_use = cuda::is_in_use}};
-
-static_assert(std::ranges::all_of(backend_table, [](const Backend& row) {
-  return std::ranges::count(row.languages, Language::opencl) == 1;
-}));
+            .is_in_use = cuda::is_in_use},
+    Backend{.names = {.key = vulkan_backend,
+                      .title = "Vulkan",
+                      .variables = vulkan::variables,
+                      .tracer = {"VK_ADD_LAYER_PATH", "layers", true, "VK_INSTANCE_LAYERS",
+                                 "VK_LAYER_KERF_timing", "VK_LAYER_PATH"},
+                      .show_only = vulkan::show_only,
+                      .languages = {Language::spirv, Language::glsl},
+                      .has_host_tracer = false},
+            .find_drivers = vulkan::find_drivers,
+            .driver_in = vulkan::driver_in,
+            .load = vulkan::load,
+            .open_monitor = open_nvidia_monitor}};
 
 // Throws Error if there is none.
 const Backend& backend_named(std::string_view key);
@@ -200,14 +243,31 @@ inline const BackendNames* find_backend_names(std::string_view key) {
   return found == backend_names.end() ? nullptr : found;
 }
 
+// The keys of those for which `holds` does.
+template <class Test>
+std::set<std::string> backends_where(const Test& holds) {
+  std::set<std::string> keys;
+  for (const BackendNames& each : backend_names) {
+    if (std::invoke(holds, each)) keys.emplace(each.key);
+  }
+  return keys;
+}
+
 // Another tool's tracer keeps its place, or where there is room for several, comes after kerf's.
 inline void add_tracer(const BackendNames& backend, const std::string& prefix,
                        Environment& environment) {
-  const std::string name(backend.tracer.variable);
-  const auto others = variable(environment, name);
-  if (others && !backend.tracer.is_list) return;
-  environment[name] =
-      prefix + "/lib/kerf/" + std::string(backend.tracer.library) + (others ? ":" + *others : "");
+  const Injected& tracer = backend.tracer;
+  const auto put_first = [&](std::string_view list, std::string_view item) {
+    const auto others = variable(environment, std::string(list));
+    if (others && !tracer.is_list) return;
+    environment[std::string(list)] = std::string(item) + (others ? ":" + *others : "");
+  };
+  const std::string path = prefix + "/lib/kerf/" + std::string(tracer.library);
+  if (tracer.layer.empty()) return put_first(tracer.variable, path);
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return;  // it was not built
+  const bool is_overridden = environment.contains(std::string(tracer.overriding_variable));
+  put_first(is_overridden ? tracer.overriding_variable : tracer.variable, path);
+  put_first(tracer.enabling_variable, tracer.layer);
 }
 
 // One of the names of every back end that has it, as in "opencl|cuda".

@@ -1,5 +1,7 @@
 #include "worker/device/queue.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -10,6 +12,7 @@
 #include "sources/suite/parse/array.hpp"
 #include "worker/device/backends.hpp"
 #include "worker/device/commands.hpp"
+#include "worker/device/cuda/driver.hpp"
 
 namespace kerf {
 namespace {
@@ -56,11 +59,13 @@ void check_required_group(const Signature& signature, const DispatchSize& shape)
   std::array<std::size_t, 3> local{1, 1, 1};
   std::copy_n(shape.local.begin(), shape.dimensions, local.begin());
   if (required[0] == 0 || local == required) return;
-  throw CaseError(Status::failed,
-                  "kernel {}: its reqd_work_group_size is {}x{}x{}, but the local size is {}x{}x{}",
-                  signature.name, required[0], required[1], required[2], local[0], local[1],
-                  local[2]);
+  throw CaseError(Status::failed, "kernel {}: its {} is {}x{}x{}, but the local size is {}x{}x{}",
+                  signature.name,
+                  signature.takes_values_last ? "local_size" : "reqd_work_group_size", required[0],
+                  required[1], required[2], local[0], local[1], local[2]);
 }
+
+}  // namespace
 
 void check_shape(const Signature& signature, const DispatchSize& shape) {
   const bool chosen = shape.local != std::array<std::size_t, 3>{};
@@ -87,17 +92,31 @@ void check_shape(const Signature& signature, const DispatchSize& shape) {
   }
 }
 
-}  // namespace
-
 std::string Queue::other_backend_in_use() const {
   for (const Backend& each : backend_table) {
-    if (each.names.key != device().id.backend && each.is_in_use())
+    if (each.names.key != device().id.backend && each.names.has_host_tracer && each.is_in_use())
       return fmt::format("it uses {}", each.names.title);
   }
   return {};
 }
 
-Tracer& Queue::tracer() { throw Error("this back end has no tracer"); }
+void Queue::refuse_native_work() const {
+  throw CaseError(Status::skipped, "on {}, kerf times only the commands that it issues itself",
+                  backend_named(device().id.backend).names.title);
+}
+
+// GPU drivers misstate the cache: they report an inner one, or none.
+MemorySystem likely_memory(const Device& device, MemorySystem stated) {
+  constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
+  if (device.id.driver_family == nvidia_family) {
+    if (const auto memory = cuda::memory_of(device.card)) return *memory;
+  }
+  const std::uint64_t least =
+      device.type == DeviceType::cpu
+          ? std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 22})
+          : beyond_most_gpus;
+  return {stated.bytes, std::max(stated.cache_bytes, least)};
+}
 
 std::vector<Metric> Queue::read_counters(const std::function<void()>& /*reset*/,
                                          const std::function<void()>& /*run*/) {

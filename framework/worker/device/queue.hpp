@@ -95,6 +95,8 @@ struct Signature {
       false;  // as in CUDA C++: a call gives its size, but no parameter takes it
   Resources resources;
   std::array<std::size_t, 3> required_group{};  // all 0 without reqd_work_group_size
+  // As a shader does. A call may give them anywhere, so that one host code serves every language.
+  bool takes_values_last = false;
 };
 
 class Kernel : public Handle {
@@ -145,17 +147,18 @@ class Queue : public CommandSource {
 
   // For work that others enqueue. A bracket is one command, and so is what `adopt` is given: an
   // OpenCL event as `start`, or two CUDA events. It returns false if that ran on another queue.
-  virtual NativeHandles native_handles() = 0;
-  virtual void* native_memory(Address address) = 0;
-  virtual void begin_bracket() = 0;
-  virtual void end_bracket() = 0;
-  virtual bool adopt(void* start, void* end) = 0;
+  // Where a back end leaves these out, the case is skipped.
+  virtual NativeHandles native_handles() { refuse_native_work(); }
+  virtual void* native_memory(Address /*address*/) { refuse_native_work(); }
+  virtual void begin_bracket() { refuse_native_work(); }
+  virtual void end_bracket() { refuse_native_work(); }
+  virtual bool adopt(void* /*start*/, void* /*end*/) { refuse_native_work(); }
 
   // Commands get no stamps while this is set. Only a back end with activity records needs it.
   virtual void omit_stamps(bool /*omits*/) {}
 
-  // It lives as long as the queue. Throws Error, with the remedy, if there is none.
-  virtual Tracer& tracer();
+  // It lives as long as the queue. Throws Error, with the remedy, if it cannot be had.
+  virtual Tracer& tracer() { refuse_native_work(); }
 
   // Why the code that the tracer has just watched is not for this device; empty if it may be.
   virtual std::string why_for_another_device() { return {}; }
@@ -168,6 +171,9 @@ class Queue : public CommandSource {
  protected:
   // "it uses CUDA", if this process has started the driver of another back end; else empty.
   std::string other_backend_in_use() const;
+
+ private:
+  [[noreturn]] void refuse_native_work() const;
 };
 
 // Keeps a queue, which may be null, from stamping its commands, as that would only cost time.
@@ -219,6 +225,9 @@ class LoadedDriver : public Handle {
   virtual std::string why_unusable() const { return {}; }
 };
 
+// What a driver states, with a cache that is large enough to be flushed by.
+MemorySystem likely_memory(const Device& device, MemorySystem stated);
+
 // A device with the driver's handle for it.
 template <class Native>
 struct Listed {
@@ -255,6 +264,9 @@ void apply_required_group(const Signature& signature, DispatchSize& shape);
 // Throws a CaseError that names the kernel and the argument. It allocates only to throw.
 void check_call(const Signature& signature, const DispatchSize& shape,
                 std::span<const Argument> arguments);
+
+// The part of that which concerns the grid.
+void check_shape(const Signature& signature, const DispatchSize& shape);
 
 // Throws `skipped` if a work-group has more than `most` work-items. check_call holds it only to the
 // device's limit, since some drivers run groups far above the limit that they state for a kernel

@@ -7,6 +7,8 @@
 #include <bit>
 
 #include "cache_flush.cl.hpp"
+#include "cache_flush.comp.hpp"
+#include "worker/measure/own_kernels.hpp"
 
 namespace kerf {
 namespace {
@@ -19,12 +21,13 @@ constexpr std::uint64_t flush_step = bytes_in_item * most_in_group;
 
 CacheFlush::CacheFlush(Queue& queue, std::uint64_t cache_bytes)
     : queue_(queue),
-      bytes_(std::max(std::min(2 * cache_bytes, queue.capabilities().max_buffer_bytes) /
+      bytes_(std::max(std::min({2 * cache_bytes, queue.capabilities().max_buffer_bytes,
+                                queue.capabilities().max_groups * flush_step}) /
                           flush_step * flush_step,
                       flush_step)),
       zeros_(queue.allocate(bytes_)),
       sink_(queue.allocate(4)),
-      program_(queue.build({std::string(embedded::cache_flush_cl)})),
+      program_(build_own(queue, embedded::cache_flush_cl, embedded::cache_flush_comp)),
       kernel_(program_->kernel("cache_flush")) {
   queue.fill({zeros_.get()}, bytes_, std::array<std::byte, bytes_in_item>{});
   queue.drain();

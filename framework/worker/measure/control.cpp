@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "control.cl.hpp"
+#include "control.comp.hpp"
+#include "worker/measure/own_kernels.hpp"
 
 namespace kerf {
 
@@ -12,7 +14,7 @@ ControlKernels::ControlKernels(Queue& queue)
     : queue_(queue),
       bytes_(std::uint64_t{queue.device().type == DeviceType::cpu ? 8U : 128U} << 20),
       data_(queue.allocate(bytes_)),
-      program_(queue.build({std::string(embedded::control_cl)})) {
+      program_(build_own(queue, embedded::control_cl, embedded::control_comp)) {
   queue.fill({data_.get()}, bytes_, std::array<std::byte, 16>{});
   queue.drain();
 }
@@ -26,8 +28,9 @@ Control ControlKernels::measure() {
 
 double ControlKernels::mean_ns(const char* kernel, std::size_t items) {
   const auto made = program_->kernel(kernel);
+  const std::size_t wanted = items / 64 > queue_.capabilities().max_groups ? 128 : 64;
   const std::size_t local =
-      std::bit_floor(std::min<std::size_t>({64, items, made->signature().max_group_size}));
+      std::bit_floor(std::min<std::size_t>({wanted, items, made->signature().max_group_size}));
   const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {data_.get()}}};
   return mean_control_ns([&] {
     queue_.enqueue_kernel(*made, {1, {items, 1, 1}, {local, 0, 0}}, arguments);

@@ -12,9 +12,12 @@
 #include "base/order_statistics.hpp"
 #include "base/quantity.hpp"
 #include "peaks.cl.hpp"
+#include "peaks.comp.hpp"
 #include "timer_probe.cl.hpp"
+#include "timer_probe.comp.hpp"
 #include "worker/compile/program_cache.hpp"
 #include "worker/device/backends.hpp"
+#include "worker/measure/own_kernels.hpp"
 #include "worker/measure/timing_source.hpp"
 
 namespace kerf {
@@ -30,7 +33,7 @@ class TimerProbe {
   explicit TimerProbe(Queue& queue)
       : queue_(queue),
         sink_(queue.allocate(4)),
-        program_(queue.build({std::string(embedded::timer_probe_cl)})),
+        program_(build_own(queue, embedded::timer_probe_cl, embedded::timer_probe_comp)),
         kernel_(program_->kernel("timer_probe")),
         empty_(program_->kernel("empty_probe")) {}
 
@@ -51,7 +54,8 @@ class TimerProbe {
   // A grid that takes `wall_ns` or more. The better of two tries counts, as the first of a new grid
   // may include compiling for it.
   std::size_t grow(std::size_t groups, double wall_ns) {
-    constexpr std::size_t most_groups = std::size_t{1} << 24;
+    const std::size_t most_groups =
+        std::min<std::size_t>(1 << 24, queue_.capabilities().max_groups);
     for (; groups < most_groups;) {
       const double took = std::min(run(groups).wall_ns, run(groups).wall_ns);
       if (took >= wall_ns) break;
@@ -158,6 +162,9 @@ class PeakProbe {
 
   // It reads the first `footprint` bytes over and over. Both sizes are powers of two.
   double gb_per_s(std::uint64_t bytes, std::uint64_t footprint) {
+    if (!loops_in_item())
+      bytes =
+          std::min(bytes, std::bit_floor(queue_.capabilities().max_groups) * 256 * 16 * loads());
     return static_cast<double>(bytes) /
            best_ns("read", fmt::format("-DLOADS={} -DVECTORS={}", loads(), footprint / 16),
                    bytes / 16 / loads());
@@ -171,16 +178,19 @@ class PeakProbe {
   }
 
  private:
-  // A CPU's work-item is a loop that reads neighbouring addresses; a GPU's group does that.
   bool is_cpu() const { return queue_.device().type == DeviceType::cpu; }
-  std::size_t loads() const { return is_cpu() ? 4096 : 16; }
+  // A CPU's work-item is a loop that reads neighbouring addresses. A GPU's group does that, and so
+  // does a shader's on a CPU, whose invocations are the lanes of its vectors.
+  bool loops_in_item() const { return is_cpu() && own_language(queue_) == Language::opencl; }
+  std::size_t loads() const { return loops_in_item() ? 4096 : 16; }
 
   double best_ns(const char* name, const std::string& options, std::size_t items) {
-    const auto program = queue_.build({std::string(embedded::peaks_cl), options});
+    const auto program = build_own(queue_, embedded::peaks_cl, embedded::peaks_comp, options);
     const auto kernel = program->kernel(name);
     const std::size_t local =
-        is_cpu() ? 1
-                 : std::bit_floor(std::min<std::size_t>(256, kernel->signature().max_group_size));
+        loops_in_item()
+            ? 1
+            : std::bit_floor(std::min<std::size_t>(256, kernel->signature().max_group_size));
     const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {zeros_.get()}},
                                Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
     double best = std::numeric_limits<double>::infinity();
@@ -239,8 +249,9 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
   constexpr std::uint64_t mebibyte = 1 << 20;
   const Device& device = queue.device();
   const std::string key =
-      fmt::format("peaks\n{}\n{}\n{}\n{}\n{}", device_name(device.id), device.driver_version,
-                  device.card.uuid, queue.capabilities().compute_units, embedded::peaks_cl);
+      fmt::format("peaks\n{}\n{}\n{}\n{}\n{}{}", device_name(device.id), device.driver_version,
+                  device.card.uuid, queue.capabilities().compute_units, embedded::peaks_cl,
+                  embedded::peaks_comp);
   const ProgramCache cache(current_environment());
   using Bytes = std::array<char, sizeof(Peaks)>;
   Bytes bytes{};

@@ -18,8 +18,13 @@ namespace {
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
 ProgramSource read_source(const kerf_program_info& info, const Device& device) {
-  const std::map<Language, std::string> texts{{Language::opencl, text_of(info.source)},
-                                              {Language::cuda, text_of(info.cuda_source)}};
+  if (info.spirv == nullptr && info.spirv_bytes != 0) throw Error("a program's SPIR-V is NULL");
+  const std::map<Language, std::string> texts{
+      {Language::opencl, text_of(info.source)},
+      {Language::cuda, text_of(info.cuda_source)},
+      {Language::glsl, text_of(info.glsl_source)},
+      {Language::spirv,
+       std::string(std::string_view(static_cast<const char*>(info.spirv), info.spirv_bytes))}};
   std::vector<Language> offered;
   for (const auto& [language, text] : texts) {
     if (!text.empty()) offered.push_back(language);
@@ -58,7 +63,7 @@ kerf_program& build(kerf_state& state, const ProgramSource& source, const std::s
     program = state.queue.build(source);
     state.request.enter(state.phase);
   }
-  if (state.settings.is_first && !state.settings.once) {
+  if (state.settings.is_first && !state.settings.once && source.language != Language::spirv) {
     CodeTexts::Files files;
     for (compile::SourceFile& file : compile::find_inclusions(source).files)
       files.push_back({std::move(file.name), std::move(file.text)});
@@ -99,7 +104,7 @@ kerf_program::Entry& entry_for(kerf_program& program, const Signature& signature
   if (fresh) {
     const std::size_t number = ++program.state->kernels_by_name[signature.name];
     const std::string suffix = number == 1 ? "" : fmt::format("#{}", number);
-    entry->second = {{valid_utf8(signature.name) + suffix}, signature.resources};
+    entry->second = {{valid_utf8(signature.name) + suffix}};
   }
   return entry->second;
 }
@@ -169,6 +174,14 @@ Argument read_argument(const Signature& signature, std::size_t index, const kerf
           .bytes = buffer->bytes - arg.offset};
 }
 
+// As std::stable_partition does, which allocates.
+void put_values_last(std::vector<Argument>& arguments) {
+  auto first_value = arguments.begin();
+  for (auto each = arguments.begin(); each != arguments.end(); ++each) {
+    if (each->kind != ArgumentKind::value) std::rotate(first_value++, each, each + 1);
+  }
+}
+
 kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf_arg* args,
                           std::size_t arg_count) {
   kerf_state* state = kernel->state;
@@ -188,10 +201,12 @@ kerf_status kernel_launch(kerf_kernel* kernel, const kerf_grid* grid, const kerf
         state->arguments.push_back(read_argument(signature, state->arguments.size(), arg));
       }
     }
+    if (signature.takes_values_last) put_values_last(state->arguments);
     check_call(signature, shape, state->arguments);
     queue.enqueue_kernel(*kernel->kernel, shape, state->arguments);
     if (state->phase != Phase::run) return;
     entry.timed = true;
+    entry.resources = signature.resources;  // a shader is built for the size of its group
     entry.local_bytes = std::max(entry.local_bytes, local_bytes);
     Dispatch& call = entry.label.call =
         groups_of(shape.dimensions, shape.global.data(), shape.local.data());

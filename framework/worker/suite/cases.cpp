@@ -66,6 +66,7 @@ void save_output(const DeviceOperand& on_device, const Benchmark& benchmark, con
 bool may_need_reset(const DeviceOperand& on_device) {
   const Argument::Reset reset = on_device.argument().reset;
   return on_device.operand().is_memory() && !on_device.is_poisoned() &&
+         !on_device.is_poisoned_by_reset() &&
          (reset == Argument::Reset::unsaid || reset == Argument::Reset::if_needed);
 }
 
@@ -144,7 +145,7 @@ class CaseLaunch {
     }
     for (const Operand& operand : instance_.operands) {
       if (purpose_.tuning.only_compiles) break;
-      device_operands_.emplace_back(state, operand, scope, instance_.folder);
+      device_operands_.emplace_back(state, operand, scope, instance_.folder, device_operands_);
     }
     for (const Call& call : instance_.calls)
       calls_.emplace_back(state, call, instance_, scope, device_operands_);
@@ -241,7 +242,8 @@ class CaseLaunch {
 
   void choose_resets() {
     for (DeviceOperand& on_device : device_operands_) {
-      const bool always = on_device.argument().reset == Argument::Reset::always;
+      const bool always =
+          on_device.argument().reset == Argument::Reset::always || on_device.is_poisoned_by_reset();
       if (on_device.argument().reset == Argument::Reset::never) outputs_.knows_of_carry_over = true;
       if (always && on_device.operand().is_memory()) add_reset(on_device);
     }

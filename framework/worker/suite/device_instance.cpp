@@ -32,7 +32,7 @@ Extent extent_of(const std::vector<std::size_t>& sizes) {
 }  // namespace
 
 DeviceOperand::DeviceOperand(const State& state, const Operand& operand, const Scope& scope,
-                             const Path& folder)
+                             const Path& folder, const std::deque<DeviceOperand>& earlier)
     : state_(state),
       operand_(operand),
       image_(nullptr, state.host()->image_release),
@@ -41,11 +41,8 @@ DeviceOperand::DeviceOperand(const State& state, const Operand& operand, const S
   if (!operand.is_memory() && operand.passing != Passing::scalar) return;
   // The device comes first, as it skips a case that is too large for it.
   if (operand.passing == Passing::image) make_image();
-  if (operand.passing == Passing::buffer) {
-    const std::size_t bytes = operand.room * operand.type.bytes();
-    buffer_ = is_poisoned() ? state.output<char>(bytes) : state.buffer<char>(bytes);
-  }
-  if (is_poisoned()) {
+  if (operand.passing == Passing::buffer) make_buffer(earlier);
+  if (starts_as_poison()) {
     initial_ = read();
     return;
   }
@@ -55,8 +52,26 @@ DeviceOperand::DeviceOperand(const State& state, const Operand& operand, const S
   if (operand.is_memory()) write(initial_);
 }
 
-bool DeviceOperand::is_poisoned() const {
+bool DeviceOperand::starts_as_poison() const {
   return argument().expect && !argument().value && argument().reset != Argument::Reset::always;
+}
+
+bool DeviceOperand::is_poisoned() const { return starts_as_poison() && operand_.block_bytes == 0; }
+
+bool DeviceOperand::is_poisoned_by_reset() const {
+  return starts_as_poison() && operand_.block_bytes > 0;
+}
+
+void DeviceOperand::make_buffer(const std::deque<DeviceOperand>& earlier) {
+  for (const DeviceOperand& each : earlier) {
+    if (operand_.block_bytes > 0 && each.operand_.block_bytes > 0 &&
+        each.operand_.viewed == operand_.viewed)
+      buffer_ = each.buffer_;
+  }
+  if (buffer_) return;
+  const std::size_t bytes = std::max(operand_.block_bytes, own_bytes());
+  buffer_ = std::make_shared<Buffer<char>>(is_poisoned() ? state_.output<char>(bytes)
+                                                         : state_.buffer<char>(bytes));
 }
 
 // The SDK's Image has its type at compile time.
@@ -87,7 +102,7 @@ kerf_arg DeviceOperand::as_argument() const {
 Array DeviceOperand::read() const {
   Array values{operand_.type, zero_bytes(operand_.count * operand_.type.bytes())};
   if (buffer_) {
-    buffer_->read(values.bytes);
+    buffer_->read(values.bytes, operand_.offset);
   } else {
     sdk::detail::check(state_.host(),
                        state_.host()->image_read(image_.get(), values.bytes.size(),
@@ -103,20 +118,20 @@ void DeviceOperand::write(const Array& values) const {
                                                   values.bytes.data(), KERF_TRANSFER_WAIT));
     return;
   }
-  buffer_->write(values.bytes);
-  const std::string padding(buffer_->size() - values.bytes.size(), '\0');
-  if (!padding.empty()) buffer_->write(padding, values.bytes.size());
+  buffer_->write(values.bytes, operand_.offset);
+  const std::string padding(own_bytes() - values.bytes.size(), '\0');
+  if (!padding.empty()) buffer_->write(padding, operand_.offset + values.bytes.size());
 }
 
 void DeviceOperand::keep_copy() {
   if (!buffer_) return;
-  copy_ = state_.buffer<char>(buffer_->size());
-  copy_->copy_from(*buffer_);
+  copy_ = state_.buffer<char>(own_bytes());
+  copy_->copy_from(*buffer_, own_bytes(), operand_.offset, 0);
 }
 
 void DeviceOperand::restore() const {
   if (copy_) {
-    buffer_->copy_from(*copy_);
+    buffer_->copy_from(*copy_, own_bytes(), 0, operand_.offset);
   } else {
     write(initial_);
   }
@@ -127,9 +142,12 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
     : grid_{extent_of(call.global), extent_of(call.local)} {
   const Step& step = *call.step;
   const ProgramSource source = read_kernel_file(step.file, step.include, call.options);
-  if (const auto kernel =
-          source.language == Language::cuda ? signature_of(step, scope) : std::nullopt)
-    std::ranges::for_each(kernel->parameters, refuse_handle);
+  if (is_shader(source.language) && step.transform)
+    step.transform->place.refuse("only a kernel in OpenCL C can be transformed");
+  if (is_shader(source.language)) check_shader_arguments(step, scope);
+  const auto signature =
+      source.language == Language::opencl ? std::nullopt : signature_of(step, scope);
+  if (signature) std::ranges::for_each(signature->parameters, refuse_handle);
   std::vector<Header> headers;
   for (const EmbeddedHeader& header : source.headers) headers.push_back({header.name, header.text});
   std::vector<std::size_t> positions = step.arguments;
@@ -139,15 +157,19 @@ BuiltCall::BuiltCall(const State& state, const Call& call, const Instance& insta
     pipeline_.emplace(state, std::move(transformed.plan), source.options, headers);
   } else {
     Source given{.headers = headers, .name = source.name};
-    (source.language == Language::cuda ? given.cuda : given.opencl) = source.text;
+    const std::array fields{&given.opencl, &given.cuda, &given.glsl, &given.spirv};
+    *fields.at(static_cast<std::size_t>(source.language)) = source.text;
     kernel_ = state.kernel(given, scope.text(step.kernel), source.options);
   }
   if (device_operands.empty()) return;
-  for (const std::size_t position : positions) {
-    const Operand& operand = instance.operands[position];
+  for (std::size_t at = 0; at < positions.size(); ++at) {
+    if (signature && signature->parameters[at].follows_member) continue;
+    const Operand& operand = instance.operands[positions[at]];
     const bool is_view = operand.passing == Passing::view;
-    arguments_.push_back(device_operands[is_view ? operand.viewed : position].as_argument());
-    arguments_.back().offset = operand.offset;
+    const DeviceOperand& owner = device_operands[is_view ? operand.viewed : positions[at]];
+    arguments_.push_back(owner.as_argument());
+    arguments_.back().offset = owner.operand().offset + (is_view ? operand.offset : 0) -
+                               (signature ? signature->parameters[at].offset : 0);
   }
 }
 

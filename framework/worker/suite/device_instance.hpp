@@ -16,8 +16,10 @@ namespace kerf::suite {
 
 class DeviceOperand {
  public:
-  // Its arguments must outlive it, and it must not move.
-  DeviceOperand(const State& state, const Operand& operand, const Scope& scope, const Path& folder);
+  // Its arguments must outlive it, and it must not move. It shares the buffer of any of the
+  // `earlier` ones that lies in its block.
+  DeviceOperand(const State& state, const Operand& operand, const Scope& scope, const Path& folder,
+                const std::deque<DeviceOperand>& earlier);
   DeviceOperand(const DeviceOperand&) = delete;
   DeviceOperand& operator=(const DeviceOperand&) = delete;
 
@@ -27,6 +29,8 @@ class DeviceOperand {
 
   // A checked output with no value of its own starts as poison, so what is unwritten cannot pass.
   bool is_poisoned() const;
+  // The same where it shares its buffer with inputs. Then only `restore` poisons it again.
+  bool is_poisoned_by_reset() const;
 
   // The rest is for buffers and images. The padding is not read, and is written with zeros.
   const Array& initial() const { return initial_; }
@@ -38,12 +42,15 @@ class DeviceOperand {
   void restore() const;
 
  private:
+  bool starts_as_poison() const;
+  std::size_t own_bytes() const { return operand_.room * operand_.type.bytes(); }
+  void make_buffer(const std::deque<DeviceOperand>& earlier);
   void make_image();
 
   const State& state_;
   const Operand& operand_;
   Array initial_;
-  std::optional<Buffer<char>> buffer_;
+  std::shared_ptr<const Buffer<char>> buffer_;
   std::optional<Buffer<char>> copy_;
   std::unique_ptr<kerf_image, void (*)(kerf_image*)> image_;
   kerf_sampler sampler_;

@@ -18,7 +18,7 @@ extern "C" {
 #endif
 
 /* Rises whenever this file grows. A host loads plugins of its own version and all earlier ones. */
-#define KERF_ABI_VERSION 1
+#define KERF_ABI_VERSION 2
 
 #define KERF_EXPORT __attribute__((visibility("default")))
 
@@ -69,7 +69,7 @@ typedef struct kerf_device_info {
   uint32_t size;
   uint32_t type;
   const char* name;    /* as the driver reports it */
-  const char* backend; /* "opencl" or "cuda" */
+  const char* backend; /* "opencl", "cuda" or "vulkan" */
   const char* driver_version;
   const char* extensions; /* separated by spaces */
   uint64_t features;
@@ -86,7 +86,8 @@ typedef struct kerf_header {
   const char* text;
 } kerf_header;
 
-/* One of the two sources may be NULL. CUDA takes its own if there is one, and else the other. */
+/* All sources but one may be NULL. CUDA takes its own if there is one, and else the one in OpenCL
+ * C. Vulkan takes SPIR-V if there is any, and else GLSL. */
 typedef struct kerf_program_info {
   uint32_t size;
   const char* source;  /* OpenCL C */
@@ -95,6 +96,9 @@ typedef struct kerf_program_info {
   const char* name; /* of the source, in the compiler's messages; may be NULL */
   const kerf_header* headers;
   size_t header_count;
+  const char* glsl_source; /* a compute shader, which sees a kernel's name as KERNEL_name */
+  const void* spirv;
+  size_t spirv_bytes;
 } kerf_program_info;
 
 /* What each channel of a pixel holds. A kernel reads an UNORM or SNORM channel as a fraction. */

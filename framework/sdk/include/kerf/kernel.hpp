@@ -28,11 +28,14 @@ struct Header {
 };
 
 // A program in full. CUDA takes its own source if there is one, and else the one in OpenCL C.
+// Vulkan takes SPIR-V if there is any, and else GLSL.
 struct Source {
   std::string_view opencl{};
   std::string_view cuda{};
   std::vector<Header> headers{};
-  std::string name{};  // in the compiler's messages
+  std::string name{};       // in the compiler's messages
+  std::string_view glsl{};  // a compute shader, which sees a kernel's name as the macro KERNEL_name
+  std::string_view spirv{};  // its bytes
 };
 
 // A kernel argument: `count` elements of local memory for each work-group.

@@ -43,16 +43,39 @@ kernel void count_repeats(global const UNIT* units, ulong first, ulong end, ulon
   matches[get_global_id(0)] = count;
 })";
 
+// No buffer of a shader's has more than 2^32 bytes.
+constexpr const char* count_repeats_shader = R"(#version 450
+#ifdef BYTES
+#extension GL_EXT_shader_8bit_storage : require
+layout(binding = 0) readonly buffer Units { uint8_t units[]; };
+#else
+layout(binding = 0) readonly buffer Units { uint units[]; };
+#endif
+layout(binding = 1) writeonly buffer Matches { uint matches[]; };
+layout(push_constant) uniform Values { uvec2 first, end, period, share; };
+layout(local_size_x_id = 0) in;
+void main() {
+  const uint start = first.x + period.x + gl_WorkGroupID.x * share.x;
+  const uint stop = min(start + share.x, end.x);
+  uint count = 0;
+  for (uint at = start + gl_LocalInvocationID.x; at < stop; at += gl_WorkGroupSize.x) {
+    count += uint(units[at]) == uint(units[at - period.x]) ? 1 : 0;
+  }
+  matches[gl_GlobalInvocationID.x] = count;
+})";
+
 template <class T>
 bool repeats_on_device(const State& state, const Buffer<T>& buffer, Stretch stretch,
                        std::size_t period) {
   constexpr bool in_words = sizeof(T) % 4 == 0;
   constexpr std::uint64_t units = in_words ? sizeof(T) / 4 : sizeof(T);
-  const Kernel count = state.kernel(count_repeats_source, "count_repeats",
-                                    in_words ? "-DUNIT=uint" : "-DUNIT=uchar");
+  const Kernel count =
+      state.kernel({.opencl = count_repeats_source, .glsl = count_repeats_shader}, "count_repeats",
+                   in_words ? "-DUNIT=uint" : "-DUNIT=uchar -DBYTES");
   const DeviceInfo device = state.device();
-  const std::size_t group =
-      device.is_cpu() ? 1 : std::min<std::size_t>(256, count.max_group_size());
+  const std::size_t group = device.is_cpu() && !device.is_vulkan()
+                                ? 1
+                                : std::min<std::size_t>(256, count.max_group_size());
   const std::size_t groups = 8 * device.compute_units;
   const std::uint64_t later = (stretch.count - period) * units;
   const auto matches = state.buffer<std::uint32_t>(groups * group);

@@ -40,6 +40,7 @@ struct DeviceInfo : kerf_device_info {
   bool is_cpu() const { return type == KERF_DEVICE_CPU; }
   bool is_gpu() const { return type == KERF_DEVICE_GPU; }
   bool is_cuda() const { return std::string_view(backend) == "cuda"; }
+  bool is_vulkan() const { return std::string_view(backend) == "vulkan"; }
   bool has_images() const { return (features & KERF_FEATURE_IMAGES) != 0; }
   bool has_fp64() const { return (features & KERF_FEATURE_FP64) != 0; }
   bool has_fp16() const { return (features & KERF_FEATURE_FP16) != 0; }
@@ -94,6 +95,7 @@ class State : public Params {
   Program program(const Source& source, const std::string& options = {}) const {
     const std::string opencl(source.opencl);
     const std::string cuda(source.cuda);
+    const std::string glsl(source.glsl);
     std::vector<std::string> texts;
     std::vector<kerf_header> headers;
     texts.reserve(source.headers.size());
@@ -102,8 +104,9 @@ class State : public Params {
       headers.push_back({header.name.c_str(), texts.emplace_back(header.text).c_str()});
     }
     const kerf_program_info info{
-        sizeof(kerf_program_info), opencl.c_str(), options.c_str(), cuda.c_str(),
-        source.name.c_str(),       headers.data(), headers.size()};
+        sizeof(kerf_program_info), opencl.c_str(),     options.c_str(), cuda.c_str(),
+        source.name.c_str(),       headers.data(),     headers.size(),  glsl.c_str(),
+        source.spirv.data(),       source.spirv.size()};
     kerf_program* built = nullptr;
     detail::check(host_, host_->program_build(handle_, &info, &built));
     return {host_, built};

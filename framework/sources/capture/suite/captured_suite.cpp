@@ -198,7 +198,7 @@ std::vector<std::string> names_of(const Dispatch& dispatch, const std::vector<De
   for (std::size_t at = 0; at < declared.size(); ++at) {
     const std::string& name =
         declared[at].name.empty() ? dispatch.arguments[at].name : declared[at].name;
-    names.push_back(suite::is_name(name) ? name : fmt::format("arg{}", at));
+    names.push_back(is_name(name) ? name : fmt::format("arg{}", at));
   }
   return names;
 }

@@ -1,1 +1,1 @@
-kerf_add_library(suite_parse PUBLIC kerf_compile kerf_yaml kerf::sdk PRIVATE yaml-cpp::yaml-cpp)
+kerf_add_library(suite_parse PUBLIC kerf_shaders kerf_yaml kerf::sdk PRIVATE yaml-cpp::yaml-cpp)

@@ -165,12 +165,6 @@ std::optional<Number> constant_in(std::string_view text) {
   }
 }
 
-bool is_name(std::string_view text) {
-  const auto is_part = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
-  return !text.empty() && text.find_first_of("0123456789") != 0 &&
-         std::ranges::all_of(text, is_part);
-}
-
 std::string spell_number(Number number) {
   if (number != std::floor(number) || number < -0x1p63L || number >= 0x1p64L) {
     return fmt::format("{}", static_cast<double>(number));

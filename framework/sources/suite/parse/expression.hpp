@@ -23,8 +23,6 @@ std::vector<std::string> names_in(std::string_view expression);
 // None unless the text is an expression without names.
 std::optional<Number> constant_in(std::string_view text);
 
-bool is_name(std::string_view text);
-
 // A whole number in full, and any other in the fewest digits that give the same double.
 std::string spell_number(Number number);
 

@@ -185,6 +185,7 @@ Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDe
   };
   for (const Step& step : benchmark.steps) instance.calls.push_back(call_of(step));
   if (benchmark.reference) instance.reference = call_of(*benchmark.reference);
+  if (ask) join_blocks(benchmark, scope, instance.operands);
   return instance;
 }
 

@@ -26,6 +26,9 @@ struct Operand {
   std::uint64_t seed = 0;  // unless its content has one
   std::size_t viewed = 0;  // of a view: the position of its array, and the bytes into that
   std::size_t offset = 0;
+  // Where a shader has several arrays in one block, they share a buffer of `block_bytes`. Then
+  // `viewed` is the position of the block's first member, and `offset` is this one's in the block.
+  std::size_t block_bytes = 0;
   bool has_known_type =
       true;  // false for `auto` if its kernel is not found, which the launch reports
 
@@ -56,6 +59,9 @@ using AskDevice = std::function<std::string(const ProgramSource&)>;
 std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope,
                                             const AskDevice& ask = {});
 
+// Throws Error if the step's shader cannot be read, or has another number of parameters.
+void check_shader_arguments(const Step& step, const Scope& scope);
+
 // For a name that is_ambiguous(). Throws Error if neither the parameter nor the file tells.
 DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
                     const std::optional<Path>& file);
@@ -68,6 +74,8 @@ bool is_wanted(const Benchmark& benchmark, const Scope& scope);
 Instance instantiate(const Benchmark& benchmark, const Scope& scope, const AskDevice& ask = {});
 Operand make_operand(const Benchmark& benchmark, std::size_t position, const Scope& scope,
                      const AskDevice& ask = {});
+// Puts the arrays that are members of one block of a shader into one buffer.
+void join_blocks(const Benchmark& benchmark, const Scope& scope, std::vector<Operand>& operands);
 // Also works out the numbers that only a launch needs.
 Instance checked_instance(const Benchmark& benchmark, const Scope& scope);
 Path data_path(const Content& content, const Scope& scope, const Path& folder);

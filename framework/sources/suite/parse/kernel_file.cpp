@@ -68,7 +68,7 @@ class KernelFiles {
       throw Error("with {}, the kernel's files are above the limit of {} or {} headers",
                   path.string(), format_bytes(most_kernel_bytes), most_headers);
     }
-    return is_cuda_path(first_.string()) ? text : without_raw_string(text);
+    return language_of(first_.string()) == Language::opencl ? without_raw_string(text) : text;
   }
 
   // One that is not found may be in a branch that is not taken, which only the compiler knows.
@@ -114,13 +114,16 @@ std::string include_option(const Path& folder) {
 
 ProgramSource read_kernel_file(const Path& path, const std::vector<Path>& folders,
                                const std::string& options) {
+  const Language language = language_of(path.string());
+  if (language == Language::spirv) {
+    note_build_file(path);
+    return {read_file(path, most_kernel_bytes), options, language, path.filename()};
+  }
   std::vector<Path> all = folders;
   all.push_back(std::filesystem::absolute(path).parent_path());
   for (const Path& folder : compile::read_options(options).folders) all.push_back(folder);
   KernelFiles files(path, all);
-  ProgramSource source{files.read(path), options,
-                       is_cuda_path(path.string()) ? Language::cuda : Language::opencl,
-                       path.filename()};
+  ProgramSource source{files.read(path), options, language, path.filename()};
   const compile::Inclusions found = compile::find_inclusions(
       {source.name, source.text}, std::bind_front(&KernelFiles::find, &files));
   for (const compile::SourceFile& header : std::span(found.files).subspan(1))

@@ -124,7 +124,8 @@ class Linter {
       const std::size_t reach = declared == nullptr ? call.items_asked : reach_of(*declared, grid);
       const bool is_short =
           operand.count < reach && !is_told_count(call, instance, scope, operand.count);
-      look_at_size(operand, call.items_asked, is_short);
+      if (declared == nullptr || declared->count == 0)
+        look_at_size(operand, call.items_asked, is_short);
     }
   }
 

@@ -1,6 +1,7 @@
 // Works out how an argument is passed, its type and its shape.
 #include <algorithm>
 
+#include "base/suite_path.hpp"
 #include "base/text.hpp"
 #include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/instance.hpp"
@@ -11,7 +12,8 @@ namespace {
 
 std::optional<KernelSignature> matching_kernel(const Signatures& found, const Step& step) {
   for (const KernelSignature& kernel : found.kernels) {
-    if (kernel.name == trimmed(step.kernel.text.substr(0, step.kernel.text.find('<'))) &&
+    if ((is_shader_path(step.file.string()) ||
+         kernel.name == trimmed(step.kernel.text.substr(0, step.kernel.text.find('<')))) &&
         kernel.parameters.size() == step.arguments.size())
       return kernel;
   }
@@ -36,6 +38,7 @@ std::optional<KernelSignature> read_signature(const Step& step, const Scope& sco
 
 // Throws Error if the step's file has no kernel of its name.
 void check_kernel_name(const Step& step, const Scope& scope) {
+  if (is_shader_path(step.file.string())) return check_shader_arguments(step, scope);
   const std::string wanted = trimmed(step.kernel.text.substr(0, step.kernel.text.find('<')));
   const ProgramSource source =
       read_kernel_file(step.file, step.include, scope.text(step.definition));
@@ -73,6 +76,18 @@ std::optional<DataType> declared_type(const Benchmark& benchmark, std::size_t po
       "`auto` stands for a kernel's parameter of a scalar, vector or plain struct type, and '{}' "
       "goes to none; name its type",
       benchmark.arguments[position].name);
+}
+
+// What a shader says of the array, unless the suite does.
+std::optional<Declared> declared_by_shader(const Benchmark& benchmark, std::size_t position,
+                                           const Scope& scope) {
+  for (const Step& step : benchmark.steps) {
+    const auto passed = std::ranges::find(step.arguments, position);
+    if (passed == step.arguments.end() || !is_shader_path(step.file.string())) continue;
+    if (const auto shader = signature_of(step, scope))
+      return shader->parameters[passed - step.arguments.begin()];
+  }
+  return std::nullopt;
 }
 
 DataType element_type(const std::string& name, const yaml::Place& place) {
@@ -157,6 +172,17 @@ std::optional<KernelSignature> signature_of(const Step& step, const Scope& scope
   }
 }
 
+void check_shader_arguments(const Step& step, const Scope& scope) {
+  ProgramSource source = read_kernel_file(step.file, step.include, scope.text(step.definition));
+  source.instance = scope.text(step.kernel);
+  std::vector<std::string> members;
+  const Signatures found = read_signatures(source);
+  for (const Declared& each : found.kernels.front().parameters) members.push_back(each.spelled);
+  if (members.size() == step.arguments.size()) return;
+  throw Error("{} takes {}, but got {}; in their order they are: {}", source.name,
+              counted(members.size(), "argument"), step.arguments.size(), join(members, ", "));
+}
+
 DataType meant_type(const std::string& name, const std::optional<DataType>& declared,
                     const std::optional<Path>& file) {
   DataType number = numpy_type(name).value();
@@ -216,9 +242,14 @@ Operand make_operand(const Benchmark& benchmark, std::size_t position, const Sco
   }
   const std::size_t dimensions = image_dimensions(type);
   if (dimensions > 0) set_channels(operand, dimensions, file, scope);
-  operand.shape = !argument.shape.empty() ? scope.sizes(argument.shape, 1, true)
-                  : file                  ? shape_in(*file, operand.type)
-                                          : Dimensions{1};
+  if (!argument.shape.empty() || file) {
+    operand.shape = argument.shape.empty() ? shape_in(*file, operand.type)
+                                           : scope.sizes(argument.shape, 1, true);
+  } else {
+    const Declared declared = declared_by_shader(benchmark, position, scope).value_or(Declared());
+    const DataType own = declared.type.value_or(declared.struct_type.value_or(operand.type));
+    operand.shape = {std::max<std::size_t>(declared.count * own.bytes() / operand.type.bytes(), 1)};
+  }
   if (dimensions > 0 && operand.shape.size() == dimensions + 1 &&
       operand.shape.back() == operand.type.lanes) {
     operand.shape.pop_back();

@@ -331,7 +331,7 @@ void refuse_handle(const Declared& declared) {
 }
 
 Signatures read_signatures(const ProgramSource& source) {
-  if (source.language == Language::cuda) return read_signatures(source, "");
+  if (source.language != Language::opencl) return read_signatures(source, "");
   std::vector<std::string> devices = compile::DeviceMacros(source).likely_devices();
   devices.insert(devices.begin(), "");
   Signatures all;
@@ -348,6 +348,7 @@ Signatures read_signatures(const ProgramSource& source) {
 }
 
 Signatures read_signatures(const ProgramSource& source, const std::string& device) {
+  if (is_shader(source.language)) return read_shader_signature(source);
   compile::Tokens tokens = preprocessed(source, device);
   bool knows_packing = true;
   std::erase_if(tokens, [&](const Token& token) {

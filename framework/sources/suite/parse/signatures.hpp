@@ -35,6 +35,13 @@ struct Declared {
   // The most that it adds to a work-item's id in an index, before any test could prevent that.
   std::size_t overshoot = 0;
   bool depends_on_device = false;  // then `type` is the widest that it may have
+
+  // These are a shader's.
+  std::size_t count = 0;        // of an array's elements, if it declares them
+  bool follows_member = false;  // it lies in one block with the parameter before it,
+  std::size_t offset = 0;       // and so many bytes into that block
+  bool has_format = false;      // then `type` is that of the image's pixels
+  bool is_normalized = false;
 };
 
 inline constexpr const char* host_code_advice =
@@ -72,6 +79,9 @@ struct Signatures {
 // `instance`.
 Signatures read_signatures(const ProgramSource& source);
 Signatures read_signatures(const ProgramSource& source, const std::string& device);
+
+// Its one kernel has the name of the source's `instance`, or else of its file.
+Signatures read_shader_signature(const ProgramSource& source);
 
 // All three, if a dimension is not written as a number.
 std::size_t dimensions_asked(compile::Span body);

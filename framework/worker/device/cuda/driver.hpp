@@ -28,7 +28,7 @@ std::unique_ptr<Tracer> make_tracer(const Api& api, const Environment& environme
 // Those on which this process has a primary context.
 std::vector<Listed<int>> devices_in_use(const Api& api);
 
-// NVIDIA's OpenCL misstates the cache and does not tell the bus, so it asks here.
+// NVIDIA's other drivers tell neither the cache nor the bus, so they ask here.
 std::optional<MemorySystem> memory_of(const Card& card);
 
 }  // namespace kerf::cuda

@@ -2,7 +2,6 @@
 #include "worker/device/opencl/driver.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -86,20 +85,6 @@ Card card_of(const cl::Device& device) {
   return card;
 }
 
-// GPU drivers misstate the cache: they report an inner one, or of none.
-MemorySystem memory_of(const cl::Device& handle, const Device& device) {
-  constexpr std::uint64_t beyond_most_gpus = std::uint64_t{128} << 20;
-  if (device.id.driver_family == nvidia_family) {
-    if (const auto memory = cuda::memory_of(device.card)) return *memory;
-  }
-  const std::uint64_t least =
-      device.type == DeviceType::cpu
-          ? std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 22})
-          : beyond_most_gpus;
-  return {handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          std::max<std::uint64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), least)};
-}
-
 // ROCm's name for a device is that of its instruction set, which many cards share.
 std::string model_of(const cl::Device& device, const std::string& family, const std::string& name) {
   constexpr cl_device_info amd_board_name = 0x4038;
@@ -153,7 +138,9 @@ class ClDriver final : public LoadedDriver {
     std::vector<Device> devices;
     devices.reserve(listed_.size());
     for (const auto& entry : listed_) {
-      devices.emplace_back(entry.device).memory = memory_of(entry.handle, entry.device);
+      devices.emplace_back(entry.device).memory =
+          likely_memory(entry.device, {entry.handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                                       entry.handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()});
     }
     return devices;
   }
