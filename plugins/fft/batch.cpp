@@ -6,6 +6,7 @@
 #include "common.hpp"
 #include "fft/reference.hpp"
 #include "fft_batch.cl.hpp"
+#include "fft_batch.comp.hpp"
 
 namespace built_in {
 namespace {
@@ -23,7 +24,8 @@ struct Shares {
 };
 
 Shares share_out(const kerf::State& state, const kerf::Kernel& kernel, std::size_t points) {
-  const std::size_t group = state.device().is_cpu() ? 1 : group_size(kernel);
+  const std::size_t group =
+      state.device().is_cpu() && !state.device().is_vulkan() ? 1 : group_size(kernel);
   const std::size_t groups = 4 * state.device().compute_units;
   return {{.global = groups * group, .local = group},
           static_cast<std::uint32_t>(divide_up(points, groups))};
@@ -63,7 +65,7 @@ Batch::Batch(const kerf::State& state, std::uint32_t n, std::uint32_t count)
       signals_(state.buffer<Point>(checked_points(n, count))),
       spectrum_(state.buffer<Point>(n)),
       tally_(state.buffer<std::uint32_t>(2)),
-      program_(state.program(embedded::fft_batch_cl)) {
+      program_(state.program(BUILT_IN_KERNELS(fft_batch))) {
   const auto signal = state.once("signal " + std::to_string(n), [&] { return random_signal(n); });
   const auto one = state.buffer(signal);
   const kerf::Kernel spread = program_.kernel("spread");

@@ -16,7 +16,8 @@ target_include_directories(kerf_peer_batch PRIVATE ..)
 target_link_libraries(kerf_peer_batch PRIVATE kerf::sdk)
 set_target_properties(kerf_peer_batch PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-kerf_embed(kerf_peer_batch ${PROJECT_SOURCE_DIR}/kernels/fft_batch.cl)
+kerf_embed(kerf_peer_batch ${PROJECT_SOURCE_DIR}/kernels/fft_batch.cl
+           ${PROJECT_SOURCE_DIR}/kernels/fft_batch.comp)
 
 kerf_add_peer(device_copy)
 

@@ -208,6 +208,7 @@ TEST_F(CudaCommands, WhatCuptiHasNotSeenIsSaid) {
               HasSubstr("without its exit handlers"));
 }
 
+// Label: slow
 TEST_F(CudaCommands, ATableOfThousandsOfKernelsIsShort) {
   std::string text = "./launcher cuda timer_probe 5000 1";
   for (int groups = 1; groups <= 2000; ++groups)

@@ -102,6 +102,7 @@ TEST_F(Qualify, NamesTheVersionAtWhichACaseChangedAndShowsItToTheVendor) {
   EXPECT_THAT(read("kerf.html"), HasSubstr("Hold 2.1."));
 }
 
+// Label: slow
 TEST_F(Qualify, WrongResultsAndFailedBuildsComeFirstAndCostNoOtherDriver) {
   const Words drivers{driver("1"), driver("2", "-DSTEP=2"), driver("3", "-DSTEP=oops")};
   const Outcome outcome = ab({"spin.yaml", "--launches", "2", "--format", "text"}, drivers);

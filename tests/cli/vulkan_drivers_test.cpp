@@ -40,8 +40,8 @@ TEST_F(VulkanDrivers, ALostDeviceCostsOneCaseAndTheDriversStatisticsAreStored) {
   EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "failed", "ok")) << outcome;
   EXPECT_THAT(outcome.message("k/n:13"), HasSubstr("VK_ERROR_DEVICE_LOST"));
   const auto metrics = metrics_of(outcome.result("k/n:14"));
-  EXPECT_EQ(metrics.at("registers.k"), 24);
-  EXPECT_EQ(metrics.at("private_bytes.k"), 16);
+  EXPECT_EQ(metrics.at("registers:k"), 24);
+  EXPECT_EQ(metrics.at("private_bytes:k"), 16);
 }
 
 // Label: slow
@@ -73,7 +73,7 @@ TEST_F(VulkanDrivers, TheBuiltInCasesAreRightUnderTheirUsualNames) {
   EXPECT_EQ(statuses("^(reduce/|atomic/hist)", {"n=70001"}), Words(20, "ok"));
   EXPECT_EQ(statuses("^(atomic/[cl]|compute|launch)", {"threads=4096"}), Words(15, "ok"));
   EXPECT_EQ(statuses("^fft/(pass|radix2|local)", {"n=256", "batch=3"}), Words(3, "ok"));
-  EXPECT_EQ(statuses("^memory/", {"bytes=20000000"}), Words(6, "ok"));
+  EXPECT_EQ(statuses("^memory/", {"bytes=20971520"}), Words(6, "ok"));
   EXPECT_EQ(statuses("^memory/tuned_copy", {"bytes=4103,20000001"}), Words(2, "ok"));
 }
 

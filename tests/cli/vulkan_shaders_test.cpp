@@ -12,7 +12,7 @@ class Shaders : public WithLavapipe {
     layout(binding = 1) readonly buffer B { float b[]; };
     layout(binding = 0) readonly buffer A { float a[]; };
     layout(set = 2, binding = 5) buffer Sum { float sum[]; };
-    layout(push_constant) uniform Values { uint n; float gain; };
+    layout(push_constant) uniform Values { uint n; float gain; float unused; };
     void main() {
       const uint at = gl_GlobalInvocationID.x;
       if (at < n) sum[at] = gain * a[at] + b[at];
@@ -24,7 +24,11 @@ class Shaders : public WithLavapipe {
   static std::string said(const Outcome& outcome) { return only(outcome)["message"]; }
   static std::string values(const Outcome& outcome, const std::string& name, std::size_t at = 0) {
     const Json& result = outcome.list("results").at(at);
-    return result["context"].value("output:" + name, result["message"].get<std::string>());
+    std::string text =
+        result["context"].value("output:" + name, result["message"].get<std::string>());
+    text.erase(std::min(text.rfind(" ("), text.size()));  // their number and type
+    std::erase_if(text, [](char each) { return each == ',' || each == '(' || each == ')'; });
+    return text;
   }
 };
 
@@ -209,8 +213,10 @@ TEST_F(Shaders, TheTunerNeverChoosesAConstantThatGivesAnotherResult) {
   const Outcome outcome = kerf_json({"tune", "k.comp", "--global", "64", "--spec", "WAY=0,1,2",
                                      "--expect", "1", "--budget", "5s"});
   EXPECT_EQ(outcome.code, 0) << outcome;
-  EXPECT_THAT(sql("SELECT status FROM latest_view WHERE case_name LIKE '%WAY:2'"),
-              ElementsAre("wrong"));
+  EXPECT_NE(outcome.list("best").at(0)["setting"]["WAY"], "2");
+  for (const Json& each : outcome.list("searches").at(0)["evaluations"])
+    EXPECT_EQ(each["status"], each["setting"]["WAY"] == "2" ? "wrong" : "ok");
+  EXPECT_EQ(outcome.list("searches").at(0)["evaluations"].size(), 3);
 }
 
 }  // namespace

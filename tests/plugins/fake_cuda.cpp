@@ -76,10 +76,16 @@ class Stream {
 } stream;
 
 int perform(fake_card::Command command, std::uint64_t nanoseconds) {
-  command.end_ns = stream.add(nanoseconds);
-  command.start_ns = command.end_ns - nanoseconds;
-  if (std::string_view(command.kernel != nullptr ? command.kernel : "") == "f")
-    command.start_ns -= nanoseconds_in("FAKE_EARLY_NS");
+  static std::uint64_t last_end_ns = 0;
+  const std::uint64_t early_ns =
+      std::string_view(command.kernel != nullptr ? command.kernel : "") == "f"
+          ? nanoseconds_in("FAKE_EARLY_NS")
+          : 0;
+  const std::uint64_t end_ns = stream.add(nanoseconds);
+  // It overlaps by just that much, however long the host has taken to launch it.
+  command.end_ns = early_ns > 0 ? last_end_ns + nanoseconds : end_ns;
+  command.start_ns = command.end_ns - nanoseconds - early_ns;
+  last_end_ns = end_ns;
   fake_card::record(command);
   return 0;
 }

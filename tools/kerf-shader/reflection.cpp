@@ -142,8 +142,11 @@ std::uint64_t packed_bytes(const Module& module, const SPIRType& type) {
   return sum;
 }
 
-void read_shared_bytes(const Module& module, Shader& shader) {
-  const auto active = module.get_active_interface_variables();
+void read_shared_bytes(const Module& module, const Uses& uses, Shader& shader) {
+  std::set<std::uint32_t> active;
+  for (const auto* places : {&uses.read, &uses.written, &uses.changed_atomically}) {
+    for (const Uses::Place& each : *places) active.insert(each.variable);
+  }
   for (const std::uint32_t id : module.variables_in(spv::StorageClassWorkgroup)) {
     if (!active.contains(id)) continue;
     const SPIRType& type = module.get_type(module.get_type_from_variable(id).parent_type);
@@ -183,7 +186,7 @@ Shader read_shader(Words words, const ReflectionRequest& request) {
   const Module module(specialised(words, constants), request.kernel);
   const Uses uses = module.find_uses();
   read_resources(module, uses, shader);
-  read_shared_bytes(module, shader);
+  read_shared_bytes(module, uses, shader);
   read_dimensions(module, uses, shader);
   shader.has_loop = module.has_loop();
   for (const auto each : given.get_declared_capabilities()) shader.capabilities.push_back(each);

@@ -82,7 +82,8 @@ class ResourceReader {
   }
 
   std::vector<ShaderMember> members(const Resource& resource, bool are_values) const {
-    const SPIRType* block = &module_.get_type(resource.base_type_id);
+    const SPIRType& outer = module_.get_type(resource.base_type_id);
+    const SPIRType* block = &outer;
     // Some compilers wrap the struct that the source has in one of their own.
     if (are_values && block->member_types.size() == 1 &&
         module_.type_struct_member_offset(*block, 0) == 0) {
@@ -93,7 +94,7 @@ class ResourceReader {
     std::vector<ShaderMember> all;
     for (std::uint32_t at = 0; at < block->member_types.size(); ++at) {
       ShaderMember& member = all.emplace_back(read_member(*block, at, are_values));
-      note_uses(member, {resource.id, at});
+      note_uses(member, {resource.id, block == &outer ? at : 0});
     }
     if (all.size() == 1 && (all[0].name.empty() || all[0].name[0] == '_'))
       all[0].name = module_.get_name(resource.id);
@@ -156,7 +157,7 @@ class ResourceReader {
       if (vectors > 1 && module_.has_member_decoration(owner.self, index, spv::DecorationRowMajor))
         std::swap(vectors, lanes);
       const std::uint32_t stride =
-          module_.get_member_decoration(owner.self, index, spv::DecorationMatrixStride);
+          vectors > 1 ? module_.type_struct_member_matrix_stride(owner, index) : 0;
       const std::uint32_t bytes = type.width / 8;
       for (std::uint32_t at = 0; at < vectors * lanes; ++at) {
         member.fields.push_back(

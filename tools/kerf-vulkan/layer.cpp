@@ -12,6 +12,8 @@
 namespace kerf::vulkan {
 namespace {
 
+constexpr std::string_view naming_call = "vkSetDebugUtilsObjectNameEXT";
+
 struct LayerInstance : InstanceFunctions {
   VkInstance handle = nullptr;
   PFN_vkGetInstanceProcAddr next = nullptr;
@@ -106,8 +108,9 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
           ->pfnNextGetDeviceProcAddr;
   const VkResult code = instance.CreateDevice(physical, info, allocator, made);
   if (code != VK_SUCCESS) return code;
-  const FindFunction find = [next, handle = *made](const char* name) {
+  const FindFunction find = [next, handle = *made, &instance](const char* name) {
     const PFN_vkVoidFunction found = next(handle, name);
+    if (found == nullptr && name == naming_call) return instance.next(instance.handle, name);
     return found != nullptr ? found : next(handle, (name + std::string("KHR")).c_str());
   };
   std::unique_ptr<LayerDevice> device(new LayerDevice{{find}, {find}, next});
@@ -145,7 +148,11 @@ PFN_vkVoidFunction find_instance_function(VkInstance handle, const char* given) 
   if (name == "vkCreateInstance") return as_any(create_instance);
   if (name == "vkCreateDevice") return as_any(create_device);
   if (name == "vkEnumeratePhysicalDevices") return as_any(enumerate_devices);
-  return handle == nullptr ? nullptr : instance_of(handle).next(handle, given);
+  const PFN_vkVoidFunction below =
+      handle == nullptr ? nullptr : instance_of(handle).next(handle, given);
+  // Some loaders take this one for an instance's.
+  return below != nullptr && name == naming_call && open_tally() != nullptr ? timed_call(name)
+                                                                            : below;
 }
 
 }  // namespace

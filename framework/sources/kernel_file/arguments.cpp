@@ -278,6 +278,7 @@ class ArgumentFinder {
 
   // As --arg would give it.
   std::string usual_value(const Declared& declared) {
+    if (declared.is_unused) return "0";
     if (declared.kind == ArgumentKind::value) {
       std::string size = grid_.size_named(declared);
       if (size.empty()) need_flag(fmt::format("--arg {}=VALUE", declared.name), declared.spelled);

@@ -162,9 +162,9 @@ class PeakProbe {
 
   // It reads the first `footprint` bytes over and over. Both sizes are powers of two.
   double gb_per_s(std::uint64_t bytes, std::uint64_t footprint) {
-    if (!loops_in_item())
-      bytes =
-          std::min(bytes, std::bit_floor(queue_.capabilities().max_groups) * 256 * 16 * loads());
+    // A shader on a CPU reads under a gigabyte a second, wherever its data lie.
+    const std::uint64_t most_groups = is_cpu() ? 256 : queue_.capabilities().max_groups;
+    if (!loops_in_item()) bytes = std::min(bytes, std::bit_floor(most_groups) * 256 * 16 * loads());
     return static_cast<double>(bytes) /
            best_ns("read", fmt::format("-DLOADS={} -DVECTORS={}", loads(), footprint / 16),
                    bytes / 16 / loads());

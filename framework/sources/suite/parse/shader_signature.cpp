@@ -36,6 +36,7 @@ Declared declared_member(const ShaderMember& member, ArgumentKind kind, const Sh
   declared.is_read_only = member.is_read && !member.is_written && !member.has_atomics;
   if (member.is_written && !member.is_read) declared.use = Declared::Use::store;
   if (member.has_atomics) declared.use = Declared::Use::accumulate;
+  declared.is_unused = kind == ArgumentKind::value && !member.is_read;
   declared.counts_a_loop = shader.has_loop;
   return declared;
 }

@@ -42,6 +42,7 @@ struct Declared {
   std::size_t offset = 0;       // and so many bytes into that block
   bool has_format = false;      // then `type` is that of the image's pixels
   bool is_normalized = false;
+  bool is_unused = false;  // a value that it never reads
 };
 
 inline constexpr const char* host_code_advice =
