@@ -30,6 +30,16 @@ kernel void spin(global uint* out) {
   out[get_global_id(0)] = state;
 }
 """
+SHADER = """#version 450
+#include "work.h"
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Out { uint states[]; };
+void main() {
+  uint state = gl_GlobalInvocationID.x;
+  for (uint step = 0; step < WORK; ++step) state = (state ^ (state >> 3)) * 5 + 1;
+  states[gl_GlobalInvocationID.x] = state;
+}
+"""
 SUITE = """- suite_name: spin
   kernel_file: spin.cl
   kernels:
@@ -65,6 +75,9 @@ class Project:
         if arguments.program:
             shutil.copy(arguments.program, self.folder / "launcher")
         suite = (PROGRAM if arguments.program else SUITE).format(threads=arguments.threads)
+        if arguments.shader:
+            (self.folder / "spin.comp").write_text(SHADER)
+            suite = suite.replace("spin.cl", "spin.comp")
         (self.folder / "spin.yaml").write_text(suite)
 
     def change(self, factor: float) -> None:
@@ -255,6 +268,7 @@ def main() -> None:
     parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
     parser.add_argument("--program", type=Path, help="tests/executables' launcher, to run it whole")
+    parser.add_argument("--shader", action="store_true", help="the kernel in GLSL, for Vulkan")
     arguments = parser.parse_args()
     arguments.build = arguments.build.resolve()
     with tempfile.TemporaryDirectory() as arguments.folder:

@@ -72,11 +72,11 @@ TEST_F(Shaders, DefinesHeadersAndConstantsAreSweptAndAnEditedHeaderCounts) {
   write(
       "k.comp",
       "\xEF\xBB\xBF#version 450\r\n#include \"base.glsl\"\r\n"
-      "layout(constant_id = 7) const int GROUP = 2;\r\n"
+      "layout(constant_id = 7) const int GROUP = 2; const int ALIAS = GROUP;\r\n"
       "layout(constant_id = 1) const bool NEGATES = false;\r\n"
       "layout(local_size_x_id = 7) in;\r\n"
       "layout(binding = 0) buffer Out { int got[GROUP]; };\r\n"
-      "void main() { got[gl_LocalInvocationID.x] = (NEGATES ? -1 : 1) * (base + MORE + GROUP); }");
+      "void main() { got[gl_LocalInvocationID.x] = (NEGATES ? -1 : 1) * (base + MORE + ALIAS); }");
   const Words words{"k.comp", "-I", "lib", "--global", "4", "-D", "MORE=10"};
   const auto with = [&](Words more) {
     more.insert(more.begin(), words.begin(), words.end());

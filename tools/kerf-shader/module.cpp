@@ -89,6 +89,18 @@ Uses Module::find_uses() const {
   return std::move(finder.uses);
 }
 
+// SPIRV-Cross keeps only the last.
+std::vector<std::string> Module::names_of(std::uint32_t id) const {
+  constexpr std::size_t header_words = 5;
+  std::vector<std::string> names;
+  for (std::size_t at = header_words; at < ir.spirv.size();
+       at += ir.spirv[at] >> spv::WordCountShift) {
+    if ((ir.spirv[at] & spv::OpCodeMask) == spv::OpName && ir.spirv[at + 1] == id)
+      names.emplace_back(reinterpret_cast<const char*>(&ir.spirv[at + 2]));
+  }
+  return names;
+}
+
 bool Module::has_loop() const {
   using spirv_cross::SPIRBlock;
   bool found = false;

@@ -28,6 +28,8 @@ class Module : public spirv_cross::Compiler {
 
   const spirv_cross::SPIREntryPoint& entry() const { return get_entry_point(); }
   Uses find_uses() const;
+  // A constant has several if others are defined as equal to it. Its own is the first.
+  std::vector<std::string> names_of(std::uint32_t id) const;
   bool has_loop() const;
   std::vector<std::uint32_t> variables_in(spv::StorageClass storage) const;
 

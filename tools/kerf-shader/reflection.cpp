@@ -58,10 +58,10 @@ ShaderConstant read_constant(const Module& module, const std::string& text) {
   const std::string name = text.substr(0, equals);
   std::vector<std::string> names;
   for (const SpecializationConstant& each : module.get_specialization_constants()) {
-    const std::string& own = module.get_name(each.id);
-    const std::string number = std::to_string(each.constant_id);
-    names.push_back(own.empty() ? number : own);
-    if (name != names.back() && name != number) continue;
+    std::vector<std::string> own = module.names_of(each.id);
+    own.push_back(std::to_string(each.constant_id));
+    names.push_back(own.front());
+    if (std::ranges::count(own, name) == 0) continue;
     const SPIRType& type = module.get_type(module.get_constant(each.id).constant_type);
     const auto bits = bits_of(text.substr(equals + 1), type);
     if (!bits)
@@ -181,7 +181,8 @@ Shader read_shader(Words words, const ReflectionRequest& request) {
   Shader shader{.entry = given.entry().orig_name, .group = read_group(given, constants)};
   for (const auto& entry : constants) shader.constants.push_back(entry.second);
   for (const SpecializationConstant& each : given.get_specialization_constants())
-    shader.takes_local_bytes |= given.get_name(each.id) == local_bytes_constant;
+    shader.takes_local_bytes |=
+        std::ranges::count(given.names_of(each.id), local_bytes_constant) > 0;
 
   const Module module(specialised(words, constants), request.kernel);
   const Uses uses = module.find_uses();
