@@ -138,6 +138,16 @@ def assign(array: Array, values: Array) -> None:
         array[...] = values
 
 
+def second_half(array: Array) -> Array | None:
+    """A view that can be written, along its first axis; None if there is no such view."""
+    library = library_of(array)
+    if not is_writable(array) or not array.shape or array.shape[0] < 2 or 0 in array.shape:
+        return None
+    if library == "pyopencl.array" and not array.flags.c_contiguous:
+        return None
+    return (array.detach() if library == "torch" else array)[array.shape[0] // 2 :]
+
+
 def fill(array: Array, value: float) -> None:
     if library_of(array) == "torch":
         array.detach().fill_(value)

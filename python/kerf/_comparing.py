@@ -36,7 +36,7 @@ def compare(
     `inputs` gives the arguments for one call, and is called afresh for each, untimed. It, `bytes`
     and `flops` get the axes that they name. Calls chosen by chance are held against `reference`,
     which is the first function by default. A function returns its outputs, or writes the arguments
-    at the positions in `outputs`. `probe=False` spares them inputs that are negated or scaled up.
+    at the positions in `outputs`. `probe=False` spares them inputs that were never drawn.
     While a speed-up is unclear, a problem gets more turns for up to `budget` seconds in all.
     """
     check_functions(functions)

@@ -90,6 +90,25 @@ class Problem:
         for place in self._poisoned:
             _arrays.poison(arguments[place])
 
+    def poison_second_halves(self, arguments: Arguments) -> None:
+        for place in self._poisoned:
+            if (half := _arrays.second_half(arguments[place])) is not None:
+                _arrays.poison(half)
+
+    def restored(self, arguments: Arguments, originals: Arguments) -> Arguments:
+        """The originals' values in the arguments' arrays. The outputs stay as they are."""
+        outputs = {id(arguments[place]) for place in self._poisoned}
+        reused = {}
+        for array, original in zip(arrays_in(arguments), arrays_in(originals), strict=False):
+            # A gradient would add up from call to call.
+            if _arrays.is_writable(array) and not getattr(array, "requires_grad", False):
+                if array.shape != original.shape:
+                    continue
+                if id(array) not in outputs:
+                    _arrays.assign(array, original)
+                reused[id(original)] = array
+        return tuple(map_arrays(_arrays.copy, originals, reused))
+
     def outputs_of(self, arguments: Arguments, returned: object) -> list[Array]:
         if self._checking.outputs:
             return [arguments[place] for place in self._checking.outputs]
@@ -272,6 +291,32 @@ class Candidate:
                 got = self._taken(arguments, self._call(arguments))
             if reason := check_all(probe.tolerances, got, probe.wanted, is_probe=True)[1]:
                 raise Disqualified("wrong", f"with its inputs {probe.what}: {reason}")
+        if problem.probes:
+            self._probe_memory()
+
+    def _probe_memory(self) -> None:
+        """On new inputs a function that keeps its results is right, so it gets the same arrays.
+
+        Only the calls on inputs as they were drawn are judged, as others may not be valid.
+        """
+        problem = self._problem
+        originals = problem.draw()
+        wanted = list(map(_arrays.copy, problem.wanted(copied(originals))))
+        arguments = copied(originals)
+        for half in map(_arrays.second_half, filter(_arrays.is_real, arrays_in(arguments))):
+            if half is not None:
+                _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
+        with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
+            self._call(arguments)
+        for poison, when in [
+            (problem.poison, "after a call with other values in half of the same arrays: "),
+            (problem.poison_second_halves, "with half of its last output still in place: "),
+        ]:
+            arguments = problem.restored(arguments, originals)
+            poison(arguments)
+            _arrays.wait_for(arguments)
+            got = self._taken(arguments, self._call(arguments))
+            self._judge(check_all(problem.tolerances, got, wanted), when)
 
     def _judge(self, found: tuple[float, str | None], when: str) -> None:
         self.error = max(self.error or 0, found[0])

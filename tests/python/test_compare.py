@@ -75,7 +75,11 @@ def in_half_precision(a, b, out):
 
 
 WRONG = {
-    "by address": lambda: cached(lambda a: a.ctypes.data // 2**40),
+    "by address": lambda: cached(lambda a: a.ctypes.data),
+    "by value": lambda: cached(lambda a: a[0, 0]),
+    "unless done": lambda: (
+        lambda a, b, out: np.isclose(out[0, 0], a[0] @ b[:, 0], atol=1e-3) or product(a, b, out)
+    ),
     "first only": lambda: right_only(lambda call: call < 8),
     "one in three": lambda: right_only(lambda call: call % 3 == 0 or call < 8),
     "half the rows": lambda: lambda a, b, out: product(a[:24], b, out[:24]),
@@ -100,7 +104,7 @@ def test_inputs_are_new_even_if_the_same_arrays_are_given():
         seen.append((a.ctypes.data, a[0, 0]))
         product(a, b, out)
 
-    assert row_of(noting, product, inputs=lambda: fixed, outputs=[2])["status"] == "ok"
+    assert row_of(noting, product, inputs=lambda: fixed, outputs=[2], probe=False)["status"] == "ok"
     assert all(one[0] != other[0] for one, other in itertools.pairwise(seen[5:]))
     assert len({value for _, value in seen}) > 0.9 * len(seen)
     assert (fixed[0] == kept).all()

@@ -46,7 +46,7 @@ std::optional<std::uint64_t> bits_of(const std::string& text, const SPIRType& ty
   const std::uint64_t most = ~std::uint64_t{0} >> (64 - type.width + (has_sign ? 1 : 0));
   if (has_sign && text.starts_with('-')) {
     const auto whole = parse_number<std::int64_t>(text);
-    return whole && static_cast<std::uint64_t>(-(*whole + 1)) <= most ? whole : std::nullopt;
+    return whole && std::cmp_less_equal(-(*whole + 1), most) ? whole : std::nullopt;
   }
   const auto whole = parse_number<std::uint64_t>(text);
   return whole <= most && type.basetype != SPIRType::Half ? whole : std::nullopt;

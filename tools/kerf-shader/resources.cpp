@@ -212,7 +212,9 @@ void make_names_unique(const std::vector<NamedBlock>& blocks) {
     for (std::size_t at = 0; at < members->size(); ++at) {
       std::string& own = (*members)[at].name;
       if (is_name(own) && counts[own] == 1) continue;
-      own = members->size() == 1 ? name : name + "_" + (is_name(own) ? own : std::to_string(at));
+      own = members->size() == 1
+                ? name
+                : fmt::format("{}_{}", name, is_name(own) ? own : std::to_string(at));
     }
   }
 }

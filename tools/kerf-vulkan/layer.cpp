@@ -113,7 +113,7 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
     if (found == nullptr && name == naming_call) return instance.next(instance.handle, name);
     return found != nullptr ? found : next(handle, (name + std::string("KHR")).c_str());
   };
-  std::unique_ptr<LayerDevice> device(new LayerDevice{{find}, {find}, next});
+  auto device = std::make_unique<LayerDevice>(find, next);
   if (tally::Writer* tally = open_tally()) {
     if (std::ranges::count(shown_devices(instance), physical) == 0)
       tally->note_gap("it has opened another device than the one that it was shown");

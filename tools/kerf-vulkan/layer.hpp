@@ -13,6 +13,7 @@ namespace kerf::vulkan {
 // found under either name.
 struct LayerFunctions {
   FindFunction find;
+  // NOLINTBEGIN(readability-identifier-naming): the members have Vulkan's names
   KERF_VULKAN_FUNCTION(CmdDispatchBase);
   KERF_VULKAN_FUNCTION(CmdDispatchIndirect);
   KERF_VULKAN_FUNCTION(CmdExecuteCommands);
@@ -25,10 +26,14 @@ struct LayerFunctions {
   KERF_VULKAN_FUNCTION(SetDebugUtilsObjectNameEXT);
   KERF_VULKAN_FUNCTION(WaitForFences);
   KERF_VULKAN_FUNCTION(WaitSemaphores);
+  // NOLINTEND(readability-identifier-naming)
 };
 
 struct LayerDevice : DeviceFunctions, LayerFunctions {
-  PFN_vkGetDeviceProcAddr next = nullptr;
+  LayerDevice(const FindFunction& below, PFN_vkGetDeviceProcAddr finder)
+      : DeviceFunctions{below}, LayerFunctions{below}, next(finder) {}
+
+  PFN_vkGetDeviceProcAddr next;
   std::mutex mutex;
   std::optional<DispatchTimer> timer;  // none if its dispatches are not to be timed
 };

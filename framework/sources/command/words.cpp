@@ -18,7 +18,8 @@ std::vector<std::string> split_command(std::string_view text) {
     char letter = text[at];
     const bool escapes = letter == '\\' && quote != '\'' && at + 1 < text.size() &&
                          (quote == 0 || is_among(text[at + 1], "\"\\$`\n"));
-    if (escapes && (letter = text[++at]) == '\n') continue;
+    if (escapes) letter = text[++at];
+    if (escapes && letter == '\n') continue;
     if (!escapes && quote == 0 && is_among(letter, " \t\r\n")) {
       is_in_word = false;
       continue;

@@ -64,7 +64,7 @@ void BusyTime::add(Stamps stamps) {
 
 Shared* map_tally(const Descriptor& file) {
   // A process that outlives its run may find another file under that path.
-  if (lseek(file.get(), 0, SEEK_END) != sizeof(Shared)) return nullptr;
+  if (file.get() < 0 || lseek(file.get(), 0, SEEK_END) != sizeof(Shared)) return nullptr;
   void* mapped = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   return mapped == MAP_FAILED ? nullptr : static_cast<Shared*>(mapped);
 }

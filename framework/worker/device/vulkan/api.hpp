@@ -17,6 +17,7 @@ using FindFunction = std::function<PFN_vkVoidFunction(const char* name)>;
 #define KERF_VULKAN_FUNCTION(name) \
   PFN_vk##name name = reinterpret_cast<PFN_vk##name>(find("vk" #name))
 
+// NOLINTBEGIN(readability-identifier-naming): the members have Vulkan's names
 struct InstanceFunctions {
   FindFunction find;
   KERF_VULKAN_FUNCTION(CreateDevice);
@@ -91,6 +92,7 @@ struct DeviceFunctions {
   KERF_VULKAN_FUNCTION(ResetQueryPool);
   KERF_VULKAN_FUNCTION(UpdateDescriptorSets);
 };
+// NOLINTEND(readability-identifier-naming)
 
 // The items of a function that is called once for their number, and once more for them.
 template <class Item, class Function, class... Arguments>
