@@ -15,7 +15,7 @@ namespace {
 class Tally : public testing::Test {
  protected:
   std::unique_ptr<Writer> open(const char* backend = "opencl") const {
-    setenv(path_variable, reader_.path().c_str(), 1);
+    setenv(path_variable, reader.path().c_str(), 1);
     return std::unique_ptr<Writer>(Writer::open(backend));
   }
 
@@ -26,7 +26,7 @@ class Tally : public testing::Test {
     writer.add_time(kernel, stamps);
   }
 
-  Reader reader_{{.backend = "opencl"}};
+  Reader reader{{.backend = "opencl"}};
 };
 
 TEST_F(Tally, BusyTimeAndTheMedianAreThoseOfAllCommandsFromTwoProcesses) {
@@ -40,7 +40,7 @@ TEST_F(Tally, BusyTimeAndTheMedianAreThoseOfAllCommandsFromTwoProcesses) {
     times.push_back(static_cast<double>(all.back().end_ns - all.back().start_ns));
     add(*writers.at(random() % 2), "k", all.back());
   }
-  const Totals totals = reader_.totals();
+  const Totals totals = reader.totals();
   EXPECT_EQ(totals.busy_ns, covered_ns(all));
   ASSERT_EQ(totals.kernels.size(), 1);
   EXPECT_EQ(totals.kernels[0].grid, "global:8");
@@ -52,7 +52,7 @@ TEST_F(Tally, LongNamesStayApartAndUntrueStampsGiveNoTime) {
   const auto writer = open();
   add(*writer, std::string(5000, 'a') + "1", {5, 9});
   add(*writer, std::string(5000, 'a') + "2", {9, 5});
-  const Totals totals = reader_.totals();
+  const Totals totals = reader.totals();
   ASSERT_EQ(totals.kernels.size(), 2);
   EXPECT_LE(totals.kernels[0].name.size(), 110);
   EXPECT_TRUE(totals.kernels[1].quantiles_ns.empty());
@@ -61,7 +61,7 @@ TEST_F(Tally, LongNamesStayApartAndUntrueStampsGiveNoTime) {
 
 TEST_F(Tally, AnotherBackEndIsOnlyNoted) {
   EXPECT_EQ(open("cuda"), nullptr);
-  EXPECT_EQ(reader_.started(), std::set<std::string>{"cuda"});
+  EXPECT_EQ(reader.started(), std::set<std::string>{"cuda"});
 }
 
 }  // namespace

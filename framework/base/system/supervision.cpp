@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/system/descriptor.hpp"
@@ -48,16 +49,18 @@ Ending supervise(Command command, Nanoseconds timeout, std::size_t most_bytes) {
   std::array pipes{make_pipe(), make_pipe()};
   command.descriptors.emplace(STDOUT_FILENO, pipes[0].theirs.get());
   command.descriptors.emplace(STDERR_FILENO, pipes[1].theirs.get());
+  // On a busy machine a short program may have ended before this thread runs again.
+  auto counted_until = std::chrono::steady_clock::now();
   Process process(command);
   for (Link& pipe : pipes) pipe.theirs.close();
   Ending ending;
   while (!ending.exit && (ending.taken <= timeout || !command.own_group)) {
-    const auto start = std::chrono::steady_clock::now();
     const bool listening = pipes[0].ours.is_open() || pipes[1].ours.is_open();
     if (listening) read_streams(pipes, ending, 100ms);
     ending.exit = process.wait(listening ? 0ms : 100ms);
     // A far longer pause means that kerf itself was stopped.
-    ending.taken += std::min<Nanoseconds>(std::chrono::steady_clock::now() - start, 1s);
+    const auto now = std::chrono::steady_clock::now();
+    ending.taken += std::min<Nanoseconds>(now - std::exchange(counted_until, now), 1s);
     if (command.own_group) command.cancellation.check();
     if (ending.out.size() > 2 * most_bytes) ending.out_is_cut = keep_end(ending.out, most_bytes);
     if (ending.err.size() > 2 * most_bytes) keep_end(ending.err, most_bytes);
