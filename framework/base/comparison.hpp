@@ -20,6 +20,8 @@ inline constexpr const char* time_metric = "time";
 inline constexpr const char* enqueue_metric = "enqueue";
 // Pairs keep it beside those, where an iteration has several commands.
 inline constexpr const char* wall_metric = "commands.wall";
+// The same where it has one. That can only excuse a longer enqueue time.
+inline constexpr const char* lone_wall_metric = "commands.lone_wall";
 
 // One case on two sides that have taken turns. A side that lacks the case is null.
 struct Sides {

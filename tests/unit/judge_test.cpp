@@ -165,11 +165,11 @@ class Judging : public testing::Test {
     snapshot.cases[0].build = {"hash", PinState::paired};
   }
 
-  void pair(double device, double enqueue, double wall) {
+  void pair(double device, double enqueue, double wall, const char* name = wall_metric) {
     pair(device);
     auto& metrics = snapshot.cases[0].tonight.pairs[OldSide::build].metrics;
     metrics[enqueue_metric] = {std::vector(6, 10.0), std::vector(6, std::log(enqueue))};
-    metrics[wall_metric] = {std::vector(6, 400.0), std::vector(6, std::log(wall))};
+    metrics[name] = {std::vector(6, 400.0), std::vector(6, std::log(wall))};
   }
 
   Snapshot snapshot;
@@ -265,6 +265,18 @@ TEST_F(Judging, AVerdictNeverContradictsTheWallTime) {
   night(114);
   EXPECT_EQ(verdicts(1.14, 0.01, 0.27), "improvement code, improvement code");
   EXPECT_NEAR(*judge(snapshot, {}).comparisons.at(0).ratio, 0.27, 1e-9);
+}
+
+TEST_F(Judging, ALoneKernelsWallTimeExcusesItsEnqueueTimeAndNothingElse) {
+  for (const double time : {100, 100, 100}) night(time);
+  const auto verdicts = [&](double device, double enqueue, double wall) {
+    pair(device, enqueue, wall, lone_wall_metric);
+    const Judgement made = judge(snapshot, {});
+    return gist_of(made.comparisons.at(0)) + ", " + gist_of(made.comparisons.at(1));
+  };
+  EXPECT_EQ(verdicts(0.55, 7, 0.6), "improvement code, inconclusive");
+  EXPECT_EQ(verdicts(0.55, 7, 1.1), "improvement code, regression code");
+  EXPECT_EQ(verdicts(1.14, 1, 0.27), "regression code, unchanged");
 }
 
 }  // namespace

@@ -44,12 +44,13 @@ PairFigures figures_of(const Sides& sides, Comparison comparison) {
 
 // One command's device time leaves nothing out that a change of its kernel could alter.
 void add_wall_figures(const Sides& sides, std::map<std::string, PairFigures>& figures) {
+  if (!is_device_time(sides.b->clock)) return;
   const std::string count(own::command_count.name);
-  if (!is_device_time(sides.b->clock) ||
-      (find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr))
-    return;
+  const bool is_lone =
+      find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr;
   PairFigures wall = figures_of(sides, {{.metric = wall_metric}});
-  if (!wall.bases.empty() && !wall.log_ratios.empty()) figures[wall_metric] = std::move(wall);
+  if (!wall.bases.empty() && !wall.log_ratios.empty())
+    figures[is_lone ? lone_wall_metric : wall_metric] = std::move(wall);
 }
 
 // The enqueue time's, as the wall time holds the host's noise too.
@@ -57,8 +58,9 @@ double wall_threshold(const Result& result, const Policy& policy) {
   return terms_for(policy, result.definition.name, result.device, enqueue_metric).threshold;
 }
 
-std::optional<Finding> judge_wall(const PairRecord& record, double threshold) {
-  const auto found = record.metrics.find(wall_metric);
+std::optional<Finding> judge_wall(const PairRecord& record, double threshold,
+                                  const char* metric = wall_metric) {
+  const auto found = record.metrics.find(metric);
   if (found == record.metrics.end()) return std::nullopt;
   const PairedRatios wall{found->second.log_ratios, median(found->second.bases), threshold};
   return judge_pairs({&wall, 1}, 2 * record.cases).front();
@@ -68,14 +70,18 @@ bool is_beyond(const Finding& finding, double threshold) {
   return std::abs(std::log(finding.ratio.value_or(1))) > std::log1p(threshold);
 }
 
+void excuse_enqueue(Comparison& enqueue, const Comparison& time,
+                    const std::optional<Finding>& wall) {
+  if (!wall || enqueue.verdict != Verdict::regression || !(wall->ratio_high < 1.0) ||
+      !is_beyond(*wall, time.threshold))
+    return;
+  enqueue.verdict = Verdict::inconclusive;
+  enqueue.reasons.push_back({Reason::Kind::wall_time_improved});
+}
+
 // A verdict never contradicts what the program's user waits for.
-void follow_wall_time(Comparison& time, Comparison* enqueue, const std::optional<Finding>& wall) {
+void follow_wall_time(Comparison& time, const std::optional<Finding>& wall) {
   if (!wall) return;
-  if (enqueue != nullptr && enqueue->verdict == Verdict::regression && wall->ratio_high < 1.0 &&
-      is_beyond(*wall, time.threshold)) {
-    enqueue->verdict = Verdict::inconclusive;
-    enqueue->reasons.push_back({Reason::Kind::wall_time_improved});
-  }
   const bool has_moved =
       wall->verdict == Verdict::regression || wall->verdict == Verdict::improvement;
   if (!has_moved || time.verdict == wall->verdict) return;
@@ -107,8 +113,12 @@ std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRe
   if (enqueue != open.end() && enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs &&
       !is_beyond(*enqueue, enqueue->threshold / 2))
     enqueue->verdict = Verdict::unchanged;
-  follow_wall_time(*time, enqueue == open.end() ? nullptr : &*enqueue,
-                   judge_wall(record, threshold_of_wall));
+  const std::optional<Finding> wall = judge_wall(record, threshold_of_wall);
+  if (enqueue != open.end()) {
+    excuse_enqueue(*enqueue, *time,
+                   wall ? wall : judge_wall(record, threshold_of_wall, lone_wall_metric));
+  }
+  follow_wall_time(*time, wall);
   return open;
 }
 

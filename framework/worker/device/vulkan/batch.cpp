@@ -51,16 +51,23 @@ Batch::Batch(std::shared_ptr<const Context> context)
   call_.ResetQueryPool(context_->handle, queries_.get(), 0, 2 * most_in_batch);
 }
 
-void Batch::begin_batch() {
+void Batch::renew() {
+  if (stage_ != Stage::ended) return;
+  read_stamps(std::exchange(count_, 0));
+  check(call_.ResetCommandPool(context_->handle, command_pool_.get(), 0), "resetting the commands");
+  call_.ResetDescriptorPool(context_->handle, descriptor_pool_.get(), 0);
+  kept_.clear();
+  for (Arena& arena : arenas_) arena.used = 0;
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(call_.BeginCommandBuffer(commands_, &info), "beginning a command buffer");
-  is_recording_ = true;
+  stage_ = Stage::empty;
 }
 
 std::vector<VkDescriptorSet> Batch::begin_command(std::span<const VkDescriptorSetLayout> layouts) {
   check_command_count(ended_.size() + count_ + 1);
   if (count_ == most_in_batch) submit_and_wait();
+  renew();
   std::vector<VkDescriptorSet> sets(layouts.size());
   const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                          descriptor_pool_.get(),
@@ -70,9 +77,10 @@ std::vector<VkDescriptorSet> Batch::begin_command(std::span<const VkDescriptorSe
   };
   if (!sets.empty() && allocate() != VK_SUCCESS) {
     submit_and_wait();
+    renew();
     check(allocate(), "making a descriptor set");
   }
-  if (!is_recording_) begin_batch();
+  stage_ = Stage::recording;
   return sets;
 }
 
@@ -126,11 +134,11 @@ bool Batch::delivers_to(const void* start, std::uint64_t bytes) const {
 }
 
 void Batch::submit_and_wait() {
-  if (!std::exchange(is_recording_, false)) return;
-  const auto kept = std::exchange(kept_, {});
+  if (stage_ != Stage::recording) return;
+  stage_ = Stage::ended;
   const auto deliveries = std::exchange(deliveries_, {});
-  const std::uint32_t count = std::exchange(count_, 0);
-  for (Arena& arena : arenas_) arena.used = 0;
+  const std::uint32_t count =
+      std::exchange(count_, 0);  // work that fails leaves no stamps to wait for
   if (!deliveries.empty()) barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
   check(call_.EndCommandBuffer(commands_), "recording the commands");
   const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -139,9 +147,7 @@ void Batch::submit_and_wait() {
   check(call_.QueueSubmit(queue_, 1, &info, nullptr), "submitting the commands");
   check(call_.QueueWaitIdle(queue_), "waiting for the device");
   for (const auto& [from, to] : deliveries) std::copy_n(from, to.size(), to.data());
-  read_stamps(count);
-  check(call_.ResetCommandPool(context_->handle, command_pool_.get(), 0), "resetting the commands");
-  call_.ResetDescriptorPool(context_->handle, descriptor_pool_.get(), 0);
+  count_ = count;
 }
 
 void Batch::read_stamps(std::uint32_t count) {
@@ -162,6 +168,7 @@ void Batch::read_stamps(std::uint32_t count) {
 }
 
 std::span<const Stamps> Batch::collect() {
+  renew();
   collected_.swap(ended_);
   ended_.clear();
   return collected_;

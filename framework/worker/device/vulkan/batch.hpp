@@ -54,7 +54,9 @@ class Batch {
     std::span<std::byte> to;
   };
 
-  void begin_batch();
+  // Reads the stamps of a batch that has ended, and begins the next. `collect` does so if it can,
+  // as that is in neither the wall time nor the enqueue time.
+  void renew();
   void begin_timing();
   void end_timing();
   void barrier(VkPipelineStageFlags before, VkAccessFlags access) const;
@@ -68,7 +70,7 @@ class Batch {
   Shared<VkQueryPool> queries_;  // null if the queue has no timestamps
   Ticks ticks_;
   VkCommandBuffer commands_ = nullptr;
-  bool is_recording_ = false;
+  enum class Stage { empty, recording, ended } stage_ = Stage::ended;
   std::uint32_t count_ = 0;  // of its commands
   std::array<Arena, 2> arenas_;
   std::vector<std::shared_ptr<const void>> kept_;
