@@ -26,11 +26,17 @@ __all__ = [
 ]
 
 
+# Debian's packages whose static libraries are in kerf-shader.
+SHADER_PACKAGES = {"glslang-dev", "libspirv-cross-c-shared-dev", "spirv-tools"}
+
+
 def add_licences(info: Path) -> None:
-    """Copies those of the system's packages that auditwheel has taken a library from."""
+    """Copies those of the system's packages whose libraries are in the wheel."""
     bill = info / "sboms" / "auditwheel.cdx.json"
     packages = json.loads(bill.read_text())["components"] if bill.exists() else []
     names = {each["name"] for each in packages if not each["purl"].startswith("pkg:pypi/")}
+    if (info.parent / "kerf" / "bin" / "kerf-shader").exists():
+        names |= SHADER_PACKAGES
     share = Path("/usr/share")
     found = {
         name: [*share.glob(f"doc/{name}/copyright"), *share.glob(f"licenses/{name}/*")]

@@ -52,6 +52,7 @@ TEST_F(Checkouts, ARemoteGivesTheCommitsPagesAndNoPassword) {
   EXPECT_THAT(read("kerf.db"), Not(HasSubstr("sesame")));
 }
 
+// Label: slow
 TEST_F(Checkouts, ADetachedHeadIsHistoryOnlyOnTheMainBranchAndGoingForward) {
   night();
   git("commit; commit; git checkout -q HEAD~1");

@@ -23,6 +23,7 @@ class ClockChange : public FakeNvidia {
   }
 };
 
+// Label: slow
 TEST_F(ClockChange, TheHistoryStartsAfreshWithNoFalseGainAndThenCatchesASlowdown) {
   for (int each = 0; each < 3; ++each) night({{"KERF_CUPTI", "off"}});
   EXPECT_EQ(night({}).verdict(short_case), "new");

@@ -113,6 +113,7 @@ TEST_F(ProgramGate, OtherArgumentsAreAKnownChange) {
   EXPECT_THAT(outcome.comparison("launcher")["context_changes"].dump(), HasSubstr("small 1 20"));
 }
 
+// Label: slow
 TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
   const auto reporting = [&](const std::string& name, int rate) {
     write_app(2000, "cuda small 1 1",

@@ -173,6 +173,7 @@ TEST_F(Pairs, ANewClockMovesNoPinAndStaysRedThroughLaterBuilds) {
   EXPECT_THAT(sql("SELECT pin FROM result_builds"), ElementsAre("first", "", ""));
 }
 
+// Label: slow
 TEST_F(Pairs, ACaseGetsAllItsLaunchesThoughItsOldBuildFails) {
   write("work.h", "#ifndef LUCK\n#error out of luck\n#endif\n#define WORK 3000\n");
   night({"--launches", "1"}, {{"POCL_EXTRA_BUILD_FLAGS", "-DLUCK"}});
@@ -184,6 +185,7 @@ TEST_F(Pairs, ACaseGetsAllItsLaunchesThoughItsOldBuildFails) {
               ElementsAre("0|7", "1|10"));
 }
 
+// Label: slow
 TEST_F(Pairs, ABaselineThatSharesAFileClearsNothing) {
   shell("cp spin.yaml old.yaml");
   night();
@@ -276,6 +278,7 @@ TEST_F(Pairs, ASlowMachineIsRedOnlyFromTheThirdNight) {
   EXPECT_EQ(gist(night({}, slow), "one"), "1 regression machine");
 }
 
+// Label: slow
 TEST_F(Pairs, AVariableThatOnlyThePluginReadsIsRedAtOnce) {
   source = plugin("adjustable");
   night({}, {{"WORK", "20"}});
@@ -306,6 +309,7 @@ TEST_F(Pairs, UncommittedWorkDoesNotReplaceACommittedPin) {
   EXPECT_THAT(sql("SELECT count(*) FROM result_builds WHERE pin != ''"), ElementsAre("1"));
 }
 
+// Label: slow
 TEST_F(Pairs, ADriverSettingThatCostsTimeIsRedAtOnce) {
   source = plugin("adjustable");
   night({"--launches", "1"}, {{"WORK", "20"}});
@@ -314,6 +318,7 @@ TEST_F(Pairs, ADriverSettingThatCostsTimeIsRedAtOnce) {
   EXPECT_THAT(outcome.comparison("one")["context_changes"].dump(), HasSubstr("POCL_MISCHIEF"));
 }
 
+// Label: slow
 TEST_F(Pairs, AShardsPairsAndBuildsSurviveAMerge) {
   const auto sharded_night = [&](const std::string& key) {
     for (const std::string shard : {"1", "2"}) {
