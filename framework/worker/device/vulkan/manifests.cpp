@@ -30,6 +30,9 @@ std::optional<Driver> read_manifest(const Path& file, Driver::Origin origin) {
   driver.notes.if_absent = "its library is not there";
   if (lacks_render_node(library))
     driver.notes.if_broken = "none is needed without such a GPU; a container needs it passed in";
+#ifndef KERF_HAS_VULKAN
+  driver.notes.if_broken = "for Vulkan, build kerf with the packages that docs/installing.md names";
+#endif
   if (contains_ignoring_case(library.string(), "nvidia")) {
     driver.notes.if_no_device =
         fmt::format("{}, with the `graphics` capability, and the packages libegl1 and libxext6",
@@ -91,7 +94,7 @@ std::optional<Driver> driver_in(const std::string& file) {
 
 #ifndef KERF_HAS_VULKAN
 std::unique_ptr<LoadedDriver> load(const std::string& /*library*/, const DriverUse& /*use*/) {
-  throw Error("this kerf was built without Vulkan; docs/installing.md names the packages for it");
+  throw Error("this kerf was built without Vulkan");
 }
 #endif
 
