@@ -19,6 +19,8 @@ constexpr auto spellings(DeviceType /*tag*/) {
 inline constexpr const char* opencl_backend = "opencl";
 inline constexpr const char* cuda_backend = "cuda";
 inline constexpr const char* vulkan_backend = "vulkan";
+// Tells the layer in a program which of several equal cards to show it.
+inline constexpr const char* vulkan_card_variable = "KERF_VULKAN_CARD";
 inline constexpr const char* nvidia_family = "nvidia";
 
 // Imported results have a device that is only a name.

@@ -80,11 +80,12 @@ struct Listing {
   std::string version;  // of the file, when it was listed
   std::vector<Case> cases;
   StartLaunch start;
-  bool needs_device = true;        // else its cases run on the host
-  std::set<std::string> backends;  // that its cases could run on; empty if any might do
-  bool can_share_worker = false;   // with other files that can
-  bool has_user_code = true;       // that runs on the host
-  bool notes_any_file = false;     // that its code reads, and not only those that kerf reads for it
+  bool needs_device = true;  // else its cases run on the host
+  std::set<std::string>
+      backends;                   // that its cases could run on; empty if any might do. See is_for.
+  bool can_share_worker = false;  // with other files that can
+  bool has_user_code = true;      // that runs on the host
+  bool notes_any_file = false;    // that its code reads, and not only those that kerf reads for it
   // Other files of its build, where launches do not report them, and why it has unknown ones.
   std::set<std::string> files;
   std::string build_gap;

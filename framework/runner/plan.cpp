@@ -79,13 +79,19 @@ std::vector<Case> cases_on(const Target& target, const Listing& listing, const C
   return cases;
 }
 
-// Where none of the targets suits it, its cases are launched all the same, and say why not.
-bool is_for(const Listing& listing, const Target& target, const std::vector<Target>& targets) {
+// A plugin's case says so if it has shaders beside its kernels.
+bool runs_anywhere(const Listing& listing, const Case& definition) {
+  return listing.backends.empty() || has_tag(definition, "shaders");
+}
+
+// Where none of the targets suits it, a case is launched all the same, and says why not.
+bool is_for(const Listing& listing, const Case& definition, const Target& target,
+            const std::vector<Target>& targets) {
   const auto suits = [&](const Target& each) {
     return listing.backends.contains(each.device.id.backend);
   };
-  return listing.needs_device != target.is_host &&
-         (suits(target) || std::ranges::none_of(targets, suits));
+  return runs_anywhere(listing, definition) || suits(target) ||
+         std::ranges::none_of(targets, suits);
 }
 
 // A program that has shown its back end need not run on the others. So the host's and CUDA's
@@ -131,9 +137,22 @@ std::vector<JobGroup> Plan::groups_by_device() {
   return groups;
 }
 
+std::set<std::string> backends_for(std::span<const Listing> listings) {
+  std::set<std::string> keys;
+  for (const Listing& listing : listings) {
+    if (!listing.needs_device) continue;
+    for (const Case& each : listing.cases) {
+      if (runs_anywhere(listing, each)) return {};
+    }
+    if (!listing.cases.empty()) keys.insert(listing.backends.begin(), listing.backends.end());
+  }
+  return keys;
+}
+
 std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
                                    const Selection& selection,
-                                   const std::vector<std::string>& required) {
+                                   const std::vector<std::string>& required,
+                                   const std::set<std::string>& usable) {
   std::vector<Target> targets;
   for (const DriverReport& driver : drivers) {
     targets.insert(targets.end(), driver.targets.begin(), driver.targets.end());
@@ -147,6 +166,12 @@ std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
   for (const std::string& text : selection.devices) require_match(targets, "--device", text);
   const Selector selector(selection);
   std::erase_if(targets, [&](const Target& target) { return !selector.wants(target.device); });
+  // A device that would get no case must not pass for a required one.
+  const auto is_usable = [&](const Target& each) {
+    return usable.contains(each.device.id.backend);
+  };
+  if (std::ranges::any_of(targets, is_usable))
+    std::erase_if(targets, [&](const Target& each) { return !each.is_host && !is_usable(each); });
   for (const std::string& text : required) require_match(targets, "--require-device", text);
   if (targets.empty()) throw Error("no device was found; `kerf doctor` says why, and what to do");
   return targets;
@@ -205,11 +230,12 @@ Plan make_plan(const std::vector<Target>& targets, const std::vector<Listing>& l
     Context context = target_context(target);
     std::vector<Job> jobs;
     for (const Listing& listing : listings) {
-      if (!is_for(listing, target, targets)) continue;
+      if (listing.needs_device == target.is_host) continue;
       context["plugin"] = Path(listing.path).filename();
       const std::string source = storable_source(listing.source, target.environment);
       for (const Case& definition : listing.cases) {
         if (!selector.in_shard(definition) || !selector.is_for(definition, target.device)) continue;
+        if (!is_for(listing, definition, target, targets)) continue;
         if (selector.too_large(definition, target.device)) {
           ++plan.too_large;
           continue;

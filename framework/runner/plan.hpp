@@ -27,7 +27,11 @@ struct Plan {
 // These two throw Error if the selection matches nothing, and say what there is.
 std::vector<Target> select_targets(const std::vector<DriverReport>& drivers,
                                    const Selection& selection,
-                                   const std::vector<std::string>& required);
+                                   const std::vector<std::string>& required,
+                                   const std::set<std::string>& usable = {});
+
+// Those on which some of their cases could run; empty for all.
+std::set<std::string> backends_for(std::span<const Listing> listings);
 std::vector<Listing> select_cases(std::vector<Listing> listings, const Selection& selection);
 
 bool has_parts_to_find(std::span<const Listing> listings);

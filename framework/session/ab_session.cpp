@@ -147,6 +147,17 @@ std::vector<Target> targets_of(const SideOptions& side, Survey& survey, DriverOp
   }
 }
 
+// So that a side's first shader has a device. None if the sides have no back end in common, as then
+// the kernels of one are to be held against the shaders of the other.
+std::optional<std::set<std::string>> backends_of_both(std::span<const Listing> one,
+                                                      std::span<const Listing> other) {
+  std::set<std::string> all = backends_for(one);
+  std::set<std::string> shared = backends_for(other);
+  if (all.empty() || shared.empty()) return std::set<std::string>();
+  all.merge(shared);  // which leaves those that both have
+  return shared.empty() ? std::nullopt : std::optional(all);
+}
+
 // An executable's benchmarks run on the host, and would find the installed drivers on every side.
 void show_driver_to_host(std::vector<Target>& targets, const Path& scratch) {
   const Target& own = targets.front();
@@ -193,16 +204,23 @@ AbSession::AbSession(const Caller& caller, std::span<const SideOptions> sides,
         return side.sources.size() == 1 && is_command_source(side.sources[0]);
       }))
     survey.program_name = program_name_in(sides[1].sources[0]);
-  for (std::size_t at = 0; at < sides.size(); ++at) {
-    const SideOptions& side = sides[at];
-    SidePlan& own = sides_[at];
+  const auto turn_to = [&](const SideOptions& side) {
     survey.environment = variables_of(side, caller);
     survey.environment.insert(caller.environment.begin(), caller.environment.end());
     survey.folder = side.folder;
     survey.checkout = side.checkout;
     selection.sources = side.sources;
     selection.backends = side.backends.empty() ? run.selection.backends : side.backends;
-    own.listings = survey.cases(selection);
+  };
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    turn_to(sides[at]);
+    sides_[at].listings = survey.cases(selection);
+  }
+  survey.shared_backends = backends_of_both(sides_[0].listings, sides_[1].listings);
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    const SideOptions& side = sides[at];
+    SidePlan& own = sides_[at];
+    turn_to(side);
     own.targets = targets_of(side, survey, options.drivers, selection, own.listings);
     run.context.merge(Context(survey.machine()));
     for (Target& target : own.targets) target.folder = side.folder;

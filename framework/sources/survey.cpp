@@ -19,17 +19,6 @@ bool has_cases(std::span<const Listing> listings, bool on_devices) {
   });
 }
 
-// Empty for all.
-std::vector<std::string> backends_for(std::span<const Listing> listings) {
-  std::set<std::string> keys;
-  for (const Listing& listing : listings) {
-    if (!listing.needs_device) continue;
-    if (listing.backends.empty()) return {};
-    keys.insert(listing.backends.begin(), listing.backends.end());
-  }
-  return {keys.begin(), keys.end()};
-}
-
 void refuse_repeated_names(const std::vector<Listing>& listings) {
   std::map<std::string, const Listing*> owners;
   for (const Listing& listing : listings) {
@@ -133,11 +122,13 @@ std::vector<Target> Survey::devices(const DescribeMachine& drivers,
                                     const Selection& selection, std::span<const Listing> listings) {
   const bool has_host_cases = has_cases(listings, false);
   const bool has_device_cases = has_cases(listings, true);
+  const std::set<std::string> usable = shared_backends.value_or(backends_for(listings));
   std::vector<DriverReport> reports;
   if (!has_host_cases || has_device_cases || !required.empty()) {
     const bool has_chosen =
-        !selection.backends.empty() || !required.empty() || !drivers.driver_files.empty();
-    const auto backends = has_chosen ? selection.backends : backends_for(listings);
+        !selection.backends.empty() || !selection.devices.empty() || !drivers.driver_files.empty();
+    const auto backends =
+        has_chosen ? selection.backends : std::vector(usable.begin(), usable.end());
     MachineReport found =
         probe_machine(worker_processes(caller_), drivers, backends, worker_environment(environment),
                       timeout_, std::ranges::none_of(listings, &Listing::has_user_code));
@@ -159,12 +150,12 @@ std::vector<Target> Survey::devices(const DescribeMachine& drivers,
       caller_.observer.warn(fmt::format("driver {} adds no device", each.driver.file));
     }
   }
-  if (!has_host_cases) return select_targets(reports, selection, required);
+  if (!has_host_cases) return select_targets(reports, selection, required, usable);
 
   // The host must not hide that the plugins have no device.
   if (has_device_cases && selection.devices.empty()) select_targets(reports, selection, {});
   reports.push_back({.targets = {host_target(environment)}});
-  std::vector<Target> targets = select_targets(reports, selection, required);
+  std::vector<Target> targets = select_targets(reports, selection, required, usable);
   if (!targets.back().is_host) {
     const std::string host = device_name(reports.back().targets.front().device.id);
     if (!has_device_cases)

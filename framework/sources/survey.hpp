@@ -26,6 +26,8 @@ class Survey {
   std::string folder;       // where those that list cases start, if not here
   std::string checkout;     // these two as in ListRequest
   std::string program_name;
+  // In place of backends_for the listings, where other sides must get the same devices.
+  std::optional<std::set<std::string>> shared_backends;
 
   // Both throw Error if nothing is left. `generated` says that kerf wrote the sources.
   std::vector<Listing> cases(const Selection& selection, bool generated = false);

@@ -75,16 +75,20 @@ KERF_PLUGIN(cases) {
   const kerf::Values threads{1 << 18, 1 << 24};
   const kerf::Predicate many_threads = above("threads", 1 << 20);
   cases.add("atomic/counter", setup_counter)
+      .has_shaders()
       .axis("threads", {lanes * lanes})
       .tag("headline", exactly("threads", std::size_t{lanes} * lanes));
   cases.add("atomic/contention", setup_contention)
+      .has_shaders()
       .axis("threads", threads)
       .axis("counters", kerf::geometric_range(1, 1 << 18, 64))
       .tag("large", many_threads);
   cases.add("atomic/local_then_global", setup_local_then_global)
+      .has_shaders()
       .axis("threads", threads)
       .tag("large", many_threads);
   cases.add("atomic/histogram", setup_histogram)
+      .has_shaders()
       .axis("n", {1 << 18, 1 << 26})
       .tag("large", above("n", 1 << 22));
 }

@@ -57,11 +57,13 @@ void setup_fma(kerf::State& state) {
 
 KERF_PLUGIN(cases) {
   cases.add("compute/fma", setup_fma)
+      .has_shaders()
       .axis("type", {"float", "double"})
       .axis("threads", {1 << 13, 1 << 22})
       .tag("large", above("threads", 1 << 16));
   constexpr std::size_t headline_threads = 5 << 16;  // about 88 µs on an H100
   cases.add("compute/fma", setup_fma)
+      .has_shaders()
       .rows({"type", "threads"}, {{"float", headline_threads}})
       .tag("large", above("threads", 1 << 16))
       .tag("headline", exactly("threads", headline_threads));

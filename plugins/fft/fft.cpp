@@ -152,9 +152,13 @@ void setup_tuned(kerf::State& state) {
 }  // namespace
 
 KERF_PLUGIN(cases) {
-  cases.add("fft/pass", setup_pass).axis("n", {1 << 18, 1 << 23}).tag("large", above("n", 1 << 20));
-  cases.add("fft/radix2", setup_radix2).axis("n", {1 << 10, 1 << 16, 1 << 20});
+  cases.add("fft/pass", setup_pass)
+      .has_shaders()
+      .axis("n", {1 << 18, 1 << 23})
+      .tag("large", above("n", 1 << 20));
+  cases.add("fft/radix2", setup_radix2).has_shaders().axis("n", {1 << 10, 1 << 16, 1 << 20});
   cases.add("fft/local", setup_local)
+      .has_shaders()
       .rows({"n", "batch"}, {{256, 1024}, {1024, 256}, {256, 32768}, {1024, 8192}})
       .tag("large", [](const kerf::Params& params) { return points_param(params) > 1 << 20; });
   with_fft_sizes(cases.add("fft/tuned", setup_tuned))

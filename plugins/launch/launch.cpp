@@ -72,8 +72,13 @@ void setup_wait(kerf::State& state) {
 }  // namespace
 
 KERF_PLUGIN(cases) {
-  cases.add("launch/empty", setup_empty).tag("headline");
-  cases.add("launch/kernel_object", setup_kernel_object).axis("made", {"once", "anew"});
-  cases.add("launch/arguments", setup_arguments).axis("scalars", {1, 16});
-  cases.add("launch/wait", setup_wait).axis("after", {"last", "each"}).axis("launches", {32});
+  cases.add("launch/empty", setup_empty).has_shaders().tag("headline");
+  cases.add("launch/kernel_object", setup_kernel_object)
+      .has_shaders()
+      .axis("made", {"once", "anew"});
+  cases.add("launch/arguments", setup_arguments).has_shaders().axis("scalars", {1, 16});
+  cases.add("launch/wait", setup_wait)
+      .has_shaders()
+      .axis("after", {"last", "each"})
+      .axis("launches", {32});
 }

@@ -109,15 +109,17 @@ void setup_download(kerf::State& state) {
 
 KERF_PLUGIN(cases) {
   cases.add("memory/copy", setup_copy)
+      .has_shaders()
       .axis("by", {"kernel", "driver"})
       .axis("bytes", {16 << 20, 256 << 20})
       .tag("large", many_bytes());
-  with_copy_sizes(cases.add("memory/tuned_copy", setup_tuned_copy))
+  with_copy_sizes(cases.add("memory/tuned_copy", setup_tuned_copy).has_shaders())
       .tag("headline", exactly("bytes", 4 << 20))
       .tag("headline", exactly("bytes", 1 << 30));
   cases.add("memory/read", setup_read)
+      .has_shaders()
       .axis("bytes", {16 << 20, std::size_t{2} << 30})
       .tag("large", many_bytes());
-  cases.add("memory/upload", setup_upload).axis("bytes", {16 << 20});
-  cases.add("memory/download", setup_download).axis("bytes", {16 << 20});
+  cases.add("memory/upload", setup_upload).has_shaders().axis("bytes", {16 << 20});
+  cases.add("memory/download", setup_download).has_shaders().axis("bytes", {16 << 20});
 }

@@ -86,11 +86,13 @@ void add_family(const kerf::Cases& cases, const char* name, Method method,
     throw std::invalid_argument("type must be float or int");
   };
   cases.add(name, setup)
+      .has_shaders()
       .axis("op", {"sum", "min", "max"})
       .axis("type", {"float", "int"})
       .axis("n", {1 << 20})
       .tag("large", above("n", 1 << 22));
   cases.add(name, setup)
+      .has_shaders()
       .rows({"op", "type", "n"}, {{"sum", "float", 1 << 26}})
       .tag("large", above("n", 1 << 22));
 }
@@ -101,7 +103,7 @@ KERF_PLUGIN(cases) {
   add_family(cases, "reduce/tree", Method::tree, "reduce_tree");
   add_family(cases, "reduce/grid_stride", Method::grid_stride, "reduce_grid_stride");
   add_family(cases, "reduce/atomic", Method::atomic, "reduce_atomic");
-  with_sum_sizes(cases.add("reduce/tuned_sum", setup_tuned_sum))
+  with_sum_sizes(cases.add("reduce/tuned_sum", setup_tuned_sum).has_shaders())
       .tag("headline", exactly("n", 1 << 20))
       .tag("headline", exactly("n", 1 << 28));
 }

@@ -46,7 +46,7 @@ def is_plain(array: Array) -> bool:
 def is_writable(array: Array) -> bool:
     library = library_of(array)
     if library == "torch":  # one that is expanded has several elements in one place
-        return 0 not in array.stride()
+        return str(array.layout) == "torch.strided" and 0 not in array.stride()
     return library not in (None, "jax") and (library != "numpy" or array.flags.writeable)
 
 
@@ -130,8 +130,9 @@ def assign(array: Array, values: Array) -> None:
         sys.modules["pyopencl"].enqueue_copy(
             array.queue,
             array.base_data,
-            values.data,
+            values.base_data,
             byte_count=array.nbytes,
+            src_offset=values.offset,
             dst_offset=array.offset,
         )
     else:

@@ -102,7 +102,7 @@ class Problem:
         for array, original in zip(arrays_in(arguments), arrays_in(originals), strict=False):
             # A gradient would add up from call to call.
             if _arrays.is_writable(array) and not getattr(array, "requires_grad", False):
-                if array.shape != original.shape:
+                if array is original or array.shape != original.shape:
                     continue
                 if id(array) not in outputs:
                     _arrays.assign(array, original)
@@ -303,8 +303,10 @@ class Candidate:
         originals = problem.draw()
         wanted = list(map(_arrays.copy, problem.wanted(copied(originals))))
         arguments = copied(originals)
-        for half in map(_arrays.second_half, filter(_arrays.is_real, arrays_in(arguments))):
-            if half is not None:
+        shared = set(map(id, arrays_in(originals)))  # in a container that is not copied
+        for array in arrays_in(arguments):
+            is_own = id(array) not in shared and _arrays.is_real(array)
+            if is_own and (half := _arrays.second_half(array)) is not None:
                 _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
         with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
             self._call(arguments)

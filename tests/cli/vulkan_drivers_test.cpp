@@ -86,6 +86,31 @@ TEST_F(VulkanDrivers, ASuiteOfOpenClKernelsHasNoRowsOnVulkanUnlessThatIsAskedFor
               HasSubstr("for OpenCL and CUDA alone"));
 }
 
+TEST_F(VulkanDrivers, APluginWithoutShadersLeavesThemAloneAndTheyAreNoRequiredDeviceForIt) {
+  const Words words{plugin("conformance"), "--filter", "^ok/reset", "--once"};
+  EXPECT_THAT(run(words).column("results", "device"), ElementsAre(HasSubstr("pocl")));
+  for (Words more : {Words(), Words{"--device", "l"}}) {
+    more.insert(more.end(), words.begin(), words.end());
+    more.insert(more.end(), {"--require-device", "lavapipe"});
+    EXPECT_TRUE(refused(run(more), "matches no device"));
+  }
+  EXPECT_EQ(run({"--filter", "^launch/empty", "--once"}).list("results").size(), 2);
+}
+
+TEST_F(VulkanDrivers, AChangeThatBringsItsFirstShaderMustMakeItWork) {
+  write("k.cl", "kernel void k(global int* x) { *x = 1; }");
+  const std::string rest =
+      ", global_work_size: [1], args: [{name: x, type: int*, shape: [1], expect: ";
+  for (const std::string side : {"a", "b"}) {
+    std::filesystem::create_directory(path(side));
+    write(side + "/k.yaml", "{kernel_file: ../k.cl, kernels: [{name: k" + rest + "1}]}]}");
+  }
+  write("b/s.yaml", "{kernel_file: ../k.comp, kernels: [{name: s" + rest + "2}]}]}");
+  const Outcome outcome = execute(quick("ab", {"a", "b"}));
+  EXPECT_EQ(outcome.code, 3) << outcome;
+  EXPECT_EQ(outcome.status("s"), "wrong");
+}
+
 // Label: slow
 TEST_F(VulkanDrivers, TheGatePairsAnEditedShaderWithItsOldBuild) {
   const auto night = [&](int turns) {

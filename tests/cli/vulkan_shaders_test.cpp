@@ -189,6 +189,11 @@ TEST_F(Shaders, WhatTheDeviceLacksIsSkippedAndWhatKerfCannotMakeIsNamed) {
                                   "void main() { x[0] = gl_SMCountNV; }");
   EXPECT_THAT(said(exec({"vendor.comp", "--global", "1"})),
               HasSubstr("has no VK_NV_shader_sm_builtins"));
+  write_shader("atomic.comp",
+               "#extension GL_EXT_shader_atomic_float : require\n" + out +
+                   "shared double sum;\nvoid main() { x[0] = float(atomicAdd(sum, 1)); }");
+  EXPECT_THAT(said(exec({"atomic.comp", "--global", "1"})),
+              HasSubstr("shaderSharedFloat64AtomicAdd"));
   write_shader("large.comp",
                "layout(local_size_x_id = 0) in;\n" + out +
                    "shared float all[gl_WorkGroupSize.x * 1024];\n"

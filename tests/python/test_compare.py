@@ -1,5 +1,6 @@
 """kerf.compare: its table, and that it believes only speed-ups that are right."""
 
+import collections
 import itertools
 import pickle
 import threading
@@ -94,6 +95,17 @@ WRONG = {
 def test_a_function_that_saves_work_is_wrong(kind):
     row = row_of(WRONG[kind](), product, inputs=matrices, outputs=[2])
     assert (row["status"], row["speedup"], row["time_ns"]) == ("wrong", None, None)
+
+
+def test_weights_in_a_container_that_is_not_copied_stay_as_they_are():
+    weights = collections.OrderedDict(w=normal(64, 64))
+    kept = weights["w"].copy()
+
+    def layer(x, state):
+        return x @ state["w"]
+
+    assert row_of(layer, layer, inputs=lambda: (normal(8, 64), weights))["status"] == "ok"
+    assert (weights["w"] == kept).all()
 
 
 def test_inputs_are_new_even_if_the_same_arrays_are_given():

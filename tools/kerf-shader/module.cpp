@@ -32,10 +32,12 @@ class Module::UseFinder final : public OpcodeHandler {
                code == spv::OpCopyMemory || code == spv::OpCooperativeMatrixStoreNV) {
       uses.written.insert(place_of(words[0]));
       if (code == spv::OpCopyMemory) uses.read.insert(place_of(words[1]));
-    } else if ((code >= spv::OpAtomicExchange && code <= spv::OpAtomicXor) ||
-               code == spv::OpAtomicFAddEXT || code == spv::OpAtomicFMinEXT ||
-               code == spv::OpAtomicFMaxEXT) {
+    } else if (code >= spv::OpAtomicExchange && code <= spv::OpAtomicXor) {
       uses.changed_atomically.insert(place_of(words[2]));
+    } else if (code == spv::OpAtomicFAddEXT || code == spv::OpAtomicFMinEXT ||
+               code == spv::OpAtomicFMaxEXT) {
+      note_float_atomic(code == spv::OpAtomicFAddEXT ? "Add" : "MinMax", words[0],
+                        place_of(words[2]));
     } else if (code == spv::OpArrayLength) {
       uses.asked_for_length.insert(place_of(words[2]).variable);
     }
@@ -60,6 +62,17 @@ class Module::UseFinder final : public OpcodeHandler {
   std::optional<std::uint32_t> constant_in(std::uint32_t id) const {
     const auto* constant = module_.maybe_get<spirv_cross::SPIRConstant>(id);
     return constant == nullptr ? std::nullopt : std::optional(constant->scalar());
+  }
+
+  void note_float_atomic(const char* operation, std::uint32_t type, const Uses::Place& place) {
+    const auto* variable = module_.maybe_get<spirv_cross::SPIRVariable>(place.variable);
+    const auto storage = variable == nullptr ? spv::StorageClassStorageBuffer : variable->storage;
+    const char* memory = storage == spv::StorageClassWorkgroup         ? "Shared"
+                         : storage == spv::StorageClassUniformConstant ? "Image"
+                                                                       : "Buffer";
+    uses.changed_atomically.insert(place);
+    uses.float_atomics.insert(
+        fmt::format("shader{}Float{}Atomic{}", memory, module_.get_type(type).width, operation));
   }
 
   // To load an image is not yet to read its pixels.

@@ -19,6 +19,7 @@ struct Uses {
   std::set<Place> written;
   std::set<Place> changed_atomically;
   std::set<std::uint32_t> asked_for_length;
+  std::set<std::string> float_atomics;  // as in Shader
 };
 
 class Module : public spirv_cross::Compiler {

@@ -189,6 +189,7 @@ Shader read_shader(Words words, const ReflectionRequest& request) {
   read_resources(module, uses, shader);
   read_shared_bytes(module, uses, shader);
   read_dimensions(module, uses, shader);
+  shader.float_atomics = uses.float_atomics;
   shader.has_loop = module.has_loop();
   for (const auto each : given.get_declared_capabilities()) shader.capabilities.push_back(each);
   for (const auto& each : given.get_declared_extensions()) shader.extensions.push_back(each);

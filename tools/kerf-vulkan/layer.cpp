@@ -4,6 +4,7 @@
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <shared_mutex>
 
 #include "base/device.hpp"
@@ -77,7 +78,15 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   return code;
 }
 
-// Equal devices are taken in the driver's order, which is that of their slots.
+std::string uuid_of(const LayerInstance& instance, VkPhysicalDevice device) {
+  VkPhysicalDeviceIDProperties identity{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &identity};
+  if (instance.GetPhysicalDeviceProperties2 != nullptr)
+    instance.GetPhysicalDeviceProperties2(device, &properties);
+  return uuid_text(std::to_array(identity.deviceUUID));
+}
+
+// Equal devices that no UUID tells apart are taken in the driver's order.
 std::vector<VkPhysicalDevice> shown_devices(const LayerInstance& instance) {
   auto devices = enumerate(VkPhysicalDevice{}, instance.EnumeratePhysicalDevices, instance.handle);
   const tally::Request request =
@@ -89,6 +98,10 @@ std::vector<VkPhysicalDevice> shown_devices(const LayerInstance& instance) {
     return valid_utf8(trimmed(properties.deviceName)) != request.device;
   });
   if (devices.empty()) return {};
+  const char* card = std::getenv(vulkan_card_variable);
+  for (VkPhysicalDevice each : devices) {
+    if (devices.size() > 1 && card != nullptr && uuid_of(instance, each) == card) return {each};
+  }
   return {devices[std::min<std::size_t>(request.ordinal, devices.size()) - 1]};
 }
 
@@ -117,6 +130,9 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   if (tally::Writer* tally = open_tally()) {
     if (std::ranges::count(shown_devices(instance), physical) == 0)
       tally->note_gap("it has opened another device than the one that it was shown");
+    if (std::ranges::count(std::span(info->ppEnabledExtensionNames, info->enabledExtensionCount),
+                           std::string_view("VK_EXT_shader_object")) > 0)
+      tally->note_gap("it may use shader objects, which kerf cannot tell apart");
     VkPhysicalDeviceProperties properties{};
     instance.GetPhysicalDeviceProperties(physical, &properties);
     device->timer.emplace(*made, *device, *tally,

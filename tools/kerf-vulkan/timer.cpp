@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
+#include <map>
+#include <mutex>
 #include <set>
 
 namespace kerf::vulkan {
@@ -13,6 +15,20 @@ std::uint64_t number_of(const void* handle) { return reinterpret_cast<std::uintp
 
 std::uint64_t hash_of(const void* bytes, std::size_t size) {
   return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+}
+
+// Over all devices of the process, as a program may open one for each of its tests.
+std::size_t position_among_namesakes(const std::string& name, std::span<const std::size_t> groups,
+                                     std::uint64_t hash) {
+  using Hashes = std::vector<std::uint64_t>;
+  static std::mutex mutex;
+  // Never destroyed, as programs call Vulkan during their exit.
+  static auto& all = *new std::map<std::pair<std::string, std::vector<std::size_t>>, Hashes>();
+  const std::scoped_lock lock(mutex);
+  Hashes& hashes = all[{name, {groups.begin(), groups.end()}}];
+  const std::size_t position = std::ranges::find(hashes, hash) - hashes.begin();
+  if (position == hashes.size()) hashes.push_back(hash);
+  return position;
 }
 
 }  // namespace
@@ -69,9 +85,7 @@ void DispatchTimer::set_name(const VkDebugUtilsObjectNameInfoEXT& info) {
 tally::Writer::KernelId DispatchTimer::identify(VkPipeline pipeline,
                                                 std::span<const std::size_t> groups) {
   const Code& code = pipelines_[number_of(pipeline)];
-  auto& hashes = namesakes_[{code.name, {groups.begin(), groups.end()}}];
-  const std::size_t position = std::ranges::find(hashes, code.hash) - hashes.begin();
-  if (position == hashes.size()) hashes.push_back(code.hash);
+  const std::size_t position = position_among_namesakes(code.name, groups, code.hash);
   const std::string name =
       position == 0 ? code.name : code.name + "." + std::to_string(position + 1);
   constexpr std::array<std::size_t, 1> yes{1};
@@ -156,9 +170,7 @@ void DispatchTimer::submit(VkQueue queue, Submitted work) {
     for (const auto& each : recording.all) {
       for (const auto kernel : each->kernels) tally_.count(kernel);
       // Work that may still be under way loses its stamps to this.
-      if (recording.may_overlap) {
-        for (Pending& earlier : pending_) std::erase(earlier.queries, each);
-      }
+      for (Pending& earlier : pending_) std::erase(earlier.queries, each);
       std::erase(queries, each);
       queries.push_back(each);
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <list>
-#include <map>
 #include <memory>
 #include <span>
 #include <unordered_map>
@@ -92,7 +91,6 @@ class DispatchTimer {
   std::vector<Ticks> ticks_;
   std::unordered_map<std::uint64_t, Code> modules_;  // by their handles
   std::unordered_map<std::uint64_t, Code> pipelines_;
-  std::map<std::pair<std::string, std::vector<std::size_t>>, std::vector<std::uint64_t>> namesakes_;
   std::unordered_map<VkCommandPool, std::uint32_t> families_of_pools_;
   std::vector<VkQueryPool> spare_pools_;
   std::unordered_map<VkCommandBuffer, Recording> recordings_;

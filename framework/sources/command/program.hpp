@@ -28,7 +28,8 @@ struct Program {
 
   // If set, this and a path are its last arguments, and what it reports there are its parts.
   std::string report_flag;
-  std::string backend;  // the only one that it uses, if that is known
+  std::string backend;          // the only one that it uses, if that is known
+  std::string working_backend;  // one on which it has launched something and ended well
 };
 
 struct ProgramRun {

@@ -42,6 +42,7 @@ class SharedRuns final : public PartFinder {
     if (const auto& started = run.traced.started;
         started.size() == 1 && !(run.fault && is_broken(run.fault->status)))
       program.backend = *started.begin();
+    if (!run.fault && run.traced.commands > 0) program.working_backend = run.traced.timed_backend;
     if (run.fault) return {.fault = is_broken(run.fault->status) ? run.fault : std::nullopt};
     return {.cases = series.runs.front().cases(), .replace_whole = !run.reported.empty()};
   }
@@ -149,6 +150,13 @@ class SharedRuns final : public PartFinder {
         program.backend.empty() || target.is_host || program.backend == target.device.id.backend
             ? run_program(program, request)
             : ProgramRun{ran_elsewhere({program.backend}, "")};
+    // One that uses Vulkan only to draw may well fail if it is shown another card than its
+    // kernels'.
+    const BackendNames* own = find_backend_names(target.device.id.backend);
+    if (run.fault && series.runs.empty() && run.traced.commands == 0 && own != nullptr &&
+        !compiles_kernels(*own) && !program.working_backend.empty() &&
+        program.working_backend != own->key)
+      run.fault = ran_elsewhere({program.working_backend}, "");
     for (const std::string& file : run.written) {
       if (!tonights_outputs_.contains(file)) continue;
       run.fault.emplace(Status::failed, fmt::format("it writes {} outside its copy",

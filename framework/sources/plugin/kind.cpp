@@ -3,6 +3,7 @@
 
 #include "base/selection.hpp"
 #include "sources/elf_file.hpp"
+#include "worker/device/backends.hpp"
 
 namespace kerf {
 namespace {
@@ -23,11 +24,13 @@ class PluginKind final : public SourceKind {
           fault.status, fault.what(), fault.output,
           "\nnor is it a Google Benchmark executable; for a file of results, see `kerf import`");
     }
+    listing.backends = backends_where(compiles_kernels);
     listing.can_share_worker = can_share_process(listing.path);
     listing.has_user_code = listing.source != built_in_source;
   }
 
   Catalogue describe(Listing& listing, const ListRequest& request) const override {
+    listing.backends = backends_where(compiles_kernels);
     return describe_in_worker(listing, request);
   }
 };

@@ -49,7 +49,7 @@ void add_backends(const std::vector<yaml::Node>& nodes, std::set<std::string>& b
     add_backends(node.items, backends);
     if (node.place.key != "kernel_file") continue;
     backends.merge(backends_where([&](const BackendNames& each) {
-      return is_shader(*each.languages.front()) == is_shader_path(node.scalar);
+      return compiles_kernels(each) != is_shader_path(node.scalar);
     }));
   }
 }

@@ -127,8 +127,9 @@ inline constexpr auto variables =
 bool lacks_render_node(const std::string& library);
 
 // Loaders before 1.3.207 know only the second variable.
-inline void show_only(const Driver& driver, const Device& /*device*/, const Path& scratch,
+inline void show_only(const Driver& driver, const Device& device, const Path& scratch,
                       Environment& environment) {
+  if (!device.card.uuid.empty()) environment[vulkan_card_variable] = device.card.uuid;
   std::ostringstream manifest;
   manifest << R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.4.0", "library_path": )"
            << std::quoted(driver.library) << "}}\n";
@@ -241,6 +242,11 @@ inline constexpr auto backend_names = []() consteval {
 inline const BackendNames* find_backend_names(std::string_view key) {
   const auto* found = std::ranges::find(backend_names, key, &BackendNames::key);
   return found == backend_names.end() ? nullptr : found;
+}
+
+// As opposed to shaders.
+constexpr bool compiles_kernels(const BackendNames& backend) {
+  return !is_shader(*backend.languages.front());
 }
 
 // The keys of those for which `holds` does.

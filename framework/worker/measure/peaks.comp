@@ -22,8 +22,10 @@ layout(binding = 0) readonly buffer Zeros { REAL zeros[]; };
 void main() {
   const REAL factor = zeros[0] + 0.5;
   const REAL term = zeros[1] + 1.0;
+  // Or a compiler could compute the chains once for a whole subgroup.
+  const uint first = 8 + gl_LocalInvocationID.x;
   REAL chains[64];
-  [[unroll]] for (int at = 0; at < 64; ++at) chains[at] = zeros[8 + at];
+  [[unroll]] for (int at = 0; at < 64; ++at) chains[at] = zeros[first + at];
   for (int step = 0; step < STEPS; ++step) {
     [[unroll]] for (int at = 0; at < 64; ++at) chains[at] = fma(chains[at], factor, term);
   }

@@ -38,7 +38,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShaderConstant, id, bytes, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupSide, size, is_free, id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shader, spirv, assembly, entry, bindings, push_constants,
                                    constants, group, takes_local_bytes, shared_bytes, capabilities,
-                                   extensions, dimensions, most_dimensions, has_loop, compile_ns)
+                                   extensions, float_atomics, dimensions, most_dimensions, has_loop,
+                                   compile_ns)
 
 inline std::string as_message(const nlohmann::json& value) {
   std::string bytes;

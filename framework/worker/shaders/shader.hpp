@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -81,8 +82,9 @@ struct Shader {
   std::uint64_t shared_bytes = 0;
   std::vector<std::uint32_t> capabilities;  // as SPIR-V numbers them
   std::vector<std::string> extensions;
-  std::uint32_t dimensions = 1;       // in which it is seen to ask for its position
-  std::uint32_t most_dimensions = 1;  // in which it may
+  std::set<std::string> float_atomics;  // the features for them, which depend on the kind of memory
+  std::uint32_t dimensions = 1;         // in which it is seen to ask for its position
+  std::uint32_t most_dimensions = 1;    // in which it may
   bool has_loop = false;
   double compile_ns = 0;  // of GLSL, when no cache had it
 };

@@ -86,6 +86,9 @@ class Family {
                                          hold(std::move(applies))));
   }
 
+  // Says that its kernels have a source in GLSL or SPIR-V. Only then does it run on Vulkan unasked.
+  Family has_shaders() const { return tag("shaders"); }
+
   // Names an axis that changes how the work is done and not the work, so that kerf tells which of
   // its values is the fastest.
   Family tune(const std::string& axis_name) const { return tag("tune:" + axis_name); }

@@ -45,7 +45,7 @@ void join_block(std::span<const Declared> members, std::span<const std::size_t> 
     }
     operand.viewed = positions[0];
     operand.offset = offset;
-    operand.block_bytes = bytes;
+    operand.block_bytes = std::max(operand.block_bytes, bytes);
   }
 }
 

@@ -111,9 +111,11 @@ Scratch Batch::scratch(std::uint64_t bytes, Context::Side side) {
   Arena& arena = arenas_.at(static_cast<std::size_t>(side));
   if (arena.used + bytes > arena.buffer.bytes) {
     keep(arena.buffer.handle);
-    // With room for all that this batch has needed, so that the next one allocates nothing.
-    arena = {
-        context_->make_buffer(std::max(arena.used + bytes, 2 * arena.used) + least_bytes, side)};
+    // It doubles, so that later batches soon allocate nothing, but not beyond what any driver
+    // gives.
+    constexpr std::uint64_t most_spare_bytes = std::uint64_t{1} << 30;
+    const std::uint64_t doubled = std::clamp(2 * arena.buffer.bytes, least_bytes, most_spare_bytes);
+    arena = {context_->make_buffer(std::max(bytes, doubled), side)};
   }
   const std::uint64_t offset = arena.used;
   arena.used += (bytes + widest_alignment - 1) / widest_alignment * widest_alignment;

@@ -58,6 +58,7 @@ VkDescriptorBufferInfo Dispatcher::bind_values(const ShaderBinding& binding, Arg
 VkDescriptorImageInfo Dispatcher::bind_image(const ShaderBinding& binding, Arguments& arguments) {
   using enum ShaderBinding::Kind;
   VkDescriptorImageInfo info{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+  bool can_filter = true;
   if (binding.kind != sampler) {
     const Image& image = static_cast<ImageMemory*>(arguments.take_handle().address.memory)->image;
     const std::string format = format_name(image.layout);
@@ -71,11 +72,21 @@ VkDescriptorImageInfo Dispatcher::bind_image(const ShaderBinding& binding, Argum
     if (binding.kind == storage_image &&
         (image.features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) == 0)
       throw CaseError(Status::skipped, "this device has no storage image of {}", format);
+    const bool has_integers =
+        image.layout.type >= ChannelType::int8 && image.layout.type <= ChannelType::uint32;
+    const char kind = !has_integers ? 'f' : image.layout.type >= ChannelType::uint8 ? 'u' : 'i';
+    if (binding.format.empty() && kind != binding.members[0].fields[0].kind) {
+      throw CaseError(Status::failed, "{}: takes another kind of number than an image of {} gives",
+                      arguments.last_name(), format);
+    }
+    can_filter = (image.features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
     batch_.keep(image.view);
     info.imageView = image.view.get();
   }
   if (binding.kind == sampler || binding.kind == image_with_sampler) {
     const SamplerMode& mode = arguments.take_handle().sampler;
+    if (mode.linear && !can_filter)
+      throw CaseError(Status::skipped, "this device has no linear filter for that format");
     Shared<VkSampler>& made = samplers_[mode];
     if (!made) made = context_.make_sampler(mode);
     info.sampler = made.get();

@@ -3,6 +3,7 @@
 
 #include "base/system/library.hpp"
 #include "worker/device/backends.hpp"
+#include "worker/device/cuda/driver.hpp"
 #include "worker/device/vulkan/program.hpp"
 
 namespace kerf::vulkan {
@@ -46,6 +47,12 @@ std::shared_ptr<const Instance> create_instance(const std::string& library) {
           }};
 }
 
+// A job may be given its card by this variable alone, which NVIDIA's Vulkan does not heed.
+bool is_hidden(const Device& device) {
+  return device.id.driver_family == nvidia_family &&
+         std::getenv("CUDA_VISIBLE_DEVICES") != nullptr && !cuda::memory_of(device.card);
+}
+
 class VulkanDriver final : public LoadedDriver {
  public:
   explicit VulkanDriver(const std::shared_ptr<const Instance>& instance) {
@@ -54,7 +61,7 @@ class VulkanDriver final : public LoadedDriver {
          enumerate(VkPhysicalDevice{}, instance->call.EnumeratePhysicalDevices, instance->handle)) {
       const auto physical = std::make_shared<const PhysicalDevice>(instance, handle);
       if (physical->why_unusable().empty()) {
-        listed_.push_back({physical, physical->describe()});
+        if (!is_hidden(physical->describe())) listed_.push_back({physical, physical->describe()});
       } else {
         why_unusable_ = physical->why_unusable();
       }

@@ -47,6 +47,28 @@ constexpr auto wanted_extensions = std::to_array<Extension>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR},
      {"VK_KHR_portability_subset"}});
 
+struct AtomicFeature {
+  std::string_view name;
+  VkStructureType type;
+  std::size_t flag;
+};
+
+constexpr auto atomic_features =
+    std::to_array<AtomicFeature>({{"shaderBufferFloat32AtomicAdd", float_atomics, 1},
+                                  {"shaderBufferFloat64AtomicAdd", float_atomics, 3},
+                                  {"shaderSharedFloat32AtomicAdd", float_atomics, 5},
+                                  {"shaderSharedFloat64AtomicAdd", float_atomics, 7},
+                                  {"shaderImageFloat32AtomicAdd", float_atomics, 9},
+                                  {"shaderBufferFloat16AtomicAdd", more_float_atomics, 1},
+                                  {"shaderBufferFloat16AtomicMinMax", more_float_atomics, 2},
+                                  {"shaderBufferFloat32AtomicMinMax", more_float_atomics, 3},
+                                  {"shaderBufferFloat64AtomicMinMax", more_float_atomics, 4},
+                                  {"shaderSharedFloat16AtomicAdd", more_float_atomics, 6},
+                                  {"shaderSharedFloat16AtomicMinMax", more_float_atomics, 7},
+                                  {"shaderSharedFloat32AtomicMinMax", more_float_atomics, 8},
+                                  {"shaderSharedFloat64AtomicMinMax", more_float_atomics, 9},
+                                  {"shaderImageFloat32AtomicMinMax", more_float_atomics, 10}});
+
 // Those that Vulkan 1.3 has without an extension.
 constexpr std::string_view core_spirv =
     "SPV_KHR_variable_pointers SPV_KHR_16bit_storage SPV_KHR_8bit_storage SPV_KHR_float_controls "
@@ -136,14 +158,8 @@ std::string PhysicalDevice::missing_for(std::uint32_t capability) const {
       {5346, {"vulkanMemoryModelDeviceScope", features_12_.vulkanMemoryModelDeviceScope}},
       {5347, {"bufferDeviceAddress", features_12_.bufferDeviceAddress}},
       {5357, {"cooperativeMatrix of NVIDIA's", has_feature(nv_matrix, 0)}},
-      {5612, {"shaderBufferFloat32AtomicMinMax", has_feature(more_float_atomics, 3)}},
-      {5613, {"shaderBufferFloat64AtomicMinMax", has_feature(more_float_atomics, 4)}},
-      {5616, {"shaderBufferFloat16AtomicMinMax", has_feature(more_float_atomics, 2)}},
       {6019, {"shaderIntegerDotProduct", features_13_.shaderIntegerDotProduct}},
-      {6022, {"cooperativeMatrix", has_feature(khr_matrix, 0)}},
-      {6033, {"shaderBufferFloat32AtomicAdd", has_feature(float_atomics, 1)}},
-      {6034, {"shaderBufferFloat64AtomicAdd", has_feature(float_atomics, 3)}},
-      {6095, {"shaderBufferFloat16AtomicAdd", has_feature(more_float_atomics, 1)}}};
+      {6022, {"cooperativeMatrix", has_feature(khr_matrix, 0)}}};
   const auto found = needs.find(capability);
   return found == needs.end() || found->second.second != VK_FALSE ? "" : found->second.first;
 }
@@ -154,6 +170,10 @@ void PhysicalDevice::check_features(const Shader& shader) const {
   };
   for (const std::uint32_t capability : shader.capabilities) {
     if (const std::string missing = missing_for(capability); !missing.empty()) lack(missing);
+  }
+  for (const std::string& name : shader.float_atomics) {
+    const auto* found = std::ranges::find(atomic_features, name, &AtomicFeature::name);
+    if (found == atomic_features.end() || !has_feature(found->type, found->flag)) lack(name);
   }
   constexpr std::size_t minor_version_byte = 5;
   if (shader.spirv.at(minor_version_byte) > 5 &&

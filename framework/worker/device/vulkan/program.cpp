@@ -99,7 +99,6 @@ Resources resources_in(const std::map<std::string, std::uint64_t>& statistics) {
     if (name == "spilled vgprs") found.spill_bytes = sizeof(std::uint32_t) * count;
     // NVIDIA's driver leaves other bits above this count.
     if (name == "local memory size") found.private_bytes = count & UINT32_MAX;
-    if (name == "scratch memory size" || name == "scratch size") found.private_bytes = count;
   }
   return found;
 }
