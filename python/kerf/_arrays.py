@@ -120,7 +120,8 @@ def widen(array: Array) -> Array:
     if library == "torch":
         made = array.detach().to(getattr(sys.modules["torch"], wider))
         return made.requires_grad_(array.requires_grad)
-    return array.astype(wider)
+    with np.errstate(all="ignore"):  # an output may hold anything before it is written
+        return array.astype(wider)
 
 
 def assign(array: Array, values: Array) -> None:

@@ -35,8 +35,16 @@ def test_the_wheel_needs_only_the_c_and_cpp_runtimes():
 def test_each_library_in_the_wheel_comes_with_its_licence():
     files = [str(file) for file in importlib.metadata.files("kerf-bench")]
     notices = [file for file in files if re.search("/licenses/.*/copyright", file)]
-    assert len(notices) == sum(file.startswith("kerf_bench.libs/") for file in files)
+    static = 3  # glslang, SPIRV-Tools and SPIRV-Cross, in kerf-shader
+    assert len(notices) == static + sum(file.startswith("kerf_bench.libs/") for file in files)
     assert any(file.endswith("/Apache-2.0") for file in files)
+
+
+def test_the_package_times_a_shader(project, examples):
+    project.variables["VK_DRIVER_FILES"] = "/usr/share/vulkan/icd.d"
+    suite = examples / "shaders" / "saxpy.yaml"
+    results = project.run(suite, "--param", "n=4096", "--device", "lavapipe")
+    assert [each["verified"] for each in results.values()] == [True, True]
 
 
 def test_a_plugin_builds_against_the_packages_headers(project, examples):
