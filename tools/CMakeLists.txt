@@ -38,6 +38,8 @@ if(KERF_VULKAN)
   target_link_libraries(kerf-shader PRIVATE kerf_system nlohmann_json::nlohmann_json glslang::glslang
                         glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt
                         spirv-cross-core)
+  # glslang is built without the type information that this check reads.
+  target_compile_options(kerf-shader PRIVATE $<$<BOOL:${KERF_SANITIZE}>:-fno-sanitize=vptr>)
   set_target_properties(kerf-shader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KERF_BIN_DIR})
   kerf_optimise(-Og kerf-shader)
   kerf_optimise(-O1 kerf-vulkan)
