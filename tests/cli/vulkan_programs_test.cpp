@@ -39,14 +39,28 @@ TEST_F(VulkanPrograms, APipelineHasItsDebugNameOrElseANumberAmongItsNamesakes) {
   const std::string shaders = " put1.spv 8 1 put2.spv 8 1 put1.spv 8 1 put2.spv 4 1";
   const Outcome plain = run({"--command", "./dispatcher fence" + shaders});
   EXPECT_THAT(plain.column("results", "case"),
-              UnorderedElementsAre("dispatcher", "dispatcher", "dispatcher/main/groups:8",
-                                   "dispatcher/main.2/groups:8", "dispatcher/main/groups:4"));
+              UnorderedElementsAre("dispatcher", "dispatcher", "dispatcher/main.1of2/groups:8",
+                                   "dispatcher/main.2of2/groups:8", "dispatcher/main/groups:4"));
   EXPECT_THAT(plain.message("dispatcher"), HasSubstr("runs elsewhere, on Vulkan"));
-  EXPECT_EQ(metrics_of(plain.result("dispatcher/main/groups:8")).at("calls"), 2);
+  EXPECT_EQ(metrics_of(plain.result("dispatcher/main.1of2/groups:8")).at("calls"), 2);
   EXPECT_THAT(run({"--command", "./dispatcher named" + shaders, "--backend", "vulkan"})
                   .column("results", "case"),
               UnorderedElementsAre("dispatcher", "dispatcher/put1/groups:8",
                                    "dispatcher/put2/groups:8", "dispatcher/put2/groups:4"));
+}
+
+TEST_F(VulkanPrograms, ANewShaderTakesNoOthersHistoryAndAnEditedOneKeepsItsOwn) {
+  write_spirv("other.spv",
+              "layout(binding = 0) buffer Out { uint x[]; };\nvoid main() { x[0] = 3; }");
+  const auto cases = [&](const std::string& shaders) {
+    return run({"--command", "./dispatcher fence " + shaders, "--backend", "vulkan"})
+        .column("results", "case");
+  };
+  const auto before = cases("put1.spv 8 1 put2.spv 8 1");
+  EXPECT_THAT(cases("put1.spv 8 1 other.spv 8 1"), testing::UnorderedElementsAreArray(before));
+  const auto after = cases("other.spv 8 1 put1.spv 8 1 put2.spv 8 1");
+  EXPECT_EQ(after.size(), 4);
+  EXPECT_THAT(after, testing::Contains(testing::AnyOfArray(before)).Times(1)) << "the whole";
 }
 
 TEST_F(VulkanPrograms, AKernelsTimeLiesWithinTheProgramsOwnStamps) {

@@ -18,8 +18,8 @@ std::uint64_t hash_of(const void* bytes, std::size_t size) {
 }
 
 // Over all devices of the process, as a program may open one for each of its tests.
-std::size_t position_among_namesakes(const std::string& name, std::span<const std::size_t> groups,
-                                     std::uint64_t hash) {
+std::uint32_t position_among_namesakes(const std::string& name, std::span<const std::size_t> groups,
+                                       std::uint64_t hash) {
   using Hashes = std::vector<std::uint64_t>;
   static std::mutex mutex;
   // Never destroyed, as programs call Vulkan during their exit.
@@ -28,7 +28,7 @@ std::size_t position_among_namesakes(const std::string& name, std::span<const st
   Hashes& hashes = all[{name, {groups.begin(), groups.end()}}];
   const std::size_t position = std::ranges::find(hashes, hash) - hashes.begin();
   if (position == hashes.size()) hashes.push_back(hash);
-  return position;
+  return static_cast<std::uint32_t>(position);
 }
 
 }  // namespace
@@ -85,12 +85,11 @@ void DispatchTimer::set_name(const VkDebugUtilsObjectNameInfoEXT& info) {
 tally::Writer::KernelId DispatchTimer::identify(VkPipeline pipeline,
                                                 std::span<const std::size_t> groups) {
   const Code& code = pipelines_[number_of(pipeline)];
-  const std::size_t position = position_among_namesakes(code.name, groups, code.hash);
-  const std::string name =
-      position == 0 ? code.name : code.name + "." + std::to_string(position + 1);
   constexpr std::array<std::size_t, 1> yes{1};
-  return tally_.identify(name, groups.empty() ? tally::Writer::Grid{"indirect", yes}
-                                              : tally::Writer::Grid{"groups", groups});
+  const auto grid =
+      groups.empty() ? tally::Writer::Grid{"indirect", yes} : tally::Writer::Grid{"groups", groups};
+  return tally_.identify(code.name, grid, {},
+                         position_among_namesakes(code.name, groups, code.hash));
 }
 
 void DispatchTimer::remove_pool(VkCommandPool pool) {

@@ -25,6 +25,7 @@ struct Text {
 struct KernelEntry {
   Text<160> name;
   Text<96> grid;
+  std::uint32_t namesake;
   Dispatch dispatch;
   std::uint64_t calls;
 };

@@ -33,16 +33,35 @@ std::vector<double> quantiles_of(std::vector<Bin> bins) {
   return quantiles;
 }
 
+using NameAndGrid = std::pair<std::string, std::string>;
+
+// A namesake that comes or goes moves the others' numbers. With their count in each name, they are
+// then new cases, and none is held against another's times.
+std::vector<NameAndGrid> names_of(std::span<const KernelEntry> entries) {
+  std::vector<NameAndGrid> names;
+  std::map<NameAndGrid, std::uint64_t> counts;
+  for (const KernelEntry& entry : entries) {
+    auto& count =
+        counts[names.emplace_back(valid_utf8(entry.name.get()), valid_utf8(entry.grid.get()))];
+    count = std::max<std::uint64_t>(count, entry.namesake + 1UL);
+  }
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (const std::uint64_t count = counts[names[at]]; count > 1)
+      names[at].first += fmt::format(".{}of{}", entries[at].namesake + 1UL, count);
+  }
+  return names;
+}
+
 // The program could have written anything here, so no count or position is trusted.
 std::vector<KernelTotals> kernels_in(const Shared& shared) {
   const std::size_t count = std::min<std::size_t>(shared.kernel_count + 1UL, shared.kernels.size());
   std::vector<KernelTotals> kernels;
-  std::map<std::pair<std::string, std::string>, std::size_t> by_name;
+  const std::vector<NameAndGrid> names = names_of(std::span(shared.kernels).first(count));
+  std::map<NameAndGrid, std::size_t> by_name;
   std::vector<std::size_t> positions(count);
   for (std::size_t id = 1; id < count; ++id) {
     const KernelEntry& entry = shared.kernels.at(id);
-    const auto [found, fresh] = by_name.try_emplace(
-        {valid_utf8(entry.name.get()), valid_utf8(entry.grid.get())}, kernels.size());
+    const auto [found, fresh] = by_name.try_emplace(names[id], kernels.size());
     if (fresh) kernels.push_back({found->first.first, found->first.second, entry.dispatch});
     kernels[positions[id] = found->second].calls += entry.calls;
   }

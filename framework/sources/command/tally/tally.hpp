@@ -81,7 +81,9 @@ class Writer {
     const char* local_word;
     std::span<const std::size_t> local;
   };
-  KernelId identify(std::string_view name, const Grid& grid, const Dispatch& dispatch = {});
+  // `namesake` numbers from 0 the different kernels that have this name and grid.
+  KernelId identify(std::string_view name, const Grid& grid, const Dispatch& dispatch = {},
+                    std::uint32_t namesake = 0);
 
   void count(KernelId kernel);
   void add_time(KernelId kernel, Stamps stamps);  // zeros are not added

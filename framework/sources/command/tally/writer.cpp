@@ -84,10 +84,10 @@ Writer* Writer::open(std::string_view backend) noexcept {
   return new (std::nothrow) Writer(*shared);
 }
 
-Writer::KernelId Writer::identify(std::string_view name, const Grid& grid,
-                                  const Dispatch& dispatch) {
+Writer::KernelId Writer::identify(std::string_view name, const Grid& grid, const Dispatch& dispatch,
+                                  std::uint32_t namesake) {
   const Lock lock(shared_);
-  key_.assign(name);
+  key_.assign(reinterpret_cast<const char*>(&namesake), sizeof namesake).append(name);
   for (const auto sizes : {grid.outer, grid.local})
     key_.append(1, '\0').append(reinterpret_cast<const char*>(sizes.data()), sizes.size_bytes());
   if (const auto known = kernels_.find(key_); known != kernels_.end()) return known->second;
@@ -95,6 +95,7 @@ Writer::KernelId Writer::identify(std::string_view name, const Grid& grid,
   KernelEntry& entry = shared_.kernels.at(shared_.kernel_count + 1);
   entry.name.set(readable_name(name));
   entry.grid.set(grid_text(grid));
+  entry.namesake = namesake;
   entry.dispatch = dispatch;
   return kernels_[key_] = ++shared_.kernel_count;
 }
