@@ -208,6 +208,58 @@ TEST_F(Shaders, WhatTheDeviceLacksIsSkippedAndWhatKerfCannotMakeIsNamed) {
   EXPECT_TRUE(refused(exec({"list.comp"}), "array of descriptors"));
 }
 
+// The assembler may not know these instructions, and takes their numbers.
+TEST_F(Shaders, CooperativeMatricesAreReadThoughTheLibrariesAreOlder) {
+  write("matrix.txt", R"(
+    OpCapability Shader
+    OpCapability !6022
+    OpExtension "SPV_KHR_cooperative_matrix"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" %from %to
+    OpExecutionMode %main LocalSize 8 1 1
+    OpDecorate %floats ArrayStride 4
+    OpDecorate %block Block
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %from DescriptorSet 0
+    OpDecorate %from Binding 0
+    OpDecorate %to DescriptorSet 0
+    OpDecorate %to Binding 1
+    %void = OpTypeVoid
+    %function = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %uint = OpTypeInt 32 0
+    %zero = OpConstant %uint 0
+    %accumulator = OpConstant %uint 2
+    %subgroup = OpConstant %uint 3
+    %side = OpConstant %uint 8
+    %floats = OpTypeRuntimeArray %float
+    %block = OpTypeStruct %floats
+    !0x71168 %matrix %float %subgroup %side %side %accumulator
+    %block_pointer = OpTypePointer StorageBuffer %block
+    %pointer = OpTypePointer StorageBuffer %float
+    %from = OpVariable %block_pointer StorageBuffer
+    %to = OpVariable %block_pointer StorageBuffer
+    %main = OpFunction %void None %function
+    %start = OpLabel
+    %first = OpAccessChain %pointer %from %zero %zero
+    %second = OpAccessChain %pointer %to %zero %zero
+    !0x61169 %matrix %tile %first %zero %side
+    !0x5116A %second %tile %zero %side
+    OpReturn
+    OpFunctionEnd)");
+  ASSERT_EQ(
+      execute({"spirv-as", "--target-env", "vulkan1.2", "matrix.txt", "-o", "matrix.spv"}).code, 0);
+  const Outcome suite =
+      kerf({"exec", "matrix.spv", "--global", "8", "--shape", "64", "--emit-suite", "-"});
+  EXPECT_THAT(suite.out,
+              AllOf(HasSubstr("binding0, type: float*, shape: [64], value: {method: random}"),
+                    HasSubstr("binding1, type: float*, shape: [64], reset: auto")))
+      << suite;
+
+  write_shader("newer.comp", "#extension GL_KHR_not_yet_known : require\nvoid main() {}");
+  EXPECT_TRUE(refused(exec({"newer.comp"}), "the SPIR-V that a newer compiler makes"));
+}
+
 // Label: slow
 TEST_F(Shaders, TheTunerNeverChoosesAConstantThatGivesAnotherResult) {
   write_shader("k.comp", R"(

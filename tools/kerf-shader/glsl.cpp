@@ -66,8 +66,15 @@ Shader compile(const GlslRequest& request) {
   const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   const TBuiltInResource limits = without_group_limits();
   GivenFiles files(request);
-  if (!stage.parse(&limits, usual_version, false, rules, files))
-    throw Error("the shader does not compile:\n{}", stage.getInfoLog());
+  if (!stage.parse(&limits, usual_version, false, rules, files)) {
+    const std::string_view log = stage.getInfoLog();
+    if (log.find("extension not supported") == std::string_view::npos)
+      throw Error("the shader does not compile:\n{}", log);
+    throw Error(
+        "the shader needs more than kerf's glslang {}.{} knows; give kerf the SPIR-V that a newer "
+        "compiler makes of it:\n{}",
+        GetVersion().major, GetVersion().minor, log);
+  }
   TProgram program;
   program.addShader(&stage);
   if (!program.link(rules)) throw Error("the shader does not link:\n{}", program.getInfoLog());

@@ -25,11 +25,10 @@ class Module::UseFinder final : public OpcodeHandler {
     } else if (code == spv::OpVectorShuffle && places_.contains(words[2])) {
       for (const std::uint32_t component : words.subspan(4))
         uses.read.insert({place_of(words[2]).variable, component});
-    } else if (code == spv::OpImageRead || code == spv::OpAtomicLoad ||
-               code == spv::OpCooperativeMatrixLoadNV) {
+    } else if (code == spv::OpImageRead || code == spv::OpAtomicLoad) {
       uses.read.insert(place_of(words[2]));
     } else if (code == spv::OpStore || code == spv::OpImageWrite || code == spv::OpAtomicStore ||
-               code == spv::OpCopyMemory || code == spv::OpCooperativeMatrixStoreNV) {
+               code == spv::OpCopyMemory) {
       uses.written.insert(place_of(words[0]));
       if (code == spv::OpCopyMemory) uses.read.insert(place_of(words[1]));
     } else if (code >= spv::OpAtomicExchange && code <= spv::OpAtomicXor) {
@@ -104,7 +103,6 @@ Uses Module::find_uses() const {
 
 // SPIRV-Cross keeps only the last.
 std::vector<std::string> Module::names_of(std::uint32_t id) const {
-  constexpr std::size_t header_words = 5;
   std::vector<std::string> names;
   for (std::size_t at = header_words; at < ir.spirv.size();
        at += ir.spirv[at] >> spv::WordCountShift) {

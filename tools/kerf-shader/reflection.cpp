@@ -172,7 +172,8 @@ void read_dimensions(const Module& module, const Uses& uses, Shader& shader) {
 }
 
 Shader read_shader(Words words, const ReflectionRequest& request) {
-  const Module given(words, request.kernel);
+  const PlainModule plain = without_matrices(words);
+  const Module given(plain.words, request.kernel);
   Constants constants;
   for (const std::string& text : request.constants) {
     const ShaderConstant constant = read_constant(given, text);
@@ -184,14 +185,14 @@ Shader read_shader(Words words, const ReflectionRequest& request) {
     shader.takes_local_bytes |=
         std::ranges::count(given.names_of(each.id), local_bytes_constant) > 0;
 
-  const Module module(specialised(words, constants), request.kernel);
+  const Module module(specialised(plain.words, constants), request.kernel);
   const Uses uses = module.find_uses();
   read_resources(module, uses, shader);
   read_shared_bytes(module, uses, shader);
   read_dimensions(module, uses, shader);
   shader.float_atomics = uses.float_atomics;
   shader.has_loop = module.has_loop();
-  for (const auto each : given.get_declared_capabilities()) shader.capabilities.push_back(each);
+  shader.capabilities = plain.capabilities;
   for (const auto& each : given.get_declared_extensions()) shader.extensions.push_back(each);
 
   if (request.optimises) {

@@ -70,6 +70,8 @@ struct GroupSide {
 // A constant of this name is set to the size of a call's local memory.
 inline constexpr const char* local_bytes_constant = "local_bytes";
 
+inline constexpr std::uint32_t khr_matrix_capability = 6022;
+
 struct Shader {
   std::string spirv;
   std::string assembly;

@@ -159,7 +159,7 @@ std::string PhysicalDevice::missing_for(std::uint32_t capability) const {
       {5347, {"bufferDeviceAddress", features_12_.bufferDeviceAddress}},
       {5357, {"cooperativeMatrix of NVIDIA's", has_feature(nv_matrix, 0)}},
       {6019, {"shaderIntegerDotProduct", features_13_.shaderIntegerDotProduct}},
-      {6022, {"cooperativeMatrix", has_feature(khr_matrix, 0)}}};
+      {khr_matrix_capability, {"cooperativeMatrix", has_feature(khr_matrix, 0)}}};
   const auto found = needs.find(capability);
   return found == needs.end() || found->second.second != VK_FALSE ? "" : found->second.first;
 }
@@ -192,6 +192,19 @@ void PhysicalDevice::check_features(const Shader& shader) const {
     }
     if (!has_extension(found->name)) lack(found->name);
   }
+}
+
+VkPipelineShaderStageCreateFlags PhysicalDevice::stage_flags(const Shader& shader,
+                                                             std::size_t width) const {
+  if (std::ranges::count(shader.capabilities, khr_matrix_capability) == 0) return 0;
+  if (width % properties_11_.subgroupSize != 0) {
+    throw CaseError(Status::skipped,
+                    "cooperative matrices need a local size that is a multiple of this device's "
+                    "subgroup of {}, not {}",
+                    properties_11_.subgroupSize, width);
+  }
+  if (features_13_.computeFullSubgroups == VK_FALSE) return 0;
+  return VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 }
 
 }  // namespace kerf::vulkan

@@ -39,6 +39,9 @@ class PhysicalDevice {
   // Throws `skipped` if the shader declares what this device lacks.
   void check_features(const Shader& shader) const;
 
+  // Throws `skipped` if the shader needs full subgroups, which a group of that width cannot have.
+  VkPipelineShaderStageCreateFlags stage_flags(const Shader& shader, std::size_t width) const;
+
   bool has_extension(const std::string& name) const { return extensions_.contains(name); }
   const VkPhysicalDeviceLimits& limits() const { return properties_.properties.limits; }
 

@@ -228,6 +228,7 @@ BuiltShader::Variant BuiltShader::make_variant(const Group& group,
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .flags = context_->physical->stage_flags(exact, group[0]),
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
                 .pName = exact.entry.c_str(),
