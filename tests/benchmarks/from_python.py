@@ -4,6 +4,7 @@
 loading   what `import kerf` takes beyond NumPy
 plugin    one kernel through kerf.time and through a C++ plugin; needs PyOpenCL, and PoCL alone
 profiler  kerf.time beside torch.profiler; needs a GPU, PyTorch, CuPy, Triton and numba
+cold      the same with the cache emptied before each call
 cases     `kerf run` on twelve PyTorch cases; needs a GPU
 """
 
@@ -52,33 +53,41 @@ print(kerf.time(run, reset=lambda: count.fill(0)).device_ns)"""
     report("kerf.time over the plugin, in turns", f"{middle:.3f} (quartiles {low:.3f}, {high:.3f})")
 
 
-def by_torch_profiler(run: Callable[[], object]) -> float:
+def by_torch_profiler(run: Callable[[], object], is_cold: bool) -> float:
     """The median over calls that are waited for one by one, as kerf's are."""
     import torch
 
     calls = 50
+    larger_than_cache = torch.empty(1 << 26, device="cuda")
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         for _ in range(calls):
+            if is_cold:
+                larger_than_cache.fill_(1)
+                torch.cuda.synchronize()
             run()
             torch.cuda.synchronize()
-    events = profile.profiler.kineto_results.events()
+    events = sorted(profile.profiler.kineto_results.events(), key=lambda each: each.start_ns())
     times = [each.duration_ns() for each in events if each.device_type().name == "CUDA"]
-    return float(numpy.median(numpy.reshape(times, (calls, -1)).sum(axis=1)))
+    return float(numpy.median(numpy.reshape(times, (calls, -1))[:, int(is_cold) :].sum(axis=1)))
 
 
-def profiler(_build: Kerf) -> None:
+def profiler(_build: Kerf, is_cold: bool = False) -> None:
     from gpu_libraries import LIBRARIES
 
     for library, kernels in LIBRARIES.items():
         for name, run in kernels():
             run()
             start = time.monotonic()
-            ours = kerf.time(run)
+            ours = kerf.time(run, cache="cold" if is_cold else "warm")
             seconds = time.monotonic() - start
-            theirs = by_torch_profiler(run)
+            theirs = by_torch_profiler(run, is_cold)
             both = f"{ours.time_ns / 1e3:.2f} us, {theirs / 1e3:.2f} us"
             rest = f"{ours.time_ns / theirs - 1:+.1%}; {ours.clock}; took {seconds:.3f} s"
             report(f"{library} {name}: kerf, torch.profiler", f"{both}; {rest} {ours.warnings}")
+
+
+def cold(build: Kerf) -> None:
+    profiler(build, is_cold=True)
 
 
 def cases(build: Kerf) -> None:
@@ -91,7 +100,9 @@ def cases(build: Kerf) -> None:
             report(f"{sound} PyTorch cases ok and verified", f"{time.monotonic() - start:.1f} s")
 
 
-CHECKS = {check.__name__: check for check in (loading, plugin, profiler, cases)}
+CHECKS: dict[str, Callable[[Kerf], None]] = {
+    check.__name__: check for check in (loading, plugin, profiler, cold, cases)
+}
 
 
 def main() -> None:
