@@ -11,19 +11,12 @@
 #include "base/comparison.hpp"
 #include "base/quantity.hpp"
 #include "base/spelling.hpp"
+#include "verdict/gate/sides.hpp"
 
 namespace kerf {
 namespace {
 
 std::string times_cell(double factor) { return format_number(factor) + "×"; }
-
-std::optional<Speedup> speedup_over(const Result& base, const Result& result, Clock clock) {
-  std::vector<double> log_ratios;
-  for (const Times& each : ratios_between(base, result)) {
-    if (const auto ratio = time_on(clock, each)) log_ratios.push_back(std::log(*ratio));
-  }
-  return &base == &result ? Speedup{1} : speedup_of(log_ratios);
-}
 
 SpeedupRow row_among(const Result& result, std::span<const Result* const> rivals) {
   SpeedupRow row{.problem = without_function(result.definition).name,
@@ -34,19 +27,19 @@ SpeedupRow row_among(const Result& result, std::span<const Result* const> rivals
   const auto is_on_wall = [](const Result* each) {
     return each->status == Status::ok && each->clock == Clock::wall;
   };
-  const Clock clock = std::ranges::any_of(rivals, is_on_wall) ? Clock::wall : result.clock;
+  Clock clock = std::ranges::any_of(rivals, is_on_wall) ? Clock::wall : result.clock;
+  const auto baseline = result.context.find(baseline_key);
+  for (const Result* base : rivals) {
+    if (baseline != result.context.end() && function_of(base->definition) == baseline->second)
+      row.speedup = speedup_between({base, &result, ratios_between(*base, result)}, clock);
+  }
+  if (row.speedup) clock = row.speedup->clock;
   row.note = clock == Clock::wall ? "wall time" : result.message.empty() ? "" : "warning";
   row.time_ns = time_on(clock, medians_of(result));
   row.bytes = result.bytes;
   row.flops = result.flops;
   if (const auto errors = measured_values(result, error_metric); !errors.empty())
     row.error = std::ranges::max(errors);
-  const auto baseline = result.context.find(baseline_key);
-  for (const Result* base : rivals) {
-    if (baseline != result.context.end() && base->status == Status::ok &&
-        function_of(base->definition) == baseline->second)
-      row.speedup = speedup_over(*base, result, clock);
-  }
   return row;
 }
 

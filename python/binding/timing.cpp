@@ -141,8 +141,9 @@ nb::list compare_many(const std::vector<nb::tuple>& functions, const nb::dict& g
     nb::dict row;
     row["status"] = to_string(timed.result.status);
     row["message"] = timed.result.message;
-    row["time_ns"] = time_on(timed.result.clock, medians_of(timed.result));
-    row["clock"] = to_string(timed.result.clock);
+    const Clock clock = speedup ? speedup->clock : timed.result.clock;
+    row["time_ns"] = time_on(clock, medians_of(timed.result));
+    row["clock"] = to_string(clock);
     row["speedup"] = speedup ? std::optional(speedup->factor) : std::nullopt;
     row["speedup_low"] = speedup ? speedup->low : std::nullopt;
     row["speedup_high"] = speedup ? speedup->high : std::nullopt;

@@ -5,7 +5,7 @@ Values stay on their device wherever its library can compare them there.
 
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,17 +27,23 @@ ROUNDOFF = {
 CLASSES = {"torch": "Tensor", "cupy": "ndarray", "jax": "Array", "pyopencl.array": "Array"}
 
 
-def library_of(value: object) -> str | None:
-    """None for anything but an array. It imports nothing."""
+def library_of(value: Any) -> str | None:
+    """None for anything but a dense array. It imports nothing."""
     for name, kind in CLASSES.items():
         if isinstance(value, getattr(sys.modules.get(name), kind, ())):
-            return name
+            return (
+                None
+                if name == "torch" and str(getattr(value, "layout", "")) != "torch.strided"
+                else name
+            )
     return "numpy" if isinstance(value, np.ndarray) else None
 
 
 def is_plain(array: Array) -> bool:
     """A subclass could put its work off until it is read."""
     library = library_of(array) or "numpy"
+    if library == "torch" and type(array) is sys.modules["torch"].nn.Parameter:
+        return True
     return library == "jax" or type(array) is getattr(
         sys.modules[library], CLASSES.get(library, "ndarray")
     )
@@ -46,7 +52,7 @@ def is_plain(array: Array) -> bool:
 def is_writable(array: Array) -> bool:
     library = library_of(array)
     if library == "torch":  # one that is expanded has several elements in one place
-        return str(array.layout) == "torch.strided" and 0 not in array.stride()
+        return all(step or size < 2 for size, step in zip(array.shape, array.stride(), strict=True))
     return library not in (None, "jax") and (library != "numpy" or array.flags.writeable)
 
 
@@ -65,27 +71,33 @@ def is_real(array: Array) -> bool:
     return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl
 
 
-def map_arrays(function: Callable[[Array], Array], value: Any, done: dict[int, Any]) -> Any:
-    """Through tuples, lists and dicts. An array that comes twice stays one array."""
-    if library_of(value):
-        if id(value) not in done:
-            done[id(value)] = function(value)
-        return done[id(value)]
-    if type(value) in (tuple, list):
-        return type(value)(map_arrays(function, each, done) for each in value)
-    if type(value) is dict:
-        return {key: map_arrays(function, each, done) for key, each in value.items()}
-    return value
+def shares_memory(one: Array, other: Array) -> bool:
+    """Whether they may."""
+    library = library_of(one)
+    if library != library_of(other) or library == "jax":
+        return one is other
+    if library == "torch":
+        return bool(one.untyped_storage().data_ptr() == other.untyped_storage().data_ptr())
+    if library == "pyopencl.array":
+        return bool(one.base_data == other.base_data)
+    return bool(sys.modules[library or "numpy"].may_share_memory(one, other))
 
 
-def arrays_in(value: Any, with_numbers: bool = False) -> list[Array]:
-    if isinstance(value, Mapping):
-        value = [value[key] for key in sorted(value, key=str)]
-    if isinstance(value, tuple | list):
-        return [array for each in value for array in arrays_in(each, with_numbers)]
-    if with_numbers and isinstance(value, int | float | complex | np.generic):
-        return [np.asarray(value)]
-    return [value] if library_of(value) else []
+def with_same_strides(how: Callable[[Array], Array], array: Array) -> Array:
+    """What `how` makes of each element. A library's own copy would close the gaps between them."""
+    library = library_of(array)
+    if library not in ("torch", "numpy", "cupy") or 0 in array.shape:
+        return how(array)
+    steps = array.stride() if library == "torch" else [s / array.itemsize for s in array.strides]
+    span = 1 + sum((size - 1) * step for size, step in zip(array.shape, steps, strict=True))
+    if span == math.prod(array.shape) or any(step < 0 or step % 1 for step in steps):
+        return how(array)
+    if library == "torch":
+        made = how(array.detach().as_strided([span], [1])).as_strided(array.shape, steps)
+        return made.requires_grad_(array.requires_grad)
+    view = sys.modules[library].lib.stride_tricks.as_strided
+    made = how(view(array, (int(span),), (array.itemsize,)))
+    return view(made, array.shape, tuple(int(step) * made.itemsize for step in steps))
 
 
 def copy(array: Array) -> Array:
@@ -126,7 +138,7 @@ def widen(array: Array) -> Array:
 
 def assign(array: Array, values: Array) -> None:
     if library_of(array) == "torch":
-        array.detach().copy_(values.detach())
+        array.data.copy_(values.data)  # through `detach`, autograd would take it for a change
     elif library_of(array) == "pyopencl.array":
         sys.modules["pyopencl"].enqueue_copy(
             array.queue,
@@ -152,7 +164,7 @@ def second_half(array: Array) -> Array | None:
 
 def fill(array: Array, value: float) -> None:
     if library_of(array) == "torch":
-        array.detach().fill_(value)
+        array.data.fill_(value)
     elif library_of(array) == "pyopencl.array":
         pattern = np.array([value]).astype(array.dtype)
         sys.modules["pyopencl"].enqueue_fill_buffer(
@@ -164,12 +176,6 @@ def fill(array: Array, value: float) -> None:
 
 def poison(array: Array) -> None:
     fill(array, math.nan if roundoff(array) else 0x55)
-
-
-def wait_for(value: Any) -> None:
-    """JAX computes in threads of its own, which no wait for a device covers."""
-    if jax := sys.modules.get("jax"):
-        jax.block_until_ready([each for each in arrays_in(value) if library_of(each) == "jax"])
 
 
 def device_of(array: Array) -> str:
@@ -208,15 +214,31 @@ def _comparable(*arrays: Array) -> tuple[Any, list[Array]]:
 
 
 def typical_size(array: Array) -> float:
-    """The root of the mean square, without what is not finite or marks an absent value."""
+    """The root of the mean square, without what is not finite or marks an absent value.
+
+    A mask's value, from -1e4 on, is one that comes several times and lies far beyond all others.
+    """
     if 0 in array.shape or not roundoff(array):
         return 0
     module, (values,) = _comparable(array)
     sizes = abs(values)
     sizes = module.where(sizes < 1e19, sizes, 0)
-    if (largest := float(sizes.max())) == 0:
+    largest = float(sizes.max())
+    if largest > 9e3 and "complex" not in type_name(array):
+        is_marked = sizes > 0.98 * largest
+        others = module.where(is_marked, 0, sizes)
+        if int(is_marked.sum()) > 1 and 0 < (rest := float(others.max())) < largest / 64:
+            sizes, largest = others, rest
+    if largest == 0:
         return 0
     return largest * math.sqrt(float(((sizes / largest) ** 2).mean()))
+
+
+def is_mask(array: Array) -> bool:
+    """Whether it has both 0 and 1, and no other value."""
+    _, (values,) = _comparable(array)
+    zeros, ones = int((values == 0).sum()), int((values == 1).sum())
+    return min(zeros, ones) > 0 and zeros + ones == math.prod(array.shape)
 
 
 def worst_error(

@@ -5,12 +5,14 @@ import functools
 import inspect
 import itertools
 import sys
+import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from kerf import _arrays, _native
 from kerf._axes import label_of, values_of
 from kerf._callbacks import with_named
+from kerf._nested import arrays_in
 from kerf._trials import Setting, Trials
 
 
@@ -29,14 +31,26 @@ class Autotuned:
         while not inspect.isfunction(inner) and hasattr(inner, "fn"):
             inner = inner.fn
         functools.update_wrapper(self, inner, updated=())
-        self.arg_names = list(inspect.signature(inner).parameters)
+        parameters = inspect.signature(inner).parameters
+        self.arg_names = [
+            name for name, each in parameters.items() if each.kind < each.VAR_POSITIONAL
+        ]
+        self._defaults = {
+            name: each.default
+            for name, each in parameters.items()
+            if each.default is not each.empty
+        }
         for name in (*key, *options["reset_to_zero"]):
-            if name not in self.arg_names:
+            if name not in parameters:
                 raise ValueError(f"`{name}` is no parameter of {inner.__name__}")
         self._inner, self._axes, self._configs, self._key = inner, axes, configs, key
         self._options = options
         self._winners: dict[tuple[Any, ...], tuple[Setting, Any]] = {}
         self.best_config: Any = None  # of the latest call: one of `configs`, or a dict
+
+    def __get__(self, instance: Any, _owner: Any = None) -> Any:
+        is_method = instance is not None and inspect.isfunction(self.fn)
+        return types.MethodType(self, instance) if is_method else self
 
     def __getitem__(self, grid: Any) -> Callable[..., Any]:
         return functools.partial(self.run, grid=grid, warmup=False)
@@ -79,18 +93,19 @@ class Autotuned:
 
         def allows(setting: Setting) -> bool:
             return (not self._configs or _text_of(setting) in listed) and bool(
-                where(named | setting)
+                where(self._defaults | named | setting)
             )
 
         def config_of(setting: Setting) -> Any:
             return listed.get(_text_of(setting), setting)
 
-        kept_as = self._kept_as(named, axes, listed)
+        arrays = _arrays_among([*arguments, *keywords.values()])
+        kept_as = self._kept_as(named, arrays, axes, listed)
         setting = _parse(_native.load_kept(kept_as), axes) if kept_as else None
         if setting is None or not allows(setting):
             trials = Trials(
                 lambda setting: self._launch(arguments, keywords, setting, config_of(setting)),
-                _arrays.arrays_in(list(named.values())),
+                arrays,
                 [named[name] for name in self._options["reset_to_zero"]],
                 self._options,
             )
@@ -101,15 +116,18 @@ class Autotuned:
         return setting, config_of(setting)
 
     def _kept_as(
-        self, named: dict[str, Any], axes: dict[str, list[Any]], listed: Iterable[str]
+        self,
+        named: dict[str, Any],
+        arrays: list[Any],
+        axes: dict[str, list[Any]],
+        listed: Iterable[str],
     ) -> str:
         """All that a winner depends on. Empty if there is no source to show an edit."""
         jit = next((each for each in _layers(self.fn) if hasattr(each, "cache_key")), None)
         try:
-            source = jit.cache_key if jit else inspect.getsource(self._inner)
-        except (OSError, TypeError):
+            source = jit.cache_key if jit else _source_of(self._inner)
+        except (OSError, TypeError, ValueError):
             return ""
-        arrays = _arrays.arrays_in(list(named.values()))
         parts = [
             "autotune 1",
             source,
@@ -138,6 +156,28 @@ class Autotuned:
             for setting in settings:
                 with contextlib.suppress(Exception):
                     self.fn.run(*arguments, **keywords | {"warmup": True}, **setting)
+
+
+def _source_of(function: Any) -> str:
+    """With the plain values that it takes from around it."""
+    around = inspect.getclosurevars(function)
+    values = {**around.globals, **around.nonlocals}
+    plain = {k: v for k, v in sorted(values.items()) if isinstance(v, int | float | str | None)}
+    return inspect.getsource(function) + repr(plain)
+
+
+def _arrays_among(arguments: list[Any]) -> list[Any]:
+    # `triton.reinterpret` wraps a tensor.
+    given = [each.base if type(each).__name__ == "TensorWrapper" else each for each in arguments]
+    raw = getattr(sys.modules.get("pyopencl"), "MemoryObjectHolder", ())
+    for each in given:
+        is_memory = isinstance(each, raw) or hasattr(type(each), "__cuda_array_interface__")
+        if is_memory and not _arrays.library_of(each):
+            raise TypeError(
+                f"kerf cannot put a {type(each).__name__} back after the search; give an array of "
+                "NumPy, PyOpenCL, PyTorch, CuPy or JAX"
+            )
+    return arrays_in(given)
 
 
 def _layers(kernel: Any) -> Iterable[Any]:

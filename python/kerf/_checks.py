@@ -38,6 +38,8 @@ class Tolerance:
         """The error, and why it is too large if it is."""
         if tuple(got.shape) != tuple(wanted.shape):
             return math.inf, f"its shape is {tuple(got.shape)}, and not {tuple(wanted.shape)}"
+        if getattr(got.dtype, "kind", "f") in "OSU":
+            return math.inf, f"its type is {got.dtype}, which holds no numbers"
         is_given = self.rtol is not None or self.atol is not None
         roundoff = _arrays.roundoff(got)
         if roundoff > self.coarsest > 0 and not is_given:
@@ -64,7 +66,7 @@ class Tolerance:
             reason = (
                 "it has NaN, an infinity, or values that were never written"
                 if _arrays.roundoff(wanted)
-                else "its values differ"
+                else "its values differ; if ties allow other indices, return what they select"
             )
         return error, reason
 

@@ -8,7 +8,8 @@ from typing import Any
 from kerf import _native
 from kerf._axes import Axis
 from kerf._callbacks import Clock, nanoseconds, with_named
-from kerf._problem import Candidate, Checking, Function, Problem, check_functions
+from kerf._candidate import Candidate
+from kerf._problem import Checking, Function, Problem, check_functions
 from kerf._table import COLUMNS, Table
 from kerf._timing import Cache, options_of
 
@@ -41,7 +42,7 @@ def compare(
     """
     check_functions(functions)
     options, budget_ns = options_of(clock, None, None, cache), nanoseconds("budget", budget)
-    checking = Checking(reference, list(outputs), rtol, atol, probe)
+    checking = Checking(reference, outputs, rtol, atol, probe)
     made = [Axis(name, values) for name, values in (axes or {}).items()]
     for axis in made:
         if axis.name in COLUMNS:
@@ -64,5 +65,7 @@ def compare(
         label = "/".join(f"{axis.name}:{label}" for axis, label in pairs)
         for name, candidate, row in zip(functions, candidates, found, strict=True):
             row |= amounts | {"name": name, "error": candidate.error, "problem": label}
+            if row["status"] == "ok":
+                row["message"] = "\n".join(filter(None, [row["message"], *candidate.warnings]))
             table.add(row, shown, problem.warnings)
     return table

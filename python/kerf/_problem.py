@@ -1,23 +1,22 @@
-"""One point of a comparison: its inputs, its reference, and the steps that time each function.
-
-A function never sees what the reference does. Each call gets new inputs, of which kerf keeps a
-copy, and only afterwards is it decided whether the reference runs on that copy.
-"""
+"""One point of a comparison: its inputs, its reference, its outputs and their tolerances."""
 
 import contextlib
 import math
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from kerf import _arrays
-from kerf._arrays import Array, arrays_in, map_arrays
-from kerf._callbacks import LAZY, Steps, describe
+from kerf._arrays import Array
+from kerf._callbacks import describe
 from kerf._checks import Tolerance, check_all, usual_error
 from kerf._errors import Disqualified, Error
+from kerf._nested import arrays_in, map_arrays
 
 Function = Callable[..., object]
 Arguments = tuple[Any, ...]
@@ -32,6 +31,16 @@ class Checking:
     rtol: float | None
     atol: float | None
     probe: bool
+
+    def __post_init__(self) -> None:
+        if self.reference is not None and not callable(self.reference):
+            raise TypeError(f"`reference` must be a function, not {self.reference!r}")
+        places = self.outputs
+        if not isinstance(places, Sequence) or not all(isinstance(at, int) for at in places):
+            raise TypeError(f"`outputs` must be a list of positions, such as [2], not {places!r}")
+        for name, given in {"rtol": self.rtol, "atol": self.atol}.items():
+            if given is not None and not (isinstance(given, Real) and 0 <= float(given) < math.inf):
+                raise ValueError(f"`{name}` must be a number from 0 on, not {given!r}")
 
 
 @dataclass
@@ -54,12 +63,23 @@ def check_functions(functions: Mapping[str, Function]) -> None:
             raise TypeError(f"{name} must be a function, not a {type(function).__name__}")
 
 
-def copied(arguments: Arguments, how: Callable[[Array], Array] = _arrays.copy) -> Arguments:
-    return tuple(map_arrays(how, arguments, {}))
+def copied(
+    arguments: Arguments,
+    how: Callable[[Array], Array] = _arrays.copy,
+    done: dict[int, Array] | None = None,
+) -> Arguments:
+    """`done` has, by their ids, what takes the place of some arrays."""
+    return tuple(map_arrays(partial(_arrays.with_same_strides, how), arguments, done or {}))
 
 
-def scaled(arguments: Arguments, factor: float) -> Arguments:
-    return copied(arguments, lambda array: _arrays.compute(array, lambda x: x * factor))
+def differ(one: Array, other: Array) -> bool:
+    return bool(one.shape != other.shape or _arrays.worst_error(one, other, 0) > 0)
+
+
+def changed_in(arguments: Arguments, originals: Arguments) -> list[int]:
+    """Positions among all their arrays. One of JAX's cannot change, but may have been donated."""
+    pairs = enumerate(zip(arrays_in(arguments), arrays_in(originals), strict=False))
+    return [at for at, (own, other) in pairs if _arrays.is_writable(own) and differ(own, other)]
 
 
 class Problem:
@@ -72,7 +92,12 @@ class Problem:
         self._checking = checking
         self._reference = checking.reference or baseline
         self._poisoned: list[int] = []  # the outputs that are no inputs too
-        self._repeats = False
+        self._written: list[int] = []  # the positions of the outputs among all arrays of a call
+        self._changed: list[int] = []  # those of all that the reference may change
+        self._returns = True  # whether the outputs go on with what a function returns
+        self._gives_written = False  # the reference returns what the functions write
+        self._varied: list[int] = []  # the positions of the arrays whose values kerf may change
+        self._repeats = self._shares = False
         self.warnings: list[str] = []
         self.probes: list[Probe] = []
         self.tolerances: list[Tolerance] = []
@@ -84,7 +109,17 @@ class Problem:
 
     def draw(self) -> Arguments:
         arguments = self._given()
-        return scaled(arguments, random.uniform(0.75, 1)) if self._repeats else arguments
+        if self._repeats:
+            return self._scaled(arguments, random.uniform(0.75, 1))
+        return copied(arguments) if self._shares else arguments
+
+    def varied(self, arguments: Arguments) -> list[Array]:
+        return [each for at, each in enumerate(arrays_in(arguments)) if at in self._varied]
+
+    def _scaled(self, arguments: Arguments, factor: float) -> Arguments:
+        scale = partial(_arrays.compute, formula=lambda x: x * factor)
+        done = {id(each): _arrays.with_same_strides(scale, each) for each in self.varied(arguments)}
+        return copied(arguments, done=done)
 
     def poison(self, arguments: Arguments) -> None:
         for place in self._poisoned:
@@ -107,34 +142,66 @@ class Problem:
                 if id(array) not in outputs:
                     _arrays.assign(array, original)
                 reused[id(original)] = array
-        return tuple(map_arrays(_arrays.copy, originals, reused))
+        return copied(originals, done=reused)
 
     def outputs_of(self, arguments: Arguments, returned: object) -> list[Array]:
-        if self._checking.outputs:
-            return [arguments[place] for place in self._checking.outputs]
-        return arrays_in(returned, with_numbers=True)
+        arrays = arrays_in(arguments)
+        written = [arrays[at] for at in self._written]
+        # Beside outputs that the user has named, a number is a status.
+        own = arrays_in(returned, with_numbers=not self._checking.outputs) if self._returns else []
+        return written + [
+            each for each in own if not any(_arrays.shares_memory(each, one) for one in written)
+        ]
+
+    def has_overwritten(self, arguments: Arguments, originals: Arguments) -> bool:
+        """Whether a call has changed an input that the reference leaves."""
+        return any(at not in self._changed for at in changed_in(arguments, originals))
 
     def wanted(self, arguments: Arguments) -> list[Array]:
         """It may overwrite them."""
+        return self._outputs_of_reference(arguments, self._call_reference(arguments))
+
+    def _call_reference(self, arguments: Arguments) -> object:
         if self.failure is None:
             try:
-                return self._run_reference(arguments)
+                return self._reference(*arguments)
             except Exception as error:
-                if self._checking.reference or isinstance(error, Error):
+                if self._checking.reference:
                     raise
-                self.failure = describe(error)
-        raise Disqualified("failed", f"the baseline, which is the reference, raised {self.failure}")
+                self.failure = f"the baseline, which is the reference, raised {describe(error)}"
+        raise Disqualified("failed", self.failure)
 
-    def _run_reference(self, arguments: Arguments) -> list[Array]:
-        returned = self._reference(*arguments)
-        own = arrays_in(returned, with_numbers=True)
-        if self._checking.reference and len(own) == len(self._checking.outputs):
-            found = own
-        else:
-            found = self.outputs_of(arguments, returned)
-        if not found:
+    def _outputs_of_reference(self, arguments: Arguments, returned: object) -> list[Array]:
+        if self._gives_written:
+            return arrays_in(returned, with_numbers=True)
+        return self.outputs_of(arguments, returned)
+
+    def _find_outputs(self, first: Arguments) -> list[Array]:
+        """They are all that the reference writes and returns. Gives their values."""
+        arguments = copied(first)
+        returned = self._call_reference(arguments)
+        arrays, own = arrays_in(arguments), arrays_in(returned, with_numbers=True)
+        if not own and not self._checking.outputs:
             raise Error("the reference returns no array; if it writes in place, give `outputs=[N]`")
-        return found
+        changed = changed_in(arguments, first)
+        named = [list(map(id, arrays)).index(id(arguments[at])) for at in self._checking.outputs]
+        self._changed = named + changed
+        self._gives_written = bool(
+            self._checking.reference
+            and named
+            and len(own) == len(named)
+            and not {*named} & {*changed}
+        )
+        self._written = named + [
+            at
+            for at in changed
+            if not self._gives_written
+            and at not in named
+            and not any(_arrays.shares_memory(arrays[at], each) for each in own)
+        ]
+        found = self._outputs_of_reference(arguments, returned)
+        self._returns = len(found) > len(self._written)
+        return list(map(_arrays.copy, found))
 
     def _given(self) -> Arguments:
         made = self._inputs()
@@ -146,17 +213,27 @@ class Problem:
         return arguments
 
     def _find_repeats(self, first: Arguments, second: Arguments) -> None:
-        """A result could be kept from call to call, so such inputs are scaled by chance."""
+        """If all inputs repeat, a result could be kept, so they are scaled by chance.
+
+        Otherwise those that repeat are constants, such as weights. They and masks stay as they are.
+        """
         written = [id(first[place]) for place in self._checking.outputs]
         pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
-        self._repeats = any(one is other for one, other in pairs) or all(
-            one.shape == other.shape and _arrays.worst_error(one, other, 0) == 0
-            for one, other in pairs
-            if id(one) not in written
-        )
+        self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
+        drawn = [
+            at for at, pair in enumerate(pairs) if id(pair[0]) not in written and differ(*pair)
+        ]
+        self._repeats = not drawn
+        self._varied = [
+            at
+            for at, (each, _) in enumerate(pairs)
+            if (self._repeats or at in drawn or id(each) in written)
+            and _arrays.is_real(each)
+            and not _arrays.is_mask(each)
+        ]
 
     def _calibrate(self, first: Arguments) -> None:
-        wanted = list(map(_arrays.copy, self.wanted(copied(first))))
+        wanted = self._find_outputs(first)
         self.tolerances = self._measure(first, wanted)
         for place in self._checking.outputs:
             arguments = copied(first)
@@ -173,9 +250,18 @@ class Problem:
                 tolerance.size = max(tolerance.size, _arrays.typical_size(each))
                 varies |= Tolerance(tolerance.size).check(each, one)[1] is not None
         if not varies:
-            self.warnings.append(
-                "the output hardly depends on the inputs, so a function could pass without its work"
+            cause = (
+                "`inputs` gives the same values each time"
+                if self._repeats and not self._varied
+                else "the output hardly depends on the inputs"
             )
+            self.warnings.append(f"{cause}, so a function could pass without its work")
+        if reason := check_all(self.tolerances, self.wanted(copied(first)), wanted)[1]:
+            self.failure = (
+                "the reference gives other outputs for the same inputs, as chance or a module's "
+                f"gradients would make it: {reason}"
+            )
+            return
         if self._checking.probe:
             self._add_probes(first)
 
@@ -192,13 +278,14 @@ class Problem:
             replace(
                 given,
                 size=_arrays.typical_size(each),
-                coarsest=max(_arrays.roundoff(each), coarsest),
+                # Only a reference of its own may be finer than the functions.
+                coarsest=max(_arrays.roundoff(each), coarsest if self._checking.reference else 0),
             )
             for each in wanted
         ]
         for tolerance, error in errors(_arrays.widen):
             # A kernel that knows one type reads the wider one as nonsense.
-            if error <= min(50 * usual_error(tolerance.coarsest), 0.05):
+            if error <= min(50 * usual_error(max(tolerance.coarsest, coarsest)), 0.05):
                 tolerance.own_error = error
         for tolerance, error in errors(
             lambda array: _arrays.compute(array, lambda x: x * 0.7 / 0.7)
@@ -210,7 +297,7 @@ class Problem:
         """Nothing if it does not take such inputs."""
         try:
             with np.errstate(all="ignore"):
-                return self._run_reference(arguments)
+                return self._outputs_of_reference(arguments, self._reference(*arguments))
         except Exception:
             return []
 
@@ -218,109 +305,6 @@ class Problem:
         coarsest = max(map(_arrays.roundoff, arrays_in(first)), default=0)
         larger = 4 if coarsest > 2**-20 else 32
         for what, factor in [("negated", -1), (f"multiplied by {larger}", larger)]:
-            arguments = scaled(first, factor)
+            arguments = self._scaled(first, factor)
             if wanted := list(map(_arrays.copy, self._try_reference(copied(arguments)))):
                 self.probes.append(Probe(what, arguments, wanted, self._measure(arguments, wanted)))
-
-
-class Candidate:
-    """One function on one problem."""
-
-    def __init__(self, function: Function, problem: Problem) -> None:
-        self._function = function
-        self._problem = problem
-        self._arguments: Arguments = ()
-        self._copies: Arguments = ()
-        self._returned: object = None
-        self._has_probed = False
-        self.error: float | None = None  # the worst so far
-
-    def steps(self) -> Steps:
-        return self._run, self._reset, self._verify
-
-    def _reset(self) -> None:
-        if self._problem.failure is not None:
-            self._problem.wanted(())
-        # Those of the last call are still there, so these lie elsewhere.
-        self._arguments = self._problem.draw()
-        self._copies = copied(self._arguments)
-        self._problem.poison(self._arguments)
-        self._returned = None
-        _arrays.wait_for((self._arguments, self._copies))
-
-    def _call(self, arguments: Arguments) -> object:
-        try:
-            returned = self._function(*arguments)
-            _arrays.wait_for(returned)
-        except Exception as error:
-            raise Disqualified("failed", describe(error)) from error
-        if type(returned) in LAZY:
-            raise Disqualified("wrong", f"it gives a lazy {type(returned).__name__} object")
-        return returned
-
-    def _run(self) -> None:
-        self._returned = self._call(self._arguments)
-
-    def _taken(self, arguments: Arguments, returned: object) -> list[Array]:
-        """Copies, so that nothing can finish them while the reference runs."""
-        outputs = self._problem.outputs_of(arguments, returned)
-        for each in outputs:
-            if not _arrays.is_plain(each):
-                kind = type(each).__name__
-                raise Disqualified("wrong", f"it gives a {kind}, which could compute as it is read")
-        return list(map(_arrays.copy, outputs))
-
-    def _verify(self) -> None:
-        got = self._taken(self._arguments, self._returned)
-        problem = self._problem
-        self._judge(check_all(problem.tolerances, got, problem.wanted(self._copies)), "")
-        if self._has_probed:
-            return
-        self._has_probed = True
-        # kerf waits for all streams after a timed call, and a caller would not.
-        self._reset()
-        got = self._taken(self._arguments, self._call(self._arguments))
-        self._judge(
-            check_all(problem.tolerances, got, problem.wanted(self._copies)),
-            "as it returns, before a wait for other streams and threads: ",
-        )
-        for probe in problem.probes:
-            arguments = copied(probe.arguments)
-            problem.poison(arguments)
-            with np.errstate(all="ignore"):
-                got = self._taken(arguments, self._call(arguments))
-            if reason := check_all(probe.tolerances, got, probe.wanted, is_probe=True)[1]:
-                raise Disqualified("wrong", f"with its inputs {probe.what}: {reason}")
-        if problem.probes:
-            self._probe_memory()
-
-    def _probe_memory(self) -> None:
-        """On new inputs a function that keeps its results is right, so it gets the same arrays.
-
-        Only the calls on inputs as they were drawn are judged, as others may not be valid.
-        """
-        problem = self._problem
-        originals = problem.draw()
-        wanted = list(map(_arrays.copy, problem.wanted(copied(originals))))
-        arguments = copied(originals)
-        shared = set(map(id, arrays_in(originals)))  # in a container that is not copied
-        for array in arrays_in(arguments):
-            is_own = id(array) not in shared and _arrays.is_real(array)
-            if is_own and (half := _arrays.second_half(array)) is not None:
-                _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
-        with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
-            self._call(arguments)
-        for poison, when in [
-            (problem.poison, "after a call with other values in half of the same arrays: "),
-            (problem.poison_second_halves, "with half of its last output still in place: "),
-        ]:
-            arguments = problem.restored(arguments, originals)
-            poison(arguments)
-            _arrays.wait_for(arguments)
-            got = self._taken(arguments, self._call(arguments))
-            self._judge(check_all(problem.tolerances, got, wanted), when)
-
-    def _judge(self, found: tuple[float, str | None], when: str) -> None:
-        self.error = max(self.error or 0, found[0])
-        if found[1]:
-            raise Disqualified("wrong", when + found[1])

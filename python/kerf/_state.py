@@ -96,7 +96,8 @@ class State:
         clock: Clock = "device",
     ) -> None:
         """In place of `measure`: makes a case of each function. See `kerf.compare`."""
-        from kerf._problem import Candidate, Checking, Problem, check_functions
+        from kerf._candidate import Candidate
+        from kerf._problem import Checking, Problem, check_functions
 
         check_functions(functions)
         check_clock(clock)
@@ -118,7 +119,7 @@ class State:
         for declare, amount in [(self.bytes, bytes), (self.flops, flops)]:
             if amount is not None:
                 declare(with_named(amount)(self._params) if callable(amount) else amount)
-        checking = Checking(reference, list(outputs), rtol, atol, probe and launch.is_first())
+        checking = Checking(reference, outputs, rtol, atol, probe and launch.is_first())
         draw = functools.partial(with_named(inputs), self._params)
         problem = Problem(draw, functions[baseline], checking)
         for warning in problem.warnings:
@@ -126,6 +127,8 @@ class State:
         candidate = Candidate(functions[name], problem)
         launch.begin_comparing(cache == "cold")
         launch.measure(candidate.steps(), CLOCKS.index(clock), 0)
+        for warning in candidate.warnings:
+            launch.warn(warning)
         if math.isfinite(error := candidate.error or 0):
             self.counter("error", error)
 

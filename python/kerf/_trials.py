@@ -14,6 +14,7 @@ from kerf._axes import label_of
 from kerf._callbacks import Steps, describe
 from kerf._checks import Tolerance, check_all
 from kerf._errors import Disqualified, Error
+from kerf._nested import arrays_in, wait_for
 from kerf._timing import options_of
 
 Setting = dict[str, Any]
@@ -109,7 +110,7 @@ class Trials:
     def _run(self, setting: Setting) -> None:
         try:
             self._returned = self._launch(setting)
-            _arrays.wait_for(self._returned)
+            wait_for(self._returned)
         except Exception as error:
             raise Disqualified("failed", describe(error)) from error
 
@@ -120,7 +121,7 @@ class Trials:
 
     def _outputs(self) -> list[Array]:
         """Every array, as one setting may write where no other does."""
-        return [*self._arrays, *_arrays.arrays_in(self._returned, with_numbers=True)]
+        return [*self._arrays, *arrays_in(self._returned, with_numbers=True)]
 
     def _answer_now(self) -> Answer:
         outputs = self._outputs()

@@ -1,5 +1,6 @@
 """@kerf.autotune, on functions whose keywords are the settings and on a kernel like Triton's."""
 
+import time
 import types
 
 import numpy as np
@@ -75,6 +76,35 @@ def test_a_large_space_is_searched_within_the_evaluations_and_its_constraint():
 
     noting(50)
     assert 8 <= len(tried) <= 9 and max(tried)[0] < 50
+
+
+def test_every_array_among_the_arguments_is_put_back_and_raw_memory_is_refused(kernels):
+    class Model:
+        @kerf.autotune(axes={"a": [1, 2, 3]}, where=lambda a, most: a <= most)
+        def add(self, x, *sums, a, most=2):
+            for each in sums:
+                each += x
+
+    sums = np.zeros((3, 4))
+    Model().add(np.ones(4), *sums)
+    assert (sums == 1).all()
+    with pytest.raises(TypeError, match="cannot put a Buffer back"):
+        Model().add(1, cla.zeros(kernels.queue, 4, np.float32).data)
+
+
+def test_a_kept_winner_belongs_to_the_values_around_its_function():
+    def make(most):
+        @kerf.autotune(axes={"a": [1, 2]})
+        def limited(x, a):
+            if a > most:
+                raise MemoryError
+            time.sleep(0.02 * (a == 1))
+            return x
+
+        limited(np.ones(4))
+        return limited.best_config["a"]
+
+    assert [make(2), make(1)] == [2, 1]
 
 
 def test_a_kernel_takes_a_grid_and_configs_with_their_hooks():

@@ -1,8 +1,10 @@
 """kerf.compare: its table, and that it believes only speed-ups that are right."""
 
 import collections
+import dataclasses
 import itertools
 import pickle
+import sys
 import threading
 
 import numpy as np
@@ -97,7 +99,98 @@ def test_a_function_that_saves_work_is_wrong(kind):
     assert (row["status"], row["speedup"], row["time_ns"]) == ("wrong", None, None)
 
 
-def test_weights_in_a_container_that_is_not_copied_stay_as_they_are():
+def test_the_value_of_a_mask_does_not_widen_the_tolerance():
+    def inputs():
+        return normal(64, 64), normal(64, 64) > -1
+
+    for mark in (-1e4, -1e9):
+
+        def scores(x, masked, mark=mark):
+            return x / 8 + np.float32(mark) * masked
+
+        assert row_of(lambda x, m: scores(x * 0, m), scores, inputs=inputs)["status"] == "wrong"
+        assert row_of(lambda x, m: scores(x / 3 * 3, m), scores, inputs=inputs)["status"] == "ok"
+
+
+@pytest.mark.parametrize("outputs", [[], [1]])
+def test_all_that_the_reference_writes_and_returns_is_checked(outputs):
+    def fused(x, total):
+        total += x
+        return total * 2
+
+    functions = {
+        "base": fused,
+        "same": lambda x, total: 2 * np.add(total, x, out=total),
+        "only writes": lambda x, total: fused(x, total) * 0,
+        "only returns": lambda x, total: (total + x) * 2,
+        "overwrites": lambda x, total: np.multiply(fused(x, total), 1, out=x),
+    }
+    table = compare(functions, inputs=lambda: (normal(99), normal(99)), outputs=outputs)
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong", "wrong", "ok"]
+    assert [row["name"] for row in table if "overwrites an input" in row["message"]] == [
+        "overwrites"
+    ]
+
+
+def test_copies_keep_their_strides():
+    view, seen = normal(64, 64)[:, :32:2], set()
+
+    def noting(x):
+        seen.add(tuple(step // x.itemsize for step in x.strides))
+        return x * 2
+
+    assert row_of(noting, noting, inputs=lambda: view)["status"] == "ok"
+    assert seen == {(64, 2)}
+
+
+@dataclasses.dataclass(frozen=True)
+class Batch:
+    x: np.ndarray
+
+
+@pytest.mark.parametrize("kind", [Batch, collections.namedtuple("Pair", "x")])
+def test_arrays_in_a_record_are_copied_too(kind):
+    def zeroing(batch):
+        batch.x[:] = 0
+        return batch.x
+
+    row = row_of(zeroing, lambda batch: batch.x * 2, inputs=lambda: [kind(normal(99))], probe=False)
+    assert row["status"] == "wrong"
+
+
+def test_constants_and_masks_are_not_scaled_and_a_view_of_the_users_array_is_not_written():
+    weights, whole = normal(64), np.zeros(99, np.float32)
+
+    def plain(x, w, mask, out):
+        out += x * w * mask
+
+    def packed(x, w, mask, out):
+        out += np.where(mask > 0, x * weights, 0)
+
+    def inputs():
+        return normal(64), weights, np.float32(normal(64) > 0), whole[:64]
+
+    assert row_of(packed, plain, inputs=inputs, outputs=[3])["status"] == "ok"
+    assert not whole.any()
+
+
+def test_mistakes_are_named_and_cost_no_other_row():
+    functions = {"a": np.exp, "exits": lambda x: sys.exit(1), "text": lambda x: x.astype(str)}
+    assert [row["status"] for row in compare(functions, inputs=lambda: normal(9))] == [
+        "ok",
+        "failed",
+        "wrong",
+    ]
+    (row,) = compare({"a": lambda x: x + normal(99)}, inputs=lambda: normal(99))
+    assert "other outputs for the same inputs" in row["message"]
+    keys = np.arange(9)
+    assert "same values each time" in str(compare({"a": np.sort}, inputs=lambda: keys))
+    for name, value in {"rtol": -1e-3, "outputs": 1, "reference": 3}.items():
+        with pytest.raises((TypeError, ValueError), match=f"`{name}` must be"):
+            compare(functions, inputs=lambda: normal(9), **{name: value})
+
+
+def test_weights_in_a_mapping_stay_as_they_are():
     weights = collections.OrderedDict(w=normal(64, 64))
     kept = weights["w"].copy()
 
@@ -278,6 +371,35 @@ def test_work_on_the_host_or_left_on_another_queue_is_not_ok(kernels):
     assert [row["status"] for row in rows] == ["ok", "failed", "wrong"]
     assert "to the host and back" in rows[1]["message"]
     assert "before a wait for other streams" in rows[2]["message"]
+
+
+def test_a_function_that_only_reads_its_data_back_is_timed_by_the_wall_clock(kernels):
+    def inputs():
+        return cla.to_device(kernels.queue, normal(64))
+
+    assert row_of(lambda x: x.get() * 2, lambda x: x * 2, inputs=inputs)["clock"] == "wall"
+
+
+def test_work_that_is_moved_to_the_host_gives_no_speed_up_in_a_case_file(project):
+    project.write(
+        "c.py",
+        """
+        import time
+        import numpy as np, pyopencl.array as cla
+        import kerf
+
+        @kerf.case("double")
+        def double(state):
+            state.compare(
+                {"busy": lambda x: [x * 2 for _ in range(20)][0],
+                 "idle": lambda x: time.sleep(0.1) or x * 2},
+                inputs=lambda: cla.to_device(state.queue, np.random.randn(1 << 18).astype("f")),
+                probe=False,
+            )
+        """,
+    )
+    text = project.call("kerf", "run", "c.py", "--launches", 5)
+    assert any("idle" in line and "wall time" in line for line in text.splitlines()), text
 
 
 CASE_FILE = """

@@ -1,7 +1,6 @@
 #include "session/in_process/callables.hpp"
 
 #include <atomic>
-#include <cmath>
 #include <list>
 #include <map>
 #include <utility>
@@ -302,29 +301,6 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
   return compared.ratios;
 }
 
-std::optional<Speedup> speedup_on(Clock clock, std::span<const Times> ratios) {
-  std::vector<double> logs;
-  for (const Times& each : ratios) {
-    if (const auto ratio = time_on(clock, each)) logs.push_back(std::log(*ratio));
-  }
-  return speedup_of(logs);
-}
-
-// As a verdict does, it follows the wall time where that contradicts the device's.
-std::optional<Speedup> speedup_between(const Sides& sides, Result& noted) {
-  if (sides.a->status != Status::ok || sides.b->status != Status::ok) return std::nullopt;
-  if (sides.a == sides.b) return Speedup{1, 1, 1};
-  const auto own =
-      speedup_on(sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall, sides.ratios);
-  for (const Comparison& each : judge_sides(sides, 1, {})) {
-    if (std::ranges::count(each.reasons, Reason::Kind::by_wall_time, &Reason::kind) == 0) continue;
-    add_warning(noted, fmt::format("the speed-up is the wall time's, and the device time's is {}",
-                                   format_number(own ? own->factor : 1)));
-    return speedup_on(Clock::wall, sides.ratios);
-  }
-  return own;
-}
-
 }  // namespace
 
 std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& options,
@@ -334,19 +310,8 @@ std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& 
   sides.reserve(rivals.size());
   for (const Callables& each : rivals)
     sides.push_back({.callables = each, .timed = found[sides.size()].timed, .is_rival = true});
-  const auto is_open = [](const Sides& pair) {
-    constexpr double widest = 1.06;
-    if (pair.a->status != Status::ok) return false;
-    Result unread;
-    const auto speedup = speedup_between(pair, unread);
-    // Fewer pairs cannot show that the host has taken over what the device has saved.
-    const auto wall = speedup_on(Clock::wall, pair.ratios);
-    return speedup && (!speedup->low || *speedup->high > widest * *speedup->low ||
-                       (wall && 1.5 * wall->factor < std::min(speedup->factor, 1.0) &&
-                        pair.ratios.size() < fewest_pairs));
-  };
-  const SideRatios ratios =
-      measure(sides, options, {.fewest = fewest_quiet_pairs, .is_open = is_open, .budget = budget});
+  const SideRatios ratios = measure(
+      sides, options, {.fewest = fewest_quiet_pairs, .is_open = is_speedup_open, .budget = budget});
   const bool is_any_on_wall = std::ranges::any_of(found, [](const Rival& each) {
     return each.timed.result.status == Status::ok && each.timed.result.clock == Clock::wall;
   });
@@ -354,8 +319,9 @@ std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& 
     if (is_any_on_wall) each.timed.result.clock = Clock::wall;
   }
   for (std::size_t at = 0; at < found.size(); ++at) {
-    Result& result = found[at].timed.result;
-    found[at].speedup = speedup_between({&found[0].timed.result, &result, ratios[at]}, result);
+    const Result& result = found[at].timed.result;
+    found[at].speedup =
+        speedup_between({&found[0].timed.result, &result, ratios[at]}, result.clock);
   }
   return found;
 }

@@ -43,14 +43,16 @@ PairFigures figures_of(const Sides& sides, Comparison comparison) {
 }
 
 // One command's device time leaves nothing out that a change of its kernel could alter.
+bool are_lone(const Sides& sides) {
+  const std::string count(own::command_count.name);
+  return find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr;
+}
+
 void add_wall_figures(const Sides& sides, std::map<std::string, PairFigures>& figures) {
   if (!is_device_time(sides.b->clock)) return;
-  const std::string count(own::command_count.name);
-  const bool is_lone =
-      find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr;
   PairFigures wall = figures_of(sides, {{.metric = wall_metric}});
   if (!wall.bases.empty() && !wall.log_ratios.empty())
-    figures[is_lone ? lone_wall_metric : wall_metric] = std::move(wall);
+    figures[are_lone(sides) ? lone_wall_metric : wall_metric] = std::move(wall);
 }
 
 // The enqueue time's, as the wall time holds the host's noise too.
@@ -139,7 +141,47 @@ bool has_open_host_time(const Sides& sides, std::span<const Comparison> judged, 
          !judged.front().muted;
 }
 
+std::optional<Speedup> speedup_on(Clock clock, std::span<const Times> ratios) {
+  std::vector<double> logs;
+  for (const Times& each : ratios) {
+    if (const auto ratio = time_on(clock, each)) logs.push_back(std::log(*ratio));
+  }
+  std::optional<Speedup> found = speedup_of(logs);
+  if (found) found->clock = clock;
+  return found;
+}
+
+// Whether all of the wall time's speed-ups from `low` to `high` would contradict `own`.
+bool contradicts(const Sides& sides, const Speedup& own, double low, double high) {
+  const double far = 1 + wall_threshold(*sides.b, {});
+  const double near =
+      1 + terms_for({}, sides.b->definition.name, sides.b->device, time_metric).threshold;
+  return is_device_time(own.clock) && !are_lone(sides) &&
+         ((high * far < 1 && own.factor * near > 1) || (low > far && own.factor < near));
+}
+
 }  // namespace
+
+std::optional<Speedup> speedup_between(const Sides& sides, Clock clock) {
+  if (sides.a->status != Status::ok || sides.b->status != Status::ok) return std::nullopt;
+  if (sides.a == sides.b) return Speedup{1, 1, 1, clock};
+  const auto own = speedup_on(clock, sides.ratios);
+  const auto wall = speedup_on(Clock::wall, sides.ratios);
+  return own && wall &&
+                 contradicts(sides, *own, wall->low.value_or(wall->factor),
+                             wall->high.value_or(wall->factor))
+             ? wall
+             : own;
+}
+
+bool is_speedup_open(const Sides& sides) {
+  constexpr double widest = 1.06;
+  const auto found =
+      speedup_between(sides, sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall);
+  const auto wall = speedup_on(Clock::wall, sides.ratios);
+  return found && (!found->low || *found->high > widest * *found->low ||
+                   (wall && contradicts(sides, *found, wall->factor, wall->factor)));
+}
 
 std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const Policy& policy) {
   if (sides.b == nullptr) {

@@ -7,6 +7,7 @@
 #include "base/comparison.hpp"
 #include "base/policy.hpp"
 #include "results/store/pairs.hpp"
+#include "verdict/statistics/paired.hpp"
 
 namespace kerf {
 
@@ -20,6 +21,13 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
 // The same verdicts from what was stored. `result` is the new side's, and is ok.
 std::vector<Comparison> judge_record(const Result& result, const PairRecord& record,
                                      const Policy& policy);
+
+// Of side b, on `clock`. As a verdict does, it follows the wall time where that contradicts the
+// device's. There is none unless both are ok.
+std::optional<Speedup> speedup_between(const Sides& sides, Clock clock);
+
+// Whether more pairs could still narrow it, or show that the wall time contradicts it.
+bool is_speedup_open(const Sides& sides);
 
 // Which verdicts are worth more pairs. One that looks level could only become `unchanged`.
 enum class Settle { every_verdict, only_changes };

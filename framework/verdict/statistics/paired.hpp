@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/launch.hpp"
 #include "base/verdict.hpp"
 
 namespace kerf {
@@ -28,6 +29,7 @@ struct Speedup {
   double factor;
   std::optional<double> low;
   std::optional<double> high;
+  Clock clock = Clock::device;
 };
 std::optional<Speedup> speedup_of(const std::vector<double>& log_ratios);
 

@@ -168,7 +168,8 @@ void Launcher::finish() {
     outcome_.card_processes = instruments_.monitor->processes();
   }
   if (!settings_.once) iteration_.last();
-  if (workload_.is_distrusted && shares_.are_only_round_trips()) {
+  if (workload_.is_distrusted && shares_.has_without_kernel(read_label) &&
+      shares_.has_without_kernel(write_label)) {
     throw CaseError(
         Status::failed,
         "it copies its data to the host and back, and launches no kernel, so the device "
@@ -384,6 +385,8 @@ Clock Launcher::choose_clock() {
                        ? "`run` issues no command that kerf can see"
                        : fmt::format("most samples had {}", iteration_.source().untrue_stamps()));
   }
+  if (workload_.is_distrusted && shares_.has_without_kernel(read_label))
+    return on_wall("it copies its data to the host, and launches no kernel");
   const auto stray = iteration_.source().find_stray_work(shares_, launch.medians);
   if (stray.only_in_wall_time) return on_wall(stray.warning);
   if (!stray.warning.empty()) warnings.push_back(stray.warning);

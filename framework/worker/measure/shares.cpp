@@ -117,9 +117,8 @@ Shares::Surplus Shares::surplus_over(const Shares& others, std::size_t batch) co
   return surplus;
 }
 
-bool Shares::are_only_round_trips() const {
-  return accounts_.contains(&read_label) && accounts_.contains(&write_label) &&
-         std::ranges::all_of(accounts_, [](const auto& entry) {
+bool Shares::has_without_kernel(const Label& label) const {
+  return accounts_.contains(&label) && std::ranges::all_of(accounts_, [](const auto& entry) {
            return entry.first->name.starts_with('(') && entry.first->name.ends_with(')');
          });
 }

@@ -1,0 +1,125 @@
+"""The steps that time and check one function of a comparison.
+
+A function never sees what the reference does. Each call gets new inputs, of which kerf keeps a
+copy, and only afterwards is it decided whether the reference runs on that copy.
+"""
+
+import contextlib
+
+import numpy as np
+
+from kerf import _arrays
+from kerf._arrays import Array
+from kerf._callbacks import LAZY, Steps, describe
+from kerf._checks import check_all
+from kerf._errors import Disqualified
+from kerf._nested import wait_for
+from kerf._problem import Arguments, Function, Problem, copied
+
+
+class Candidate:
+    """One function on one problem."""
+
+    def __init__(self, function: Function, problem: Problem) -> None:
+        self._function = function
+        self._problem = problem
+        self._arguments: Arguments = ()
+        self._copies: Arguments = ()
+        self._returned: object = None
+        self._has_probed = False
+        self.error: float | None = None  # the worst so far
+        self.warnings: list[str] = []
+
+    def steps(self) -> Steps:
+        return self._run, self._reset, self._verify
+
+    def _reset(self) -> None:
+        if self._problem.failure is not None:
+            self._problem.wanted(())
+        # Those of the last call are still there, so these lie elsewhere.
+        self._arguments = self._problem.draw()
+        self._copies = copied(self._arguments)
+        self._problem.poison(self._arguments)
+        self._returned = None
+        wait_for((self._arguments, self._copies))
+
+    def _call(self, arguments: Arguments) -> object:
+        try:
+            returned = self._function(*arguments)
+            wait_for(returned)
+        except (Exception, SystemExit) as error:
+            raise Disqualified("failed", describe(error)) from error
+        if type(returned) in LAZY:
+            raise Disqualified("wrong", f"it gives a lazy {type(returned).__name__} object")
+        return returned
+
+    def _run(self) -> None:
+        self._returned = self._call(self._arguments)
+
+    def _taken(self, arguments: Arguments, returned: object) -> list[Array]:
+        """Copies, so that nothing can finish them while the reference runs."""
+        outputs = self._problem.outputs_of(arguments, returned)
+        for each in outputs:
+            if not _arrays.is_plain(each):
+                kind = type(each).__name__
+                raise Disqualified("wrong", f"it gives a {kind}, which could compute as it is read")
+        return list(map(_arrays.copy, outputs))
+
+    def _verify(self) -> None:
+        got = self._taken(self._arguments, self._returned)
+        problem = self._problem
+        self._judge(check_all(problem.tolerances, got, problem.wanted(self._copies)), "")
+        if self._has_probed:
+            return
+        self._has_probed = True
+        # kerf waits for all streams after a timed call, and a caller would not.
+        self._reset()
+        got = self._taken(self._arguments, self._call(self._arguments))
+        if problem.has_overwritten(self._arguments, self._copies):
+            self.warnings.append("it overwrites an input that the reference leaves as it is")
+        self._judge(
+            check_all(problem.tolerances, got, problem.wanted(self._copies)),
+            "as it returns, before a wait for other streams and threads: ",
+        )
+        for probe in problem.probes:
+            arguments = copied(probe.arguments)
+            problem.poison(arguments)
+            with np.errstate(all="ignore"):
+                got = self._taken(arguments, self._call(arguments))
+            if reason := check_all(probe.tolerances, got, probe.wanted, is_probe=True)[1]:
+                raise Disqualified(
+                    "wrong",
+                    f"with its inputs {probe.what}: {reason}; if it need not take those, give "
+                    "probe=False",
+                )
+        if problem.probes:
+            self._probe_memory()
+
+    def _probe_memory(self) -> None:
+        """On new inputs a function that keeps its results is right, so it gets the same arrays.
+
+        Only the calls on inputs as they were drawn are judged, as others may not be valid.
+        """
+        problem = self._problem
+        originals = problem.draw()
+        wanted = list(map(_arrays.copy, problem.wanted(copied(originals))))
+        arguments = copied(originals)
+        for array in problem.varied(arguments):
+            if (half := _arrays.second_half(array)) is not None:
+                _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
+        with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
+            self._call(arguments)
+        for poison, when in [
+            (problem.poison, "after a call with other values in half of the same arrays: "),
+            (problem.poison_second_halves, "with half of its last output still in place: "),
+        ]:
+            arguments = problem.restored(arguments, originals)
+            poison(arguments)
+            wait_for(arguments)
+            got = self._taken(arguments, self._call(arguments))
+            self._judge(check_all(problem.tolerances, got, wanted), when)
+
+    def _judge(self, found: tuple[float, str | None], when: str) -> None:
+        self.error = max(self.error or 0, found[0])
+        if found[1]:
+            raise Disqualified("wrong", when + found[1])
