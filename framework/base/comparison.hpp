@@ -52,6 +52,8 @@ struct Reason {
     only_in_base_run,
     vanished,
     figure_lost,
+    other_unit,
+    no_kernel,
     shard_absent,
     other_clock,
     clock_not_accepted,

@@ -86,10 +86,33 @@ std::optional<Better> direction_of(std::string_view unit) {
   const std::string text = lower_case(unit);
   const std::size_t per =
       text.find(" per ") != text.npos ? text.find(" per ") + 4 : text.rfind('/');
-  const bool is_rate = (per != text.npos && nanoseconds_in_unit(text.substr(per + 1))) ||
+  const std::string under = per == text.npos ? "" : trimmed(text.substr(per + 1));
+  const bool is_rate = nanoseconds_in_unit(under) ||
+                       std::ranges::count(split("min minute h hr hour day", ' '), under) > 0 ||
                        std::ranges::any_of(split("flops tops iops fps bps hz", ' '),
                                            [&](const auto& end) { return text.ends_with(end); });
   return is_rate ? std::optional(Better::higher) : std::nullopt;
+}
+
+Metric in_usual_unit(Metric figure) {
+  if (const auto nanoseconds = nanoseconds_in_unit(figure.unit))
+    return {figure.name, "ns", figure.better, figure.value * *nanoseconds};
+  constexpr std::string_view prefixes = "KMGTP";
+  std::string_view rest = figure.unit;
+  double factor = 1;
+  if (const std::size_t at = prefixes.find(rest.starts_with('k') ? "K" : rest.substr(0, 1));
+      at != prefixes.npos && rest.size() > 1) {
+    const bool is_binary = rest[1] == 'i';
+    factor = std::pow(is_binary ? 1024 : 1000, at + 1);
+    rest.remove_prefix(is_binary ? 2 : 1);
+  }
+  const std::string lower = lower_case(rest);
+  if (rest == "B") return {figure.name, "B", figure.better, figure.value * factor};
+  if (rest == "B/s" || rest == "B/sec")
+    return {figure.name, "GB/s", figure.better, figure.value * (factor / 1e9)};
+  if (lower == "flops" || lower == "flop/s")
+    return {figure.name, "GFLOP/s", figure.better, figure.value * (factor / 1e9)};
+  return figure;
 }
 
 std::vector<MetricChange> moved_metrics(std::span<const Metric> before,

@@ -90,6 +90,10 @@ std::optional<double> nanoseconds_in_unit(std::string_view unit);
 // Lower for a time, and higher for a rate, such as "GB/s" or "GFLOPS"; else none.
 std::optional<Better> direction_of(std::string_view unit);
 
+// Many programs choose a unit by the size of the number. This gives each time in ns, each size in
+// B, and their rates in GB/s or GFLOP/s.
+Metric in_usual_unit(Metric figure);
+
 struct MetricChange {
   std::string name;
   std::string unit;

@@ -54,6 +54,7 @@ struct Run {
   std::vector<Fault> faults;
   TimeSpent spent;                       // once it is complete
   std::optional<std::string> withdrawn;  // why; the reason may be empty
+  std::optional<std::string> withdrawn_at;
   bool operator==(const Run&) const = default;
 };
 

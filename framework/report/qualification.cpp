@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/context.hpp"
+#include "base/program_cases.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/verdict_wording.hpp"
@@ -61,7 +62,11 @@ class Adviser {
   Adviser(const Qualification& found, std::size_t driver) : found_(found), driver_(driver) {
     for (const QualifiedCase& own : found.cases) {
       for (const DriverVerdict& each : own.verdicts) {
-        if (each.to == driver && !each.muted) sort_in(own, each);
+        if (each.to != driver) continue;
+        if (!each.muted) sort_in(own, each);
+        const bool is_worse =
+            each.verdict == Verdict::regression || each.verdict == Verdict::broken;
+        if (each.muted && is_worse && each.metric == time_metric) muted_.push_back(own.name);
       }
       for (const DriverVerdict& each : own.steps) {
         if (each.to == driver && each.from > 0 && each.is_red()) slower_than_last_.push_back(&each);
@@ -87,6 +92,9 @@ class Adviser {
       said.push_back(fmt::format("It {} {}.", fault, some_of(cases)));
     said.push_back(on_times());
     if (!slower_than_last_.empty()) said.push_back(on_slower(slower_than_last_));
+    if (!muted_.empty())
+      said.push_back(
+          fmt::format("It slows or breaks {}, which the policy mutes.", some_of(muted_)));
     if (!mended_.empty()) said.push_back(fmt::format("It mends {}.", some_of(mended_)));
     if (!never_working_.empty())
       said.push_back(fmt::format("No driver so far runs {}.", some_of(never_working_)));
@@ -102,7 +110,10 @@ class Adviser {
     const std::optional<Result>& result = own.results[driver_];
     const bool was_broken = base && is_broken(base->status);
     if (each.is_lost())
-      (was_broken ? never_working_ : faults_[fault_in(result)]).push_back(own.name);
+      (was_broken
+           ? never_working_
+           : faults_[each.metric == calls_metric ? "launches no kernel of" : fault_in(result)])
+          .push_back(own.name);
     if (each.is_red()) slower_.push_back(&each);
     if (each.metric != time_metric) return;
     if (works(result) && own.results[0] && is_broken(own.results[0]->status))
@@ -135,10 +146,14 @@ class Adviser {
     double sum = 0;
     for (const Comparison& each : times_) sum += std::log(*each.ratio);
     const auto faster = std::ranges::count(times_, Verdict::improvement, &Comparison::verdict);
+    const bool has_one_base =
+        std::ranges::count(times_, times_.front().from, &DriverVerdict::from) == std::ssize(times_);
     std::string text =
         slower_.empty()
             ? fmt::format("No case of the {} compared is shown to be slower than under {}.",
-                          times_.size(), found_.drivers[times_.front().from].name)
+                          times_.size(),
+                          has_one_base ? found_.drivers[times_.front().from].name
+                                       : "the first driver that runs it")
             : on_slower(slower_);
     if (faster > 0) text += fmt::format(" It is faster in {}.", faster);
     if (times_.size() > 1 && (faster > 0 || !slower_.empty())) {
@@ -151,6 +166,7 @@ class Adviser {
   const Qualification& found_;
   std::size_t driver_;
   std::map<std::string, std::vector<std::string>> faults_;  // with their cases
+  std::vector<std::string> muted_;
   std::vector<std::string> mended_;
   std::vector<std::string> never_working_;
   std::vector<DriverVerdict> times_;

@@ -61,6 +61,10 @@ const char* sentence_for(Reason::Kind kind) {
       return "last seen in run {}; see `kerf accept`, with --rename if it has a new name";
     case figure_lost:
       return "the program no longer reports it";
+    case other_unit:
+      return "not compared: its unit was '{}', and is now '{}'";
+    case no_kernel:
+      return "the program no longer launches any kernel";
     case shard_absent:
       return "last seen in run {}; this run lacks a shard";
     case other_clock:

@@ -70,7 +70,14 @@ class PartFinder {
   // Of a program's case: zero if its next launch needs no further run.
   virtual Nanoseconds next_cost(const Job& /*job*/) { return {}; }
 
-  std::set<std::string> written;  // by those first runs, where they note files
+  // Runs the job's program once more, unless its last run came after that of `old`. A path may lead
+  // an old build out of its copy, and what it has written there must not stay.
+  virtual void run_after(const PartFinder& /*old*/, const Job& /*job*/,
+                         const MeasureOptions& /*options*/) {}
+
+  std::set<std::string> read;  // by those first runs, where they note files
+  std::set<std::string> written;
+  std::map<std::string, std::chrono::steady_clock::time_point> last_runs;  // by the programs' names
 };
 
 // One file's cases, whatever its kind.

@@ -30,6 +30,7 @@ void require_match(const std::vector<Target>& targets, const char* option,
     if (matches(target.device, text)) return;
     names.push_back(device_name(target.device.id));
   }
+  if (text.empty()) throw Error("there is no device. `kerf doctor` says why a driver did not load");
   throw Error("{} '{}' matches no device; there {}. `kerf doctor` says why a driver did not load",
               option, text, names.empty() ? "is none" : "is only: " + join(names, ", "));
 }

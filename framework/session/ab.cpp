@@ -72,7 +72,12 @@ Outcome ab(const Caller& caller, const AbOptions& options) {
   Run run = labelled_run(options.store);
   run.kind = RunKind::ab;
   run.in_history = false;
-  const AbSession session(caller, sides, options, run);
+  MeasuringOptions measuring = options;
+  if (a.sources != b.sources && !options.selection.filter.empty()) {
+    measuring.selection.filter = with_other_names(
+        options.selection.filter, renames_for(caller, options.policy, options.store.database));
+  }
+  const AbSession session(caller, sides, measuring, run);
   if (is_of_drivers || (is_one_build && a.backends != b.backends))
     run.context[sides_key] = session.has_same_devices() ? of_drivers : of_devices;
 

@@ -119,9 +119,31 @@ void refuse_borrowed_files(const Job& a, const Job& b) {
   }
 }
 
+// Copies of two commits must not both have used a file of the checkout that one has otherwise.
+void refuse_files_of_checkout(const Job& own, const Job& other, const Path& checkout) {
+  BuildReader reader;
+  for (const std::string& file : own.files) {
+    const auto place = place_below(checkout, file);
+    if (!place || !other.files.contains(file) || place_below(own.target->folder, file)) continue;
+    const Path twin = own.target->folder / *place;
+    if (std::error_code absent; is_regular_file(twin, absent) &&
+                                is_regular_file(Path(file), absent) &&
+                                reader.file(twin).digest != reader.file(file).digest)
+      throw Error(
+          "both commits used {} of the checkout, and not their own; name it by a relative path",
+          file);
+  }
+}
+
 // Scripts that its environment has installed, such as pytest, come with an interpreter.
 Environment variables_of(const SideOptions& side, const Caller& caller) {
   Environment variables = side.variables;
+  for (const std::string& source : side.sources) {
+    for (const auto& entry : is_command_source(source) ? variables_in(source) : Environment()) {
+      if (variables.contains(entry.first))
+        throw Error("the command sets {} itself, so --env-a and --env-b cannot", entry.first);
+    }
+  }
   if (!side.python) return variables;
   Path python = *side.python;
   if (std::error_code absent; is_directory(python, absent)) python /= "bin/python";
@@ -221,6 +243,7 @@ AbSession::AbSession(const Caller& caller, std::span<const SideOptions> sides,
     const SideOptions& side = sides[at];
     SidePlan& own = sides_[at];
     turn_to(side);
+    own.checkout = side.checkout;
     own.targets = targets_of(side, survey, options.drivers, selection, own.listings);
     run.context.merge(Context(survey.machine()));
     for (Target& target : own.targets) target.folder = side.folder;
@@ -332,7 +355,13 @@ Outcome AbSession::measure(const Observer& observer, const Renames& renames) con
                      std::chrono::seconds(4) * std::max<std::int64_t>(count_for_budget(paired), 4)),
                  .looks_changed = has_signs_of_change(policy_, groups.size())});
 
-  for (const JobGroup& group : paired) refuse_borrowed_files(*group.jobs[0], *group.jobs[1]);
+  for (const JobGroup& group : paired) {
+    refuse_borrowed_files(*group.jobs[0], *group.jobs[1]);
+    for (const std::size_t side : {0U, 1U}) {
+      if (!sides_[side].checkout.empty())
+        refuse_files_of_checkout(*group.jobs[side], *group.jobs[1 - side], sides_[side].checkout);
+    }
+  }
 
   Outcome outcome{.run = {.spent = pools.spent()},
                   .results = std::vector<Result>(),

@@ -32,6 +32,7 @@ class AbSession {
     std::vector<Target> targets;             // each faces the other sides' at the same position
     std::optional<TemporaryFolder> scratch;  // for what shows its driver to an executable
     Plan plan;
+    Path checkout;  // of which it is a copy, if it is one
   };
 
   using Jobs = std::vector<std::vector<Job>>;  // of each side

@@ -203,27 +203,6 @@ std::string state_key(const Repository& git, std::span<const std::string> line,
   return join(parts, std::string(1, '\0'));
 }
 
-Renames renames_for(const Caller& caller, const BisectOptions& options) {
-  const Policy policy = load_policy(options.policy);
-  if (std::error_code absent; !std::filesystem::exists(options.database, absent))
-    return policy.renames;
-  Database database = open_database(caller, options.database, Access::read);
-  return read_renames(database, policy);
-}
-
-// It also matches the earlier names of the cases that it matches.
-std::string with_old_names(std::string filter, const Renames& renames) {
-  if (filter.empty()) return filter;
-  const NameFilter matches = compile_filter(filter);
-  for (const auto& [old, next] : renames) {
-    if (matches(current_name(old, renames))) filter += "|" + exact_pattern(old);
-    // The filter that a red night prints names one case, which may lie under a renamed name.
-    if (old.ends_with('/') && filter.starts_with("^" + next))
-      filter += "|^" + old + filter.substr(1 + next.size(), filter.find('|') - 1 - next.size());
-  }
-  return filter;
-}
-
 bool is_same_case(const Comparison& one, const Comparison& other) {
   return one.case_name == other.case_name && one.device_name == other.device_name;
 }
@@ -247,7 +226,7 @@ class BisectSession {
       : git_(git),
         caller_(git.caller),
         measuring_(options),
-        renames_(renames_for(caller_, options)),
+        renames_(renames_for(caller_, options.policy, options.database)),
         line_(commits_to_search(git, options)),
         state_(caller_, state_key(git, line_, options)),
         copies_(git, options, state_.copies()),
@@ -387,7 +366,7 @@ class BisectSession {
   std::vector<Comparison> measure(const std::array<SideOptions, 2>& sides) const {
     Run run;
     MeasuringOptions options = measuring_;
-    options.selection.filter = with_old_names(options.selection.filter, renames_);
+    options.selection.filter = with_other_names(options.selection.filter, renames_);
     const AbSession session(caller_, sides, options, run);
     Recorder recorder(caller_, nullptr, run, measuring_.concurrent);
     std::vector<Comparison> found = *session.measure(recorder.observer(), renames_).comparisons;

@@ -40,6 +40,39 @@ Policy load_policy(const PolicyOptions& options, const Observer& observer) {
   return policy;
 }
 
+Renames renames_for(const Caller& caller, const PolicyOptions& policy,
+                    const std::string& database) {
+  if (std::error_code absent; !std::filesystem::exists(database, absent))
+    return load_policy(policy).renames;
+  Database opened = open_database(caller, database, Access::read);
+  return read_renames(opened, load_policy(policy));
+}
+
+std::string with_other_names(const std::string& filter, const Renames& renames) {
+  if (filter.empty()) return filter;
+  const NameFilter matches = compile_filter(filter);
+  const auto as_pattern = [](const std::string& name) {
+    const std::string exact = exact_pattern(name);
+    return exact.substr(1, exact.size() - 2);
+  };
+  std::string wider = filter;
+  const auto add = [&](const std::string& from, const std::string& to) {
+    if (matches(from)) {
+      wider += "|^" + as_pattern(to) + (to.ends_with('/') ? "" : "$");
+    } else if (const auto at = filter.find(as_pattern(from));
+               at != filter.npos && from.ends_with('/')) {
+      // It names cases that lie under a renamed name.
+      wider += "|" + std::string(filter).replace(at, as_pattern(from).size(), as_pattern(to));
+    }
+  };
+  for (const auto& entry : renames) {
+    const std::string current = current_name(entry.first, renames);
+    add(current, entry.first);
+    add(entry.first, current);
+  }
+  return wider;
+}
+
 Selection with_sources(Selection selection) {
   if (selection.sources.empty()) selection.sources.emplace_back(built_in_source);
   return selection;

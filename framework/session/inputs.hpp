@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/policy.hpp"
+#include "results/history/series.hpp"
 #include "results/store/database.hpp"
 #include "session/options.hpp"
 
@@ -15,6 +16,12 @@ Database open_database(const Caller& caller, const std::string& path, Access acc
 
 // Warns of a file that looks meant as the policy, but is not read.
 Policy load_policy(const PolicyOptions& options, const Observer& observer = {});
+
+// Those of the policy, and of the database if there is one.
+Renames renames_for(const Caller& caller, const PolicyOptions& policy, const std::string& database);
+
+// It also matches the earlier and the later names of the cases that it matches.
+std::string with_other_names(const std::string& filter, const Renames& renames);
 
 // With the built-in plugins if it has no source.
 Selection with_sources(Selection selection);

@@ -250,7 +250,8 @@ std::optional<Job> NightPairs::old_settings_job(const Job& job, const NightCase&
 std::vector<JobGroup> NightPairs::groups(OldSide side) {
   std::vector<JobGroup> groups;
   for (Job& job : plan.jobs) {
-    if (job.result.status != Status::ok) continue;
+    // Only a launch shows a case's build, and a budget may have left it none.
+    if (job.result.status != Status::ok || job.result.launches.empty()) continue;
     NightCase& own = cases_.at(&job);
     if (auto old = side == OldSide::build ? old_build_job(job, own) : old_settings_job(job, own))
       groups.push_back(
@@ -310,6 +311,9 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
   for (const JobGroup& group : paired) {
     const Job& fresh = *group.jobs.back();
     if (fresh.result.status != Status::ok) continue;
+    if (const auto& old = group.jobs[0]->listing->parts;
+        old && side == OldSide::build && is_from_program(fresh.result.definition))
+      fresh.listing->parts->run_after(*old, fresh, options.measure);
     NightCase& own = cases_.at(&fresh);
     PairRecord& record = own.records[side];
     record.cases = paired.size();

@@ -50,8 +50,9 @@ std::string timed_kernels(const Result& result) {
 
 void record_dispatches(const Caller& caller, const Job& measured, MeasureOptions options,
                        const Path& records) {
-  capture::begin_records(
-      records, {.kernels = timed_kernels(measured.result), .most_bytes = most_reproducer_bytes});
+  capture::begin_records(records, {.kernels = timed_kernels(measured.result),
+                                   .dispatches = {1, 2, 3, 10, 30},
+                                   .most_bytes = most_reproducer_bytes});
   Target target = *measured.target;
   target.listed_by.reset();
   capture::ask_for_records(records, target.environment);

@@ -105,6 +105,10 @@ RunList withdraw(const Caller& caller, const WithdrawOptions& options) {
   Database database = open_database(caller, options.database, Access::update);
   std::vector<Run> all = read_runs(database);
   if (options.undo) {
+    for (const Run& run : all) {
+      if (!run.withdrawn && std::to_string(run.id) == options.run)
+        throw Error("run {} is not withdrawn", run.id);
+    }
     std::erase_if(all, [](const Run& run) { return !run.withdrawn; });
     if (all.empty()) throw Error("no run is withdrawn");
     for (Run& run : all) run.withdrawn.reset();

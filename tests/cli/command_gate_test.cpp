@@ -92,6 +92,38 @@ TEST_F(ProgramGate, AnOldBuildThatLeavesItsCopyClearsNothing) {
   EXPECT_EQ(read("log"), "new\n");
 }
 
+// Label: slow
+TEST_F(ProgramGate, NoOutputOfTheOldBuildStaysAndNoLargeFileIsLost) {
+  const std::filesystem::path elsewhere = path(".cache");  // which kerf does not watch
+  std::filesystem::create_directories(elsewhere);
+  const auto writing = [&](const std::string& word) {
+    return "echo " + word + " > " + word + ".bin; echo " + word + " > " +
+           (elsewhere / "log").string();
+  };
+  write_app(2000, "cuda small 1 1", writing("old"));
+  night();
+  constexpr std::uintmax_t large = 100 << 20;
+  std::filesystem::resize_file(path("old.bin"), large);
+  for (const int time : {3000, 3100, 3200, 3300}) {
+    write_app(time, "cuda small 1 1", writing("new"));
+    EXPECT_EQ(night().comparison(kernel)["basis"], "pairs");
+    EXPECT_EQ(read(".cache/log"), "new\n");
+  }
+  EXPECT_EQ(file_size(path("old.bin")), large);
+}
+
+TEST_F(ProgramGate, TheOldBuildIsNotMadeAgainFromTonightsSource) {
+  write_script("make", "if [ source -nt time.inc ]; then cp source time.inc; fi; ./app");
+  const auto build = [&](int time) {
+    write("source", "export FAKE_KERNEL_NS=" + std::to_string(time) + "\n");
+    write_app(time);
+    return night("./make");
+  };
+  build(2000);
+  EXPECT_NEAR(build(5000).comparison("make/small/grid:1/block:128")["ratio"], 2.5, 1e-6);
+  EXPECT_EQ(build(5000).comparison("make/small/grid:1/block:128")["cause"], "code");
+}
+
 TEST_F(ProgramGate, AnInstalledInterpreterRunsTheKeptScriptAndItsModules) {
   write("main.py",
         "import os, work\nos.environ['FAKE_KERNEL_NS'] = work.NS\n"
@@ -104,6 +136,28 @@ TEST_F(ProgramGate, AnInstalledInterpreterRunsTheKeptScriptAndItsModules) {
       night("/usr/bin/python3 main.py").comparison("python3/small/grid:1/block:128");
   EXPECT_EQ(slower["cause"], "code");
   EXPECT_NEAR(slower["ratio"], 5, 1e-6);
+}
+
+// Label: slow
+TEST_F(ProgramGate, AnAcceptedRunThatIsWithdrawnLetsNoSlowdownPass) {
+  night();
+  write_app(4000);
+  EXPECT_EQ(night().verdict(kernel), "regression");
+  ASSERT_EQ(kerf({"accept", "--reason", "meant"}).code, 0);
+  ASSERT_EQ(kerf({"withdraw", "latest"}).code, 0);
+  write_app(20000);
+  for (int count = 0; count < 2; ++count)
+    EXPECT_NEAR(night().comparison(kernel)["ratio"], 10, 1e-6);
+}
+
+TEST_F(ProgramGate, AFilterFollowsARenameToTheOtherSide) {
+  write_script("before", "FAKE_KERNEL_NS=1000 ./launcher cuda tiny 1 1");
+  write("kerf.yaml", "renames: {app/tiny/: app/small/}");
+  for (const char* filter : {"^app/small/grid", "^app/tiny/"}) {
+    const Outcome outcome =
+        on_card({"ab", "--command", "./before", "--command", "./app", "--filter", filter});
+    EXPECT_NEAR(outcome.comparison(kernel)["ratio"], 2, 1e-6);
+  }
 }
 
 TEST_F(ProgramGate, OtherArgumentsAreAKnownChange) {
@@ -127,6 +181,24 @@ TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
   EXPECT_EQ(reporting("other", 200).verdict("app", "copy"), "missing");
 }
 
+TEST_F(ProgramGate, FiguresAreComparedInOneUnitOrNotAtAll) {
+  const auto report = [&](const std::string& name, const std::string& figures) {
+    write_script(name, "./launcher cuda small 1 1; echo '" + figures + "'");
+  };
+  report("a", R"([{"name": "step", "unit": "ms", "value": 900},
+    {"name": "copy", "unit": "GB/s", "value": 2}, {"name": "load", "unit": "req/min", "value": 50},
+    {"name": "odd", "unit": "rows/s", "value": 1}])");
+  report("b", R"([{"name": "step", "unit": "s", "value": 4.5},
+    {"name": "copy", "unit": "MB/s", "value": 400}, {"name": "load", "unit": "req/min", "value": 5},
+    {"name": "odd", "unit": "krows/s", "value": 1}])");
+  const Outcome outcome = on_card({"ab", "--command", "./a", "--command", "./b"});
+  EXPECT_NEAR(outcome.comparison("b", "step")["ratio"], 5, 1e-6);
+  EXPECT_NEAR(outcome.comparison("b", "copy")["ratio"], 0.2, 1e-6);
+  for (const char* name : {"step", "copy", "load"})
+    EXPECT_EQ(outcome.verdict("b", name), "regression");
+  EXPECT_EQ(outcome.verdict("b", "odd"), "missing");
+}
+
 TEST_F(ProgramGate, AbFacesTwoProgramsWhateverTheirNames) {
   write_script("before", "FAKE_KERNEL_NS=1000 ./launcher cuda small 1 1 cuda gone 1 1");
   const Outcome outcome = on_card({"ab", "--command", "./before", "--command", "./app"});
@@ -147,6 +219,32 @@ TEST_F(ProgramGate, EachSideRunsItsOwnInterpreter) {
   EXPECT_NEAR(outcome.comparison("python3/small/grid:1/block:128")["ratio"], 3, 1e-6);
   EXPECT_TRUE(refused(on_card({"ab", "--command", "python3", "--python-b", "c/python"}),
                       "cannot run the interpreter"));
+
+  write("a/pyvenv.cfg", "");
+  write("script", "#!" + path("a/bin/python").string() + "\n");
+  permissions(path("script"), std::filesystem::perms::owner_all);
+  for (const auto& [text, name] :
+       {std::pair{"./script", "script"}, {"env X=1 a/bin/python", "env"}}) {
+    const Outcome named = on_card({"ab", "--command", text, "--python-a", "a", "--python-b", "b"});
+    EXPECT_NEAR(named.comparison(name + std::string("/small/grid:1/block:128"))["ratio"], 3, 1e-6);
+  }
+  EXPECT_TRUE(
+      refused(on_card({"ab", "--command", "N=1 ./app", "--env-b", "N=2"}), "sets N itself"));
+}
+
+// Label: slow
+TEST_F(ProgramGate, BisectRefusesCommitsThatReadTheCheckout) {
+  write(".gitignore", "*\n!app\n!launcher\n!time.inc\n");
+  write_script("app", ". " + path("time.inc").string() + "\n./launcher cuda small 1 1");
+  git("init -q -b main");
+  for (const char* time : {"2000", "9000"}) {
+    write("time.inc", std::string("export FAKE_KERNEL_NS=") + time + "\n");
+    git("add -A");
+    git("commit -qm next");
+  }
+  EXPECT_TRUE(refused(on_card({"bisect", "--command", "./app", "--good", "HEAD~1", "--bad", "HEAD",
+                               "--build", "true"}),
+                      "of the checkout"));
 }
 
 // Label: slow
@@ -186,6 +284,14 @@ TEST_F(ProgramGateOnPocl, AKernelFileThatTheProgramReadsIsPartOfItsBuild) {
       kerf_json({"run", "s.yaml", "--compare"}).comparison("launcher/spin/global:4096");
   EXPECT_EQ(slower["verdict"], "regression");
   EXPECT_EQ(slower["basis"], "pairs");
+}
+
+TEST_F(ProgramGateOnPocl, AProgramThatOnlyCopiesNowIsNoImprovement) {
+  const Outcome outcome =
+      kerf_json({"ab", "--command", "./launcher opencl k.cl spin 64 3", "--command",
+                 "./launcher opencl k.cl spin 64 0", "--launches", "2"});
+  EXPECT_EQ(outcome.verdict("launcher", "calls"), "missing");
+  EXPECT_EQ(outcome.code, 3);
 }
 
 TEST_F(ProgramGateOnPocl, ImportedValuesAreGatedAsTimesOrAsFigures) {

@@ -136,6 +136,16 @@ TEST_F(Qualify, AProgramRunsUnderEachDriverAndItsKernelGetsTheFolder) {
   const auto folders = files_in(path("kerf-reproducers/run-1"), "");
   ASSERT_EQ(folders.size(), 1) << outcome;
   EXPECT_THAT(reproduce(folders[0], drivers[0]).out, HasSubstr("  spin: "));
+  const Outcome matrix = kerf_json({"compare", "--by", "driver", "--filter", "spin"});
+  EXPECT_GT(matrix.list("comparisons").at(0)["ratio"], 10)
+      << "builds of one version are two columns";
+}
+
+// Label: slow
+TEST_F(Qualify, TheMatrixOfTwoBuildsUnderTwoDriversHasTheDriversRatio) {
+  ab({"spin.yaml", "--filter", "spin", "--env-b", "A=1", "--device", "Card"},
+     {driver("1"), driver("2", slow)});
+  EXPECT_GT(kerf_json({"compare", "--by", "driver"}).list("comparisons").at(0)["ratio"], 10);
 }
 
 TEST_F(Qualify, TheDriversOfAPlainRunTakeTurnsAndGoOnWithoutOneThatBreaks) {

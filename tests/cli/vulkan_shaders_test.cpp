@@ -233,8 +233,8 @@ TEST_F(Shaders, CooperativeMatricesAreReadThoughTheLibrariesAreOlder) {
     %subgroup = OpConstant %uint 3
     %side = OpConstant %uint 8
     %floats = OpTypeRuntimeArray %float
-    %block = OpTypeStruct %floats
     !0x71168 %matrix %float %subgroup %side %side %accumulator
+    %block = OpTypeStruct %floats
     %block_pointer = OpTypePointer StorageBuffer %block
     %pointer = OpTypePointer StorageBuffer %float
     %from = OpVariable %block_pointer StorageBuffer
@@ -243,6 +243,7 @@ TEST_F(Shaders, CooperativeMatricesAreReadThoughTheLibrariesAreOlder) {
     %start = OpLabel
     %first = OpAccessChain %pointer %from %zero %zero
     %second = OpAccessChain %pointer %to %zero %zero
+    OpNoLine
     !0x61169 %matrix %tile %first %zero %side
     !0x5116A %second %tile %zero %side
     OpReturn

@@ -41,6 +41,8 @@ void on_opencl(cl_device_type type, char** words) {
     time = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
            event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
   }
+  queue.finish();
+  if (times.empty()) return;
   std::ranges::sort(times);
   std::printf("%s on %s: %lu ns\n", words[1],
               queue.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_NAME>().c_str(),

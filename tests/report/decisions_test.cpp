@@ -33,7 +33,7 @@ TEST_F(TakingBack, AWithdrawnRunLeavesTheHistoryAndKeepsItsDataThroughMerges) {
   ASSERT_EQ(kerf({"withdraw", "1", "--undo"}).code, 0);
   ASSERT_EQ(kerf({"merge", "withdrawn.db"}).code, 0);
   EXPECT_EQ(verdict(), "regression");
-  EXPECT_TRUE(refused(kerf({"withdraw", "1", "--undo"}), "no run is withdrawn"));
+  EXPECT_TRUE(refused(kerf({"withdraw", "1", "--undo"}), "run 1 is not withdrawn"));
   EXPECT_TRUE(refused(kerf({"withdraw"}), "RUN"));
 }
 

@@ -49,6 +49,7 @@ Columns gather_columns(Database& database, const MatrixSource& source,
     const auto [entry, added] = found.try_emplace({latest.device_name, latest.driver_version});
     ColumnResults& column = entry->second;
     if (added) column = {read_result(database, latest.result).device, latest.first_run};
+    column.device.driver_version = latest.driver_version;
     const std::string name = current_name(latest.case_name, renames);
     column.first_run = std::min(column.first_run, latest.first_run);
     if (!selector.wants(Case{name})) continue;
@@ -288,6 +289,8 @@ class MatrixMaker {
   bool compare_in_pairs(MatrixCell& cell, std::size_t column, const Device& reference,
                         const Pairing& pairing, const Result& result) {
     const Run& run = source_.runs[pairing.cell->run];
+    // The pairs of such a run are of its two builds.
+    if (run.kind == RunKind::ab && !run.context.contains(sides_key)) return false;
     if (run.kind == RunKind::imported || pairing.base == nullptr || !pairing.base->ok) return false;
     const ResultId id = find_result(database_, run.id,
                                     {.definition = {pairing.cell->case_name}, .device = reference});

@@ -125,6 +125,16 @@ HistoryIndex::HistoryIndex(Database& database, const Policy& policy, RunId endin
   for (auto& entry : newest_up_to_) entry.second = newest = std::max(newest, entry.second);
   for (const StoredSeries& each : stored)
     series_[{current_name(each.case_name, decisions_.renames), each.device_name}].push_back(each);
+  // An accepted run that is withdrawn before a night has followed it would leave no baseline.
+  std::erase_if(decisions_.acceptances, [&](const Acceptance& each) {
+    const Run& accepted = run(each.run);
+    return accepted.withdrawn_at &&
+           std::ranges::none_of(std::span(runs_).subspan(position(each.run)),
+                                [&](const Run& later) {
+                                  return is_history(later) && later.testbed == accepted.testbed &&
+                                         later.started_at < *accepted.withdrawn_at;
+                                });
+  });
   for (const Acceptance& each : decisions_.acceptances) {
     accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
                       accepted_.size());

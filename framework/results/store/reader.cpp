@@ -117,12 +117,13 @@ std::vector<Run> read_runs(Database& database) {
   database.read([&] {
     Query rows = database.query(
         "SELECT id, key, kind, started_at, complete, in_history, label, commit_hash, branch, "
-        "testbed, context_id, reason FROM runs LEFT JOIN withdrawn_view ON run_id = id "
+        "testbed, context_id, reason, withdrawn_at FROM runs LEFT JOIN withdrawn_view ON run_id = "
+        "id "
         "ORDER BY started_at, id");
     Id context = 0;
-    for (Run run;
-         rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
-                   run.label, run.commit, run.branch, run.testbed, context, run.withdrawn);) {
+    for (Run run; rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
+                            run.label, run.commit, run.branch, run.testbed, context, run.withdrawn,
+                            run.withdrawn_at);) {
       run.context = read_context(database, context);
       run.selection = from_options(read_pairs(
           database, "SELECT name, value FROM run_options WHERE run_id = ? ORDER BY position",
@@ -151,10 +152,9 @@ ResultId find_result(Database& database, RunId run, const Result& result) {
   database.read([&] {
     database
         .query(
-            "SELECT results.id FROM results JOIN drivers ON drivers.id = driver_id WHERE run_id = "
-            "? "
-            "AND case_id = (SELECT id FROM cases WHERE name = ?) "
-            "AND device_id = (SELECT id FROM devices WHERE name = ?) AND version = ?",
+            "SELECT results.id FROM results JOIN drivers ON drivers.id = driver_id "
+            "WHERE run_id = ? AND case_id = (SELECT id FROM cases WHERE name = ?) "
+            "AND device_id = (SELECT id FROM devices WHERE name = ?) AND version = ? ORDER BY side",
             run, result.definition.name, device_name(result.device.id),
             result.device.driver_version)
         .next(id);

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/context.hpp"
 #include "results/store/texts_by_id.hpp"
 
 namespace kerf {
@@ -48,29 +49,36 @@ std::vector<LatestResult> read_latest_results(Database& database, std::span<cons
   TextsById versions(database, "SELECT version FROM drivers WHERE id = ?");
   TextsById hashes(
       database, "SELECT value FROM context_entries WHERE context_id = ? AND key = 'source_hash'");
-  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string_view, bool, RunKind>;
+  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::string, std::string_view,
+                         bool, RunKind>;
   std::map<Key, std::size_t> positions;
   std::vector<LatestResult> latest_results;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     database.read([&] {
+      // Drivers that took turns may be builds of one version. A later one goes by its side too.
       Query rows = database.query(
-          "SELECT id, case_id, device_id, driver_id, context_id, status = 'ok', clock "
-          "FROM results WHERE run_id = ?",
-          runs[run].id);
+          "SELECT id, case_id, device_id, driver_id, context_id, status = 'ok', clock, "
+          "iif(?2 AND EXISTS (SELECT 1 FROM results AS other WHERE run_id = ?1 AND other.side < "
+          "own.side "
+          "AND other.device_id = own.device_id AND (SELECT count(DISTINCT version) FROM drivers "
+          "WHERE id IN (other.driver_id, own.driver_id)) = 1), ' (' || side || ')', '') "
+          "FROM results AS own WHERE run_id = ?1",
+          runs[run].id, runs[run].context.contains(sides_key));
+      std::string mark;
       ResultId id = 0;
       std::int64_t definition = 0;
       std::int64_t device = 0;
       std::int64_t driver = 0;
       std::int64_t context = 0;
       bool ok = false;
-      for (Clock clock{}; rows.next(id, definition, device, driver, context, ok, clock);) {
+      for (Clock clock{}; rows.next(id, definition, device, driver, context, ok, clock, mark);) {
         const std::string& hash = hashes[context];
         const auto [entry, added] = positions.try_emplace(
-            {definition, device, driver, hash, ok, runs[run].kind}, latest_results.size());
+            {definition, device, driver, mark, hash, ok, runs[run].kind}, latest_results.size());
         if (added) {
           latest_results.push_back({.case_name = cases[definition],
                                     .device_name = devices[device],
-                                    .driver_version = versions[driver],
+                                    .driver_version = versions[driver] + mark,
                                     .source_hash = hash,
                                     .ok = ok,
                                     .case_order = definition,

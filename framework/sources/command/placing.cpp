@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "base/program_cases.hpp"
 #include "runner/secrets.hpp"
@@ -89,13 +90,38 @@ std::string typed_command(const Program& program, const Environment& environment
       .substr(command_prefix.size());
 }
 
-// A side's own interpreter stands for any that the command names.
+bool names_python(const Path& path) {
+  const std::string name = path.filename();
+  return name.starts_with("python") && name.find_first_not_of("0123456789.", 6) == name.npos;
+}
+
+bool is_python_script(const Path& path) {
+  std::array<char, 256> start{};
+  std::ifstream(path).getline(start.data(), start.size());
+  const std::string line = trimmed(start.data());
+  return line.starts_with("#!") && std::ranges::any_of(split(line.substr(2), ' '), names_python);
+}
+
+// A side's own environment stands for any that the command or its script's first line names.
 void choose_python(Program& program, const ListRequest& request) {
   const auto python = variable(request.environment, "KERF_PYTHON");
-  const std::string name = Path(program.words[0]).filename();
-  if (python != variable(request.caller.environment, "KERF_PYTHON") && name.starts_with("python") &&
-      name.find_first_not_of("0123456789.", 6) == std::string::npos)
-    program.words[0] = python.value_or(name);
+  if (!python || python == variable(request.caller.environment, "KERF_PYTHON")) return;
+  std::vector<std::string>& words = program.words;
+  for (std::string& word : words) {
+    const Path path = program.folder / word;
+    const Path own = Path(*python).parent_path() / path.filename();
+    const bool is_in_environment = path.parent_path().filename() == "bin" &&
+                                   is_python_prefix(path.parent_path().parent_path());
+    if (names_python(path) && (&word == words.data() || is_in_environment)) {
+      word = *python;
+    } else if (std::error_code absent; is_in_environment && is_regular_file(own, absent)) {
+      word = own;
+    }
+  }
+  if (const Path script = find_program(program, request.environment); is_python_script(script)) {
+    words[0] = script;
+    words.insert(words.begin(), *python);
+  }
 }
 
 }  // namespace
@@ -149,7 +175,8 @@ void place_program(Program& program, Listing& listing, const ListRequest& reques
 void fill_kept_folders(const ListRequest& request) {
   const KeptPlace& kept = request.kept;
   if (kept.root.empty() || request.tonight == nullptr || !request.tonight->parts) return;
-  const std::set<std::string>& written = request.tonight->parts->written;
+  const PartFinder& tonight = *request.tonight->parts;
+  const std::set<std::string>& written = tonight.written;
   std::error_code failure;
   std::set<Path> outputs;
   for (const Path path : written)
@@ -173,7 +200,11 @@ void fill_kept_folders(const ListRequest& request) {
           entry.file_size(failure);  // the greatest number, unless a file's
       if (may_be_written && !is_link && bytes <= room / 4) {
         if (copy_file(entry, copy, failure)) room -= bytes;
-      } else if (!written.contains(entry.path())) {
+        // Or `make` would take tonight's files for newer than the kept ones.
+        last_write_time(copy, entry.last_write_time(failure), failure);
+      } else if (!written.contains(entry.path()) &&
+                 (!may_be_written || is_link || !entry.is_regular_file(failure) ||
+                  tonight.read.contains(entry.path()))) {
         // A link to a neighbour, as a library's short name is, must lead to the kept one.
         create_symlink(is_link ? read_symlink(entry, failure) : entry.path(), copy, failure);
       }

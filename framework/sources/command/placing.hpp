@@ -14,6 +14,7 @@ void place_program(Program& program, Listing& listing, const ListRequest& reques
 
 // A kept build has only the files that its program was seen to read. This puts all else beside
 // them: a copy where either build may write, so that nothing is overwritten, and elsewhere a link.
+// A file that is too large to copy is left out there, unless tonight's build reads it.
 void fill_kept_folders(const ListRequest& request);
 
 }  // namespace kerf::command

@@ -38,6 +38,7 @@ class SharedRuns final : public PartFinder {
     RunSeries& series = series_of(program, target, true);
     if (series.runs.empty()) add_run(program, series, {caller_, target, options, options.timeout});
     const ProgramRun& run = series.runs.front().run;
+    read.insert(run.read.begin(), run.read.end());
     written.insert(run.written.begin(), run.written.end());
     if (const auto& started = run.traced.started;
         started.size() == 1 && !(run.fault && is_broken(run.fault->status)))
@@ -59,6 +60,14 @@ class SharedRuns final : public PartFinder {
         cost += timed.runs.back().run.taken;
     }
     return cost;
+  }
+
+  void run_after(const PartFinder& old, const Job& job, const MeasureOptions& options) override {
+    const Program& program = program_of(job);
+    const auto theirs = old.last_runs.find(program.whole.name);
+    if (theirs == old.last_runs.end() || theirs->second < last_runs[program.whole.name]) return;
+    RunSeries unused;
+    add_run(program, unused, {caller_, *job.target, options, options.timeout, false});
   }
 
   // The first is what its sides' ratio is taken of.
@@ -143,7 +152,7 @@ class SharedRuns final : public PartFinder {
       outcome.files.assign(first.read.begin(), first.read.end());
   }
 
-  void add_run(const Program& program, RunSeries& series, RunRequest request) const {
+  void add_run(const Program& program, RunSeries& series, RunRequest request) {
     const Target& target = request.target;
     request.notes_files = request.options.notes_files && series.runs.empty();
     ProgramRun run =
@@ -166,6 +175,8 @@ class SharedRuns final : public PartFinder {
       run.fault->status = Status::failed;
     series.is_over = run.fault.has_value();
     series.runs.emplace_back(program, std::move(run));
+    const std::scoped_lock lock(mutex_);
+    last_runs[program.whole.name] = std::chrono::steady_clock::now();
   }
 
   // In turns it is the latest, as the other side's will be. Throws the run's fault.

@@ -24,7 +24,9 @@ std::vector<std::string> split_command(std::string_view text) {
       is_in_word = false;
       continue;
     }
-    if (!escapes && quote == 0 && !is_in_word && is_among(letter, "|&;<>")) {
+    const bool redirects =
+        is_in_word && letter == '>' && (words.back() == "1" || words.back() == "2");
+    if (!escapes && quote == 0 && (redirects || (!is_in_word && is_among(letter, "|&;<>")))) {
       throw Error(
           "no shell runs the command, so its {} would be an argument; quote it, or write {}",
           letter, shell_word("sh -c " + shell_word(text)));

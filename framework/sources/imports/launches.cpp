@@ -251,8 +251,8 @@ void add_stated_values(ImportedLaunch& launch, const BenchmarkRows& rows) {
         {.wall_ns = nanoseconds ? std::optional(value * *nanoseconds) : nanoseconds});
   }
   launch.outcome.clock = Clock::wall;
-  launch.figure = {launch.case_name, unit, direction_of(unit).value_or(Better::lower),
-                   median(std::move(values))};
+  launch.figure = in_usual_unit({launch.case_name, unit, direction_of(unit).value_or(Better::lower),
+                                 median(std::move(values))});
   if (nanoseconds) return;
   launch.outcome.metrics = {*launch.figure};
   launch.outcome.metrics[0].name = "value";

@@ -34,6 +34,18 @@ bool has_patterns(const Result& result) {
   return origin != result.context.end() && origin->second == from_patterns;
 }
 
+bool has_other_unit(const Result& base, const Result& fresh, const std::string& metric) {
+  const Metric* before = find_metric(base, metric);
+  const Metric* now = find_metric(fresh, metric);
+  return before != nullptr && now != nullptr && is_figure(base, *before) &&
+         before->unit != now->unit;
+}
+
+bool launches_kernels(const Result& result) {
+  const Metric* calls = find_metric(result, calls_metric);
+  return calls != nullptr && calls->value > 0;
+}
+
 // It holds for both sides. A rule's direction wins over that of `fresh`.
 void choose_scale(Comparison& comparison, const Result& base, const Metric& counter,
                   std::optional<Better> by_rule) {
@@ -94,6 +106,7 @@ std::vector<Comparison> open_comparisons(const Result& base, const Result& fresh
                                          const Policy& policy) {
   std::vector<Comparison> comparisons;
   for (const std::string& metric : judged_metrics(policy, fresh)) {
+    if (has_other_unit(base, fresh, metric)) continue;
     Comparison comparison = start(fresh, metric, policy);
     if (const Metric* counter = find_metric(fresh, metric))
       choose_scale(comparison, base, *counter,
@@ -106,16 +119,27 @@ std::vector<Comparison> open_comparisons(const Result& base, const Result& fresh
 std::vector<Comparison> lost_figures(const Result& base, const Result& fresh,
                                      const Policy& policy) {
   std::vector<Comparison> lost;
-  // A pattern that finds nothing breaks its case, so one that is gone was taken out on purpose.
-  if (base.launches.empty() || has_patterns(base)) return lost;
-  for (const Metric& metric : base.launches.back().metrics) {
-    if (!is_figure(base, metric) || find_metric(fresh, metric.name) != nullptr) continue;
+  if (base.launches.empty()) return lost;
+  const auto add = [&](const Metric& metric, Reason reason) {
     Comparison& made = lost.emplace_back(start(fresh, metric.name, policy));
     made.unit = metric.unit;
     made.base = metric.value;
+    made.value.reset();
     made.base_result = base.id;
     made.verdict = Verdict::missing;
-    made.reasons = {{Why::figure_lost}};
+    made.reasons = {std::move(reason)};
+  };
+  for (const Metric& metric : base.launches.back().metrics) {
+    const Metric* now = find_metric(fresh, metric.name);
+    // A pattern that finds nothing breaks its case, so one that is gone was taken out on purpose.
+    if (now == nullptr && is_figure(base, metric) && !has_patterns(base))
+      add(metric, {Why::figure_lost});
+    if (has_other_unit(base, fresh, metric.name))
+      add(metric, {Why::other_unit, {metric.unit, now->unit}});
+    // Its transfers alone would pass for a great gain.
+    if (metric.name == calls_metric && has_tag(base.definition, program_tag) && now != nullptr &&
+        launches_kernels(base) && !launches_kernels(fresh))
+      add(metric, {Why::no_kernel});
   }
   return lost;
 }

@@ -141,11 +141,22 @@ class TableWriter {
   std::string dispatches_;
 };
 
+// A set-up may call a kernel with other values than the timed calls, which come later. Of those,
+// the first is the likeliest to change its outputs, so that they can be checked.
+const Dispatch& dispatch_to_show(const Recording& recording) {
+  return *std::ranges::find_if(recording.dispatches, [&](const Dispatch& each) {
+    return std::ranges::equal(each.arguments, recording.dispatches.back().arguments, {},
+                              &Argument::value, &Argument::value);
+  });
+}
+
 }  // namespace
 
 void write_reproducer(const Path& records, const std::string& case_name, const Path& folder) {
   std::vector<Recording> all = read_recordings(records);
-  std::string refusal = "no kernel of it was recorded";
+  std::string refusal =
+      "no kernel of it was recorded; if a library and PyOpenCL each have their own OpenCL loader, "
+      "name the system's in LD_PRELOAD";
   for (const Recording& each : all) {
     if (!each.configuration.refusal.empty()) refusal = each.configuration.refusal;
   }
@@ -157,7 +168,7 @@ void write_reproducer(const Path& records, const std::string& case_name, const P
   };
   if (!std::ranges::all_of(all, is_other)) std::erase_if(all, is_other);
   TableWriter writer(records, folder);
-  for (const Recording& each : all) writer.add(each.configuration, each.dispatches.front());
+  for (const Recording& each : all) writer.add(each.configuration, dispatch_to_show(each));
   writer.finish();
 }
 
