@@ -22,6 +22,7 @@ class Tolerance:
 
     size: float = 0  # of a typical value, since a sum that cancels keeps the error of its terms
     coarsest: float = 0  # the roundoff of the lowest precision that it may have
+    finest: float = 0  # and of the highest that is asked of it
     own_error: float = 0  # the reference's, against itself in a higher precision
     sensitivity: float = 0  # the error that another rounding of the inputs causes
     rtol: float | None = None
@@ -46,7 +47,7 @@ class Tolerance:
             kinds = _arrays.type_name(got), _arrays.type_name(wanted)
             return math.inf, "it is {}, where the reference gives {}".format(*kinds)
         error = _arrays.worst_error(got, wanted, self.size, only_finite=is_probe)
-        allowed = self.allowed(max(roundoff, _arrays.roundoff(wanted)), is_probe)
+        allowed = self.allowed(max(roundoff, _arrays.roundoff(wanted), self.finest), is_probe)
         if not _arrays.roundoff(wanted):
             allowed = 0
         if is_given:

@@ -273,11 +273,15 @@ class Problem:
                     yield tolerance, _arrays.worst_error(one, other, tolerance.size, 1, True)
 
         coarsest = max(map(_arrays.roundoff, arrays_in(arguments)), default=0)
+        # A probe's inputs may make the reference's own error far greater than the usual ones do.
+        takes_wider = any(each.own_error > 0 for each in self.tolerances)
         given = Tolerance(rtol=self._checking.rtol, atol=self._checking.atol)
         tolerances = [
             replace(
                 given,
                 size=_arrays.typical_size(each),
+                # Python's numbers do not tell in which precision they were computed.
+                finest=coarsest if not each.shape and _arrays.type_name(each) == "float64" else 0,
                 # Only a reference of its own may be finer than the functions.
                 coarsest=max(_arrays.roundoff(each), coarsest if self._checking.reference else 0),
             )
@@ -285,7 +289,8 @@ class Problem:
         ]
         for tolerance, error in errors(_arrays.widen):
             # A kernel that knows one type reads the wider one as nonsense.
-            if error <= min(50 * usual_error(max(tolerance.coarsest, coarsest)), 0.05):
+            most = min(50 * usual_error(max(tolerance.coarsest, coarsest)), 0.05)
+            if error <= (1 if takes_wider else most):
                 tolerance.own_error = error
         for tolerance, error in errors(
             lambda array: _arrays.compute(array, lambda x: x * 0.7 / 0.7)

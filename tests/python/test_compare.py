@@ -268,6 +268,23 @@ def test_another_order_of_summation_is_right(dtype):
 def test_a_sum_that_cancels_is_right_in_any_order():
     row = row_of(lambda x: np.cumsum(x)[-1], np.sum, inputs=lambda: normal(4096))
     assert row["status"] == "ok", row
+    row = row_of(
+        lambda x: float(x[::-1].cumsum()[-1]), lambda x: float(x.sum()), inputs=lambda: normal(4096)
+    )
+    assert row["status"] == "ok", row
+
+
+def test_the_references_own_error_on_a_probe_is_held_against_no_function():
+    def rounding(x):
+        return np.sin(x * x * x * x * x)
+
+    def exact(x):
+        return rounding(x.astype(np.float64)).astype(x.dtype)
+
+    def inputs():
+        return random.uniform(0.5, 0.85, 4096).astype(np.float16)
+
+    assert row_of(exact, rounding, inputs=inputs)["status"] == "ok"
 
 
 def test_given_tolerances_replace_the_usual_ones():
