@@ -312,8 +312,10 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
     const Job& fresh = *group.jobs.back();
     if (fresh.result.status != Status::ok) continue;
     if (const auto& old = group.jobs[0]->listing->parts;
-        old && side == OldSide::build && is_from_program(fresh.result.definition))
+        old && side == OldSide::build && is_from_program(fresh.result.definition)) {
+      pools.dismiss_idle_workers();  // the card may admit one process only
       fresh.listing->parts->run_after(*old, fresh, options.measure);
+    }
     NightCase& own = cases_.at(&fresh);
     PairRecord& record = own.records[side];
     record.cases = paired.size();

@@ -86,7 +86,7 @@ def shares_memory(one: Array, other: Array) -> bool:
 def with_same_strides(how: Callable[[Array], Array], array: Array) -> Array:
     """What `how` makes of each element. A library's own copy would close the gaps between them."""
     library = library_of(array)
-    if library not in ("torch", "numpy", "cupy") or 0 in array.shape:
+    if library not in ("torch", "numpy", "cupy") or 0 in array.shape or not is_plain(array):
         return how(array)
     steps = array.stride() if library == "torch" else [s / array.itemsize for s in array.strides]
     span = 1 + sum((size - 1) * step for size, step in zip(array.shape, steps, strict=True))

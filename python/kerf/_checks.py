@@ -27,6 +27,7 @@ class Tolerance:
     sensitivity: float = 0  # the error that another rounding of the inputs causes
     rtol: float | None = None
     atol: float | None = None
+    name: str = ""  # unless it goes by its position
 
     def allowed(self, roundoff: float, is_probe: bool) -> float:
         usual = usual_error(roundoff)
@@ -85,5 +86,6 @@ def check_all(
         error, reason = tolerance.check(got[place], wanted[place], is_probe)
         worst = max(worst, error)
         if reason:
-            return worst, f"output {place}: {reason}" if len(wanted) > 1 else reason
+            name = tolerance.name or f"output {place}"
+            return worst, f"{name}: {reason}" if len(wanted) > 1 else reason
     return worst, None

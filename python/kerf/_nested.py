@@ -21,35 +21,40 @@ def _parts(value: Any) -> dict[Any, Any]:
     return {}
 
 
-def arrays_in(value: Any, with_numbers: bool = False) -> list[Array]:
+def arrays_in(value: Any, with_numbers: bool = False, outer: tuple[int, ...] = ()) -> list[Array]:
+    """`outer` has the ids of what holds the value, to which a part may refer back."""
     if library_of(value):
         return [value]
     if with_numbers and isinstance(value, int | float | complex | np.generic):
         return [np.asarray(value)]
-    return [array for each in _parts(value).values() for array in arrays_in(each, with_numbers)]
+    parts = () if id(value) in outer else _parts(value).values()
+    return [array for each in parts for array in arrays_in(each, with_numbers, (*outer, id(value)))]
 
 
 def map_arrays(function: Callable[[Array], Array], value: Any, done: dict[int, Any]) -> Any:
-    """The same structure with other arrays. An array that comes twice stays one array."""
-    if library_of(value):
-        if id(value) not in done:
-            done[id(value)] = function(value)
+    """The same structure with other arrays. What comes twice stays one thing."""
+    if id(value) in done:
         return done[id(value)]
-    if not arrays_in(value):
+    if library_of(value):
+        done[id(value)] = function(value)
+    elif not arrays_in(value):
         return copy.copy(value) if type(value) in (list, dict) else value
-    parts = {key: map_arrays(function, each, done) for key, each in _parts(value).items()}
-    kind: Any = type(value)
-    if isinstance(value, tuple):
-        return getattr(kind, "_make", kind)(parts.values())
-    if isinstance(value, Mapping) and not isinstance(value, dict):
-        return kind({key: parts[key] for key in value})
-    made = copy.copy(value)
-    for key, each in parts.items():
-        if isinstance(made, dict | list):
-            made[key] = each
-        else:
-            object.__setattr__(made, key, each)  # it may be frozen
-    return made
+    elif isinstance(value, tuple):
+        parts = [map_arrays(function, each, done) for each in value]
+        kind: Any = type(value)
+        # One that is written in C, as PyTorch's results are, takes its parts as a list.
+        return kind(parts) if hasattr(kind, "n_fields") else tuple.__new__(kind, parts)
+    elif isinstance(value, Mapping) and not isinstance(value, dict):
+        mapping: Any = type(value)
+        return mapping({key: map_arrays(function, each, done) for key, each in value.items()})
+    else:
+        made = done[id(value)] = copy.copy(value)
+        for key, each in _parts(value).items():
+            if isinstance(made, dict | list):
+                made[key] = map_arrays(function, each, done)
+            else:
+                object.__setattr__(made, key, map_arrays(function, each, done))  # it may be frozen
+    return done[id(value)]
 
 
 def wait_for(value: Any) -> None:

@@ -177,7 +177,7 @@ class Problem:
         return self.outputs_of(arguments, returned)
 
     def _find_outputs(self, first: Arguments) -> list[Array]:
-        """They are all that the reference writes and returns. Gives their values."""
+        """What the reference returns, and the named arguments or else all that it writes."""
         arguments = copied(first)
         returned = self._call_reference(arguments)
         arrays, own = arrays_in(arguments), arrays_in(returned, with_numbers=True)
@@ -192,12 +192,8 @@ class Problem:
             and len(own) == len(named)
             and not {*named} & {*changed}
         )
-        self._written = named + [
-            at
-            for at in changed
-            if not self._gives_written
-            and at not in named
-            and not any(_arrays.shares_memory(arrays[at], each) for each in own)
+        self._written = named or [
+            at for at in changed if not any(_arrays.shares_memory(arrays[at], each) for each in own)
         ]
         found = self._outputs_of_reference(arguments, returned)
         self._returns = len(found) > len(self._written)
@@ -235,6 +231,10 @@ class Problem:
     def _calibrate(self, first: Arguments) -> None:
         wanted = self._find_outputs(first)
         self.tolerances = self._measure(first, wanted)
+        first_sizes = [each.size for each in self.tolerances]
+        if not self._checking.outputs:
+            for tolerance, at in zip(self.tolerances, self._written, strict=False):
+                tolerance.name = f"array {at} of the arguments, which the reference writes"
         for place in self._checking.outputs:
             arguments = copied(first)
             for each in (*self._poisoned, place):
@@ -263,7 +263,7 @@ class Problem:
             )
             return
         if self._checking.probe:
-            self._add_probes(first)
+            self._add_probes(first, first_sizes)
 
     def _measure(self, arguments: Arguments, wanted: list[Array]) -> list[Tolerance]:
         def errors(how: Callable[[Array], Array]) -> Iterator[tuple[Tolerance, float]]:
@@ -306,10 +306,14 @@ class Problem:
         except Exception:
             return []
 
-    def _add_probes(self, first: Arguments) -> None:
+    def _add_probes(self, first: Arguments, first_sizes: list[float]) -> None:
         coarsest = max(map(_arrays.roundoff, arrays_in(first)), default=0)
         larger = 4 if coarsest > 2**-20 else 32
         for what, factor in [("negated", -1), (f"multiplied by {larger}", larger)]:
             arguments = self._scaled(first, factor)
             if wanted := list(map(_arrays.copy, self._try_reference(copied(arguments)))):
-                self.probes.append(Probe(what, arguments, wanted, self._measure(arguments, wanted)))
+                tolerances = self._measure(arguments, wanted)
+                # A sum that happens to be small for these inputs is so for the probe's too.
+                for own, usual, size in zip(tolerances, self.tolerances, first_sizes, strict=False):
+                    own.size = own.size * usual.size / size if size else max(own.size, usual.size)
+                self.probes.append(Probe(what, arguments, wanted, tolerances))

@@ -181,6 +181,21 @@ TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
   EXPECT_EQ(reporting("other", 200).verdict("app", "copy"), "missing");
 }
 
+// Label: slow
+TEST_F(ProgramGate, NightsInAnotherUnitAreNoHistoryOfAFigure) {
+  const auto reporting = [&](const std::string& unit, const std::string& value) {
+    write_app(2000, "cuda small 1 1",
+              R"(echo '[{"name": "rate", "unit": ")" + unit + R"(", "value": )" + value + "}]'");
+    return on_card({"run", "--command", "./app"});
+  };
+  for (int count = 0; count < 3; ++count) reporting("krows/s", "5");
+  reporting("rows/s", "5000");
+  EXPECT_EQ(kerf_json({"compare"}).verdict("app", "rate"), "missing");
+  EXPECT_EQ(kerf_json({"compare", "1", "4"}).verdict("app", "rate"), "missing");
+  reporting("rows/s", "500");
+  EXPECT_EQ(kerf_json({"compare"}).verdict("app", "rate"), "regression");
+}
+
 TEST_F(ProgramGate, FiguresAreComparedInOneUnitOrNotAtAll) {
   const auto report = [&](const std::string& name, const std::string& figures) {
     write_script(name, "./launcher cuda small 1 1; echo '" + figures + "'");

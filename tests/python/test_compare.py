@@ -132,6 +132,16 @@ def test_all_that_the_reference_writes_and_returns_is_checked(outputs):
     ]
 
 
+def test_an_argument_that_is_not_named_may_be_the_baselines_scratch_space():
+    def staged(x, scratch, out):
+        out[:] = np.multiply(x, 2, out=scratch) + 1
+
+    def fused(x, scratch, out):
+        out[:] = x * 2 + 1
+
+    assert row_of(fused, staged, inputs=lambda: list(normal(3, 99)), outputs=[2])["status"] == "ok"
+
+
 def test_copies_keep_their_strides():
     view, seen = normal(64, 64)[:, :32:2], set()
 
@@ -148,7 +158,16 @@ class Batch:
     x: np.ndarray
 
 
-@pytest.mark.parametrize("kind", [Batch, collections.namedtuple("Pair", "x")])
+@dataclasses.dataclass
+class Ring:
+    x: np.ndarray
+    next: object = None
+
+    def __post_init__(self):
+        self.next = self
+
+
+@pytest.mark.parametrize("kind", [Batch, Ring, collections.namedtuple("Pair", "x")])
 def test_arrays_in_a_record_are_copied_too(kind):
     def zeroing(batch):
         batch.x[:] = 0

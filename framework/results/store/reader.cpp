@@ -108,6 +108,15 @@ std::vector<double> read_metric_values(Database& database, ResultId id, const st
   return values;
 }
 
+bool has_metric(Database& database, ResultId id, const Metric& like) {
+  return database
+      .number(
+          "SELECT 1 FROM launch_metrics JOIN metrics ON metrics.id = metric_id "
+          "WHERE result_id = ? AND name = ? AND unit = ?",
+          id, like.name, like.unit)
+      .has_value();
+}
+
 Error result_is_gone(const Database& database, ResultId id) {
   return Error("database {}: result {} is gone", database.path(), id);
 }

@@ -42,6 +42,9 @@ std::vector<double> read_metric_values(Database& database, ResultId id, const st
 
 Context read_context(Database& database, std::int64_t id);
 
+// Of that name and unit.
+bool has_metric(Database& database, ResultId id, const Metric& like);
+
 // Another process has pruned or merged it away since its id was read.
 Error result_is_gone(const Database& database, ResultId id);
 

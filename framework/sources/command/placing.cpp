@@ -95,11 +95,15 @@ bool names_python(const Path& path) {
   return name.starts_with("python") && name.find_first_not_of("0123456789.", 6) == name.npos;
 }
 
-bool is_python_script(const Path& path) {
+// The interpreter and its options, if the file's first line names a Python.
+std::vector<std::string> python_of_script(const Path& path) {
   std::array<char, 256> start{};
   std::ifstream(path).getline(start.data(), start.size());
   const std::string line = trimmed(start.data());
-  return line.starts_with("#!") && std::ranges::any_of(split(line.substr(2), ' '), names_python);
+  std::vector<std::string> words = split(line.starts_with("#!") ? line.substr(2) : "", ' ');
+  std::erase(words, "");
+  words.erase(words.begin(), std::ranges::find_if(words, names_python));
+  return words;
 }
 
 // A side's own environment stands for any that the command or its script's first line names.
@@ -118,9 +122,11 @@ void choose_python(Program& program, const ListRequest& request) {
       word = own;
     }
   }
-  if (const Path script = find_program(program, request.environment); is_python_script(script)) {
+  const Path script = find_program(program, request.environment);
+  if (std::vector<std::string> interpreter = python_of_script(script); !interpreter.empty()) {
+    interpreter[0] = *python;
     words[0] = script;
-    words.insert(words.begin(), *python);
+    words.insert(words.begin(), interpreter.begin(), interpreter.end());
   }
 }
 

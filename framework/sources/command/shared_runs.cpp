@@ -68,6 +68,11 @@ class SharedRuns final : public PartFinder {
     if (theirs == old.last_runs.end() || theirs->second < last_runs[program.whole.name]) return;
     RunSeries unused;
     add_run(program, unused, {caller_, *job.target, options, options.timeout, false});
+    if (const auto& fault = unused.runs.back().run.fault; fault && is_broken(fault->status)) {
+      caller_.observer.warn(
+          fmt::format("the files that {} writes may be unfinished, as its last run broke: {}",
+                      program.whole.name, fault->what()));
+    }
   }
 
   // The first is what its sides' ratio is taken of.

@@ -118,7 +118,11 @@ class SnapshotReader {
     for (const std::string& metric : judged_metrics(policy_, result)) {
       PastValues& values = night.past[metric];
       values.nights.reserve(past.size());
+      const Metric* own = find_metric(result, metric);
       for (const Past& each : past) {
+        if (own != nullptr && is_figure(result, *own) &&
+            !has_metric(database_, each.figures->id, *own))
+          continue;
         // On a GPU, each method has had its own cost of enqueueing.
         const bool is_apart = is_other_method(each, result);
         if (metric == time_metric

@@ -35,6 +35,7 @@ std::vector<Comparison> compare_runs(const RunResults& base, const RunResults& f
         open.push_back(all.size());
       all.push_back(std::move(each));
     }
+    std::ranges::move(lost_figures(*found, result, policy), std::back_inserter(all));
   }
   const std::vector<NightFinding> findings = judge_nights(series.series());
   for (std::size_t at = 0; at < open.size(); ++at) conclude(all[open[at]], findings[at].finding);
