@@ -301,6 +301,13 @@ TEST_F(ProgramGateOnPocl, AKernelFileThatTheProgramReadsIsPartOfItsBuild) {
   EXPECT_EQ(slower["basis"], "pairs");
 }
 
+TEST_F(ProgramGateOnPocl, KerfsTemporaryFilesAreNoPartOfABuild) {
+  set_variable("TMPDIR", path("."));
+  const Outcome outcome = run({"--command", "./launcher opencl k.cl spin 64 3", "--compare"});
+  EXPECT_THAT(outcome.err, Not(HasSubstr("is not kept")));
+  EXPECT_THAT(sql("SELECT count(*) FROM result_builds"), ElementsAre("2"));
+}
+
 TEST_F(ProgramGateOnPocl, AProgramThatOnlyCopiesNowIsNoImprovement) {
   const Outcome outcome =
       kerf_json({"ab", "--command", "./launcher opencl k.cl spin 64 3", "--command",

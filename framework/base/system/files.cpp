@@ -20,8 +20,6 @@
 namespace kerf {
 namespace {
 
-constexpr std::string_view scratch_prefix = "kerf-scratch-";
-
 std::string temporary_parent() {
   return variable(current_environment(), "TMPDIR").value_or("/tmp");
 }

@@ -54,6 +54,8 @@ Descriptor try_to_lock(const Path& path);
 // Removes the temporary folders of this user's killed processes.
 void clear_abandoned_folders();
 
+inline constexpr std::string_view scratch_prefix = "kerf-scratch-";  // of such a folder's name
+
 // Removed, with all that it holds, when this goes.
 class TemporaryFolder {
  public:

@@ -42,10 +42,10 @@ FileWatch::FileWatch(const std::vector<Path>& roots, const Environment& environm
          entry != decltype(entry)() && found.size() < most_folders;
          entry.increment(unreadable), ++entries) {
       const Path& path = entry->path();
-      if (std::error_code gone; !entry->is_symlink(gone) && entry->is_directory(gone) &&
-                                path.filename() != ".git" && path.filename() != ".cache" &&
-                                !scratch.contains(path) && !is_python_prefix(path) &&
-                                seen.insert(path).second)
+      if (std::error_code gone;
+          !entry->is_symlink(gone) && entry->is_directory(gone) && path.filename() != ".git" &&
+          path.filename() != ".cache" && !path.filename().native().starts_with(scratch_prefix) &&
+          !scratch.contains(path) && !is_python_prefix(path) && seen.insert(path).second)
         found.push_back(path);
     }
   }

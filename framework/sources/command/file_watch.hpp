@@ -19,8 +19,8 @@ bool is_python_prefix(const Path& folder);
 // What it cannot watch, it leaves out: the gate assumes of no build that it is known whole.
 class FileWatch {
  public:
-  // It passes over git's folder, Python's environments and caches, and in other hidden folders sees
-  // only what is written.
+  // It passes over git's folder, kerf's temporary ones, Python's environments and caches, and in
+  // other hidden folders sees only what is written.
   FileWatch(const std::vector<Path>& roots, const Environment& environment);
 
   struct Uses {
