@@ -265,3 +265,7 @@ def worst_error(
             agree |= ~module.isfinite(wanted)
         worst = float(module.where(agree, 0, errors).max())
     return math.inf if math.isnan(worst) else worst
+
+
+def differ(one: Array, other: Array) -> bool:
+    return bool(one.shape != other.shape or worst_error(one, other, 0) > 0)

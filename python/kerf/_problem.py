@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from kerf import _arrays
-from kerf._arrays import Array
+from kerf._arrays import Array, differ
 from kerf._callbacks import describe
 from kerf._checks import Tolerance, check_all, usual_error
 from kerf._errors import Disqualified, Error
@@ -70,10 +70,6 @@ def copied(
 ) -> Arguments:
     """`done` has, by their ids, what takes the place of some arrays."""
     return tuple(map_arrays(partial(_arrays.with_same_strides, how), arguments, done or {}))
-
-
-def differ(one: Array, other: Array) -> bool:
-    return bool(one.shape != other.shape or _arrays.worst_error(one, other, 0) > 0)
 
 
 def changed_in(arguments: Arguments, originals: Arguments) -> list[int]:

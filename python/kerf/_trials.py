@@ -116,7 +116,7 @@ class Trials:
 
     def _find_written(self) -> None:
         for place, (array, saved) in enumerate(zip(self._arrays, self._saved, strict=True)):
-            if place not in self._written and _arrays.worst_error(array, saved, 0) > 0:
+            if place not in self._written and _arrays.differ(array, saved):
                 self._written.add(place)
 
     def _outputs(self) -> list[Array]:
