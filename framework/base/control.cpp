@@ -10,14 +10,17 @@
 
 namespace kerf {
 
-double mean_control_ns(const std::function<void()>& work) {
+double control_ns(const std::function<void()>& work, int rounds) {
   constexpr int calls = 8;
   work();
-  const auto start = std::chrono::steady_clock::now();
-  for (int call = 0; call < calls; ++call) work();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-             .count() /
-         calls;
+  std::vector<double> means(rounds);
+  for (double& mean : means) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int call = 0; call < calls; ++call) work();
+    const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
+    mean = taken.count() / calls;
+  }
+  return median(means);
 }
 
 Control measure_host_control() {
@@ -34,7 +37,7 @@ Control measure_host_control() {
     std::copy(middle, bytes.end(), bytes.begin());
     chains[0] = static_cast<unsigned char>(bytes[chains[1] % bytes.size()]);
   };
-  return {mean_control_ns(arithmetic), mean_control_ns(memory)};
+  return {control_ns(arithmetic), control_ns(memory)};
 }
 
 std::vector<Metric> metrics_of(const Control& control) {

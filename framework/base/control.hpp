@@ -19,8 +19,10 @@ struct Control {
   bool operator==(const Control&) const = default;
 };
 
-// Of several calls after a first. It is a mean, since a busy neighbour delays only some.
-double mean_control_ns(const std::function<void()>& work);
+// The time of one call, after a first. A round gives the mean of several, since a busy neighbour
+// delays only some. Where a round is as short as one pause of the host, ask for three: their median
+// counts.
+double control_ns(const std::function<void()>& work, int rounds = 1);
 
 // For the cases that need no device.
 Control measure_host_control();

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <random>
+#include <thread>
 
 #include "base/control.hpp"
 #include "base/spelling.hpp"
@@ -34,6 +35,16 @@ Comparison with(Comparison comparison, const Change& change) {
 std::string gist_of(const Comparison& verdict) {
   return to_string(verdict.verdict) + (verdict.cause ? " " + to_string(*verdict.cause) : "") +
          (verdict.suspect ? " suspect" : "");
+}
+
+TEST(Control, OnePauseOfTheHostDoesNotSlowThreeRounds) {
+  int calls = 0;
+  const auto pausing_once = [&] {
+    if (++calls == 3) std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  };
+  EXPECT_LT(control_ns(pausing_once, 3), 50e6);
+  calls = 0;
+  EXPECT_GE(control_ns(pausing_once), 50e6);
 }
 
 TEST(Causes, ASlowControlCastsNoDoubtOnPairsThatAgreeWithHistory) {

@@ -22,20 +22,21 @@ ControlKernels::ControlKernels(Queue& queue)
 // The grids do not follow the number of compute units, so that the loss of one shows.
 Control ControlKernels::measure() {
   const bool is_cpu = queue_.device().type == DeviceType::cpu;
-  return {mean_ns("arithmetic", is_cpu ? 1 << 11 : 1 << 19), mean_ns("memory", bytes_ / 32),
-          mean_ns("nothing", 1)};
+  return {time_ns("arithmetic", is_cpu ? 1 << 11 : 1 << 19), time_ns("memory", bytes_ / 32),
+          time_ns("nothing", 1)};
 }
 
-double ControlKernels::mean_ns(const char* kernel, std::size_t items) {
+double ControlKernels::time_ns(const char* kernel, std::size_t items) {
   const auto made = program_->kernel(kernel);
   const std::size_t wanted = items / 64 > queue_.capabilities().max_groups ? 128 : 64;
   const std::size_t local =
       std::bit_floor(std::min<std::size_t>({wanted, items, made->signature().max_group_size}));
   const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {data_.get()}}};
-  return mean_control_ns([&] {
+  const auto work = [&] {
     queue_.enqueue_kernel(*made, {1, {items, 1, 1}, {local, 0, 0}}, arguments);
     queue_.drain();
-  });
+  };
+  return control_ns(work, queue_.device().type == DeviceType::cpu && items > 1 ? 1 : 3);
 }
 
 }  // namespace kerf

@@ -16,7 +16,7 @@ class ControlKernels {
   Control measure();
 
  private:
-  double mean_ns(const char* kernel, std::size_t items);
+  double time_ns(const char* kernel, std::size_t items);
 
   Queue& queue_;
   std::uint64_t bytes_;
