@@ -59,6 +59,7 @@ BALLAST = """kernel void ballast(global uint* out) {{
 PROGRAM = """- command: [./launcher, opencl, spin.cl, spin, {threads}, 10,
                         opencl, spin.cl, ballast, {threads}, 150]
 """
+CUDA_PROGRAM = "- command: [./launcher, {threads}, {work}]\n"
 
 
 class Project:
@@ -74,7 +75,8 @@ class Project:
         (self.folder / "spin.cl").write_text(KERNEL + ballast)
         if arguments.program:
             shutil.copy(arguments.program, self.folder / "launcher")
-        suite = (PROGRAM if arguments.program else SUITE).format(threads=arguments.threads)
+        program = CUDA_PROGRAM if arguments.device.startswith("cuda") else PROGRAM
+        suite = (program if arguments.program else SUITE).format_map(vars(arguments))
         if arguments.shader:
             (self.folder / "spin.comp").write_text(SHADER)
             suite = suite.replace("spin.cl", "spin.comp")
@@ -267,7 +269,7 @@ def main() -> None:
     parser.add_argument("--same-build", action="store_true", help="so that history judges them")
     parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
-    parser.add_argument("--program", type=Path, help="tests/executables' launcher, to run it whole")
+    parser.add_argument("--program", type=Path, help="a build of launcher.cpp or spinner.cu")
     parser.add_argument("--shader", action="store_true", help="the kernel in GLSL, for Vulkan")
     arguments = parser.parse_args()
     arguments.build = arguments.build.resolve()
