@@ -83,13 +83,27 @@ ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptio
                          decltype(compared.samples)(sides.size())};
   std::vector<Result>& results = compared.results;
   std::mt19937 random(std::random_device{}());
+  const auto sides_at = [&](std::size_t side) {
+    return Sides{results.data(), &results[side], compared.ratios[side]};
+  };
+  const auto needs_host_times = [&] {
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      if (results[side].status == Status::ok &&
+          (results[side].launches.empty() || !rule.needs_host_times ||
+           rule.needs_host_times(sides_at(side))))
+        return true;
+    }
+    return false;
+  };
   const auto launch = [&] {
-    const Turns turns{options, slice_for(results[0], options, {})};
+    Turns turns{options, slice_for(results[0], options, {})};
+    turns.lone_slice.precision = std::max(turns.lone_slice.precision, rule.precision);
     GroupAttempt made = launch_in_turns(sides, Pass::main, turns, random);
     const bool has_records = std::ranges::any_of(
         made, [](const Attempt& each) { return each.outcome.has_used_records; });
-    join_passes(
-        made, has_records ? launch_in_turns(sides, Pass::untraced, turns, random) : GroupAttempt());
+    join_passes(made, has_records && needs_host_times()
+                          ? launch_in_turns(sides, Pass::untraced, turns, random)
+                          : GroupAttempt());
     for (std::size_t side = 0; side < sides.size(); ++side) {
       if (results[side].status != Status::ok || !absorb(results[side], made[side])) continue;
       compared.samples[side].push_back(std::move(made[side].samples));
@@ -101,9 +115,6 @@ ComparedSides compare_sides(std::span<const StartSide> sides, const MeasureOptio
   const Nanoseconds taken = steady_clock::now() - start;
   const Instant last_start =
       start + taken + time_for_more(rule, taken) - taken / static_cast<int>(rule.fewest);
-  const auto sides_at = [&](std::size_t side) {
-    return Sides{results.data(), &results[side], compared.ratios[side]};
-  };
   while (steady_clock::now() < last_start && wants_more(rule, sides.size(), sides_at)) launch();
   return compared;
 }

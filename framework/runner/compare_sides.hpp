@@ -26,6 +26,11 @@ struct StoppingRule {
   // in fresh processes, and those pairs alone count.
   std::function<bool(const Sides&)> looks_changed;
   std::optional<std::size_t> fewest_in_one_process;  // if not `fewest`
+
+  // These two are for sides that run in this process.
+  double precision = 0;  // as in Slice, if less than the usual will do
+  // If this is set, a later launch has an untraced pass only while it holds for some side.
+  std::function<bool(const Sides&)> needs_host_times;
 };
 
 // Each group is one case, and has a job for each side. A side that breaks drops out.

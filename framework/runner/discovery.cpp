@@ -46,14 +46,16 @@ DriverReport finish_probe(const Probe& probe, const Driver& driver, Nanoseconds 
   try {
     Allowance allowance{start_up_time(timeout)};
     const auto list = probe->worker->await_a<DeviceList>(allowance);
+    // A worker that waits on a card would pass for a neighbour of the others.
+    const bool can_wait = !find_backend_names(driver.backend)->listing_uses_cards;
+    const auto keeps = [&](const Device& each) { return can_wait && each.type == DeviceType::gpu; };
     for (const Device& device : list.devices)
       report.targets.push_back({.driver = driver,
                                 .environment = probe->environment,
                                 .device = device,
-                                .listed_by = device.type == DeviceType::gpu ? probe : nullptr,
+                                .listed_by = keeps(device) ? probe : nullptr,
                                 .driver_build = list.driver_build});
-    if (std::ranges::count(list.devices, DeviceType::gpu, &Device::type) == 0)
-      probe->worker->dismiss();
+    if (std::ranges::none_of(list.devices, keeps)) probe->worker->dismiss();
     report.why_unusable = list.why_unusable;
   } catch (const WorkerFault& fault) {
     report.fault =

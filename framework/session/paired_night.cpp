@@ -1,6 +1,7 @@
 #include "session/paired_night.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/context.hpp"
 #include "base/git/private_files.hpp"
@@ -29,6 +30,10 @@ bool is_slower(const Result& tonight, const std::optional<Result>& pinned, doubl
   return pinned && pinned->clock == tonight.clock &&
          time_on(tonight.clock, medians_of(tonight)) >
              (1 + by) * time_on(tonight.clock, medians_of(*pinned)).value_or(0);
+}
+
+double time_threshold(const Result& result, const Policy& policy) {
+  return terms_for(policy, result.definition.name, result.device, time_metric).threshold;
 }
 
 // Its placements, or a program's runs, have shown that a few pairs will not agree by chance.
@@ -77,8 +82,11 @@ class NightPairs : PairedNight {
                         .launches_in_one_process = 1,
                         .only_begins = true},
                        options.threads);
+      if (options.baseline.empty() && !plain.deadline) find_level_cases(alone, plain);
       measure_pairs(OldSide::build, plain);
-      std::erase_if(alone, [&](const JobGroup& group) { return is_paired(*group.jobs[0]); });
+      std::erase_if(alone, [&](const JobGroup& group) {
+        return is_paired(*group.jobs[0]) || cases_.at(group.jobs[0]).is_level;
+      });
     }
     measure_in_lanes(pools, observer, alone, plain, options.threads);
     measure_pairs(OldSide::settings, plain);
@@ -90,6 +98,7 @@ class NightPairs : PairedNight {
     std::optional<Result> pinned;  // the result whose build is the pin
     std::string pinned_build;
     bool keeps_pin = false;  // as it is committed, and tonight's build is not
+    bool is_level = false;   // with the pinned result, so that it gets no pairs
     const OldBuild* old = nullptr;
     PairRecords records;
     bool needs_new_pin = false;  // the old one is of no more use
@@ -104,6 +113,7 @@ class NightPairs : PairedNight {
   const TonightsBuild& build_of(const Listing& listing);
   bool is_same_build(const Listing& listing, const std::string& hash);
   std::optional<std::string> changed_file(const Job& old, const OldBuild& build);
+  void find_level_cases(std::vector<JobGroup> groups, const Schedule& plain);
   std::optional<Job> old_build_job(const Job& job, NightCase& own);
   std::optional<Job> old_settings_job(const Job& job, const NightCase& own);
   std::vector<JobGroup> groups(OldSide side);
@@ -189,6 +199,24 @@ std::optional<std::string> NightPairs::changed_file(const Job& old, const OldBui
   return entry->second = old_builds.changed_file(build, files, reader_);
 }
 
+// A card's records repeat from night to night. So where no kernel is known to have changed, a case
+// is measured alone first, unless it varies too much for that to settle it.
+void NightPairs::find_level_cases(std::vector<JobGroup> groups, const Schedule& plain) {
+  std::erase_if(groups, [&](const JobGroup& group) {
+    const Result& tonight = group.jobs[0]->result;
+    const std::optional<Result>& pinned = cases_.at(group.jobs[0]).pinned;
+    if (!pinned || pinned->clock != Clock::records || source_hash(*pinned) != source_hash(tonight))
+      return true;
+    const double threshold = time_threshold(tonight, policy);
+    return spread(*pinned).value_or(1) / std::sqrt(pinned->launches.size()) > threshold / 4;
+  });
+  measure_in_lanes(pools, observer, groups, plain, options.threads);
+  for (const JobGroup& group : groups) {
+    NightCase& own = cases_.at(group.jobs[0]);
+    own.is_level = needs_no_pairs(*own.pinned, group.jobs[0]->result, policy);
+  }
+}
+
 std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
   if (!options.baseline.empty()) {
     own.old = old_builds.baseline_with(
@@ -207,6 +235,10 @@ std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
       if (source_hash(*own.pinned) != source_hash(job.result))
         throw Error("its kernel source has changed in a file that kerf does not keep");
       record.state = PairState::same;
+      return std::nullopt;
+    }
+    if (own.is_level) {
+      own.records.erase(OldSide::build);
       return std::nullopt;
     }
     own.old = &old_builds.kept(own.pinned_build, *job.listing);
@@ -250,8 +282,8 @@ std::optional<Job> NightPairs::old_settings_job(const Job& job, const NightCase&
 std::vector<JobGroup> NightPairs::groups(OldSide side) {
   std::vector<JobGroup> groups;
   for (Job& job : plan.jobs) {
-    // Only a launch shows a case's build, and a budget may have left it none.
-    if (job.result.status != Status::ok || job.result.launches.empty()) continue;
+    // Only a launch or its untraced pass shows a case's build, and a budget may have left it none.
+    if (job.result.status != Status::ok || (job.result.launches.empty() && !job.untraced)) continue;
     NightCase& own = cases_.at(&job);
     if (auto old = side == OldSide::build ? old_build_job(job, own) : old_settings_job(job, own))
       groups.push_back(
@@ -289,8 +321,7 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
     // Fewer pairs could not clear the build of a slowness that history will see.
     if (tonight.clock != Clock::records)
       return (has_few && is_slower(tonight, pinned)) || may_have_changed(sides);
-    const double threshold =
-        terms_for(policy, tonight.definition.name, tonight.device, time_metric).threshold;
+    const double threshold = time_threshold(tonight, policy);
     return (has_few &&
             (!is_quiet(pinned, threshold) || is_slower(tonight, pinned, threshold / 2))) ||
            is_unsettled(sides);

@@ -257,7 +257,7 @@ def worst_error(
     if not roundoff(wanted):
         got, wanted = got * 1.0, wanted * 1.0  # or an unsigned difference would wrap
     with np.errstate(all="ignore"):
-        errors = abs(got - wanted) / (abs(wanted) * share + floor)
+        errors = abs(got - wanted) / ((abs(wanted) if share == 1 else abs(wanted) * share) + floor)
         if (worst := float(errors.max())) < math.inf:
             return worst
         agree = (got == wanted) | (module.isnan(got) & module.isnan(wanted))

@@ -67,5 +67,5 @@ def compare(
             row |= amounts | {"name": name, "error": candidate.error, "problem": label}
             if row["status"] == "ok":
                 row["message"] = "\n".join(filter(None, [row["message"], *candidate.warnings]))
-            table.add(row, shown, problem.warnings)
+            table._add(row, shown, problem.warnings)
     return table

@@ -23,7 +23,7 @@ class Table:
         self.warnings: list[str] = []
         self._measured: list[Row] = []  # as the library takes them
 
-    def add(self, measured: Row, point: Row, warnings: list[str]) -> None:
+    def _add(self, measured: Row, point: Row, warnings: list[str]) -> None:
         """For kerf's own use."""
         lines = [each for each in measured["message"].splitlines() if ON_THE_HOST not in each]
         if measured["status"] == "ok":

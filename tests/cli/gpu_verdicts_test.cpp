@@ -49,9 +49,11 @@ TEST_F(GpuVerdicts, AQuietLongKernelNeedsThreeLaunchesAndAShortOneEight) {
   EXPECT_THAT(launches("1888"), AllOf(testing::Gt(3), testing::Le(8)));
 }
 
+// That cost spoils the card's peaks, which no other test must find in the cache.
 TEST_F(GpuVerdicts, NoCaseOfAWorkerHasTheTracersCostInItsHostTimes) {
-  const Outcome outcome =
-      on_card("run", "short|chain", {{"FAKE_TRACED_NS", "50000000"}}, {"--launches", "2"});
+  const Outcome outcome = on_card(
+      "run", "short|chain", {{"FAKE_TRACED_NS", "50000000"}, {"KERF_CACHE_DIR", path("cache")}},
+      {"--launches", "2"});
   for (const Json& result : outcome.list("results")) {
     EXPECT_EQ(result["clock"], "cupti");
     EXPECT_LT(result["enqueue_ns"], 50e6);
@@ -100,6 +102,25 @@ TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
   EXPECT_EQ(outcome.verdict(short_case), "unchanged");
   EXPECT_EQ(on_card("ab", "short", {}, {"--env-b", "FAKE_KERNEL_NS=2848"}).verdict(short_case),
             "regression");
+}
+
+// Label: slow
+TEST_F(GpuVerdicts, ANewBuildIsPairedUnlessItReadsAsThePinDid) {
+  std::string build = read(plugin("on_fake_card"));
+  const auto pairs = [&](const char* time_ns, Words words = {}) {
+    write("k.so", build += "more");
+    words.insert(words.begin(), {"run", "k.so", "--backend", "cuda", "--filter", "short",
+                                 "--compare", "--enqueue-threshold", "10000000%"});
+    const Outcome outcome = kerf(words, with_library("fake_cuda", {{"FAKE_KERNEL_NS", time_ns}}));
+    return outcome.out.find("in pairs with the old build") != std::string::npos;
+  };
+  pairs("64000");
+  EXPECT_FALSE(pairs("64000"));
+  EXPECT_FALSE(pairs("65280"));
+  EXPECT_TRUE(pairs("65920"));  // 1% over the night before, and 3% over the pin
+  EXPECT_TRUE(pairs("62080"));
+  EXPECT_TRUE(
+      pairs("64000", {"--budget", "1m"}));  // only an untraced pass has then shown the build
 }
 
 // Label: slow

@@ -111,6 +111,12 @@ EXPORTED cuInit() {
       dlopen(fake_card::setting("CUDA_INJECTION64_PATH").c_str(), RTLD_NOW);
   if (void* start = injected == nullptr ? nullptr : dlsym(injected, "InitializeInjection"))
     reinterpret_cast<int (*)()>(start)();
+  // The real driver finds no card by a bare UUID.
+  constexpr int no_device = 100;
+  return fake_card::setting("CUDA_VISIBLE_DEVICES").starts_with("abab") ? no_device : 0;
+}
+EXPORTED cuDeviceGetUuid_v2(unsigned char* uuid) {
+  std::fill_n(uuid, 16, 0xab);
   return 0;
 }
 EXPORTED cuGetErrorName() { return 1; }
@@ -163,7 +169,7 @@ EXPORTED cuMemAlloc_v2(std::uint64_t* pointer, std::size_t bytes) {
 }
 EXPORTED cuMemFree_v2(std::uint64_t pointer) { return buffers.erase(pointer) == 1 ? 0 : 1; }
 // clang-format off
-ACCEPTED(cuDeviceGet) ACCEPTED(cuDeviceGetUuid_v2) ACCEPTED(cuCtxSetCurrent)
+ACCEPTED(cuDeviceGet) ACCEPTED(cuCtxSetCurrent)
 ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
 ACCEPTED(cuMemHostGetDevicePointer_v2)
 ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)

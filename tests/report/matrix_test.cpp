@@ -1,4 +1,5 @@
 // `kerf compare --by device` and `--by driver`.
+#include "base/metrics.hpp"
 #include "planted.hpp"
 
 namespace kerf::test {
@@ -83,6 +84,20 @@ TEST_F(Matrices, CellsThatAreSkippedBrokenOrOnAnotherClockSaySoAndHaveNoRatio) {
                 AllOf(HasSubstr("skipped"), HasSubstr("no fp64"), HasSubstr("crashed"),
                       HasSubstr("SIGSEGV"), HasSubstr("wall time, not compared")));
   }
+}
+
+TEST_F(Matrices, EventsAreHeldAgainstRecordsWhereTheirOwnTimeIsSmall) {
+  const std::vector empty{own::launch_limit.of(2500)};
+  plant({{.name = "long", .time_ns = 48e3, .clock = Clock::records},
+         {.name = "short", .time_ns = 3e3, .clock = Clock::records},
+         {.name = "long", .time_ns = 50e3, .device = "Two", .metrics = empty},
+         {.name = "short", .time_ns = 5e3, .device = "Two", .metrics = empty}});
+  const Json by_events = cell(matrix("device", {"--reference", "One"}), 0, 1);
+  EXPECT_THAT(by_events["ratio"], is_about(50.0 / 48));
+  EXPECT_LT(by_events["ratio_low"], 47.5 / 48);
+  const Json reversed = matrix("device", {"--reference", "Two"});
+  EXPECT_GT(cell(reversed, 0, 1)["ratio_high"], 48 / 47.5);
+  EXPECT_TRUE(cell(reversed, 1, 1)["ratio"].is_null());
 }
 
 TEST_F(Matrices, DevicesComeFromTheirOwnNewestRunsWithoutOldDriversOrRemovedCases) {

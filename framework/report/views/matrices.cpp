@@ -10,6 +10,7 @@
 #include "base/context.hpp"
 #include "base/device.hpp"
 #include "base/error.hpp"
+#include "base/metrics.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "verdict/gate/comparisons.hpp"
@@ -227,6 +228,20 @@ Pairing pair_by_code(const Candidates& reference, const LatestResult* base, cons
   return pairing;
 }
 
+// Events add a few microseconds to each command, and records do not. For a result on each clock,
+// this is the share of the events' time that an empty command reads, unless that is too much to
+// compare them.
+std::optional<double> share_of_events(const Result& one, const Result& other) {
+  constexpr double most = 0.1;
+  if (std::minmax(one.clock, other.clock) != std::minmax(Clock::device, Clock::records))
+    return std::nullopt;
+  const Result& by_events = one.clock == Clock::device ? one : other;
+  const Metric* empty = find_metric(by_events, std::string(own::launch_limit.name));
+  const auto time_ns = medians_of(by_events).device_ns;
+  if (empty == nullptr || !(time_ns > empty->value / most)) return std::nullopt;
+  return empty->value / *time_ns;
+}
+
 class MatrixMaker {
  public:
   MatrixMaker(Database& database, const MatrixSource& source, MatrixKind kind, const Policy& policy)
@@ -334,10 +349,16 @@ class MatrixMaker {
     Comparison& comparison =
         cell.comparison.emplace(open_comparisons(*base, result, policy_).front());
     Comparison explained = comparison;  // a cell's own comparison lists no changes
+    double without_events = 1;
+    if (const auto share = share_of_events(*base, result)) {
+      without_events = result.clock == Clock::device ? 1 - *share : 1 / (1 - *share);
+      comparison.threshold += *share;
+      base->clock = result.clock;
+    }
     if (!hold_against(explained, before, after)) {
       comparison.reasons = explained.reasons;
     } else if (series_.add(comparison, before, after)) {
-      owners_.emplace_back(matrix_.rows.size() - 1, column);
+      owners_.emplace_back(matrix_.rows.size() - 1, column, without_events);
     }
     if (matrix_.kind == MatrixKind::driver)
       note_changes(matrix_.columns[column], explained.changes);
@@ -356,8 +377,10 @@ class MatrixMaker {
   void add_ratios() {
     const std::vector<NightFinding> findings = judge_nights(series_.series());
     for (std::size_t at = 0; at < findings.size(); ++at) {
-      const auto [row, column] = owners_[at];
-      conclude(*matrix_.rows[row].cells[column]->comparison, findings[at].finding);
+      const auto [row, column, without_events] = owners_[at];
+      Comparison& made = *matrix_.rows[row].cells[column]->comparison;
+      conclude(made, findings[at].finding);
+      if (auto& end = without_events < 1 ? made.ratio_low : made.ratio_high) *end *= without_events;
     }
     std::vector<RatioColumn> ratios(matrix_.columns.size(), RatioColumn(matrix_.rows.size()));
     for (std::size_t row = 0; row < matrix_.rows.size(); ++row) {
@@ -390,7 +413,8 @@ class MatrixMaker {
   const Policy& policy_;
   SeriesSet series_;
   Matrix matrix_;
-  std::vector<std::pair<std::size_t, std::size_t>> owners_;  // of each series: row and column
+  // Of each series: its row, its column, and the factor on its ratio if events took no time.
+  std::vector<std::tuple<std::size_t, std::size_t, double>> owners_;
 };
 
 }  // namespace

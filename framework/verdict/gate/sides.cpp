@@ -9,6 +9,7 @@
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 #include "verdict/gate/comparisons.hpp"
+#include "verdict/gate/two_runs.hpp"
 #include "verdict/statistics/paired.hpp"
 
 namespace kerf {
@@ -174,13 +175,37 @@ std::optional<Speedup> speedup_between(const Sides& sides, Clock clock) {
              : own;
 }
 
+bool may_be_by_wall_time(const Sides& sides) {
+  const auto own = speedup_on(Clock::device, sides.ratios);
+  const auto wall = speedup_on(Clock::wall, sides.ratios);
+  return !is_device_time(sides.b->clock) ||
+         (own && wall && contradicts(sides, *own, wall->factor, wall->factor));
+}
+
 bool is_speedup_open(const Sides& sides) {
-  constexpr double widest = 1.06;
+  constexpr double widest = 1 + 6 * speedup_precision;
   const auto found =
       speedup_between(sides, sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall);
-  const auto wall = speedup_on(Clock::wall, sides.ratios);
   return found && (!found->low || *found->high > widest * *found->low ||
-                   (wall && contradicts(sides, *found, wall->factor, wall->factor)));
+                   (is_device_time(found->clock) && may_be_by_wall_time(sides)));
+}
+
+bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy) {
+  const auto is_of_card = [](const MetricChange& each) {
+    const OwnMetric* kind = find_own_metric(each.name);
+    return kind == &own::gpu_clock || kind == &own::gpu_memory_clock ||
+           kind == &own::gpu_other_processes;
+  };
+  const auto is_level = [&](const Comparison& each) {
+    // It is taken once a night, and so has no interval.
+    if (each.metric == enqueue_metric) return each.ratio.value_or(1) <= 1 + each.threshold / 2;
+    return each.verdict == Verdict::unchanged && !is_beyond(each, each.threshold / 2) &&
+           each.changes.empty() && std::ranges::none_of(each.moved, is_of_card);
+  };
+  const Finding wall{.ratio = ratio_of(medians_of(pinned), medians_of(tonight)).wall_ns};
+  const std::vector<Comparison> judged = compare_runs({{}, {pinned}}, {{}, {tonight}}, {}, policy);
+  return !judged.empty() && std::ranges::all_of(judged, is_level) &&
+         (are_lone({&pinned, &tonight}) || !is_beyond(wall, wall_threshold(tonight, policy) / 2));
 }
 
 std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const Policy& policy) {

@@ -26,6 +26,16 @@ std::vector<Comparison> judge_record(const Result& result, const PairRecord& rec
 // device's. There is none unless both are ok.
 std::optional<Speedup> speedup_between(const Sides& sides, Clock clock);
 
+// Whether two results of different nights are so alike, and their card's state too, that pairs of
+// their builds would show no change.
+bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy);
+
+// Of a speed-up, in each launch.
+inline constexpr double speedup_precision = 0.01;
+
+// Whether the wall time is, or may turn out to be, the one that counts.
+bool may_be_by_wall_time(const Sides& sides);
+
 // Whether more pairs could still narrow it, or show that the wall time contradicts it.
 bool is_speedup_open(const Sides& sides);
 

@@ -107,7 +107,7 @@ backend_api::IsInUse is_in_use;
 inline void show_only(const Driver& /*driver*/, const Device& device, const Path& /*scratch*/,
                       Environment& environment) {
   if (!device.card.uuid.empty() && device.reported_name.find("MIG") == std::string::npos)
-    environment["CUDA_VISIBLE_DEVICES"] = device.card.uuid;
+    environment["CUDA_VISIBLE_DEVICES"] = "GPU-" + device.card.uuid;
 }
 }  // namespace cuda
 
@@ -169,6 +169,8 @@ struct BackendNames {
   std::array<std::optional<Language>, 2> languages;  // that it compiles, the preferred one first
   // Whether kerf can time a library's commands within a process that it hosts, as Python's.
   bool has_host_tracer = true;
+  // Whether a process that has only listed the devices counts among those that use them.
+  bool listing_uses_cards = false;
 };
 
 struct Backend {
@@ -214,7 +216,8 @@ inline constexpr std::array backend_table{
                                  "VK_LAYER_KERF_timing", "VK_LAYER_PATH"},
                       .show_only = vulkan::show_only,
                       .languages = {Language::spirv, Language::glsl},
-                      .has_host_tracer = false},
+                      .has_host_tracer = false,
+                      .listing_uses_cards = true},
             .find_drivers = vulkan::find_drivers,
             .driver_in = vulkan::driver_in,
             .load = vulkan::load,

@@ -174,12 +174,16 @@ Times CheckedIteration::first() {
     source_->drain();
     source_ = std::move(other);
   }
-  verify(Turn::first);
+  // A distrusted case has a timed iteration checked in every slice, which tells more.
+  if (!workload_.is_distrusted || settings_.is_first || settings_.once ||
+      source_->traits().has_only_host_times)
+    verify(Turn::first);
   return first_;
 }
 
 void CheckedIteration::last() {
   if (settings_.is_first && !times_.empty()) warn_of_rare_work();
+  if (workload_.is_distrusted && has_spot_checked_) return;
   call_untimed(workload_.poison_outputs);
   iterate();
   verify(Turn::last);

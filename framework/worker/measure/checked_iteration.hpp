@@ -38,7 +38,10 @@ class CheckedIteration {
   // For a source that can pause. Gives the samples the wall and enqueue times of further, untraced
   // iterations: the first at least, and none to those for which the time does not last.
   void retake_host_times(std::span<Times> samples, Nanoseconds time);
-  void spot_check() { verify(Turn::timed); }
+  void spot_check() {
+    verify(Turn::timed);
+    has_spot_checked_ = true;
+  }
   void last();
 
   // Warns if the timed iterations, of which `typical` are the medians, did less than the first. It
@@ -93,6 +96,7 @@ class CheckedIteration {
   std::size_t fewest_commands_ = limits::commands_in_callback;
   std::size_t batch_ = 1;
   Nanoseconds latest_cost_{};
+  bool has_spot_checked_ = false;
 };
 
 }  // namespace kerf

@@ -241,7 +241,9 @@ Times Launcher::sample() {
 // After a pause or another side's turn, the host and the device find their caches cold, and a brief
 // slice has too few samples to outweigh that. It is nothing beside a long kernel.
 void Launcher::warm_up_again() {
-  if (iteration_.latest_cost() > 2ms) return;
+  // A flush leaves the device as cold each time, and a pass with records gives no host times.
+  if (iteration_.latest_cost() > 2ms || (workload_.flush_cache && traits().clock == Clock::records))
+    return;
   // Data that nearly fill the cache win it back only over several iterations.
   constexpr int most = 24;
   double fastest = HUGE_VAL;
@@ -257,9 +259,10 @@ void Launcher::warm_up_again() {
 // the samples, so only a case's first launch is sure to have one.
 std::size_t Launcher::draw_spot_check(const Slice& slice) const {
   constexpr unsigned one_launch_in = 8;
-  if (!outcome_.verified || traits().has_only_host_times) return 0;
+  if (traits().has_only_host_times) return 0;
   if (!workload_.is_distrusted &&
-      (!samples_.empty() || (!settings_.is_first && instruments_.chance() % one_launch_in != 0)))
+      (!outcome_.verified || !samples_.empty() ||
+       (!settings_.is_first && instruments_.chance() % one_launch_in != 0)))
     return 0;
   const Nanoseconds cost = iteration_.latest_cost() * static_cast<int>(iterations_in_sample_);
   const std::size_t fitting = slice.time / (slice.precision > 0 ? 5 : 1) / (cost + 1ns);
