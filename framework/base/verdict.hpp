@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -55,5 +56,10 @@ struct Finding {
   std::size_t slow_nights = 0;  // in a row, tonight included, of a regression or a suspect
   double over_fastest = 1;      // tonight over the baseline's fastest night
 };
+
+// In either direction.
+inline bool is_beyond(const Finding& finding, double threshold) {
+  return std::abs(std::log(finding.ratio.value_or(1))) > std::log1p(threshold);
+}
 
 }  // namespace kerf

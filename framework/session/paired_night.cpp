@@ -322,6 +322,9 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
     if (tonight.clock != Clock::records)
       return (has_few && is_slower(tonight, pinned)) || may_have_changed(sides);
     const double threshold = time_threshold(tonight, policy);
+    // One that varies so much would hardly ever be called unchanged.
+    if (sides.ratios.size() > fewest_pairs + 1 && spread(tonight) > threshold)
+      return may_have_changed(sides);
     return (has_few &&
             (!is_quiet(pinned, threshold) || is_slower(tonight, pinned, threshold / 2))) ||
            is_unsettled(sides);

@@ -65,8 +65,11 @@ void setup_tuned_sum(kerf::State& state) {
   const Problem<float> problem = sum_problem<float>(state, n);
   const TiledKernel sum =
       build_tiled(state, BUILT_IN_KERNELS(reduce_tuned), "sum_tuned", {.group = 512, .loads = 4});
-  const std::size_t groups = std::min<std::size_t>(
-      divide_up(problem.values.bytes(), sum.tile.bytes()), 4 * state.device().compute_units);
+  // All groups must fit at once, and NVIDIA's compiler gives the shader more registers.
+  const std::size_t on_each_unit = state.device().is_vulkan() ? 3 : 4;
+  const std::size_t groups =
+      std::min<std::size_t>(divide_up(problem.values.bytes(), sum.tile.bytes()),
+                            on_each_unit * state.device().compute_units);
   auto slots = state.buffer(std::vector(groups, std::numeric_limits<std::uint32_t>::max()));
   auto finished = state.buffer(std::vector<std::uint32_t>{0});
   auto out = state.output<float>(1);

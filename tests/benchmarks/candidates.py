@@ -8,6 +8,7 @@ table    the time for a checked table, beside `triton.testing.do_bench`'s; needs
 
 import argparse
 import collections
+import contextlib
 import itertools
 import threading
 import time
@@ -72,8 +73,9 @@ def shortcuts(device: str) -> Functions:
 
 def count_statuses(tables: Iterator[Any]) -> None:
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for row in (row for table in tables for row in table.rows):
-        counts[f"{row['name']} {row.get('dtype', '')}"][row["status"]] += 1
+    with contextlib.suppress(KeyboardInterrupt):  # which gives the counts so far
+        for row in (row for table in tables for row in table.rows):
+            counts[f"{row['name']} {row.get('dtype', '')}"][row["status"]] += 1
     for name, statuses in counts.items():
         report(name, ", ".join(f"{count} {status}" for status, count in statuses.items()))
 
@@ -135,8 +137,8 @@ def honest(options: argparse.Namespace) -> None:
         kerf.compare(
             functions, inputs=drawing(shapes, options.device), axes={"dtype": TYPES}, budget=0.01
         )
-        for functions, shapes in honest_problems(options.side, options.device)
-        for _ in range(options.trials)
+        for problems in [list(honest_problems(options.side, options.device))] * options.trials
+        for functions, shapes in problems
     )
 
 

@@ -93,6 +93,7 @@ class Project:
         place = ["--device", self.arguments.device, "--db", self.folder / "kerf.db"]
         outcome = self.kerf("run", self.folder / "spin.yaml", *place, *words, env=env)
         self.seconds.append(time.monotonic() - start)
+        print(f"exit status {outcome.status} after {self.seconds[-1]:.1f} s", file=sys.stderr)
         return outcome
 
     def night(self, factor: float = 1, env: dict[str, str] | None = None) -> Outcome:
@@ -131,7 +132,7 @@ def unchanged(arguments: argparse.Namespace) -> None:
             for _ in range(arguments.trials):
                 crowded.add(project.night().status == 1)
     for number in range(0 if arguments.neighbour else arguments.trials):
-        is_crowded = number % 3 == 2
+        is_crowded = number % 3 == 2 and not arguments.alone
         with neighbours(busy if is_crowded else []):
             (crowded if is_crowded else quiet).add(project.night().status == 1)
     report("unchanged, alone: red", quiet)
@@ -140,14 +141,16 @@ def unchanged(arguments: argparse.Namespace) -> None:
 
 def more(arguments: argparse.Namespace) -> None:
     for percent in arguments.more:
-        red, ratios = Rate(), []
+        project, red = Project(arguments, "more"), Rate()
+        project.night()
+        database = project.folder / "kerf.db"
+        first_night = database.read_bytes()
         for _ in range(arguments.trials):
-            project = Project(arguments, "more")
-            project.night()
+            database.write_bytes(first_night)
             red.add("code" in causes(project.night(1 + percent / 100)))
-            project.change(1)
-            project.run()
-            ratios.append(project.seconds[1] / project.seconds[2])
+        project.change(1)
+        project.run()
+        ratios = [each / project.seconds[-1] for each in project.seconds[1:-1]]
         report(f"{percent:g}% more work on the second night: red", red)
         spread = f"median {statistics.median(ratios):.2f}, most {max(ratios):.2f}"
         report("  its time over a plain run's", spread)
@@ -218,10 +221,11 @@ def built_in(arguments: argparse.Namespace) -> None:
             plugin.write_bytes(plugin.read_bytes() + b"\0")
         paired, night = timed("--compare")
         verdicts.update((each["metric"], each["verdict"]) for each in night.document["comparisons"])
-        seconds.append((paired, timed("--no-history")[0]))
+        seconds.append(paired)
     for (metric, verdict), count in sorted(verdicts.items()):
         report(f"unchanged built-in cases, {metric}: {verdict}", count)
-    paired, plain = map(statistics.median, zip(*seconds, strict=True))
+    paired = statistics.median(seconds)
+    plain = statistics.median(timed("--no-history")[0] for _ in range(min(arguments.trials, 3)))
     report("  a night over a plain run", f"{paired:.2f} s over {plain:.2f} s: {paired / plain:.2f}")
 
 
@@ -267,6 +271,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1024, help="work-items of the kernel")
     parser.add_argument("--more", type=float, nargs="+", default=[20, 10], help="in percent")
     parser.add_argument("--same-build", action="store_true", help="so that history judges them")
+    parser.add_argument("--alone", action="store_true", help="no night has busy neighbours")
     parser.add_argument("--filter", default=".", help="of the built-in cases")
     parser.add_argument("--neighbour", help="a command that prints a line once the GPU is busy")
     parser.add_argument("--program", type=Path, help="a build of launcher.cpp or spinner.cu")

@@ -87,7 +87,7 @@ TEST_F(ProgramGate, AnOldBuildThatLeavesItsCopyClearsNothing) {
   std::filesystem::remove(path("kerf.db"));
   write_app(2000, "cuda small 1 1", "echo old > " + here + "log");
   night();
-  write_app(2000, "cuda small 1 1", "echo new > " + here + "log");
+  write_app(3000, "cuda small 1 1", "echo new > " + here + "log");
   EXPECT_THAT(night().err, HasSubstr("writes log outside its copy"));
   EXPECT_EQ(read("log"), "new\n");
 }

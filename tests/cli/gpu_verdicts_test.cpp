@@ -116,6 +116,9 @@ TEST_F(GpuVerdicts, ANewBuildIsPairedUnlessItReadsAsThePinDid) {
   };
   pairs("64000");
   EXPECT_FALSE(pairs("64000"));
+  EXPECT_EQ(
+      kerf_json({"compare", "--enqueue-threshold", "10000000%"}).verdict(short_case, "enqueue"),
+      "unchanged");
   EXPECT_FALSE(pairs("65280"));
   EXPECT_TRUE(pairs("65920"));  // 1% over the night before, and 3% over the pin
   EXPECT_TRUE(pairs("62080"));

@@ -56,7 +56,8 @@ void Planted::plant(const std::vector<Plant>& plants, kerf::Run run) {
           const auto on = [&](Clock clock) { return clock == each.clock ? time : time + 50; };
           samples.push_back({on(Clock::device), on(Clock::span), on(Clock::wall), 10});
         }
-        result.launches.push_back(summarise(samples, each.metrics));
+        result.launches.push_back(
+            summarise(samples, launch == 0 ? each.metrics : std::vector<Metric>()));
         store_result(database, id, result, samples);
       }
     }

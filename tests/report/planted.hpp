@@ -20,7 +20,7 @@ struct Plant {
   Clock clock = Clock::device;
   std::string message;
   std::string backend = "opencl";
-  std::vector<Metric> metrics;
+  std::vector<Metric> metrics;  // of the first launch
 };
 
 // Markup of every kind that kerf writes, and bytes that some of them cannot hold.

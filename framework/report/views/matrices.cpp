@@ -236,10 +236,10 @@ std::optional<double> share_of_events(const Result& one, const Result& other) {
   if (std::minmax(one.clock, other.clock) != std::minmax(Clock::device, Clock::records))
     return std::nullopt;
   const Result& by_events = one.clock == Clock::device ? one : other;
-  const Metric* empty = find_metric(by_events, std::string(own::launch_limit.name));
+  const auto empty_ns = measured_values(by_events, std::string(own::launch_limit.name));
   const auto time_ns = medians_of(by_events).device_ns;
-  if (empty == nullptr || !(time_ns > empty->value / most)) return std::nullopt;
-  return empty->value / *time_ns;
+  if (empty_ns.empty() || !(time_ns > empty_ns.front() / most)) return std::nullopt;
+  return empty_ns.front() / *time_ns;
 }
 
 class MatrixMaker {

@@ -310,12 +310,13 @@ std::vector<Rival> compare(const std::vector<Callables>& rivals, const Options& 
   sides.reserve(rivals.size());
   for (const Callables& each : rivals)
     sides.push_back({.callables = each, .timed = found[sides.size()].timed, .is_rival = true});
-  const SideRatios ratios = measure(sides, options,
-                                    {.fewest = fewest_quiet_pairs,
-                                     .is_open = is_speedup_open,
-                                     .budget = budget,
-                                     .precision = speedup_precision,
-                                     .needs_host_times = may_be_by_wall_time});
+  const SideRatios ratios =
+      measure(sides, options,
+              {.fewest = fewest_quiet_pairs,
+               .is_open = is_speedup_open,
+               .budget = budget,
+               .precision = 0.05,  // as more launches narrow an interval better
+               .needs_host_times = may_be_by_wall_time});
   const bool is_any_on_wall = std::ranges::any_of(found, [](const Rival& each) {
     return each.timed.result.status == Status::ok && each.timed.result.clock == Clock::wall;
   });

@@ -99,6 +99,11 @@ class Judge {
     hold_against(comparison, measured(result_at(found.base_night)), measured(night.tonight));
     comparison.reasons.clear();  // the snapshot has only the clocks that can be compared
     conclude(comparison, found.finding);
+    // Launches that keep their process take the host's times once, as such pairs do.
+    if (comparison.metric == enqueue_metric && night.tonight.result.clock == Clock::records &&
+        comparison.verdict == Verdict::inconclusive && !comparison.suspect &&
+        !is_beyond(comparison, comparison.threshold / 2))
+      comparison.verdict = Verdict::unchanged;
     using enum Reason::Kind;
     if (comparison.verdict == Verdict::improvement && snapshot_.is_history)
       comparison.reasons.push_back({gain_pending, {std::to_string(nights_to_last)}});

@@ -69,10 +69,6 @@ std::optional<Finding> judge_wall(const PairRecord& record, double threshold,
   return judge_pairs({&wall, 1}, 2 * record.cases).front();
 }
 
-bool is_beyond(const Finding& finding, double threshold) {
-  return std::abs(std::log(finding.ratio.value_or(1))) > std::log1p(threshold);
-}
-
 void excuse_enqueue(Comparison& enqueue, const Comparison& time,
                     const std::optional<Finding>& wall) {
   if (!wall || enqueue.verdict != Verdict::regression || !(wall->ratio_high < 1.0) ||
@@ -183,7 +179,10 @@ bool may_be_by_wall_time(const Sides& sides) {
 }
 
 bool is_speedup_open(const Sides& sides) {
-  constexpr double widest = 1 + 6 * speedup_precision;
+  // A kernel of a few microseconds repeats only within some tenths of one.
+  const double shortest_ns = std::min(medians_of(*sides.a).device_ns.value_or(HUGE_VAL),
+                                      medians_of(*sides.b).device_ns.value_or(HUGE_VAL));
+  const double widest = 1 + std::clamp(400 / shortest_ns, 0.06, 0.2);
   const auto found =
       speedup_between(sides, sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall);
   return found && (!found->low || *found->high > widest * *found->low ||

@@ -30,9 +30,6 @@ std::optional<Speedup> speedup_between(const Sides& sides, Clock clock);
 // their builds would show no change.
 bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy);
 
-// Of a speed-up, in each launch.
-inline constexpr double speedup_precision = 0.01;
-
 // Whether the wall time is, or may turn out to be, the one that counts.
 bool may_be_by_wall_time(const Sides& sides);
 

@@ -241,11 +241,10 @@ Times Launcher::sample() {
 // After a pause or another side's turn, the host and the device find their caches cold, and a brief
 // slice has too few samples to outweigh that. It is nothing beside a long kernel.
 void Launcher::warm_up_again() {
-  // A flush leaves the device as cold each time, and a pass with records gives no host times.
-  if (iteration_.latest_cost() > 2ms || (workload_.flush_cache && traits().clock == Clock::records))
-    return;
-  // Data that nearly fill the cache win it back only over several iterations.
-  constexpr int most = 24;
+  if (iteration_.latest_cost() > 2ms) return;
+  // Data that nearly fill the cache win it back only over several iterations. With a flush, and no
+  // host times in this pass, only the device's instructions are to be fetched.
+  const int most = workload_.flush_cache && traits().clock == Clock::records ? 1 : 24;
   double fastest = HUGE_VAL;
   for (int count = 0, level = 0; count < most && level < 2; ++count) {
     const Times times = iteration_.iterate();
@@ -276,8 +275,13 @@ std::vector<Times> Launcher::take(Slice slice) {
       traits().can_pause ? slice.time / (workload_.clock == Clock::wall ? 2 : 4) : 0ns;
   slice.time -= untraced;
   const std::size_t checked_sample = draw_spot_check(slice);
-  if (is_brief()) warm_up_again();
+  has_paused_ |= is_brief();
   auto start = Steady::now();
+  const auto off_the_clock = [&](const auto& step) {
+    const auto paused = Steady::now();
+    step();
+    start += Steady::now() - paused;
+  };
   ThrottleWatch watch(instruments_.monitor);
   std::vector<Times> taken;
   std::vector<double> headlines;
@@ -300,20 +304,20 @@ std::vector<Times> Launcher::take(Slice slice) {
       is_over =
           is_over || (taken.size() >= slice.fewest_samples && Steady::now() - start > slice.time);
       if (is_over) return 0.0;
+      if (std::exchange(has_paused_, false)) off_the_clock([&] { warm_up_again(); });
       const Times times = taken.emplace_back(sample());
       watch.after_sample(taken);
-      if (taken.size() == checked_sample) {
-        const auto paused = Steady::now();
-        iteration_.spot_check();
-        warm_up_again();
-        start += Steady::now() - paused;
-      }
+      has_paused_ = taken.size() == checked_sample;
+      if (has_paused_) off_the_clock([&] { iteration_.spot_check(); });
       return headlines.emplace_back(time_on(workload_.clock, times).value_or(*times.wall_ns));
     });
   }
   watch.look(taken);
   if (taken.size() < checked_sample && !taken.empty()) iteration_.spot_check();
-  if (traits().can_pause) iteration_.retake_host_times(taken, untraced);
+  if (traits().can_pause) {
+    if (std::exchange(has_paused_, false)) warm_up_again();
+    iteration_.retake_host_times(taken, untraced);
+  }
   samples_.insert(samples_.end(), taken.begin(), taken.end());
   return taken;
 }

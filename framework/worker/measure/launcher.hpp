@@ -52,6 +52,7 @@ class Launcher {
   CheckedIteration iteration_;
   std::size_t commands_ = 0;
   std::size_t iterations_in_sample_ = 1;
+  bool has_paused_ = false;  // since the latest iteration
   Shares shares_;
   std::vector<Times> samples_;
 };
