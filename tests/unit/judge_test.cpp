@@ -56,6 +56,21 @@ TEST(Causes, ASlowControlCastsNoDoubtOnPairsThatAgreeWithHistory) {
   EXPECT_TRUE(has_old_side_moved(evidence));
 }
 
+TEST(Causes, AnEnqueueTimeThatIsTakenOnceNeedsPairsOrAThreefoldRise) {
+  const auto gist = [](double by_history) {
+    const auto one_pair = with(found(Verdict::inconclusive, 1.2, enqueue_metric),
+                               [](auto& each) { each.evidence = 1, each.ratio_high.reset(); });
+    Evidence evidence{
+        found(Verdict::regression, by_history, enqueue_metric), one_pair, {}, PairState::paired};
+    evidence.history.threshold = 0.5;
+    evidence.control = 1;
+    evidence.unseen_noise = 2;
+    return gist_of(weigh(evidence));
+  };
+  EXPECT_EQ(gist(1.7), "inconclusive machine");
+  EXPECT_EQ(gist(4), "regression");
+}
+
 TEST(Causes, FollowFromPairsAndHistory) {
   using enum PairState;
   const auto new_driver = with(slowed, [](auto& each) {

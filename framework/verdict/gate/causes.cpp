@@ -87,7 +87,8 @@ Comparison weigh_slow_night(const Evidence& evidence, const Comparison* level) {
 
   // The host's enqueue time swings severalfold by itself, so only its lasting counts. A neighbour's
   // load differs from night to night, in ways that no control follows closely.
-  const bool is_noisy = history.metric == enqueue_metric && level != nullptr;
+  const bool is_noisy = history.metric == enqueue_metric &&
+                        (level != nullptr || slowdown <= 1 + evidence.unseen_noise);
   const bool has_neighbour = has_new_neighbour(history) || evidence.has_neighbour;
   const bool may_be_neighbour = has_neighbour && level != nullptr && slowdown < gross_slowdown &&
                                 !has_changed_environment(history);
