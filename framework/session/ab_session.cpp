@@ -138,12 +138,6 @@ void refuse_files_of_checkout(const Job& own, const Job& other, const Path& chec
 // Scripts that its environment has installed, such as pytest, come with an interpreter.
 Environment variables_of(const SideOptions& side, const Caller& caller) {
   Environment variables = side.variables;
-  for (const std::string& source : side.sources) {
-    for (const auto& entry : is_command_source(source) ? variables_in(source) : Environment()) {
-      if (variables.contains(entry.first))
-        throw Error("the command sets {} itself, so --env-a and --env-b cannot", entry.first);
-    }
-  }
   if (!side.python) return variables;
   Path python = *side.python;
   if (std::error_code absent; is_directory(python, absent)) python /= "bin/python";

@@ -1,7 +1,6 @@
 #include "session/paired_night.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/context.hpp"
 #include "base/git/private_files.hpp"
@@ -10,6 +9,7 @@
 #include "base/text.hpp"
 #include "results/history/pins.hpp"
 #include "runner/compare_sides.hpp"
+#include "verdict/gate/pinned_result.hpp"
 #include "verdict/gate/sides.hpp"
 #include "worker/compile/code_texts.hpp"
 
@@ -24,22 +24,6 @@ std::set<std::string> files_of(const Job& job) {
 
 const std::string& gap_of(const Job& job) {
   return job.build_gap.empty() ? job.listing->build_gap : job.build_gap;
-}
-
-bool is_slower(const Result& tonight, const std::optional<Result>& pinned, double by = 0) {
-  return pinned && pinned->clock == tonight.clock &&
-         time_on(tonight.clock, medians_of(tonight)) >
-             (1 + by) * time_on(tonight.clock, medians_of(*pinned)).value_or(0);
-}
-
-double time_threshold(const Result& result, const Policy& policy) {
-  return terms_for(policy, result.definition.name, result.device, time_metric).threshold;
-}
-
-// Its placements, or a program's runs, have shown that a few pairs will not agree by chance.
-bool is_quiet(const std::optional<Result>& pinned, double threshold) {
-  return pinned && (has_drawn_placements(*pinned) || is_from_program(pinned->definition)) &&
-         spread(*pinned).value_or(threshold) < threshold / 4;
 }
 
 // A file of the user's that both sides have used, and whose change neither would show.
@@ -199,16 +183,10 @@ std::optional<std::string> NightPairs::changed_file(const Job& old, const OldBui
   return entry->second = old_builds.changed_file(build, files, reader_);
 }
 
-// A card's records repeat from night to night. So where no kernel is known to have changed, a case
-// is measured alone first, unless it varies too much for that to settle it.
 void NightPairs::find_level_cases(std::vector<JobGroup> groups, const Schedule& plain) {
   std::erase_if(groups, [&](const JobGroup& group) {
-    const Result& tonight = group.jobs[0]->result;
     const std::optional<Result>& pinned = cases_.at(group.jobs[0]).pinned;
-    if (!pinned || pinned->clock != Clock::records || source_hash(*pinned) != source_hash(tonight))
-      return true;
-    const double threshold = time_threshold(tonight, policy);
-    return spread(*pinned).value_or(1) / std::sqrt(pinned->launches.size()) > threshold / 4;
+    return !pinned || !may_need_no_pairs(*pinned, group.jobs[0]->result, policy);
   });
   measure_in_lanes(pools, observer, groups, plain, options.threads);
   for (const JobGroup& group : groups) {
@@ -312,22 +290,8 @@ void NightPairs::measure_pairs(OldSide side, const Schedule& plain) {
   };
   std::map<const Result*, const NightCase*> cases;
   for (const auto& [job, own] : cases_) cases[&job->result] = &own;
-  const auto is_unsettled = while_inconclusive(policy, paired.size());
-  const auto may_have_changed = while_inconclusive(policy, paired.size(), Settle::only_changes);
   const auto is_open = [&](const Sides& sides) {
-    const Result& tonight = *sides.b;
-    const std::optional<Result>& pinned = cases.at(sides.b)->pinned;
-    const bool has_few = sides.ratios.size() < fewest_pairs;
-    // Fewer pairs could not clear the build of a slowness that history will see.
-    if (tonight.clock != Clock::records)
-      return (has_few && is_slower(tonight, pinned)) || may_have_changed(sides);
-    const double threshold = time_threshold(tonight, policy);
-    // One that varies so much would hardly ever be called unchanged.
-    if (sides.ratios.size() > fewest_pairs + 1 && spread(tonight) > threshold)
-      return may_have_changed(sides);
-    return (has_few &&
-            (!is_quiet(pinned, threshold) || is_slower(tonight, pinned, threshold / 2))) ||
-           is_unsettled(sides);
+    return needs_more_pairs(cases.at(sides.b)->pinned, sides, paired.size(), policy);
   };
   StoppingRule rule{
       .fewest = options.launches ? std::max<std::size_t>(*options.launches - 1, 1) : fewest_pairs,

@@ -85,7 +85,6 @@ const SourceKind& kind_of(const Listing& listing);
 
 // Of a source that is a command line. Throws Error if it names no program.
 std::string program_name_in(const std::string& source);
-Environment variables_in(const std::string& source);  // that such a source sets itself
 
 // Those that the dynamic linker would load for a program, less the language's own.
 std::set<std::string> linked_libraries(const Path& program, const ListRequest& request,

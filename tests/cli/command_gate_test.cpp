@@ -245,6 +245,8 @@ TEST_F(ProgramGate, EachSideRunsItsOwnInterpreter) {
   }
   EXPECT_TRUE(
       refused(on_card({"ab", "--command", "N=1 ./app", "--env-b", "N=2"}), "sets N itself"));
+  write("n.yaml", "{command: [./app], env: {N: 1}}");
+  EXPECT_TRUE(refused(on_card({"ab", "n.yaml", "--env-b", "N=2"}), "sets N itself"));
 }
 
 // Label: slow

@@ -52,10 +52,6 @@ const SourceKind& command_kind() {
   return kind;
 }
 
-Environment variables_in(const std::string& source) {
-  return read_command(source.substr(command_prefix.size())).variables;
-}
-
 std::string program_name_in(const std::string& source) {
   const auto words = read_command(source.substr(command_prefix.size())).words;
   return valid_utf8(Path(words[0]).filename().string());

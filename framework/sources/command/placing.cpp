@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/program_cases.hpp"
+#include "runner/discovery.hpp"
 #include "runner/secrets.hpp"
 #include "sources/command/file_watch.hpp"
 
@@ -130,9 +131,22 @@ void choose_python(Program& program, const ListRequest& request) {
   }
 }
 
+// The command's own value would win, and so both sides of an `ab` would be the same.
+void refuse_variables_of_side(const Program& program, const ListRequest& request) {
+  if (!request.kept.root.empty() || !request.checkout.empty()) return;
+  const Environment usual = worker_environment(request.caller.environment);
+  for (const auto& [name, value] : program.variables) {
+    const auto given = variable(request.environment, name);
+    if (given && given != variable(usual, name))
+      throw WorkerFault(Status::failed,
+                        fmt::format("the command sets {} itself, so one side cannot", name));
+  }
+}
+
 }  // namespace
 
 void place_program(Program& program, Listing& listing, const ListRequest& request) {
+  refuse_variables_of_side(program, request);
   program.typed = valid_utf8(typed_command(program, request.environment));
   choose_python(program, request);
   const KeptPlace& kept = request.kept;

@@ -9,7 +9,6 @@
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
 #include "verdict/gate/comparisons.hpp"
-#include "verdict/gate/two_runs.hpp"
 #include "verdict/statistics/paired.hpp"
 
 namespace kerf {
@@ -43,22 +42,11 @@ PairFigures figures_of(const Sides& sides, Comparison comparison) {
   return {launch_values(*sides.a, comparison), log_ratios(sides, comparison)};
 }
 
-// One command's device time leaves nothing out that a change of its kernel could alter.
-bool are_lone(const Sides& sides) {
-  const std::string count(own::command_count.name);
-  return find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr;
-}
-
 void add_wall_figures(const Sides& sides, std::map<std::string, PairFigures>& figures) {
   if (!is_device_time(sides.b->clock)) return;
   PairFigures wall = figures_of(sides, {{.metric = wall_metric}});
   if (!wall.bases.empty() && !wall.log_ratios.empty())
     figures[are_lone(sides) ? lone_wall_metric : wall_metric] = std::move(wall);
-}
-
-// The enqueue time's, as the wall time holds the host's noise too.
-double wall_threshold(const Result& result, const Policy& policy) {
-  return terms_for(policy, result.definition.name, result.device, enqueue_metric).threshold;
 }
 
 std::optional<Finding> judge_wall(const PairRecord& record, double threshold,
@@ -151,13 +139,25 @@ std::optional<Speedup> speedup_on(Clock clock, std::span<const Times> ratios) {
 // Whether all of the wall time's speed-ups from `low` to `high` would contradict `own`.
 bool contradicts(const Sides& sides, const Speedup& own, double low, double high) {
   const double far = 1 + wall_threshold(*sides.b, {});
-  const double near =
-      1 + terms_for({}, sides.b->definition.name, sides.b->device, time_metric).threshold;
+  const double near = 1 + time_threshold(*sides.b, {});
   return is_device_time(own.clock) && !are_lone(sides) &&
          ((high * far < 1 && own.factor * near > 1) || (low > far && own.factor < near));
 }
 
 }  // namespace
+
+bool are_lone(const Sides& sides) {
+  const std::string count(own::command_count.name);
+  return find_metric(*sides.a, count) == nullptr && find_metric(*sides.b, count) == nullptr;
+}
+
+double wall_threshold(const Result& result, const Policy& policy) {
+  return terms_for(policy, result.definition.name, result.device, enqueue_metric).threshold;
+}
+
+double time_threshold(const Result& result, const Policy& policy) {
+  return terms_for(policy, result.definition.name, result.device, time_metric).threshold;
+}
 
 std::optional<Speedup> speedup_between(const Sides& sides, Clock clock) {
   if (sides.a->status != Status::ok || sides.b->status != Status::ok) return std::nullopt;
@@ -187,24 +187,6 @@ bool is_speedup_open(const Sides& sides) {
       speedup_between(sides, sides.a->clock == sides.b->clock ? sides.b->clock : Clock::wall);
   return found && (!found->low || *found->high > widest * *found->low ||
                    (is_device_time(found->clock) && may_be_by_wall_time(sides)));
-}
-
-bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy) {
-  const auto is_of_card = [](const MetricChange& each) {
-    const OwnMetric* kind = find_own_metric(each.name);
-    return kind == &own::gpu_clock || kind == &own::gpu_memory_clock ||
-           kind == &own::gpu_other_processes;
-  };
-  const auto is_level = [&](const Comparison& each) {
-    // It is taken once a night, and so has no interval.
-    if (each.metric == enqueue_metric) return each.ratio.value_or(1) <= 1 + each.threshold / 2;
-    return each.verdict == Verdict::unchanged && !is_beyond(each, each.threshold / 2) &&
-           each.changes.empty() && std::ranges::none_of(each.moved, is_of_card);
-  };
-  const Finding wall{.ratio = ratio_of(medians_of(pinned), medians_of(tonight)).wall_ns};
-  const std::vector<Comparison> judged = compare_runs({{}, {pinned}}, {{}, {tonight}}, {}, policy);
-  return !judged.empty() && std::ranges::all_of(judged, is_level) &&
-         (are_lone({&pinned, &tonight}) || !is_beyond(wall, wall_threshold(tonight, policy) / 2));
 }
 
 std::vector<Comparison> judge_sides(const Sides& sides, std::size_t cases, const Policy& policy) {

@@ -22,13 +22,16 @@ std::map<std::string, PairFigures> pair_figures(const Sides& sides, const Policy
 std::vector<Comparison> judge_record(const Result& result, const PairRecord& record,
                                      const Policy& policy);
 
+// Whether each has one command, whose device time leaves out nothing that a change could alter.
+bool are_lone(const Sides& sides);
+
+double time_threshold(const Result& result, const Policy& policy);
+// The enqueue time's, as the wall time holds the host's noise too.
+double wall_threshold(const Result& result, const Policy& policy);
+
 // Of side b, on `clock`. As a verdict does, it follows the wall time where that contradicts the
 // device's. There is none unless both are ok.
 std::optional<Speedup> speedup_between(const Sides& sides, Clock clock);
-
-// Whether two results of different nights are so alike, and their card's state too, that pairs of
-// their builds would show no change.
-bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy);
 
 // Whether the wall time is, or may turn out to be, the one that counts.
 bool may_be_by_wall_time(const Sides& sides);

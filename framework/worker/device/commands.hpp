@@ -106,7 +106,6 @@ class Tracer : public CommandSource {
   void stop() {
     if (--users_ == 0) end();
   }
-  bool is_on() const { return users_ > 0; }
 
   std::span<const Stamps> collect() final {
     trace_ = {};
