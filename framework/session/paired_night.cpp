@@ -49,6 +49,23 @@ bool is_plain_value(const std::string& value) {
          std::string::npos;
 }
 
+// Up to three of the case's history since its pin.
+std::vector<Result> latest_good_results(Database& database, const HistoryIndex& index,
+                                        const Result& tonight, const KeptResult& pin,
+                                        const Run& run) {
+  constexpr std::size_t most = 3;
+  std::vector<Entry> entries =
+      index.recent_entries(database, series_key(tonight, index.decisions().renames), 64);
+  std::vector<Result> found;
+  for (; !entries.empty() && found.size() < most; entries.pop_back()) {
+    const Entry& entry = entries.back();
+    if (index.position(entry.run) <= index.position(pin.run)) break;
+    if (index.is_history_of(index.run(entry.run), run) && !index.is_flagged(entry.result))
+      found.push_back(read_result(database, entry.result));
+  }
+  return found;
+}
+
 class NightPairs : PairedNight {
  public:
   explicit NightPairs(const PairedNight& night) : PairedNight(night) {}
@@ -82,7 +99,10 @@ class NightPairs : PairedNight {
     std::optional<Result> pinned;  // the result whose build is the pin
     std::string pinned_build;
     bool keeps_pin = false;  // as it is committed, and tonight's build is not
-    bool is_level = false;   // with the pinned result, so that it gets no pairs
+    // The pinned result and the latest good ones, all of which tonight's must equal to get no
+    // pairs. The pinned one alone may have met a slow night.
+    std::vector<Result> references;
+    bool is_level = false;
     const OldBuild* old = nullptr;
     PairRecords records;
     bool needs_new_pin = false;  // the old one is of no more use
@@ -128,6 +148,10 @@ bool NightPairs::find_pins(Database& database, const Run& run) {
     if (pin == nullptr) continue;
     own.pinned = read_result(database, pin->result);
     own.pinned_build = pin->build;
+    if (may_need_no_pairs(*own.pinned, policy)) {
+      own.references = latest_good_results(database, index, job.result, *pin, index.run(run.id));
+      own.references.push_back(*own.pinned);
+    }
     own.keeps_pin = run.context.contains(uncommitted_key) &&
                     !index.run(pin->run).context.contains(uncommitted_key);
     any = true;
@@ -184,14 +208,14 @@ std::optional<std::string> NightPairs::changed_file(const Job& old, const OldBui
 }
 
 void NightPairs::find_level_cases(std::vector<JobGroup> groups, const Schedule& plain) {
-  std::erase_if(groups, [&](const JobGroup& group) {
-    const std::optional<Result>& pinned = cases_.at(group.jobs[0]).pinned;
-    return !pinned || !may_need_no_pairs(*pinned, group.jobs[0]->result, policy);
-  });
+  std::erase_if(groups,
+                [&](const JobGroup& group) { return cases_.at(group.jobs[0]).references.empty(); });
   measure_in_lanes(pools, observer, groups, plain, options.threads);
   for (const JobGroup& group : groups) {
     NightCase& own = cases_.at(group.jobs[0]);
-    own.is_level = needs_no_pairs(*own.pinned, group.jobs[0]->result, policy);
+    own.is_level = std::ranges::all_of(own.references, [&](const Result& earlier) {
+      return reads_as_before(earlier, group.jobs[0]->result, policy);
+    });
   }
 }
 
@@ -215,14 +239,15 @@ std::optional<Job> NightPairs::old_build_job(const Job& job, NightCase& own) {
       record.state = PairState::same;
       return std::nullopt;
     }
-    if (own.is_level) {
-      own.records.erase(OldSide::build);
-      return std::nullopt;
-    }
     own.old = &old_builds.kept(own.pinned_build, *job.listing);
   } catch (const Error& error) {
     record.note = fmt::format("the pinned build cannot be run: {}", error.what());
     own.needs_new_pin = true;
+    return std::nullopt;
+  }
+  // Only now, so that a pin that has lost its files is replaced before a night needs it.
+  if (own.is_level) {
+    own.records.erase(OldSide::build);
     return std::nullopt;
   }
   Environment environment = own.old->variables;

@@ -43,6 +43,40 @@ TEST_F(ProgramGate, OneSlowerKernelIsNamedThoughTheWholeHardlyMoves) {
   EXPECT_THAT(kerf({"explain"}, with_library("fake_cuda")).out, HasSubstr(kernel));
 }
 
+// Label: slow
+TEST_F(ProgramGate, AKernelGetsPairsUnlessItReadsAsOnItsPinsNightAndTheLatestOnes) {
+  int builds = 0;
+  const auto basis = [&](int time_ns) {
+    write_app(time_ns, "cuda small 1 1", "# " + std::to_string(++builds));
+    return night().comparison(kernel)["basis"];
+  };
+  basis(64000);
+  EXPECT_EQ(basis(64000), "launches");
+  EXPECT_EQ(basis(65280), "launches");
+  EXPECT_EQ(basis(65920), "pairs");  // 1% over the night before, and 3% over the pin
+  EXPECT_EQ(basis(61504), "pairs");
+  EXPECT_EQ(basis(64000), "pairs");  // as the pin, but 4% over the night before
+}
+
+TEST_F(ProgramGate, APinThatHasLostItsFilesIsReplacedOnANightThatNeedsNoPairs) {
+  night();
+  execute({"sh", "-c", "grep -rl FAKE_KERNEL_NS=2000 kerf.db.builds | xargs rm -f"});
+  write_app(2016);
+  EXPECT_THAT(night().err, HasSubstr("the pinned build cannot be run"));
+  write_app(3000);
+  EXPECT_EQ(night().comparison(kernel)["basis"], "pairs");
+}
+
+// Label: slow
+TEST_F(ProgramGate, AProgramThatMakesItsUserWaitIsRedThoughItsKernelsAreAsFast) {
+  write_app(2000, "cuda small 1 4");
+  night();
+  write_app(2000, "cuda small 1 4", "sleep 1");
+  const Json whole = night().comparison("app");
+  EXPECT_EQ(whole["verdict"], "regression");
+  EXPECT_THAT(whole["message"], HasSubstr("judged by the wall time"));
+}
+
 TEST_F(ProgramGate, MoreCallsAndASlowerKernelOfAnotherNameShowInTheWhole) {
   write_app(2000, "cuda small 1 10");
   night();

@@ -104,26 +104,16 @@ TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
             "regression");
 }
 
-// Label: slow
-TEST_F(GpuVerdicts, ANewBuildIsPairedUnlessItReadsAsThePinDid) {
-  std::string build = read(plugin("on_fake_card"));
-  const auto pairs = [&](const char* time_ns, Words words = {}) {
-    write("k.so", build += "more");
-    words.insert(words.begin(), {"run", "k.so", "--backend", "cuda", "--filter", "short",
-                                 "--compare", "--enqueue-threshold", "10000000%"});
-    const Outcome outcome = kerf(words, with_library("fake_cuda", {{"FAKE_KERNEL_NS", time_ns}}));
-    return outcome.out.find("in pairs with the old build") != std::string::npos;
+TEST_F(GpuVerdicts, ANewBuildIsPairedThoughOnlyAnUntracedPassHasShownIt) {
+  const auto night = [&](const char* ending) {
+    write("k.so", read(plugin("on_fake_card")) + ending);
+    return kerf_json({"run", "k.so", "--backend", "cuda", "--filter", "short", "--compare"},
+                     with_library("fake_cuda"));
   };
-  pairs("64000");
-  EXPECT_FALSE(pairs("64000"));
-  EXPECT_EQ(
-      kerf_json({"compare", "--enqueue-threshold", "10000000%"}).verdict(short_case, "enqueue"),
-      "unchanged");
-  EXPECT_FALSE(pairs("65280"));
-  EXPECT_TRUE(pairs("65920"));  // 1% over the night before, and 3% over the pin
-  EXPECT_TRUE(pairs("62080"));
-  EXPECT_TRUE(
-      pairs("64000", {"--budget", "1m"}));  // only an untraced pass has then shown the build
+  night("first");
+  const Json second = night("second").comparison(short_case);
+  EXPECT_EQ(second["basis"], "pairs");
+  EXPECT_EQ(second["verdict"], "unchanged");
 }
 
 // Label: slow

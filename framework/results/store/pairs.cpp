@@ -32,10 +32,11 @@ void store_pairs(Database& database, ResultId result, const PairRecords& records
       database.execute("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?)", result, side, record.state,
                        record.note, record.cases, record.base_build);
       for (const auto& [metric, figures] : record.metrics) {
-        for (std::size_t at = 0; at < std::min(figures.bases.size(), figures.log_ratios.size());
-             ++at) {
+        // A program on CUDA has its own wall time taken once, and a ratio in every pair.
+        for (std::size_t at = 0; at < figures.log_ratios.size() && !figures.bases.empty(); ++at) {
           database.execute("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?)", result, side, metric,
-                           at + 1, figures.bases[at], figures.log_ratios[at]);
+                           at + 1, figures.bases[std::min(at, figures.bases.size() - 1)],
+                           figures.log_ratios[at]);
         }
       }
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/context.hpp"
 #include "base/metrics.hpp"
 #include "base/program_cases.hpp"
 #include "verdict/gate/sides.hpp"
@@ -26,28 +25,26 @@ bool is_slower(const Result& tonight, const std::optional<Result>& pinned, doubl
              (1 + by) * time_on(tonight.clock, medians_of(*pinned)).value_or(0);
 }
 
-bool may_need_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy) {
+bool may_need_no_pairs(const Result& pinned, const Policy& policy) {
   const double error = spread(pinned).value_or(HUGE_VAL) / std::sqrt(pinned.launches.size());
-  return pinned.clock == Clock::records && source_hash(pinned) == source_hash(tonight) &&
-         error <= time_threshold(tonight, policy) / 4;
+  return is_from_program(pinned.definition) && pinned.clock == Clock::records &&
+         error <= time_threshold(pinned, policy) / 4;
 }
 
-bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy) {
+bool reads_as_before(const Result& earlier, const Result& tonight, const Policy& policy) {
   const auto is_of_card = [](const MetricChange& each) {
     const OwnMetric* kind = find_own_metric(each.name);
     return kind == &own::gpu_clock || kind == &own::gpu_memory_clock ||
            kind == &own::gpu_other_processes;
   };
   const auto is_level = [&](const Comparison& each) {
-    // It is taken once a night, and so has no interval.
-    if (each.metric == enqueue_metric) return each.ratio.value_or(1) <= 1 + each.threshold / 2;
     return each.verdict == Verdict::unchanged && !is_beyond(each, each.threshold / 2) &&
            each.changes.empty() && std::ranges::none_of(each.moved, is_of_card);
   };
-  const Finding wall{.ratio = ratio_of(medians_of(pinned), medians_of(tonight)).wall_ns};
-  const std::vector<Comparison> judged = compare_runs({{}, {pinned}}, {{}, {tonight}}, {}, policy);
+  const Finding wall{.ratio = ratio_of(medians_of(earlier), medians_of(tonight)).wall_ns};
+  const std::vector<Comparison> judged = compare_runs({{}, {earlier}}, {{}, {tonight}}, {}, policy);
   return !judged.empty() && std::ranges::all_of(judged, is_level) &&
-         (are_lone({&pinned, &tonight}) || !is_beyond(wall, wall_threshold(tonight, policy) / 2));
+         (are_lone({&earlier, &tonight}) || !is_beyond(wall, wall_threshold(tonight, policy) / 2));
 }
 
 bool needs_more_pairs(const std::optional<Result>& pinned, const Sides& sides, std::size_t cases,

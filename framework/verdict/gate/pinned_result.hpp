@@ -11,12 +11,12 @@ namespace kerf {
 // On one clock, and by more than that share.
 bool is_slower(const Result& tonight, const std::optional<Result>& pinned, double by = 0);
 
-// Whether launches of tonight's build alone could show that it needs no pairs. A card's records
-// repeat from night to night, but no kernel must be known to have changed.
-bool may_need_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy);
+// Whether runs of tonight's build alone could show that it needs no pairs. A pair of programs costs
+// two whole runs, and a card's records repeat from night to night.
+bool may_need_no_pairs(const Result& pinned, const Policy& policy);
 
 // Whether the two are so alike, and their card's state too, that pairs would show no change.
-bool needs_no_pairs(const Result& pinned, const Result& tonight, const Policy& policy);
+bool reads_as_before(const Result& earlier, const Result& tonight, const Policy& policy);
 
 // Beyond the fewest. `cases` are paired tonight.
 bool needs_more_pairs(const std::optional<Result>& pinned, const Sides& sides, std::size_t cases,
