@@ -123,8 +123,15 @@ class Scheduler {
   std::size_t due(const JobGroup* group) const {
     // A program has new processes each time, but its records vary as little.
     const Job* last = group->jobs.back();
-    const bool needs_fewer =
-        runs_program(last) ? last->result.clock == Clock::records : keeps_workers(*group);
+    // Its pairs may take too long for the extra time to bring them to the number that a verdict
+    // needs.
+    const auto is_open_in_pairs = [&] {
+      return group->jobs.size() > 1 && !group->sides().ratios.empty() && schedule_.wants_more &&
+             schedule_.wants_more(*group);
+    };
+    const bool needs_fewer = runs_program(last)
+                                 ? last->result.clock == Clock::records && !is_open_in_pairs()
+                                 : keeps_workers(*group);
     const std::size_t launches =
         needs_fewer ? schedule_.launches_in_one_process.value_or(schedule_.launches)
                     : schedule_.launches;

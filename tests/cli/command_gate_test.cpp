@@ -71,10 +71,18 @@ TEST_F(ProgramGate, APinThatHasLostItsFilesIsReplacedOnANightThatNeedsNoPairs) {
 TEST_F(ProgramGate, AProgramThatMakesItsUserWaitIsRedThoughItsKernelsAreAsFast) {
   write_app(2000, "cuda small 1 4");
   night();
-  write_app(2000, "cuda small 1 4", "sleep 1");
+  write_app(2000, "cuda small 1 4", "sleep 0.7");
   const Json whole = night().comparison("app");
   EXPECT_EQ(whole["verdict"], "regression");
   EXPECT_THAT(whole["message"], HasSubstr("judged by the wall time"));
+}
+
+// Label: slow
+TEST_F(ProgramGate, ALongProgramGetsThePairsThatASmallSlowdownNeeds) {
+  write_app(2000, "cuda small 1 1", "sleep 0.8");
+  night();
+  write_app(2400, "cuda small 1 1", "sleep 0.8");
+  EXPECT_EQ(night().comparison(kernel)["cause"], "code");
 }
 
 TEST_F(ProgramGate, MoreCallsAndASlowerKernelOfAnotherNameShowInTheWhole) {
