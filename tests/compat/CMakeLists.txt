@@ -1,4 +1,9 @@
-kerf_add_test(compat SOURCES compat_test.cpp LIBRARIES kerf_test_support)
+set(sources compat_test.cpp)
+if(KERF_VULKAN)
+  list(APPEND sources shaders_test.cpp)
+endif()
+kerf_add_test(compat SOURCES ${sources} LIBRARIES kerf_test_support)
+target_compile_definitions(kerf_compat_tests PRIVATE KERF_VALIDATION="${KERF_VALIDATION}")
 
 # Each plugin is built twice: against the frozen headers, which stands for a binary of that time, and
 # against today's.
@@ -16,3 +21,9 @@ foreach(language c cpp)
 endforeach()
 
 kerf_add_test_plugin(v2_cpp_current v2/plugin.cpp)
+
+kerf_add_test_plugin(v3_c_frozen v3/plugin.c)
+set_target_properties(kerf_test_v3_c_frozen PROPERTIES LINK_LIBRARIES "")
+target_include_directories(kerf_test_v3_c_frozen SYSTEM PRIVATE v3/include)
+kerf_add_test_plugin(v3_c_current v3/plugin.c)
+kerf_add_test_plugin(v3_cpp_current v3/plugin.cpp)

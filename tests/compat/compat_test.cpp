@@ -1,5 +1,5 @@
-// What was written against a released version, and by it, still works. Nothing under v1/ or v2/
-// may change.
+// What was written against a released version, and by it, still works. Nothing in a version's
+// folder may change.
 #include <fmt/core.h>
 
 #include <regex>
@@ -67,12 +67,13 @@ TEST(Breaks, AreLostKeysChangedTypesAndChangedFactsButNotAdditions) {
   EXPECT_THAT(against(R"({"list": []})", false), ElementsAre(HasSubstr("had 1 entries")));
 }
 
-// A version's files lie over those of the first.
+// A version's files lie over those of the earlier ones.
 class Frozen : public Sandbox {
  protected:
   explicit Frozen(const std::string& version) : database(version + ".db") {
     using std::filesystem::copy_options;
-    for (const std::string& each : Words{"v1", version}) {
+    for (const std::string& each : Words{"v1", "v2", "v3"}) {
+      if (each > version) break;
       std::filesystem::copy(Path(KERF_SOURCE_DIR) / "tests/compat" / each, path(""),
                             copy_options::recursive | copy_options::overwrite_existing);
     }
@@ -101,11 +102,15 @@ struct Version2 : Frozen {
   Version2() : Frozen("v2") {}
 };
 
+struct Version3 : Frozen {
+  Version3() : Frozen("v3") {}
+};
+
 struct EachVersion : Frozen, testing::WithParamInterface<const char*> {
   EachVersion() : Frozen(GetParam()) {}
 };
 
-INSTANTIATE_TEST_SUITE_P(Released, EachVersion, testing::Values("v1", "v2"),
+INSTANTIATE_TEST_SUITE_P(Released, EachVersion, testing::Values("v1", "v2", "v3"),
                          [](const auto& each) { return each.param; });
 
 TEST_F(Version1, PluginsRunAsBinariesOfThatTimeAndRebuiltFromTheirSource) {
@@ -159,6 +164,14 @@ TEST_F(Version2, TheKeptBuildsAndSourcesAreStillRead) {
   EXPECT_THAT(found["source_diff"], HasSubstr("\n+#define WORK 2000000\n"));
   EXPECT_THAT(found["notes"], IsEmpty());
   EXPECT_EQ(found["cause"], "code");
+}
+
+TEST_F(Version3, ACommandGivesItsFigures) {
+  const Outcome outcome = run({"programs.yaml"});
+  EXPECT_THAT(outcome.column("results", "case"), ElementsAre("sh/n:3", "sh/n:4"));
+  EXPECT_THAT(
+      outcome.result("sh/n:4")["metrics"],
+      Contains(Json{{"name", "rate"}, {"value", 8}, {"unit", "items/s"}, {"better", "higher"}}));
 }
 
 TEST_P(EachVersion, EveryFlagIsStillThere) {

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Writes the database and the record of a format version, once, when that version is released.
 
-Usage: record.py BUILD_FOLDER VERSION, such as v2, in a Python that has the package of that build.
-The version's folder holds the files that it adds to those of v1.
+Usage: record.py BUILD_FOLDER VERSION, such as v3, in a Python that has the package of that build.
+The version's folder holds the files that it adds to those of the earlier ones.
 """
 
 import json
@@ -30,8 +30,8 @@ SLOW_DOWN = "echo '#define WORK 2000000' > work.h"
 # Their output is what the database holds, and so must stay the same.
 EXACT = [
     f"runs {DB}",
-    *(f"show {run} {DB}" for run in (1, 2, 3, 4, 9, "paired")),
-    "list c.so suite.yaml added.yaml",
+    *(f"show {run} {DB}" for run in (1, 2, 3, 4, 9, "paired", "program")),
+    "list c.so suite.yaml added.yaml shaders.yaml programs.yaml",
 ]
 # Their output keeps its keys and types.
 OTHERS = [
@@ -56,6 +56,10 @@ OTHERS = [
     f"compare --run paired {DB}",
     f"explain --run paired {DB}",
     "tune spin.yaml --device pocl --max-samples 3",
+    "accept --undo --db merged.db",
+    "withdraw night9 --reason noisy --db merged.db",
+    "withdraw night9 --undo --db merged.db",
+    f"compare --run slow --policy renames.yaml {DB}",
 ]
 # The same, each after a line for the shell.
 PREPARED = {
@@ -102,14 +106,21 @@ def fill_database() -> None:
         if day == 5:
             kerf(f"compare --run night5 {DB}")
             kerf(f"accept stepped --run night5 --reason intended {DB}")
+    kerf(f"accept --rename noisy calm {DB}")
+    kerf(f"accept --undo {DB}")
     kerf(f"accept --rename old new {DB}")
+    kerf(f"withdraw night7 --reason hot {DB}")
     import_night(10, "slow", times | {"new": 700, "steady": 1500})
     kerf(f"compare --run slow {DB}")
     kerf(f"run {SPIN} --compare --testbed pairs {DB}")
     subprocess.run(SLOW_DOWN, shell=True, check=True)
     kerf(f"run {SPIN} --compare --testbed pairs --label paired {DB}")
-    shutil.copy(FROZEN / "work.h", ".")
+    shutil.copy(FROZEN.with_name("v2") / "work.h", ".")
     kerf(f"tune spin.yaml --device pocl --max-samples 3 {DB}")
+    shutil.copy(BUILD / "tests/executables/launcher", ".")
+    Path("fill.cl").write_text("kernel void fill(global float* out) { *out = 1; }")
+    Path("launcher.yaml").write_text("- command: [./launcher, opencl, fill.cl, fill, 1, 3]")
+    kerf(f"run programs.yaml launcher.yaml --testbed programs --label program {QUICK} {DB}")
 
 
 def views() -> dict[str, object]:
@@ -143,13 +154,14 @@ def command(line: str) -> dict[str, object]:
 
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
     os.environ["KERF_CACHE_DIR"] = f"{folder}/cache"
-    for files in (FROZEN.with_name("v1"), FROZEN):
+    for files in sorted(FROZEN.parent.glob("v[0-9]")):
         shutil.copytree(files, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.db*"))
     for language in ("c", "cpp"):
         shutil.copy(BUILD / f"tests/plugins/v1_{language}_frozen.so", f"{language}.so")
     fill_database()
     shutil.copy(f"{VERSION}.db", FROZEN)
-    shutil.copytree(f"{VERSION}.db.builds", FROZEN / f"{VERSION}.db.builds")
+    own = shutil.ignore_patterns("users")  # which has this machine's paths
+    shutil.copytree(f"{VERSION}.db.builds", FROZEN / f"{VERSION}.db.builds", ignore=own)
     record = {
         "flags": flags(),
         "views": views(),
