@@ -158,7 +158,8 @@ void declare_pairs(CommandLine& line, session::MeasuringOptions& options) {
   declare_large(line, options.selection);
   declare_measuring(line, options,
                     "Exactly this many pairs of launches (default: until the verdicts are clear)");
-  line.option("--budget", "TIME", "Add no pairs after this long (default for builds: 4s a case, 16s at least)",
+  line.option("--budget", "TIME",
+              "Add no pairs after this long (default for builds: 4s a case, 16s at least)",
               into(options.budget, parse_duration));
   declare_policy(line, options.policy);
 }
