@@ -170,6 +170,12 @@ void conclude(Comparison& comparison, const Finding& finding) {
     comparison.reasons.push_back({Why::direction_assumed});
 }
 
+void settle_lone_enqueue(Comparison& enqueue) {
+  if (enqueue.verdict == Verdict::inconclusive && !enqueue.suspect &&
+      !is_beyond(enqueue, enqueue.threshold / 2))
+    enqueue.verdict = Verdict::unchanged;
+}
+
 // A virtual core whose sibling another guest has taken runs about 1.5 times slower, for minutes.
 // A count that is the same in every launch has no such noise.
 double unseen_noise(const Measured& measured, const Comparison& comparison) {

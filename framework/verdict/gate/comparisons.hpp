@@ -43,6 +43,9 @@ bool hold_against(Comparison& comparison, const Measured& base, const Measured& 
 // Takes in what the statistics found on the comparison's scale.
 void conclude(Comparison& comparison, const Finding& finding);
 
+// For an enqueue time that was taken once, and so has no interval that could call it unchanged.
+void settle_lone_enqueue(Comparison& enqueue);
+
 // As MetricSeries has it.
 double unseen_noise(const Measured& measured, const Comparison& comparison);
 

@@ -38,6 +38,12 @@ std::vector<Night> on_scale_of(const Comparison& comparison, const std::vector<N
   return nights;
 }
 
+// Launches that share a process take the enqueue time once, and it differs twofold between
+// processes.
+bool is_taken_once(const Comparison& comparison, const Result& result) {
+  return comparison.metric == enqueue_metric && result.clock == Clock::records;
+}
+
 class Judge {
  public:
   Judge(const Snapshot& snapshot, const Policy& policy)
@@ -99,11 +105,7 @@ class Judge {
     hold_against(comparison, measured(result_at(found.base_night)), measured(night.tonight));
     comparison.reasons.clear();  // the snapshot has only the clocks that can be compared
     conclude(comparison, found.finding);
-    // Launches that keep their process take the host's times once, as such pairs do.
-    if (comparison.metric == enqueue_metric && night.tonight.result.clock == Clock::records &&
-        comparison.verdict == Verdict::inconclusive && !comparison.suspect &&
-        !is_beyond(comparison, comparison.threshold / 2))
-      comparison.verdict = Verdict::unchanged;
+    if (is_taken_once(comparison, night.tonight.result)) settle_lone_enqueue(comparison);
     using enum Reason::Kind;
     if (comparison.verdict == Verdict::improvement && snapshot_.is_history)
       comparison.reasons.push_back({gain_pending, {std::to_string(nights_to_last)}});
@@ -147,10 +149,9 @@ class Judge {
     const std::vector<double> others =
         measured_values(tonight, std::string(own::gpu_other_processes.name));
     evidence.has_neighbour = !others.empty() && median(others) > 0;
-    // Launches that share a process take it once, and it differs twofold between processes.
-    const bool is_one_value = history.metric == enqueue_metric && tonight.clock == Clock::records;
-    evidence.unseen_noise =
-        is_one_value ? gross_slowdown - 1 : unseen_noise(measured(night.tonight), history);
+    evidence.unseen_noise = is_taken_once(history, tonight)
+                                ? gross_slowdown - 1
+                                : unseen_noise(measured(night.tonight), history);
     if (history.slow_nights < 2) return;
     const auto before =
         machine_slowdown(baseline, snapshot_.earlier(past.results.back()).result, with_launch);

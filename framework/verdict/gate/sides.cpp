@@ -97,9 +97,8 @@ std::vector<Comparison> judge_figures(std::vector<Comparison> open, const PairRe
   const auto enqueue = std::ranges::find(open, enqueue_metric, &Comparison::metric);
   if (time == open.end()) return open;
   // Pairs that keep their processes take the host's times once, and go on if those are far apart.
-  if (enqueue != open.end() && enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs &&
-      !is_beyond(*enqueue, enqueue->threshold / 2))
-    enqueue->verdict = Verdict::unchanged;
+  if (enqueue != open.end() && enqueue->evidence == 1 && time->evidence >= fewest_quiet_pairs)
+    settle_lone_enqueue(*enqueue);
   const std::optional<Finding> wall = judge_wall(record, threshold_of_wall);
   if (enqueue != open.end()) {
     excuse_enqueue(*enqueue, *time,
