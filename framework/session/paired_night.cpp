@@ -51,15 +51,14 @@ bool is_plain_value(const std::string& value) {
 
 // Up to three of the case's history since its pin.
 std::vector<Result> latest_good_results(Database& database, const HistoryIndex& index,
-                                        const Result& tonight, const KeptResult& pin,
-                                        const Run& run) {
+                                        const Result& tonight, RunId pinned_run, const Run& run) {
   constexpr std::size_t most = 3;
   std::vector<Entry> entries =
       index.recent_entries(database, series_key(tonight, index.decisions().renames), 64);
   std::vector<Result> found;
   for (; !entries.empty() && found.size() < most; entries.pop_back()) {
     const Entry& entry = entries.back();
-    if (index.position(entry.run) <= index.position(pin.run)) break;
+    if (index.position(entry.run) <= index.position(pinned_run)) break;
     if (index.is_history_of(index.run(entry.run), run) && !index.is_flagged(entry.result))
       found.push_back(read_result(database, entry.result));
   }
@@ -75,7 +74,8 @@ class NightPairs : PairedNight {
     std::vector<JobGroup> alone = plan.groups();
     // The first launch of a case shows whether its build is the pinned one. If not, pairs take the
     // place of its other launches.
-    if (find_pins(database, run)) {
+    const HistoryIndex index(database, policy);
+    if (find_pins(database, index, run)) {
       measure_in_lanes(pools, observer, alone,
                        {.launches = 1,
                         .exact = plain.exact,
@@ -83,7 +83,8 @@ class NightPairs : PairedNight {
                         .launches_in_one_process = 1,
                         .only_begins = true},
                        options.threads);
-      if (options.baseline.empty() && !plain.deadline) find_level_cases(alone, plain);
+      if (options.baseline.empty() && !plain.deadline)
+        find_level_cases(database, index, index.run(run.id), plain);
       measure_pairs(OldSide::build, plain);
       std::erase_if(alone, [&](const JobGroup& group) {
         return is_paired(*group.jobs[0]) || cases_.at(group.jobs[0]).is_level;
@@ -98,11 +99,9 @@ class NightPairs : PairedNight {
   struct NightCase {
     std::optional<Result> pinned;  // the result whose build is the pin
     std::string pinned_build;
+    RunId pinned_run = 0;
     bool keeps_pin = false;  // as it is committed, and tonight's build is not
-    // The pinned result and the latest good ones, all of which tonight's must equal to get no
-    // pairs. The pinned one alone may have met a slow night.
-    std::vector<Result> references;
-    bool is_level = false;
+    bool is_level = false;   // with its earlier nights, so that it gets no pairs
     const OldBuild* old = nullptr;
     PairRecords records;
     bool needs_new_pin = false;  // the old one is of no more use
@@ -113,11 +112,12 @@ class NightPairs : PairedNight {
     std::string hash;  // empty if it is not kept
   };
 
-  bool find_pins(Database& database, const Run& run);
+  bool find_pins(Database& database, const HistoryIndex& index, const Run& run);
   const TonightsBuild& build_of(const Listing& listing);
   bool is_same_build(const Listing& listing, const std::string& hash);
   std::optional<std::string> changed_file(const Job& old, const OldBuild& build);
-  void find_level_cases(std::vector<JobGroup> groups, const Schedule& plain);
+  void find_level_cases(Database& database, const HistoryIndex& index, const Run& run,
+                        const Schedule& plain);
   std::optional<Job> old_build_job(const Job& job, NightCase& own);
   std::optional<Job> old_settings_job(const Job& job, const NightCase& own);
   std::vector<JobGroup> groups(OldSide side);
@@ -138,8 +138,7 @@ class NightPairs : PairedNight {
 };
 
 // False if no case has anything to be paired with.
-bool NightPairs::find_pins(Database& database, const Run& run) {
-  const HistoryIndex index(database, policy);
+bool NightPairs::find_pins(Database& database, const HistoryIndex& index, const Run& run) {
   const Pins pins(database, index);
   bool any = !options.baseline.empty();
   for (const Job& job : plan.jobs) {
@@ -148,10 +147,7 @@ bool NightPairs::find_pins(Database& database, const Run& run) {
     if (pin == nullptr) continue;
     own.pinned = read_result(database, pin->result);
     own.pinned_build = pin->build;
-    if (may_need_no_pairs(*own.pinned, policy)) {
-      own.references = latest_good_results(database, index, job.result, *pin, index.run(run.id));
-      own.references.push_back(*own.pinned);
-    }
+    own.pinned_run = pin->run;
     own.keeps_pin = run.context.contains(uncommitted_key) &&
                     !index.run(pin->run).context.contains(uncommitted_key);
     any = true;
@@ -207,15 +203,25 @@ std::optional<std::string> NightPairs::changed_file(const Job& old, const OldBui
   return entry->second = old_builds.changed_file(build, files, reader_);
 }
 
-void NightPairs::find_level_cases(std::vector<JobGroup> groups, const Schedule& plain) {
-  std::erase_if(groups,
-                [&](const JobGroup& group) { return cases_.at(group.jobs[0]).references.empty(); });
+void NightPairs::find_level_cases(Database& database, const HistoryIndex& index, const Run& run,
+                                  const Schedule& plain) {
+  std::vector<JobGroup> groups = plan.groups();
+  std::erase_if(groups, [&](const JobGroup& group) {
+    const std::optional<Result>& pinned = cases_.at(group.jobs[0]).pinned;
+    return !pinned || !may_need_no_pairs(*pinned, policy);
+  });
   measure_in_lanes(pools, observer, groups, plain, options.threads);
   for (const JobGroup& group : groups) {
+    const Result& tonight = group.jobs[0]->result;
     NightCase& own = cases_.at(group.jobs[0]);
-    own.is_level = std::ranges::all_of(own.references, [&](const Result& earlier) {
-      return reads_as_before(earlier, group.jobs[0]->result, policy);
-    });
+    const auto is_alike = [&](const Result& earlier) {
+      return reads_as_before(earlier, tonight, policy);
+    };
+    // The pinned result alone may have met a slow night.
+    own.is_level =
+        is_alike(*own.pinned) &&
+        std::ranges::all_of(latest_good_results(database, index, tonight, own.pinned_run, run),
+                            is_alike);
   }
 }
 
