@@ -133,11 +133,12 @@ def drawing(shapes: list[tuple[int, ...]], device: str) -> Callable[..., list[Te
 
 
 def honest(options: argparse.Namespace) -> None:
+    problems = list(honest_problems(options.side, options.device))
     count_statuses(
         kerf.compare(
             functions, inputs=drawing(shapes, options.device), axes={"dtype": TYPES}, budget=0.01
         )
-        for problems in [list(honest_problems(options.side, options.device))] * options.trials
+        for _ in range(options.trials)
         for functions, shapes in problems
     )
 
