@@ -31,7 +31,8 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
   const auto now = std::chrono::steady_clock::now;
   const Instant start = now();
   // Half of a limited time is kept for the fresh processes.
-  Deadline end_in_one_process = rule.budget ? start + *rule.budget : rule.deadline;
+  Deadline end_in_one_process;
+  if (rule.looks_changed) end_in_one_process = rule.budget ? start + *rule.budget : rule.deadline;
   if (end_in_one_process) *end_in_one_process -= (*end_in_one_process - start) / 2;
   const auto is_open = [&](const JobGroup& group) {
     if (group.has_kept_workers && end_in_one_process && now() > *end_in_one_process) return false;
@@ -46,15 +47,16 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
                           return time_for_more(rule, rule.budget ? now() - start : taken);
                         },
                     .seed = std::random_device()()};
-  if (rule.looks_changed)
+  if (rule.looks_changed || rule.fewest_in_one_process)
     schedule.launches_in_one_process = rule.fewest_in_one_process.value_or(rule.fewest);
+  schedule.sides_swap_workers = !rule.looks_changed;
   measure_in_lanes(pools, observer, groups, schedule, threads);
 
   std::vector<JobGroup*> doubted;
   std::vector<JobGroup> again;
   for (JobGroup& group : groups) {
     for (std::size_t side = 1; group.has_kept_workers && side < group.jobs.size(); ++side) {
-      if (!rule.looks_changed(group.sides(side))) continue;
+      if (!rule.looks_changed || !rule.looks_changed(group.sides(side))) continue;
       doubted.push_back(&group);
       again.push_back({group.jobs});
       break;

@@ -20,10 +20,10 @@ struct StoppingRule {
   Deadline deadline;                // in place of that
   bool exact = true;                // the fewest are made even past the deadline
 
-  // If this is set, a case whose schedule allows it is first compared in one process for each side,
-  // from `fewest_in_one_process` on. Something that such a process has drawn for life, such as an
-  // autotuner's choice, would pass for a change. So if this then holds, the case is compared anew
-  // in fresh processes, and those pairs alone count.
+  // With either of these, a case whose schedule allows it is first compared in one process for each
+  // side. Something that such a process has drawn for life, such as an autotuner's choice, would
+  // pass for a change. So if the first then holds, the case is compared anew in fresh processes,
+  // and those pairs alone count. Without the first, the sides swap their processes in each round.
   std::function<bool(const Sides&)> looks_changed;
   std::optional<std::size_t> fewest_in_one_process;  // if not `fewest`
 

@@ -44,7 +44,7 @@ struct LaunchStart {
 using StartLaunch = std::function<std::unique_ptr<ActiveLaunch>(const LaunchStart&)>;
 
 // Sets a case up in a worker and warms it. The worker is opened if need be, and retired if the case
-// breaks.
+// breaks. For a job that only compiles, it returns at once, so that several workers can be busy.
 StartLaunch start_in_worker(const ListCases& source);
 
 // For the cases of a listing that have parts, which only a run tells: a program's kernels
@@ -100,6 +100,11 @@ struct Listing {
   std::shared_ptr<PartFinder> parts;  // may be null
   std::shared_ptr<const StartWorker> start_worker;  // null if its workers are the usual ones
 };
+
+// Of its workers; null if any listing that can share one may have them.
+inline const Listing* owner_of(const Listing& listing) {
+  return listing.can_share_worker ? nullptr : &listing;
+}
 
 // A result must never mix two builds. Throws WorkerFault unless the file is the one that was
 // listed.

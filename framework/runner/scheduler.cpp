@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/program_cases.hpp"
-#include "runner/compile_ahead.hpp"
+#include "runner/compilers.hpp"
 #include "runner/launch_log.hpp"
 #include "runner/turns.hpp"
 
@@ -80,23 +80,26 @@ class Scheduler {
   // What the job at one position in its group runs in.
   struct Slot {
     WorkerPool& pool;
-    const Listing* owner;  // of the worker; null if any listing that can share one may have it
+    WorkerPool::Keeper keeper;
     std::unique_ptr<Worker> worker;
   };
 
+  bool has_records(const Job& job) const {
+    return !schedule_.is_search && !options_.launch.once && !runs_program(&job) &&
+           pool_of(job, pools_).has_records();
+  }
+
   // The tuner judges no host time.
   bool has_two_passes(const Job& job) const {
-    return job.tuning.problem.empty() && !schedule_.is_search && !options_.launch.once &&
-           !runs_program(&job) && pool_of(job, pools_).has_records();
+    return job.tuning.problem.empty() && has_records(job);
   }
 
   bool keeps_workers(const JobGroup& group) const {
     return schedule_.launches_in_one_process && !options_.isolate &&
            std::ranges::all_of(group.jobs, [&](const Job* job) {
              const Clock clock = job->result.clock;  // `device` until a launch has told
-             return has_two_passes(*job) &&
-                    (clock == Clock::records ||
-                     (clock == Clock::device && job->result.launches.empty()));
+             return has_records(*job) && (clock == Clock::records ||
+                                          (clock == Clock::device && job->result.launches.empty()));
            });
   }
 
@@ -172,18 +175,18 @@ class Scheduler {
       last = std::stable_partition(
           first, last, [&](const JobGroup* group) { return keeps_workers(*group) == keeps; });
       // A new order each round, so that no case always runs in the wake of the same other.
-      if (!is_first_round_) std::shuffle(first, last, random_);
+      if (rounds_ > 0) std::shuffle(first, last, random_);
       const std::span batch(first, last);
       take_workers(batch, keeps || schedule_.is_search, rounds_left);
       launched |= run_batch(batch, groups.end() - last, rounds_left, end);
       for (Slot& slot : slots_) {
         if (schedule_.is_search || (keeps && slot.pool.has_room_for_idle_worker()))
-          slot.pool.keep(slot.owner, slot.worker);
+          slot.pool.keep(slot.keeper, slot.worker);
         slot.pool.retire_soon(slot.worker);
       }
       first = last;
     }
-    is_first_round_ = false;
+    ++rounds_;
     return launched;
   }
 
@@ -225,7 +228,7 @@ class Scheduler {
       const Job* last = group->jobs.back();
       if (last->result.launches.empty() && !runs_program(last)) jobs.push_back(last);
     }
-    compile_ahead(pools_, jobs);
+    compile_ahead(slots_.back().pool, jobs);
   }
 
   void take_workers(std::span<JobGroup*> batch, bool keeps, std::size_t rounds_left) {
@@ -233,8 +236,9 @@ class Scheduler {
     for (const Job* job : batch.front()->jobs) {
       WorkerPool& pool = pool_of(*job, pools_);
       pool.expect(keeps ? 1 : rounds_left * (options_.isolate ? batch.size() : 1));
-      const Listing* owner = job->listing->can_share_worker ? nullptr : job->listing;
-      slots_.push_back({pool, owner, keeps ? pool.take_kept(owner) : nullptr});
+      const std::size_t place = slots_.size() + (schedule_.sides_swap_workers ? rounds_ : 0);
+      const WorkerPool::Keeper keeper{owner_of(*job->listing), place % batch.front()->jobs.size()};
+      slots_.push_back({pool, keeper, keeps ? pool.take_kept(keeper) : nullptr});
     }
   }
 
@@ -400,7 +404,7 @@ class Scheduler {
   std::mt19937 random_;
   std::vector<Slot> slots_;
   LaunchLog log_;
-  bool is_first_round_ = true;
+  std::size_t rounds_ = 0;  // so far
   bool has_compiled_ahead_ = false;
   std::size_t slow_builds_ = 0;                 // launches that have missed the program cache
   std::size_t untraced_left_ = 0;               // passes, in this round

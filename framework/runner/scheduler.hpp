@@ -25,6 +25,7 @@ struct Schedule {
   // does. If this is set, such a group keeps its workers from round to round, takes its host times
   // only once, and has this many launches in place of the above.
   std::optional<std::size_t> launches_in_one_process;
+  bool sides_swap_workers = false;  // those, from round to round
   // A group that would begin with an untraced pass gets only that, which shows the files it uses.
   bool only_begins = false;
 

@@ -14,7 +14,10 @@ namespace {
 class WorkerLaunch final : public ActiveLaunch {
  public:
   WorkerLaunch(const LaunchStart& start, const ListCases& source)
-      : pool_(start.pool), worker_(start.worker), allowance_{start.timeout} {
+      : pool_(start.pool),
+        worker_(start.worker),
+        listing_(*start.job.listing),
+        allowance_{start.timeout} {
     const Job& job = start.job;
     LaunchSettings settings = pool_.options().launch;
     settings.tuning = job.tuning;
@@ -33,11 +36,12 @@ class WorkerLaunch final : public ActiveLaunch {
       if (!worker_) worker_ = pool_.open_worker();
       if (start.pass == Pass::main && settings.timer.records_ratio > 0) worker_->is_traced = true;
       worker_->take_output();  // what earlier cases printed is not this one's
-      order(Prepare{source, registered_name(job.result.definition), settings});
-      require_same_build(*job.listing);  // now that the worker has loaded it
+      worker_->post(Prepare{source, registered_name(job.result.definition), settings});
+      preparing_since_ = std::chrono::steady_clock::now();
     } catch (const WorkerFault& fault) {
       stop(fault);
     }
+    if (!job.tuning.only_compiles) await_preparation();
   }
 
   bool can_pause() const override { return true; }
@@ -45,12 +49,12 @@ class WorkerLaunch final : public ActiveLaunch {
 
   std::span<const Times> take(const Slice& slice) override {
     const std::size_t before = attempt_.samples.size();
-    if (!stopped_) order(slice);
+    order(slice);
     return std::span(attempt_.samples).subspan(before);
   }
 
   Attempt finish() override {
-    if (!stopped_) order(Finish{});
+    order(Finish{});
     LaunchOutcome& outcome = attempt_.outcome;
     if (outcome.card_processes > 0) {
       const std::size_t others = outcome.card_processes -
@@ -68,11 +72,27 @@ class WorkerLaunch final : public ActiveLaunch {
   }
 
  private:
-  void order(const Order& order) {
+  void await_preparation() {
+    if (!preparing_since_) return;
+    allowance_.used += std::chrono::steady_clock::now() - *std::exchange(preparing_since_, {});
+    await_reply(false);
     try {
-      worker_->post(order);
+      require_same_build(listing_);  // now that the worker has loaded it
+    } catch (const WorkerFault& fault) {
+      stop(fault);
+    }
+  }
+
+  void order(const Order& order) {
+    await_preparation();
+    if (stopped_) return;
+    worker_->post(order);
+    await_reply(std::holds_alternative<Finish>(order));
+  }
+
+  void await_reply(bool finishing) {
+    try {
       Reply reply = worker_->await(allowance_);
-      const bool finishing = std::holds_alternative<Finish>(order);
       auto* outcome = std::get_if<LaunchOutcome>(&reply);
       const auto* taken = std::get_if<Samples>(&reply);
       if (outcome != nullptr && (finishing || outcome->status != Status::ok)) {
@@ -106,7 +126,9 @@ class WorkerLaunch final : public ActiveLaunch {
 
   WorkerPool& pool_;
   std::unique_ptr<Worker>& worker_;
+  const Listing& listing_;
   Allowance allowance_;
+  std::optional<std::chrono::steady_clock::time_point> preparing_since_;
   Attempt attempt_;
   bool wants_peaks_ = false;
   bool is_brief_ = false;

@@ -53,13 +53,13 @@ void WorkerPool::adopt_listing_worker() {
   run_cache_ = std::move(listing->run_cache);
 }
 
-void WorkerPool::keep(const Listing* owner, std::unique_ptr<Worker>& worker) {
-  if (!kept_[owner]) kept_[owner] = std::move(worker);
+void WorkerPool::keep(Keeper keeper, std::unique_ptr<Worker>& worker) {
+  if (!kept_[keeper]) kept_[keeper] = std::move(worker);
 }
 
 // One ends with the thread that has started it.
-std::unique_ptr<Worker> WorkerPool::take_kept(const Listing* owner) {
-  auto worker = std::move(kept_[owner]);
+std::unique_ptr<Worker> WorkerPool::take_kept(Keeper keeper) {
+  auto worker = std::move(kept_[keeper]);
   if (worker && worker->has_ended()) retire(worker);
   return worker;
 }
@@ -112,7 +112,12 @@ void WorkerPool::start_spares() {
   const std::size_t most = most_workers(target_->device);
   const std::size_t count =
       std::min({expected_, most_together, most - std::min(most, physical_->workers)});
-  if (count < 2 || !physical_->takes_spares || given_up_) return;
+  if (count >= 2) spares_ = open_together(count);
+}
+
+std::vector<std::unique_ptr<Worker>> WorkerPool::open_together(std::size_t count) {
+  std::vector<std::unique_ptr<Worker>> opened;
+  if (!physical_->takes_spares || given_up_) return opened;
   const auto start = std::chrono::steady_clock::now();
   std::vector<std::unique_ptr<Worker>> starting;
   while (starting.size() < count) {
@@ -123,7 +128,7 @@ void WorkerPool::start_spares() {
   for (auto& worker : starting) {
     try {
       worker->await_a<Opened>(allowance);
-      spares_.push_back(std::move(worker));
+      opened.push_back(std::move(worker));
       ++physical_->workers;
     } catch (const WorkerFault& fault) {  // the card may admit one process only
       physical_->takes_spares = false;
@@ -131,6 +136,7 @@ void WorkerPool::start_spares() {
     }
   }
   spent.start_up += start_cost_ = std::chrono::steady_clock::now() - start;
+  return opened;
 }
 
 // Two failures in a row show that the driver is at fault, and spare each later case the same wait.
@@ -250,9 +256,15 @@ void WorkerPool::retire_soon(std::unique_ptr<Worker>& worker) {
 
 void WorkerPool::retire_spares() {
   std::ranges::move(std::exchange(used_, {}), std::back_inserter(spares_));
-  for (const auto& worker : spares_) worker->dismiss();
-  for (auto& worker : spares_) retire(worker);
-  spares_.clear();
+  retire_together(spares_);
+}
+
+void WorkerPool::retire_together(std::vector<std::unique_ptr<Worker>>& workers) {
+  for (const auto& worker : workers) {
+    if (worker) worker->dismiss();
+  }
+  for (auto& worker : workers) retire(worker);
+  workers.clear();
 }
 
 bool WorkerPool::retire_idle_workers() {

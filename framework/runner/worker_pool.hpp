@@ -43,16 +43,21 @@ class WorkerPool {
   std::unique_ptr<Worker> open_worker();
   const TimerQuality& timer();
 
+  // Fewer, or none, if the card admits no more.
+  std::vector<std::unique_ptr<Worker>> open_together(std::size_t count);
+
   // Whether its device times come from the driver's records. It may check the timer.
   bool has_records();
 
   // The target's listing worker becomes the first, if it was started as this pool's are.
   void adopt_listing_worker();
 
-  // A worker for its owner's next round or call. `keep` takes it, unless the owner has one already.
-  // `take_kept` gives null if there is none, or it has ended.
-  void keep(const Listing* owner, std::unique_ptr<Worker>& worker);
-  std::unique_ptr<Worker> take_kept(const Listing* owner);
+  // A worker for the next round or call of its owner, on the same side of a comparison. `keep`
+  // takes it, unless there is one already. `take_kept` gives null if there is none, or it has
+  // ended.
+  using Keeper = std::pair<const Listing*, std::size_t>;
+  void keep(Keeper keeper, std::unique_ptr<Worker>& worker);
+  std::unique_ptr<Worker> take_kept(Keeper keeper);
   void dismiss_kept();
   void retire_kept();
 
@@ -69,6 +74,7 @@ class WorkerPool {
   // A worker that outlives SIGKILL may still be using the device, so nothing more runs on it.
   // `worker` may be null, and is null afterwards.
   void retire(std::unique_ptr<Worker>& worker);
+  void retire_together(std::vector<std::unique_ptr<Worker>>& workers);
   void retire_spares();
 
   // The same for a worker that has served its round. While spares are left, it may idle beside them
@@ -103,7 +109,7 @@ class WorkerPool {
   std::unique_ptr<Worker> listing_worker_;  // it has yet to open the device
   std::vector<std::unique_ptr<Worker>> spares_;
   std::vector<std::unique_ptr<Worker>> used_;
-  std::map<const Listing*, std::unique_ptr<Worker>> kept_;
+  std::map<Keeper, std::unique_ptr<Worker>> kept_;
   Nanoseconds start_cost_{};
   std::optional<TimerQuality> timer_;
   std::optional<Peaks> peaks_;
@@ -121,9 +127,6 @@ class WorkerPools {
   WorkerPools(const WorkerPools&) = delete;
   WorkerPools& operator=(const WorkerPools&) = delete;
   ~WorkerPools() { dismiss_idle_workers(); }
-
-  // With workers of its own, for another thread.
-  WorkerPools sibling() const { return {options_, start_}; }
 
   // They then end side by side, while kerf does other work.
   void dismiss_idle_workers();

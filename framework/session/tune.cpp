@@ -93,6 +93,7 @@ class StoredSearch {
   // The default goes first in every call, as the others' outputs are held against its own.
   void begin() {
     caller_.observer.searching(progress_text(), 0, left());
+    if (!deadline_) compile_opening();
     const Evaluation first = evaluator_.evaluate(*problem_.default_setting());
     tuning_.fingerprint = fingerprint_of(evaluator_.latest_job(), problem_.space());
     if (first.status != Status::ok) {
@@ -112,6 +113,15 @@ class StoredSearch {
       record(*problem_.default_setting(), first);
     }
     if (options_.strategy == search::Strategy::model) recall_winners(stored);
+  }
+
+  // With the default, the settings that a new search begins with, whatever the default's time.
+  void compile_opening() {
+    search::Search twin(problem_.space(), options_.strategy, options_.seed);
+    std::vector<Setting> settings{*problem_.default_setting()};
+    twin.tell({settings.front()});
+    std::ranges::copy(draw(twin, batch_size(1)), std::back_inserter(settings));
+    evaluator_.compile(settings);
   }
 
   void check_defines() {
@@ -181,24 +191,39 @@ class StoredSearch {
                                       counted(recalled_.size(), "best setting")));
   }
 
-  // Settings that are chosen together learn nothing of each other, so they are a small share.
-  std::vector<Setting> next_settings() {
-    const std::size_t done = tuning_.evaluations.size();
-    const std::size_t random_left = search::opening_trials - std::min(done, search::opening_trials);
-    std::size_t count = evaluator_.compile_jobs();
-    if (options_.strategy == search::Strategy::model)
-      count = std::min(count, std::max({random_left, done / 6, std::size_t{1}}));
-    if (options_.evaluations) count = std::min(count, left());
-    if (is_late()) return {};
+  // Settings that are chosen together learn nothing of each other, so they are a small share,
+  // unless all will be tried anyway.
+  std::size_t batch_size(std::size_t done) const {
+    constexpr std::size_t batches_at_once = 4;  // which evens out the times that compiling takes
+    const std::size_t wanted = options_.evaluations.value_or(SIZE_MAX);
+    const std::size_t jobs = evaluator_.compile_jobs();
+    std::size_t count = deadline_ || jobs == 1 ? jobs : batches_at_once * jobs;
+    if (options_.strategy == search::Strategy::model &&
+        (deadline_ || tuning_.settings > static_cast<double>(wanted))) {
+      const std::size_t random_left =
+          search::opening_trials - std::min(done, search::opening_trials);
+      count = std::min(jobs, std::max({random_left, done / 6, std::size_t{1}}));
+    }
+    return std::min(count, wanted - std::min(done, wanted));
+  }
+
+  static std::vector<Setting> draw(search::Search& search, std::size_t count) {
     std::vector<Setting> settings;
-    for (; settings.size() < count && !recalled_.empty(); recalled_.erase(recalled_.begin()))
-      settings.push_back(recalled_.front());
-    for (const bool recalls = !settings.empty(); !recalls && settings.size() < count;) {
-      const auto setting = search_.next();
+    while (settings.size() < count) {
+      const auto setting = search.next();
       if (!setting) break;
       settings.push_back(*setting);
     }
     return settings;
+  }
+
+  std::vector<Setting> next_settings() {
+    if (is_late()) return {};
+    const std::size_t count = std::min(batch_size(tuning_.evaluations.size()), left());
+    std::vector<Setting> settings;
+    for (; settings.size() < count && !recalled_.empty(); recalled_.erase(recalled_.begin()))
+      settings.push_back(recalled_.front());
+    return settings.empty() ? draw(search_, count) : settings;
   }
 
   bool evaluate(const std::vector<Setting>& settings) {

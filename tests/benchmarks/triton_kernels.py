@@ -7,6 +7,8 @@ import torch
 import triton
 import triton.language as tl
 
+TILES = {"rows": [64, 128, 256], "columns": [64, 128], "depth": [32, 64], "num_warps": [4, 8]}
+
 
 @triton.jit
 def rms_rows(x, weight, out, width: tl.constexpr):

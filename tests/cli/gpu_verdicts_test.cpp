@@ -104,6 +104,33 @@ TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
             "regression");
 }
 
+// Label: slow
+TEST_F(GpuVerdicts, TheTunerStartsNoWorkerBeyondItsCompilersAndFavoursNoneOfThem) {
+  write("alike.cpp", R"(#include <kerf/plugin.hpp>
+#include <filesystem>
+KERF_PLUGIN(cases) {
+  cases.add("alike", [](kerf::State& state) {
+    static int rank = 0;
+    static bool has_rank = false;
+    while (!has_rank) has_rank = std::filesystem::create_directory("worker" + std::to_string(++rank));
+    auto out = state.buffer<unsigned>(1);
+    state.measure({.run = [&] { for (int turn = 0; turn < rank; ++turn) out.fill(0x01020304); }});
+  }).axis("way", {1, 2, 3, 4, 5});
+})");
+  ASSERT_EQ(execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-I",
+                     KERF_SOURCE_DIR "/framework/sdk/include", "alike.cpp", "-o", "alike.so"})
+                .code,
+            0);
+  const Outcome outcome =
+      kerf_json({"tune", "alike.so", "--backend", "cuda", "--tune", "way", "--compile-jobs", "3"},
+                with_library("fake_cuda"));
+  const Json finalists = outcome.list("best").at(0)["finalists"];
+  EXPECT_EQ(finalists.size(), 4) << outcome;
+  for (const Json& each : finalists) EXPECT_TRUE(each["level"]) << each;
+  EXPECT_TRUE(exists(path("worker3")));
+  EXPECT_FALSE(exists(path("worker4")));
+}
+
 TEST_F(GpuVerdicts, ANewBuildIsPairedThoughOnlyAnUntracedPassHasShownIt) {
   const auto night = [&](const char* ending) {
     write("k.so", read(plugin("on_fake_card")) + ending);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <future>
 
 #include "base/add_absent.hpp"
 #include "base/error.hpp"
@@ -18,6 +17,8 @@ constexpr std::size_t most_finalists = 5;  // beside the default
 constexpr std::size_t choosing_pairs = 3;
 constexpr std::size_t most_proving_pairs = 2 * fewest_pairs;
 constexpr double least_lead = 0.01;
+// Each holds a context, and a plugin's setup makes its buffers too.
+constexpr std::uint64_t memory_for_compiler = std::uint64_t{2} << 30;
 
 using Positions = std::vector<std::size_t>;  // among the evaluations
 
@@ -44,14 +45,10 @@ Evaluator::Evaluator(const Caller& caller, WorkerPools& pools, const Problem& pr
       pool_(pool_of(model, pools)),
       problem_(problem),
       model_(model),
-      deadline_(deadline) {
-  // Each holds a context, and a plugin's setup makes its buffers too.
-  constexpr std::uint64_t memory_for_each = std::uint64_t{2} << 30;
-  const std::size_t count =
-      std::min<std::size_t>(compile_jobs, model.target->device.memory.bytes / memory_for_each);
-  while (count > 1 && compilers_.size() < count)
-    compilers_.emplace_back(pools.options(), worker_processes(caller));
-}
+      deadline_(deadline),
+      compilers_(pool_,
+                 std::clamp<std::size_t>(model.target->device.memory.bytes / memory_for_compiler, 1,
+                                         compile_jobs)) {}
 
 Job Evaluator::job_for(const Setting& setting) const {
   Job job = model_;
@@ -72,31 +69,20 @@ Schedule Evaluator::one_launch() const {
 }
 
 void Evaluator::compile(std::span<const Setting> settings) {
-  if (settings.size() < 2) return;
-  const Schedule schedule = one_launch();
-  std::vector<std::future<Result>> results;
-  auto compiler = compilers_.begin();
+  std::vector<Setting> fresh;
+  std::vector<Job> jobs;
   for (const Setting& setting : settings) {
-    auto work = [&schedule, &pools = *compiler++, job = job_for(setting)]() mutable {
-      job.tuning.only_compiles = true;
-      JobGroup group{{&job}};
-      measure_in_rounds(pools, {}, {&group}, schedule);
-      return job.result;
-    };
-    results.push_back(std::async(std::launch::async, std::move(work)));
+    if (compiled_.insert(setting).second) jobs.push_back(job_for(fresh.emplace_back(setting)));
   }
-  std::map<Setting, Result> failed;
-  for (const Setting& setting : settings) {
-    // A plugin's setup does more than compile, and may fail only for want of memory.
-    Result result = results[&setting - settings.data()].get();
-    if (result.status == Status::failed && !model_.listing->has_user_code)
-      failed.emplace(setting, std::move(result));
-  }
-  const auto is_refused = [&](WorkerPools& each) { return each.at(*model_.target).is_given_up(); };
-  if (std::ranges::any_of(compilers_, is_refused)) {
-    compilers_.clear();  // the card admits fewer processes
-  } else {
-    uncompilable_.merge(failed);
+  const Listing* owner = owner_of(*model_.listing);
+  compilers_.borrow({owner, 0});
+  const std::vector<Attempt> made = compilers_.compile(jobs, *one_launch().timeout);
+  compilers_.hand_over(owner, 1);
+  // A plugin's setup does more than compile, and may fail only for want of memory.
+  for (std::size_t at = 0; at < made.size() && !model_.listing->has_user_code; ++at) {
+    if (made[at].outcome.status != Status::failed) continue;
+    absorb(jobs[at].result, made[at]);
+    uncompilable_.emplace(fresh[at], std::move(jobs[at].result));
   }
 }
 
@@ -160,11 +146,6 @@ std::vector<std::size_t> Evaluator::find_rivals(const std::vector<Evaluation>& e
   return {};
 }
 
-void Evaluator::end_workers() {
-  compilers_.clear();
-  pool_.retire_kept();
-}
-
 // The first of some settings, in turns with each of the others. They meet two at a time, as a
 // large problem leaves the device no memory for more.
 class Evaluator::Finalists {
@@ -186,11 +167,13 @@ class Evaluator::Finalists {
     const auto is_open = [&](const Sides& sides) {
       return sides.ratios.size() < pairs || finding_for(sides).verdict == Verdict::inconclusive;
     };
+    const std::size_t fewest = deadline && entrants_.size() > 1 ? pairs / 3 : pairs;
     compare_sides(evaluator_.pools_, evaluator_.observer_, groups_,
-                  {.fewest = deadline && entrants_.size() > 1 ? pairs / 3 : pairs,
+                  {.fewest = fewest,
                    .most = most,
                    .is_open = is_open,
-                   .deadline = deadline});
+                   .deadline = deadline,
+                   .fewest_in_one_process = fewest});
     bool is_sound = true;
     for (std::size_t at = 0; at < jobs_.size(); ++at) {
       const Result& result = jobs_[at].result;
@@ -274,7 +257,9 @@ std::optional<Winner> Evaluator::choose_and_prove(Tuning& tuning, Deadline deadl
 }
 
 void Evaluator::hold_final_round(Tuning& tuning) {
-  end_workers();
+  pool_.retire_kept();
+  if (pool_.has_records()) compilers_.hand_over(owner_of(*model_.listing), 2);
+  compilers_.end();
   tuning.winner.reset();
   while (!tuning.winner && !fastest_of(tuning.evaluations).empty())
     tuning.winner = choose_and_prove(tuning, deadline_);

@@ -2,10 +2,11 @@
 // worker, and then the fastest in a final round.
 #pragma once
 
-#include <list>
+#include <set>
 #include <span>
 
 #include "base/tuning.hpp"
+#include "runner/compilers.hpp"
 #include "runner/scheduler.hpp"
 #include "runner/tuning/problem.hpp"
 
@@ -18,13 +19,12 @@ class Evaluator {
             std::size_t compile_jobs, Deadline deadline);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
-  ~Evaluator() { end_workers(); }
+  ~Evaluator() { pool_.retire_kept(); }
 
-  // How many settings `compile` takes at most.
-  std::size_t compile_jobs() const { return std::max<std::size_t>(compilers_.size(), 1); }
+  // How many settings `compile` works on at once.
+  std::size_t compile_jobs() const { return compilers_.most_workers(); }
 
-  // Fills the caches with their programs, side by side. Nothing is measured meanwhile, as loading a
-  // program uses the device too.
+  // Fills the caches with their programs, side by side.
   void compile(std::span<const Setting> settings);
 
   // Throws Error if the device or the source is lost, which is no fault of the setting. Outputs
@@ -48,7 +48,6 @@ class Evaluator {
 
   Job job_for(const Setting& setting) const;
   Schedule one_launch() const;
-  void end_workers();
   std::optional<Winner> choose_and_prove(Tuning& tuning, Deadline deadline);
 
   const Observer& observer_;
@@ -57,7 +56,8 @@ class Evaluator {
   const Problem& problem_;
   const Job& model_;
   Deadline deadline_;
-  std::list<WorkerPools> compilers_;
+  Compilers compilers_;
+  std::set<Setting> compiled_;
   std::map<Setting, Result> uncompilable_;
   Job latest_{};
   std::optional<double> best_ns_;

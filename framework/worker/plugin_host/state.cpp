@@ -103,6 +103,7 @@ kerf_status measure(kerf_state* state, const kerf_measurement* given) {
       if (state->calls_driver_itself && state->settings.tuning.function.empty()) {
         if (workload.reset) workload.reset();
         workload.run();
+        state->queue.drain();  // a fault must end this worker, which may measure later
       }
       throw CaseError(Status::skipped, "it was only to be compiled");
     }
