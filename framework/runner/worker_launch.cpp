@@ -56,9 +56,9 @@ class WorkerLaunch final : public ActiveLaunch {
   Attempt finish() override {
     order(Finish{});
     LaunchOutcome& outcome = attempt_.outcome;
+    const std::size_t others =
+        outcome.card_processes - std::min(outcome.card_processes, pool_.physical_device().workers);
     if (outcome.card_processes > 0) {
-      const std::size_t others = outcome.card_processes -
-                                 std::min(outcome.card_processes, pool_.physical_device().workers);
       outcome.metrics.push_back(own::gpu_other_processes.of(static_cast<double>(others)));
       if (others > 0) outcome.warnings.emplace_back("other processes are using this card");
     }
@@ -67,7 +67,7 @@ class WorkerLaunch final : public ActiveLaunch {
     attempt_.cost = allowance_.used;
     if (is_broken(outcome.status)) pool_.retire(worker_);
     if (wants_peaks_ && outcome.status == Status::ok && !outcome.has_only_host_times)
-      add_peaks(outcome);
+      add_peaks(outcome, others > 0);
     return std::move(attempt_);
   }
 
@@ -111,12 +111,13 @@ class WorkerLaunch final : public ActiveLaunch {
     }
   }
 
-  void add_peaks(LaunchOutcome& outcome) {
+  void add_peaks(LaunchOutcome& outcome, bool has_neighbour) {
     const bool knows_work =
         outcome.bytes || outcome.flops ||
         std::ranges::count(outcome.metrics, own::dram_bytes.name, &Metric::name) > 0;
     if (!knows_work || !is_device_time(outcome.clock)) return;
-    std::ranges::move(metrics_of(pool_.peaks(worker_)), std::back_inserter(outcome.metrics));
+    std::ranges::move(metrics_of(pool_.peaks(worker_, has_neighbour)),
+                      std::back_inserter(outcome.metrics));
   }
 
   void stop(const WorkerFault& fault) {

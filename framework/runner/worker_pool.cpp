@@ -205,12 +205,13 @@ const TimerQuality& WorkerPool::timer() {
   return *timer_;
 }
 
-const Peaks& WorkerPool::peaks(std::unique_ptr<Worker>& worker) {
+const Peaks& WorkerPool::peaks(std::unique_ptr<Worker>& worker, bool has_neighbour) {
   if (peaks_) return *peaks_;
   peaks_.emplace();
   Allowance allowance{start_up_time(options_->timeout)};
   try {
-    peaks_ = worker->ask_for<Peaks>(MeasurePeaks{timer(), target_->device.memory}, allowance);
+    peaks_ = worker->ask_for<Peaks>(MeasurePeaks{timer(), target_->device.memory, has_neighbour},
+                                    allowance);
   } catch (const WorkerFault&) {
     retire(worker);
   }

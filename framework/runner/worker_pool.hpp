@@ -65,7 +65,7 @@ class WorkerPool {
   bool has_room_for_idle_worker() const;
 
   // Measured once, in this worker, which is retired if that fails. They are then all 0.
-  const Peaks& peaks(std::unique_ptr<Worker>& worker);
+  const Peaks& peaks(std::unique_ptr<Worker>& worker, bool has_neighbour);
 
   // The control's metrics, if the options ask for them. It is measured anew, likewise, unless it
   // has just been. If `worker` is null, it has one of its own for as long.

@@ -184,7 +184,7 @@ class Server {
 
   Reply answer(const MeasurePeaks& order) {
     phase_.enter(Phase::timer);
-    return measure_peaks(*worker().queue, order.timer, order.memory);
+    return measure_peaks(*worker().queue, order.timer, order.memory, order.has_neighbour);
   }
 
   Reply answer(const MeasureControl& /*order*/) {

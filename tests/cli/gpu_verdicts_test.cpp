@@ -49,6 +49,23 @@ TEST_F(GpuVerdicts, AQuietLongKernelNeedsThreeLaunchesAndAShortOneEight) {
   EXPECT_THAT(launches("1888"), AllOf(testing::Gt(3), testing::Le(8)));
 }
 
+TEST_F(GpuVerdicts, PeaksThatWereMeasuredBesideAnotherProcessAreNotKept) {
+  const auto peak = [&](const char* processes, const char* time_ns) {
+    Environment variables = with_library("fake_cuda", {{"NVML_PROCESSES", processes},
+                                                       {"FAKE_PEAK_NS", time_ns},
+                                                       {"KERF_CACHE_DIR", path("cache")}});
+    variables["LD_LIBRARY_PATH"].insert(0, (program_folder() / "plugins/fake_nvml:").string());
+    const Outcome outcome =
+        run({plugin("on_fake_card"), "--backend", "cuda", "--filter", "short", "--launches", "1"},
+            variables);
+    return metrics_of(outcome.result(short_case)).at("limit.arithmetic");
+  };
+  const double crowded = peak("3", "8000000");
+  const double alone = peak("1", "2000000");
+  EXPECT_GT(alone, 2 * crowded);
+  EXPECT_EQ(peak("1", "8000000"), alone);
+}
+
 // That cost spoils the card's peaks, which no other test must find in the cache.
 TEST_F(GpuVerdicts, NoCaseOfAWorkerHasTheTracersCostInItsHostTimes) {
   const Outcome outcome = on_card(

@@ -93,7 +93,7 @@ int perform(fake_card::Command command, std::uint64_t nanoseconds) {
 std::uint64_t duration_of(const std::string& symbol, unsigned groups) {
   const auto is = [&](const char* name) { return symbol.find(name) != std::string::npos; };
   if (is("timer_probe")) return std::uint64_t{2048} * groups;
-  if (is("multiply_add")) return 4'400'000;
+  if (is("multiply_add")) return nanoseconds_in("FAKE_PEAK_NS", "4400000");
   if (is("4read")) return 268'000;
   if (is("empty_probe")) return 576;
   static const bool is_first =

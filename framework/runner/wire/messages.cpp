@@ -40,7 +40,7 @@ KERF_FIELDS(Device, id, type, reported_name, driver_name, driver_version, card, 
 KERF_FIELDS(TimerQuality, trusted, tick_ns, ratio, remark, empty_ns, records_ratio, no_records)
 KERF_FIELDS(Peaks, memory, single, twice, tensor, cache, cache_bytes)
 KERF_FIELDS(Control, arithmetic, memory, launch)
-KERF_FIELDS(MeasurePeaks, timer, memory)
+KERF_FIELDS(MeasurePeaks, timer, memory, has_neighbour)
 KERF_FIELDS(Times, device_ns, span_ns, wall_ns, enqueue_ns, throttled, rejected)
 KERF_FIELDS(TimeSpent, start_up, compiling, setup, measuring, verifying, storing)
 KERF_FIELDS(Metric, name, unit, better, value)

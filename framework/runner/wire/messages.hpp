@@ -73,6 +73,7 @@ struct CheckTimer {
 struct MeasurePeaks {
   TimerQuality timer;
   MemorySystem memory;
+  bool has_neighbour = false;
   bool operator==(const MeasurePeaks&) const = default;
 };
 

@@ -245,7 +245,8 @@ TimerQuality check_timer(Queue& queue) {
   return quality;
 }
 
-Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem& memory) {
+Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem& memory,
+                    bool has_neighbour) {
   constexpr std::uint64_t mebibyte = 1 << 20;
   const Device& device = queue.device();
   const std::string key =
@@ -272,7 +273,7 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
                     probe.gb_per_s(4 * size, cached),
                     static_cast<double>(memory.cache_bytes)};
   bytes = std::bit_cast<Bytes>(peaks);
-  cache.store(key, {bytes.data(), bytes.size()});
+  if (!has_neighbour) cache.store(key, {bytes.data(), bytes.size()});
   return peaks;
 }
 
