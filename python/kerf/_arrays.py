@@ -25,17 +25,17 @@ ROUNDOFF = {
     "float8_e5m2": 2**-3,
 }
 CLASSES = {"torch": "Tensor", "cupy": "ndarray", "jax": "Array", "pyopencl.array": "Array"}
+PLAIN = (tuple, list, dict, int, float)
 
 
 def library_of(value: Any) -> str | None:
     """None for anything but a dense array. It imports nothing."""
+    if isinstance(value, PLAIN):
+        return None
     for name, kind in CLASSES.items():
         if isinstance(value, getattr(sys.modules.get(name), kind, ())):
-            return (
-                None
-                if name == "torch" and str(getattr(value, "layout", "")) != "torch.strided"
-                else name
-            )
+            is_dense = name != "torch" or getattr(value, "layout", 0) is sys.modules[name].strided
+            return name if is_dense else None
     return "numpy" if isinstance(value, np.ndarray) else None
 
 
@@ -86,6 +86,8 @@ def shares_memory(one: Array, other: Array) -> bool:
 def with_same_strides(how: Callable[[Array], Array], array: Array) -> Array:
     """What `how` makes of each element. A library's own copy would close the gaps between them."""
     library = library_of(array)
+    if library == "torch" and array.is_contiguous():
+        return how(array)
     if library not in ("torch", "numpy", "cupy") or 0 in array.shape or not is_plain(array):
         return how(array)
     steps = array.stride() if library == "torch" else [s / array.itemsize for s in array.strides]
@@ -241,6 +243,16 @@ def is_mask(array: Array) -> bool:
     return min(zeros, ones) > 0 and zeros + ones == math.prod(array.shape)
 
 
+def _is_same_tensor(one: Array, other: Array) -> bool:
+    """It takes a tenth of the time that their error does."""
+    return (
+        library_of(one) == library_of(other) == "torch"
+        and (one.dtype, one.device) == (other.dtype, other.device)
+        and is_real(one)
+        and bool(one.equal(other))
+    )
+
+
 def worst_error(
     got: Array, wanted: Array, floor: float, share: float = 1, only_finite: bool = False
 ) -> float:
@@ -249,7 +261,7 @@ def worst_error(
     It is infinite for integers that differ, and where just one of the two is not finite, unless
     `only_finite` passes over the values at which `wanted` is not.
     """
-    if 0 in wanted.shape:
+    if 0 in wanted.shape or _is_same_tensor(got, wanted):
         return 0
     module, (got, wanted) = _comparable(got, wanted)
     if not roundoff(wanted) and (floor == 0 or "bool" in type_name(wanted) + type_name(got)):

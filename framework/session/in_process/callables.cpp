@@ -127,8 +127,8 @@ class CallableLaunch final : public ActiveLaunch {
                   .is_distrusted = side.is_rival,
                   .after_first_iteration = [this](std::size_t) { find_devices(); }},
         launcher_(instruments_, workload_, settings_, attempt_.outcome) {
-    use_tools();
     settings_.is_first = !std::exchange(side.has_started, true);
+    if (!settings_.is_first) use_tools();  // else only the first iteration tells the devices
     if (settings_.is_first && side.is_compared)
       side.was_right_before = is_right_already(side.callables, tracer);
     launcher_.begin();

@@ -101,8 +101,15 @@ void CheckedIteration::set_batch(std::size_t runs) {
 }
 
 void CheckedIteration::prepare_run() {
-  if (workload_.reset) instruments_.enter(Phase::reset);
-  call_untimed(workload_.reset);
+  if (workload_.reset) {
+    instruments_.enter(Phase::reset);
+    call(workload_.reset);
+    if (workload_.flush_cache) {
+      source_->wait();
+    } else {
+      source_->drain();
+    }
+  }
   instruments_.enter(Phase::run);
   call_untimed(workload_.flush_cache);
 }

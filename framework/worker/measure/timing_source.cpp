@@ -128,6 +128,8 @@ class TracerSource : public TimingSource {
         tracing_(tracer),
         unstamped_(queue) {}
 
+  void wait() final { tracer_.wait(); }
+
   void drain() final {
     tracer_.drain();
     if (queue_ != nullptr) queue_->collect();

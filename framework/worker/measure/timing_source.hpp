@@ -92,6 +92,7 @@ class TimingSource : public Handle {
 
   // Waits for the commands that were issued outside `time`, and forgets them.
   virtual void drain() = 0;
+  virtual void wait() { drain(); }  // where a `drain` follows before the next `time`
 
   virtual ClockTraits traits() const { return {}; }
 

@@ -128,7 +128,9 @@ bool is_in_use() {
 }
 
 std::vector<Listed<int>> devices_in_use(const Api& api) {
-  std::vector<Listed<int>> devices = list_devices(api);
+  static const std::vector<Listed<int>> all =
+      list_devices(api);  // which takes most of a millisecond
+  std::vector<Listed<int>> devices = all;
   std::erase_if(devices, [&](const Listed<int>& each) {
     unsigned flags = 0;
     int is_active = 0;
