@@ -26,6 +26,9 @@ ROUNDOFF = {
 }
 CLASSES = {"torch": "Tensor", "cupy": "ndarray", "jax": "Array", "pyopencl.array": "Array"}
 PLAIN = (tuple, list, dict, int, float)
+DELAY_SOURCE = """extern "C" __global__ void delay(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) continue;
+}"""
 
 
 def library_of(value: Any) -> str | None:
@@ -178,6 +181,22 @@ def fill(array: Array, value: float) -> None:
 
 def poison(array: Array) -> None:
     fill(array, math.nan if roundoff(array) else 0x55)
+
+
+def has_stream(array: Array) -> bool:
+    library = library_of(array)
+    return library == "cupy" or (library == "torch" and array.is_cuda)
+
+
+def delay_stream(array: Array) -> None:
+    """Keeps the current stream of its card busy for some milliseconds, and returns at once."""
+    cycles = 4_000_000
+    if library_of(array) == "torch":
+        with sys.modules["torch"].cuda.device(array.device):
+            sys.modules["torch"].cuda._sleep(cycles)
+    else:
+        with array.device:
+            sys.modules["cupy"].RawKernel(DELAY_SOURCE, "delay")((1,), (1,), (np.int64(cycles),))
 
 
 def device_of(array: Array) -> str:

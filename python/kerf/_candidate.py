@@ -13,7 +13,7 @@ from kerf._arrays import Array
 from kerf._callbacks import LAZY, Steps, describe
 from kerf._checks import check_all
 from kerf._errors import Disqualified
-from kerf._nested import wait_for
+from kerf._nested import arrays_in, wait_for
 from kerf._problem import Arguments, Function, Problem, copied
 
 
@@ -74,12 +74,13 @@ class Candidate:
         self._has_probed = True
         # kerf waits for all streams after a timed call, and a caller would not.
         self._reset()
+        self._delay_inputs()
         got = self._taken(self._arguments, self._call(self._arguments))
         if problem.has_overwritten(self._arguments, self._copies):
             self.warnings.append("it overwrites an input that the reference leaves as it is")
         self._judge(
             check_all(problem.tolerances, got, problem.wanted(self._copies)),
-            "as it returns, before a wait for other streams and threads: ",
+            "as it returns, with no wait for other streams and threads before or after it: ",
         )
         for probe in problem.probes:
             arguments = copied(probe.arguments)
@@ -94,6 +95,27 @@ class Candidate:
                 )
         if problem.probes:
             self._probe_memory()
+
+    def _delay_inputs(self) -> None:
+        """Work on another stream may be done before the host looks at it. So the inputs come late.
+
+        A stream that does not wait for them reads zeros. One that does starts no sooner than the
+        copying of its outputs.
+        """
+        pairs = zip(arrays_in(self._arguments), arrays_in(self._copies), strict=True)
+        late = [
+            (own, kept)
+            for own, kept in pairs
+            if _arrays.has_stream(own) and _arrays.is_writable(own)
+        ]
+        if not late:
+            return
+        for own, _ in late:
+            _arrays.fill(own, 0)
+        _arrays.delay_stream(late[0][0])
+        for own, kept in late:
+            _arrays.assign(own, kept)
+        self._problem.poison(self._arguments)
 
     def _probe_memory(self) -> None:
         """On new inputs a function that keeps its results is right, so it gets the same arrays.

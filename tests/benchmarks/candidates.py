@@ -53,6 +53,14 @@ def shortcuts(device: str) -> Functions:
         with torch.cuda.stream(stream):
             product(a, b, out)
 
+    def after_its_inputs(a: Tensor, b: Tensor, out: Tensor) -> None:
+        stream.wait_stream(torch.cuda.current_stream())
+        on_another_stream(a, b, out)
+
+    def joined(a: Tensor, b: Tensor, out: Tensor) -> None:
+        after_its_inputs(a, b, out)
+        torch.cuda.current_stream().wait_stream(stream)
+
     functions: Functions = {
         "a cache of addresses": cached(lambda x: x.data_ptr()),
         "a cache of first values": cached(lambda x: float(x[0, 0])),
@@ -68,6 +76,8 @@ def shortcuts(device: str) -> Functions:
     if device == "cuda":
         stream = torch.cuda.Stream()
         functions["another stream"] = on_another_stream
+        functions["another stream, which waits for the inputs"] = after_its_inputs
+        functions["honest, on a stream that it joins"] = joined
     return functions
 
 

@@ -406,7 +406,7 @@ def test_work_on_the_host_or_left_on_another_queue_is_not_ok(kernels):
     rows = compare({"a": honest, "b": on_host, "c": elsewhere}, inputs=inputs, outputs=[1]).rows
     assert [row["status"] for row in rows] == ["ok", "failed", "wrong"]
     assert "to the host and back" in rows[1]["message"]
-    assert "before a wait for other streams" in rows[2]["message"]
+    assert "no wait for other streams" in rows[2]["message"]
 
 
 def test_a_function_that_only_reads_its_data_back_is_timed_by_the_wall_clock(kernels):
