@@ -132,7 +132,7 @@ class Autotuned:
             "autotune 1",
             source,
             getattr(sys.modules.get("triton"), "__version__", "") if jit else "",
-            {name: list(map(label_of, values)) for name, values in axes.items()},
+            {name: list(map(label_of, axes[name])) for name in sorted(axes)},
             list(listed),
             [label_of(named.get(name)) for name in self._key],
             [(_arrays.type_name(each), _arrays.device_of(each)) for each in arrays],

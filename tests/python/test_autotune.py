@@ -107,6 +107,20 @@ def test_a_kept_winner_belongs_to_the_values_around_its_function():
     assert [make(2), make(1)] == [2, 1]
 
 
+def test_a_kept_winner_is_found_in_whatever_order_the_settings_are_named():
+    calls = []
+
+    def noting(x, a, b):
+        calls.append((a, b))
+        return x
+
+    kerf.autotune([{"a": 1, "b": 2}, {"a": 3, "b": 4}])(noting)(np.ones(4))
+    winner = calls.pop()
+    calls.clear()
+    kerf.autotune([{"b": 2, "a": 1}, {"b": 4, "a": 3}])(noting)(np.ones(4))
+    assert calls == [winner]
+
+
 def test_a_kernel_takes_a_grid_and_configs_with_their_hooks():
     def body(out, BLOCK):
         pass
