@@ -236,8 +236,12 @@ class Scheduler {
     for (const Job* job : batch.front()->jobs) {
       WorkerPool& pool = pool_of(*job, pools_);
       pool.expect(keeps ? 1 : rounds_left * (options_.isolate ? batch.size() : 1));
-      const std::size_t place = slots_.size() + (schedule_.sides_swap_workers ? rounds_ : 0);
-      const WorkerPool::Keeper keeper{owner_of(*job->listing), place % batch.front()->jobs.size()};
+      const Listing* owner = owner_of(*job->listing);
+      std::size_t place = std::ranges::count_if(slots_, [&](const Slot& each) {
+        return &each.pool == &pool && each.keeper.first == owner;
+      });
+      if (schedule_.sides_swap_workers) place = (place + rounds_) % batch.front()->jobs.size();
+      const WorkerPool::Keeper keeper{owner, place};
       slots_.push_back({pool, keeper, keeps ? pool.take_kept(keeper) : nullptr});
     }
   }

@@ -52,9 +52,9 @@ class WorkerPool {
   // The target's listing worker becomes the first, if it was started as this pool's are.
   void adopt_listing_worker();
 
-  // A worker for the next round or call of its owner, on the same side of a comparison. `keep`
-  // takes it, unless there is one already. `take_kept` gives null if there is none, or it has
-  // ended.
+  // A worker for its owner's next round or call. An owner that is on several sides numbers them.
+  // `keep` takes it, unless there is one already. `take_kept` gives null if there is none, or it
+  // has ended.
   using Keeper = std::pair<const Listing*, std::size_t>;
   void keep(Keeper keeper, std::unique_ptr<Worker>& worker);
   std::unique_ptr<Worker> take_kept(Keeper keeper);

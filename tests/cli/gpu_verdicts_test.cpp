@@ -22,6 +22,26 @@ class GpuVerdicts : public FakeNvidia {
     return kerf_json(words, with_library("fake_cuda", variables));
   }
 
+  // Each worker in which alike.so runs takes the next `rank`, and leaves a folder named for it.
+  void build_counting_plugin(const std::string& fills) const {
+    write("alike.cpp", R"(#include <kerf/plugin.hpp>
+#include <filesystem>
+KERF_PLUGIN(cases) {
+  cases.add("alike", [](kerf::State& state) {
+    static int rank = 0;
+    static bool has_rank = false;
+    while (!has_rank) has_rank = std::filesystem::create_directory(FOLDER "/worker" + std::to_string(++rank));
+    auto out = state.buffer<unsigned>(1);
+    state.measure({.run = [&] { for (int turn = 0; turn < FILLS; ++turn) out.fill(0x01020304); }});
+  }).axis("way", {1, 2, 3, 4, 5});
+})");
+    ASSERT_EQ(execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-DFILLS=" + fills,
+                       "-DFOLDER=\"" + path("").string() + "\"", "-I",
+                       KERF_SOURCE_DIR "/framework/sdk/include", "alike.cpp", "-o", "alike.so"})
+                  .code,
+              0);
+  }
+
   // As the last release would have stored it, which drew no placements.
   void night_of_the_first_method(const char* time_ns) const {
     on_card("run", "short", {{"FAKE_KERNEL_NS", time_ns}});
@@ -123,21 +143,7 @@ TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
 
 // Label: slow
 TEST_F(GpuVerdicts, TheTunerStartsNoWorkerBeyondItsCompilersAndFavoursNoneOfThem) {
-  write("alike.cpp", R"(#include <kerf/plugin.hpp>
-#include <filesystem>
-KERF_PLUGIN(cases) {
-  cases.add("alike", [](kerf::State& state) {
-    static int rank = 0;
-    static bool has_rank = false;
-    while (!has_rank) has_rank = std::filesystem::create_directory("worker" + std::to_string(++rank));
-    auto out = state.buffer<unsigned>(1);
-    state.measure({.run = [&] { for (int turn = 0; turn < rank; ++turn) out.fill(0x01020304); }});
-  }).axis("way", {1, 2, 3, 4, 5});
-})");
-  ASSERT_EQ(execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-I",
-                     KERF_SOURCE_DIR "/framework/sdk/include", "alike.cpp", "-o", "alike.so"})
-                .code,
-            0);
+  build_counting_plugin("rank");
   const Outcome outcome =
       kerf_json({"tune", "alike.so", "--backend", "cuda", "--tune", "way", "--compile-jobs", "3"},
                 with_library("fake_cuda"));
@@ -146,6 +152,19 @@ KERF_PLUGIN(cases) {
   for (const Json& each : finalists) EXPECT_TRUE(each["level"]) << each;
   EXPECT_TRUE(exists(path("worker3")));
   EXPECT_FALSE(exists(path("worker4")));
+}
+
+// Label: slow
+TEST_F(GpuVerdicts, AnUnchangedPairedNightTakesOneWorkerForEachSide) {
+  build_counting_plugin("1");
+  const Words night{"run", "alike.so", "--backend", "cuda", "--param", "way=1", "--compare"};
+  kerf_json(night, with_library("fake_cuda"));
+  write("alike.so", read("alike.so") + "x");
+  EXPECT_EQ(kerf_json(night, with_library("fake_cuda")).list("comparisons").at(0)["basis"],
+            "pairs");
+  // Each night also loses one to the control, which this card cannot run.
+  EXPECT_TRUE(exists(path("worker5")));
+  EXPECT_FALSE(exists(path("worker6")));
 }
 
 TEST_F(GpuVerdicts, ANewBuildIsPairedThoughOnlyAnUntracedPassHasShownIt) {
