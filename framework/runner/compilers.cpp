@@ -19,15 +19,20 @@ std::vector<Attempt> Compilers::compile(std::vector<Job> jobs, Nanoseconds timeo
   TimeSpent spent = pool_.spent;
   std::vector<std::unique_ptr<ActiveLaunch>> launches;
   std::vector<Attempt> made;
+  const auto finish_oldest = [&] {
+    std::unique_ptr<Worker>& worker = workers_[made.size() % count];
+    made.push_back(launches[made.size()]->finish());
+    if (pool_.options().isolate) pool_.retire(worker);
+  };
   {
     const ScopedTimer timer(spent.compiling);
     for (Job& job : jobs) {
-      if (launches.size() == made.size() + count) made.push_back(launches[made.size()]->finish());
+      if (launches.size() == made.size() + count) finish_oldest();
       job.tuning.only_compiles = true;
       launches.push_back(job.listing->start(
           {job, pool_, workers_[launches.size() % count], timeout, Pass::main, false}));
     }
-    while (made.size() < jobs.size()) made.push_back(launches[made.size()]->finish());
+    while (made.size() < jobs.size()) finish_oldest();
   }
   pool_.spent = spent;
   return made;

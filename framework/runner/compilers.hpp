@@ -2,6 +2,7 @@
 // Nothing may be measured meanwhile, as loading a program uses the device too.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,9 @@ class Compilers {
   // Has the pool keep one worker for each of so many sides, if there are enough for all.
   void hand_over(const Listing* owner, std::size_t sides);
 
+  bool has_workers() const {
+    return std::ranges::any_of(workers_, [](const auto& each) { return each != nullptr; });
+  }
   void end() { pool_.retire_together(workers_); }
 
  private:

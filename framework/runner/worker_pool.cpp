@@ -112,12 +112,12 @@ void WorkerPool::start_spares() {
   const std::size_t most = most_workers(target_->device);
   const std::size_t count =
       std::min({expected_, most_together, most - std::min(most, physical_->workers)});
-  if (count >= 2) spares_ = open_together(count);
+  if (count >= 2 && physical_->takes_spares) spares_ = open_together(count);
 }
 
 std::vector<std::unique_ptr<Worker>> WorkerPool::open_together(std::size_t count) {
   std::vector<std::unique_ptr<Worker>> opened;
-  if (!physical_->takes_spares || given_up_) return opened;
+  if (given_up_) return opened;
   const auto start = std::chrono::steady_clock::now();
   std::vector<std::unique_ptr<Worker>> starting;
   while (starting.size() < count) {

@@ -93,7 +93,11 @@ class StoredSearch {
   // The default goes first in every call, as the others' outputs are held against its own.
   void begin() {
     caller_.observer.searching(progress_text(), 0, left());
-    if (!deadline_) compile_opening();
+    std::vector<Tuning> stored = options_.fresh ? std::vector<Tuning>() : read_tunings(database_);
+    const auto may_resume = [&](const Tuning& each) {
+      return each.problem == tuning_.problem && each.device == tuning_.device;
+    };
+    if (!deadline_ && std::ranges::none_of(stored, may_resume)) compile_opening();
     const Evaluation first = evaluator_.evaluate(*problem_.default_setting());
     tuning_.fingerprint = fingerprint_of(evaluator_.latest_job(), problem_.space());
     if (first.status != Status::ok) {
@@ -102,7 +106,6 @@ class StoredSearch {
           first.case_name, to_string(first.status), first.message));
     }
     check_defines();
-    std::vector<Tuning> stored = options_.fresh ? std::vector<Tuning>() : read_tunings(database_);
     const auto key = [](const Tuning& each) {
       return std::tie(each.problem, each.device, each.driver_version, each.fingerprint,
                       each.strategy, each.seed);

@@ -25,6 +25,7 @@ ROUNDOFF = {
     "float8_e5m2": 2**-3,
 }
 CLASSES = {"torch": "Tensor", "cupy": "ndarray", "jax": "Array", "pyopencl.array": "Array"}
+INTEGERS = ("bool", "int8", "int16", "int32", "int64")
 PLAIN = (tuple, list, dict, int, float)
 DELAY_SOURCE = """extern "C" __global__ void delay(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) continue;
@@ -183,9 +184,14 @@ def poison(array: Array) -> None:
     fill(array, math.nan if roundoff(array) else 0x55)
 
 
-def has_stream(array: Array) -> bool:
+def can_come_late(array: Array) -> bool:
+    """Whether it can be filled in its turn on a stream. A packed type, such as float4, cannot."""
     library = library_of(array)
-    return library == "cupy" or (library == "torch" and array.is_cuda)
+    return (
+        (library == "cupy" or (library == "torch" and array.is_cuda))
+        and is_writable(array)
+        and (roundoff(array) > 0 or type_name(array).removeprefix("u") in INTEGERS)
+    )
 
 
 def delay_stream(array: Array) -> None:
@@ -268,6 +274,7 @@ def _is_same_tensor(one: Array, other: Array) -> bool:
         library_of(one) == library_of(other) == "torch"
         and (one.dtype, one.device) == (other.dtype, other.device)
         and is_real(one)
+        and not one.is_complex()
         and bool(one.equal(other))
     )
 

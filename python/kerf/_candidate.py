@@ -103,11 +103,7 @@ class Candidate:
         copying of its outputs.
         """
         pairs = zip(arrays_in(self._arguments), arrays_in(self._copies), strict=True)
-        late = [
-            (own, kept)
-            for own, kept in pairs
-            if _arrays.has_stream(own) and _arrays.is_writable(own)
-        ]
+        late = [(own, kept) for own, kept in pairs if _arrays.can_come_late(own)]
         if not late:
             return
         for own, _ in late:

@@ -155,6 +155,15 @@ TEST_F(GpuVerdicts, TheTunerStartsNoWorkerBeyondItsCompilersAndFavoursNoneOfThem
 }
 
 // Label: slow
+TEST_F(GpuVerdicts, TheTunerMakesDoWithTheProcessesThatTheCardAdmits) {
+  const Outcome outcome =
+      on_card("tune", "short", {{"FAKE_PROCESSES", "2"}, {"KERF_CACHE_DIR", path("cache")}},
+              {"--tune", "groups", "--param", "groups=1,2,3,4", "--compile-jobs", "4"});
+  EXPECT_EQ(outcome.code, 0) << outcome;
+  EXPECT_EQ(outcome.list("best").at(0)["finalists"].size(), 3);
+}
+
+// Label: slow
 TEST_F(GpuVerdicts, AnUnchangedPairedNightTakesOneWorkerForEachSide) {
   build_counting_plugin("1");
   const Words night{"run", "alike.so", "--backend", "cuda", "--param", "way=1", "--compare"};

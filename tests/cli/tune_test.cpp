@@ -86,6 +86,28 @@ TEST_F(Tune, ASettingThatBreaksCostsItselfAndNeverWins) {
   EXPECT_FALSE(exists(path("none.json")));
 }
 
+// The worker that measures is one of the six compilers, of which only two get memory.
+// Label: slow
+TEST_F(Tune, IdleCompilersGiveUpTheirMemoryAndAResumedSearchSetsNoStoredSettingUp) {
+  const Words words{plugin("tunable"), "--filter",  "pooled", "--compile-jobs", "6",
+                    "--strategy",      "exhaustive"};
+  EXPECT_THAT(tried(tune(words), "status"), ElementsAre("ok", "ok", "ok", "ok", "ok", "skipped"));
+  write("setups", "");
+  EXPECT_THAT(tune(words).err, HasSubstr("going on"));
+  EXPECT_THAT(read("setups"), AllOf(HasSubstr("1"), Not(HasSubstr("6"))));
+}
+
+// Label: slow
+TEST_F(Tune, ASearchWhoseDefaultDoesNotCompileIsFoundAgainWithAnyNumberOfCompilers) {
+  write("k.h", "#if W == 1\n#error no\n#endif\n");
+  write("k.cl", "#include \"k.h\"\nkernel void k(global int* y) { y[get_global_id(0)] = W / W; }");
+  const auto notes = [&](const char* jobs) {
+    return tune({"k.cl", "--global", "4", "-D", "W=1,2", "--compile-jobs", jobs}).err;
+  };
+  EXPECT_THAT(notes("2"), Not(HasSubstr("going on")));
+  EXPECT_THAT(notes("1"), HasSubstr("going on"));
+}
+
 // Label: slow
 TEST_F(Tune, ALuckyMeasurementNeitherWinsNorIsReported) {
   const Outcome outcome = tune({plugin("tunable"), "--filter", "lucky", "--compile-jobs", "1"});

@@ -3,7 +3,7 @@
 // H200. The kernel `f` starts FAKE_EARLY_NS before the command ahead of it has ended. With
 // FAKE_PLACEMENT_NS a kernel takes so much longer if the latest buffer lies at an odd slot, with
 // FAKE_TRACED_NS the host does for each kernel once CUPTI has been on, and with FAKE_FIRST_NS a
-// kernel does in the first process to create the folder `first`.
+// kernel does in the first process to create the folder `first`. It admits FAKE_PROCESSES at once.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -16,6 +16,7 @@
 #include <set>
 
 #include "fake_card.hpp"
+#include "mischief.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type
 #define GIVES(name, Type, value) \
@@ -119,6 +120,12 @@ EXPORTED cuDeviceGetUuid_v2(unsigned char* uuid) {
   std::fill_n(uuid, 16, 0xab);
   return 0;
 }
+EXPORTED cuDevicePrimaryCtxRetain() {
+  static const int most = mischief::number("FAKE_PROCESSES", 0);
+  static const bool is_admitted = most == 0 || mischief::takes_share(most);
+  constexpr int unavailable = 46;
+  return is_admitted ? 0 : unavailable;
+}
 EXPORTED cuGetErrorName() { return 1; }
 EXPORTED cuGetErrorString() { return 1; }
 EXPORTED cuDeviceGetAttribute(int* value, int which) { return look_up(value, of_device, which); }
@@ -170,7 +177,7 @@ EXPORTED cuMemAlloc_v2(std::uint64_t* pointer, std::size_t bytes) {
 EXPORTED cuMemFree_v2(std::uint64_t pointer) { return buffers.erase(pointer) == 1 ? 0 : 1; }
 // clang-format off
 ACCEPTED(cuDeviceGet) ACCEPTED(cuCtxSetCurrent)
-ACCEPTED(cuDevicePrimaryCtxRetain) ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
+ACCEPTED(cuDevicePrimaryCtxGetState) ACCEPTED(cuStreamCreate)
 ACCEPTED(cuMemHostGetDevicePointer_v2)
 ACCEPTED(cuMemcpyHtoDAsync_v2) ACCEPTED(cuMemcpyDtoDAsync_v2)
 ACCEPTED(cuMemsetD8Async) ACCEPTED(cuMemsetD16Async) ACCEPTED(cuModuleLoadData)

@@ -51,6 +51,17 @@ void setup_lucky(kerf::State& state) {
   measure_wait(state, is_first ? 1 : is_lucky ? 30 : 10);
 }
 
+// Like a library whose pool keeps the device's memory for the first two processes that ask.
+void setup_pooled(kerf::State& state) {
+  const int tile = state.param<int>("tile");
+  std::ofstream("setups", std::ios::app) << tile << '\n';
+  if (tile == 6) state.skip("not this one");
+  static bool has_memory = false;
+  has_memory = has_memory || takes_share(2);
+  if (!has_memory) state.skip("too little memory");
+  measure_wait(state, 1);
+}
+
 }  // namespace
 
 KERF_PLUGIN(cases) {
@@ -60,5 +71,6 @@ KERF_PLUGIN(cases) {
             {"plain", "crashes", "hangs", "skips", "uncompilable", "wrong", "fickle", "better"})
       .tag("tune:way");
   cases.add("lucky", setup_lucky).axis("unroll", {1, 2});
+  cases.add("pooled", setup_pooled).axis("tile", {1, 2, 3, 4, 5, 6});
   cases.add("sizes_only", [](kerf::State& state) { measure_wait(state, 1); }).axis("n", {1, 2});
 }

@@ -74,16 +74,34 @@ void Evaluator::compile(std::span<const Setting> settings) {
   for (const Setting& setting : settings) {
     if (compiled_.insert(setting).second) jobs.push_back(job_for(fresh.emplace_back(setting)));
   }
-  const Listing* owner = owner_of(*model_.listing);
-  compilers_.borrow({owner, 0});
+  if (jobs.size() < 2 || compile_jobs() < 2) return;
+  try {
+    pool_.timer();  // its check takes a worker, for which the card may then have no room
+  } catch (const WorkerFault&) {  // the evaluation will tell of it
+    return;
+  }
+  pool_.retire_spares();
+  compilers_.borrow({owner_of(*model_.listing), 0});
   const std::vector<Attempt> made = compilers_.compile(jobs, *one_launch().timeout);
-  compilers_.hand_over(owner, 1);
+  has_worked_beside_compilers_ = false;
   // A plugin's setup does more than compile, and may fail only for want of memory.
   for (std::size_t at = 0; at < made.size() && !model_.listing->has_user_code; ++at) {
-    if (made[at].outcome.status != Status::failed) continue;
+    // The default's own launch has to tell its files.
+    if (made[at].outcome.status != Status::failed || fresh[at] == problem_.default_setting())
+      continue;
     absorb(jobs[at].result, made[at]);
     uncompilable_.emplace(fresh[at], std::move(jobs[at].result));
   }
+}
+
+// An idle compiler may hold memory that a library has taken, and a case can end in any way for want
+// of it.
+bool Evaluator::may_want_memory(const Job& job) const {
+  const Status status = job.result.status;
+  if (!compilers_.has_workers() || (status != Status::failed && status != Status::skipped))
+    return false;
+  return job.failure == Failure::no_device_memory ||
+         (model_.listing->has_user_code && !has_worked_beside_compilers_);
 }
 
 Evaluation Evaluator::evaluate(const Setting& setting, const std::string& group) {
@@ -101,7 +119,16 @@ Evaluation Evaluator::evaluate(const Setting& setting, const std::string& group)
       return evaluation.dropped = best_ns_ && time_on(best_clock_, times) > too_slow * *best_ns_;
     };
     JobGroup alone{{&latest_}};
+    const Job unlaunched = latest_;
+    compilers_.hand_over(owner_of(*model_.listing), 1);
     measure_in_rounds(pools_, {}, {&alone}, schedule);
+    if (may_want_memory(latest_)) {
+      compilers_.end();
+      pool_.retire_kept();
+      latest_ = unlaunched;
+      measure_in_rounds(pools_, {}, {&alone}, schedule);
+    }
+    has_worked_beside_compilers_ |= result.status == Status::ok;
     if (result.status == Status::timeout && schedule.timeout < pools_.options().timeout)
       result.message = "it was cut off at the end of the --budget";
   }

@@ -48,6 +48,7 @@ class Evaluator {
 
   Job job_for(const Setting& setting) const;
   Schedule one_launch() const;
+  bool may_want_memory(const Job& job) const;
   std::optional<Winner> choose_and_prove(Tuning& tuning, Deadline deadline);
 
   const Observer& observer_;
@@ -58,6 +59,7 @@ class Evaluator {
   Deadline deadline_;
   Compilers compilers_;
   std::set<Setting> compiled_;
+  bool has_worked_beside_compilers_ = false;  // an evaluation, since they last compiled
   std::map<Setting, Result> uncompilable_;
   Job latest_{};
   std::optional<double> best_ns_;
