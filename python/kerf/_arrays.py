@@ -72,7 +72,7 @@ def roundoff(array: Array) -> float:
 def is_real(array: Array) -> bool:
     """Of a floating type that its library can compute in."""
     is_half_on_opencl = library_of(array) == "pyopencl.array" and type_name(array) == "float16"
-    return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl
+    return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl and type_name(array) != "complex32"
 
 
 def shares_memory(one: Array, other: Array) -> bool:
@@ -227,7 +227,9 @@ def _exact(array: Array) -> Array:
     """In a type that has all arithmetic, and holds the same values."""
     if roundoff(array) < 2**-20:
         return array.detach() if library_of(array) == "torch" else array
-    return array.detach().float() if library_of(array) == "torch" else array.astype("float32")
+    if library_of(array) == "torch":
+        return array.detach().cfloat() if array.is_complex() else array.detach().float()
+    return array.astype("float32")
 
 
 def _comparable(*arrays: Array) -> tuple[Any, list[Array]]:
@@ -274,7 +276,6 @@ def _is_same_tensor(one: Array, other: Array) -> bool:
         library_of(one) == library_of(other) == "torch"
         and (one.dtype, one.device) == (other.dtype, other.device)
         and is_real(one)
-        and not one.is_complex()
         and bool(one.equal(other))
     )
 

@@ -35,9 +35,10 @@ KERF_PLUGIN(cases) {
     state.measure({.run = [&] { for (int turn = 0; turn < FILLS; ++turn) out.fill(0x01020304); }});
   }).axis("way", {1, 2, 3, 4, 5});
 })");
+    const char* sdk = KERF_SOURCE_DIR "/framework/sdk/include";
     ASSERT_EQ(execute({KERF_COMPILER, "-std=c++20", "-shared", "-fPIC", "-DFILLS=" + fills,
-                       "-DFOLDER=\"" + path("").string() + "\"", "-I",
-                       KERF_SOURCE_DIR "/framework/sdk/include", "alike.cpp", "-o", "alike.so"})
+                       "-DFOLDER=\"" + path("").string() + "\"", "-I", sdk, "alike.cpp", "-o",
+                       "alike.so"})
                   .code,
               0);
   }
