@@ -51,12 +51,13 @@ void compare_sides(WorkerPools& pools, const Observer& observer, std::vector<Job
     schedule.launches_in_one_process = rule.fewest_in_one_process.value_or(rule.fewest);
   schedule.sides_swap_workers = !rule.looks_changed;
   measure_in_lanes(pools, observer, groups, schedule, threads);
+  if (!rule.looks_changed) return;
 
   std::vector<JobGroup*> doubted;
   std::vector<JobGroup> again;
   for (JobGroup& group : groups) {
     for (std::size_t side = 1; group.has_kept_workers && side < group.jobs.size(); ++side) {
-      if (!rule.looks_changed || !rule.looks_changed(group.sides(side))) continue;
+      if (!rule.looks_changed(group.sides(side))) continue;
       doubted.push_back(&group);
       again.push_back({group.jobs});
       break;

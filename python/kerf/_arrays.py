@@ -271,7 +271,7 @@ def is_mask(array: Array) -> bool:
 
 
 def _is_same_tensor(one: Array, other: Array) -> bool:
-    """It takes a tenth of the time that their error does."""
+    """One pass, where their error takes several, on wider copies."""
     return (
         library_of(one) == library_of(other) == "torch"
         and (one.dtype, one.device) == (other.dtype, other.device)

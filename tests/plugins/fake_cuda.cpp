@@ -3,7 +3,8 @@
 // H200. The kernel `f` starts FAKE_EARLY_NS before the command ahead of it has ended. With
 // FAKE_PLACEMENT_NS a kernel takes so much longer if the latest buffer lies at an odd slot, with
 // FAKE_TRACED_NS the host does for each kernel once CUPTI has been on, and with FAKE_FIRST_NS a
-// kernel does in the first process to create the folder `first`. It admits FAKE_PROCESSES at once.
+// kernel does in the first process to create the folder `first`. It admits FAKE_PROCESSES at once,
+// and the kernel that finds its arithmetic peak takes FAKE_PEAK_NS.
 #include <dlfcn.h>
 
 #include <algorithm>

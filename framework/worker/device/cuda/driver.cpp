@@ -128,8 +128,8 @@ bool is_in_use() {
 }
 
 std::vector<Listed<int>> devices_in_use(const Api& api) {
-  static const std::vector<Listed<int>> all =
-      list_devices(api);  // which takes most of a millisecond
+  // Listing them takes most of a millisecond.
+  static const std::vector<Listed<int>> all = list_devices(api);
   std::vector<Listed<int>> devices = all;
   std::erase_if(devices, [&](const Listed<int>& each) {
     unsigned flags = 0;
