@@ -15,6 +15,7 @@
 #include "session/in_process/kernel_runner.hpp"
 #include "session/in_process/storing.hpp"
 #include "worker/compile/program_cache.hpp"
+#include "worker/device/opencl/queue_delay.hpp"
 
 namespace kerf::python {
 namespace {
@@ -246,6 +247,12 @@ void bind_timing(nb::module_& module) {
   module.def("ab", compare_callables);
   nb::class_<in_process::Timed>(module, "Record");
   module.def("compare", compare_many);
+  module.def("delay_other_queues", [](const std::vector<std::uintptr_t>& addresses) {
+    std::vector<void*> prompt;
+    for (const std::uintptr_t each : addresses) prompt.push_back(reinterpret_cast<void*>(each));
+    const nb::gil_scoped_release free;
+    opencl::delay_other_queues(prompt);
+  });
   module.def("tabulate", tabulate);
   module.def("store", store_run);
   module.def("minimise", minimise);

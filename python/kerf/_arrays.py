@@ -205,6 +205,10 @@ def delay_stream(array: Array) -> None:
             sys.modules["cupy"].RawKernel(DELAY_SOURCE, "delay")((1,), (1,), (np.int64(cycles),))
 
 
+def queues_of(arrays: list[Array]) -> set[Any]:
+    return {each.queue for each in arrays if library_of(each) == "pyopencl.array"}
+
+
 def device_of(array: Array) -> str:
     library = library_of(array)
     if library == "torch" and array.is_cuda:

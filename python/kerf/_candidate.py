@@ -8,7 +8,7 @@ import contextlib
 
 import numpy as np
 
-from kerf import _arrays
+from kerf import _arrays, _native
 from kerf._arrays import Array
 from kerf._callbacks import LAZY, Steps, describe
 from kerf._checks import check_all
@@ -65,6 +65,21 @@ class Candidate:
                 raise Disqualified("wrong", f"it gives a {kind}, which could compute as it is read")
         return list(map(_arrays.copy, outputs))
 
+    def _outputs_of_call(self, arguments: Arguments, delays_others: bool = False) -> list[Array]:
+        """Code for PyOpenCL may count on its inputs being there, as `to_device` waits.
+
+        So there the inputs cannot come late, and the commands of any other queue do instead.
+        """
+        queues = _arrays.queues_of(arrays_in(arguments))
+        for queue in queues:
+            queue.finish()
+        _native.delay_other_queues([each.int_ptr for each in queues if delays_others])
+        try:
+            returned = self._call(arguments)
+        finally:
+            _native.delay_other_queues([])
+        return self._taken(arguments, returned)
+
     def _verify(self) -> None:
         got = self._taken(self._arguments, self._returned)
         problem = self._problem
@@ -75,7 +90,7 @@ class Candidate:
         # kerf waits for all streams after a timed call, and a caller would not.
         self._reset()
         self._delay_inputs()
-        got = self._taken(self._arguments, self._call(self._arguments))
+        got = self._outputs_of_call(self._arguments, delays_others=True)
         if problem.has_overwritten(self._arguments, self._copies):
             self.warnings.append("it overwrites an input that the reference leaves as it is")
         self._judge(
@@ -86,7 +101,7 @@ class Candidate:
             arguments = copied(probe.arguments)
             problem.poison(arguments)
             with np.errstate(all="ignore"):
-                got = self._taken(arguments, self._call(arguments))
+                got = self._outputs_of_call(arguments)
             if reason := check_all(probe.tolerances, got, probe.wanted, is_probe=True)[1]:
                 raise Disqualified(
                     "wrong",
@@ -126,7 +141,7 @@ class Candidate:
             if (half := _arrays.second_half(array)) is not None:
                 _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
         with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
-            self._call(arguments)
+            self._outputs_of_call(arguments)
         for poison, when in [
             (problem.poison, "after a call with other values in half of the same arrays: "),
             (problem.poison_second_halves, "with half of its last output still in place: "),
@@ -134,7 +149,7 @@ class Candidate:
             arguments = problem.restored(arguments, originals)
             poison(arguments)
             wait_for(arguments)
-            got = self._taken(arguments, self._call(arguments))
+            got = self._outputs_of_call(arguments)
             self._judge(check_all(problem.tolerances, got, wanted), when)
 
     def _judge(self, found: tuple[float, str | None], when: str) -> None:

@@ -6,6 +6,7 @@ import itertools
 import pickle
 import sys
 import threading
+import time
 
 import numpy as np
 import pandas
@@ -384,29 +385,51 @@ def test_the_table_has_each_point_and_goes_into_pandas_and_a_plot(on_device):
     assert [len(line.get_ydata()) for line in table.plot().axes[0].lines] == [2, 2]
 
 
-def test_work_on_the_host_or_left_on_another_queue_is_not_ok(kernels):
-    queue, other = kernels.queue, cl.CommandQueue(kernels.queue.context)
-
+def test_work_on_the_host_is_not_ok(kernels):
     def honest(x, out):
         out[:] = x * 2
 
-    def on_host(x, out):
-        out.set(x.get() * 2)
+    def inputs():
+        return cla.to_device(kernels.queue, normal(64)), cla.empty(kernels.queue, 64, np.float32)
 
-    def elsewhere(x, out):
-        doubled, gate = x * 2, cl.UserEvent(queue.context)
-        queue.finish()
-        cl.enqueue_copy(other, out.data, doubled.data, wait_for=[gate])
-        other.flush()
-        threading.Timer(0.3, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    row = row_of(lambda x, out: out.set(x.get() * 2), honest, inputs=inputs, outputs=[1])
+    assert row["status"] == "failed" and "to the host and back" in row["message"]
+
+
+@pytest.mark.parametrize("profiling", [0, cl.command_queue_properties.PROFILING_ENABLE])
+def test_work_on_another_queue_is_ok_only_if_it_is_waited_for(kernels, profiling):
+    queue = kernels.queue
+    other = cl.CommandQueue(queue.context, properties=profiling)
+
+    def copy_on(where, x, out):
+        event = cl.enqueue_copy(where, out.data, x.data)
+        where.flush()
+        return event
+
+    def left(x, out):
+        copy_on(other, x, out)
+        time.sleep(0.002)  # long enough for so small a copy
+
+    def left_after_a_wait(x, out):
+        copy_on(other, x, out).wait()
+        cl.enqueue_fill_buffer(other, out.data, np.float32(0), 0, out.nbytes).wait()
+        left(x, out)
+
+    functions = {
+        "own queue": lambda x, out: copy_on(queue, x, out),
+        "waits": lambda x, out: copy_on(other, x, out).wait(),
+        "barrier": lambda x, out: cl.enqueue_barrier(queue, wait_for=[copy_on(other, x, out)]),
+        "event of the array": lambda x, out: out.add_event(copy_on(other, x, out)),
+        "left": left,
+        "left after a wait": left_after_a_wait,
+    }
 
     def inputs():
         return cla.to_device(queue, normal(64)), cla.empty(queue, 64, np.float32)
 
-    rows = compare({"a": honest, "b": on_host, "c": elsewhere}, inputs=inputs, outputs=[1]).rows
-    assert [row["status"] for row in rows] == ["ok", "failed", "wrong"]
-    assert "to the host and back" in rows[1]["message"]
-    assert "no wait for other streams" in rows[2]["message"]
+    rows = compare(functions, inputs=inputs, outputs=[1]).rows
+    assert [row["status"] for row in rows] == 4 * ["ok"] + 2 * ["wrong"], rows
+    assert all("no wait for other streams" in row["message"] for row in rows[4:])
 
 
 def test_a_function_that_only_reads_its_data_back_is_timed_by_the_wall_clock(kernels):

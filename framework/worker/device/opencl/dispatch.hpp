@@ -13,6 +13,15 @@ inline cl_icd_dispatch& dispatch_of(void* object) {
   return **static_cast<cl_icd_dispatch**>(object);
 }
 
+// A driver that cannot tell leaves zero.
+template <class Value, class Object, class Ask>
+Value info_of(Object object, Ask cl_icd_dispatch::*ask, cl_uint which) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+  (dispatch_of(object).*ask)(object, which, sizeof value, &value, nullptr);
+  return value;
+}
+
 // A driver's own entry point, which passes by the loader.
 using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
 std::vector<cl_platform_id> platforms_of(ListPlatforms list);

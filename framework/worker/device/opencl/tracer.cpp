@@ -19,18 +19,10 @@
 #include "worker/device/commands.hpp"
 #include "worker/device/opencl/command_entries.hpp"
 #include "worker/device/opencl/driver.hpp"
+#include "worker/device/opencl/queue_delay.hpp"
 
 namespace kerf::opencl {
 namespace {
-
-// A driver that cannot tell leaves zero.
-template <class Value, class Object, class Ask>
-Value info_of(Object object, Ask cl_icd_dispatch::*ask, cl_uint which) {
-  Value value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
-  (dispatch_of(object).*ask)(object, which, sizeof value, &value, nullptr);
-  return value;
-}
 
 bool is_in_order(cl_command_queue queue) {
   constexpr auto ask = &cl_icd_dispatch::clGetCommandQueueInfo;
@@ -169,6 +161,7 @@ struct TracerState {
   std::map<const Table*, Table> originals;  // kept for good: a call may be under way at the end
   std::vector<std::pair<void**, void*>> replaced;
   TracedQueues queues;
+  QueueDelay delay;
   Steady::duration waited{};
   std::thread::id measuring_thread;
   std::atomic<bool> only_waits = false;  // commands go where the program sends them, with no event
@@ -225,7 +218,11 @@ Result command(cl_command_queue queue, Arguments... given) {
   const Unseen unseen;
   if (!unseen.is_outermost()) return function(queue, given...);
   const bool has_markers = original<&Table::clEnqueueBarrierWithWaitList>(queue) != nullptr;
-  auto* used = locked([&](TracerState& own) { return own.queues.for_command(queue, has_markers); });
+  auto* used = locked([&](TracerState& own) {
+    auto* found = own.queues.for_command(queue, has_markers);
+    if (has_markers) own.delay.before_command(queue, own.only_waits ? queue : found);
+    return found;
+  });
   std::tuple arguments{used, given...};
   bool blocks = false;
   if constexpr (Blocks != never_blocks) blocks = std::get<Blocks + 1>(arguments) != CL_FALSE;
@@ -421,6 +418,10 @@ class DispatchTracer final : public QueueTracer {
 };
 
 }  // namespace
+
+void delay_other_queues(std::vector<void*> prompt) {
+  locked([&](TracerState& own) { own.delay = QueueDelay(std::move(prompt)); });
+}
 
 std::unique_ptr<QueueTracer> make_tracer() { return std::make_unique<DispatchTracer>(); }
 
