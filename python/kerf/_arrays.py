@@ -274,14 +274,25 @@ def is_mask(array: Array) -> bool:
     return min(zeros, ones) > 0 and zeros + ones == math.prod(array.shape)
 
 
-def _is_same_tensor(one: Array, other: Array) -> bool:
-    """One pass, where their error takes several, on wider copies."""
-    return (
-        library_of(one) == library_of(other) == "torch"
-        and (one.dtype, one.device) == (other.dtype, other.device)
-        and is_real(one)
-        and bool(one.equal(other))
-    )
+def _error_in_own_type(got: Array, wanted: Array, floor: float, share: float) -> float:
+    """For tensors that are alike, and without wider copies, which take three times as long.
+
+    Its own rounding is about a hundredth of it at most. It is not finite where it cannot tell.
+    """
+    if not (
+        library_of(got) == library_of(wanted) == "torch"
+        and (got.dtype, got.device) == (wanted.dtype, wanted.device)
+        and is_real(got)
+    ):
+        return math.inf
+    if got.equal(wanted):
+        return 0
+    if share != 1 or not 2**-10 < floor < 2**15:
+        return math.inf
+    got, wanted = got.detach(), wanted.detach()
+    # Half of the sum stays within the range of float16.
+    halves = sys.modules["torch"].rsub(wanted.abs(), floor / 2, alpha=-0.5)
+    return float((got - wanted).abs().div_(halves).max()) / 2
 
 
 def worst_error(
@@ -292,8 +303,10 @@ def worst_error(
     It is infinite for integers that differ, and where just one of the two is not finite, unless
     `only_finite` passes over the values at which `wanted` is not.
     """
-    if 0 in wanted.shape or _is_same_tensor(got, wanted):
+    if 0 in wanted.shape:
         return 0
+    if (worst := _error_in_own_type(got, wanted, floor, share)) < math.inf:
+        return worst
     module, (got, wanted) = _comparable(got, wanted)
     if not roundoff(wanted) and (floor == 0 or "bool" in type_name(wanted) + type_name(got)):
         return 0 if bool((got == wanted).all()) else math.inf
