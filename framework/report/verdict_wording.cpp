@@ -254,7 +254,9 @@ std::string bisect_command(const Comparison& each) {
   if (!each.is_red() || !has_commit_range(each) || each.commits.source.empty() ||
       each.cause.value_or(Cause::code) != Cause::code)
     return "";
-  std::string flags = each.case_name.ends_with("/cache:cold") ? " --cache cold" : "";
+  std::string flags;
+  if (each.case_name.find(in_cold_mode({}).name) != std::string::npos) flags += " --cache cold";
+  if (each.case_name.ends_with(in_sustained_mode({}).name)) flags += " --sustained";
   if (!each.commits.database.empty()) flags += " --db " + shell_word(each.commits.database);
   for (const ParamOverride& param : each.commits.params)
     flags += " --param " + shell_word(to_string(param));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "report/verdict_wording.hpp"
 #include "results/history/run_reference.hpp"
 #include "results/history/series.hpp"
 #include "verdict/gate/two_runs.hpp"
@@ -119,6 +120,20 @@ TEST(TwoRuns, AVirtualCpuMayMoveByHalfWithoutBeingAccused) {
   EXPECT_EQ(verdict(150, {}), Verdict::regression);
   EXPECT_EQ(verdict(150, {{"virtual_machine", "yes"}}), Verdict::inconclusive);
   EXPECT_EQ(verdict(250, {{"virtual_machine", "yes"}}), Verdict::regression);
+}
+
+TEST(BisectCommand, AsksForTheModesInItsCasesName) {
+  const auto command_for = [](const Case& definition) {
+    Comparison red{{definition.name, "gpu"}, {Verdict::regression}, Policy().threshold};
+    red.commits = {"good", "bad", "k.yaml"};
+    return bisect_command(red);
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(command_for({"k"}), HasSubstr("gpu --build"));
+  EXPECT_THAT(command_for(in_cold_mode({"k"})), HasSubstr("gpu --cache cold --build"));
+  EXPECT_THAT(command_for(in_sustained_mode({"k"})), HasSubstr("gpu --sustained --build"));
+  EXPECT_THAT(command_for(in_sustained_mode(in_cold_mode({"k"}))),
+              HasSubstr("gpu --cache cold --sustained --build"));
 }
 
 }  // namespace
