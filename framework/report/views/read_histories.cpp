@@ -147,7 +147,7 @@ std::vector<SeriesHistory> read_histories(Database& database, const HistoryIndex
       order_by_commit(nights, run_ranks);
       SeriesHistory& made = histories.emplace_back(describe(database, index, key, nights));
       for (const auto& [run, figures] : untimed[name]) {
-        const Status status = read_figures(database, figures->id, false).status;
+        const Status status = status_of_result(database, figures->id);
         if (is_broken(status)) made.broken.push_back({run->id, status});
       }
     }

@@ -154,16 +154,6 @@ std::set<std::string> BuildFolder::other_databases() const {
   return paths;
 }
 
-void BuildFolder::store(const std::string& digest, std::string_view bytes) const {
-  replace_file(folder_ / digest, bytes);
-}
-
-std::vector<Path> BuildFolder::entries() const {
-  std::vector<Path> files = files_in(folder_, "");
-  std::erase_if(files, [](const Path& file) { return !is_digest(file.filename().string()); });
-  return files;
-}
-
 // The list is fields that end in NUL: the working folder, then each file's kind and digest, and
 // path.
 std::string BuildFolder::keep(const Build& build) const {
@@ -175,10 +165,10 @@ std::string BuildFolder::keep(const Build& build) const {
     if (file.kind != BuildFile::Kind::copied || content(file.digest)) continue;
     const std::string bytes = read_file(file.path, limits::kept_file_bytes);
     if (sha256(bytes) != file.digest) throw Error("{} has changed during the run", file.path);
-    store(file.digest, bytes);
+    replace_file(folder_ / file.digest, bytes);
   }
   std::string hash = sha256(list);
-  if (!content(hash)) store(hash, list);
+  if (!content(hash)) replace_file(folder_ / hash, list);
   return hash;
 }
 
@@ -211,11 +201,12 @@ void BuildFolder::unpack(const Build& build, const Path& root) const {
 }
 
 void BuildFolder::copy_from(const BuildFolder& other) const {
-  for (const Path& file : other.entries()) {
-    join_users();
+  for (const Path& file : files_in(other.folder_, "")) {
     const std::string digest = file.filename();
+    if (!is_digest(digest)) continue;
+    join_users();
     if (content(digest)) continue;
-    if (const auto bytes = other.content(digest)) store(digest, *bytes);
+    if (const auto bytes = other.content(digest)) replace_file(folder_ / digest, *bytes);
   }
 }
 

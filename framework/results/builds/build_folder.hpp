@@ -88,8 +88,6 @@ class BuildFolder {
 
  private:
   void join_users() const;
-  void store(const std::string& digest, std::string_view bytes) const;
-  std::vector<Path> entries() const;
 
   Path database_;
   Path folder_;

@@ -73,10 +73,11 @@ PastNights::Nights PastNights::nights_before(const Result& result, const SeriesK
   return nights;
 }
 
-std::vector<double> PastNights::launches(const Figures& figures, const std::string& metric) {
+std::vector<double> PastNights::launches(const Figures& figures, const std::string& metric,
+                                         const std::optional<std::string>& unit) {
   if (metric == time_metric) return launches_.at(figures.id).times;
   if (metric == enqueue_metric) return launches_.at(figures.id).enqueue_times;
-  return read_metric_values(database_, figures.id, metric);
+  return read_metric_values(database_, figures.id, metric, unit);
 }
 
 std::vector<Entry> PastNights::first_entries(const SeriesKey& key) const {
@@ -103,7 +104,7 @@ std::optional<Entry> PastNights::last_seen(const SeriesKey& key) const {
     const std::vector<Entry> all = entries(key, count);
     for (const Entry& entry : std::views::reverse(all)) {
       if (index_.position(entry.run) < start) return std::nullopt;
-      if (read_figures(database_, entry.result, false).status != Status::skipped) return entry;
+      if (status_of_result(database_, entry.result) != Status::skipped) return entry;
     }
   }
   return std::nullopt;

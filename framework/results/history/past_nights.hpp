@@ -35,8 +35,9 @@ class PastNights {
   };
   Nights nights_before(const Result& result, const SeriesKey& key, const Rivals& rivals);
 
-  // As measured_values.
-  std::vector<double> launches(const Figures& figures, const std::string& metric);
+  // As measured_values, and with `unit` as in read_metric_values.
+  std::vector<double> launches(const Figures& figures, const std::string& metric,
+                               const std::optional<std::string>& unit = {});
 
   // The baseline's first few entries, oldest first.
   std::vector<Entry> first_entries(const SeriesKey& key) const;

@@ -143,8 +143,7 @@ class Database {
   void write(const std::function<void()>& body);
 
   // These four are for the store's own files, and all but a single SELECT need a transaction. `sql`
-  // is a
-  // literal: it is prepared once, and found again by its address.
+  // is a literal: it is prepared once, and found again by its address.
   template <class... Values>
   Query query(const char* sql, const Values&... values) {
     return Query(path_, statement(sql), values...);

@@ -97,4 +97,24 @@ void store_rename(Database& database, const std::string& old_name, const std::st
   });
 }
 
+void withdraw_run(Database& database, RunId run, const std::string& reason,
+                  const std::string& now) {
+  database.write([&] {
+    database.execute(
+        "INSERT OR REPLACE INTO withdrawals SELECT key, coalesce(p.started_at, runs.started_at), "
+        "testbed, 1, ?2, ?3 FROM runs LEFT JOIN run_parts AS p ON run_id = id WHERE id = ?1",
+        run, reason, now);
+  });
+}
+
+void restore_run(Database& database, RunId run, const std::string& now) {
+  database.write([&] {
+    database.execute(
+        "UPDATE withdrawals AS w SET stands = 0, decided_at = ?2 WHERE EXISTS (SELECT * FROM runs "
+        "LEFT JOIN run_parts AS p ON run_id = id WHERE id = ?1 AND key = w.run_key AND "
+        "(p.started_at = w.started_at OR (runs.started_at, testbed) = (w.started_at, w.testbed)))",
+        run, now);
+  });
+}
+
 }  // namespace kerf

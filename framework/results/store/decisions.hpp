@@ -1,4 +1,4 @@
-// What the gate has flagged, and what people have accepted.
+// What the gate has flagged, and what people have accepted or withdrawn.
 #pragma once
 
 #include <map>
@@ -57,5 +57,10 @@ void restore_flags(Database& database);
 
 void store_rename(Database& database, const std::string& old_name, const std::string& new_name,
                   const std::string& reason, const std::string& accepted_at);
+
+// A merge gives runs new ids and joins them, so a withdrawal names each shard of its run by its key
+// and start.
+void withdraw_run(Database& database, RunId run, const std::string& reason, const std::string& now);
+void restore_run(Database& database, RunId run, const std::string& now);
 
 }  // namespace kerf

@@ -59,12 +59,12 @@ void FigureTable::load_range(ResultId first, ResultId last) {
 void FigureTable::load_launches(const std::vector<Figures*>& alike) {
   if (detail_ == Detail::medians) return;
   constexpr std::array by_clock{
-      "SELECT result_id, device_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
-      "BY 1, number",
-      "SELECT result_id, span_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
-      "BY 1, number",
-      "SELECT result_id, wall_ns, enqueue_ns FROM launches WHERE result_id BETWEEN ? AND ? ORDER "
-      "BY 1, number"};
+      "SELECT result_id, device_ns, enqueue_ns FROM launches "
+      "WHERE result_id BETWEEN ? AND ? ORDER BY 1, number",
+      "SELECT result_id, span_ns, enqueue_ns FROM launches "
+      "WHERE result_id BETWEEN ? AND ? ORDER BY 1, number",
+      "SELECT result_id, wall_ns, enqueue_ns FROM launches "
+      "WHERE result_id BETWEEN ? AND ? ORDER BY 1, number"};
   const Clock clock = is_device_time(alike.front()->clock) ? Clock::device : alike.front()->clock;
   Query rows = database_.query(by_clock.at(static_cast<std::size_t>(clock)), alike.front()->id,
                                alike.back()->id);

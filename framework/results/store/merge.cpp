@@ -10,7 +10,6 @@
 #include "results/store/parts.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/tunings.hpp"
-#include "results/store/withdrawals.hpp"
 
 namespace kerf {
 namespace {
@@ -189,6 +188,18 @@ void merge_renames(Database& source, Database& target) {
       "renames.accepted_at)");
 }
 
+// Of two decisions on one run, the later holds.
+void merge_withdrawals(Database& source, Database& target) {
+  Query rows = source.query("SELECT * FROM withdrawals");
+  for (Row row; rows.next(row);) {
+    target.execute(
+        "INSERT INTO withdrawals VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
+        "stands = ?4, reason = ?5, decided_at = ?6 "
+        "WHERE (?6, ?4, ?5) > (decided_at, stands, reason)",
+        row);
+  }
+}
+
 // Where the two disagree, the outcome is the same whichever of them is the source.
 void merge_decisions(Database& source, Database& target, Copier& copier, const Holders& holders) {
   const auto acceptances = merge_acceptances(source, target, holders);
@@ -213,19 +224,17 @@ void merge_decisions(Database& source, Database& target, Copier& copier, const H
   }
   restore_flags(target);
   merge_renames(source, target);
+  merge_withdrawals(source, target);
 }
 
-std::string joined_files(const Run& run) {
-  const auto found = run.context.find(joined_files_key);
-  return found == run.context.end() ? "" : found->second;
-}
+std::string_view joined_files(const Run& run) { return value_in(run.context, joined_files_key); }
 
 // Of two with one key, which a user may have given twice. An import may have gained files since.
 bool is_same_part(const Run& left, const Run& right) {
   if (left.kind != right.kind || left.testbed != right.testbed) return false;
   if (left.kind == RunKind::imported) {
-    const std::string ours = joined_files(left);
-    const std::string theirs = joined_files(right);
+    const std::string_view ours = joined_files(left);
+    const std::string_view theirs = joined_files(right);
     if (ours.empty() || theirs.empty()) return left.selection.devices == right.selection.devices;
     return ours.starts_with(theirs) || theirs.starts_with(ours);
   }
@@ -259,7 +268,6 @@ class Merger {
     Holders holders;
     for (const Part& part : theirs) holders[{part.run.id, part.number}] = find(part)->run.id;
     merge_decisions(source, target_, copier, holders);
-    merge_withdrawals(source, target_);
     merge_tunings(source, target_);
   }
 

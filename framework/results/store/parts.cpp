@@ -23,8 +23,8 @@ TimeSpent times_in(Database& database, const std::string& json) {
   TimeSpent spent;
   for (const auto& [name, time] : each_activity) {
     const auto count = database.number(
-        "SELECT json_extract(value, '$[1]') FROM json_each(?) WHERE json_extract(value, '$[0]') = "
-        "?",
+        "SELECT json_extract(value, '$[1]') FROM json_each(?) "
+        "WHERE json_extract(value, '$[0]') = ?",
         json, std::string(name));
     spent.*time = TimeSpent::Duration(count.value_or(0));
   }

@@ -6,11 +6,7 @@ namespace {
 using Id = std::int64_t;
 
 std::vector<Param> read_pairs(Database& database, const char* sql, Id id) {
-  std::vector<Param> pairs;
-  Param pair;
-  for (Query rows = database.query(sql, id); rows.next(pair.name, pair.value);)
-    pairs.push_back(pair);
-  return pairs;
+  return database.query(sql, id).all(&Param::name, &Param::value);
 }
 
 Case read_case(Database& database, Id id, ResultId result) {
@@ -19,26 +15,17 @@ Case read_case(Database& database, Id id, ResultId result) {
       .next(definition.name, definition.family);
   definition.params = read_pairs(
       database, "SELECT name, value FROM case_params WHERE case_id = ? ORDER BY position", id);
-  std::string tag;
-  for (Query rows = database.query("SELECT tag FROM result_tags WHERE result_id = ?", result);
-       rows.next(tag);) {
-    definition.tags.push_back(tag);
-  }
+  definition.tags = database.query("SELECT tag FROM result_tags WHERE result_id = ?", result)
+                        .values<std::string>();
   return definition;
 }
 
 std::vector<Fault> read_faults(Database& database, RunId run) {
-  std::vector<Fault> faults;
-  Query rows = database.query(
-      "SELECT subject, status, message, fails_run, failure FROM run_faults WHERE run_id = ? ORDER "
-      "BY "
-      "position",
-      run);
-  for (Fault fault;
-       rows.next(fault.subject, fault.status, fault.message, fault.fails_run, fault.failure);) {
-    faults.push_back(fault);
-  }
-  return faults;
+  const char* sql =
+      "SELECT subject, status, message, fails_run, failure FROM run_faults WHERE run_id = ? "
+      "ORDER BY position";
+  return database.query(sql, run).all(&Fault::subject, &Fault::status, &Fault::message,
+                                      &Fault::fails_run, &Fault::failure);
 }
 
 TimeSpent read_time_spent(Database& database, RunId run) {
@@ -98,23 +85,21 @@ Context read_context(Database& database, std::int64_t id) {
   return context;
 }
 
-std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric) {
+std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric,
+                                       const std::optional<std::string>& unit) {
   Query rows = database.query(
-      "SELECT value FROM launch_metrics JOIN metrics ON metrics.id = metric_id "
+      "SELECT value, unit FROM launch_metrics JOIN metrics ON metrics.id = metric_id "
       "WHERE result_id = ? AND name = ?",
       id, metric);
   std::vector<double> values;
-  for (double value = 0; rows.next(value);) values.push_back(value);
+  bool has_unit = !unit;
+  std::string its_unit;
+  for (double value = 0; rows.next(value, its_unit);) {
+    values.push_back(value);
+    has_unit = has_unit || its_unit == unit;
+  }
+  if (!has_unit) values.clear();
   return values;
-}
-
-bool has_metric(Database& database, ResultId id, const Metric& like) {
-  return database
-      .number(
-          "SELECT 1 FROM launch_metrics JOIN metrics ON metrics.id = metric_id "
-          "WHERE result_id = ? AND name = ? AND unit = ?",
-          id, like.name, like.unit)
-      .has_value();
 }
 
 Error result_is_gone(const Database& database, ResultId id) {
@@ -126,9 +111,8 @@ std::vector<Run> read_runs(Database& database) {
   database.read([&] {
     Query rows = database.query(
         "SELECT id, key, kind, started_at, complete, in_history, label, commit_hash, branch, "
-        "testbed, context_id, reason, withdrawn_at FROM runs LEFT JOIN withdrawn_view ON run_id = "
-        "id "
-        "ORDER BY started_at, id");
+        "testbed, context_id, reason, withdrawn_at FROM runs "
+        "LEFT JOIN withdrawn_view ON run_id = id ORDER BY started_at, id");
     Id context = 0;
     for (Run run; rows.next(run.id, run.key, run.kind, run.started_at, run.complete, run.in_history,
                             run.label, run.commit, run.branch, run.testbed, context, run.withdrawn,
@@ -147,90 +131,68 @@ std::vector<Run> read_runs(Database& database) {
 
 std::map<RunId, StatusCounts> count_results(Database& database) {
   std::map<RunId, StatusCounts> counts;
-  database.read([&] {
-    Query rows = database.query("SELECT run_id, status, count(*) FROM results GROUP BY 1, 2");
-    RunId run = 0;
-    Status status = Status::ok;
-    for (std::size_t count = 0; rows.next(run, status, count);) counts[run][status] = count;
-  });
+  Query rows = database.query("SELECT run_id, status, count(*) FROM results GROUP BY 1, 2");
+  RunId run = 0;
+  Status status = Status::ok;
+  for (std::size_t count = 0; rows.next(run, status, count);) counts[run][status] = count;
   return counts;
 }
 
 ResultId find_result(Database& database, RunId run, const Result& result) {
-  ResultId id = 0;
-  database.read([&] {
-    database
-        .query(
-            "SELECT results.id FROM results JOIN drivers ON drivers.id = driver_id "
-            "WHERE run_id = ? AND case_id = (SELECT id FROM cases WHERE name = ?) "
-            "AND device_id = (SELECT id FROM devices WHERE name = ?) AND version = ? ORDER BY side",
-            run, result.definition.name, device_name(result.device.id),
-            result.device.driver_version)
-        .next(id);
-  });
-  return id;
+  const auto id = database.number(
+      "SELECT results.id FROM results JOIN drivers ON drivers.id = driver_id "
+      "WHERE run_id = ? AND case_id = (SELECT id FROM cases WHERE name = ?) "
+      "AND device_id = (SELECT id FROM devices WHERE name = ?) AND version = ? ORDER BY side",
+      run, result.definition.name, device_name(result.device.id), result.device.driver_version);
+  return id.value_or(0);
 }
 
 std::optional<Result> read_newest_result(Database& database, const std::string& case_name,
                                          const std::string& device, const std::string& testbed) {
-  std::optional<Id> id;
-  database.read([&] {
-    id = database.number(
-        "SELECT results.id FROM results JOIN runs ON runs.id = run_id "
-        "WHERE case_id = (SELECT id FROM cases WHERE name = ?) "
-        "AND device_id = (SELECT id FROM devices WHERE name = ?) "
-        "AND testbed = ? AND status = 'ok' ORDER BY run_id DESC LIMIT 1",
-        case_name, device, testbed);
-  });
+  const auto id = database.number(
+      "SELECT results.id FROM results JOIN runs ON runs.id = run_id "
+      "WHERE case_id = (SELECT id FROM cases WHERE name = ?) "
+      "AND device_id = (SELECT id FROM devices WHERE name = ?) "
+      "AND testbed = ? AND status = 'ok' ORDER BY run_id DESC LIMIT 1",
+      case_name, device, testbed);
   return id ? std::optional(read_result(database, *id)) : std::nullopt;
 }
 
 RunId run_of_result(Database& database, ResultId id) {
-  RunId run = 0;
-  database.read([&] {
-    if (!database.query("SELECT run_id FROM results WHERE id = ?", id).next(run))
-      throw result_is_gone(database, id);
-  });
-  return run;
+  const auto run = database.number("SELECT run_id FROM results WHERE id = ?", id);
+  if (!run) throw result_is_gone(database, id);
+  return *run;
 }
 
-Result read_figures(Database& database, ResultId id, bool with_metrics) {
-  Result result{.id = id};
-  database.read([&] {
-    const bool found = database
-                           .query(
-                               "SELECT status, clock, version FROM results "
-                               "JOIN drivers ON drivers.id = driver_id WHERE results.id = ?",
-                               id)
-                           .next(result.status, result.clock, result.device.driver_version);
-    if (!found) throw result_is_gone(database, id);
-    result.launches = read_launches(database, id);
-    if (with_metrics) read_metrics(database, result);
-  });
-  return result;
+Status status_of_result(Database& database, ResultId id) {
+  Status status = Status::ok;
+  if (!database.query("SELECT status FROM results WHERE id = ?", id).next(status))
+    throw result_is_gone(database, id);
+  return status;
 }
 
 Result read_result(Database& database, ResultId id) {
-  Result result;
+  Result result{.id = id};
   database.read([&] {
-    result = read_figures(database, id, true);
+    Query row = database.query(
+        "SELECT case_id, context_id, side, source, status, message, output, clock, verified, "
+        "bytes, flops, peak_gb_per_s, backend, family, model, ordinal, type, reported_name, "
+        "drivers.name, version FROM results JOIN devices ON devices.id = device_id "
+        "JOIN drivers ON drivers.id = driver_id WHERE results.id = ?",
+        id);
     Device& device = result.device;
     Id definition = 0;
     Id context = 0;
-    database
-        .query(
-            "SELECT case_id, context_id, side, source, message, output, verified, bytes, flops, "
-            "peak_gb_per_s, "
-            "backend, family, model, ordinal, type, reported_name, drivers.name FROM results "
-            "JOIN devices ON devices.id = device_id JOIN drivers ON drivers.id = driver_id "
-            "WHERE results.id = ?",
-            id)
-        .next(definition, context, result.side, result.source, result.message, result.output,
-              result.verified, result.bytes, result.flops, device.memory.peak_gb_per_s,
-              device.id.backend, device.id.driver_family, device.id.model, device.id.ordinal,
-              device.type, device.reported_name, device.driver_name);
+    if (!row.next(definition, context, result.side, result.source, result.status, result.message,
+                  result.output, result.clock, result.verified, result.bytes, result.flops,
+                  device.memory.peak_gb_per_s, device.id.backend, device.id.driver_family,
+                  device.id.model, device.id.ordinal, device.type, device.reported_name,
+                  device.driver_name, device.driver_version))
+      throw result_is_gone(database, id);
     result.definition = read_case(database, definition, id);
     result.context = read_context(database, context);
+    result.launches = read_launches(database, id);
+    read_metrics(database, result);
   });
   return result;
 }

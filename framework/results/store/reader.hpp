@@ -33,17 +33,13 @@ std::optional<Result> read_newest_result(Database& database, const std::string& 
                                          const std::string& device, const std::string& testbed);
 
 RunId run_of_result(Database& database, ResultId id);
+Status status_of_result(Database& database, ResultId id);
 
-// Quicker: only the status, the clock, the driver's version and the launches.
-Result read_figures(Database& database, ResultId id, bool with_metrics);
-
-// One for each launch that has the metric. It needs an open transaction, as does the next.
-std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric);
+// One for each launch that has the metric. None if `unit` is given, and no launch has it in that.
+std::vector<double> read_metric_values(Database& database, ResultId id, const std::string& metric,
+                                       const std::optional<std::string>& unit);
 
 Context read_context(Database& database, std::int64_t id);
-
-// Of that name and unit.
-bool has_metric(Database& database, ResultId id, const Metric& like);
 
 // Another process has pruned or merged it away since its id was read.
 Error result_is_gone(const Database& database, ResultId id);

@@ -58,9 +58,9 @@ std::vector<LatestResult> read_latest_results(Database& database, std::span<cons
       // Drivers that took turns may be builds of one version. A later one goes by its side too.
       Query rows = database.query(
           "SELECT id, case_id, device_id, driver_id, context_id, status = 'ok', clock, "
-          "iif(?2 AND EXISTS (SELECT 1 FROM results AS other WHERE run_id = ?1 AND other.side < "
-          "own.side "
-          "AND other.device_id = own.device_id AND (SELECT count(DISTINCT version) FROM drivers "
+          "iif(?2 AND EXISTS (SELECT 1 FROM results AS other WHERE run_id = ?1 "
+          "AND other.side < own.side AND other.device_id = own.device_id "
+          "AND (SELECT count(DISTINCT version) FROM drivers "
           "WHERE id IN (other.driver_id, own.driver_id)) = 1), ' (' || side || ')', '') "
           "FROM results AS own WHERE run_id = ?1",
           runs[run].id, runs[run].context.contains(sides_key));

@@ -14,7 +14,7 @@ namespace {
 // Its zero is the pinned build's level where pairs judge, and else tonight's.
 std::optional<double> level_of(Database& database, ResultId id, const Comparison& red,
                                const Result& tonight, const std::string& pinned_build) {
-  const Result night = read_figures(database, id, true);
+  const Result night = read_result(database, id);
   if (launch_values(night, red).empty()) return std::nullopt;
   if (red.cause != Cause::code) {
     if (night.clock != tonight.clock) return std::nullopt;

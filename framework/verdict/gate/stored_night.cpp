@@ -119,18 +119,23 @@ class SnapshotReader {
       PastValues& values = night.past[metric];
       values.nights.reserve(past.size());
       const Metric* own = find_metric(result, metric);
+      const auto unit =
+          own != nullptr && is_figure(result, *own) ? std::optional(own->unit) : std::nullopt;
       for (const Past& each : past) {
-        if (own != nullptr && is_figure(result, *own) &&
-            !has_metric(database_, each.figures->id, *own))
-          continue;
         // On a GPU, each method has had its own cost of enqueueing.
         const bool is_apart = is_other_method(each, result);
         if (metric == time_metric
                 ? !is_alike(each) || (is_apart && has_moved)
                 : metric == enqueue_metric && is_apart && result.device.type == DeviceType::gpu)
           continue;
+        const bool with_launches =
+            past.size() < history_nights && values.nights.size() < long_history;
+        std::optional<Night> read = read_night(each, metric, unit, with_launches);
+        if (!read) continue;
+        read->is_settled = noise_end > 0 && index_.position(each.run) < noise_end;
         if (moved_pins_.contains(each.figures->id)) follow_pairs(values, each.figures->id, metric);
-        add_night(values, each, metric, past.size() < history_nights, noise_end);
+        values.nights.push_back(std::move(*read));
+        values.results.push_back(each.figures->id);
       }
     }
     return night;
@@ -155,24 +160,22 @@ class SnapshotReader {
     }
   }
 
-  void add_night(PastValues& values, const Past& past, const std::string& metric, bool is_young,
-                 std::size_t noise_end) {
+  // None if it lacks the metric, or has it in another unit than the one given.
+  std::optional<Night> read_night(const Past& past, const std::string& metric,
+                                  const std::optional<std::string>& unit, bool with_launches) {
     const ResultId id = past.figures->id;
     Night night{.run = past.run,
                 .flagged = index_.decisions().flags.contains({id, metric}),
                 .superseded = past.superseded,
-                .is_settled = noise_end > 0 && index_.position(past.run) < noise_end,
                 .is_noise = index_.decisions().noise.contains({id, metric})};
     const bool is_counter = metric != time_metric && metric != enqueue_metric;
-    if (is_counter || (is_young && values.nights.size() < long_history))
-      night.launches = past_.launches(*past.figures, metric);
+    if (is_counter || with_launches) night.launches = past_.launches(*past.figures, metric, unit);
     const auto value = metric == time_metric ? past.figures->time_ns : past.figures->enqueue_ns;
-    if (is_counter ? night.launches.empty() : !value) return;
+    if (is_counter ? night.launches.empty() : !value) return std::nullopt;
     night.value = is_counter ? median(night.launches) : *value;
     night.confirmed = night.flagged &&
                       read_pair_records(database_, id)[OldSide::build].state == PairState::paired;
-    values.nights.push_back(std::move(night));
-    values.results.push_back(id);
+    return night;
   }
 
   std::vector<Measurement> vanished(const std::map<SeriesKey, PastNights::Rivals>& tonight) {
