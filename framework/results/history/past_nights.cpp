@@ -88,7 +88,7 @@ std::vector<Entry> PastNights::first_entries(const SeriesKey& key) const {
     return index_.position(entry.run) < start || !is_history(entry);
   };
   std::vector<Entry> first =
-      index_.first_entries(database_, key, accepted != nullptr ? accepted->run : 0, spare_nights);
+      index_.entries(database_, key, accepted != nullptr ? accepted->run : 0, spare_nights);
   if (first.size() >= spare_nights && std::ranges::all_of(first, is_outside))
     first = entries(key, std::nullopt);
   std::erase_if(first, is_outside);
@@ -111,11 +111,7 @@ std::optional<Entry> PastNights::last_seen(const SeriesKey& key) const {
 }
 
 const Acceptance* PastNights::acceptance_of(const SeriesKey& key) const {
-  const Acceptance* last = nullptr;
-  for (const Acceptance* each : index_.acceptances(key, run_.testbed)) {
-    if (each->restarts && index_.position(each->run) <= index_.position(run_.id)) last = each;
-  }
-  return last;
+  return index_.last_restart(key, run_.testbed, index_.position(run_.id) + 1);
 }
 
 std::size_t PastNights::baseline_start(const SeriesKey& key) const {

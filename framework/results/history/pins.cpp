@@ -13,11 +13,9 @@ Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
   std::map<RunId, std::vector<KeptResult>> by_run;
   for (KeptResult& each : read_pin_candidates(database))
     by_run[each.run].push_back(std::move(each));
-  const Renames& renames = index.decisions().renames;
   // What was pinned while an acceptance stood was held against the accepted build.
   std::multimap<SeriesKey, const Acceptance*> undone;
-  for (const Acceptance& each : index.decisions().undone)
-    undone.emplace(SeriesKey(current_name(each.case_name, renames), each.device_name), &each);
+  for (const Acceptance& each : index.decisions().undone) undone.emplace(index.key_of(each), &each);
   std::size_t heirs = 0;  // the runs to come that may take over a withdrawn one's pins
   for (const Run& run : index.runs()) {
     std::vector<KeptResult>& kept = by_run[run.id];
@@ -31,7 +29,7 @@ Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
       for (KeptResult& each : kept) each.pin = std::max(each.pin, PinMove::first);
     }
     for (KeptResult& each : kept) {
-      const SeriesKey key{current_name(each.case_name, renames), each.device_name};
+      const SeriesKey key = index.key_of(each);
       const auto [first, last] = undone.equal_range(key);
       if (std::any_of(first, last, [&](const auto& entry) {
             return entry.second->restarts && run.started_at > entry.second->accepted_at &&
@@ -46,22 +44,18 @@ Pins::Pins(Database& database, const HistoryIndex& index) : index_(index) {
 const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey& key,
                                   const std::string& testbed, const std::string& driver_version,
                                   const Run* run) const {
-  const auto is_earlier = [&](RunId id) {
-    return run == nullptr || index_.position(id) < index_.position(run->id);
-  };
-  std::optional<RunId> restart;
-  for (const Acceptance* each : index_.acceptances(key, testbed)) {
-    if (each->restarts && is_earlier(each->run)) restart = each->run;
-  }
+  const Acceptance* restart =
+      index_.last_restart(key, testbed, run != nullptr ? index_.position(run->id) : SIZE_MAX);
   const KeptResult* pin = nullptr;
   for (const KeptResult& each : candidates) {
     const Run& own = index_.run(each.run);
     const bool is_history = run != nullptr ? index_.is_history_of(own, *run)
                                            : index_.is_history(own) && own.testbed == testbed;
-    if (each.run != restart &&
+    const bool is_accepted = restart != nullptr && each.run == restart->run;
+    if (!is_accepted &&
         (!is_history || each.pin == PinMove::none || index_.is_flagged(each.result)))
       continue;
-    if (restart && index_.position(each.run) < index_.position(*restart)) continue;
+    if (restart != nullptr && index_.position(each.run) < index_.position(restart->run)) continue;
     // One run may have a device under two drivers.
     const bool is_twin = pin != nullptr && pin->run == each.run;
     if (is_twin ? each.driver_version == driver_version
@@ -72,7 +66,7 @@ const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey&
 }
 
 const KeptResult* Pins::of(const Result& result, const Run& run) const {
-  const auto found = candidates_.find(series_key(result, index_.decisions().renames));
+  const auto found = candidates_.find(series_key(result, index_.renames()));
   if (found == candidates_.end()) return nullptr;
   return pin_among(found->second, found->first, run.testbed, result.device.driver_version, &run);
 }

@@ -107,10 +107,8 @@ class Pruner {
   }
 
   void keep_baseline(const SeriesKey& key, const std::string& testbed, const SeriesRuns& runs) {
-    std::size_t restart = 0;
-    for (const Acceptance* each : index_.acceptances(key, testbed)) {
-      if (each->restarts) restart = index_.position(each->run);
-    }
+    const Acceptance* accepted = index_.last_restart(key, testbed);
+    const std::size_t restart = accepted != nullptr ? index_.position(accepted->run) : 0;
     const std::size_t end = runs_read_by_gate(runs, &SeriesRun::flagged);
     for (std::size_t age = 0; age < end && index_.position(runs[age].run) >= restart; ++age)
       needed_.insert(runs[age].run);
@@ -136,8 +134,7 @@ std::vector<KeptResult> needed_builds(Database& database, const HistoryIndex& in
   }
   std::vector<KeptResult> needed;
   for (const auto& branch : branches) {
-    const HistoryIndex its_index(database,
-                                 {.main_branch = branch, .renames = index.decisions().renames});
+    const HistoryIndex its_index(database, {.main_branch = branch, .renames = index.renames()});
     const Pins pins(database, its_index);
     for (const KeptResult* pin : pins.needed()) needed.push_back(*pin);
   }
@@ -146,9 +143,8 @@ std::vector<KeptResult> needed_builds(Database& database, const HistoryIndex& in
 
 PrunePlan plan_pruning(Database& database, const HistoryIndex& index, const Retention& retention) {
   Pruner pruner(database, index, retention);
-  for (const auto& series : index.series()) {
+  for (const auto& series : index.series())
     pruner.add(series.first, index.entries(database, series.first));
-  }
   PrunePlan plan = pruner.plan();
   plan.samples = narrow_down(database, plan.removal);
   return plan;

@@ -79,9 +79,7 @@ std::optional<std::string> main_branch(const std::vector<Run>& runs,
   const auto standing = [&](const std::optional<std::string>& branch) {
     return std::pair(is_usual(branch) || (branch && branch == established), counts[branch]);
   };
-  return *std::max_element(
-      branches.begin(), branches.end(),
-      [&](const auto& left, const auto& right) { return standing(left) < standing(right); });
+  return *std::ranges::max_element(branches, {}, standing);
 }
 
 bool is_history(const Run& run, const std::optional<std::string>& main) {
@@ -123,8 +121,7 @@ HistoryIndex::HistoryIndex(Database& database, const Policy& policy, RunId endin
   newest_up_to_.insert(positions_.begin(), positions_.end());
   std::size_t newest = 0;
   for (auto& entry : newest_up_to_) entry.second = newest = std::max(newest, entry.second);
-  for (const StoredSeries& each : stored)
-    series_[{current_name(each.case_name, decisions_.renames), each.device_name}].push_back(each);
+  for (const StoredSeries& each : stored) series_[key_of(each)].push_back(each);
   // An accepted run that is withdrawn before a night has followed it would leave no baseline.
   std::erase_if(decisions_.acceptances, [&](const Acceptance& each) {
     const Run& accepted = run(each.run);
@@ -135,10 +132,8 @@ HistoryIndex::HistoryIndex(Database& database, const Policy& policy, RunId endin
                                          later.started_at < *accepted.withdrawn_at;
                                 });
   });
-  for (const Acceptance& each : decisions_.acceptances) {
-    accepted_.emplace(SeriesKey(current_name(each.case_name, decisions_.renames), each.device_name),
-                      accepted_.size());
-  }
+  for (const Acceptance& each : decisions_.acceptances)
+    accepted_.emplace(key_of(each), accepted_.size());
 }
 
 bool HistoryIndex::is_history(const Run& run) const {
@@ -157,21 +152,9 @@ bool HistoryIndex::is_flagged(ResultId result) const {
 
 std::vector<Entry> HistoryIndex::by_date(std::vector<Entry> entries) const {
   std::erase_if(entries, [&](const Entry& entry) { return !positions_.contains(entry.run); });
-  const auto earlier = [&](const Entry& left, const Entry& right) {
-    return position(left.run) < position(right.run);
-  };
-  if (!std::is_sorted(entries.begin(), entries.end(), earlier))
-    std::stable_sort(entries.begin(), entries.end(), earlier);
+  const auto date = [&](const Entry& entry) { return position(entry.run); };
+  if (!std::ranges::is_sorted(entries, {}, date)) std::ranges::stable_sort(entries, {}, date);
   return entries;
-}
-
-std::vector<Entry> HistoryIndex::entries(Database& database, const SeriesKey& key) const {
-  std::vector<Entry> all;
-  for (const StoredSeries& stored : series_.at(key)) {
-    const std::vector<Entry> own = read_entries(database, stored, std::nullopt);
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  return by_date(std::move(all));
 }
 
 std::vector<Entry> HistoryIndex::recent_entries(Database& database, const SeriesKey& key,
@@ -188,11 +171,11 @@ std::vector<Entry> HistoryIndex::recent_entries(Database& database, const Series
   return read;
 }
 
-std::vector<Entry> HistoryIndex::first_entries(Database& database, const SeriesKey& key, RunId from,
-                                               std::size_t count) const {
+std::vector<Entry> HistoryIndex::entries(Database& database, const SeriesKey& key, RunId from,
+                                         std::optional<std::size_t> most) const {
   std::vector<Entry> all;
   for (const StoredSeries& stored : series_.at(key)) {
-    const std::vector<Entry> own = read_first_entries(database, stored, from, count);
+    const std::vector<Entry> own = read_first_entries(database, stored, from, most);
     all.insert(all.end(), own.begin(), own.end());
   }
   return by_date(std::move(all));
@@ -206,11 +189,17 @@ std::vector<const Acceptance*> HistoryIndex::acceptances(const SeriesKey& key,
     const Acceptance& acceptance = decisions_.acceptances[each->second];
     if (run(acceptance.run).testbed == testbed) found.push_back(&acceptance);
   }
-  std::stable_sort(found.begin(), found.end(),
-                   [&](const Acceptance* left, const Acceptance* right) {
-                     return position(left->run) < position(right->run);
-                   });
+  std::ranges::stable_sort(found, {}, [&](const Acceptance* each) { return position(each->run); });
   return found;
+}
+
+const Acceptance* HistoryIndex::last_restart(const SeriesKey& key, const std::string& testbed,
+                                             std::size_t end) const {
+  const Acceptance* last = nullptr;
+  for (const Acceptance* each : acceptances(key, testbed)) {
+    if (each->restarts && position(each->run) < end) last = each;
+  }
+  return last;
 }
 
 }  // namespace kerf

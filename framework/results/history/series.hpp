@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -64,21 +65,28 @@ class HistoryIndex {
   // With what is stored under each of its names.
   const std::map<SeriesKey, std::vector<StoredSeries>>& series() const { return series_; }
 
-  // Oldest first. Runs that began after the index was read are left out.
-  std::vector<Entry> entries(Database& database, const SeriesKey& key) const;
+  // The series of anything that has a `case_name` and a `device_name`.
+  SeriesKey key_of(const auto& named) const {
+    return {current_name(named.case_name, renames()), named.device_name};
+  }
+  const Renames& renames() const { return decisions_.renames; }
 
-  // The end of the above, from reading about `count` entries: it may be shorter, or even empty. A
+  // Oldest first, from the run id `from` on, and with `most` by reading only so many of each name.
+  // Runs that began after the index was read are left out.
+  std::vector<Entry> entries(Database& database, const SeriesKey& key, RunId from = 0,
+                             std::optional<std::size_t> most = {}) const;
+
+  // The end of them all, from reading about `count` entries: it may be shorter, or even empty. A
   // series with a flag comes whole, as a flag counts however old it is.
   std::vector<Entry> recent_entries(Database& database, const SeriesKey& key,
                                     std::size_t count) const;
 
-  // Its beginning, from the run id `from` on, by reading `count` entries of each name.
-  std::vector<Entry> first_entries(Database& database, const SeriesKey& key, RunId from,
-                                   std::size_t count) const;
-
   // Oldest run first.
   std::vector<const Acceptance*> acceptances(const SeriesKey& key,
                                              const std::string& testbed) const;
+  // The last of them that restarted the baseline, with a run before the position `end`; or null.
+  const Acceptance* last_restart(const SeriesKey& key, const std::string& testbed,
+                                 std::size_t end = SIZE_MAX) const;
 
   const Decisions& decisions() const { return decisions_; }
   bool is_flagged(ResultId result) const;  // for any metric

@@ -23,11 +23,10 @@ std::vector<StoredSeries> read_stored_series(Database& database) {
                                  &StoredSeries::flagged);
 }
 
-std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
-                                std::optional<std::size_t> most) {
+std::vector<Entry> read_entries(Database& database, const StoredSeries& series, std::size_t most) {
   const char* sql =
       "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? "
-      "ORDER BY run_id DESC, id DESC LIMIT coalesce(?, -1)";
+      "ORDER BY run_id DESC, id DESC LIMIT ?";
   std::vector<Entry> entries =
       database.query(sql, series.case_id, series.device_id, most).all(&Entry::result, &Entry::run);
   std::ranges::reverse(entries);
@@ -35,10 +34,10 @@ std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
 }
 
 std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
-                                      std::size_t most) {
+                                      std::optional<std::size_t> most) {
   const char* sql =
       "SELECT id, run_id FROM results WHERE case_id = ? AND device_id = ? AND run_id >= ? "
-      "ORDER BY run_id, id LIMIT ?";
+      "ORDER BY run_id, id LIMIT coalesce(?, -1)";
   return database.query(sql, series.case_id, series.device_id, from, most)
       .all(&Entry::result, &Entry::run);
 }

@@ -30,13 +30,12 @@ struct StoredSeries {
 // Its cost does not grow with the number of runs.
 std::vector<StoredSeries> read_stored_series(Database& database);
 
-// By rising run id. With `most`, only the last so many.
-std::vector<Entry> read_entries(Database& database, const StoredSeries& series,
-                                std::optional<std::size_t> most);
+// The last `most`, by rising run id.
+std::vector<Entry> read_entries(Database& database, const StoredSeries& series, std::size_t most);
 
-// Likewise, the first `most` from the run id `from` on.
+// Likewise, all or the first `most` from the run id `from` on.
 std::vector<Entry> read_first_entries(Database& database, const StoredSeries& series, RunId from,
-                                      std::size_t most);
+                                      std::optional<std::size_t> most);
 
 // The newest of the results that agree in the four names, in being ok or not, and in their kind of
 // run.

@@ -18,7 +18,7 @@ std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& in
     // A flag counts too: it may have been raised under a stricter threshold than today's.
     if (each.verdict == Verdict::regression || each.verdict == Verdict::missing ||
         index.decisions().flags.contains({each.result, each.metric})) {
-      keys.emplace(current_name(each.case_name, index.decisions().renames), each.device_name);
+      keys.insert(index.key_of(each));
     }
   }
   return keys;

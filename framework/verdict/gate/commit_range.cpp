@@ -41,8 +41,7 @@ void add_commit_range(Database& database, const HistoryIndex& index, const Run& 
   const double halfway = *tonight - std::abs(std::log(red.ratio.value_or(1))) / 2;
   // Pairs are exact enough to show the first of several steps.
   const double bar = by_pairs ? std::min(halfway, std::log1p(red.threshold)) : halfway;
-  std::vector<Entry> entries =
-      index.entries(database, series_key(result, index.decisions().renames));
+  std::vector<Entry> entries = index.entries(database, series_key(result, index.renames()));
   std::ranges::reverse(entries);
   for (const Entry& entry : entries) {
     const Run& night = index.run(entry.run);

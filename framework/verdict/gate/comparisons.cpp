@@ -30,8 +30,7 @@ Comparison start(const Result& result, const std::string& metric, const Policy& 
 }
 
 bool has_patterns(const Result& result) {
-  const auto origin = result.context.find(figures_key);
-  return origin != result.context.end() && origin->second == from_patterns;
+  return value_in(result.context, figures_key) == from_patterns;
 }
 
 bool has_other_unit(const Result& base, const Result& fresh, const std::string& metric) {

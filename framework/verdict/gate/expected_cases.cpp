@@ -15,10 +15,7 @@ std::filesystem::path plain_path(const std::string& source) {
   return ("." / std::filesystem::path(source) / "x").lexically_normal().parent_path();
 }
 
-std::string file_name_of(const Result& result) {
-  const auto found = result.context.find("plugin");
-  return found == result.context.end() ? "" : found->second;
-}
+std::string_view file_name_of(const Result& result) { return value_in(result.context, "plugin"); }
 
 // Of the kinds that a folder yields.
 bool names_a_file(const std::string& source) {

@@ -31,7 +31,7 @@ class SnapshotReader {
   // It refers to this reader, and needs the same open transaction.
   Snapshot read(const KeptBuilds& builds) {
     std::vector<Result> results = read_results(database_, run_.id);
-    const auto tonight = by_series(results, renames());
+    const auto tonight = by_series(results, index_.renames());
     Snapshot snapshot{.is_history = index_.is_history(run_),
                       .vanished = vanished(tonight),
                       .lacks_shard = std::ranges::any_of(run_.faults, is_shard_fault),
@@ -39,7 +39,7 @@ class SnapshotReader {
                       .earlier = [this](ResultId id) -> const Measurement& { return earlier(id); }};
     past_.load(tonight);
     for (const Result& result : results)
-      snapshot.cases.push_back(night_of(result, tonight.at(series_key(result, renames()))));
+      snapshot.cases.push_back(night_of(result, tonight.at(series_key(result, index_.renames()))));
     for (std::size_t at = 0; at < results.size(); ++at) {
       const ResultId id = results[at].id;
       if (builds.contains(id) && results[at].status == Status::ok)
@@ -51,8 +51,6 @@ class SnapshotReader {
   }
 
  private:
-  const Renames& renames() const { return index_.decisions().renames; }
-
   const Measurement& earlier(ResultId id) {
     const auto [entry, is_new] = earlier_.try_emplace(id);
     if (is_new)
@@ -96,7 +94,7 @@ class SnapshotReader {
   }
 
   CaseNight night_of(const Result& result, const PastNights::Rivals& rivals) {
-    const SeriesKey key = series_key(result, renames());
+    const SeriesKey key = series_key(result, index_.renames());
     CaseNight night{.accepted = past_.acceptance_of(key)};
     std::size_t noise_end = 0;
     for (const Acceptance* each : index_.acceptances(key, run_.testbed)) {
@@ -195,7 +193,8 @@ class SnapshotReader {
         return known->second;
       };
       if (should_have_run(selector, run_, then, last) && then.kind == run_.kind &&
-          claim_on_source(run_, tonight, last, its_results, renames()) == SourceClaim::asked_for)
+          claim_on_source(run_, tonight, last, its_results, index_.renames()) ==
+              SourceClaim::asked_for)
         all.push_back({&then, std::move(last)});
     }
     return all;

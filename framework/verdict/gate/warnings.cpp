@@ -37,10 +37,6 @@ std::span<const Run> runs_before(const HistoryIndex& index, const Run& run) {
   return std::span(index.runs()).first(index.position(run.id));
 }
 
-SeriesKey key_of(const Comparison& comparison, const HistoryIndex& index) {
-  return {current_name(comparison.case_name, index.decisions().renames), comparison.device_name};
-}
-
 // The factor by which a time looks far slower although it passes; else 0.
 double open_slowdown(const Comparison& each) {
   if (each.verdict == Verdict::regression || each.metric != time_metric || each.muted || each.cause)
@@ -111,7 +107,7 @@ void warn_of_renamed_devices(Database& database, const HistoryIndex& index, cons
   std::set<std::pair<std::string, std::string>> told;
   for (const Comparison& each : comparisons) {
     if (each.metric != time_metric || each.result == 0) continue;
-    const SeriesKey key = key_of(each, index);
+    const SeriesKey key = index.key_of(each);
     for (auto other = index.series().lower_bound({key.first, ""});
          other != index.series().end() && other->first.first == key.first; ++other) {
       const std::string& device = other->first.second;
@@ -258,7 +254,7 @@ void warn_of_other_red_runs(Database& database, const HistoryIndex& index, const
                             const Observer& observer) {
   if (!index.is_history(run) || is_shard(run)) return;
   std::set<SeriesKey> judged;
-  for (const Comparison& each : comparisons) judged.insert(key_of(each, index));
+  for (const Comparison& each : comparisons) judged.insert(index.key_of(each));
   const PastNights past(database, index, run);
   std::map<RunId, std::set<SeriesKey>> left_out;
   for (const auto& series : index.series()) {
@@ -269,7 +265,7 @@ void warn_of_other_red_runs(Database& database, const HistoryIndex& index, const
     for (const Comparison& each :
          judge_stored(database, index, index.run(id), policy).comparisons) {
       const bool is_sound = !each.is_red() && !each.is_lost() && open_slowdown(each) == 0;
-      if (is_sound || !keys.contains(key_of(each, index))) continue;
+      if (is_sound || !keys.contains(index.key_of(each))) continue;
       observer.warn(fmt::format(
           "this run leaves out {} on {}, which is slow or broken in its own newest run; see `kerf "
           "compare --run {}`",
