@@ -40,16 +40,9 @@ std::string column_letter(std::size_t index) {
   return index < 26 ? last : column_letter(index / 26 - 1) + last;
 }
 
-std::string ratio_text(const std::optional<double>& ratio, const std::optional<double>& low,
-                       const std::optional<double>& high, const std::string& note) {
-  std::string text = ratio ? format_number(*ratio) + "×" : "";
-  if (low) text += fmt::format(" ({} to {})", format_number(*low), format_number(*high));
+std::string ratio_text(const Finding& finding, const std::string& note) {
+  const std::string text = factor_cell(finding);
   return text + (text.empty() || note.empty() ? "" : ", ") + note;
-}
-
-std::string mean_text(const MatrixColumn& column) {
-  return ratio_text(column.mean, column.mean_low, column.mean_high,
-                    column.code_changed ? code_changed_note : "");
 }
 
 Table key_table(const Matrix& matrix) {
@@ -62,15 +55,15 @@ Table key_table(const Matrix& matrix) {
       if (row.cells[index]) runs.push_back(row.cells[index]->run);
     }
     const auto [first, last] = std::minmax_element(runs.begin(), runs.end());
-    table.add({column_letter(index),
-               matrix.kind == MatrixKind::device
-                   ? device_title(column.device_name, column.driver_version)
-                   : column.driver_version,
-               *first == *last ? std::to_string(*first) : fmt::format("{} to {}", *first, *last),
-               index == 0    ? "the reference"
-               : column.mean ? mean_text(column)
+    table.add(
+        {column_letter(index),
+         matrix.kind == MatrixKind::device ? device_title(column.device_name, column.driver_version)
+                                           : column.driver_version,
+         *first == *last ? std::to_string(*first) : fmt::format("{} to {}", *first, *last),
+         index == 0          ? "the reference"
+         : column.mean.ratio ? ratio_text(column.mean, column.code_changed ? code_changed_note : "")
                              : "none",
-               changes_text(column.changes)});
+         changes_text(column.changes)});
   }
   return table;
 }
@@ -89,10 +82,8 @@ Table cell_table(const Matrix& matrix) {
         cells.insert(cells.end(), {cell ? to_string(cell->status) : "not run", ""});
         continue;
       }
-      const Comparison held = cell->comparison.value_or(Comparison());
       cells.push_back(time_cell(cell->time_ns));
-      cells.push_back(
-          ratio_text(held.ratio, held.ratio_low, held.ratio_high, cell_note(row, *cell)));
+      cells.push_back(ratio_text(cell->comparison.value_or(Comparison()), cell_note(row, *cell)));
     }
     table.add(cells);
   }
@@ -154,9 +145,9 @@ Json of_row(const MatrixRow& row) {
 Json of_column(const MatrixColumn& column) {
   return {{"device", column.device_name},
           {"driver_version", column.driver_version},
-          {"mean", or_null(column.mean)},
-          {"mean_low", or_null(column.mean_low)},
-          {"mean_high", or_null(column.mean_high)},
+          {"mean", or_null(column.mean.ratio)},
+          {"mean_low", or_null(column.mean.ratio_low)},
+          {"mean_high", or_null(column.mean.ratio_high)},
           {"code_changed", column.code_changed},
           {"context_changes", of_changes(column.changes)}};
 }

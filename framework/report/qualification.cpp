@@ -181,11 +181,8 @@ std::string cell_under(const QualifiedCase& own, std::size_t driver) {
   const DriverVerdict* time = own.time_under(driver);
   if (time == nullptr || !time->ratio)
     return time_cell(time_on(result->clock, medians_of(*result)));
-  std::string text = format_number(*time->ratio) + "×";
-  if (time->ratio_low && interval_cell(*time) != very_wide)
-    text += fmt::format(" ({} to {})", format_number(*time->ratio_low),
-                        format_number(*time->ratio_high));
-  return text;
+  return interval_cell(*time) == very_wide ? factor_cell({.ratio = time->ratio})
+                                           : factor_cell(*time);
 }
 
 bool has_finding(const QualifiedCase& own) {

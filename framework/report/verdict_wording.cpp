@@ -13,6 +13,7 @@
 #include "base/order_statistics.hpp"
 #include "base/policy.hpp"
 #include "base/program_cases.hpp"
+#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
@@ -201,6 +202,12 @@ std::string value_cell(const Comparison& each, const std::optional<double>& valu
 
 std::string change_cell(const Comparison& each) {
   return each.ratio ? format_change(*each.ratio) : "";
+}
+
+std::string factor_cell(const Finding& finding) {
+  if (!finding.ratio_low) return finding.ratio ? format_number(*finding.ratio) + "×" : "";
+  return fmt::format("{}× ({} to {})", format_number(*finding.ratio),
+                     format_number(*finding.ratio_low), format_number(*finding.ratio_high));
 }
 
 std::string interval_cell(const Comparison& each) {

@@ -32,6 +32,7 @@ std::string changes_text(std::span<const ContextChange> changes);
 // Each is empty where there is nothing to say.
 std::string value_cell(const Comparison& each, const std::optional<double>& value);
 std::string change_cell(const Comparison& each);
+std::string factor_cell(const Finding& finding);  // "1.25× (1.20 to 1.30)"
 std::string interval_cell(const Comparison& each);
 std::string verdict_cell(const Comparison& each);
 std::string remarks_cell(const Comparison& each, const std::vector<ContextChange>& shared);

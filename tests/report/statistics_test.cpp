@@ -10,37 +10,39 @@
 namespace kerf::test {
 namespace {
 
-Ratio within_tenth(double value) { return {value, Interval{value / 1.1, value * 1.1}}; }
+Finding within_tenth(double value) {
+  return {.ratio = value, .ratio_low = value / 1.1, .ratio_high = value * 1.1};
+}
 
 TEST(GeometricMeans, TakeOnlyTheRowsThatEveryColumnHas) {
   const std::vector<RatioColumn> columns{{within_tenth(2), within_tenth(8), within_tenth(100)},
-                                         {within_tenth(0.5), within_tenth(2), std::nullopt}};
+                                         {within_tenth(0.5), within_tenth(2), Finding()}};
   const GeometricMeans result = geometric_means(columns);
   EXPECT_THAT(result.rows, testing::ElementsAre(0, 1));
-  EXPECT_NEAR(result.means[0]->value, 4, 1e-9);
-  EXPECT_NEAR(result.means[1]->value, 1, 1e-9);
-  EXPECT_NEAR(result.means[0]->interval->low, 4 / 1.1, 1e-9);
-  EXPECT_NEAR(result.means[0]->interval->high, 4 * 1.1, 1e-9);
+  EXPECT_NEAR(*result.means[0].ratio, 4, 1e-9);
+  EXPECT_NEAR(*result.means[1].ratio, 1, 1e-9);
+  EXPECT_NEAR(*result.means[0].ratio_low, 4 / 1.1, 1e-9);
+  EXPECT_NEAR(*result.means[0].ratio_high, 4 * 1.1, 1e-9);
 }
 
 TEST(GeometricMeans, AColumnWithNoRatioTakesNothingFromTheOthers) {
   const GeometricMeans result =
-      geometric_means(std::vector<RatioColumn>{{std::nullopt}, {within_tenth(3)}});
-  EXPECT_FALSE(result.means[0]);
-  EXPECT_NEAR(result.means[1]->value, 3, 1e-9);
+      geometric_means(std::vector<RatioColumn>{{Finding()}, {within_tenth(3)}});
+  EXPECT_FALSE(result.means[0].ratio);
+  EXPECT_NEAR(*result.means[1].ratio, 3, 1e-9);
 }
 
 TEST(GeometricMeans, ColumnsThatShareNoRowHaveNone) {
   const GeometricMeans result = geometric_means(
-      std::vector<RatioColumn>{{within_tenth(2), std::nullopt}, {std::nullopt, within_tenth(3)}});
-  EXPECT_FALSE(result.means[0] || result.means[1]);
+      std::vector<RatioColumn>{{within_tenth(2), Finding()}, {Finding(), within_tenth(3)}});
+  EXPECT_FALSE(result.means[0].ratio || result.means[1].ratio);
 }
 
 TEST(GeometricMeans, OneRatioWithNoIntervalLeavesTheMeanWithNone) {
   const GeometricMeans result =
-      geometric_means(std::vector<RatioColumn>{{Ratio{1, std::nullopt}, within_tenth(4)}});
-  EXPECT_NEAR(result.means[0]->value, 2, 1e-9);
-  EXPECT_FALSE(result.means[0]->interval);
+      geometric_means(std::vector<RatioColumn>{{Finding{.ratio = 1}, within_tenth(4)}});
+  EXPECT_NEAR(*result.means[0].ratio, 2, 1e-9);
+  EXPECT_FALSE(result.means[0].ratio_low || result.means[0].ratio_high);
 }
 
 TEST(NoiseBands, HoldNineteenNightsInTwentyThroughAStepAndADrift) {

@@ -226,22 +226,15 @@ class MatrixMaker {
     for (std::size_t row = 0; row < matrix_.rows.size(); ++row) {
       for (std::size_t column = 0; column < ratios.size(); ++column) {
         const auto& cell = matrix_.rows[row].cells[column];
-        if (!cell || !cell->comparison || !cell->comparison->ratio) continue;
-        const Comparison& made = *cell->comparison;
-        ratios[column][row] = {*made.ratio};
-        if (made.ratio_low) ratios[column][row]->interval = {*made.ratio_low, *made.ratio_high};
+        if (cell && cell->comparison) ratios[column][row] = *cell->comparison;
       }
     }
     const GeometricMeans means = geometric_means(ratios);
     matrix_.shared_cases = means.rows.size();
     for (std::size_t index = 0; index < ratios.size(); ++index) {
-      const auto& mean = means.means[index];
-      if (!mean) continue;
       MatrixColumn& column = matrix_.columns[index];
-      column.mean = mean->value;
-      if (mean->interval)
-        std::tie(column.mean_low, column.mean_high) =
-            std::pair(mean->interval->low, mean->interval->high);
+      column.mean = means.means[index];
+      if (!column.mean.ratio) continue;
       column.code_changed = std::ranges::any_of(means.rows, [&](std::size_t row) {
         return matrix_.rows[row].cells[index]->code_changed;
       });

@@ -43,10 +43,7 @@ struct MatrixRow {
 struct MatrixColumn {
   std::string device_name;
   std::string driver_version;
-  // The geometric mean of its ratios, over the shared cases.
-  std::optional<double> mean;
-  std::optional<double> mean_low;
-  std::optional<double> mean_high;
+  Finding mean;                        // the geometric one of its ratios, over the shared cases
   bool code_changed = false;           // in one of those cases
   std::vector<ContextChange> changes;  // between driver versions: what else differs
 };

@@ -2,24 +2,15 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "base/verdict.hpp"
+
 namespace kerf {
 
-struct Interval {
-  double low;
-  double high;
-};
-
-struct Ratio {
-  double value;
-  std::optional<Interval> interval;
-};
-
-// One entry a row; none where there is no ratio.
-using RatioColumn = std::vector<std::optional<Ratio>>;
+// One entry a row. Only its ratio and the interval of that count, and it may lack both.
+using RatioColumn = std::vector<Finding>;
 
 struct GeometricMeans {
   std::vector<std::size_t> rows;  // those with a ratio in every column that has any
