@@ -1,4 +1,4 @@
-kerf_add_library(report PUBLIC kerf_views PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+kerf_add_library(report PUBLIC kerf_views PRIVATE kerf_search Boost::headers nlohmann_json::nlohmann_json)
 
 find_file(KERF_CHART_JS NAMES chart.min.js PATHS /usr/share/javascript/chart.js
           DOC "Chart.js 3 as one script, which every report embeds")

@@ -16,7 +16,6 @@
 #include "base/text.hpp"
 #include "report/kernel_rows.hpp"
 #include "report/speedups.hpp"
-#include "report/suite_text.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "report/tunings.hpp"

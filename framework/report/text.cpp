@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/order_statistics.hpp"
+#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/verdict_wording.hpp"
@@ -246,6 +247,29 @@ std::string captured_text(std::span<const CapturedKernel> kernels) {
                join(notes, "; ")});
   }
   return table.text();
+}
+
+std::string what_dominates(const Times& medians) {
+  const double wall = medians.wall_ns.value_or(0);
+  const double enqueue = medians.enqueue_ns.value_or(0);
+  if (!medians.device_ns)
+    return fmt::format(
+        "The device's part is unknown: the host spends {} in the call, of {} in all.",
+        format_time(enqueue), format_time(wall));
+  const double device = std::min(*medians.device_ns, *medians.span_ns);
+  const double waiting = wall - device - enqueue;
+  const auto of_wall = [&](double part) {
+    return fmt::format("{} of {}", format_time(part), format_time(wall));
+  };
+  if (device >= enqueue && device >= waiting)
+    return fmt::format("The device dominates: it works for {}.", of_wall(device));
+  if (enqueue >= waiting) {
+    return fmt::format("The host's enqueue dominates: it takes {}, and the device works for {}.",
+                       of_wall(enqueue), format_time(device));
+  }
+  return fmt::format(
+      "Waiting dominates: for {} the host has done its part and the device runs no command.",
+      of_wall(waiting));
 }
 
 std::string comparisons_text(std::span<const Comparison> comparisons, bool every_row) {

@@ -45,6 +45,12 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
 // A heading, those tables, and what is broken.
 std::string results_text(const Run& run, std::span<const Result> results);
 
+// A column for each parameter, if the results are one family's and differ in several.
+std::string sweep_text(std::span<const Result> results);
+
+// A sentence on where the wall time goes: to the device, the host's enqueue, or waiting.
+std::string what_dominates(const Times& medians);
+
 // A row for each metric of each result.
 std::string metrics_text(std::span<const Result> results);
 

@@ -14,7 +14,7 @@
 #include "base/text.hpp"
 #include "report/json_values.hpp"
 #include "report/table.hpp"
-#include "report/views/tuning_summary.hpp"
+#include "runner/search/model.hpp"
 
 namespace kerf {
 namespace {
@@ -68,6 +68,29 @@ std::vector<Param> defines_of(const Tuning& tuning) {
       defines.push_back({"TUNED_" + macro_name(name), macro_value(value)});
   }
   return defines;
+}
+
+// Each parameter's share in the differences between the settings, the largest first. Empty if too
+// few settings worked.
+std::vector<std::pair<std::string, double>> axis_shares(const Tuning& tuning) {
+  std::vector<search::Axis> axes;
+  std::vector<search::Trial> trials;
+  for (const Evaluation& each : tuning.evaluations) {
+    axes.resize(each.setting.size());
+    search::Setting setting;
+    for (std::size_t at = 0; at < axes.size(); ++at) {
+      axes[at].name = each.setting[at].name;
+      std::vector<std::string>& values = axes[at].values;
+      setting.push_back(std::ranges::find(values, each.setting[at].value) - values.begin());
+      if (setting.back() == values.size()) values.push_back(each.setting[at].value);
+    }
+    trials.push_back({setting, each.time_ns});
+  }
+  std::vector<std::pair<std::string, double>> shares;
+  for (const double share : search::importance(axes, trials))
+    shares.emplace_back(axes[shares.size()].name, share);
+  std::ranges::stable_sort(shares, std::greater(), [](const auto& each) { return each.second; });
+  return shares;
 }
 
 // One example of each way in which settings failed.

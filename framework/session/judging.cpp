@@ -10,7 +10,6 @@
 #include "report/views/matrices.hpp"
 #include "report/views/overview.hpp"
 #include "report/views/read_histories.hpp"
-#include "report/views/tuning_summary.hpp"
 #include "results/history/run_reference.hpp"
 #include "results/store/reader.hpp"
 #include "session/explain.hpp"

@@ -7,8 +7,8 @@
 
 #include "base/order_statistics.hpp"
 #include "base/spelling.hpp"
-#include "report/dominance.hpp"
 #include "report/speedups.hpp"
+#include "report/text.hpp"
 #include "report/verdict_wording.hpp"
 #include "runner/search/search.hpp"
 #include "session/in_process/callables.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "property.hpp"
-#include "report/suite_text.hpp"
+#include "report/text.hpp"
 #include "report/views/best_settings.hpp"
 #include "sources/suite/parse/instance.hpp"
 #include "sources/suite/parse/suite_file.hpp"

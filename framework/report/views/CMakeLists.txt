@@ -1,1 +1,1 @@
-kerf_add_library(views PUBLIC kerf_gate PRIVATE kerf_search)
+kerf_add_library(views PUBLIC kerf_gate)

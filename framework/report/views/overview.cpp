@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "results/store/tunings.hpp"
+
 namespace kerf {
 namespace {
 
@@ -53,6 +55,15 @@ std::map<ResultId, SampledResult> sample_results(Database& database,
   add_sampled(database, changed, sampled);
   add_sampled(database, others, sampled);
   return sampled;
+}
+
+std::vector<Tuning> latest_tunings(Database& database) {
+  std::vector<Tuning> tunings = read_tunings(database);
+  std::set<std::pair<std::string, std::string>> seen;
+  std::erase_if(
+      tunings, [&](const Tuning& each) { return !seen.emplace(each.problem, each.device).second; });
+  for (Tuning& each : tunings) read_evaluations(database, each);
+  return tunings;
 }
 
 }  // namespace kerf

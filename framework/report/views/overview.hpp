@@ -37,4 +37,7 @@ std::map<ResultId, SampledResult> sample_results(Database& database,
                                                  std::span<const Comparison> comparisons,
                                                  std::span<const SeriesHistory> histories);
 
+// Of each problem and device, the search that was added to last, whole.
+std::vector<Tuning> latest_tunings(Database& database);
+
 }  // namespace kerf
