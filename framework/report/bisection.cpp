@@ -22,9 +22,8 @@ Table ends_table(const Bisection& bisection) {
         !unexplained    ? first_line(message_of(ends))
         : steps.empty() ? "no single commit changed it beyond the threshold and the noise"
                         : "the steps leave " + format_change(*unexplained) + " unexplained";
-    table.add({ends.case_name, ends.device_name, metric_cell(ends),
-               to_string(ends.verdict) + (ends.muted ? " (muted)" : ""),
-               ends.ratio ? format_change(*ends.ratio) : "", rest});
+    table.add({ends.case_name, ends.device_name, metric_cell(ends), verdict_cell(ends),
+               change_cell(ends), rest});
   }
   return table;
 }

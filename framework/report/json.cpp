@@ -240,14 +240,12 @@ std::string cases_json(std::span<const Case> cases) {
                 })}});
 }
 
-std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts) {
+std::string runs_json(std::span<const Run> runs, std::map<RunId, StatusCounts> counts) {
   return dump({{"runs", array_of(runs, [&](const Run& run) {
                   Json object = of_run(run);
                   Json& tally = object["result_counts"] = Json::object();
-                  if (const auto found = counts.find(run.id); found != counts.end()) {
-                    for (const auto& [status, count] : found->second)
-                      tally[to_string(status)] = count;
-                  }
+                  for (const auto& [status, count] : counts[run.id])
+                    tally[to_string(status)] = count;
                   return object;
                 })}});
 }

@@ -21,7 +21,7 @@ namespace kerf {
 
 std::string devices_json(std::span<const Device> devices);
 std::string cases_json(std::span<const Case> cases);
-std::string runs_json(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts);
+std::string runs_json(std::span<const Run> runs, std::map<RunId, StatusCounts> counts);
 std::string advice_json(std::span<const Advice> advice);
 std::string noise_json(const NoiseReport& report);
 std::string matrices_json(std::span<const Matrix> matrices);

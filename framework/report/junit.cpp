@@ -35,8 +35,6 @@ struct JunitTest {
   std::optional<double> time_ns;
 };
 
-using JunitTests = std::vector<const JunitTest*>;
-
 // XML has no way to write control characters, U+FFFE or U+FFFF, so they are spelled out.
 std::string xml_line(std::string_view text) {
   constexpr std::pair<std::string_view, std::string_view> replacements[]{
@@ -58,10 +56,9 @@ std::string xml_lines(std::string_view text) {
 }
 
 // Jenkins' schema allows `skipped` on a suite, but not on the root.
-std::string counts_of(const JunitTests& tests, bool is_root) {
-  const auto count = [&](TestOutcome outcome) {
-    return std::ranges::count_if(tests,
-                                 [&](const JunitTest* test) { return test->outcome == outcome; });
+std::string counts_of(std::span<const JunitTest> tests, bool is_root) {
+  const auto count = [&](TestOutcome of) {
+    return std::ranges::count(tests, of, &JunitTest::outcome);
   };
   return fmt::format(R"(tests="{}" failures="{}" errors="{}"{})", tests.size(),
                      count(TestOutcome::failure), count(TestOutcome::error),
@@ -87,17 +84,13 @@ std::string test_xml(const JunitTest& test) {
 
 // Suites are in the order of their names. Any bytes stay text.
 std::string junit_xml(std::span<const JunitTest> tests) {
-  JunitTests all;
-  std::map<std::string, JunitTests> suites;
-  for (const JunitTest& test : tests) {
-    all.push_back(&test);
-    suites[test.suite].push_back(&test);
-  }
+  std::map<std::string, std::vector<JunitTest>> suites;
+  for (const JunitTest& test : tests) suites[test.suite].push_back(test);
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-  xml += fmt::format("<testsuites name=\"kerf\" {}>\n", counts_of(all, true));
+  xml += fmt::format("<testsuites name=\"kerf\" {}>\n", counts_of(tests, true));
   for (const auto& [name, members] : suites) {
     xml += fmt::format("  <testsuite name=\"{}\" {}>\n", xml_line(name), counts_of(members, false));
-    for (const JunitTest* test : members) xml += test_xml(*test);
+    for (const JunitTest& test : members) xml += test_xml(test);
     xml += "  </testsuite>\n";
   }
   return without_log_commands(xml + "</testsuites>\n", Escape::xml);

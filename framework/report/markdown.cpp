@@ -80,8 +80,7 @@ std::string marked_verdict(const Comparison& each) {
 
 // A plugin that did not load, say, has no verdict and fails the run all the same.
 std::string faults_tally(const Run& run) {
-  const auto count =
-      std::ranges::count_if(run.faults, [](const Fault& fault) { return fault.fails_run; });
+  const auto count = std::ranges::count_if(run.faults, &Fault::fails_run);
   return count == 0 ? "" : counted(count, "fault") + ", ";
 }
 

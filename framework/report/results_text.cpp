@@ -28,14 +28,11 @@ std::string setting_cell(const Result& result) { return setting_text(setting_of(
 
 std::string lead_cell(const BestSetting& best) {
   constexpr std::size_t most_named = 3;
-  if (best.rivals.empty()) {
-    return fmt::format("clear: the next is {}", format_change(best.next_time_ns / best.time_ns));
-  }
+  if (best.rivals.empty())
+    return "clear: the next is " + format_change(best.next_time_ns / best.time_ns);
   std::vector<std::string> named;
-  for (const Result* rival :
-       std::span(best.rivals).first(std::min(best.rivals.size(), most_named))) {
-    named.push_back(setting_cell(*rival));
-  }
+  for (std::size_t at = 0; at < std::min(best.rivals.size(), most_named); ++at)
+    named.push_back(setting_cell(*best.rivals[at]));
   if (best.rivals.size() > most_named)
     named.push_back(fmt::format("{} more", best.rivals.size() - most_named));
   return "not told apart from " + join(named, ", ");
@@ -189,9 +186,7 @@ std::vector<std::pair<std::string, Table>> result_tables(const Run& run,
     for (const Result& result : results) {
       if (result.device == device && result.status == Status::skipped) ++skipped[result.message];
     }
-    std::erase_if(skipped, [](const std::pair<const std::string, std::size_t>& entry) {
-      return entry.second <= most_skipped_alike;
-    });
+    std::erase_if(skipped, [&](const auto& entry) { return entry.second <= most_skipped_alike; });
     for (const Result& result : results) {
       if (result.device == device &&
           !(result.status == Status::skipped && skipped.contains(result.message)) &&

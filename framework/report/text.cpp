@@ -167,17 +167,14 @@ std::string cases_text(std::span<const Case> cases) {
   return table.text();
 }
 
-std::string runs_text(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts) {
+std::string runs_text(std::span<const Run> runs, std::map<RunId, StatusCounts> counts) {
   if (runs.empty()) return "no runs\n";
   Table table({">id", "started (UTC)", "kind", "label", "branch", "commit", "host", "testbed",
                "results", "note"});
   for (const Run& run : runs) {
     std::vector<std::string> tally;
-    if (const auto found = counts.find(run.id); found != counts.end()) {
-      for (const auto& [status, count] : found->second) {
-        tally.push_back(fmt::format("{} {}", count, to_string(status)));
-      }
-    }
+    for (const auto& [status, count] : counts[run.id])
+      tally.push_back(fmt::format("{} {}", count, to_string(status)));
     std::vector<std::string> notes;
     if (run.withdrawn)
       notes.push_back(run.withdrawn->empty() ? "withdrawn" : "withdrawn: " + *run.withdrawn);

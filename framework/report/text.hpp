@@ -21,7 +21,7 @@ namespace kerf {
 
 std::string devices_text(std::span<const Device> devices);
 std::string cases_text(std::span<const Case> cases);
-std::string runs_text(std::span<const Run> runs, const std::map<RunId, StatusCounts>& counts);
+std::string runs_text(std::span<const Run> runs, std::map<RunId, StatusCounts> counts);
 std::string advice_text(std::span<const Advice> advice);
 std::string noise_text(const NoiseReport& report);
 

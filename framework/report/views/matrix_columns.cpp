@@ -42,14 +42,12 @@ Columns gather_columns(Database& database, const MatrixSource& source,
     if (!column.cases.empty() && selector.wants(column.device))
       columns.push_back(std::move(column));
   }
-  std::stable_sort(
-      columns.begin(), columns.end(), [](const ColumnResults& left, const ColumnResults& right) {
-        if (left.first_run != right.first_run) return left.first_run < right.first_run;
-        if (left.device.id != right.device.id)
-          return device_name(left.device.id) < device_name(right.device.id);
-        return strverscmp(left.device.driver_version.c_str(), right.device.driver_version.c_str()) <
-               0;
-      });
+  std::ranges::stable_sort(columns, [](const ColumnResults& left, const ColumnResults& right) {
+    if (left.first_run != right.first_run) return left.first_run < right.first_run;
+    if (left.device.id != right.device.id)
+      return device_name(left.device.id) < device_name(right.device.id);
+    return strverscmp(left.device.driver_version.c_str(), right.device.driver_version.c_str()) < 0;
+  });
   return columns;
 }
 
@@ -79,13 +77,8 @@ void drop_replaced_drivers(Columns& columns) {
   });
 }
 
-std::string column_titles(const Columns& columns, const std::vector<std::size_t>& which) {
-  std::string titles;
-  for (const std::size_t index : which) {
-    const Device& device = columns[index].device;
-    titles += "\n" + device_title(device_name(device.id), device.driver_version);
-  }
-  return titles;
+std::string title_of(const ColumnResults& column) {
+  return device_title(device_name(column.device.id), column.device.driver_version);
 }
 
 // A whole name wins over a part of one, or "Card [x]" could never be told from "Big Card [x]".
@@ -97,7 +90,7 @@ std::optional<std::size_t> find_reference(const Columns& columns, MatrixKind kin
     const Device& device = columns[index].device;
     const std::string& version = device.driver_version;
     const std::string name = device_name(device.id);
-    if (text == name || text == version || text == device_title(name, version) ||
+    if (text == name || text == version || text == title_of(columns[index]) ||
         (kind == MatrixKind::device && text == device.id.backend))
       whole.push_back(index);
     if (kind == MatrixKind::driver ? contains_ignoring_case(version, text) : matches(device, text))
@@ -105,8 +98,10 @@ std::optional<std::size_t> find_reference(const Columns& columns, MatrixKind kin
   }
   const auto& found = whole.empty() ? partial : whole;
   if (found.size() > 1) {
+    std::string titles;
+    for (const std::size_t index : found) titles += "\n" + title_of(columns[index]);
     throw Error("the reference '{}' fits several columns; give one of these in full:{}", text,
-                column_titles(columns, found));
+                titles);
   }
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
@@ -133,7 +128,7 @@ std::vector<Columns> choose_columns(Database& database, const MatrixSource& sour
   for (ColumnResults& column : all) {
     if (!source.named) drop_removed_cases(database, source, column);
     const std::string name = device_name(column.device.id);
-    titles += "\n" + device_title(name, column.device.driver_version);
+    titles += "\n" + title_of(column);
     groups[kind == MatrixKind::driver ? name : ""].push_back(std::move(column));
   }
 

@@ -1,7 +1,6 @@
 #include "verdict/gate/drivers.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/context.hpp"
@@ -72,8 +71,7 @@ bool needs_more_turns(std::span<const Result* const> results, std::size_t verdic
   constexpr double widest = 1.2 * 1.2;
   const auto is_unsettled = [](const Comparison& each) {
     if (!each.ratio || each.muted) return false;
-    const bool is_beyond = std::abs(std::log(*each.ratio)) > std::log1p(each.threshold);
-    return (is_beyond && each.verdict == Verdict::inconclusive) ||
+    return (is_beyond(each, each.threshold) && each.verdict == Verdict::inconclusive) ||
            (each.metric == time_metric && each.ratio_low &&
             each.ratio_high > widest * *each.ratio_low);
   };
