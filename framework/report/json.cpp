@@ -104,6 +104,34 @@ Json of_series(const SeriesHistory& series) {
   return object;
 }
 
+Json of_drivers_in(const Qualification& found) {
+  Json drivers = Json::array();
+  for (std::size_t at = 0; at < found.drivers.size(); ++at) {
+    const auto advice = at == 0 ? std::nullopt : std::optional(advice_on(found, at));
+    Json verdicts = Json::array();
+    Json steps = Json::array();
+    for (const QualifiedCase& own : found.cases) {
+      for (auto [all, list] : {std::pair{&own.verdicts, &verdicts}, {&own.steps, &steps}}) {
+        for (const DriverVerdict& each : *all) {
+          if (each.to != at) continue;
+          list->push_back(of_comparison(each));
+          list->back().update(
+              {{"base_side", to_string(side_at(each.from))},
+               {"reproducer", own.reproducer.empty() ? Json() : Json(own.reproducer)}});
+        }
+      }
+    }
+    drivers.push_back({{"side", to_string(side_at(at))},
+                       {"driver_version", found.drivers[at].version},
+                       {"icd", found.drivers[at].file},
+                       {"advice", advice ? Json(to_string(advice->counsel)) : Json()},
+                       {"summary", advice ? advice->sentences : ""},
+                       {"comparisons", verdicts},
+                       {"steps", steps}});
+  }
+  return drivers;
+}
+
 }  // namespace
 
 std::string dump(const Json& document) {
@@ -165,34 +193,6 @@ Json of_comparison(const Comparison& each) {
                          {"before", moved.before},
                          {"after", moved.after}};
            })}};
-}
-
-Json of_drivers_in(const Qualification& found) {
-  Json drivers = Json::array();
-  for (std::size_t at = 0; at < found.drivers.size(); ++at) {
-    const auto advice = at == 0 ? std::nullopt : std::optional(advice_on(found, at));
-    Json verdicts = Json::array();
-    Json steps = Json::array();
-    for (const QualifiedCase& own : found.cases) {
-      for (auto [all, list] : {std::pair{&own.verdicts, &verdicts}, {&own.steps, &steps}}) {
-        for (const DriverVerdict& each : *all) {
-          if (each.to != at) continue;
-          list->push_back(of_comparison(each));
-          list->back().update(
-              {{"base_side", to_string(side_at(each.from))},
-               {"reproducer", own.reproducer.empty() ? Json() : Json(own.reproducer)}});
-        }
-      }
-    }
-    drivers.push_back({{"side", to_string(side_at(at))},
-                       {"driver_version", found.drivers[at].version},
-                       {"icd", found.drivers[at].file},
-                       {"advice", advice ? Json(to_string(advice->counsel)) : Json()},
-                       {"summary", advice ? advice->sentences : ""},
-                       {"comparisons", verdicts},
-                       {"steps", steps}});
-  }
-  return drivers;
 }
 
 Json of_series_without_points(const SeriesHistory& series) {

@@ -36,7 +36,6 @@ Json of_fault(const Fault& fault);
 Json of_params(const std::vector<Param>& params);
 Json of_changes(const std::vector<ContextChange>& changes);
 Json of_comparison(const Comparison& each);
-Json of_drivers_in(const Qualification& found);
 Json of_series_without_points(const SeriesHistory& series);
 Json of_matrix(const Matrix& matrix);
 Json of_search(const Tuning& tuning);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/device.hpp"
-#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/json.hpp"

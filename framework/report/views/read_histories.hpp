@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "base/comparison.hpp"
 #include "base/selection.hpp"
 #include "report/views/series_history.hpp"
 #include "results/history/series.hpp"

@@ -1,7 +1,6 @@
 // What a result's launches say, on the log scale, unmoved by an odd launch.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <span>
 
