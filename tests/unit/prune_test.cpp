@@ -75,6 +75,7 @@ class Pruning : public testing::Test {
     return rows("SELECT 1 FROM " + table).size();
   }
   std::vector<Result> results(RunId run) { return read_results(database_, run); }
+  Database& database() { return database_; }
 
  private:
   TemporaryFolder folder_;
@@ -114,6 +115,18 @@ TEST_F(Pruning, DropsOldRunsButNoneThatTheGateReads) {
   EXPECT_EQ(count("acceptances"), 1);
   EXPECT_EQ(count("context_entries WHERE key = 'host'"), count("runs"));
   EXPECT_THAT(rows("PRAGMA foreign_key_check"), ElementsAre());
+}
+
+TEST_F(Pruning, KeepsTheRunOfAnAcceptanceThatWasUndone) {
+  undo_last_acceptance(database(), day_of_2031(21));
+  EXPECT_GT(prune({.runs_from = day_of_2031(195)}).removal.runs.size(), 40);
+  EXPECT_THAT(rows("SELECT run_id FROM acceptances"), ElementsAre("21"));
+}
+
+TEST_F(Pruning, KeepsTheRunOfAnAcceptanceThatAWithdrawalHasVoided) {
+  withdraw_run(database(), 21, "", day_of_2031(20, 1));
+  EXPECT_GT(prune({.runs_from = day_of_2031(195)}).removal.runs.size(), 40);
+  EXPECT_THAT(rows("SELECT run_id FROM acceptances"), ElementsAre("21"));
 }
 
 }  // namespace

@@ -39,7 +39,10 @@ class Pruner {
  public:
   Pruner(Database& database, const HistoryIndex& index, const Retention& retention)
       : index_(index), retention_(retention), not_ok_(results_not_ok(database)) {
-    for (const Acceptance& each : index.decisions().acceptances) needed_.insert(each.run);
+    // The index lacks those that are void, but they refer to their runs too.
+    const Decisions decisions = read_decisions(database);
+    for (const Acceptance& each : decisions.acceptances) needed_.insert(each.run);
+    for (const Acceptance& each : decisions.undone) needed_.insert(each.run);
     for (const KeptResult& pin : needed_builds(database, index)) needed_.insert(pin.run);
     if (!index.runs().empty()) needed_.insert(index.runs().back().id);
   }
