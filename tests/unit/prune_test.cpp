@@ -129,5 +129,16 @@ TEST_F(Pruning, KeepsTheRunOfAnAcceptanceThatAWithdrawalHasVoided) {
   EXPECT_THAT(rows("SELECT run_id FROM acceptances"), ElementsAre("21"));
 }
 
+TEST_F(Pruning, KeepsAPinThatAWithdrawnRunHasHandedOn) {
+  store_build(database(), results(2).at(0).id, "withdrawn", PinMove::first);
+  store_build(database(), results(3).at(0).id, "heir", PinMove::none);
+  withdraw_run(database(), 2, "", day_of_2031(1, 1));
+  const auto pins = [&] { return needed_builds(database(), HistoryIndex(database(), Policy())); };
+  const auto only_the_heir = ElementsAre(testing::Field(&KeptResult::build, "heir"));
+  ASSERT_THAT(pins(), only_the_heir);
+  prune({.runs_from = day_of_2031(195)});
+  EXPECT_THAT(pins(), only_the_heir);
+}
+
 }  // namespace
 }  // namespace kerf::test

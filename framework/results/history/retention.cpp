@@ -44,6 +44,12 @@ class Pruner {
     for (const Acceptance& each : decisions.acceptances) needed_.insert(each.run);
     for (const Acceptance& each : decisions.undone) needed_.insert(each.run);
     for (const KeptResult& pin : needed_builds(database, index)) needed_.insert(pin.run);
+    // The nights after a withdrawn run have taken over its pins, and only that run says so.
+    std::set<RunId> pinning;
+    for (const KeptResult& each : read_pin_candidates(database)) pinning.insert(each.run);
+    for (const Run& run : index.runs()) {
+      if (run.withdrawn && pinning.contains(run.id)) needed_.insert(run.id);
+    }
     if (!index.runs().empty()) needed_.insert(index.runs().back().id);
   }
 
