@@ -9,6 +9,7 @@
 
 #include "base/context.hpp"
 #include "base/program_cases.hpp"
+#include "base/quantity.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "report/verdict_wording.hpp"
