@@ -79,6 +79,12 @@ TEST(Search, TheModelLearnsWhichSettingsFail) {
   EXPECT_LT(failures(Strategy::model), failures(Strategy::random) * 2 / 3);
 }
 
+TEST(Search, ASettingOneAxisFromTheBestIsTriedHoweverLittleTheModelExpectsOfIt) {
+  const Setting surprise{0, 7, 7, 7};
+  const auto cost = [&](const Setting& each) { return each == surprise ? 0.5 : bowl(each); };
+  EXPECT_EQ(search::minimise(numbered_axes(4, 8), {}, cost, 140, 1).best->setting, surprise);
+}
+
 TEST(Search, ACostThatIsNoNumberFailsAndAnEmptySpaceIsRefused) {
   const auto axes = numbered_axes(2, 4);
   EXPECT_FALSE(search::minimise(

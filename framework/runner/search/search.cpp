@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "base/add_absent.hpp"
@@ -41,6 +42,9 @@ double expected_gain(double best, const Prediction& prediction) {
   const double density = std::exp(-z_score * z_score / 2) / std::sqrt(2 * std::numbers::pi);
   return prediction.deviation * std::max(z_score * chance + density, 0.0);
 }
+
+// Until then, steps from the best setting would take too much from exploring.
+constexpr std::size_t trials_before_steps = 50;
 
 // These bound the time that one choice takes, and the memory of a long search.
 constexpr std::size_t draws_a_choice = 512;
@@ -104,7 +108,9 @@ std::optional<Setting> Search::next() {
   if (planned_.empty() && strategy_ == Strategy::model && trials_.size() >= opening_trials &&
       trials_[1].cost)
     plan_by_model();
-  if (!planned_.empty()) chosen = planned_.front();
+  if (!planned_.empty() && seen_.size() >= trials_before_steps && seen_.size() % 3 == 0)
+    chosen = step_from_best();
+  if (!chosen && !planned_.empty()) chosen = planned_.front();
   if (!chosen) chosen = next_in_walk();
   if (chosen) {
     seen_.insert(*chosen);
@@ -167,6 +173,22 @@ void Search::plan_by_model() {
   const std::size_t count = std::max<std::size_t>(known * known / 5000, 1);
   for (auto each = ranked.begin(); each != ranked.end() && planned_.size() < count; ++each)
     add_absent(planned_, {each->second});
+}
+
+// A model can be sure, and wrong, of a setting that differs from the best one on a single axis. So
+// those get tried whatever it expects of them, the most promising first.
+std::optional<Setting> Search::step_from_best() {
+  const Setting& best = trials_.front().setting;
+  std::set<Setting> near;
+  add_neighbours(best, near);
+  std::erase_if(near, [&](const Setting& each) {
+    return std::inner_product(each.begin(), each.end(), best.begin(), 0, std::plus(),
+                              std::not_equal_to()) > 1;
+  });
+  const std::vector<Setting> steps = allowed_among(near);
+  if (steps.empty()) return std::nullopt;
+  const std::vector<double> gains = improvement_.of(steps);
+  return steps[std::ranges::max_element(gains) - gains.begin()];
 }
 
 // Those that differ on one axis, and some that differ on two: a constraint may tie two together.

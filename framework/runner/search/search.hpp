@@ -59,6 +59,7 @@ class Search {
  private:
   std::optional<Setting> next_in_walk();
   void plan_by_model();
+  std::optional<Setting> step_from_best();
   void add_neighbours(const Setting& centre, std::set<Setting>& settings);
   std::vector<Setting> allowed_among(const std::set<Setting>& settings);
 
