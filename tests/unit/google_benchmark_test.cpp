@@ -169,6 +169,13 @@ TEST(BenchmarkFiles, TheConsoleTextBeforeACsvGivesItsDateAndMachine) {
   EXPECT_EQ(machine_name(file.machine), "8 CPUs, L2 256 KiB, L3 6 MiB");
 }
 
+TEST(BenchmarkFiles, TheStringsThatOldVersionsDoNotEscapeAreRead) {
+  const std::string text = R"json({"context": {"executable": "C:\Users\x\util.exe"}, "benchmarks": [
+      {"name": "find("a")", "real_time": 125}, {"name": "\"\u0062\\", "real_time": 7}]})json";
+  EXPECT_EQ(times_in(text), (CaseTimes{{"find(\"a\")", 125}, {"\"b\\", 7}}));
+  EXPECT_EQ(parsed(text).executable, "util.exe");
+}
+
 TEST(BenchmarkFiles, WhatIsDamagedAmbiguousOrTooLargeIsRefusedWithItsCause) {
   for (const char* row :
        {R"({"name": "a", "real_time": -1})", R"({"name": "a", "real_time": NaN})",

@@ -213,20 +213,39 @@ std::size_t document_start(std::string_view text) {
   return text.find("\"benchmarks\"") != text.npos ? text.find('{') : text.npos;
 }
 
+// Moves the string with which `text` begins. Old versions of the library escape nothing: neither
+// the path of an executable on Windows, nor the quotes in a name such as find("a").
+void move_string(std::string_view& text, std::string& out) {
+  const auto is_among = [&](std::size_t at, std::string_view letters) {
+    return at >= text.size() || letters.find(text[at]) != letters.npos;
+  };
+  out += '"';
+  for (text.remove_prefix(1); !text.empty();) {
+    const bool is_code = text.starts_with("\\u") &&
+                         text.substr(2, 4).find_first_not_of("0123456789abcdefABCDEF") == text.npos;
+    const bool is_escape = is_code || (text[0] == '\\' && is_among(1, "\"\\/bfnrt"));
+    const bool closes = text[0] == '"' && is_among(text.find_first_not_of(" \t", 1), ",:]}\r\n");
+    if (!is_escape && !closes && is_among(0, "\"\\")) out += '\\';
+    const std::string_view taken = text.substr(0, is_escape ? 2 : 1);
+    out += taken;
+    text.remove_prefix(taken.size());
+    if (closes) return;
+  }
+}
+
 // The library writes NaN and Infinity bare, and old versions write them as printf does.
-std::string with_null_for_nan(std::string_view text) {
+std::string as_strict_json(std::string_view text) {
   std::string out;
   out.reserve(text.size());
-  bool in_string = false;
-  for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
-    in_string = in_string != text.starts_with('"');
-    const std::string start =
-        in_string ? "" : lower_case(text.substr(text.starts_with('-') ? 1 : 0, 3));
+  while (!text.empty()) {
+    if (text.starts_with('"')) {
+      move_string(text, out);
+      continue;
+    }
+    const std::string start = lower_case(text.substr(text.starts_with('-') ? 1 : 0, 3));
     const bool is_nan = start == "nan" || start == "inf";
-    length = std::min(text.size(), is_nan                         ? text.find_first_of(",]} \n")
-                                   : in_string && text[0] == '\\' ? 2
-                                                                  : 1);
-    out += is_nan ? "null" : text.substr(0, length);
+    out += is_nan ? "null" : text.substr(0, 1);
+    text.remove_prefix(is_nan ? std::min(text.size(), text.find_first_of(",]} \n")) : 1);
   }
   return out;
 }
@@ -362,7 +381,7 @@ std::optional<BenchmarkTable> read_benchmark_json(std::string_view text) {
   const std::size_t start = document_start(text);
   if (start == text.npos) return read_named_values(text);
   const auto lines_before = std::count(text.begin(), text.begin() + start, '\n');
-  return JsonReader(with_null_for_nan(text.substr(start)), 1 + lines_before).read();
+  return JsonReader(as_strict_json(text.substr(start)), 1 + lines_before).read();
 }
 
 }  // namespace kerf
