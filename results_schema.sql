@@ -65,8 +65,8 @@ CREATE TABLE run_faults (
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
 
--- The runs that `kerf merge` has joined into one, each as it was. The last three columns hold its
--- rows of the three tables above, as JSON arrays, less run_id and position.
+-- The runs that `kerf merge` has joined into one, each as it was. `options`, `times` and `faults`
+-- hold its rows of the three tables above, as JSON arrays, less run_id and position.
 CREATE TABLE run_parts (
   run_id      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE ON UPDATE CASCADE,
   part        INTEGER NOT NULL,  -- from 1
@@ -79,6 +79,7 @@ CREATE TABLE run_parts (
   options     TEXT NOT NULL,
   times       TEXT NOT NULL,
   faults      TEXT NOT NULL,
+  own_id      INTEGER,           -- if it was a run of its own in this file; it now names the whole
   PRIMARY KEY (run_id, part)
 ) STRICT, WITHOUT ROWID;
 

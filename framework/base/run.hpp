@@ -55,6 +55,9 @@ struct Run {
   TimeSpent spent;                       // once it is complete
   std::optional<std::string> withdrawn;  // why; the reason may be empty
   std::optional<std::string> withdrawn_at;
+  // The ids and labels that its shards had before they were joined.
+  std::vector<RunId> shard_ids;
+  std::vector<std::string> shard_labels;
   bool operator==(const Run&) const = default;
 };
 

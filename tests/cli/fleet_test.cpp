@@ -83,6 +83,17 @@ TEST_F(Fleet, ShardsInOneFileAreOneRunTooAndAMissingOneFailsTheGate) {
   EXPECT_THAT(sql("SELECT run_id, count(*) FROM results GROUP BY 1"), ElementsAre("1|4"));
 }
 
+TEST_F(Fleet, EachShardsIdAndLabelNameTheJoinedRun) {
+  for (const std::string number : {"3", "1", "2"}) {
+    Words words = shard_words(number + "/3", "kerf.db");
+    words.insert(words.end(), {"--label", "shard" + number});
+    ASSERT_EQ(run(words, {{"CASES", cases}}).code, 0);
+  }
+  for (const char* name : {"1", "2", "3", "shard1", "shard2", "shard3"})
+    EXPECT_EQ(kerf_json({"show", name}).list("results").size(), 4) << name;
+  EXPECT_TRUE(refused(kerf({"show", "4"}), "no run"));
+}
+
 TEST_F(Fleet, AnUnfinishedShardIsCompletedWhenItIsMergedAgain) {
   run_shard("1/2", "1.db");
   run_shard("2/2", "2.db");

@@ -34,7 +34,10 @@ const Run& find_run(const std::vector<Run>& runs, const std::string& reference) 
   const auto id = parse_number<RunId>(reference);
   const std::initializer_list<std::function<bool(const Run&)>> ways{
       [&](const Run& run) { return run.id == id; },
-      [&](const Run& run) { return run.label == reference; },
+      [&](const Run& run) { return id && std::ranges::count(run.shard_ids, *id) > 0; },
+      [&](const Run& run) {
+        return run.label == reference || std::ranges::count(run.shard_labels, reference) > 0;
+      },
       [&](const Run& run) { return run.commit == reference || run.branch == reference; },
       [&](const Run& run) {
         return reference.size() >= 4 && run.commit && run.commit->starts_with(reference);

@@ -305,6 +305,7 @@ class Merger {
     if (ours->number > 0) take_apart(target_, ours->run.id, siblings);
     replace_run(target_, ours->run.id, copy.run.id);
     copy.earlier_id = ours->earlier_id;
+    copy.own_id = ours->own_id;
     *ours = std::move(copy);
   }
 

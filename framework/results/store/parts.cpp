@@ -43,14 +43,14 @@ std::vector<Fault> faults_in(Database& database, const std::string& json) {
 void add_joined_parts(Database& database, const Run& whole, std::vector<Part>& parts) {
   Query rows = database.query(
       "SELECT part, started_at, complete, label, commit_hash, branch, context_id, options, times, "
-      "faults FROM run_parts WHERE run_id = ? ORDER BY part",
+      "faults, coalesce(own_id, 0) FROM run_parts WHERE run_id = ? ORDER BY part",
       whole.id);
   Part part{.run = whole, .earlier_id = whole.id};
   Run& run = part.run;
   std::int64_t context = 0;
   for (std::string options, times, faults;
        rows.next(part.number, run.started_at, run.complete, run.label, run.commit, run.branch,
-                 context, options, times, faults);) {
+                 context, options, times, faults, part.own_id);) {
     run.context = read_context(database, context);
     const std::vector<Param> given = options_in(database, options);
     const Param* testbed = find_param(given, "testbed");
@@ -229,8 +229,8 @@ void put_together(Database& database, const Run& whole, const Members& members) 
         "(SELECT json_group_array(json_array(name, value)) FROM run_options WHERE run_id = ?3), "
         "(SELECT json_group_array(json_array(activity, time_ns)) FROM run_times WHERE run_id = ?3),"
         "(SELECT json_group_array(json_array(subject, status, message, fails_run, failure)) "
-        " FROM run_faults WHERE run_id = ?3) FROM runs WHERE id = ?3",
-        id, ++number, own);
+        " FROM run_faults WHERE run_id = ?3), nullif(?4, 0) FROM runs WHERE id = ?3",
+        id, ++number, own, member->own_id);
     keep_own_context(database, member->run, whole);
     database.execute("INSERT INTO result_parts SELECT id, ? FROM results WHERE run_id = ?", number,
                      own);
@@ -253,7 +253,8 @@ Parts read_parts(Database& database, const std::vector<Run>& runs) {
     const bool may_be_live =
         !run.complete &&
         !database.number("SELECT 1 FROM incomplete_copies WHERE run_id = ?", run.id);
-    parts.push_back({.run = run, .earlier_id = run.id, .may_be_live = may_be_live});
+    parts.push_back(
+        {.run = run, .earlier_id = run.id, .own_id = run.id, .may_be_live = may_be_live});
   }
   return by_key;
 }

@@ -18,6 +18,7 @@ struct Part {
   Run run;                   // its id is that of the row that holds its results
   int number = 0;            // within a joined run, from 1; 0 if it is a run of its own
   RunId earlier_id = 0;      // where it was before this merge; 0 if it is new
+  RunId own_id = 0;          // that it has had in this file as a run of its own; 0 if none
   bool may_be_live = false;  // a `kerf run` may still be writing to its row, which must then stay
 };
 

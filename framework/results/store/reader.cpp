@@ -123,6 +123,10 @@ std::vector<Run> read_runs(Database& database) {
           run.id));
       run.faults = read_faults(database, run.id);
       run.spent = read_time_spent(database, run.id);
+      const char* ids = "SELECT own_id FROM run_parts WHERE run_id = ? AND own_id NOT NULL";
+      const char* labels = "SELECT label FROM run_parts WHERE run_id = ? AND label NOT NULL";
+      run.shard_ids = database.query(ids, run.id).values<RunId>();
+      run.shard_labels = database.query(labels, run.id).values<std::string>();
       runs.push_back(run);
     }
   });

@@ -5,6 +5,8 @@ ALTER TABLE launches ADD COLUMN span_ratio REAL;
 ALTER TABLE launches ADD COLUMN wall_ratio REAL;
 ALTER TABLE launches ADD COLUMN enqueue_ratio REAL;
 
+ALTER TABLE run_parts ADD COLUMN own_id INTEGER;
+
 ALTER TABLE acceptances ADD COLUMN undone_at TEXT;
 ALTER TABLE renames ADD COLUMN undone_at TEXT;
 
