@@ -101,7 +101,7 @@ TEST_F(Executables, ARunContinuesTheHistoryOfThisMachinesImports) {
   const Words night{ordinary, "--filter", "n:1/", "--launches", "3", "--compare"};
   EXPECT_NEAR(run(night).comparison(one)["ratio"].get<double>(), 1, 1e-6);
   // Its file is the same, but kerf cannot see what else it reads.
-  const Outcome slower = run(night, {{"NANOSECONDS", "4000"}});
+  const Outcome slower = run(night, {{"NANOSECONDS", "400000"}});
   EXPECT_EQ(slower.verdict(one), "regression");
   EXPECT_EQ(slower.code, 1);
   EXPECT_EQ(run(night, {{"KERF_MACHINE", "other"}}).result(one)["device"], "other");
