@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/system/cores.hpp"
 #include "base/system/files.hpp"
+#include "base/system/machine.hpp"
 #include "base/text.hpp"
 #include "runner/secrets.hpp"
 #include "worker/device/backends.hpp"

@@ -1,10 +1,9 @@
 // explain
-#include "session/explain.hpp"
-
 #include <algorithm>
 
 #include "report/verdict_wording.hpp"
 #include "session/inputs.hpp"
+#include "session/judging.hpp"
 #include "verdict/explain/explainer.hpp"
 
 namespace kerf::session {

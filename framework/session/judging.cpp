@@ -1,20 +1,19 @@
 #include "session/judging.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/git/checkout.hpp"
+#include "base/git/repository.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
 #include "report/page.hpp"
 #include "report/text.hpp"
 #include "report/views/matrices.hpp"
-#include "report/views/overview.hpp"
 #include "report/views/read_histories.hpp"
 #include "results/history/run_reference.hpp"
 #include "results/store/reader.hpp"
-#include "session/explain.hpp"
 #include "session/inputs.hpp"
-#include "session/latest_run.hpp"
 #include "session/night.hpp"
 #include "verdict/gate/acceptance.hpp"
 #include "verdict/gate/drivers.hpp"
@@ -42,6 +41,37 @@ void warn_if_incomplete(const Run& run, const Observer& observer) {
         "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
         run.id));
   }
+}
+
+// A job that stored nothing, or stored it under a wrong date, leaves an earlier run to be judged
+// in its place. Warns of the signs of that, and returns whole lines for the heading.
+std::string account_for_latest(const Caller& caller, const std::vector<Run>& runs, const Run& run) {
+  const Observer& observer = caller.observer;
+  const Run& last_stored = *std::ranges::max_element(
+      runs, {}, [](const Run& each) { return each.withdrawn ? 0 : each.id; });
+  if (last_stored.key != run.key) {
+    observer.warn(fmt::format(
+        "run {} was stored last, but has an earlier date than run {}, which is judged; `--run {}` "
+        "judges it",
+        last_stored.id, run.id, last_stored.id));
+  } else if (!runs.back().complete && !runs.back().withdrawn && run.complete) {
+    observer.warn(fmt::format("run {} is incomplete, so run {} of the same night is judged",
+                              runs.back().id, run.id));
+  }
+  const auto measured = run.commit ? find_commit({caller}, *run.commit) : std::nullopt;
+  if (const auto head = measured ? find_commit({caller}, "HEAD") : std::nullopt;
+      head && head != measured) {
+    observer.warn(fmt::format("run {} measured commit {:.8}, but {:.8} is checked out", run.id,
+                              run.commit.value_or(""), *head));
+  }
+  constexpr std::chrono::days stale(2);
+  if (run.started_at >= utc_text(std::chrono::system_clock::now() - stale)) return "";
+  const std::string age =
+      fmt::format("run {} is the newest, and more than {} days old", run.id, stale.count());
+  // An import has its file's date, and old files are ordinary.
+  if (run.kind == RunKind::imported) return age + "\n";
+  observer.warn(age + "; if a later one was due, it stored nothing");
+  return "";
 }
 
 Outcome judge_run(const Caller& caller, Database& database, const HistoryIndex& index,
@@ -118,6 +148,56 @@ void keep_wanted(Database& database, const Selection& which, const Policy& polic
   });
 }
 
+Outcome judge_ab_run(Database& database, const HistoryIndex& index, const Run& run,
+                     const Policy& policy) {
+  Qualification found = qualify(read_results(database, run.id), index.decisions().renames, policy);
+  Outcome outcome{.run = run, .comparisons = found.comparisons()};
+  if (value_in(run.context, sides_key) == of_drivers) outcome.qualification = std::move(found);
+  outcome.heading = ab_heading(run, outcome.qualification);
+  return outcome;
+}
+
+Overview overview_of_runs(const Caller& caller, Database& database, CompareOptions options,
+                          const Policy& policy) {
+  const HistoryIndex index(database, policy);
+  options.only_look = true;
+  const Run* ab = options.base ? nullptr : find_ab_run(index.runs(), options.run);
+  Outcome judged = ab != nullptr ? judge_ab_run(database, index, *ab, policy)
+                                 : judge_run(caller, database, index, options, policy);
+  keep_wanted(database, options.which, policy, *judged.comparisons);
+  constexpr std::size_t most_explained = 50;
+  auto explanations = explain_news(caller, options.database, options.policy, judged, options.builds,
+                                   most_explained);
+  Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
+                    std::move(*judged.comparisons)};
+  overview.explanations = std::move(explanations);
+  // A night's page has all that is current, and not the night alone.
+  if (ab == nullptr && !options.base &&
+      judged.run.id == find_run(comparable_runs(index.runs(), options.testbed), "latest").id)
+    options.run.reset();
+  const MatrixSource source = matrix_source(database, options, policy);
+  const auto tried = std::find_if(source.runs.rbegin(), source.runs.rend(), [](const Run& run) {
+    return value_in(run.context, sides_key) == of_drivers;
+  });
+  if (tried != source.runs.rend()) {
+    const Outcome last = judge_ab_run(database, index, *tried, policy);
+    overview.drivers = last.qualification;
+    overview.drivers_heading = last.heading;
+  }
+  for (const MatrixKind kind : {MatrixKind::device, MatrixKind::driver}) {
+    for (Matrix& matrix : build_matrices(database, source, matrix_request(options, kind), policy)) {
+      if (kind == MatrixKind::device || matrix.columns.size() > 1)
+        overview.matrices.push_back(std::move(matrix));
+    }
+  }
+  overview.histories =
+      read_histories(database, index, options.which, options.testbed, commit_ranks(caller));
+  if (overview.matrices.empty() && overview.histories.empty() && options.which != Selection())
+    throw Error("no result matches --filter and --device");
+  overview.sampled = sample_results(database, overview.comparisons, overview.histories);
+  return overview;
+}
+
 }  // namespace
 
 std::vector<SeriesHistory> history(const Caller& caller, const HistoryOptions& options) {
@@ -171,60 +251,6 @@ std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& optio
   }
   return matrices;
 }
-
-namespace {
-
-Outcome judge_ab_run(Database& database, const HistoryIndex& index, const Run& run,
-                     const Policy& policy) {
-  Qualification found = qualify(read_results(database, run.id), index.decisions().renames, policy);
-  Outcome outcome{.run = run, .comparisons = found.comparisons()};
-  if (value_in(run.context, sides_key) == of_drivers) outcome.qualification = std::move(found);
-  outcome.heading = ab_heading(run, outcome.qualification);
-  return outcome;
-}
-
-Overview overview_of_runs(const Caller& caller, Database& database, CompareOptions options,
-                          const Policy& policy) {
-  const HistoryIndex index(database, policy);
-  options.only_look = true;
-  const Run* ab = options.base ? nullptr : find_ab_run(index.runs(), options.run);
-  Outcome judged = ab != nullptr ? judge_ab_run(database, index, *ab, policy)
-                                 : judge_run(caller, database, index, options, policy);
-  keep_wanted(database, options.which, policy, *judged.comparisons);
-  constexpr std::size_t most_explained = 50;
-  auto explanations = explain_news(caller, options.database, options.policy, judged, options.builds,
-                                   most_explained);
-  Overview overview{std::string(kerf_version()), index.runs(), judged.run, judged.heading,
-                    std::move(*judged.comparisons)};
-  overview.explanations = std::move(explanations);
-  // A night's page has all that is current, and not the night alone.
-  if (ab == nullptr && !options.base &&
-      judged.run.id == find_run(comparable_runs(index.runs(), options.testbed), "latest").id)
-    options.run.reset();
-  const MatrixSource source = matrix_source(database, options, policy);
-  const auto tried = std::find_if(source.runs.rbegin(), source.runs.rend(), [](const Run& run) {
-    return value_in(run.context, sides_key) == of_drivers;
-  });
-  if (tried != source.runs.rend()) {
-    const Outcome last = judge_ab_run(database, index, *tried, policy);
-    overview.drivers = last.qualification;
-    overview.drivers_heading = last.heading;
-  }
-  for (const MatrixKind kind : {MatrixKind::device, MatrixKind::driver}) {
-    for (Matrix& matrix : build_matrices(database, source, matrix_request(options, kind), policy)) {
-      if (kind == MatrixKind::device || matrix.columns.size() > 1)
-        overview.matrices.push_back(std::move(matrix));
-    }
-  }
-  overview.histories =
-      read_histories(database, index, options.which, options.testbed, commit_ranks(caller));
-  if (overview.matrices.empty() && overview.histories.empty() && options.which != Selection())
-    throw Error("no result matches --filter and --device");
-  overview.sampled = sample_results(database, overview.comparisons, overview.histories);
-  return overview;
-}
-
-}  // namespace
 
 std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file) {
   refuse_to_overwrite(options.database, file, options.policy);

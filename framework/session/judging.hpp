@@ -1,8 +1,9 @@
-// The uses that judge stored runs: compare, history, report and accept.
+// The uses that judge stored runs: compare, explain, history, report and accept.
 #pragma once
 
 #include <utility>
 
+#include "base/explanation.hpp"
 #include "report/views/overview.hpp"
 #include "results/store/decisions.hpp"
 #include "session/options.hpp"
@@ -34,6 +35,20 @@ Outcome compare(const Caller& caller, const CompareOptions& options);
 
 std::vector<Matrix> compare_by(const Caller& caller, const CompareOptions& options,
                                MatrixKind kind);
+
+struct ExplainOptions : CompareOptions {
+  bool with_assembly = false;
+};
+
+// What differs between a result and the one that it is judged against: for the cases that the
+// filter matches, the worst first, or with no filter, for those that have changed.
+std::vector<Explanation> explain(const Caller& caller, ExplainOptions options);
+
+// The worst changes of an outcome that is stored, for a comment or a page. A failure costs only a
+// warning.
+std::vector<Explanation> explain_news(const Caller& caller, const std::string& database,
+                                      const PolicyOptions& policy, const Outcome& outcome,
+                                      const std::optional<std::string>& builds, std::size_t most);
 
 // Writes the page, and returns its size.
 std::size_t report(const Caller& caller, const CompareOptions& options, const std::string& file);

@@ -1,19 +1,34 @@
 #include "session/recorder.hpp"
 
 #include <map>
+#include <random>
 #include <utility>
 
 #include "base/git/checkout.hpp"
+#include "base/shards.hpp"
 #include "base/spelling.hpp"
+#include "base/system/machine.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
 #include "results/store/reader.hpp"
 #include "results/store/writer.hpp"
 #include "runner/machine_lock.hpp"
-#include "runner/provenance.hpp"
 
 namespace kerf::session {
 namespace {
+
+// Unless a worker has reported its machine, the run is on this one.
+void add_provenance(Run& run) {
+  run.started_at = utc_text(std::chrono::system_clock::now());
+  if (run.key.empty()) {
+    std::random_device entropy;
+    run.key = fmt::format("{}{:08x}{:08x}{:08x}{:08x}", own_key_prefix, entropy(), entropy(),
+                          entropy(), entropy());
+  }
+  run.context["kerf_version"] = kerf_version();
+  if (run.kind != RunKind::imported) run.context[method_key] = present_method;
+  if (!run.context.contains(host_key)) run.context.merge(machine_context());
+}
 
 std::string brief_cause(const Result& result) {
   return fmt::format("{}: {}", to_string(result.status), first_line(result.message));

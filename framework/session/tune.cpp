@@ -15,7 +15,6 @@
 #include "results/store/database.hpp"
 #include "results/store/tunings.hpp"
 #include "runner/machine_lock.hpp"
-#include "runner/provenance.hpp"
 #include "runner/scheduler.hpp"
 #include "runner/tuning/evaluator.hpp"
 #include "runner/tuning/idle_defines.hpp"
@@ -66,12 +65,10 @@ class StoredSearch {
     std::vector<Param> sizes = first.params;
     std::erase_if(sizes,
                   [&](const Param& each) { return find_param(setting, each.name) != nullptr; });
-    Run run;
-    add_provenance(run);
     tuning_ = {.problem = case_name(first.family, sizes),
                .device = device_name(job_.result.device.id),
                .driver_version = job_.result.device.driver_version,
-               .started_at = run.started_at,
+               .started_at = utc_text(std::chrono::system_clock::now()),
                .strategy = to_string(options.strategy),
                .seed = std::to_string(options.seed),
                .settings = search::count_settings(problem.space().axes)};

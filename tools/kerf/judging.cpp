@@ -8,7 +8,6 @@
 #include "report/explanations.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
-#include "session/explain.hpp"
 #include "subcommands.hpp"
 
 namespace kerf {

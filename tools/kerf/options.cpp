@@ -9,7 +9,7 @@
 #include "console.hpp"
 #include "report/run_document.hpp"
 #include "report/text.hpp"
-#include "session/explain.hpp"
+#include "session/judging.hpp"
 #include "session/tune.hpp"
 #include "sources/kind.hpp"
 #include "worker/device/backends.hpp"

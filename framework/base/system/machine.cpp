@@ -1,9 +1,12 @@
 #include "base/system/machine.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <thread>
 
 #include "base/quantity.hpp"
@@ -28,6 +31,14 @@ bool is_virtual_machine(const Path& root) {
          std::string::npos;
 }
 
+using CoreMask = std::array<cpu_set_t, 8>;  // for as many cores as Linux can have
+
+int count_allowed_cores() {
+  CoreMask mask{};
+  sched_getaffinity(0, sizeof mask, mask.data());
+  return CPU_COUNT_S(sizeof mask, mask.data());
+}
+
 }  // namespace
 
 Context machine_context() {
@@ -40,6 +51,18 @@ Context machine_context() {
   if (const auto cpu = field_of("/proc/cpuinfo", "model name")) context["cpu"] = *cpu;
   if (is_virtual_machine("/")) context["virtual_machine"] = "yes";
   return context;
+}
+
+bool has_chosen_cores() {
+  int possible = 0;
+  // A thread of its own asks for every core, so that the caller's stay as they are.
+  std::thread([&] {
+    CoreMask all{};
+    std::memset(all.data(), 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, all.data());
+    possible = count_allowed_cores();
+  }).join();
+  return count_allowed_cores() < possible;
 }
 
 std::vector<Advice> find_noise(const Path& root, const Environment& environment) {

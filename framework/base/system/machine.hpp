@@ -13,7 +13,11 @@ namespace kerf {
 // Its name, its system and its processor, as a run's context.
 Context machine_context();
 
-// What makes its times noisy. `root` is where /proc and /sys lie.
+// Whether the calling thread is kept to fewer cores than it could have, as by `taskset`. The limits
+// of a container do not count, since no thread can leave them.
+bool has_chosen_cores();
+
+// What makes the machine's times noisy. `root` is where /proc and /sys lie.
 std::vector<Advice> find_noise(const Path& root, const Environment& environment);
 
 }  // namespace kerf
