@@ -77,8 +77,7 @@ bool has_tag(const Case& definition, std::string_view tag) {
 }
 
 const Param* find_param(const std::vector<Param>& params, std::string_view name) {
-  const auto found =
-      std::ranges::find_if(params, [&](const Param& param) { return param.name == name; });
+  const auto found = std::ranges::find(params, name, &Param::name);
   return found == params.end() ? nullptr : &*found;
 }
 

@@ -8,8 +8,7 @@ namespace kerf {
 namespace {
 
 const Metric* find_metric(const Launch& launch, const std::string& name) {
-  const auto found = std::ranges::find_if(
-      launch.metrics, [&](const Metric& metric) { return metric.name == name; });
+  const auto found = std::ranges::find(launch.metrics, name, &Metric::name);
   return found == launch.metrics.end() ? nullptr : &*found;
 }
 

@@ -119,8 +119,7 @@ std::vector<MetricChange> moved_metrics(std::span<const Metric> before,
                                         std::span<const Metric> after) {
   std::vector<MetricChange> moved;
   for (const Metric& now : after) {
-    const auto then =
-        std::ranges::find_if(before, [&](const Metric& each) { return each.name == now.name; });
+    const auto then = std::ranges::find(before, now.name, &Metric::name);
     if (then == before.end()) continue;
     const OwnMetric* found = find_own_metric(now.name);
     const OwnMetric& kind = found != nullptr ? *found : any_counter;

@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "base/comparison.hpp"
 #include "base/order_statistics.hpp"
-#include "base/verdict.hpp"
 
 namespace kerf {
 namespace {
@@ -71,12 +71,7 @@ Times medians_of(const Result& result) {
 }
 
 std::vector<double> launch_times(const Result& result) {
-  std::vector<double> times;
-  if (result.status != Status::ok) return times;
-  for (const Launch& launch : result.launches) {
-    if (const auto time = time_on(result.clock, launch.medians)) times.push_back(*time);
-  }
-  return times;
+  return measured_values(result, time_metric);
 }
 
 Times ratio_of(const Times& a, const Times& b) {

@@ -208,11 +208,8 @@ bool Selector::wants(const Device& device) const {
 
 bool Selector::in_shard(const Case& definition) const {
   const Shard& shard = selection_.shard;
-  return static_cast<int>(
-             stable_hash(whole_of(definition).value_or(without_function(definition).name)) %
-             shard.count) +
-             1 ==
-         shard.number;
+  const std::string name = whole_of(definition).value_or(without_function(definition).name);
+  return static_cast<int>(stable_hash(name) % shard.count) + 1 == shard.number;
 }
 
 bool Selector::too_large(const Case& definition, const Device& device) const {

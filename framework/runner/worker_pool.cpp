@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "base/system/files.hpp"
@@ -23,12 +22,6 @@ std::size_t most_workers(const Device& device) {
 BackendNames backend_names_of(const Device& device) {
   const BackendNames* found = find_backend_names(device.id.backend);
   return found == nullptr ? BackendNames() : *found;
-}
-
-std::string boot_id() {
-  std::string id;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
-  return id;
 }
 
 }  // namespace
@@ -162,9 +155,9 @@ std::unique_ptr<Worker> WorkerPool::open(const WorkerOptions& options) {
 // still finds out whether the records start, and holds them against its wall time.
 std::string WorkerPool::timer_key() const {
   const Device& device = target_->device;
-  std::string key =
-      fmt::format("timer 1\n{}\n{}\n{}\n{}\n{}", kerf_version(), device_name(device.id),
-                  device.driver_version, device.card.uuid, boot_id());
+  std::string key = fmt::format("timer 1\n{}\n{}\n{}\n{}\n{}", kerf_version(),
+                                device_name(device.id), device.driver_version, device.card.uuid,
+                                read_if_present("/proc/sys/kernel/random/boot_id").value_or(""));
   const std::string_view records = backend_names_of(device).records;
   for (const auto& [name, value] : target_->environment) {
     if (name.starts_with("LD_") || name.find(records) != std::string::npos)

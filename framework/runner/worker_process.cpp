@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/spelling.hpp"
-#include "base/system/process.hpp"
+#include "base/system/supervision.hpp"
 #include "base/text.hpp"
 #include "runner/secrets.hpp"
 #include "runner/wire/messages.hpp"
@@ -26,21 +26,17 @@ constexpr auto longest_sleep = 100ms;
 
 Command worker_command(const Caller& caller, const WorkerOptions& options,
                        const std::vector<std::string>& program, int socket, int output) {
-  Command command{.arguments = options.wrapper,
+  Command command{.arguments = program,
                   .environment = options.environment,
+                  .descriptors = {{STDOUT_FILENO, output}, {STDERR_FILENO, output}},
                   .folder = options.folder,
                   .cancellation = caller.cancellation};
-  command.arguments.insert(command.arguments.end(), program.begin(), program.end());
   // These would set the flags of the Google Benchmark inside the worker.
   std::erase_if(command.environment,
                 [](const auto& entry) { return entry.first.starts_with("BENCHMARK_"); });
-  if (options.show_output) output = STDERR_FILENO;
-  command.descriptors = {{STDOUT_FILENO, output}, {STDERR_FILENO, output}, {worker_socket, socket}};
+  if (options.show_output || !options.wrapper.empty()) show_output(command, options.wrapper);
+  command.descriptors[worker_socket] = socket;
   if (options.run_cache >= 0) command.descriptors[worker_run_cache] = options.run_cache;
-  if (!options.wrapper.empty()) {
-    command.descriptors[STDIN_FILENO] = STDIN_FILENO;
-    command.own_group = false;
-  }
   return command;
 }
 

@@ -89,6 +89,13 @@ Sides sides_of(const JobGroup& group) {
   return only->side == Side::a ? Sides{.a = only} : Sides{.b = only};
 }
 
+bool are_unlike_files(const Path& one, const Path& other) {
+  BuildReader reader;
+  std::error_code absent;
+  return is_regular_file(one, absent) && is_regular_file(other, absent) &&
+         reader.file(one).digest != reader.file(other).digest;
+}
+
 // Two sources at the same place of two trees, as base/bench.py and bench.py are, must not both have
 // used a file of one tree, if the other has a different one at that place.
 void refuse_borrowed_files(const Job& a, const Job& b) {
@@ -98,37 +105,25 @@ void refuse_borrowed_files(const Job& a, const Job& b) {
     roots = {roots[0].parent_path(), roots[1].parent_path()};
   // One tree may lie in the other.
   if (roots[0].native().size() < roots[1].native().size()) std::swap(roots[0], roots[1]);
-  BuildReader reader;
   for (const std::string& file : a.files) {
-    if (!b.files.contains(file)) continue;
-    for (const std::size_t owner : {0U, 1U}) {
-      const Path place = Path(file).lexically_normal().lexically_relative(roots.at(owner));
-      if (place.empty() || *place.begin() == "..") continue;
-      const Path twin = roots.at(1 - owner) / place;
-      if (std::error_code absent; is_regular_file(twin, absent) &&
-                                  is_regular_file(Path(file), absent) &&
-                                  reader.file(twin).digest != reader.file(file).digest) {
-        throw Error(
-            "both sides used {}, and neither {}, which differs; open a file by its source's own "
-            "folder, "
-            "and give each side its modules or libraries with --env-a and --env-b",
-            file, twin.string());
-      }
-      break;
+    const std::size_t owner = place_below(roots[0], file) ? 0 : 1;
+    const auto place = place_below(roots.at(owner), file);
+    if (!place || !b.files.contains(file)) continue;
+    if (const Path twin = roots.at(1 - owner) / *place; are_unlike_files(twin, file)) {
+      throw Error(
+          "both sides used {}, and neither {}, which differs; open a file by its source's own "
+          "folder, and give each side its modules or libraries with --env-a and --env-b",
+          file, twin.string());
     }
   }
 }
 
 // Copies of two commits must not both have used a file of the checkout that one has otherwise.
 void refuse_files_of_checkout(const Job& own, const Job& other, const Path& checkout) {
-  BuildReader reader;
   for (const std::string& file : own.files) {
     const auto place = place_below(checkout, file);
     if (!place || !other.files.contains(file) || place_below(own.target->folder, file)) continue;
-    const Path twin = own.target->folder / *place;
-    if (std::error_code absent; is_regular_file(twin, absent) &&
-                                is_regular_file(Path(file), absent) &&
-                                reader.file(twin).digest != reader.file(file).digest)
+    if (are_unlike_files(own.target->folder / *place, file))
       throw Error(
           "both commits used {} of the checkout, and not their own; name it by a relative path",
           file);

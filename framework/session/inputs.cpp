@@ -26,6 +26,14 @@ Database open_database(const Caller& caller, const std::string& path, Access acc
   return database;
 }
 
+void warn_if_incomplete(const Run& run, const Observer& observer) {
+  if (!run.complete) {
+    observer.warn(fmt::format(
+        "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
+        run.id));
+  }
+}
+
 Policy load_policy(const PolicyOptions& options, const Observer& observer) {
   std::error_code absent;
   for (const char* name : {"kerf.yml", ".kerf.yaml", ".kerf.yml"}) {

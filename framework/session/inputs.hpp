@@ -14,6 +14,8 @@ Database open_as_stored(const Caller& caller, const std::string& path, Access ac
 // The same, and whoever reads or updates the file sees the finished shards of a key as one run.
 Database open_database(const Caller& caller, const std::string& path, Access access);
 
+void warn_if_incomplete(const Run& run, const Observer& observer);
+
 // Warns of a file that looks meant as the policy, but is not read.
 Policy load_policy(const PolicyOptions& options, const Observer& observer = {});
 

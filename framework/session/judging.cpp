@@ -35,14 +35,6 @@ void record(const Caller& caller, const std::string& path, const Judgement& judg
   }
 }
 
-void warn_if_incomplete(const Run& run, const Observer& observer) {
-  if (!run.complete) {
-    observer.warn(fmt::format(
-        "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
-        run.id));
-  }
-}
-
 // A job that stored nothing, or stored it under a wrong date, leaves an earlier run to be judged
 // in its place. Warns of the signs of that, and returns whole lines for the heading.
 std::string account_for_latest(const Caller& caller, const std::vector<Run>& runs, const Run& run) {

@@ -16,7 +16,6 @@
 #include "results/store/samples.hpp"
 #include "session/inputs.hpp"
 #include "sources/imports/export.hpp"
-#include "verdict/gate/warnings.hpp"
 #include "worker/compile/code_texts.hpp"
 
 namespace kerf::session {
@@ -35,11 +34,7 @@ Run run_to_show(Database& database, const std::string& reference, const Observer
   Run run = find_run(read_runs(database), reference);
   if (run.selection.shard.count > 1)
     observer.note(fmt::format("run {} is shard {} alone", run.id, to_string(run.selection.shard)));
-  if (!run.complete) {
-    observer.warn(fmt::format(
-        "run {} is incomplete: it was cut off or is still going, so it lacks launches or cases",
-        run.id));
-  }
+  warn_if_incomplete(run, observer);
   return run;
 }
 

@@ -1,11 +1,10 @@
 #include "base/git/private_files.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 
 #include "base/git/repository.hpp"
-#include "base/system/files.hpp"
+#include "base/system/output_file.hpp"
 #include "base/text.hpp"
 
 namespace kerf {
@@ -14,12 +13,6 @@ namespace {
 bool is_source_code(const Path& file) {
   const auto endings = split(".py .cl .opencl .cu .cuh .ptx .c .cc .cpp .h .hpp .inc", ' ');
   return std::ranges::count(endings, file.extension().string()) > 0;
-}
-
-bool is_library(const Path& file) {
-  std::string start(4, ' ');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\177ELF";
 }
 
 // Empty outside a repository. Git itself would say the same of one that it refuses to read.
@@ -39,7 +32,7 @@ std::set<std::string> private_files(const Caller& caller, const std::set<std::st
   for (const std::string& file : files) {
     std::error_code gone;
     const Path real = std::filesystem::canonical(file, gone);
-    if (gone || is_library(real)) continue;
+    if (gone || file_starts_with(real, "\177ELF")) continue;  // a library
     // A link that git ignores may lead to a secret anywhere.
     const Path link =
         std::filesystem::canonical(Path(file).parent_path(), gone) / Path(file).filename();

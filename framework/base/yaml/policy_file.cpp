@@ -51,8 +51,7 @@ Policy read_document(const yaml::Node& document) {
   read_key(keys, "threshold", policy.threshold, parse_percentage);
   read_key(keys, "enqueue_threshold", policy.enqueue_threshold, parse_percentage);
   read_key(keys, "main_branch", policy.main_branch, as_written);
-  if (const yaml::Node* fail = keys.find("fail_on_suspects"))
-    policy.fail_on_suspects = fail->truth();
+  policy.fail_on_suspects = keys.truth("fail_on_suspects", false);
   if (keys.list("rules").size() > limits::policy_rules) {
     keys.need("rules").place.refuse(
         fmt::format("they are above the limit of {}", limits::policy_rules));
