@@ -10,6 +10,7 @@ struct Advice {
   std::string subject;
   std::string finding;
   std::string remedy;  // empty if all is well
+  bool operator==(const Advice&) const = default;
 };
 
 }  // namespace kerf

@@ -33,53 +33,6 @@ std::vector<Lane> divide(WorkerPools& pools, std::vector<JobGroup>& groups, std:
   return lanes.size() > 2 ? lanes : std::vector<Lane>{all};
 }
 
-// Lets the lanes take turns at the observer, and stops them all once one has failed.
-class LockedObserver {
- public:
-  LockedObserver(const Observer& observer, const std::vector<Lane>& lanes, std::size_t launches)
-      : observer_(observer) {
-    for (const Lane& lane : lanes) left_.push_back(lane.size() * launches);
-  }
-
-  void measure_lane(WorkerPools& pools, std::size_t number, const Lane& lane,
-                    const Schedule& schedule) {
-    const auto starting = [&](const Result& next, std::size_t left) {
-      const std::scoped_lock lock(mutex_);
-      throw_if_failed();
-      left_[number] = left;
-      observer_.starting(next, std::accumulate(left_.begin(), left_.end(), std::size_t{0}));
-    };
-    const auto changed = [&](const Result& result, std::span<const Times> samples) {
-      const std::scoped_lock lock(mutex_);
-      observer_.changed(result, samples);
-    };
-    const auto together = [&](const std::function<void()>& changes) {
-      const std::scoped_lock lock(mutex_);
-      observer_.together(changes);
-    };
-    std::exception_ptr failure;
-    try {
-      measure_in_rounds(pools, {.starting = starting, .changed = changed, .together = together},
-                        lane, schedule);
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    const std::scoped_lock lock(mutex_);
-    left_[number] = 0;
-    if (!failure_) failure_ = failure;
-  }
-
-  void throw_if_failed() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  const Observer& observer_;
-  std::recursive_mutex mutex_;  // `together` calls `changed`
-  std::vector<std::size_t> left_;
-  std::exception_ptr failure_;
-};
-
 // The lone lane's part of the time, by its number of groups beside the longest other lane's.
 Schedule first_part(Schedule schedule, const std::vector<Lane>& lanes) {
   if (!schedule.deadline || lanes.size() == 1) return schedule;
@@ -96,18 +49,44 @@ Schedule first_part(Schedule schedule, const std::vector<Lane>& lanes) {
 void measure_in_lanes(WorkerPools& pools, const Observer& observer, std::vector<JobGroup>& groups,
                       const Schedule& schedule, std::size_t threads) {
   const std::vector<Lane> lanes = divide(pools, groups, threads);
-  LockedObserver locked(observer, lanes, schedule.launches);
-  locked.measure_lane(pools, 0, lanes[0], first_part(schedule, lanes));
+  std::vector<std::size_t> left;
+  for (const Lane& lane : lanes) left.push_back(lane.size() * schedule.launches);
+  // The lanes take turns at the observer, and all stop once one has failed.
+  std::recursive_mutex mutex;  // `together` calls `changed`
+  std::exception_ptr failure;
+  const auto measure = [&](std::size_t number, const Schedule& own) {
+    Observer locked;
+    locked.starting = [&](const Result& next, std::size_t left_in_lane) {
+      const std::scoped_lock lock(mutex);
+      if (failure) std::rethrow_exception(failure);
+      left[number] = left_in_lane;
+      observer.starting(next, std::accumulate(left.begin(), left.end(), std::size_t{0}));
+    };
+    locked.changed = [&](const Result& result, std::span<const Times> samples) {
+      const std::scoped_lock lock(mutex);
+      observer.changed(result, samples);
+    };
+    locked.together = [&](const std::function<void()>& changes) {
+      const std::scoped_lock lock(mutex);
+      observer.together(changes);
+    };
+    try {
+      measure_in_rounds(pools, locked, lanes[number], own);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex);
+    left[number] = 0;
+  };
+  measure(0, first_part(schedule, lanes));
   Schedule beside = schedule;
   beside.runs_beside_others = true;
-  {
-    std::vector<std::jthread> running;
-    for (std::size_t number = 1; number < lanes.size(); ++number) {
-      running.emplace_back(
-          [&, number] { locked.measure_lane(pools, number, lanes[number], beside); });
-    }
-  }
-  locked.throw_if_failed();
+  std::vector<std::jthread> running;
+  for (std::size_t number = 1; number < lanes.size(); ++number)
+    running.emplace_back(measure, number, beside);
+  for (std::jthread& lane : running) lane.join();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace kerf

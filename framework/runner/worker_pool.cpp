@@ -18,10 +18,10 @@ std::size_t most_workers(const Device& device) {
   return device.type == DeviceType::gpu ? device.memory.bytes / memory_for_each : 0;
 }
 
-// All empty for the host.
-BackendNames backend_names_of(const Device& device) {
-  const BackendNames* found = find_backend_names(device.id.backend);
-  return found == nullptr ? BackendNames() : *found;
+// What its back end calls the driver's records; empty if it has none, as the host has not.
+std::string_view records_of(const Device& device) {
+  const BackendNames* names = find_backend_names(device.id.backend);
+  return names == nullptr ? "" : names->records;
 }
 
 }  // namespace
@@ -74,8 +74,7 @@ bool WorkerPool::has_room_for_idle_worker() const {
 }
 
 OpenDevice WorkerPool::opening(bool is_wrapped) const {
-  return {target_->driver.library, target_->device.id, target_->device.card,
-          !options_->runs_user_code, is_wrapped};
+  return {target_->driver.library, target_->device.id, !options_->runs_user_code, is_wrapped};
 }
 
 std::unique_ptr<Worker> WorkerPool::open_worker() {
@@ -158,7 +157,7 @@ std::string WorkerPool::timer_key() const {
   std::string key = fmt::format("timer 1\n{}\n{}\n{}\n{}\n{}", kerf_version(),
                                 device_name(device.id), device.driver_version, device.card.uuid,
                                 read_if_present("/proc/sys/kernel/random/boot_id").value_or(""));
-  const std::string_view records = backend_names_of(device).records;
+  const std::string_view records = records_of(device);
   for (const auto& [name, value] : target_->environment) {
     if (name.starts_with("LD_") || name.find(records) != std::string::npos)
       key += fmt::format("\n{}={}", name, value);
@@ -168,7 +167,7 @@ std::string WorkerPool::timer_key() const {
 
 bool WorkerPool::has_records() {
   try {
-    return !backend_names_of(target_->device).records.empty() && timer().records_ratio > 0;
+    return !records_of(target_->device).empty() && timer().records_ratio > 0;
   } catch (const WorkerFault&) {  // each launch will tell of it
     return false;
   }
@@ -177,7 +176,7 @@ bool WorkerPool::has_records() {
 const TimerQuality& WorkerPool::timer() {
   if (timer_) return *timer_;
   const ProgramCache cache(target_->environment);
-  const bool checks_records = !backend_names_of(target_->device).records.empty();
+  const bool checks_records = !records_of(target_->device).empty();
   if (const auto kept = checks_records ? cache.load(timer_key()) : std::nullopt)
     return timer_.emplace(std::get<TimerQuality>(decode_reply(*kept)));
   const bool once = options_->launch.once;
@@ -278,13 +277,12 @@ void WorkerPool::give_up(Status status, const std::string& reason, const std::st
 WorkerPool& WorkerPools::at(const Target& target, const std::shared_ptr<const StartWorker>& start) {
   const std::pair key{&target, start};
   if (const auto known = pools_.find(key); known != pools_.end()) return known->second;
-  const auto neighbour = std::ranges::find_if(physical_device_of_, [&](const auto& each) {
-    return each.first == &target || is_same_card(each.first->device.card, target.device.card);
+  const auto neighbour = std::ranges::find_if(pools_, [&](const auto& each) {
+    const Target* other = each.first.first;
+    return other == &target || is_same_card(other->device.card, target.device.card);
   });
-  PhysicalDevice& physical = neighbour != physical_device_of_.end()
-                                 ? *neighbour->second
-                                 : physical_devices_.emplace_back();
-  physical_device_of_[&target] = &physical;
+  PhysicalDevice& physical = neighbour != pools_.end() ? neighbour->second.physical_device()
+                                                       : physical_devices_.emplace_back();
   WorkerPool& pool =
       pools_.try_emplace(key, target, options_, start ? *start : start_, physical).first->second;
   if (!start) pool.adopt_listing_worker();

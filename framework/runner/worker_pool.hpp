@@ -87,7 +87,7 @@ class WorkerPool {
 
   bool is_given_up() const { return given_up_.has_value(); }
   const MeasureOptions& options() const { return *options_; }
-  const PhysicalDevice& physical_device() const { return *physical_; }
+  PhysicalDevice& physical_device() { return *physical_; }
   Nanoseconds start_cost() const { return start_cost_; }  // of its latest start of workers
 
   TimeSpent spent;
@@ -140,7 +140,6 @@ class WorkerPools {
   MeasureOptions options_;
   StartWorker start_;
   std::list<PhysicalDevice> physical_devices_;
-  std::map<const Target*, PhysicalDevice*> physical_device_of_;
   std::map<std::pair<const Target*, std::shared_ptr<const StartWorker>>, WorkerPool> pools_;
 };
 

@@ -54,7 +54,7 @@ KERF_FIELDS(ListDevices, backend, library, uses_one_queue)
 KERF_FIELDS(KeptPlace, root, folder)
 KERF_FIELDS(ListCases, plugin, overrides, kept, only)
 KERF_FIELDS(ListFamilies, source)
-KERF_FIELDS(OpenDevice, library, id, card, uses_one_queue, is_wrapped)
+KERF_FIELDS(OpenDevice, library, id, uses_one_queue, is_wrapped)
 KERF_FIELDS(Prepare, source, case_name, settings)
 KERF_FIELDS(Driver::Notes, if_absent, if_no_device, if_broken, if_working)
 KERF_FIELDS(Driver, backend, library, file, origin, notes)
@@ -198,10 +198,6 @@ void check_length(std::size_t bytes) {
 }
 
 }  // namespace
-
-bool MachineFacts::operator==(const MachineFacts& other) const {
-  return pack(*this) == pack(other);
-}
 
 std::string encode(const Order& order) { return encode_message(order); }
 std::string encode(const Reply& reply) { return encode_message(reply); }

@@ -60,7 +60,6 @@ struct ListFamilies {
 struct OpenDevice {
   std::string library;
   DeviceId id;
-  Card card;
   bool uses_one_queue = false;
   bool is_wrapped = false;  // it runs under another program, such as a debugger
   bool operator==(const OpenDevice&) const = default;
@@ -99,7 +98,7 @@ struct MachineFacts {
   Context context;
   std::vector<Driver> drivers;
   std::vector<Advice> noise;
-  bool operator==(const MachineFacts& other) const;
+  bool operator==(const MachineFacts&) const = default;
 };
 
 // What the worker is doing now, for the report if it dies or hangs.
