@@ -90,19 +90,15 @@ void Batch::barrier(VkPipelineStageFlags before, VkAccessFlags access) const {
 }
 
 // A stamp at the top of the pipe would be written while the command before still runs.
-void Batch::begin_timing() {
-  barrier(all_stages, all_writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT |
-                          VK_ACCESS_TRANSFER_READ_BIT);
-  if (!queries_) return;
-  call_.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
-                          2 * count_);
+void Batch::stamp(std::uint32_t query) const {
+  if (queries_)
+    call_.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(), query);
 }
 
-void Batch::end_timing() {
-  ++count_;
-  if (!queries_) return;
-  call_.CmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
-                          2 * count_ - 1);
+void Batch::begin_timing() const {
+  barrier(all_stages, all_writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT |
+                          VK_ACCESS_TRANSFER_READ_BIT);
+  stamp(2 * count_);
 }
 
 Scratch Batch::scratch(std::uint64_t bytes, Context::Side side) {

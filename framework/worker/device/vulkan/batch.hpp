@@ -31,7 +31,8 @@ class Batch {
   void timed(const Record& record) {
     begin_timing();
     record(commands_);
-    end_timing();
+    stamp(2 * count_ + 1);
+    ++count_;
   }
 
   void keep(std::shared_ptr<const void> handle) { kept_.push_back(std::move(handle)); }
@@ -57,8 +58,8 @@ class Batch {
   // Reads the stamps of a batch that has ended, and begins the next. `collect` does so if it can,
   // as that is in neither the wall time nor the enqueue time.
   void renew();
-  void begin_timing();
-  void end_timing();
+  void stamp(std::uint32_t query) const;
+  void begin_timing() const;
   void barrier(VkPipelineStageFlags before, VkAccessFlags access) const;
   void read_stamps(std::uint32_t count);
 

@@ -104,7 +104,7 @@ Buffer Context::make_buffer(std::uint64_t bytes, Side side) const {
   return made;
 }
 
-Image Context::make_image(const ImageLayout& layout) const {
+std::unique_ptr<Image> Context::make_image(const ImageLayout& layout) const {
   const InstanceFunctions& ask = physical->instance->call;
   VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                          .imageType = static_cast<VkImageType>(layout.dimensions - 1),
@@ -117,8 +117,10 @@ Image Context::make_image(const ImageLayout& layout) const {
                                   VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT};
   VkFormatProperties format{};
   ask.GetPhysicalDeviceFormatProperties(physical->handle, info.format, &format);
-  Image made{.layout = layout, .features = format.optimalTilingFeatures};
-  if ((made.features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0)
+  auto made = std::make_unique<Image>();
+  made->layout = layout;
+  made->features = format.optimalTilingFeatures;
+  if ((made->features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0)
     info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
   VkImageFormatProperties most{};
   if (ask.GetPhysicalDeviceImageFormatProperties(physical->handle, info.format, info.imageType,
@@ -129,18 +131,18 @@ Image Context::make_image(const ImageLayout& layout) const {
     throw CaseError(Status::skipped, "this device has no image of that size");
 
   const auto memory = std::make_shared<Shared<VkDeviceMemory>>();
-  made.handle = make(call.CreateImage, call.DestroyImage, info, "making an image", memory);
+  made->handle = make(call.CreateImage, call.DestroyImage, info, "making an image", memory);
   VkMemoryRequirements needs{};
-  call.GetImageMemoryRequirements(handle, made.handle.get(), &needs);
+  call.GetImageMemoryRequirements(handle, made->handle.get(), &needs);
   *memory = allocate(needs, Side::device);
-  check(call.BindImageMemory(handle, made.handle.get(), memory->get(), 0), "making an image");
-  made.view = make(call.CreateImageView, call.DestroyImageView,
-                   {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                    .image = made.handle.get(),
-                    .viewType = static_cast<VkImageViewType>(layout.dimensions - 1),
-                    .format = info.format,
-                    .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}},
-                   "making an image", made.handle);
+  check(call.BindImageMemory(handle, made->handle.get(), memory->get(), 0), "making an image");
+  made->view = make(call.CreateImageView, call.DestroyImageView,
+                    {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                     .image = made->handle.get(),
+                     .viewType = static_cast<VkImageViewType>(layout.dimensions - 1),
+                     .format = info.format,
+                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}},
+                    "making an image", made->handle);
   return made;
 }
 

@@ -19,7 +19,7 @@ struct Buffer {
   std::byte* mapped = nullptr;  // if it is the host's
 };
 
-struct Image {
+struct Image final : Memory {
   Shared<VkImage> handle;
   Shared<VkImageView> view;  // it keeps the image
   ImageLayout layout;
@@ -31,10 +31,6 @@ struct Image {
 
 struct BufferMemory final : Memory {
   Buffer buffer;
-};
-
-struct ImageMemory final : Memory {
-  Image image;
 };
 
 // As GLSL spells it, such as rgba8.
@@ -64,7 +60,7 @@ class Context : public Handle, public std::enable_shared_from_this<Context> {
 
   enum class Side { device, host };
   Buffer make_buffer(std::uint64_t bytes, Side side) const;
-  Image make_image(const ImageLayout& layout) const;
+  std::unique_ptr<Image> make_image(const ImageLayout& layout) const;
   Shared<VkSampler> make_sampler(const SamplerMode& mode) const;
 
   std::shared_ptr<const PhysicalDevice> physical;

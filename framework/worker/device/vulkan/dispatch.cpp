@@ -60,7 +60,7 @@ VkDescriptorImageInfo Dispatcher::bind_image(const ShaderBinding& binding, Argum
   VkDescriptorImageInfo info{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
   bool can_filter = true;
   if (binding.kind != sampler) {
-    const Image& image = static_cast<ImageMemory*>(arguments.take_handle().address.memory)->image;
+    const Image& image = static_cast<Image&>(*arguments.take_handle().address.memory);
     const std::string format = format_name(image.layout);
     if (image.layout.dimensions != binding.dimensions ||
         (!binding.format.empty() && binding.format != format)) {

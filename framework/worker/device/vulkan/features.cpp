@@ -3,7 +3,6 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "worker/compile/tokens.hpp"
 #include "worker/device/vulkan/physical_device.hpp"
 

@@ -1,6 +1,5 @@
 // Finds Vulkan's drivers by their manifests, where the loader would. This needs none of its
 // headers.
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"

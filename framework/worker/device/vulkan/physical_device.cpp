@@ -2,13 +2,12 @@
 #include "worker/device/vulkan/physical_device.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <span>
 #include <thread>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "worker/device/queue.hpp"
 
 namespace kerf::vulkan {
 
@@ -49,17 +48,13 @@ PhysicalDevice::PhysicalDevice(std::shared_ptr<const Instance> owner, VkPhysical
        enumerate(VkExtensionProperties{}, call.EnumerateDeviceExtensionProperties, handle, nullptr))
     extensions_.insert(each.extensionName);
   call.GetPhysicalDeviceMemoryProperties(handle, &memory);
-  read_properties();
-  read_features();
-}
-
-void PhysicalDevice::read_properties() {
   add_to_chain(properties_, properties_11_);
   add_to_chain(properties_, properties_12_);
   if (has_extension("VK_EXT_pci_bus_info")) add_to_chain(properties_, pci_);
   if (has_extension("VK_NV_shader_sm_builtins")) add_to_chain(properties_, nvidia_units_);
   if (has_extension("VK_AMD_shader_core_properties2")) add_to_chain(properties_, amd_units_);
-  instance->call.GetPhysicalDeviceProperties2(handle, &properties_);
+  call.GetPhysicalDeviceProperties2(handle, &properties_);
+  read_features();
 }
 
 std::string PhysicalDevice::why_unusable() const {

@@ -59,7 +59,6 @@ class PhysicalDevice {
     std::array<VkBool32, 16> flags;
   };
 
-  void read_properties();
   void read_features();
   bool has_feature(VkStructureType type, std::size_t flag) const;
   std::string missing_for(std::uint32_t capability) const;

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "base/quantity.hpp"
 #include "base/text.hpp"
 
 namespace kerf::vulkan {
@@ -89,18 +88,6 @@ VkDescriptorType descriptor_type(Kind kind) {
       VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
       VK_DESCRIPTOR_TYPE_SAMPLER};
   return types.at(static_cast<std::size_t>(kind));
-}
-
-Resources resources_in(const std::map<std::string, std::uint64_t>& statistics) {
-  Resources found;
-  for (const auto& [given, count] : statistics) {
-    const std::string name = lower_case(given);
-    if (name == "register count" || name == "vgprs") found.registers = count;
-    if (name == "spilled vgprs") found.spill_bytes = sizeof(std::uint32_t) * count;
-    // NVIDIA's driver leaves other bits above this count.
-    if (name == "local memory size") found.private_bytes = count & UINT32_MAX;
-  }
-  return found;
 }
 
 BuiltShader::BuiltShader(std::shared_ptr<const Context> context, const ProgramSource& source,
@@ -241,18 +228,26 @@ BuiltShader::Variant BuiltShader::make_variant(const Group& group,
           has_statistics ? read_statistics(made) : Resources()};
 }
 
+// By the names that drivers are known to give them. Mesa's scratch sizes are left out, as they are
+// those of a whole subgroup.
 Resources BuiltShader::read_statistics(VkPipeline pipeline) const {
   const VkPipelineExecutableInfoKHR first{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr,
                                           pipeline, 0};
-  std::map<std::string, std::uint64_t> statistics;
+  Resources found;
   for (const auto& each : enumerate(
            VkPipelineExecutableStatisticKHR{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR},
            context_->call.GetPipelineExecutableStatisticsKHR, context_->handle, &first)) {
-    if (each.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR ||
-        each.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR)
-      statistics[each.name] = each.value.u64;
+    if (each.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR &&
+        each.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR)
+      continue;
+    const std::string name = lower_case(each.name);
+    const std::uint64_t count = each.value.u64;
+    if (name == "register count" || name == "vgprs") found.registers = count;
+    if (name == "spilled vgprs") found.spill_bytes = sizeof(std::uint32_t) * count;
+    // NVIDIA's driver leaves other bits above this count.
+    if (name == "local memory size") found.private_bytes = count & UINT32_MAX;
   }
-  return resources_in(statistics);
+  return found;
 }
 
 std::unique_ptr<Program> build_program(std::shared_ptr<const Context> context,

@@ -9,10 +9,6 @@ namespace kerf::vulkan {
 
 VkDescriptorType descriptor_type(ShaderBinding::Kind kind);
 
-// What a driver's statistics of a pipeline tell, by the names that drivers are known to give them.
-// Mesa's scratch sizes are left out, as they are those of a whole subgroup.
-Resources resources_in(const std::map<std::string, std::uint64_t>& statistics);
-
 // Its parameters are its buffers, images and samplers by set and binding, then the members of its
 // uniform blocks, and last its push constants.
 class BuiltShader {

@@ -26,8 +26,7 @@ class VulkanQueue final : public Queue {
 
   // It keeps the one layout that serves every use.
   std::unique_ptr<Memory> allocate_image(const ImageLayout& layout) override {
-    auto made = std::make_unique<ImageMemory>();
-    made->image = context_->make_image(layout);
+    auto made = context_->make_image(layout);
     batch_.begin_command();
     const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                        .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -91,7 +90,7 @@ class VulkanQueue final : public Queue {
   }
 
   void write_image(Memory& to, const void* from) override {
-    const Scratch source = begin_write(from, static_cast<ImageMemory&>(to).image.bytes());
+    const Scratch source = begin_write(from, static_cast<Image&>(to).bytes());
     const Image& image = use(to);
     const VkBufferImageCopy region = image.whole(source.offset);
     batch_.timed([&](VkCommandBuffer into) {
@@ -101,7 +100,7 @@ class VulkanQueue final : public Queue {
   }
 
   void read_image(Memory& from, void* to) override {
-    const Scratch target = begin_read(to, static_cast<ImageMemory&>(from).image.bytes());
+    const Scratch target = begin_read(to, static_cast<Image&>(from).bytes());
     const Image& image = use(from);
     const VkBufferImageCopy region = image.whole(target.offset);
     batch_.timed([&](VkCommandBuffer into) {
@@ -125,7 +124,7 @@ class VulkanQueue final : public Queue {
   }
 
   const Image& use(Memory& memory) {
-    const Image& image = static_cast<ImageMemory&>(memory).image;
+    const Image& image = static_cast<Image&>(memory);
     batch_.keep(image.view);
     return image;
   }
