@@ -18,7 +18,6 @@
 #include "report/table.hpp"
 #include "report/verdict_wording.hpp"
 #include "results/history/series.hpp"
-#include "results/store/decisions.hpp"
 #include "session/ab_session.hpp"
 #include "session/bisect_state.hpp"
 #include "session/inputs.hpp"
@@ -391,8 +390,7 @@ Bisection bisect(const Caller& caller, const BisectOptions& options) {
       options.build.empty()) {
     throw Error(
         "bisect needs a SOURCE or --command, --good, --bad and --build; if there is nothing to "
-        "build, give "
-        "`--build true`");
+        "build, give `--build true`");
   }
   // A mistake in these must not wait for two builds.
   check_measuring(options.measure);

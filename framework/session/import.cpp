@@ -66,22 +66,20 @@ std::string testbed_of(std::span<const ImportFile> files, const StoreOptions& op
 
 // `here` has the options and what is checked out.
 Run run_of(const Run& here, std::span<const ImportFile> files, const StoreOptions& options) {
-  const bool is_of_here = !files.front().content.origin && is_fresh(files.front().date);
+  const BenchmarkFile& first = files.front().content;
+  const bool is_of_here = !first.origin && is_fresh(files.front().date);
   Run run = is_of_here ? here : labelled_run(options);
   run.kind = RunKind::imported;
   run.started_at = utc_text(files.front().date);
-  run.context.insert(files.front().content.context.begin(), files.front().content.context.end());
+  run.context.insert(first.context.begin(), first.context.end());
   run.testbed = testbed_of(files, options);
-  if (const auto& origin = files.front().content.origin) {
-    if (!run.commit) run.commit = origin->commit;
-    if (!run.branch) run.branch = origin->branch;
-  }
-  const auto named = options.commit ? std::nullopt : commit_named_in(files.front().content.context);
-  if (named && !files.front().content.origin && !run.commit.value_or("").starts_with(*named)) {
+  if (first.origin && !run.commit) run.commit = first.origin->commit;
+  if (first.origin && !run.branch) run.branch = first.origin->branch;
+  const auto named = options.commit ? std::nullopt : commit_named_in(first.context);
+  if (named && !first.origin && !run.commit.value_or("").starts_with(*named)) {
     run.commit = named;
     // Those of the checkout are another commit's.
-    if (!files.front().content.context.contains(uncommitted_key))
-      run.context.erase(uncommitted_key);
+    if (!first.context.contains(uncommitted_key)) run.context.erase(uncommitted_key);
   }
   for (const ImportFile& file : files) {
     if (file.content.origin && !file.content.origin->in_history) run.in_history = false;

@@ -45,17 +45,16 @@ void spell_sources_for_bisect(const Caller& caller, const Database& database,
     std::error_code unknown;
     if (root && database.path() != default_database)
       each.commits.database = std::filesystem::proximate(database.path(), *root, unknown);
+    std::string& source = each.commits.source;
     // `kerf bisect` runs a command in the repository's root.
-    if (is_command_source(each.commits.source)) {
-      if (!root || !std::filesystem::equivalent(*root, ".", unknown)) each.commits.source.clear();
+    if (is_command_source(source)) {
+      if (!root || !std::filesystem::equivalent(*root, ".", unknown)) source.clear();
       continue;
     }
-    if (root && !each.commits.source.empty() && each.commits.source != built_in_source)
-      each.commits.source = std::filesystem::proximate(
-          std::filesystem::absolute(each.commits.source), *root, unknown);
-    if (each.commits.source == built_in_source || each.commits.source.starts_with("..") ||
-        each.commits.source.starts_with('/'))
-      each.commits.source.clear();
+    if (root && !source.empty() && source != built_in_source)
+      source = std::filesystem::proximate(std::filesystem::absolute(source), *root, unknown);
+    if (source == built_in_source || source.starts_with("..") || source.starts_with('/'))
+      source.clear();
   }
 }
 

@@ -43,8 +43,7 @@ kerf_plugin load(const std::string& path) {
   if (plugin.abi_version > KERF_ABI_VERSION) {
     throw Error(
         "it is built for a newer plugin ABI, version {}, and this kerf knows up to {}; upgrade "
-        "kerf, "
-        "or rebuild the plugin with this kerf's headers",
+        "kerf, or rebuild the plugin with this kerf's headers",
         plugin.abi_version, KERF_ABI_VERSION);
   }
   if (plugin.abi_version == 0) throw Error("its abi_version is 0; set it to KERF_ABI_VERSION");
