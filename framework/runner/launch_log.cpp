@@ -68,7 +68,7 @@ void LaunchLog::tell(const Result& result, const std::vector<Times>& samples) {
       whole_of(result.definition) ||
       (result.clock == Clock::records && result.launches.size() > 1 && !samples.empty());
   if (can_wait) untold_.emplace_back(result, samples);
-  if (!can_wait || schedule_.now() > told_ + std::chrono::milliseconds(250)) flush();
+  if (!can_wait || schedule_.now() > told_ + longest_wait) flush();
   if (!can_wait) observer_.changed(result, samples);
 }
 

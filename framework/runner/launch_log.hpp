@@ -21,8 +21,9 @@ class LaunchLog {
   bool add(JobGroup& group, GroupAttempt made);
 
   // Storing a brief launch takes about as long as making it. So those after a case's first, and
-  // those of a program's parts, go to the observer together, every few tenths of a second and at
-  // this call.
+  // those of a program's parts, go to the observer together: after this long, and at this call,
+  // which must come before a launch that would keep them waiting.
+  static constexpr std::chrono::milliseconds longest_wait{250};
   void flush();
 
  private:

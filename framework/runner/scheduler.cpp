@@ -28,6 +28,19 @@ bool is_ok(const Job* job) { return job->result.status == Status::ok; }
 
 bool runs_program(const Job* job) { return is_from_program(job->result.definition); }
 
+// Of a case that takes its launches from a program's runs; nothing for any other.
+std::optional<Nanoseconds> cost_of_runs(const Job& job) {
+  const auto& programs = job.listing->parts;
+  if (!runs_program(&job) || !programs || !programs->has(job.result.definition)) return {};
+  return programs->next_cost(job);
+}
+
+bool may_take_long(const Job* job) {
+  if (!is_ok(job)) return false;
+  if (const auto cost = cost_of_runs(*job)) return *cost > 0s;
+  return job->cost == 0s || job->cost > LaunchLog::longest_wait;  // 0 before its first launch
+}
+
 class Scheduler {
  public:
   Scheduler(WorkerPools& pools, const Observer& observer, const Schedule& schedule)
@@ -204,6 +217,7 @@ class Scheduler {
         left_in_round_ = batch.size() - at + groups_after;
         done[at] = end && !ends_by(group, *end - (pass == Pass::untraced ? owed : 0s));
         if (!done[at]) {
+          if (std::ranges::any_of(group.jobs, may_take_long)) log_.flush();
           if (!end) compile_the_rest(batch.subspan(at));
           observer_.starting(group.jobs.back()->result, left_ + untraced_left_);
           if (pass == Pass::untraced) untraced_left_ -= std::min<std::size_t>(untraced_left_, 1);
@@ -252,10 +266,8 @@ class Scheduler {
     Nanoseconds cost{};
     for (std::size_t side = 0; side < slots_.size(); ++side) {
       const Job& job = *group.jobs[side];
-      const auto& programs = job.listing->parts;
-      cost += runs_program(&job) && programs && programs->has(job.result.definition)
-                  ? programs->next_cost(job)
-                  : job.cost + slots_[side].pool.start_cost() * (slots_[side].worker ? 1 : 2);
+      cost += cost_of_runs(job).value_or(job.cost + slots_[side].pool.start_cost() *
+                                                        (slots_[side].worker ? 1 : 2));
     }
     return (cost == 0s && runs_program(group.jobs.back())) || schedule_.now() + cost < end;
   }

@@ -3,7 +3,7 @@
 #include <random>
 #include <thread>
 
-#include "support/sandbox.hpp"
+#include "support/programs.hpp"
 
 namespace kerf::test {
 namespace {
@@ -144,6 +144,20 @@ TEST_F(Durability, AFullDiskIsAClearErrorThatHarmsNoEarlierRun) {
   EXPECT_EQ(filled.status("one"), "ok") << "what was measured is still printed";
   EXPECT_THAT(sql("PRAGMA integrity_check"), ElementsAre("ok"));
   EXPECT_EQ(kerf_json({"show", "1"}).json, first.json);
+}
+
+using KilledProgram = WithPrograms;
+
+TEST_F(KilledProgram, KeepsTheKernelsOfItsRunsThatHadEnded) {
+  write_script("app",
+               "if [ -e ran ]; then touch hangs; exec sleep 60; fi\n"
+               "touch ran; ./launcher opencl k.cl fill 64 3");
+  const auto running = start({kerf_path(), "run", "--command", "./app", "--backend", "opencl"});
+  ASSERT_TRUE(eventually([&] { return fs::exists(path("hangs")); }));
+  running->signal(SIGKILL);
+  running->finish();
+  EXPECT_THAT(kerf_json({"show"}).column("results", "case"),
+              ElementsAre("app", HasSubstr("app/fill")));
 }
 
 }  // namespace
