@@ -49,7 +49,7 @@ Environment own_libraries(const Environment& environment, const Path& root, cons
 Path packages_of(const Path& copy) { return copy.string() + "-installed/site-packages"; }
 
 bool has_case_files(const Path& source) {
-  return is_python_path(source.string()) || !python_kind().files_in_folder(source).empty();
+  return is_python_path(source.string()) || !python_kind.files_in_folder(source).empty();
 }
 
 // Builds commits, each in a fresh copy of the repository. A copy stays where it was built, as a

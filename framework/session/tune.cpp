@@ -295,7 +295,7 @@ using tuning::Problem;
 bool takes_kernel_file(TuneOptions& options) {
   const std::vector<std::string>& sources = options.selection.sources;
   if (sources.empty()) throw Error("a source is needed, as in `kerf tune gemm.yaml`");
-  if (sources.size() > 1 || &kind_of(sources[0]) != &kernel_file_kind()) {
+  if (sources.size() > 1 || &kind_of(sources[0]) != &kernel_file_kind) {
     if (options.kernel != ExecFlags())
       throw Error("options such as -D and --arg are for one kernel file, which {} is not",
                   join(sources, " "));

@@ -7,19 +7,9 @@
 #include <memory>
 
 #include "base/system/descriptor.hpp"
-#include "base/text.hpp"
+#include "worker/compile/tokens.hpp"
 
 namespace kerf {
-namespace {
-
-bool all_start_with(const std::vector<std::string>& names, std::string_view starts) {
-  const auto each = split(starts, ' ');
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return std::ranges::any_of(each, [&](const auto& start) { return name.starts_with(start); });
-  });
-}
-
-}  // namespace
 
 std::optional<ElfFile> read_elf(const std::string& path) {
   elf_version(EV_CURRENT);
@@ -64,6 +54,10 @@ std::optional<ElfFile> read_elf(const std::string& path) {
 
 bool can_share_process(const std::string& path) {
   const auto file = read_elf(path);
+  const auto all_start_with = [](const std::vector<std::string>& names, std::string_view starts) {
+    return std::ranges::all_of(
+        names, [&](const std::string& name) { return compile::starts_with_any(name, starts); });
+  };
   return file && file->has_tables &&
          all_start_with(file->unique_symbols,
                         "_ZSt _ZNSt _ZZSt _ZZNSt _ZZNKSt _ZGVZNSt _ZGVZNKSt") &&

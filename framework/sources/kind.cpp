@@ -15,8 +15,7 @@ namespace {
 
 // The first that claims a file has it, and a plugin is whatever is left.
 auto source_kinds() {
-  return std::array{&python_kind(), &gbench_kind(), &kernel_file_kind(), &suite_kind(),
-                    &plugin_kind()};
+  return std::array{&python_kind, &gbench_kind, &kernel_file_kind, &suite_kind, &plugin_kind};
 }
 
 std::vector<Path> source_files_in(const Path& folder) {
@@ -28,15 +27,14 @@ std::vector<Path> source_files_in(const Path& folder) {
   return files;
 }
 
-}  // namespace
-
-std::unique_ptr<Worker> SourceKind::start_lister(const Listing& listing,
-                                                 const ListRequest& request) {
+std::unique_ptr<Worker> start_lister(const Listing& listing, const ListRequest& request) {
   return (listing.start_worker ? *listing.start_worker : worker_processes(request.caller))(
       {.environment = request.environment, .folder = request.folder});
 }
 
-void SourceKind::list_in_worker(Listing& listing, const ListRequest& request) {
+}  // namespace
+
+void list_in_worker(Listing& listing, const ListRequest& request) {
   const ListCases order{listing.path, request.overrides, request.kept, request.only};
   Allowance allowance{request.timeout};
   listing.cases = start_lister(listing, request)->ask_for<CaseList>(order, allowance).cases;
@@ -71,7 +69,7 @@ Catalogue SourceKind::describe(Listing& listing, const ListRequest& request) con
   return catalogue;
 }
 
-Catalogue SourceKind::describe_in_worker(Listing& listing, const ListRequest& request) {
+Catalogue describe_in_worker(Listing& listing, const ListRequest& request) {
   const ListCases source{listing.path, request.overrides};
   const std::shared_ptr<Worker> worker = start_lister(listing, request);
   listing.start = start_in_worker(source);
@@ -91,7 +89,7 @@ const SourceKind& kind_of(const Path& file) {
 }
 
 const SourceKind& kind_of(const Listing& listing) {
-  return is_command_source(listing.source) ? command_kind() : kind_of(listing.path);
+  return is_command_source(listing.source) ? command_kind : kind_of(listing.path);
 }
 
 std::vector<Listing> find_source_files(const Caller& caller,

@@ -65,20 +65,18 @@ class SourceKind {
 
   // A sentence for each file of the source in whose place one in the working folder is taken.
   virtual std::vector<std::string> shadowed_files(const Listing& /*listing*/) const { return {}; }
-
- protected:
-  // For the kinds that a worker loads.
-  static std::unique_ptr<Worker> start_lister(const Listing& listing, const ListRequest& request);
-  static void list_in_worker(Listing& listing, const ListRequest& request);
-  static Catalogue describe_in_worker(Listing& listing, const ListRequest& request);
 };
 
-const SourceKind& command_kind();
-const SourceKind& gbench_kind();
-const SourceKind& kernel_file_kind();
-const SourceKind& plugin_kind();
-const SourceKind& python_kind();
-const SourceKind& suite_kind();
+// For the kinds that a worker loads.
+void list_in_worker(Listing& listing, const ListRequest& request);
+Catalogue describe_in_worker(Listing& listing, const ListRequest& request);
+
+extern const SourceKind& command_kind;
+extern const SourceKind& gbench_kind;
+extern const SourceKind& kernel_file_kind;
+extern const SourceKind& plugin_kind;
+extern const SourceKind& python_kind;
+extern const SourceKind& suite_kind;
 
 const SourceKind& kind_of(const Path& file);
 const SourceKind& kind_of(const Listing& listing);

@@ -1,12 +1,10 @@
-#include "sources/command/command_suite.hpp"
-
+// The suites of a YAML file that have a `command` in place of a `kernel_file`.
 #include <algorithm>
 
 #include "base/family.hpp"
 #include "base/program_cases.hpp"
 #include "base/system/text_file.hpp"
-#include "sources/command/placing.hpp"
-#include "sources/command/shared_runs.hpp"
+#include "sources/command/listing.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/reading.hpp"
 
@@ -108,13 +106,7 @@ void list_suite(Listing& listing, const ListRequest& request,
     throw WorkerFault(Status::failed, error.what());
   }
   if (commands == 0 || commands < suites) list_kernels();
-  if (commands == 0) return;
-  fill_kept_folders(request);
-  for (Program& program : programs) {
-    place_program(program, listing, request);
-    listing.cases.push_back(program.whole);
-  }
-  add_programs(listing, std::move(programs), request);
+  if (commands > 0) add_commands(listing, std::move(programs), request);
 }
 
 }  // namespace kerf::command

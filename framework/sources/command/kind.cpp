@@ -4,8 +4,7 @@
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
 #include "base/text.hpp"
-#include "sources/command/placing.hpp"
-#include "sources/command/shared_runs.hpp"
+#include "sources/command/listing.hpp"
 
 namespace kerf {
 namespace {
@@ -37,20 +36,14 @@ class CommandKind final : public SourceKind {
     program.folder = !request.kept.root.empty() ? Path(request.kept.root + request.kept.folder)
                      : !request.folder.empty()  ? Path(request.folder)
                                                 : std::filesystem::current_path();
-    command::fill_kept_folders(request);
-    command::place_program(program, listing, request);
-    listing.cases = {program.whole};
     listing.has_user_code = false;
-    command::add_programs(listing, {program}, request);
+    command::add_commands(listing, {program}, request);
   }
 };
 
 }  // namespace
 
-const SourceKind& command_kind() {
-  static const CommandKind kind;
-  return kind;
-}
+const SourceKind& command_kind = CommandKind();
 
 std::string program_name_in(const std::string& source) {
   const auto words = read_command(source.substr(command_prefix.size())).words;

@@ -1,5 +1,5 @@
-#include "sources/command/placing.hpp"
-
+// Where a program's file lies and where it runs: as the user has said, in a copy of the repository
+// for `kerf bisect`, or in the copy of a kept build.
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "runner/discovery.hpp"
 #include "runner/secrets.hpp"
 #include "sources/command/file_watch.hpp"
+#include "sources/command/listing.hpp"
 
 namespace kerf::command {
 namespace {
@@ -143,8 +144,6 @@ void refuse_variables_of_side(const Program& program, const ListRequest& request
   }
 }
 
-}  // namespace
-
 void place_program(Program& program, Listing& listing, const ListRequest& request) {
   refuse_variables_of_side(program, request);
   program.typed = valid_utf8(typed_command(program, request.environment));
@@ -192,6 +191,9 @@ void place_program(Program& program, Listing& listing, const ListRequest& reques
   listing.notes_any_file = true;
 }
 
+// A kept build has only the files that its program was seen to read. This puts all else beside
+// them: a copy where either build may write, so that nothing is overwritten, and elsewhere a link.
+// A file that is too large to copy is left out there, unless tonight's build reads it.
 void fill_kept_folders(const ListRequest& request) {
   const KeptPlace& kept = request.kept;
   if (kept.root.empty() || request.tonight == nullptr || !request.tonight->parts) return;
@@ -230,6 +232,17 @@ void fill_kept_folders(const ListRequest& request) {
       }
     }
   }
+}
+
+}  // namespace
+
+void add_commands(Listing& listing, std::vector<Program> programs, const ListRequest& request) {
+  fill_kept_folders(request);
+  for (Program& program : programs) {
+    place_program(program, listing, request);
+    listing.cases.push_back(program.whole);
+  }
+  add_programs(listing, std::move(programs), request);
 }
 
 }  // namespace kerf::command

@@ -1,10 +1,11 @@
-#include "sources/command/shared_runs.hpp"
-
+// The cases of a program share its runs: each takes a launch from a run that it has yet to see, and
+// the program runs again only if there is none.
 #include <algorithm>
 #include <deque>
 #include <mutex>
 
 #include "base/program_cases.hpp"
+#include "sources/command/listing.hpp"
 #include "sources/command/parts.hpp"
 #include "worker/device/backends.hpp"
 

@@ -23,7 +23,7 @@
 #include "base/text.hpp"
 #include "runner/job.hpp"
 #include "runner/secrets.hpp"
-#include "sources/command/shared_runs.hpp"
+#include "sources/command/listing.hpp"
 #include "sources/elf_file.hpp"
 #include "sources/imports/file.hpp"
 #include "sources/imports/subjects.hpp"
@@ -425,9 +425,6 @@ class GbenchKind final : public SourceKind {
 
 }  // namespace
 
-const SourceKind& gbench_kind() {
-  static const GbenchKind kind;
-  return kind;
-}
+const SourceKind& gbench_kind = GbenchKind();
 
 }  // namespace kerf

@@ -140,9 +140,6 @@ std::string portable_suite(const Caller& caller, const ExecFlags& flags, const P
   });
 }
 
-const SourceKind& kernel_file_kind() {
-  static const KernelFileKind kind;
-  return kind;
-}
+const SourceKind& kernel_file_kind = KernelFileKind();
 
 }  // namespace kerf

@@ -37,9 +37,6 @@ class PluginKind final : public SourceKind {
 
 }  // namespace
 
-const SourceKind& plugin_kind() {
-  static const PluginKind kind;
-  return kind;
-}
+const SourceKind& plugin_kind = PluginKind();
 
 }  // namespace kerf

@@ -6,14 +6,17 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
 
+#include "base/compared_cases.hpp"
 #include "base/error.hpp"
 #include "base/suite_path.hpp"
 #include "base/system/process.hpp"
-#include "sources/python/functions.hpp"
+#include "base/text.hpp"
+#include "runner/scheduler.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf {
@@ -88,7 +91,7 @@ class ForkServer {
     process_ = std::make_shared<Process>(command);
   }
 
-  bool has_ended() { return !process_ || process_->wait({}); }
+  bool has_ended() { return process_->wait({}).has_value(); }
 
   // Does not wait for the fork. The imports are those of `files`, which end with a NUL each.
   std::unique_ptr<Child> fork(const Command& worker, const std::string& files) {
@@ -148,6 +151,44 @@ class PythonWorkers {
 
 namespace {
 
+// Finds the functions that cases give to `state.compare`, each of which is a case. It sets each
+// case up once, in a worker that it keeps for the next.
+class FunctionFinder final : public PartFinder {
+ public:
+  explicit FunctionFinder(Listing listing) : listing_(std::move(listing)) {
+    listing_.cases.clear();
+  }
+
+  bool has(const Case& definition) const override { return has_tag(definition, comparing_tag); }
+
+  FoundParts find_parts(const Case& whole, const Target& target,
+                        const MeasureOptions& options) override {
+    if (&target != std::exchange(target_, &target))
+      pools_.emplace(MeasureOptions{.timeout = options.timeout}, *listing_.start_worker);
+    Job job{&target, &listing_, {.definition = whole, .device = target.device}};
+    job.tuning = {.only_compiles = true, .function = list_functions};
+    JobGroup group{{&job}};
+    measure_in_rounds(*pools_, {}, {&group}, {.launches = 1, .is_search = true});
+    FoundParts found;
+    for (const std::string& name : split(job.result.context[functions_key], '\n'))
+      found.cases.push_back(with_function(whole, name));
+    found.replace_whole = !found.cases.empty();
+    if (is_broken(job.result.status)) found.fault.emplace(job.result.status, job.result.message);
+    return found;
+  }
+
+  void end_finding() override {
+    if (pools_) pools_->at(*target_, listing_.start_worker).retire_kept();
+    pools_.reset();
+    target_ = nullptr;
+  }
+
+ private:
+  Listing listing_;
+  const Target* target_ = nullptr;
+  std::optional<WorkerPools> pools_;
+};
+
 class PythonKind final : public SourceKind {
   bool claims(const Path& file) const override { return is_python_path(file.string()); }
 
@@ -167,7 +208,9 @@ class PythonKind final : public SourceKind {
 
   void list(Listing& listing, const ListRequest& request) const override {
     with_python(listing, request, [&] { list_in_worker(listing, request); });
-    add_compared_functions(listing);
+    if (std::ranges::any_of(listing.cases,
+                            [](const Case& each) { return has_tag(each, comparing_tag); }))
+      listing.parts = std::make_shared<FunctionFinder>(listing);
   }
 
   Catalogue describe(Listing& listing, const ListRequest& request) const override {
@@ -204,9 +247,6 @@ class PythonKind final : public SourceKind {
 
 }  // namespace
 
-const SourceKind& python_kind() {
-  static const PythonKind kind;
-  return kind;
-}
+const SourceKind& python_kind = PythonKind();
 
 }  // namespace kerf

@@ -8,7 +8,7 @@
 #include "base/suite_path.hpp"
 #include "base/system/text_file.hpp"
 #include "base/yaml/yaml.hpp"
-#include "sources/command/command_suite.hpp"
+#include "sources/command/listing.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "sources/suite/parse/reading.hpp"
 #include "sources/suite/parse/suite_file.hpp"
@@ -132,9 +132,6 @@ class SuiteKind final : public SourceKind {
 
 }  // namespace
 
-const SourceKind& suite_kind() {
-  static const SuiteKind kind;
-  return kind;
-}
+const SourceKind& suite_kind = SuiteKind();
 
 }  // namespace kerf
