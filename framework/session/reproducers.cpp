@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "report/qualification.hpp"
 #include "runner/scheduler.hpp"
-#include "sources/capture/suite/reproducer.hpp"
+#include "sources/capture/suite/captured_suite.hpp"
 #include "worker/device/backends.hpp"
 
 namespace kerf::session {

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -56,27 +54,6 @@ template void write_record(const Path&, const Dispatch&);
 template Request read_record(const Path&);
 template Configuration read_record(const Path&);
 template Dispatch read_record(const Path&);
-
-std::vector<Recording> read_recordings(const Path& folder) {
-  std::map<std::string, std::vector<Dispatch>> dispatches;
-  for (const Path& file : files_in(folder, ".dispatch")) {
-    const auto each = read_record<Dispatch>(file);
-    dispatches[each.key].push_back(each);
-  }
-  std::multimap<std::uint64_t, Configuration> ordered;
-  for (const Path& file : files_in(folder, ".configuration")) {
-    const auto each = read_record<Configuration>(file);
-    Counters counters{};
-    read_shared(folder / (each.key + ".counters"), &counters, sizeof counters);
-    ordered.emplace(counters.order, each);
-  }
-  std::vector<Recording> all;
-  for (const auto& [order, configuration] : ordered) {
-    all.push_back({configuration, std::move(dispatches[configuration.key])});
-    std::ranges::sort(all.back().dispatches, {}, &Dispatch::number);
-  }
-  return all;
-}
 
 void begin_records(const Path& folder, const Request& request) {
   write_file(folder / "totals", std::string(sizeof(Totals), '\0'));

@@ -110,14 +110,6 @@ void* map_shared(const Path& file, std::size_t bytes);
 // A copy of what `map_shared` has shared; zeros if the file is absent.
 void read_shared(const Path& file, void* place, std::size_t bytes);
 
-struct Recording {
-  Configuration configuration;
-  std::vector<Dispatch> dispatches;  // by their numbers
-};
-
-// In the order of their first dispatches. Throws Error.
-std::vector<Recording> read_recordings(const Path& folder);
-
 // Both throw Error, and are there for Request, Configuration and Dispatch.
 template <class Record>
 void write_record(const Path& file, const Record& record);

@@ -32,7 +32,6 @@ using Kind = Argument::Kind;
 
 std::vector<suite::Written> written_sizes(const std::vector<std::size_t>& sizes) {
   std::vector<suite::Written> all;
-  all.reserve(sizes.size());
   for (const std::size_t size : sizes) all.push_back({std::to_string(size)});
   return all;
 }
@@ -248,12 +247,6 @@ std::vector<suite::Argument> suite_arguments(const Dispatch& dispatch,
 
 using Replay = CapturedKernel::Replay;
 
-struct Recorded {
-  Configuration configuration;
-  CapturedKernel kernel;
-  std::vector<Dispatch> dispatches;
-};
-
 CapturedKernel count_dispatches(const Configuration& configuration, const Counters& counters) {
   CapturedKernel kernel{.grid = suite::spell_extent(configuration.global) +
                                 (configuration.local.empty() ? "" : " / ") +
@@ -272,27 +265,13 @@ CapturedKernel count_dispatches(const Configuration& configuration, const Counte
   return kernel;
 }
 
-std::vector<Recorded> read_configurations(const Path& records) {
-  std::vector<Recorded> all;
-  double total = 0;
-  for (auto& [configuration, dispatches] : read_recordings(records)) {
-    Counters counters{};
-    read_shared(records / (configuration.key + ".counters"), &counters, sizeof counters);
-    CapturedKernel kernel = count_dispatches(configuration, counters);
-    total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.dispatches);
-    all.push_back({configuration, kernel, std::move(dispatches)});
-  }
-  for (Recorded& each : all) each.kernel.share /= total > 0 ? total : 1;
-  return all;
-}
-
 // A name has no more than it takes to tell the configurations apart, and does not depend on their
 // times or sources: those that are alike get numbers in the order of their first dispatches.
-void name_configurations(std::vector<Recorded>& all) {
+void name_configurations(std::vector<Recording>& all) {
   std::map<std::string, std::size_t> of_kernel;
   std::map<std::string, std::size_t> uses;
-  for (const Recorded& each : all) ++of_kernel[each.configuration.kernel];
-  for (Recorded& each : all) {
+  for (const Recording& each : all) ++of_kernel[each.configuration.kernel];
+  for (Recording& each : all) {
     std::string& name = each.kernel.name = each.configuration.kernel;
     if (of_kernel[name] > 1) name += "." + suite::spell_extent(each.configuration.global);
     if (const std::size_t number = ++uses[name]; number > 1) name += fmt::format(".{}", number);
@@ -379,7 +358,7 @@ class CaseMaker {
         if (each.name == configuration.kernel) return std::move(each);
       }
     } catch (const Error&) {
-      return std::nullopt;  // the driver's own word on the parameters stands in
+      // The driver's own word on the parameters stands in.
     }
     return std::nullopt;
   }
@@ -392,14 +371,36 @@ class CaseMaker {
 
 }  // namespace
 
+std::vector<Recording> read_recordings(const Path& records) {
+  std::map<std::string, std::vector<Dispatch>> dispatches;
+  for (const Path& file : files_in(records, ".dispatch")) {
+    const auto each = read_record<Dispatch>(file);
+    dispatches[each.key].push_back(each);
+  }
+  std::vector<Recording> all;
+  double total = 0;
+  for (const Path& file : files_in(records, ".configuration")) {
+    const auto each = read_record<Configuration>(file);
+    Counters counters{};
+    read_shared(records / (each.key + ".counters"), &counters, sizeof counters);
+    CapturedKernel kernel = count_dispatches(each, counters);
+    total += kernel.share = kernel.program_ns.value_or(0) * static_cast<double>(kernel.dispatches);
+    std::ranges::sort(dispatches[each.key], {}, &Dispatch::number);
+    all.push_back({each, kernel, std::move(dispatches[each.key]), counters.order});
+  }
+  for (Recording& each : all) each.kernel.share /= total > 0 ? total : 1;
+  std::ranges::stable_sort(all, {}, &Recording::order);
+  return all;
+}
+
 std::vector<CapturedCase> read_cases(const Path& records, const Path& folder) {
-  std::vector<Recorded> all = read_configurations(records);
+  std::vector<Recording> all = read_recordings(records);
   name_configurations(all);
   std::ranges::stable_sort(all, std::greater(),
-                           [](const Recorded& each) { return each.kernel.share; });
+                           [](const Recording& each) { return each.kernel.share; });
   CaseMaker maker(records, folder);
   std::vector<CapturedCase> cases;
-  for (const auto& [configuration, kernel, dispatches] : all) {
+  for (const auto& [configuration, kernel, dispatches, order] : all) {
     if (dispatches.empty()) {
       cases.push_back({kernel});
       cases.back().kernel.remark = configuration.refusal.empty()

@@ -1,4 +1,4 @@
-// Makes a suite of the capture layer's records.
+// Makes a suite of the capture layer's records, or a C program that runs them with no kerf.
 #pragma once
 
 #include <map>
@@ -9,6 +9,16 @@
 #include "sources/suite/parse/model.hpp"
 
 namespace kerf::capture {
+
+struct Recording {
+  Configuration configuration;
+  CapturedKernel kernel;
+  std::vector<Dispatch> dispatches;  // by their numbers
+  std::uint64_t order = 0;           // as in Counters
+};
+
+// In the order of their first dispatches. Throws Error.
+std::vector<Recording> read_recordings(const Path& records);
 
 struct CapturedCase {
   CapturedKernel kernel;
@@ -29,5 +39,9 @@ std::vector<CapturedCase> read_cases(const Path& records, const Path& folder);
 
 // `to_files` leads from where the suite lies to that folder.
 std::string suite_of(const std::vector<const CapturedCase*>& cases, const std::string& to_files);
+
+// Writes the program, the kernels and their data into a new `folder`. If some configurations have
+// the size that `case_name` ends in, it takes those alone. Throws Error if none can be run.
+void write_reproducer(const Path& records, const std::string& case_name, const Path& folder);
 
 }  // namespace kerf::capture

@@ -1,4 +1,5 @@
-#include "sources/capture/suite/reproducer.hpp"
+// Writes the C program, and its table of the recorded dispatches.
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -6,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "reproduce.c.hpp"
+#include "sources/capture/suite/captured_suite.hpp"
 #include "sources/suite/parse/expression.hpp"
 #include "sources/suite/parse/limits.hpp"
 #include "worker/compile/binary_source.hpp"
@@ -25,10 +27,7 @@ std::string c_string(std::string_view bytes) {
 }
 
 std::string c_sizes(const std::vector<std::size_t>& sizes) {
-  std::vector<std::string> words;
-  words.reserve(sizes.size());
-  for (const std::size_t size : sizes) words.push_back(std::to_string(size));
-  return "{" + (words.empty() ? "0" : join(words, ", ")) + "}";
+  return sizes.empty() ? "{0}" : fmt::format("{{{}}}", fmt::join(sizes, ", "));
 }
 
 std::string c_image(const Argument& argument) {
