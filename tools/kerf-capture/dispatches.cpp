@@ -216,7 +216,7 @@ class DispatchRecord {
     attempt([&] {
       identify();
       if (counters_ == nullptr || !is_due()) return;
-      if (objects().has_open_user_event())
+      if (!objects()->open_user_events.empty())
         throw Error("the program had a user event open, so kerf could not wait for the launch");
       std::uint64_t taken = taken_;
       if (!counters_->taken.compare_exchange_strong(taken, taken + 1)) return;
@@ -265,10 +265,10 @@ class DispatchRecord {
   }
 
   void identify() {
-    state_ = objects().state_of(kernel_);
+    state_ = objects()->kernels[kernel_];
     program_ = info<cl_program>(next.clGetKernelInfo, kernel_, CL_KERNEL_PROGRAM);
     device_ = info<cl_device_id>(next.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);
-    code_ = objects().code_of(program_);
+    code_ = objects()->programs[program_];
     configuration_.kernel =
         info<std::string>(next.clGetKernelInfo, kernel_, CL_KERNEL_FUNCTION_NAME);
     configuration_.device = info<std::string>(next.clGetDeviceInfo, device_, CL_DEVICE_NAME);
@@ -286,9 +286,8 @@ class DispatchRecord {
         hash(fmt::format("{} {} {} {} {} {} {}", configuration_.kernel, configuration_.device,
                          code_ ? code_->hash : std::hash<void*>()(program_), configuration_.offset,
                          configuration_.global, configuration_.local, sizes)));
-    const Store::Known known = store_.configuration(configuration_.key, [&] { return describe(); });
-    counters_ = known.counters;
-    is_wanted_ = known.is_wanted;
+    std::tie(counters_, is_wanted_) =
+        store_.configuration(configuration_.key, [&] { return describe(); });
     if (counters_ == nullptr) return;
     number_ = ++counters_->dispatches;
     std::uint64_t first = 0;

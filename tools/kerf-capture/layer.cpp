@@ -1,5 +1,6 @@
 // The OpenCL layer of `kerf capture` and of `kerf run --command`: its entry points, and the calls
 // in which it takes part.
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -7,9 +8,13 @@
 #include <span>
 
 #include "base/device.hpp"
+#include "base/kernel.hpp"
 #include "objects.hpp"
 #include "store.hpp"
 #include "timing.hpp"
+#include "units.hpp"
+#include "worker/compile/headers.hpp"
+#include "worker/compile/options.hpp"
 
 namespace kerf::capture {
 namespace {
@@ -31,15 +36,68 @@ void quietly(const Note& note) noexcept {
   }
 }
 
-void note_made(cl_mem memory) {
-  objects().note_memory(memory, true);
-  next.clSetMemObjectDestructorCallback(
-      memory, [](cl_mem gone, void*) { objects().note_memory(gone, false); }, nullptr);
+std::size_t hash_of(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
+
+void note_code(cl_program program, const std::string& text, const std::string& options) {
+  auto code = std::make_shared<const Code>(Code{text, options, hash_of(text + '\0' + options)});
+  objects()->programs[program] = std::move(code);
 }
-void note_made(cl_sampler sampler) { objects().note_sampler(sampler); }
-void note_made(cl_program program) { objects().note_program(program); }
-void note_made(cl_kernel kernel) { objects().note_kernel(kernel); }
-void note_made(cl_event event) { objects().note_user_event(event, true); }
+
+// The headers are read now, as the program may remove them or change its folder.
+void note_build(cl_program program, const char* options, std::vector<EmbeddedHeader> headers = {}) {
+  const ProgramSource source{
+      .text = info<std::string>(next.clGetProgramInfo, program, CL_PROGRAM_SOURCE),
+      .options = options == nullptr ? "" : options,
+      .headers = std::move(headers)};
+  if (source.text.empty()) return;
+  const compile::Inclusions found = compile::find_inclusions(source);
+  const bool has_computed_name = std::ranges::count(found.missing, "") > 0;
+  note_code(program, found.files.size() > 1 ? compile::with_all_headers(source) : source.text,
+            has_computed_name ? source.options : compile::without_folders(source.options));
+}
+
+// Where one text cannot stand for the units, the program is left to be recorded as a binary.
+void note_link(cl_program program, std::span<const cl_program> parts, const char* given) {
+  objects()->programs.erase(program);
+  std::vector<std::string> texts;
+  std::set<std::string> options;
+  for (cl_program part : parts) {
+    const auto code = objects()->programs[part];
+    if (!code) return;
+    texts.push_back(code->text);
+    options.insert(code->options);
+  }
+  const auto text = options.size() == 1 ? joined_units(texts, *options.begin()) : std::nullopt;
+  // A build takes a link's options too, but for those that make a library.
+  const bool adds = given != nullptr && std::strstr(given, "-create-library") == nullptr;
+  if (text) note_code(program, *text, trimmed(*options.begin() + " " + (adds ? given : "")));
+}
+
+void note_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void* value) {
+  SetArgument set{.is_set = true, .bytes = bytes};
+  if (value != nullptr) set.value.assign(static_cast<const char*>(value), bytes);
+  void* handle = nullptr;
+  if (value != nullptr && bytes == sizeof handle)
+    std::memcpy(static_cast<void*>(&handle), value, sizeof handle);
+  const auto known = objects();
+  if (known->memories.contains(handle)) {
+    set.memory = static_cast<cl_mem>(handle);
+  } else if (known->samplers.contains(handle)) {
+    set.sampler = static_cast<cl_sampler>(handle);
+  }
+  known->kernels[kernel].set(index, std::move(set));
+}
+
+// A new object may have the address of one that is gone.
+void note_made(cl_mem memory) {
+  objects()->memories.insert(memory);
+  next.clSetMemObjectDestructorCallback(
+      memory, [](cl_mem gone, void*) { objects()->memories.erase(gone); }, nullptr);
+}
+void note_made(cl_sampler sampler) { objects()->samplers.insert(sampler); }
+void note_made(cl_program program) { objects()->programs.erase(program); }
+void note_made(cl_kernel kernel) { objects()->kernels.erase(kernel); }
+void note_made(cl_event event) { objects()->open_user_events.insert(event); }
 
 template <auto Entry, class Handle, class... Arguments>
 Handle making(Arguments... arguments) {
@@ -62,12 +120,15 @@ void watch_programs(Table& table) {
         next.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, code);
     if (made == nullptr) return made;
     const std::string_view binary(reinterpret_cast<const char*>(binaries[0]), sizes[0]);
-    quietly([&] { objects().note_program(made, objects().code_of_binary(binary)); });
+    quietly([&] {
+      const auto known = objects();
+      known->programs[made] = known->binaries[hash_of(binary)];
+    });
     return made;
   };
   table.clBuildProgram = [](cl_program program, cl_uint count, const cl_device_id* devices,
                             const char* options, auto notify, void* user) {
-    if (program != nullptr) quietly([&] { objects().note_build(program, options); });
+    if (program != nullptr) quietly([&] { note_build(program, options); });
     return next.clBuildProgram(program, count, devices, options, notify, user);
   };
   table.clCompileProgram = [](cl_program program, cl_uint count, const cl_device_id* devices,
@@ -80,7 +141,7 @@ void watch_programs(Table& table) {
       for (cl_uint at = 0; code == CL_SUCCESS && at < header_count; ++at)
         texts.push_back(
             {names[at], info<std::string>(next.clGetProgramInfo, headers[at], CL_PROGRAM_SOURCE)});
-      if (code == CL_SUCCESS) objects().note_build(program, options, texts);
+      if (code == CL_SUCCESS) note_build(program, options, texts);
     });
     return code;
   };
@@ -89,8 +150,7 @@ void watch_programs(Table& table) {
                            auto notify, void* user, cl_int* code) {
     cl_program made =
         next.clLinkProgram(context, count, devices, options, part_count, parts, notify, user, code);
-    if (made != nullptr)
-      quietly([&] { objects().note_link(made, {parts, parts + part_count}, options); });
+    if (made != nullptr) quietly([&] { note_link(made, {parts, part_count}, options); });
     return made;
   };
   table.clGetProgramInfo = [](cl_program program, cl_program_info what, std::size_t room,
@@ -102,9 +162,10 @@ void watch_programs(Table& table) {
           info<cl_uint>(next.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
       next.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof(std::size_t),
                             sizes.data(), nullptr);
-      for (std::size_t at = 0; at < sizes.size(); ++at) {
+      const auto built = objects()->programs[program];
+      for (std::size_t at = 0; built && at < sizes.size(); ++at) {
         if (const char* binary = static_cast<const char**>(value)[at])
-          objects().note_binary_of(program, {binary, sizes[at]});
+          objects()->binaries[hash_of({binary, sizes[at]})] = built;
       }
     });
     return code;
@@ -123,23 +184,29 @@ void watch_kernels(Table& table) {
   };
   table.clCloneKernel = [](cl_kernel original, cl_int* code) {
     cl_kernel made = next.clCloneKernel(original, code);
-    if (made != nullptr) quietly([&] { objects().note_kernel(made, original); });
+    quietly([&] {
+      const auto known = objects();
+      if (made != nullptr) known->kernels[made] = known->kernels[original];
+    });
     return made;
   };
   table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, std::size_t bytes, const void* value) {
     const cl_int code = next.clSetKernelArg(kernel, index, bytes, value);
-    if (code == CL_SUCCESS) quietly([&] { objects().set_argument(kernel, index, bytes, value); });
+    if (code == CL_SUCCESS) quietly([&] { note_argument(kernel, index, bytes, value); });
     return code;
   };
   table.clSetKernelArgSVMPointer = [](cl_kernel kernel, cl_uint index, const void* pointer) {
     const cl_int code = next.clSetKernelArgSVMPointer(kernel, index, pointer);
-    if (code == CL_SUCCESS) quietly([&] { objects().set_shared_memory(kernel, index); });
+    if (code == CL_SUCCESS)
+      quietly([&] {
+        objects()->kernels[kernel].set(index, {.is_set = true, .is_shared_memory = true});
+      });
     return code;
   };
   table.clSetKernelExecInfo = [](cl_kernel kernel, cl_kernel_exec_info what, std::size_t bytes,
                                  const void* value) {
     if (what == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-      quietly([&] { objects().set_shared_memory(kernel, {}); });
+      quietly([&] { objects()->kernels[kernel].reaches_shared_memory = true; });
     return next.clSetKernelExecInfo(kernel, what, bytes, value);
   };
   table.clEnqueueNDRangeKernel = [](auto... arguments) {
@@ -171,14 +238,14 @@ void watch_queues(Table& table) {
 
 void watch_user_events(Table& table) {
   table.clSetUserEventStatus = [](cl_event event, cl_int status) {
-    objects().note_user_event(event, false);
+    objects()->open_user_events.erase(event);
     return next.clSetUserEventStatus(event, status);
   };
   // A program may let go of a user event that nothing waits for, and never set it.
   table.clReleaseEvent = [](cl_event event) {
-    if (objects().has_open_user_event() &&
-        info<cl_uint>(next.clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT) == 1)
-      objects().note_user_event(event, false);
+    const bool is_open = objects()->open_user_events.contains(event);
+    if (is_open && info<cl_uint>(next.clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT) == 1)
+      objects()->open_user_events.erase(event);
     return next.clReleaseEvent(event);
   };
 }

@@ -30,10 +30,8 @@ class Store {
   const Request& request() const { return request_; }
   Totals& totals() const { return totals_; }
 
-  struct Known {
-    Counters* counters = nullptr;  // null beyond the limit on configurations
-    bool is_wanted = false;
-  };
+  // A configuration's counters, which are null beyond the limit, and whether it is wanted.
+  using Known = std::pair<Counters*, bool>;
 
   // `describe` is called for a configuration that this process has not seen.
   Known configuration(const std::string& key, const std::function<Configuration()>& describe) {
