@@ -15,7 +15,6 @@
 #include "session/stored.hpp"
 #include "sources/imports/export.hpp"
 #include "sources/imports/import_files.hpp"
-#include "sources/imports/series_names.hpp"
 #include "sources/imports/subjects.hpp"
 
 namespace kerf::session {
@@ -237,12 +236,11 @@ RunList import_files(const Caller& caller, const ImportOptions& options) {
       caller, database, files.size() / step, !options.key.empty(),
       [&](ImportedRuns& runs, std::size_t number) {
         const auto group = std::span(files).subspan(number * step, step);
-        SeriesNames names([&](const std::string& name, const std::string& device) {
+        assign_series(group, [&](const std::string& name, const std::string& device) {
           return read_newest_result(database, name,
                                     device_name(named_device(device, DeviceType::other).id),
                                     testbed_of(group, options.store));
         });
-        for (ImportFile& file : group) names.assign(file.content);
         const std::string hash = import_key(group, testbed_of(group, options.store));
         auto id = runs.with_hash(hash);
         if (id) {

@@ -1,7 +1,6 @@
 #include "sources/imports/export.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -84,13 +83,6 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-double deviation_of(const std::vector<double>& values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
-
 std::vector<ExportRow> rows_for(const Result& result, const std::string& name, std::size_t index) {
   std::vector<Launch> launches = result.launches;
   std::erase_if(launches, [&](const Launch& each) { return !time_on(result.clock, each.medians); });
@@ -122,7 +114,7 @@ std::vector<ExportRow> rows_for(const Result& result, const std::string& name, s
   };
   add_aggregate("mean", mean_of);
   add_aggregate("median", median);
-  add_aggregate("stddev", deviation_of);
+  add_aggregate("stddev", standard_deviation);
   return rows;
 }
 

@@ -160,7 +160,6 @@ std::vector<std::string> names_in_reporters_list(std::string_view printed) {
   }
   try {
     const BenchmarkTable table = read_benchmark_json(printed).value_or(BenchmarkTable());
-    names.reserve(table.rows.size());
     for (const BenchmarkRow& row : table.rows) names.push_back(row.fields.text("name"));
   } catch (const Error&) {
     // A plain list whose names or banner only look like JSON.

@@ -130,7 +130,6 @@ std::vector<ImportFile> read_import_files(const std::vector<std::string>& paths,
   const Observer& observer = caller.observer;
   std::error_code unknown;
   std::vector<std::vector<std::string>> meant;  // by each of the paths
-  meant.reserve(paths.size());
   std::size_t total = 0;
   for (const std::string& given : paths) {
     const bool is_folder = std::filesystem::is_directory(given, unknown);

@@ -1,49 +1,60 @@
-#include "sources/imports/series_names.hpp"
-
+// Keeps what two executables, interpreters or statistics have measured out of one series.
 #include <algorithm>
+#include <map>
+
+#include "sources/imports/import_files.hpp"
 
 namespace kerf {
+namespace {
 
-std::optional<SeriesNames::Owner>& SeriesNames::owner(const std::string& name,
-                                                      const std::string& device) {
-  const auto [entry, is_new] = owners_.try_emplace({name, device});
-  if (auto result = is_new ? newest_(name, device) : std::nullopt)
-    entry->second = {result->source, result->context["statistic"]};
-  return entry->second;
+struct Owner {
+  std::string source;
+  std::string statistic;
+};
+
+// Empty if it has none.
+std::string statistic_in(const Context& context) {
+  return context.contains("statistic") ? context.at("statistic") : "";
 }
 
-void SeriesNames::keep_statistic(ImportedLaunch& launch) {
-  const auto own = launch.outcome.context.find("statistic");
-  const std::optional<Owner>& earlier = owner(launch.case_name, launch.device);
-  if (own == launch.outcome.context.end() || !earlier || earlier->statistic.empty() ||
-      earlier->statistic == own->second)
-    return;
-  std::string& tag = own->second;
-  if (launch.mean_ns && earlier->statistic == tag.substr(0, tag.rfind('/')) + "/mean") {
-    tag = earlier->statistic;
+void keep_statistic(ImportedLaunch& launch, const std::string& earlier) {
+  std::string tag = statistic_in(launch.outcome.context);
+  if (tag.empty() || earlier.empty() || earlier == tag) return;
+  if (launch.mean_ns && earlier == tag.substr(0, tag.rfind('/')) + "/mean") {
+    launch.outcome.context["statistic"] = earlier;
     for (Times& sample : launch.samples)
       (sample.device_ns ? sample.device_ns : sample.wall_ns) = launch.mean_ns;
     return;
   }
-  std::string value = tag;
-  std::ranges::replace(value, '/', '.');
-  launch.case_name += "/statistic:" + value;
+  std::ranges::replace(tag, '/', '.');
+  launch.case_name += "/statistic:" + tag;
 }
 
-void SeriesNames::assign(BenchmarkFile& file) {
-  if (!file.names_are_local) return;
-  for (ImportedLaunch& launch : file.launches) {
-    const std::string longer = launch.case_name + "/source:" + file.executable;
-    const std::optional<Owner>& earlier = owner(launch.case_name, launch.device);
-    // Older databases do not tell pytest's interpreter, so the first to come goes on with a series.
-    if ((earlier && earlier->source != file.executable && earlier->source != "pytest") ||
-        owner(longer, launch.device))
-      launch.case_name = longer;
-    keep_statistic(launch);
-    if (launch.outcome.status != Status::ok) continue;
-    const auto tag = launch.outcome.context.find("statistic");
-    owner(launch.case_name, launch.device) = {
-        file.executable, tag == launch.outcome.context.end() ? "" : tag->second};
+}  // namespace
+
+void assign_series(std::span<ImportFile> files, const NewestResult& newest) {
+  std::map<std::pair<std::string, std::string>, std::optional<Owner>> owners;
+  const auto owner = [&](const std::string& name, const std::string& device) -> auto& {
+    const auto [entry, is_new] = owners.try_emplace({name, device});
+    if (const auto result = is_new ? newest(name, device) : std::nullopt)
+      entry->second = {result->source, statistic_in(result->context)};
+    return entry->second;
+  };
+  for (ImportFile& file : files) {
+    if (!file.content.names_are_local) continue;
+    const std::string& source = file.content.executable;
+    for (ImportedLaunch& launch : file.content.launches) {
+      const std::string longer = launch.case_name + "/source:" + source;
+      const std::optional<Owner>& earlier = owner(launch.case_name, launch.device);
+      // Older databases do not tell pytest's interpreter, so the first to come goes on with a
+      // series.
+      if ((earlier && earlier->source != source && earlier->source != "pytest") ||
+          owner(longer, launch.device))
+        launch.case_name = longer;
+      keep_statistic(launch, owner(launch.case_name, launch.device).value_or(Owner()).statistic);
+      if (launch.outcome.status == Status::ok)
+        owner(launch.case_name, launch.device) = {source, statistic_in(launch.outcome.context)};
+    }
   }
 }
 
