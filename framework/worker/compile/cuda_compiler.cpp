@@ -15,7 +15,6 @@
 #include "worker/compile/options.hpp"
 #include "worker/compile/preprocessor.hpp"
 #include "worker/compile/reflection.hpp"
-#include "worker/compile/toolkit.hpp"
 #include "worker/compile/translation.hpp"
 
 namespace kerf {
@@ -38,9 +37,9 @@ std::string field(std::string_view text) { return fmt::format("{}:{}", text.size
 
 Plan plan_opencl(const ProgramSource& source) {
   binary_in(source.text, cuda_backend);  // no binary is for CUDA
-  Translation translation = translate(source);
+  Translation translation = translate(preprocess(source));
   NvrtcJob job{.name = source.name,
-               .text = with_prelude(translation),
+               .text = translation.text,
                .options = nvrtc_options(read_options(source.options), source.language)};
   job.options.insert(job.options.end(), translation.options.begin(), translation.options.end());
   return {std::move(job), std::move(translation.kernels), ""};
@@ -185,7 +184,7 @@ std::string build_entry(const Plan& plan, const Nvrtc& nvrtc, const ProgramSourc
     NvrtcJob job = plan.job;
     for (Tokens tokens = preprocess(source); !output.built; output = nvrtc.compile(job)) {
       tokens = portable_part(tokens, output.log, reasons);
-      job.text = with_prelude(translate_preprocessed(tokens));
+      job.text = translate(tokens).text;
     }
     for (const auto& [name, reason] : reasons) left_out += fmt::format("{} {}\n", name, reason);
   }
@@ -219,25 +218,17 @@ CudaImage read_entry(std::string_view entry, const ParameterNames& names,
 
 }  // namespace
 
-CudaCompiler::CudaCompiler(const Environment& environment, int newest_major)
-    : nvrtc_(std::make_unique<Nvrtc>(Nvrtc::find(environment, newest_major))),
-      cache_(environment) {}
-
-CudaCompiler::~CudaCompiler() = default;
-
-std::string CudaCompiler::version() const { return nvrtc_->version(); }
-
 CudaImage CudaCompiler::compile(const ProgramSource& source, int architecture) const {
   Plan plan = source.language == Language::opencl ? plan_opencl(source)
-                                                  : plan_cuda(source, nvrtc_->include_folders());
+                                                  : plan_cuda(source, nvrtc_.include_folders());
   plan.job.architecture = architecture;
   plan.job.target = nvrtc_target(read_options(source.options));
   if (!plan.other_inputs)
-    return read_entry(build_entry(plan, *nvrtc_, source), plan.names, source.instance);
-  const std::string key = cache_key(plan, *nvrtc_);
+    return read_entry(build_entry(plan, nvrtc_, source), plan.names, source.instance);
+  const std::string key = cache_key(plan, nvrtc_);
   std::optional<std::string> entry = cache_.load(key);
   if (!entry) {
-    entry = build_entry(plan, *nvrtc_, source);
+    entry = build_entry(plan, nvrtc_, source);
     cache_.store(key, *entry);
   }
   return read_entry(*entry, plan.names, source.instance);

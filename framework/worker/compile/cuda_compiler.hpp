@@ -3,13 +3,13 @@
 
 #include <array>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/kernel.hpp"
 #include "base/system/environment.hpp"
 #include "worker/compile/program_cache.hpp"
+#include "worker/compile/toolkit.hpp"
 
 namespace kerf {
 
@@ -33,23 +33,21 @@ struct CudaImage {
   std::map<std::string, std::string> left_out;  // kernels outside the subset, with the reasons
 };
 
-class Nvrtc;
-
 class CudaCompiler {
  public:
   // Loads the newest NVRTC whose major version is `newest_major` or lower, as a driver runs no code
   // from a later one. Throws Error, with the cause and the remedy, if there is none.
-  CudaCompiler(const Environment& environment, int newest_major);
-  ~CudaCompiler();
+  CudaCompiler(const Environment& environment, int newest_major)
+      : nvrtc_(Nvrtc::find(environment, newest_major)), cache_(environment) {}
 
-  std::string version() const;  // "13.0"
+  std::string version() const { return nvrtc_.version(); }  // "13.0"
 
   // `architecture` is the compute capability times ten, such as 90. Throws CaseError: `skipped` for
   // OpenCL C with no kernel inside the portable subset, and `failed` for a mistake.
   CudaImage compile(const ProgramSource& source, int architecture) const;
 
  private:
-  std::unique_ptr<Nvrtc> nvrtc_;
+  Nvrtc nvrtc_;
   ProgramCache cache_;
 };
 

@@ -1,10 +1,8 @@
 #include "worker/compile/reflection.hpp"
 
-#include <cxxabi.h>
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
@@ -37,11 +35,9 @@ struct Prototype {
 };
 
 std::optional<Prototype> demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return std::nullopt;
-  const std::unique_ptr<char, decltype(&std::free)> raw(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!raw) return std::nullopt;
-  std::string text = replaced(in_opencl_terms(raw.get()), "(anonymous namespace)::", "");
+  const std::string raw = boost::core::demangle(symbol.c_str());
+  if (!symbol.starts_with("_Z") || raw == symbol) return std::nullopt;
+  std::string text = replaced(in_opencl_terms(raw), "(anonymous namespace)::", "");
   if (text.starts_with("void ")) text.erase(0, 5);  // a template's symbol holds its result
   std::vector<std::string> pieces(1);
   int depth = 0;

@@ -10,36 +10,42 @@
 #include "scalars.cuh.hpp"
 #include "vectors.cuh.hpp"
 #include "work_items.cuh.hpp"
-#include "worker/compile/preprocessor.hpp"
 
 namespace kerf::compile {
 namespace {
 
 // Gives each token its own file and line. A blank before each keeps neighbours from merging.
-class Writer {
- public:
-  void write(const Token& token) {
+std::string written(const Tokens& tokens) {
+  constexpr std::size_t longest_gap = 8;
+  std::string text;
+  const std::string* file = nullptr;
+  std::size_t line = 0;
+  for (const Token& token : tokens) {
     const bool pragma = token.kind == TokenKind::pragma;
-    if (pragma && token.text.starts_with("OPENCL")) return;
-    constexpr std::size_t longest_gap = 8;
-    if (pragma || file_ == nullptr || *file_ != *token.file || token.line - line_ > longest_gap) {
-      text_ += '\n' + line_directive(token.line, *token.file);
+    if (pragma && token.text.starts_with("OPENCL")) continue;
+    if (pragma || file == nullptr || *file != *token.file || token.line - line > longest_gap) {
+      text += '\n' + line_directive(token.line, *token.file);
     } else {
-      text_.append(token.line - line_, '\n');
+      text.append(token.line - line, '\n');
     }
-    file_ = pragma ? nullptr : token.file.get();
-    line_ = token.line;
-    text_ += pragma ? "#pragma " : " ";
-    text_ += pragma && token.text == "nounroll" ? "unroll 1" : token.text;
+    file = pragma ? nullptr : token.file.get();
+    line = token.line;
+    text += pragma ? "#pragma " : " ";
+    text += pragma && token.text == "nounroll" ? "unroll 1" : token.text;
   }
+  return text;
+}
 
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-  const std::string* file_ = nullptr;
-  std::size_t line_ = 0;
-};
+std::string with_prelude(const std::string& source) {
+  std::string text = line_directive(1, prelude_file) + "namespace kerf_cl {\n";
+  for (const std::string_view part :
+       {embedded::scalars_cuh, embedded::vectors_cuh, embedded::conversions_cuh,
+        embedded::functions_cuh, embedded::maths_cuh, embedded::work_items_cuh}) {
+    text += part;
+  }
+  // The inner namespace lets the source's own names hide the prelude's.
+  return text + "namespace kerf_source {" + source + "\n}}\n";
+}
 
 bool forbids_contraction(const Token& token) {
   return token.kind == TokenKind::pragma && token.text.ends_with("FP_CONTRACT OFF");
@@ -77,11 +83,7 @@ void check_brackets(const Tokens& tokens) {
 
 }  // namespace
 
-Translation translate(const ProgramSource& source) {
-  return translate_preprocessed(preprocess(source));
-}
-
-Translation translate_preprocessed(Tokens tokens) {
+Translation translate(Tokens tokens) {
   Translation translation;
   check_brackets(tokens);
   refuse_extensions(tokens);
@@ -91,21 +93,8 @@ Translation translate_preprocessed(Tokens tokens) {
   tokens = rewrite_compound_literals(tokens, names);
   tokens = rewrite_local(rewrite_kernels(tokens, names, translation.kernels));
   tokens = rewrite_swizzles(rewrite_literals(tokens, names), names);
-  Writer writer;
-  for (const Token& token : tokens) writer.write(token);
-  translation.text = writer.text();
+  translation.text = with_prelude(written(tokens));
   return translation;
-}
-
-std::string with_prelude(const Translation& translation) {
-  std::string text = line_directive(1, prelude_file) + "namespace kerf_cl {\n";
-  for (const std::string_view part :
-       {embedded::scalars_cuh, embedded::vectors_cuh, embedded::conversions_cuh,
-        embedded::functions_cuh, embedded::maths_cuh, embedded::work_items_cuh}) {
-    text += part;
-  }
-  // The inner namespace lets the source's own names hide the prelude's.
-  return text + "namespace kerf_source {" + translation.text + "\n}}\n";
 }
 
 std::string in_opencl_terms(std::string text) {

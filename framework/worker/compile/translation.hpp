@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/kernel.hpp"
 #include "worker/compile/declarations.hpp"
 #include "worker/compile/tokens.hpp"
 
@@ -20,17 +19,14 @@ inline constexpr std::string_view prelude_file = "kerf-prelude";
 using ParameterNames = std::map<std::string, std::vector<std::string>>;
 
 struct Translation {
-  std::string text;  // with #line directives that lead back to the author's lines
+  std::string text;  // the whole program, with #line directives that lead to the author's lines
   ParameterNames kernels;
   std::vector<std::string> options;  // that NVRTC needs for it
 };
 
-// Throws CaseError: `failed` for a mistake, and `skipped` for what would change its meaning.
-Translation translate(const ProgramSource& source);
-Translation translate_preprocessed(Tokens tokens);
-
-// The whole program for NVRTC.
-std::string with_prelude(const Translation& translation);
+// Of preprocessed source. Throws CaseError: `failed` for a mistake, and `skipped` for what would
+// change its meaning.
+Translation translate(Tokens tokens);
 
 // Drops the prelude's namespaces from a type or a message, and spells vectors as OpenCL does.
 std::string in_opencl_terms(std::string text);
