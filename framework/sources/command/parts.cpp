@@ -48,7 +48,6 @@ Case RunParts::case_of(const tally::KernelTotals& kernel) const {
 
 std::vector<Case> RunParts::cases() const {
   std::vector<Case> all;
-  all.reserve(run.reported.size());
   for (const ImportedLaunch& each : run.reported) {
     all.push_back(
         as_part(benchmark_case(program_.whole.name + "/" + each.case_name), program_.whole));

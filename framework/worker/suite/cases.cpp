@@ -358,7 +358,6 @@ std::shared_ptr<void> register_suite(const std::string& path, kerf_registry* reg
     });
     for (const Sweep& sweep : benchmark.axes) {
       std::vector<Values> rows;
-      rows.reserve(sweep.rows.size());
       for (const auto& row : sweep.rows) rows.emplace_back(row.begin(), row.end());
       family.rows({sweep.names.begin(), sweep.names.end()}, rows);
     }

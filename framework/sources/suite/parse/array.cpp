@@ -179,7 +179,6 @@ bool is_ambiguous(std::string_view name) {
 
 std::vector<std::string> numpy_names() {
   std::vector<std::string> names;
-  names.reserve(named_types.size());
   for (const NamedType& each : named_types) names.push_back(split(each.numpy, ' ').front());
   return names;
 }

@@ -85,7 +85,6 @@ const Content* Argument::file() const {
 
 std::vector<const Step*> Benchmark::all_steps() const {
   std::vector<const Step*> all;
-  all.reserve(steps.size() + 1);
   for (const Step& step : steps) all.push_back(&step);
   if (reference) all.push_back(&*reference);
   return all;

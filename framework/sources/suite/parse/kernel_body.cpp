@@ -10,13 +10,7 @@
 namespace kerf::suite {
 namespace {
 
-using compile::closing;
-using compile::has_at;
-using compile::is_among;
-using compile::opens;
-using compile::Span;
-using compile::Token;
-using compile::TokenKind;
+using namespace compile;
 
 using IdsByName = std::map<std::string, unsigned>;
 
@@ -147,7 +141,7 @@ void read_overshoots(Span body, KernelSignature& kernel) {
 
 }  // namespace
 
-std::size_t dimensions_asked(compile::Span body) {
+std::size_t dimensions_asked(Span body) {
   unsigned ids = 1;
   for (std::size_t at = 0; at < body.size(); ++at) {
     if (has_at(body, at,
@@ -157,7 +151,7 @@ std::size_t dimensions_asked(compile::Span body) {
   return std::bit_width(ids);
 }
 
-void read_body(compile::Span body, KernelSignature& kernel) {
+void read_body(Span body, KernelSignature& kernel) {
   kernel.most_dimensions = dimensions_asked(body);
   read_uses(body, kernel);
   read_indexing(body, kernel);

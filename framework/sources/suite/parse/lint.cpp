@@ -211,7 +211,6 @@ std::vector<std::string> find_shadows(const SuiteFile& file, std::span<const Cas
     }
   });
   std::vector<std::string> texts;
-  texts.reserve(names.size());
   for (const std::string& name : names) {
     texts.push_back(
         fmt::format("{} is taken from the working folder, though the suite in {} has another "

@@ -44,11 +44,14 @@ std::vector<Written> read_sizes(const yaml::Node* node, Reading& reading) {
   return all;
 }
 
+std::size_t whole_in(const yaml::Node& node, std::size_t least) {
+  return Scope({}).whole(written_in(&node), least);
+}
+
 std::string read_axis_value(const yaml::Node& node) {
   if (node.is_list() && !node.items.empty()) {
     std::vector<std::size_t> sizes;
-    for (const yaml::Node& item : node.items)
-      sizes.push_back(Scope({}).whole({item.text(), item.place}, 1));
+    for (const yaml::Node& item : node.items) sizes.push_back(whole_in(item, 1));
     return spell_extent(sizes);
   }
   return node.quoted ? node.text() : axis_value(node.text());
@@ -56,16 +59,13 @@ std::string read_axis_value(const yaml::Node& node) {
 
 std::vector<std::vector<std::string>> read_range(const yaml::Node& node, Reading& reading) {
   const yaml::Keys keys = reading.keys(node, "range");
-  const auto whole = [](const yaml::Node& each, std::size_t least) -> Number {
-    return Scope({}).whole({each.text(), each.place}, least);
-  };
-  const Number times = keys.find("times") ? whole(keys.need("times"), 2) : 1;
-  const Number step = keys.find("step") ? whole(keys.need("step"), 1) : 1;
+  const Number times = keys.find("times") ? whole_in(keys.need("times"), 2) : 1;
+  const Number step = keys.find("step") ? whole_in(keys.need("step"), 1) : 1;
   if (keys.find("times") && keys.find("step"))
     node.place.refuse("give `step` or `times`, not both");
-  const Number last = whole(keys.need("to"), 0);
+  const Number last = whole_in(keys.need("to"), 0);
   std::vector<std::vector<std::string>> rows;
-  for (Number value = whole(keys.need("from"), times > 1 ? 1 : 0); value <= last;) {
+  for (Number value = whole_in(keys.need("from"), times > 1 ? 1 : 0); value <= last;) {
     if (++reading.axis_values > most_axis_values) {
       node.place.refuse(
           fmt::format("the ranges are above the limit of {} values", most_axis_values));

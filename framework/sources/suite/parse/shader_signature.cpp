@@ -1,7 +1,6 @@
 // What a shader takes, as a suite sees it: a parameter for each member of each block.
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "sources/suite/parse/signatures.hpp"
 #include "worker/shaders/shader.hpp"
 
@@ -69,12 +68,7 @@ void add_handles(const ShaderBinding& binding, const Shader& shader, std::vector
 Signatures read_shader_signature(const ProgramSource& source) {
   KernelSignature kernel{source.instance.empty() ? Path(source.name).stem().string()
                                                  : source.instance};
-  Shader shader;
-  try {
-    shader = compile_shader(source, kernel.name);
-  } catch (const CaseError& error) {
-    throw Error("{}", error.what());
-  }
+  const Shader shader = compile_shader(source, kernel.name);
   std::vector<ShaderMember> values;
   for (const ShaderBinding& binding : shader.bindings) {
     if (binding.kind == ShaderBinding::Kind::uniform_values) {

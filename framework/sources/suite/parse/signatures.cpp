@@ -17,11 +17,7 @@
 namespace kerf::suite {
 namespace {
 
-using compile::closing;
-using compile::Declarator;
-using compile::has_at;
-using compile::is_among;
-using compile::Span;
+using namespace compile;
 
 std::optional<std::size_t> count_in(Span tokens, std::size_t open) {
   const auto count = positive_constant(inside(tokens, open));
@@ -56,7 +52,7 @@ std::optional<std::size_t> elements_in(Span declarator) {
       elements *= count_in(declarator, at).value_or(0);
       if (elements == 0 || elements > most_lanes) return std::nullopt;
       at = closing(declarator, at);
-    } else if (declarator[at].kind != compile::TokenKind::name || declarator[at].is("static")) {
+    } else if (declarator[at].kind != TokenKind::name || declarator[at].is("static")) {
       return std::nullopt;
     }
   }
@@ -78,7 +74,7 @@ class SourceTypes {
       : language_(language), knows_packing_(knows_packing) {}
 
   // Takes in a declaration at file scope, without its semicolon.
-  void define(compile::Span declaration) {
+  void define(Span declaration) {
     const bool is_typedef = has_at(declaration, 0, "typedef");
     const std::size_t keyword = is_typedef ? 1 : 0;
     const Span head = declaration.first(find(declaration, "{"));
@@ -98,11 +94,11 @@ class SourceTypes {
       typedefs_[each.name] = each.whole_type();
   }
 
-  Declared parameter(compile::Span declaration) const {
+  Declared parameter(Span declaration) const {
     if (declaration.empty()) return {};
     const Declarator declarator = declarators_in(declaration, typedefs_).front();
     Declared declared{.name = declarator.name, .spelled = spelled(declaration)};
-    compile::TypeWords type;
+    TypeWords type;
     bool is_local = false;
     for (std::string word : declarator.type) {
       if (word.starts_with("__")) word.erase(0, 2);
@@ -122,10 +118,10 @@ class SourceTypes {
     if (const auto found = sized(type))
       (found->type.is_struct() ? declared.struct_type : declared.type) = found->type;
     const std::string name = join(type, " ");
-    declared.is_handle = language_ == Language::cuda &&
-                         compile::has_word(type,
-                                           "CUtensorMap CUtensorMap_st cudaTextureObject_t "
-                                           "cudaSurfaceObject_t CUtexObject CUsurfObject");
+    declared.is_handle =
+        language_ == Language::cuda && has_word(type,
+                                                "CUtensorMap CUtensorMap_st cudaTextureObject_t "
+                                                "cudaSurfaceObject_t CUtexObject CUsurfObject");
     if (declarator.is_array) declared.kind = ArgumentKind::buffer;
     if (is_local) declared.kind = ArgumentKind::local;
     if (name == "sampler_t") declared.kind = ArgumentKind::sampler;
@@ -143,8 +139,8 @@ class SourceTypes {
     std::size_t alignment = 1;
   };
 
-  std::optional<Sized> sized(const compile::TypeWords& words) const {
-    if (words.empty() || compile::has_word(words, "union")) return std::nullopt;
+  std::optional<Sized> sized(const TypeWords& words) const {
+    if (words.empty() || has_word(words, "union")) return std::nullopt;
     if (structs_.contains(words.back())) return structs_.at(words.back());
     const std::string name = join(words, " ");
     auto type = opencl_type(name.starts_with("enum ") ? "int" : name);
@@ -159,7 +155,7 @@ class SourceTypes {
   }
 
   // OpenCL C and CUDA C++ fix each type's alignment, whatever the device.
-  std::optional<Sized> lay_out(compile::Span body, compile::Span whole) const {
+  std::optional<Sized> lay_out(Span body, Span whole) const {
     const Attributes outer = attributes_in(whole);
     if (!outer.alignment || !knows_packing_) return std::nullopt;
     Sized made{{}, *outer.alignment};
@@ -192,17 +188,13 @@ class SourceTypes {
 
   Language language_;
   bool knows_packing_;
-  compile::Typedefs typedefs_;
+  Typedefs typedefs_;
   std::map<std::string, Sized> structs_;  // by their tags
 };
 
-using compile::Definition;
-using compile::spelled;
-using compile::Token;
-
 // CUDA C++ with OpenCL's words for a work-item's position and for a typedef, and without `std::`.
-compile::Tokens in_opencl_words(Span tokens) {
-  compile::Tokens done;
+Tokens in_opencl_words(Span tokens) {
+  Tokens done;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
     if (has_at(tokens, at, "threadIdx blockIdx") && has_at(tokens, at + 2, "x y z")) {
@@ -213,9 +205,8 @@ compile::Tokens in_opencl_words(Span tokens) {
     } else if (token.is("using") && has_at(tokens, at + 2, "=")) {
       const std::size_t end = find(tokens, ";", at + 3);
       const std::string type = spelled(tokens.first(end).subspan(at + 3));
-      append(
-          done, token,
-          fmt::format("typedef {} {}", compile::replaced(type, "std::", ""), tokens[at + 1].text));
+      append(done, token,
+             fmt::format("typedef {} {}", replaced(type, "std::", ""), tokens[at + 1].text));
       at = end - 1;
     } else if (has_at(tokens, at, "std cuda") && has_at(tokens, at + 1, ":") &&
                has_at(tokens, at + 2, ":")) {
@@ -247,7 +238,7 @@ Span shared_array_of(Span code, const SharedArrays& arrays) {
 void read_template(const Definition& definition, const std::string& instance,
                    KernelSignature& kernel, SourceTypes& types) {
   const bool is_meant = trimmed(instance.substr(0, instance.find('<'))) == kernel.name;
-  const compile::Tokens named = compile::tokens_at({}, is_meant ? instance : "");
+  const Tokens named = tokens_at({}, is_meant ? instance : "");
   std::size_t open = find(named, "<");
   const std::vector<Span> given = template_list(named, open);
   for (const Span piece : definition.template_parameters) {
@@ -257,7 +248,7 @@ void read_template(const Definition& definition, const std::string& instance,
         TemplateParameter{piece[equals - 1].text, has_at(piece, 0, "typename class"),
                           spelled(piece.subspan(std::min(equals + 1, piece.size())))});
     const std::string type = at < given.size() ? spelled(given[at]) : default_value;
-    if (is_type) types.define(compile::tokens_at({}, fmt::format("typedef {} {}", type, name)));
+    if (is_type) types.define(tokens_at({}, fmt::format("typedef {} {}", type, name)));
   }
 }
 
@@ -283,15 +274,39 @@ KernelSignature read_kernel(const Definition& definition, SourceTypes types,
   return kernel;
 }
 
-compile::Tokens preprocessed(ProgramSource source, const std::string& device) {
+Signatures read_kernels(ProgramSource source, const std::string& device) {
   // The preprocessor's own macros are those of the CUDA back end.
   if (source.language == Language::opencl)
     source.options = "-UKERF_CUDA -D__IMAGE_SUPPORT__ " + device + source.options;
-  try {
-    return compile::preprocess(source);
-  } catch (const CaseError& error) {
-    throw Error("{}", error.what());
+  Tokens tokens = preprocess(source);
+  bool knows_packing = true;
+  std::erase_if(tokens, [&](const Token& token) {
+    if (token.kind != TokenKind::pragma) return false;
+    knows_packing = knows_packing && !token.text.starts_with("pack");
+    return true;
+  });
+  const bool is_cuda = source.language == Language::cuda;
+  if (is_cuda) tokens = in_opencl_words(tokens);
+  SourceTypes types(source.language, knows_packing);
+  SharedArrays arrays;
+  Signatures found;
+  std::size_t in_functions = 1;
+  for (const Definition& each : definitions_in(tokens, source.language)) {
+    // CUDA's other functions may be the host's.
+    if (each.is_kernel || !is_cuda) found.prints = found.prints || has(each.body, "printf");
+    if (each.is_kernel && !each.body.empty()) {
+      found.kernels.push_back(read_kernel(each, types, arrays, source.instance));
+      continue;
+    }
+    if (each.body.empty()) types.define(each.head());
+    in_functions = std::max(in_functions, dimensions_asked(each.body));
+    if (const Span array = shared_array_of(each.tokens, arrays);
+        !array.empty() && !each.names.empty())
+      arrays.try_emplace(each.names.front(), array);
   }
+  for (KernelSignature& kernel : found.kernels)
+    kernel.most_dimensions = std::max(kernel.most_dimensions, in_functions);
+  return found;
 }
 
 void add_reading(KernelSignature& kernel, const KernelSignature& other) {
@@ -332,7 +347,7 @@ void refuse_handle(const Declared& declared) {
 
 Signatures read_signatures(const ProgramSource& source) {
   if (source.language != Language::opencl) return read_signatures(source, "");
-  std::vector<std::string> devices = compile::DeviceMacros(source).likely_devices();
+  std::vector<std::string> devices = DeviceMacros(source).likely_devices();
   devices.insert(devices.begin(), "");
   Signatures all;
   std::exception_ptr mistake;
@@ -348,36 +363,12 @@ Signatures read_signatures(const ProgramSource& source) {
 }
 
 Signatures read_signatures(const ProgramSource& source, const std::string& device) {
-  if (is_shader(source.language)) return read_shader_signature(source);
-  compile::Tokens tokens = preprocessed(source, device);
-  bool knows_packing = true;
-  std::erase_if(tokens, [&](const Token& token) {
-    if (token.kind != compile::TokenKind::pragma) return false;
-    knows_packing = knows_packing && !token.text.starts_with("pack");
-    return true;
-  });
-  const bool is_cuda = source.language == Language::cuda;
-  if (is_cuda) tokens = in_opencl_words(tokens);
-  SourceTypes types(source.language, knows_packing);
-  SharedArrays arrays;
-  Signatures found;
-  std::size_t in_functions = 1;
-  for (const Definition& each : definitions_in(tokens, source.language)) {
-    // CUDA's other functions may be the host's.
-    if (each.is_kernel || !is_cuda) found.prints = found.prints || has(each.body, "printf");
-    if (each.is_kernel && !each.body.empty()) {
-      found.kernels.push_back(read_kernel(each, types, arrays, source.instance));
-      continue;
-    }
-    if (each.body.empty()) types.define(each.head());
-    in_functions = std::max(in_functions, dimensions_asked(each.body));
-    if (const Span array = shared_array_of(each.tokens, arrays);
-        !array.empty() && !each.names.empty())
-      arrays.try_emplace(each.names.front(), array);
+  try {
+    return is_shader(source.language) ? read_shader_signature(source)
+                                      : read_kernels(source, device);
+  } catch (const CaseError& error) {
+    throw Error("{}", error.what());
   }
-  for (KernelSignature& kernel : found.kernels)
-    kernel.most_dimensions = std::max(kernel.most_dimensions, in_functions);
-  return found;
 }
 
 }  // namespace kerf::suite

@@ -81,7 +81,7 @@ struct Signatures {
 Signatures read_signatures(const ProgramSource& source);
 Signatures read_signatures(const ProgramSource& source, const std::string& device);
 
-// Its one kernel has the name of the source's `instance`, or else of its file.
+// Its one kernel has the name of the source's `instance`, or else of its file. Throws CaseError.
 Signatures read_shader_signature(const ProgramSource& source);
 
 // All three, if a dimension is not written as a number.
