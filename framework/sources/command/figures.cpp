@@ -4,7 +4,6 @@
 
 #include "base/comparison.hpp"
 #include "base/error.hpp"
-#include "base/limits.hpp"
 #include "base/order_statistics.hpp"
 #include "base/program_cases.hpp"
 #include "base/system/text_file.hpp"

@@ -1,8 +1,6 @@
 // One run of a program, with the tracers loaded and one device in sight.
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/system/supervision.hpp"

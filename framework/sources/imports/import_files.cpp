@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
-#include "base/result.hpp"
 #include "base/spelling.hpp"
 #include "base/system/files.hpp"
 #include "base/system/text_file.hpp"

@@ -1,7 +1,6 @@
 // A case file: Python with `@kerf.case` functions, whose workers are Python processes.
 #include "sources/kind.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>

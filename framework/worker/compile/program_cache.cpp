@@ -1,7 +1,5 @@
 #include "worker/compile/program_cache.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <functional>
 #include <tuple>

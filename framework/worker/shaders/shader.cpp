@@ -1,7 +1,5 @@
 #include "worker/shaders/shader.hpp"
 
-#include <unistd.h>
-
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/system/supervision.hpp"

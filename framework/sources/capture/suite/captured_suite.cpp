@@ -3,20 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "base/text.hpp"
-#include "sources/capture/record/record.hpp"
 #include "sources/suite/parse/array.hpp"
 #include "sources/suite/parse/data_file.hpp"
 #include "sources/suite/parse/limits.hpp"
-#include "sources/suite/parse/model.hpp"
 #include "sources/suite/parse/signatures.hpp"
 #include "sources/suite/parse/suite_file.hpp"
 #include "worker/compile/binary_source.hpp"
