@@ -75,6 +75,15 @@ TEST_F(KernelReading, ThreeColumnsFillVectorsOfThreeAndAnyOtherMisfitIsWarnedOf)
               HasSubstr("takes 4 values from its file, whose rows have 3"));
 }
 
+TEST_F(KernelReading, AListOfWholeVectorsOfThreeLosesNoValueToTheirGaps) {
+  const Outcome outcome = exec(R"(kernel void k(global const float3* in, global float* out) {
+    const float3 own = in[get_global_id(0)];
+    out[get_global_id(0)] = own.x + own.y + own.z;
+  })",
+                               {"--global", "6", "--arg", "in=1,2,3,4,5,6"});
+  EXPECT_EQ(shown(outcome), "6, 15, 6, 15, 6, 15 (6 of float)");
+}
+
 TEST_F(KernelReading, AGuessedSizeIsShownAndNamedWhereItIsTooSmall) {
   const auto said = [&](const std::string& body) {
     return exec("kernel void k(global int* a, local int* t) { int i = get_global_id(0);" + body +

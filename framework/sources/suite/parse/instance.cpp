@@ -62,10 +62,13 @@ std::vector<Number> numbers_of(const Content& content, const Scope& scope) {
 }
 
 std::vector<Number> pattern_of(const std::vector<Number>& numbers, const Operand& operand) {
+  // A list that fills whole vectors of four has their gaps already.
+  const bool lacks_gaps = operand.type.has_gap && numbers.size() % 3 == 0 && numbers.size() % 4 > 0;
   std::vector<Number> pattern;
   for (const Number number : numbers.empty() ? std::vector<Number>{0} : numbers) {
     pattern.push_back(number);
-    if (operand.type.kind == DataType::Kind::complex) pattern.push_back(0);
+    if (operand.type.kind == DataType::Kind::complex || (lacks_gaps && pattern.size() % 4 == 3))
+      pattern.push_back(0);
   }
   const std::size_t size = operand.count * operand.type.lanes;
   if (pattern.size() == 3 && operand.type.lanes == 4) pattern.push_back(0);  // a float3's gap
