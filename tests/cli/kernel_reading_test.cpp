@@ -84,6 +84,17 @@ TEST_F(KernelReading, AListOfWholeVectorsOfThreeLosesNoValueToTheirGaps) {
   EXPECT_EQ(shown(outcome), "6, 15, 6, 15, 6, 15 (6 of float)");
 }
 
+TEST_F(KernelReading, AFieldKeepsTheAlignmentOfItsTypedef) {
+  const Outcome outcome = exec(R"(
+    typedef int wide __attribute__((aligned(16)));
+    typedef struct { char c; wide a; } Pair;
+    kernel void k(global const Pair* in, global int* out, wide more) {
+      out[get_global_id(0)] = in[get_global_id(0)].a + more;
+    })",
+                               {"--global", "2", "--arg", "in=index", "--arg", "more=10"});
+  EXPECT_EQ(shown(outcome), "11, 13 (2 of int)");
+}
+
 TEST_F(KernelReading, AGuessedSizeIsShownAndNamedWhereItIsTooSmall) {
   const auto said = [&](const std::string& body) {
     return exec("kernel void k(global int* a, local int* t) { int i = get_global_id(0);" + body +

@@ -90,8 +90,15 @@ class SourceTypes {
       }
     }
     if (!is_typedef) return;
-    for (const Declarator& each : declarators_in(declaration, typedefs_, body))
-      typedefs_[each.name] = each.whole_type();
+    for (const Declarator& each : declarators_in(declaration, typedefs_, body)) {
+      TypeWords& words = typedefs_[each.name] = each.whole_type();
+      const auto alignment = attributes_in(each.tokens).alignment;
+      // With an alignment of its own, it is a new type to a struct that holds it.
+      if (const auto known = sized(words); known && alignment > 1 && !has(declaration, "{")) {
+        words = {body + each.name};
+        structs_[words.front()] = {known->type, *alignment};
+      }
+    }
   }
 
   Declared parameter(Span declaration) const {
