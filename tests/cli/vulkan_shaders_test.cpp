@@ -94,6 +94,19 @@ TEST_F(Shaders, DefinesHeadersAndConstantsAreSweptAndAnEditedHeaderCounts) {
   EXPECT_TRUE(refused(exec({"k.comp", "-I", "lib"}), "k.comp:7: 'MORE'"));
 }
 
+TEST_F(Shaders, AUniformBindingIsAsLargeAsTheLargestBlockThatReadsIt) {
+  write_shader("k.comp", R"(
+    layout(local_size_x = 4) in;
+    layout(binding = 0) uniform Head { vec4 head[1]; };
+    layout(binding = 0) uniform Whole { vec4 whole[4]; };
+    layout(binding = 1) buffer Out { float got[]; };
+    void main() { got[gl_LocalInvocationID.x] = head[0].x + whole[gl_LocalInvocationID.x].x; })");
+  EXPECT_EQ(
+      values(exec({"k.comp", "--global", "4", "--arg", "head=1", "--shape", "head=4"}), "got"),
+      "2 2 2 2");
+  EXPECT_THAT(said(exec({"k.comp", "--global", "4"})), HasSubstr("its block has 64 bytes"));
+}
+
 TEST_F(Shaders, EachMemberOfABlockIsAnArgumentWithItsOwnLayout) {
   write_shader("k.comp", R"(
     struct Point { vec3 place; uint tag; };

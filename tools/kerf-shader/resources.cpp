@@ -188,6 +188,10 @@ class ResourceReader {
 // Several blocks may be views of one binding. The first names its members, and has the uses of all.
 void merge_view(ShaderBinding& first, const ShaderBinding& other) {
   first.asks_length = first.asks_length || other.asks_length;
+  // A shader sees only that much of a uniform block.
+  if (first.kind != Kind::storage_buffer &&
+      std::ranges::any_of(other.members, &ShaderMember::is_read))
+    first.least_bytes = std::max(first.least_bytes, other.least_bytes);
   for (ShaderMember& own : first.members) {
     for (const ShaderMember& each : other.members) {
       own.is_read = own.is_read || each.is_read;
