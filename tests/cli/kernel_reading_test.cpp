@@ -95,6 +95,17 @@ TEST_F(KernelReading, AFieldKeepsTheAlignmentOfItsTypedef) {
   EXPECT_EQ(shown(outcome), "11, 13 (2 of int)");
 }
 
+TEST_F(KernelReading, AVectorThatAnAttributeMakesIsNotTakenForOneNumber) {
+  const std::string source = R"(
+    typedef float four __attribute__((ext_vector_type(4)));
+    kernel void k(global const four* in, global float* out) {
+      out[get_global_id(0)] = in[get_global_id(0)].w;
+    })";
+  EXPECT_TRUE(refused(exec(source, {"--global", "2"}), "--type in=TYPE"));
+  EXPECT_EQ(shown(exec(source, {"--global", "2", "--type", "in=float4", "--arg", "in=index"})),
+            "3, 7 (2 of float)");
+}
+
 TEST_F(KernelReading, AGuessedSizeIsShownAndNamedWhereItIsTooSmall) {
   const auto said = [&](const std::string& body) {
     return exec("kernel void k(global int* a, local int* t) { int i = get_global_id(0);" + body +

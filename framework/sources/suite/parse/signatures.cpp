@@ -92,6 +92,9 @@ class SourceTypes {
     if (!is_typedef) return;
     for (const Declarator& each : declarators_in(declaration, typedefs_, body)) {
       TypeWords& words = typedefs_[each.name] = each.whole_type();
+      // Such a vector must not pass for one of its lanes.
+      if (has(each.tokens, "ext_vector_type __ext_vector_type__ vector_size __vector_size__"))
+        words.emplace_back("[");
       const auto alignment = attributes_in(each.tokens).alignment;
       // With an alignment of its own, it is a new type to a struct that holds it.
       if (const auto known = sized(words); known && alignment > 1 && !has(declaration, "{")) {
