@@ -1,5 +1,6 @@
 #include "timing.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>

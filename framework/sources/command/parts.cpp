@@ -1,5 +1,7 @@
 #include "sources/command/parts.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/limits.hpp"

@@ -1,5 +1,6 @@
 // Where a program's file lies and where it runs: as the user has said, in a copy of the repository
 // for `kerf bisect`, or in the copy of a kept build.
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>

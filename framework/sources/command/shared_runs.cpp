@@ -1,5 +1,7 @@
 // The cases of a program share its runs: each takes a launch from a run that it has yet to see, and
 // the program runs again only if there is none.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 #include <mutex>

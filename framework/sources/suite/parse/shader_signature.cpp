@@ -1,6 +1,7 @@
 // What a shader takes, as a suite sees it: a parameter for each member of each block.
 #include <algorithm>
 
+#include "base/system/files.hpp"
 #include "sources/suite/parse/signatures.hpp"
 #include "worker/shaders/shader.hpp"
 
