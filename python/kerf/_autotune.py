@@ -99,6 +99,8 @@ class Autotuned:
         def config_of(setting: Setting) -> Any:
             return listed.get(_text_of(setting), setting)
 
+        if len(configs) == 1 and allows(only := _setting_of(configs[0])):
+            return only, configs[0]
         arrays = _arrays_among([*arguments, *keywords.values()])
         kept_as = self._kept_as(named, arrays, axes, listed)
         setting = _parse(_native.load_kept(kept_as), axes) if kept_as else None
@@ -227,14 +229,17 @@ def autotune(
     prune_configs_by: Mapping[str, Any] | None = None,
     rtol: float | None = None,
     atol: float | None = None,
+    **timing: object,
 ) -> Callable[[Any], Autotuned]:
     """In place of `triton.autotune`. The settings are `configs`, or the combinations of `axes`.
 
     At most `evaluations` of them are tried, for each value of the arguments in `key`, each set of
     types and each device. `where` gets the settings and arguments that it names. Every array is put
     back after the search, so `restore_value` adds nothing. Of `prune_configs_by`, only
-    `early_config_prune` is used.
+    `early_config_prune` is used. Triton's keywords for timing and caching have no effect.
     """
+    if unknown := timing.keys() - {"warmup", "rep", "use_cuda_graph", "do_bench", "cache_results"}:
+        raise TypeError(f"kerf.autotune takes no `{min(unknown)}`")
     if (configs is None) == (axes is None):
         raise TypeError("give either `axes` or `configs`")
     values = {name: values_of(name, given) for name, given in (axes or {}).items()}

@@ -142,3 +142,16 @@ def test_a_kernel_takes_a_grid_and_configs_with_their_hooks():
     tuned[lambda meta: (64 // meta["BLOCK"],)](out)
     assert list(out) == [64] * 4 and tuned.best_config in configs[1:]
     assert {each["BLOCK"] for each in hooked} == {16, 32}
+
+
+def test_a_lone_config_needs_no_search_and_tritons_own_timing_may_be_named():
+    blocks = []
+
+    @kerf.autotune([{"block": 8}], cache_results=True, warmup=5, rep=20)
+    def kernel(block):
+        blocks.append(block)
+
+    kernel()
+    assert blocks == [8]
+    with pytest.raises(TypeError, match="takes no `evaluation`"):
+        kerf.autotune([{"block": 8}], evaluation=3)
