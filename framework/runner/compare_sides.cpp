@@ -1,5 +1,7 @@
 #include "runner/compare_sides.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
