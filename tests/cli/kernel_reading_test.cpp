@@ -84,6 +84,17 @@ TEST_F(KernelReading, AListOfWholeVectorsOfThreeLosesNoValueToTheirGaps) {
   EXPECT_EQ(shown(outcome), "6, 15, 6, 15, 6, 15 (6 of float)");
 }
 
+TEST_F(KernelReading, ThreeValuesFillOnlyAVectorOfThree) {
+  const auto given_three = [&](const std::string& type) {
+    return exec("typedef struct { int x, y, z, w; } Four; kernel void k(global int* out, " + type +
+                    " v) { *out = v.z; }",
+                {"--global", "1", "--arg", "v=1,2,3"});
+  };
+  EXPECT_EQ(shown(given_three("int3")), "3 (1 of int)");
+  for (const char* type : {"int4", "Four"})
+    EXPECT_TRUE(refused(given_three(type), "3 values does not repeat evenly over 4"));
+}
+
 TEST_F(KernelReading, AFieldKeepsTheAlignmentOfItsTypedef) {
   const Outcome outcome = exec(R"(
     typedef int wide __attribute__((aligned(16)));

@@ -71,7 +71,6 @@ std::vector<Number> pattern_of(const std::vector<Number>& numbers, const Operand
       pattern.push_back(0);
   }
   const std::size_t size = operand.count * operand.type.lanes;
-  if (pattern.size() == 3 && operand.type.lanes == 4) pattern.push_back(0);  // a float3's gap
   if (size % pattern.size() != 0) {
     throw Error("a list of {} values does not repeat evenly over {}", numbers.size(), size);
   }
