@@ -188,6 +188,34 @@ TEST(SuiteSignatures, EachNameOfATypedefHasItsOwnType) {
   EXPECT_THAT(seen, ElementsAre("a short", "b short", "c ?", "d ?"));
 }
 
+// The sizes are those that Clang and NVRTC give.
+TEST(SuiteSignatures, AnAttributeCountsOnlyForWhatItsCompilerAppliesItTo) {
+  const auto size_of = [](const std::string& types, Language language = Language::opencl) {
+    const std::string text = "#define WIDE __attribute__((aligned(16)))\n" + types +
+                             (language == Language::cuda ? "__global__" : "kernel") +
+                             " void k(S s) {}";
+    const auto type = read_signatures({.text = text, .language = language})
+                          .kernels.at(0)
+                          .parameters.at(0)
+                          .struct_type;
+    return type ? type->bytes() : 0;
+  };
+  EXPECT_EQ(size_of("typedef struct { WIDE int a, b; } S;"), 32);
+  EXPECT_EQ(size_of("typedef struct { int WIDE a, b __attribute__((aligned(8))); } S;"), 32);
+  EXPECT_EQ(size_of("typedef struct { int a WIDE, b; } S;"), 16);
+  EXPECT_EQ(size_of("typedef WIDE int A, B; typedef struct { char c; B b; } S;"), 32);
+  EXPECT_EQ(size_of("typedef struct { char c; int a; } __attribute__((packed)) S;"), 5);
+  EXPECT_EQ(size_of("typedef struct { char c; int a; } S __attribute__((packed));"), 8);
+  EXPECT_EQ(size_of("typedef struct { int a[3]; } S WIDE;"), 12);
+  EXPECT_EQ(size_of("typedef struct { int a[3]; } A WIDE; typedef struct { int c; A a; } S;"), 32);
+  EXPECT_EQ(size_of("typedef struct { int a[3]; } WIDE S;"), 16);
+  EXPECT_EQ(size_of("typedef struct { int a[3]; } WIDE S;", Language::cuda), 12);
+  EXPECT_EQ(size_of("struct __align__(16) S { int a[3]; };", Language::cuda), 16);
+  EXPECT_EQ(size_of("typedef int A __attribute__((aligned)); typedef struct { A a; } S;"), 0);
+  EXPECT_EQ(size_of("typedef struct S S; typedef struct S { S* next; } S; struct T { int a; };"),
+            0);
+}
+
 // The kernel's keys begin on line 4.
 SuiteFile suite_with(const std::string& keys) {
   return read_suite_text("kernel_file: /dev/null\nkernels:\n- name: k\n" + keys, "s.yaml");

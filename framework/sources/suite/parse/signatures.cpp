@@ -29,17 +29,23 @@ struct Attributes {
   std::optional<std::size_t> alignment = 1;  // none if it cannot be read
 };
 
-// Those outside any braces.
-Attributes attributes_in(Span tokens) {
-  Attributes found;
+// Adds those outside any braces.
+Attributes attributes_in(Span tokens, Attributes found = {}) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at].is("{")) at = closing(tokens, at);
     const bool is_listed = has_at(tokens, at - 1, "( ,");
     found.is_packed = found.is_packed || (is_listed && has_at(tokens, at, "packed __packed__"));
-    if (has_at(tokens, at, is_listed ? "aligned __aligned__" : "__align__ alignas"))
-      found.alignment = has_at(tokens, at + 1, "(") ? count_in(tokens, at + 1) : std::nullopt;
+    if (!has_at(tokens, at, is_listed ? "aligned __aligned__" : "__align__ alignas")) continue;
+    const auto more = has_at(tokens, at + 1, "(") ? count_in(tokens, at + 1) : std::nullopt;
+    found.alignment = more && found.alignment ? std::max(more, found.alignment) : std::nullopt;
   }
   return found;
+}
+
+// What stands before the first name of a declaration holds for all its names.
+Attributes attributes_of(const Declarator& own, const Declarator& first) {
+  return attributes_in(own.tokens,
+                       attributes_in(first.tokens.first(find(first.tokens, first.name))));
 }
 
 // The elements of a field such as `x[2][3]`; none if it is no plain field.
@@ -78,28 +84,31 @@ class SourceTypes {
     const bool is_typedef = has_at(declaration, 0, "typedef");
     const std::size_t keyword = is_typedef ? 1 : 0;
     const Span head = declaration.first(find(declaration, "{"));
-    const std::string body = fmt::format("#{}", structs_.size() + typedefs_.size());
+    const std::string body = fmt::format("#{}", ++declarations_);
     // With a base, its size is not known.
     if (head.size() < declaration.size() && has_at(head, keyword, "struct enum") &&
         !has(head, ":")) {
       const std::string tag = declarators_in(head).front().name;
       if (head[keyword].is("enum")) {
         if (language_ == Language::cuda && tag != "enum") typedefs_[tag] = {"int"};
-      } else if (const auto layout = lay_out(inside(declaration, head.size()), declaration)) {
+      } else if (const auto layout = lay_out(declaration, head.size())) {
         structs_[tag] = structs_[body] = *layout;
       }
     }
     if (!is_typedef) return;
-    for (const Declarator& each : declarators_in(declaration, typedefs_, body)) {
+    const std::vector<Declarator> all = declarators_in(declaration, typedefs_, body);
+    for (const Declarator& each : all) {
       TypeWords& words = typedefs_[each.name] = each.whole_type();
-      // Such a vector must not pass for one of its lanes.
-      if (has(each.tokens, "ext_vector_type __ext_vector_type__ vector_size __vector_size__"))
+      const std::size_t alignment = attributes_of(each, all.front()).alignment.value_or(0);
+      // No layout is known then, and such a vector must not pass for one of its lanes.
+      if (alignment == 0 ||
+          has(each.tokens, "ext_vector_type __ext_vector_type__ vector_size __vector_size__"))
         words.emplace_back("[");
-      const auto alignment = attributes_in(each.tokens).alignment;
       // With an alignment of its own, it is a new type to a struct that holds it.
-      if (const auto known = sized(words); known && alignment > 1 && !has(declaration, "{")) {
+      if (const auto known = sized(words); known && alignment > 1) {
         words = {body + each.name};
-        structs_[words.front()] = {known->type, *alignment};
+        structs_[words.front()] = {
+            known->type, has(declaration, "{") ? std::max(alignment, known->alignment) : alignment};
       }
     }
   }
@@ -165,20 +174,26 @@ class SourceTypes {
   }
 
   // OpenCL C and CUDA C++ fix each type's alignment, whatever the device.
-  std::optional<Sized> lay_out(Span body, Span whole) const {
-    const Attributes outer = attributes_in(whole);
+  std::optional<Sized> lay_out(Span whole, std::size_t open) const {
+    Span body = inside(whole, open);
+    // Later attributes are a typedef's, which change no size. To NVRTC, all after the brace are.
+    std::size_t own_end = closing(whole, open) + 1;
+    while (language_ == Language::opencl && is_attribute(whole, own_end))
+      own_end = closing(whole, own_end + 1) + 1;
+    const Attributes outer = attributes_in(whole.first(std::min(own_end, whole.size())));
     if (!outer.alignment || !knows_packing_) return std::nullopt;
     Sized made{{}, *outer.alignment};
     std::size_t end = 0;
     while (!body.empty()) {
       const Span declaration = body.first(find(body, ";"));
       body = body.subspan(std::min(declaration.size() + 1, body.size()));
-      for (Declarator& declarator : declarators_in(declaration, typedefs_)) {
+      std::vector<Declarator> all = declarators_in(declaration, typedefs_);
+      for (Declarator& declarator : all) {
         std::erase_if(declarator.type,
                       [](const std::string& word) { return is_among(word, "const volatile"); });
         const auto field = sized(declarator.type);
         const auto elements = elements_in(declarator.tokens);
-        const Attributes own = attributes_in(declarator.tokens);
+        const Attributes own = attributes_of(declarator, all.front());
         if (!field || !elements || !own.alignment) return std::nullopt;
         if (made.type.fields.size() + *elements * field->type.lanes > most_lanes)
           return std::nullopt;
@@ -198,6 +213,7 @@ class SourceTypes {
 
   Language language_;
   bool knows_packing_;
+  std::size_t declarations_ = 0;
   Typedefs typedefs_;
   std::map<std::string, Sized> structs_;  // by their tags
 };
