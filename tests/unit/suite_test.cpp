@@ -124,6 +124,22 @@ TEST(SuiteData, AValueThatItsTypeCannotHoldIsRefusedAndNaNFailsEveryCheck) {
   EXPECT_FALSE(find_mismatch(tiny, tiny, {}));
 }
 
+TEST(SuiteData, EachFieldOfAStructIsCheckedAsItsOwnType) {
+  const auto passes = [](const std::string& fields, const std::vector<Number>& got) {
+    const Signatures found = read_signatures(
+        {.text = "struct S { " + fields + " }; kernel void k(global struct S* s) {}"});
+    const DataType type = found.kernels.at(0).parameters.at(0).struct_type.value();
+    const Array expected = repeated(type, 1, std::vector<Number>{1e6, 1e6, 1});
+    return !find_mismatch(repeated(type, 1, got), expected, usual_tolerance(type, expected));
+  };
+  EXPECT_FALSE(passes("int a, b, c;", {1e6 + 1, 1e6, 1}));
+  EXPECT_FALSE(passes("int a, b; float c;", {1e6 + 1, 1e6, 1}));
+  EXPECT_FALSE(passes("int a, b; float c;", {1e6, 1e6, 2}));
+  EXPECT_TRUE(passes("int a, b; float c;", {1e6, 1e6, 1 + 1e-6}));
+  EXPECT_FALSE(passes("int a, b; double c;", {1e6, 1e6, 1 + 1e-6}));
+  EXPECT_TRUE(passes("int a, b; half c;", {1e6, 1e6, 1 + 1e-3}));
+}
+
 TEST(SuiteData, ASentinelDoesNotWidenTheUsualToleranceOfOtherValues) {
   const auto passes = [](const std::vector<Number>& got, const std::vector<Number>& wanted) {
     const Array expected = repeated({}, 4, wanted);

@@ -36,9 +36,9 @@ std::optional<std::string> compare_with_expected(const CaseOutput& output) {
 // Neither of two settings is the truth, and a long sum rounds otherwise in another order. Half
 // precision has room for that already.
 suite::Allowed between_settings(const suite::Array& values) {
-  const auto [relative, absolute] = suite::usual_tolerance(values.type, values);
+  const auto [relative, absolute, goes_by_field] = suite::usual_tolerance(values.type, values);
   const int room = values.type.lane_bytes > 2 ? 20 : 1;
-  return {room * relative, room * absolute};
+  return {room * relative, room * absolute, goes_by_field};
 }
 
 // Bytes of an unknown type are taken for reals of either width. Read so, the integers below

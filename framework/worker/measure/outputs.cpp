@@ -37,30 +37,43 @@ bool plainly_agree(const Array& actual, const Array& expected, const Allowed& al
   return actual.type.lane_bytes == 8 && all_near<double>(actual, expected, allowed);
 }
 
+Number usual_share(const DataType& lane) {
+  using enum DataType::Kind;
+  return lane.is_integer()      ? 0
+         : lane.kind == e5m2    ? 0.25L
+         : lane.kind == e4m3    ? 0.125L
+         : lane.kind == bfloat  ? 1.6e-2L
+         : lane.lane_bytes == 2 ? 2e-3L
+         : lane.lane_bytes == 4 ? 1e-5L
+                                : 1e-12L;
+}
+
+Allowed allowed_in(const DataType& lane, const Allowed& allowed) {
+  if (!allowed.goes_by_field) return allowed;
+  // Room that a float has beyond the usual is not for narrower reals.
+  const Number scale =
+      usual_share(lane) / (lane.lane_bytes > 2 ? usual_share({}) : allowed.relative);
+  return {scale * allowed.relative, scale * allowed.absolute};
+}
+
 }  // namespace
 
 Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   if (actual.is_integer()) return {};
-  const std::size_t bytes = expected.type.is_integer()
+  const std::size_t bytes = expected.type.is_integer() || actual.is_struct()
                                 ? actual.lane_bytes
                                 : std::min(actual.lane_bytes, expected.type.lane_bytes);
-  using enum DataType::Kind;
-  const Number share = actual.kind == e5m2     ? 0.25L
-                       : actual.kind == e4m3   ? 0.125L
-                       : actual.kind == bfloat ? 1.6e-2L
-                       : bytes == 2            ? 2e-3L
-                       : bytes == 4            ? 1e-5L
-                                               : 1e-12L;
+  const Number share = usual_share({actual.kind, bytes});
   constexpr Number least_sentinel = 1e19L;  // its square is near the end of single precision
   std::vector<double> sizes;
   for (std::size_t at = 0; at < expected.size(); ++at) {
-    const Number size = std::abs(expected.at(at));
+    const Number size = actual.lane(at).is_integer() ? 0 : std::abs(expected.at(at));
     if (size > 0 && size < least_sentinel) sizes.push_back(static_cast<double>(size));
   }
-  if (sizes.empty()) return {share, 0};
+  if (sizes.empty()) return {share, 0, actual.is_struct()};
   const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
   std::nth_element(sizes.begin(), median, sizes.end());
-  return {share, share * *median};
+  return {share, share * *median, actual.is_struct()};
 }
 
 std::optional<std::string> find_mismatch(const Array& actual, const Array& expected,
@@ -76,19 +89,21 @@ std::optional<std::string> find_mismatch(const Array& actual, const Array& expec
     const Number got = actual.at(at);
     const Number wanted = expected.at(at);
     const Number error = std::abs(got - wanted);
+    const Allowed own = allowed_in(actual.type.lane(at), allowed);
     // An infinite expectation would otherwise allow any error.
     const bool near =
-        std::isfinite(error) && error <= allowed.absolute + allowed.relative * std::abs(wanted);
+        std::isfinite(error) && error <= own.absolute + own.relative * std::abs(wanted);
     if (got != wanted && !near && differing++ == 0) first = at;
   }
   if (differing == 0) return std::nullopt;
-  const bool is_exact = allowed.relative == 0 && allowed.absolute == 0;
-  return fmt::format("{} of {} values differ; at index {} got {}, expected {}{}", differing,
-                     actual.size(), first, spell_value(actual, first), spell_value(expected, first),
-                     is_exact ? ""
-                              : fmt::format(" (tolerance: relative {:.3g}, absolute {:.3g})",
-                                            static_cast<double>(allowed.relative),
-                                            static_cast<double>(allowed.absolute)));
+  const Allowed own = allowed_in(actual.type.lane(first), allowed);
+  const bool is_exact = own.relative == 0 && own.absolute == 0;
+  return fmt::format(
+      "{} of {} values differ; at index {} got {}, expected {}{}", differing, actual.size(), first,
+      spell_value(actual, first), spell_value(expected, first),
+      is_exact ? ""
+               : fmt::format(" (tolerance: relative {:.3g}, absolute {:.3g})",
+                             static_cast<double>(own.relative), static_cast<double>(own.absolute)));
 }
 
 std::optional<std::string> find_departure(const Array& actual, const Array& expected,

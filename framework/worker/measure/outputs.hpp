@@ -15,6 +15,7 @@ namespace kerf::suite {
 struct Allowed {
   Number relative = 0;
   Number absolute = 0;
+  bool goes_by_field = false;  // it is a float's, and a struct's other fields have their own
 };
 
 // Nothing for integers. For reals, a share that suits their precision, of each value and of the
