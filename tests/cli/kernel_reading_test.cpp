@@ -117,6 +117,20 @@ TEST_F(KernelReading, AVectorThatAnAttributeMakesIsNotTakenForOneNumber) {
             "3, 7 (2 of float)");
 }
 
+TEST_F(KernelReading, AFlatFileOfStructsIsConvertedAndCountedInStructs) {
+  for (const std::string& file : {npy_of("<f4", std::vector<float>{1, 2, 3, 4, 5, 6}),
+                                  npy_of("<f8", std::vector<double>{1, 2, 3, 4, 5, 6})}) {
+    write("x.npy", file);
+    const Outcome outcome = exec(R"(
+      typedef struct { float x, y, z; } Point;
+      kernel void k(global const Point* in, global float* out) {
+        out[get_global_id(0)] = in[get_global_id(0)].y;
+      })",
+                                 {"--arg", "in=x.npy"});
+    EXPECT_EQ(shown(outcome), "2, 5 (2 of float)");
+  }
+}
+
 TEST_F(KernelReading, AGuessedSizeIsShownAndNamedWhereItIsTooSmall) {
   const auto said = [&](const std::string& body) {
     return exec("kernel void k(global int* a, local int* t) { int i = get_global_id(0);" + body +

@@ -52,6 +52,16 @@ std::optional<Path> file_of(const Declared& declared, const ExecFlags& flags) {
   return *file;
 }
 
+// A .npy file of bytes is a struct's memory as it is. So is one whose numbers are unsigned or as
+// wide as a field, unless it has a column for each.
+bool is_memory_of(const DataType& record, const suite::Layout& file) {
+  const bool has_columns = file.shape.size() > 1 && file.shape.back() == record.lanes;
+  const bool fits =
+      file.type.kind == DataType::Kind::natural ||
+      std::ranges::count(record.fields, file.type.lane_bytes, &DataType::Field::bytes) > 0;
+  return file.type.bytes() == 1 || (fits && !has_columns);
+}
+
 // Of an element, where that is the same in the whole sweep; none if it cannot be known.
 std::optional<DataType> fixed_type(const Declared& declared, const ExecFlags& flags) {
   const std::string given = given_for(flags.types, declared.name);
@@ -60,10 +70,7 @@ std::optional<DataType> fixed_type(const Declared& declared, const ExecFlags& fl
   if (!file) return type ? type : declared.struct_type;
   const suite::Layout layout = suite::read_layout(*file, {DataType::Kind::natural, 1});
   const bool is_raw = layout.offset == 0;
-  // A .npy file without a column for each field, or of bytes, is the struct's memory as it is.
-  if (!type && declared.struct_type &&
-      (is_raw || (layout.type.bytes() > 1 && layout.shape.size() > 1 &&
-                  layout.shape.back() == declared.struct_type->lanes)))
+  if (!type && declared.struct_type && (is_raw || !is_memory_of(*declared.struct_type, layout)))
     return declared.struct_type;
   // What a raw file holds cannot follow the device.
   if (is_raw) return given.empty() && declared.depends_on_device ? std::nullopt : type;
@@ -205,7 +212,12 @@ class ArgumentFinder {
       if (shapes.contains(declared.name) || swept_type(declared.name) ||
           !file_of(declared, flags_) || made_.benchmark.arguments[at].type.empty())
         continue;
-      const suite::Operand operand = suite::make_operand(made_.benchmark, at, made_.setting);
+      suite::Operand operand = suite::make_operand(made_.benchmark, at, made_.setting);
+      // The kernel counts in structs, whatever the file does.
+      if (const auto& record = declared.struct_type;
+          record && record->bytes() != operand.type.bytes())
+        operand.shape = {
+            std::max<std::size_t>(operand.count * operand.type.bytes() / record->bytes(), 1)};
       shapes[declared.name] = join(split(suite::spell_extent(operand.shape), 'x'), ", ");
     }
     return shapes;
