@@ -285,6 +285,7 @@ TEST(SuiteReader, ErrorsGiveFileLineKeyAndTheNearestSpelling) {
             "s.yaml:6: global_work_size: 'szie' is no axis; did you mean 'size'?"},
            {"  args: []\n  global_work_size: [0]",
             "s.yaml:5: global_work_size: 0 is no whole number"},
+           {grid + "  args: []\n  axes: {n: [64]}\n  where: 2 <= n <= 32", "do not chain"},
            {"  axes: {n: {from: 1, to: 2**40}}", "above the limit of 100000 values"},
            {"  args: []\n  global_work_size:\xc2\xa0[8]", "s.yaml:5: it has a no-break space"}}) {
     EXPECT_THAT([&] { suite_with(mistake.first); },

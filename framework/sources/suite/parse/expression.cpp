@@ -95,6 +95,9 @@ Number value_in(const compile::Expression& part, std::string_view whole, const L
     if (compile::is_among(lower_case(word), "true false")) return lower_case(word) == "true";
     return lookup(word, std::nullopt);
   }
+  // Python would test both ends, and C would compare a truth with the last.
+  if (compile::is_among(word, "< <= > >=") && compile::is_among(operands[0].word, "< <= > >="))
+    refuse_expression(whole, "comparisons do not chain; write a < b && b < c");
   const Number first = value_in(operands[0], whole, lookup);
   if (kind == Kind::element) return lookup(word, first);
   for (const Operation& each : operations) {
