@@ -184,6 +184,13 @@ TEST(SuiteSignatures, ShowThroughMacrosTypedefsAndAttributes) {
   EXPECT_TRUE(kernel.parameters[5].counts_a_loop);
 }
 
+TEST(SuiteSignatures, WhatAnAtomicAddsIsRead) {
+  const Signatures found = read_signatures({.text = R"(
+      kernel void k(global float* in, global int* sum) { atomic_add(sum, (int)in[0]); })"});
+  EXPECT_EQ(found.kernels.at(0).parameters.at(0).use, Declared::Use::read);
+  EXPECT_EQ(found.kernels.at(0).parameters.at(1).use, Declared::Use::accumulate);
+}
+
 TEST(SuiteSignatures, SizesInTheSourceAreWorkedOutAsInC) {
   const auto group_of = [](const std::string& sizes) {
     const std::string text =

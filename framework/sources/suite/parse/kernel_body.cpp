@@ -72,6 +72,8 @@ void read_uses(Span body, KernelSignature& kernel) {
     const Token& token = body[at];
     if (opens(token)) callees.push_back(token.is("(") ? body[at - 1].text : "");
     if (has_at(body, at, ") ] }") && callees.size() > 1) callees.pop_back();
+    // An atomic changes only its first argument.
+    if (token.is(",") && callees.back().starts_with("atom")) callees.back().clear();
     if (is_among(callees.back(), "get_global_id get_group_id get_local_id") &&
         has_at(body, at, "1 2 1u 2u")) {
       kernel.dimensions = std::max<std::size_t>(kernel.dimensions, token.text[0] - '0' + 1);
