@@ -258,6 +258,10 @@ TEST(SuiteDialects, SizesArePaddedOnlyInPyoclksOrOnRequest) {
   EXPECT_EQ(sizes("  bytes: 40", "array"), "10/ 10");
   EXPECT_EQ(sizes("  local_work_size: [16]\npad: true", "array"), "16/16 64");
   EXPECT_EQ(sizes("  local_work_size: [4]\npad: false", "array"), "10/4 10");
+  EXPECT_EQ(sizes("  local_work_size: [2, 5]", "array"), "12/2 64");
+  EXPECT_EQ(sizes("  local_work_size: [2, 1]", "float*"), "10/2 10");
+  EXPECT_THAT([&] { sizes("  local_work_size: [2, 5]", "float*"); },
+              ThrowsMessage<Error>(HasSubstr("as many sizes as the global size has, 1")));
   EXPECT_THAT([&] { sizes("  local_work_size: [4]", "float*"); },
               ThrowsMessage<Error>(HasSubstr("4 does not divide the global size 10; give the suite "
                                              "`pad: true`")));

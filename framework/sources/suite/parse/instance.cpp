@@ -14,16 +14,18 @@
 namespace kerf::suite {
 namespace {
 
-std::vector<std::size_t> local_sizes(const Step& step, const Scope& scope, std::size_t dimensions) {
+std::vector<std::size_t> local_sizes(const Step& step, const Scope& scope, std::size_t dimensions,
+                                     bool pads) {
   if (step.local.empty()) return {};
   const std::string first = scope.plain(step.local.front().text);
   if (first == "auto" || constant_in(first) == -1) return {};
   std::vector<std::size_t> sizes = scope.sizes(step.local, 0, false);
-  if (sizes.size() < dimensions) {
+  while (sizes.size() > dimensions && (pads || sizes.back() <= 1))
+    sizes.pop_back();  // as pyoclk does
+  if (sizes.size() != dimensions) {
     step.local.front().place.refuse(
         fmt::format("it needs as many sizes as the global size has, {}", dimensions));
   }
-  sizes.resize(dimensions);  // pyoclk ignores further ones
   for (std::size_t& size : sizes) size = std::clamp<std::size_t>(size, 1, std::size_t{1} << 32);
   return sizes;
 }
@@ -33,7 +35,7 @@ Call make_call(const Step& step, const Scope& scope, const Benchmark& benchmark)
   const yaml::Place& place = step.global.front().place;
   if (call.global.size() > 3) place.refuse("a grid has 1 to 3 dimensions");
   call.items_asked = place.blame([&] { return count_of(call.global, {}); });
-  call.local = local_sizes(step, scope, call.global.size());
+  call.local = local_sizes(step, scope, call.global.size(), benchmark.pads());
   if (benchmark.pads()) pad_grid(call.global, call.local, benchmark.padding == Padding::pyoclks);
   for (std::size_t at = 0; benchmark.padding == Padding::unsaid && at < call.local.size(); ++at) {
     if (call.global[at] % call.local[at] == 0) continue;
