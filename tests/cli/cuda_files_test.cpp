@@ -68,6 +68,13 @@ TEST_F(CudaFiles, ExecReadsTemplatesSharedMemoryAndVectorsOfThree) {
               AllOf(HasSubstr("for CUDA alone"), Not(HasSubstr("printf"))));
 }
 
+TEST_F(CudaFiles, ASuitesVectorOfThreeHasNoGap) {
+  write("s.yaml", R"(
+    {kernel_file: sum.cu, kernels: [{name: kernel, global_work_size: [4], args: [
+      {type: float3*, shape: [4], value: [1, 2, 3, 4, 5]}]}]})");
+  EXPECT_TRUE(refused(kerf({"list", "s.yaml"}), "does not repeat evenly over 12"));
+}
+
 TEST_F(CudaFiles, SharedMemoryIsFoundAtFileScopeAndThroughHelpers) {
   write("k.cu", R"(
     template <class T> struct Shared {

@@ -217,6 +217,10 @@ Operand make_operand(const Benchmark& benchmark, std::size_t position, const Sco
     });
   } else if (element) {
     operand.type = element_type(*element, argument.type.place);
+    // CUDA's vector of three has no gap.
+    const DataType dense{operand.type.kind, operand.type.lane_bytes, 3};
+    if (operand.type.has_gap && declared_type(benchmark, position, scope, ask, false) == dense)
+      operand.type = dense;
   }
   if (!operand.is_memory() && (argument.expect || !argument.save.empty())) {
     argument.place.refuse("only an array or an image can be checked or saved");
