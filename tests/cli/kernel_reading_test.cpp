@@ -131,6 +131,17 @@ TEST_F(KernelReading, AFlatFileOfStructsIsConvertedAndCountedInStructs) {
   }
 }
 
+TEST_F(KernelReading, AHeaderIsOneFileByWhicheverWayItIsIncluded) {
+  create_directory(path("util"));
+  write("util/a.h", "#pragma once\n#include \"util/b.h\"\nint one() { return 1; }");
+  write("util/b.h", "#pragma once\n#include \"util/a.h\"");
+  const Outcome outcome = exec(R"(#include "util/b.h"
+    #include "a.h"
+    kernel void k(global int* out) { *out = one(); })",
+                               {"--global", "1", "-I", "util"});
+  EXPECT_EQ(shown(outcome), "1 (1 of int)") << outcome;
+}
+
 TEST_F(KernelReading, AGuessedSizeIsShownAndNamedWhereItIsTooSmall) {
   const auto said = [&](const std::string& body) {
     return exec("kernel void k(global int* a, local int* t) { int i = get_global_id(0);" + body +

@@ -172,6 +172,14 @@ TEST_F(ForCuda, AKernelTellsItsParametersAndItsRegisters) {
   EXPECT_EQ(image.kernels[0].resources.spill_bytes, 0);
 }
 
+TEST_F(ForCuda, CudaCppTakesTheHeaderBesideItsIncluder) {
+  EXPECT_NO_THROW(compile({.text = "#include \"./util/b.h\"\nstatic_assert(near + far == 3);",
+                           .language = Language::cuda,
+                           .headers = {{"a.h", "constexpr int far = 1;"},
+                                       {"util/a.h", "constexpr int near = 2;"},
+                                       {"util/b.h", "#include \"a.h\"\n#include \"../a.h\""}}}));
+}
+
 TEST_F(ForCuda, TheCacheIsKeyedByHeadersOptionsAndArchitecture) {
   for (const Language language : {Language::opencl, Language::cuda}) {
     write_file(folder() / "value.h", "#define VALUE 1");

@@ -23,7 +23,7 @@ namespace {
 using namespace compile;
 
 // To be raised when an entry, or what Nvrtc::compile adds to a job, changes.
-constexpr std::string_view entry_format = "cuda 4";
+constexpr std::string_view entry_format = "cuda 5";
 
 struct Plan {
   NvrtcJob job;
@@ -143,11 +143,27 @@ ProgramSource without_host_code(ProgramSource source) {
   return source;
 }
 
+// NVRTC prefers the header of the very name to the one beside its includer, and knows no `..`.
+std::string with_exact_includes(const SourceFile& file, const Headers& headers) {
+  std::vector<std::string> lines = split(file.text, '\n');
+  for (const Line& line : read_lines(file.text, file.name)) {
+    const auto name = line.directive() == "include" ? included_name(line.operands()) : std::nullopt;
+    const auto header = name ? headers.find_embedded(*name, file) : std::nullopt;
+    if (!header || line.first > lines.size()) continue;
+    std::string& text = lines[line.first - 1];
+    text = replaced(text, '"' + *name + '"', '"' + header->name + '"');
+  }
+  return join(lines, "\n");
+}
+
 Plan plan_cuda(const ProgramSource& given, const std::vector<Path>& toolkit) {
   const ProgramSource source = with_instance_in_cuda_terms(without_host_code(given));
   const Options options = read_options(source.options);
-  NvrtcJob job{source.name, source.text, embedded_headers(source),
-               nvrtc_options(options, source.language)};
+  const Headers headers(source);
+  NvrtcJob job{source.name, with_exact_includes({source.name, source.text}, headers),
+               embedded_headers(source), nvrtc_options(options, source.language)};
+  for (EmbeddedHeader& header : job.headers)
+    header.text = with_exact_includes({header.name, header.text}, headers);
   job.instance = source.instance;
   const auto names_standard = [](const std::string& word) {
     return word.starts_with("--std") || word.starts_with("-std");

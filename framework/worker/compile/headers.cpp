@@ -145,9 +145,11 @@ std::optional<SourceFile> Headers::find_embedded(const std::string& name,
                                                  const SourceFile& from) const {
   for (const Path& wanted : {Path(from.name).parent_path() / name, Path(name)}) {
     for (const EmbeddedHeader& header : embedded_) {
-      if (Path(header.name).lexically_normal() == wanted.lexically_normal()) {
-        return SourceFile{header.name, header.text};
-      }
+      if (Path(header.name).lexically_normal() != wanted.lexically_normal()) continue;
+      if (header.text.find("pragma once") == absent) return SourceFile{header.name, header.text};
+      // One file may have come by several names.
+      return SourceFile{std::ranges::find(embedded_, header.text, &EmbeddedHeader::text)->name,
+                        header.text};
     }
   }
   return std::nullopt;

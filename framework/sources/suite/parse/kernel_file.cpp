@@ -76,11 +76,17 @@ class KernelFiles {
                                           const compile::SourceFile& from) {
     std::error_code absent;
     Path path = in_build((from.on_disk ? headers_.at(from.name) : first_).parent_path() / included);
+    const bool is_beside = is_regular_file(path, absent);
     for (const Path& folder : folders_) {
       if (!is_regular_file(path, absent)) path = in_build(folder / included);
     }
     if (!is_regular_file(path, absent)) return std::nullopt;
-    const std::string name = (Path(from.name).parent_path() / included).lexically_normal();
+    std::string name = (Path(from.name).parent_path() / included).lexically_normal();
+    // Or else a header from a folder would get a new name by each way that leads to it.
+    const std::string plain = Path(included).lexically_normal();
+    if (!is_beside && !headers_.contains(name) &&
+        (!headers_.contains(plain) || equivalent(headers_.at(plain), path, absent)))
+      name = plain;
     const auto [known, fresh] = headers_.try_emplace(name, path);
     if (!equivalent(known->second, path, absent)) {
       throw Error("both {} and {} are included as {}; rename one", known->second.string(),
