@@ -327,6 +327,15 @@ TEST_F(Suites, AnArrayIsHeldAgainstItsParametersType) {
               HasSubstr("float32 contradicts the type int, and is ignored"));
 }
 
+TEST_F(Suites, AScalarIsHeldAgainstTheTypeBehindATypedef) {
+  const auto with = [&](const std::string& type) {
+    return list_suite("typedef float real; kernel void k(real a) {}",
+                      "global_work_size: [4], args: [{name: a, value: 2, type: " + type + "}]");
+  };
+  EXPECT_THAT(with("int").err, HasSubstr("its bytes as `real a`; the type float converts"));
+  EXPECT_THAT(with("float").err, Not(HasSubstr("s.yaml")));
+}
+
 TEST_F(Suites, AnArrayThatSeemsTooSmallForTheGridGetsAWarning) {
   write("x.npy", npy_of("<i4", std::vector<int>(8)));
   const auto with = [&](const std::string& use, const std::string& keys) {

@@ -116,11 +116,11 @@ class Linter {
     const KernelSignature* kernel = signature(call, scope);
     for (std::size_t at = 0; at < step.arguments.size(); ++at) {
       const Operand& operand = instance.operands[step.arguments[at]];
-      if (operand.passing == Passing::scalar) look_at_scalar(operand, scope);
-      if (operand.passing != Passing::buffer) continue;
       const Declared* declared = kernel == nullptr ? nullptr : &kernel->parameters[at];
-      look_at_lanes(operand, scope, instance.folder);
+      if (operand.passing == Passing::scalar) look_at_scalar(operand, scope);
       if (declared != nullptr) look_at_type(operand, *declared);
+      if (operand.passing != Passing::buffer) continue;
+      look_at_lanes(operand, scope, instance.folder);
       const std::size_t reach = declared == nullptr ? call.items_asked : reach_of(*declared, grid);
       const bool is_short =
           operand.count < reach && !is_told_count(call, instance, scope, operand.count);
@@ -143,12 +143,16 @@ class Linter {
     // Only a worker can ask the device.
     if (!declared.type || declared.depends_on_device || declared.type->has_lanes_of(operand.type))
       return;
+    // A driver tells no scalar's type behind a typedef, and an integer's sign seldom matters.
+    const bool is_misread_scalar = operand.passing == Passing::scalar &&
+                                   operand.type.is_integer() != declared.type->is_integer();
+    if (operand.passing != Passing::buffer && !is_misread_scalar) return;
     const Argument& argument = *operand.argument;
     add(&argument.type, argument.place,
         fmt::format("'{}' holds {}, but the kernel takes its bytes as `{}`; the type {} converts "
                     "its values",
                     argument.name, numpy_name(operand.type), declared.spelled,
-                    unambiguous_name(*declared.type) + "*"));
+                    unambiguous_name(*declared.type) + (is_misread_scalar ? "" : "*")));
   }
 
   void look_at_lanes(const Operand& operand, const Scope& scope, const Path& folder) {
