@@ -274,6 +274,15 @@ def is_mask(array: Array) -> bool:
     return min(zeros, ones) > 0 and zeros + ones == math.prod(array.shape)
 
 
+def agree_where_written(got: Array, wanted: Array, before: Array) -> bool:
+    """Whether some values of `wanted` are new since `before`, and `got` has them all."""
+    if not tuple(got.shape) == tuple(wanted.shape) == tuple(before.shape):
+        return False
+    _, (got, wanted, before) = _comparable(got, wanted, before)
+    is_new = (wanted != before) & (wanted == wanted)
+    return bool(is_new.any()) and not bool((is_new & (got != wanted)).any())
+
+
 def _error_in_own_type(got: Array, wanted: Array, floor: float, share: float) -> float:
     """For tensors that are alike, and without wider copies, which take three times as long.
 

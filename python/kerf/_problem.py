@@ -88,6 +88,7 @@ class Problem:
         self._checking = checking
         self._reference = checking.reference or baseline
         self._poisoned: list[int] = []  # the outputs that are no inputs too
+        self._partial: list[int] = []  # likewise, but the reference leaves a part as it finds it
         self._written: list[int] = []  # the positions of the outputs among all arrays of a call
         self._changed: list[int] = []  # those of all that the reference may change
         self._returns = True  # whether the outputs go on with what a function returns
@@ -99,9 +100,8 @@ class Problem:
         self.tolerances: list[Tolerance] = []
         self.failure: str | None = None  # of a baseline that is the reference
         first, second = self._given(), self._given()
-        self._find_repeats(first, second)
         with contextlib.suppress(Disqualified):
-            self._calibrate(first)
+            self._calibrate(first, second)
 
     def draw(self) -> Arguments:
         arguments = self._given()
@@ -210,11 +210,10 @@ class Problem:
         Otherwise those that repeat are constants, such as weights. They and masks stay as they are.
         """
         written = [id(first[place]) for place in self._checking.outputs]
+        unread = [id(first[place]) for place in self._poisoned + self._partial]
         pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
         self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
-        drawn = [
-            at for at, pair in enumerate(pairs) if id(pair[0]) not in written and differ(*pair)
-        ]
+        drawn = [at for at, pair in enumerate(pairs) if id(pair[0]) not in unread and differ(*pair)]
         self._repeats = not drawn
         self._varied = [
             at
@@ -224,26 +223,48 @@ class Problem:
             and not _arrays.is_mask(each)
         ]
 
-    def _calibrate(self, first: Arguments) -> None:
+    def _find_unread(self, first: Arguments, wanted: list[Array]) -> None:
+        for at, place in enumerate(self._checking.outputs):
+            got = self._try_poisoned(first, [*self._poisoned, place])
+            if check_all(self.tolerances, got, wanted)[1] is None:
+                self._poisoned.append(place)
+            elif got and _arrays.agree_where_written(got[at], wanted[at], first[place]):
+                self._partial.append(place)
+
+    def _try_poisoned(self, originals: Arguments, places: list[int]) -> list[Array]:
+        arguments = copied(originals)
+        for place in places:
+            _arrays.poison(arguments[place])
+        return self._try_reference(arguments)
+
+    def _sizes(self, arguments: Arguments, wanted: list[Array]) -> list[float]:
+        """What the reference leaves unwritten may be anything, and must not widen a tolerance."""
+        if self._partial:
+            wanted = self._try_poisoned(arguments, self._partial) or wanted
+        return list(map(_arrays.typical_size, wanted))
+
+    def _calibrate(self, first: Arguments, second: Arguments) -> None:
         wanted = self._find_outputs(first)
         self.tolerances = self._measure(first, wanted)
+        self._find_unread(first, wanted)
+        if self._partial:
+            self.tolerances = self._measure(first, wanted)
+        self._find_repeats(first, second)
         first_sizes = [each.size for each in self.tolerances]
         if not self._checking.outputs:
             for tolerance, at in zip(self.tolerances, self._written, strict=False):
                 tolerance.name = f"array {at} of the arguments, which the reference writes"
-        for place in self._checking.outputs:
-            arguments = copied(first)
-            for each in (*self._poisoned, place):
-                _arrays.poison(arguments[each])
-            if check_all(self.tolerances, self.wanted(arguments), wanted)[1] is None:
-                self._poisoned.append(place)
         # A few values tell little of their typical size.
         has_few = any(math.prod(each.shape) < 64 for each in wanted)
         varies = False
         for _ in range(7 if has_few else 1):
-            other = self.wanted(self.draw())
-            for tolerance, one, each in zip(self.tolerances, wanted, other, strict=False):
-                tolerance.size = max(tolerance.size, _arrays.typical_size(each))
+            arguments = self.draw()
+            other = self.wanted(copied(arguments))
+            sizes = self._sizes(arguments, other)
+            for tolerance, one, each, size in zip(
+                self.tolerances, wanted, other, sizes, strict=False
+            ):
+                tolerance.size = max(tolerance.size, size)
                 varies |= Tolerance(tolerance.size).check(each, one)[1] is not None
         if not varies:
             cause = (
@@ -275,13 +296,13 @@ class Problem:
         tolerances = [
             replace(
                 given,
-                size=_arrays.typical_size(each),
+                size=size,
                 # Python's numbers do not tell in which precision they were computed.
                 finest=coarsest if not each.shape and _arrays.type_name(each) == "float64" else 0,
                 # Only a reference of its own may be finer than the functions.
                 coarsest=max(_arrays.roundoff(each), coarsest if self._checking.reference else 0),
             )
-            for each in wanted
+            for each, size in zip(wanted, self._sizes(arguments, wanted), strict=False)
         ]
         for tolerance, error in errors(_arrays.widen):
             # A kernel that knows one type reads the wider one as nonsense.

@@ -324,6 +324,36 @@ def test_an_output_that_is_an_input_too_is_not_poisoned():
     assert row_of(lambda x, y: np.add(x, y, out=y), add, **pair)["status"] == "ok"
 
 
+def test_a_reference_in_place_may_refuse_nan_and_keeps_its_constants():
+    weights = normal(99)
+
+    def checking(x, w):
+        x[:] = np.asarray_chkfinite(x) * w
+
+    def packed(x, w):
+        x *= weights
+
+    row = row_of(packed, checking, inputs=lambda: (normal(99), weights), outputs=[0])
+    assert row["status"] == "ok", row
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+def test_what_the_reference_leaves_unwritten_hides_no_shortcut(is_fixed):
+    fixed = normal(99)
+
+    def stencil(x, out):
+        out[1:-1] = x[2:] + x[:-2]
+
+    def kept(x, out):
+        stencil(fixed, out)
+
+    def inputs():
+        return fixed if is_fixed else normal(99), normal(99) * np.float32([1e12] + 98 * [1])
+
+    table = compare({"a": stencil, "b": stencil, "kept": kept}, inputs=inputs, outputs=[1])
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"]
+
+
 def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
     def keys():
         return random.integers(0, 10**6, 999)
