@@ -60,8 +60,15 @@ def is_writable(array: Array) -> bool:
     return library not in (None, "jax") and (library != "numpy" or array.flags.writeable)
 
 
+def _lanes(array: Array) -> list[str]:
+    """PyOpenCL gives a vector of three a fourth field, which may hold anything."""
+    return [name for name in getattr(array.dtype, "names", None) or () if name != "padding0"]
+
+
 def type_name(array: Array) -> str:
-    return str(array.dtype).removeprefix("torch.")
+    """Of a vector type, such as float4, that of its lanes."""
+    kinds = {array.dtype[name] for name in _lanes(array)}
+    return str(kinds.pop() if len(kinds) == 1 else array.dtype).removeprefix("torch.")
 
 
 def roundoff(array: Array) -> float:
@@ -72,7 +79,8 @@ def roundoff(array: Array) -> float:
 def is_real(array: Array) -> bool:
     """Of a floating type that its library can compute in."""
     is_half_on_opencl = library_of(array) == "pyopencl.array" and type_name(array) == "float16"
-    return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl and type_name(array) != "complex32"
+    is_packed = type_name(array) == "complex32" or _lanes(array)
+    return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl and not is_packed
 
 
 def shares_memory(one: Array, other: Array) -> bool:
@@ -133,7 +141,8 @@ def widen(array: Array) -> Array:
         type_name(array)
     )
     library = library_of(array)
-    if wider is None or library == "pyopencl.array" or (library == "jax" and wider == "float64"):
+    is_kept = library == "pyopencl.array" or (library == "jax" and wider == "float64")
+    if wider is None or is_kept or _lanes(array):
         return copy(array)
     if library == "torch":
         made = array.detach().to(getattr(sys.modules["torch"], wider))
@@ -224,7 +233,10 @@ def _on_host(array: Array) -> Array:
     library = library_of(array)
     if library == "torch":
         return _exact(array).cpu().resolve_conj().numpy()
-    return array.get() if library in ("cupy", "pyopencl.array") else np.asarray(array)
+    values = array.get() if library in ("cupy", "pyopencl.array") else np.asarray(array)
+    if _lanes(array) and roundoff(array):
+        return np.stack([values[name] for name in _lanes(array)], -1)
+    return values
 
 
 def _exact(array: Array) -> Array:
@@ -268,10 +280,10 @@ def typical_size(array: Array) -> float:
 
 
 def is_mask(array: Array) -> bool:
-    """Whether it has both 0 and 1, and no other value."""
+    """Whether it has both zeros and values of just one other size, such as 1 or 1e9."""
     _, (values,) = _comparable(array)
-    zeros, ones = int((values == 0).sum()), int((values == 1).sum())
-    return min(zeros, ones) > 0 and zeros + ones == math.prod(array.shape)
+    zeros, sizes = int((values == 0).sum()), abs(values)
+    return zeros > 0 and zeros + int((sizes == sizes.max()).sum()) == math.prod(array.shape)
 
 
 def agree_where_written(got: Array, wanted: Array, before: Array) -> bool:

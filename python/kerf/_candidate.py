@@ -100,11 +100,15 @@ class Candidate:
         for probe in problem.probes:
             arguments = copied(probe.arguments)
             problem.poison(arguments)
-            with np.errstate(all="ignore"):
-                got = self._outputs_of_call(arguments)
-            if reason := check_all(probe.tolerances, got, probe.wanted, is_probe=True)[1]:
+            try:
+                with np.errstate(all="ignore"):
+                    got = self._outputs_of_call(arguments)
+                status, reason = "wrong", check_all(probe.tolerances, got, probe.wanted, True)[1]
+            except Disqualified as error:
+                status, reason = error.status, str(error).partition("\n")[0]
+            if reason:
                 raise Disqualified(
-                    "wrong",
+                    status,
                     f"with its inputs {probe.what}: {reason}; if it need not take those, give "
                     "probe=False",
                 )

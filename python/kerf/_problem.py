@@ -90,6 +90,7 @@ class Problem:
         self._poisoned: list[int] = []  # the outputs that are no inputs too
         self._partial: list[int] = []  # likewise, but the reference leaves a part as it finds it
         self._written: list[int] = []  # the positions of the outputs among all arrays of a call
+        self._given_back: list[int] = []  # those of the ones that it writes and returns
         self._changed: list[int] = []  # those of all that the reference may change
         self._returns = True  # whether the outputs go on with what a function returns
         self._gives_written = False  # the reference returns what the functions write
@@ -145,6 +146,7 @@ class Problem:
         written = [arrays[at] for at in self._written]
         # Beside outputs that the user has named, a number is a status.
         own = arrays_in(returned, with_numbers=not self._checking.outputs) if self._returns else []
+        own = own or [arrays[at] for at in self._given_back]
         return written + [
             each for each in own if not any(_arrays.shares_memory(each, one) for one in written)
         ]
@@ -188,9 +190,11 @@ class Problem:
             and len(own) == len(named)
             and not {*named} & {*changed}
         )
-        self._written = named or [
-            at for at in changed if not any(_arrays.shares_memory(arrays[at], each) for each in own)
-        ]
+        if not named:
+            self._given_back = [
+                at for each in own for at in changed if _arrays.shares_memory(arrays[at], each)
+            ]
+        self._written = named or [at for at in changed if at not in self._given_back]
         found = self._outputs_of_reference(arguments, returned)
         self._returns = len(found) > len(self._written)
         return list(map(_arrays.copy, found))
@@ -293,17 +297,13 @@ class Problem:
         # A probe's inputs may make the reference's own error far greater than the usual ones do.
         takes_wider = any(each.own_error > 0 for each in self.tolerances)
         given = Tolerance(rtol=self._checking.rtol, atol=self._checking.atol)
-        tolerances = [
-            replace(
-                given,
-                size=size,
-                # Python's numbers do not tell in which precision they were computed.
-                finest=coarsest if not each.shape and _arrays.type_name(each) == "float64" else 0,
-                # Only a reference of its own may be finer than the functions.
-                coarsest=max(_arrays.roundoff(each), coarsest if self._checking.reference else 0),
-            )
-            for each, size in zip(wanted, self._sizes(arguments, wanted), strict=False)
-        ]
+        tolerances = []
+        for each, size in zip(wanted, self._sizes(arguments, wanted), strict=False):
+            # Python's numbers do not tell in which precision they were computed.
+            finest = coarsest if not each.shape and _arrays.type_name(each) == "float64" else 0
+            # Otherwise only a reference of its own may be finer than the functions.
+            lowest = max(_arrays.roundoff(each), coarsest if self._checking.reference else finest)
+            tolerances.append(replace(given, size=size, finest=finest, coarsest=lowest))
         for tolerance, error in errors(_arrays.widen):
             # A kernel that knows one type reads the wider one as nonsense.
             most = min(50 * usual_error(max(tolerance.coarsest, coarsest)), 0.05)

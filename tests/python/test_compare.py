@@ -354,6 +354,36 @@ def test_what_the_reference_leaves_unwritten_hides_no_shortcut(is_fixed):
     assert [row["status"] for row in table] == ["ok", "ok", "wrong"]
 
 
+def test_the_same_output_may_come_in_another_way():
+    row = row_of(product, lambda a, b, out: np.matmul(a, b, out=out), inputs=matrices)
+    assert row["status"] == "ok", row
+    row = row_of(
+        lambda a, b, out: None, lambda a, b, out: np.matmul(a, b, out=out), inputs=matrices
+    )
+    assert row["status"] == "wrong"
+    row = row_of(np.sum, lambda x: x.sum().item(), inputs=lambda: normal(99))
+    assert row["status"] == "ok", row
+
+
+def test_a_mask_that_is_added_is_not_negated():
+    def inputs():
+        return normal(99), np.float32(-1e9) * (normal(99) > 0)
+
+    row = row_of(
+        lambda x, m: np.where(m < 0, -1, np.tanh(x)), lambda x, m: np.tanh(x + m), inputs=inputs
+    )
+    assert row["status"] == "ok", row
+
+
+def test_a_function_that_raises_on_a_probe_is_told_of_it():
+    def refusing(x):
+        assert x.min() >= 0
+        return x + 1
+
+    row = row_of(refusing, lambda x: x + 1, inputs=lambda: abs(normal(99)))
+    assert row["status"] == "failed" and "probe=False" in row["message"].splitlines()[0]
+
+
 def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
     def keys():
         return random.integers(0, 10**6, 999)
@@ -413,6 +443,24 @@ def test_the_table_has_each_point_and_goes_into_pandas_and_a_plot(on_device):
     assert table.means["fast"] == pytest.approx((fast["speedup"] * frame["speedup"][3]) ** 0.5)
     assert all(word in str(pickle.loads(pickle.dumps(table))) for word in ("TFLOP/s", "geometric"))
     assert [len(line.get_ydata()) for line in table.plot().axes[0].lines] == [2, 2]
+
+
+@pytest.mark.parametrize("name", ["float3", "float4"])
+def test_vectors_of_reals_may_differ_by_rounding(kernels, name):
+    queue, vector = kernels.queue, getattr(cl.cltypes, name)
+
+    def function(formula):
+        source = f"""kernel void f(global {name}* x, global {name}* out) {{
+          out[get_global_id(0)] = x[get_global_id(0)] {formula}; }}"""
+        kernel = cl.Program(queue.context, source).build().f
+        return lambda x, out: kernel(queue, x.shape, None, x.data, out.data)
+
+    def inputs():
+        return cla.to_device(queue, normal(256).view(vector)), cla.empty(queue, 64, vector)
+
+    functions = {each: function(each) for each in ("/ 3.0f", "* 0.333333f", "* 0.33f")}
+    table = compare(functions, inputs=inputs, outputs=[1])
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"], table
 
 
 def test_work_on_the_host_is_not_ok(kernels):
