@@ -269,14 +269,16 @@ class Problem:
                 self.tolerances, wanted, other, sizes, strict=False
             ):
                 tolerance.size = max(tolerance.size, size)
-                varies |= Tolerance(tolerance.size).check(each, one)[1] is not None
-        if not varies:
-            cause = (
-                "`inputs` gives the same values each time"
-                if self._repeats and not self._varied
-                else "the output hardly depends on the inputs"
-            )
-            self.warnings.append(f"{cause}, so a function could pass without its work")
+                plain = replace(tolerance, finest=0, own_error=0, sensitivity=0)
+                varies |= plain.check(each, one)[1] is not None
+        causes = [] if varies else ["the output hardly depends on the inputs"]
+        if causes and self._repeats and not self._varied:
+            causes = ["`inputs` gives the same values each time"]
+        for tolerance, at, after in zip(self.tolerances, self._written, wanted, strict=False):
+            error, reason = tolerance.check(arrays_in(first)[at], after)
+            if error and not reason:
+                causes.append(f"array {at} of the arguments changes by less than the tolerance")
+        self.warnings += [f"{each}, so a function could pass without its work" for each in causes]
         if reason := check_all(self.tolerances, self.wanted(copied(first)), wanted)[1]:
             self.failure = (
                 "the reference gives other outputs for the same inputs, as chance or a module's "

@@ -384,6 +384,16 @@ def test_a_function_that_raises_on_a_probe_is_told_of_it():
     assert row["status"] == "failed" and "probe=False" in row["message"].splitlines()[0]
 
 
+def test_a_tolerance_that_lets_idleness_pass_is_warned_of():
+    def step(weights, gradient):
+        weights -= np.float32(1e-6) * gradient
+
+    table = compare({"a": step}, inputs=lambda: (normal(99), normal(99)), outputs=[0])
+    assert "changes by less than the tolerance" in str(table)
+    table = compare({"a": lambda x: x / 1000}, inputs=lambda: normal(99), atol=0.01)
+    assert "hardly depends" in str(table)
+
+
 def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
     def keys():
         return random.integers(0, 10**6, 999)
