@@ -34,11 +34,11 @@ class Candidate:
         return self._run, self._reset, self._verify
 
     def _reset(self) -> None:
-        if self._problem.failure is not None:
-            self._problem.wanted(())
         # Those of the last call are still there, so these lie elsewhere.
         self._arguments = self._problem.draw()
         self._copies = copied(self._arguments)
+        if self._problem.failure is not None:  # only now has kerf seen the device
+            self._problem.wanted(())
         self._problem.poison(self._arguments)
         self._returned = None
         wait_for((self._arguments, self._copies))

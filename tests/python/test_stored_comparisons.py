@@ -101,3 +101,26 @@ def test_the_fixture_shows_what_it_measured_and_stores_it(project):
     project.call("pytest", "--kerf-db", "kerf.db", "-k", "table")
     rows = kerf.open(project.folder / "kerf.db").comparisons()
     assert len({each["case"] for each in rows}) == 2 and all(each["base"] for each in rows)
+
+
+def test_a_function_that_raises_is_stored_with_its_device(project):
+    project.write(
+        "test_it.py",
+        """
+        import numpy as np, pyopencl as cl, pyopencl.array as cla, pytest
+
+        queue = cl.CommandQueue(cl.create_some_context(False))
+
+        @pytest.mark.parametrize("first", [lambda x: x * 2, lambda x: 1 / 0])
+        def test_table(kerf_bench, first):
+            kerf_bench.compare(
+                {"a": first, "b": lambda x: 1 / 0},
+                inputs=lambda: cla.to_device(queue, np.random.randn(9)),
+                budget=0,
+            )
+        """,
+    )
+    project.call("pytest", "--kerf-db", "kerf.db")
+    rows = kerf.open(project.folder / "kerf.db").results()
+    assert [each["status"] for each in rows] == ["ok"] + 3 * ["failed"]
+    assert all(each["device"] == rows[0]["device"] for each in rows)

@@ -45,6 +45,18 @@ class ProcessTracer final : public Tracer {
 
   const std::vector<std::unique_ptr<ProgramTracer>>& parts() const { return parts_; }
 
+  ProgramTracer::Used used_devices() {
+    ProgramTracer::Used used;
+    for (const auto& part : parts_) {
+      part->add_devices(used, [&](Queue& queue) {
+        TimerQuality timer = check_timer(queue);
+        drain();
+        return timer;
+      });
+    }
+    return used;
+  }
+
   void wait() override {
     for (const auto& part : parts_) part->wait();
   }
@@ -175,18 +187,10 @@ class CallableLaunch final : public ActiveLaunch {
       workload_.run();
       tracer_.drain();
     }
-    ProgramTracer::Used used;
-    for (const auto& part : tracer_.parts()) {
-      part->add_devices(used, [&](Queue& queue) {
-        TimerQuality timer = check_timer(queue);
-        tracer_.drain();
-        return timer;
-      });
-    }
     TimerQuality& worst = settings_.timer = {.trusted = true};
     side_.timed.devices.clear();
     side_.tools.clear();
-    for (const ProgramTracer::UsedDevice& each : used) {
+    for (const ProgramTracer::UsedDevice& each : tracer_.used_devices()) {
       side_.timed.devices.push_back(each.device);
       instruments_.traces_cpu |= each.device.type == DeviceType::cpu;
       side_.tools.push_back(&tools_for(each, is_cold_));
@@ -296,6 +300,10 @@ SideRatios measure(std::vector<TimedSide> sides, const Options& options, const S
     sides[at].timed.result = std::move(compared.results[at]);
     sides[at].timed.launch_samples = std::move(compared.samples[at]);
     if (sides[at].failure) sides[at].timed.result.message = sides[at].failure->message;
+    // One that failed at its first call still belongs to its device's series.
+    if (sides[at].failure && sides[at].timed.devices.empty()) {
+      for (const auto& each : tracer.used_devices()) sides[at].timed.devices.push_back(each.device);
+    }
     if (!sides[at].is_rival) warn_of_tracer_cost(sides[at].timed);
   }
   return compared.ratios;
