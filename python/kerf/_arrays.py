@@ -286,6 +286,24 @@ def is_mask(array: Array) -> bool:
     return zeros > 0 and zeros + int((sizes == sizes.max()).sum()) == math.prod(array.shape)
 
 
+def with_both_signs(array: Array) -> Array:
+    """A copy, in which about half of the values are negated if none was negative.
+
+    The sign follows from the value, so a symmetric matrix stays one.
+    """
+    size = typical_size(array)
+    if not size or "complex" in type_name(array) or bool((_comparable(array)[1][0] < 0).any()):
+        return copy(array)
+
+    def mixed(values: Array) -> Array:
+        folded = values / (2 * size)
+        for _ in range(5):
+            folded = abs(2 * folded - 1)
+        return values * (2 * (folded > 0.5) - 1)
+
+    return compute(array, mixed)
+
+
 def agree_where_written(got: Array, wanted: Array, before: Array) -> bool:
     """Whether some values of `wanted` are new since `before`, and `got` has them all."""
     if not tuple(got.shape) == tuple(wanted.shape) == tuple(before.shape):

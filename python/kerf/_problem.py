@@ -21,6 +21,8 @@ from kerf._nested import arrays_in, map_arrays
 Function = Callable[..., object]
 Arguments = tuple[Any, ...]
 
+MIXED = "of both signs"
+
 
 @dataclass(frozen=True)
 class Checking:
@@ -78,6 +80,11 @@ def changed_in(arguments: Arguments, originals: Arguments) -> list[int]:
     return [at for at, (own, other) in pairs if _arrays.is_writable(own) and differ(own, other)]
 
 
+def has_few(outputs: list[Array]) -> bool:
+    """A few values tell little of their typical size."""
+    return any(math.prod(each.shape) < 64 for each in outputs)
+
+
 class Problem:
     """What `inputs` or an explicit reference raises passes through."""
 
@@ -114,8 +121,10 @@ class Problem:
         return [each for at, each in enumerate(arrays_in(arguments)) if at in self._varied]
 
     def _scaled(self, arguments: Arguments, factor: float) -> Arguments:
-        scale = partial(_arrays.compute, formula=lambda x: x * factor)
-        done = {id(each): _arrays.with_same_strides(scale, each) for each in self.varied(arguments)}
+        return self._mapped(arguments, partial(_arrays.compute, formula=lambda x: x * factor))
+
+    def _mapped(self, arguments: Arguments, how: Callable[[Array], Array]) -> Arguments:
+        done = {id(each): _arrays.with_same_strides(how, each) for each in self.varied(arguments)}
         return copied(arguments, done=done)
 
     def poison(self, arguments: Arguments) -> None:
@@ -258,10 +267,8 @@ class Problem:
         if not self._checking.outputs:
             for tolerance, at in zip(self.tolerances, self._written, strict=False):
                 tolerance.name = f"array {at} of the arguments, which the reference writes"
-        # A few values tell little of their typical size.
-        has_few = any(math.prod(each.shape) < 64 for each in wanted)
         varies = False
-        for _ in range(7 if has_few else 1):
+        for _ in range(7 if has_few(wanted) else 1):
             arguments = self.draw()
             other = self.wanted(copied(arguments))
             sizes = self._sizes(arguments, other)
@@ -328,11 +335,23 @@ class Problem:
     def _add_probes(self, first: Arguments, first_sizes: list[float]) -> None:
         coarsest = max(map(_arrays.roundoff, arrays_in(first)), default=0)
         larger = 4 if coarsest > 2**-20 else 32
-        for what, factor in [("negated", -1), (f"multiplied by {larger}", larger)]:
-            arguments = self._scaled(first, factor)
-            if wanted := list(map(_arrays.copy, self._try_reference(copied(arguments)))):
-                tolerances = self._measure(arguments, wanted)
+        tried = {"negated": self._scaled(first, -1)}
+        tried[f"multiplied by {larger}"] = self._scaled(first, larger)
+        # A product of positive inputs is positive when all are negated too, and in its sums the
+        # errors of a lower precision average out.
+        tried[MIXED] = self._mapped(first, _arrays.with_both_signs)
+        if not any(map(differ, self.varied(tried[MIXED]), self.varied(first))):
+            del tried[MIXED]
+        for what, arguments in tried.items():
+            if not (wanted := list(map(_arrays.copy, self._try_reference(copied(arguments))))):
+                continue
+            tolerances = self._measure(arguments, wanted)
+            is_fair = True
+            for own, usual, size in zip(tolerances, self.tolerances, first_sizes, strict=False):
                 # A sum that happens to be small for these inputs is so for the probe's too.
-                for own, usual, size in zip(tolerances, self.tolerances, first_sizes, strict=False):
-                    own.size = own.size * usual.size / size if size else max(own.size, usual.size)
+                own.size = own.size * usual.size / size if size else max(own.size, usual.size)
+                # Where a divisor cancels, no tolerance can be found.
+                known = max(usual.sensitivity, usual.own_error, usual.coarsest)
+                is_fair &= max(own.sensitivity, own.own_error) <= 16 * known
+            if what != MIXED or (is_fair and not has_few(wanted)):
                 self.probes.append(Probe(what, arguments, wanted, tolerances))

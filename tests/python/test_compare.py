@@ -394,6 +394,24 @@ def test_a_tolerance_that_lets_idleness_pass_is_warned_of():
     assert "hardly depends" in str(table)
 
 
+def test_positive_inputs_hide_neither_a_missing_step_nor_a_lower_precision():
+    def inputs():
+        return random.random((16, 4096), np.float32), random.random((4096, 16), np.float32)
+
+    def rectified(a, b):
+        return np.maximum(a @ b, 0)
+
+    functions = {
+        "base": rectified,
+        "reversed": lambda a, b: rectified(a[:, ::-1].copy(), b[::-1].copy()),
+        "no step": np.matmul,
+        "half": lambda *both: rectified(*(np.float32(np.float16(each)) for each in both)),
+    }
+    assert [row["status"] for row in compare(functions, inputs=inputs)] == 2 * ["ok"] + 2 * [
+        "wrong"
+    ]
+
+
 def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
     def keys():
         return random.integers(0, 10**6, 999)
