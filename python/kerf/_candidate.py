@@ -87,6 +87,10 @@ class Candidate:
         if self._has_probed:
             return
         self._has_probed = True
+        if not problem.has_views and problem.gives_input(self._arguments, self._returned):
+            self.warnings.append(
+                "it returns a view of an input, where the reference makes an array"
+            )
         # kerf waits for all streams after a timed call, and a caller would not.
         self._reset()
         self._delay_inputs()

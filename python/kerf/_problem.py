@@ -1,6 +1,7 @@
 """One point of a comparison: its inputs, its reference, its outputs and their tolerances."""
 
 import contextlib
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -103,6 +104,7 @@ class Problem:
         self._gives_written = False  # the reference returns what the functions write
         self._varied: list[int] = []  # the positions of the arrays whose values kerf may change
         self._repeats = self._shares = False
+        self.has_views = False  # of the inputs, among the reference's outputs
         self.warnings: list[str] = []
         self.probes: list[Probe] = []
         self.tolerances: list[Tolerance] = []
@@ -164,6 +166,12 @@ class Problem:
         """Whether a call has changed an input that the reference leaves."""
         return any(at not in self._changed for at in changed_in(arguments, originals))
 
+    def gives_input(self, arguments: Arguments, returned: object) -> bool:
+        """Whether it has returned a view of an argument that the reference does not write."""
+        kept = [each for at, each in enumerate(arrays_in(arguments)) if at not in self._changed]
+        pairs = itertools.product(kept, self.outputs_of(arguments, returned))
+        return any(_arrays.shares_memory(*pair) for pair in pairs)
+
     def wanted(self, arguments: Arguments) -> list[Array]:
         """It may overwrite them."""
         return self._outputs_of_reference(arguments, self._call_reference(arguments))
@@ -206,6 +214,7 @@ class Problem:
         self._written = named or [at for at in changed if at not in self._given_back]
         found = self._outputs_of_reference(arguments, returned)
         self._returns = len(found) > len(self._written)
+        self.has_views = self.gives_input(arguments, returned)
         return list(map(_arrays.copy, found))
 
     def _given(self) -> Arguments:

@@ -412,6 +412,15 @@ def test_positive_inputs_hide_neither_a_missing_step_nor_a_lower_precision():
     ]
 
 
+def test_a_view_in_place_of_a_copy_is_warned_of():
+    def transposed(x):
+        return x.T.copy()
+
+    for baseline, function in itertools.product([transposed, np.transpose], repeat=2):
+        message = row_of(function, baseline, inputs=lambda: normal(9, 9))["message"]
+        assert ("a view" in message) == ((baseline, function) == (transposed, np.transpose))
+
+
 def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
     def keys():
         return random.integers(0, 10**6, 999)
