@@ -1,4 +1,5 @@
 // Drivers that crash, hang, lie, change their names, or hide.
+#include "base/system/machine.hpp"
 #include "support/sandbox.hpp"
 
 namespace kerf::test {
@@ -61,6 +62,18 @@ TEST_F(Drivers, ACoarseTimerGetsMoreWorkInASampleOrElseAWarning) {
   EXPECT_FALSE(with_reset["context"].contains("runs_in_sample"));
   EXPECT_THAT(with_reset["message"], HasSubstr("the timer's step of 500 µs"));
   for (const Json& result : outcome.list("results")) EXPECT_GT(result["time_ns"], 0);
+}
+
+TEST_F(Drivers, PeaksOfACpuThatHadHalfOfItsCoresAreNotKept) {
+  if (count_allowed_cores() < 2) GTEST_SKIP() << "it needs two cores";
+  const auto peaks = [&] {
+    const Outcome outcome = run(
+        on_fake({plugin("adjustable"), "--launches", "1"}),
+        {{"FAKE_UNITS", "2"}, {"POCL_MAX_PTHREAD_COUNT", "1"}, {"KERF_CACHE_DIR", path("cache")}});
+    const auto metrics = metrics_of(outcome.result("one"));
+    return std::pair(metrics.at("limit.arithmetic"), metrics.at("limit.memory"));
+  };
+  EXPECT_NE(peaks(), peaks());
 }
 
 TEST_F(Drivers, ANightOnAnotherClockIsNotJudgedAgainstTheOldOne) {

@@ -9,6 +9,7 @@
 //   FAKE_BOARD     what it reports through AMD's query for the board
 //   FAKE_CONSTANT  the size above which it refuses a buffer as a `constant` argument
 //   FAKE_GPU_GIB   it is a GPU with this much memory
+//   FAKE_UNITS     how many compute units it claims
 //   FAKE_UUIDS     a letter for each device: equal letters are one card listed twice
 //
 // So that copies of it can differ, a file beside it may have its version (NAME.so.version), and
@@ -87,6 +88,9 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     const cl_ulong said = name == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : gib << 30;
     return answer({reinterpret_cast<const char*>(&said), sizeof said}, room, value, size);
   }
+  if (const cl_uint units = number("FAKE_UNITS", 0);
+      units != 0 && name == CL_DEVICE_MAX_COMPUTE_UNITS)
+    return answer({reinterpret_cast<const char*>(&units), sizeof units}, room, value, size);
   if (name == CL_DEVICE_EXTENSIONS && has("no_fp64")) return text("");
   if (name == CL_DEVICE_EXTENSIONS && !uuids.empty()) return text("cl_khr_device_uuid");
   if (name == CL_DEVICE_UUID_KHR)

@@ -33,13 +33,13 @@ bool is_virtual_machine(const Path& root) {
 
 using CoreMask = std::array<cpu_set_t, 8>;  // for as many cores as Linux can have
 
+}  // namespace
+
 int count_allowed_cores() {
   CoreMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
   return CPU_COUNT_S(sizeof mask, mask.data());
 }
-
-}  // namespace
 
 Context machine_context() {
   utsname system{};

@@ -13,6 +13,9 @@ namespace kerf {
 // Its name, its system and its processor, as a run's context.
 Context machine_context();
 
+// Those on which the calling thread may run.
+int count_allowed_cores();
+
 // Whether the calling thread is kept to fewer cores than it could have, as by `taskset`. The limits
 // of a container do not count, since no thread can leave them.
 bool has_chosen_cores();

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <ctime>
 #include <limits>
 #include <numeric>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/order_statistics.hpp"
 #include "base/quantity.hpp"
+#include "base/system/machine.hpp"
 #include "peaks.cl.hpp"
 #include "peaks.comp.hpp"
 #include "timer_probe.cl.hpp"
@@ -177,6 +179,9 @@ class PeakProbe {
                    items);
   }
 
+  // How many of the host's cores worked for this process, on average, in the turns that counted.
+  double cores_at_work() const { return worked_ns_ / counted_ns_; }
+
  private:
   bool is_cpu() const { return queue_.device().type == DeviceType::cpu; }
   // A CPU's work-item is a loop that reads neighbouring addresses. A GPU's group does that, and so
@@ -194,13 +199,20 @@ class PeakProbe {
     const std::array arguments{Argument{.kind = ArgumentKind::buffer, .address = {zeros_.get()}},
                                Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
     double best = std::numeric_limits<double>::infinity();
+    double worked_ns = 0;
     for (int turn = 0; turn < 6; ++turn) {
+      const std::clock_t before = std::clock();
       const HostTimes host = Stopwatch().time(queue_, std::nullopt, [&] {
         queue_.enqueue_kernel(*kernel, {1, {items, 1, 1}, {local, 0, 0}}, arguments);
       });
       const auto times = read_stamps(queue_.collect(), host.wall_ns, timer_.tick_ns);
-      best = std::min(best, times && times->device_ns > 0 ? times->device_ns : host.wall_ns);
+      const double took = times && times->device_ns > 0 ? times->device_ns : host.wall_ns;
+      if (took >= best) continue;
+      best = took;
+      worked_ns = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
     }
+    worked_ns_ += worked_ns;
+    counted_ns_ += best;
     return best;
   }
 
@@ -208,6 +220,8 @@ class PeakProbe {
   const TimerQuality& timer_;
   std::unique_ptr<Memory> zeros_;
   std::unique_ptr<Memory> sink_;
+  double worked_ns_ = 0;
+  double counted_ns_ = 0;
 };
 
 }  // namespace
@@ -249,10 +263,13 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
                     bool has_neighbour) {
   constexpr std::uint64_t mebibyte = 1 << 20;
   const Device& device = queue.device();
-  const std::string key =
-      fmt::format("peaks\n{}\n{}\n{}\n{}\n{}{}", device_name(device.id), device.driver_version,
-                  device.card.uuid, queue.capabilities().compute_units, embedded::peaks_cl,
-                  embedded::peaks_comp);
+  const Capabilities& has = queue.capabilities();
+  const int cores = device.type == DeviceType::cpu
+                        ? std::min(static_cast<int>(has.compute_units), count_allowed_cores())
+                        : 0;
+  const std::string key = fmt::format("peaks\n{}\n{}\n{}\n{} {}\n{}{}", device_name(device.id),
+                                      device.driver_version, device.card.uuid, has.compute_units,
+                                      cores, embedded::peaks_cl, embedded::peaks_comp);
   const ProgramCache cache(current_environment());
   using Bytes = std::array<char, sizeof(Peaks)>;
   Bytes bytes{};
@@ -261,7 +278,6 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
     return std::bit_cast<Peaks>(bytes);
   }
   const std::uint64_t wanted = std::clamp(4 * memory.cache_bytes, 64 * mebibyte, 512 * mebibyte);
-  const Capabilities& has = queue.capabilities();
   const std::uint64_t size = std::bit_floor(std::min(wanted, has.max_buffer_bytes));
   const std::uint64_t cached =
       std::bit_floor(std::clamp(memory.cache_bytes / 4, mebibyte / 16, size));
@@ -273,7 +289,8 @@ Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem&
                     probe.gb_per_s(4 * size, cached),
                     static_cast<double>(memory.cache_bytes)};
   bytes = std::bit_cast<Bytes>(peaks);
-  if (!has_neighbour) cache.store(key, {bytes.data(), bytes.size()});
+  if (!has_neighbour && probe.cores_at_work() >= 0.8 * cores)
+    cache.store(key, {bytes.data(), bytes.size()});
   return peaks;
 }
 

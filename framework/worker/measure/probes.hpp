@@ -11,8 +11,8 @@ namespace kerf {
 TimerQuality check_timer(Queue& queue);
 
 // The most that its memory and arithmetic can do. Takes up to a second on a CPU, and is then kept
-// in the program cache, unless another process on the card may have lowered it. Where the peak of
-// the memory's bus is known, that stands.
+// in the program cache, unless another process on the card or the cores may have lowered it. Where
+// the peak of the memory's bus is known, that stands.
 Peaks measure_peaks(Queue& queue, const TimerQuality& timer, const MemorySystem& memory,
                     bool has_neighbour);
 
