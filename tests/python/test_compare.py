@@ -551,4 +551,15 @@ def test_a_function_that_only_reads_its_data_back_is_timed_by_the_wall_clock(ker
     def inputs():
         return cla.to_device(kernels.queue, normal(64))
 
-    assert row_of(lambda x: x.get() * 2, lambda x: x * 2, inputs=inputs)["clock"] == "wall"
+    def mapped(x):
+        return np.asarray(x.map_to_host()) * 2
+
+    def mostly_on_the_host(x):
+        x.get()
+        time.sleep(0.02)
+        return x * 2
+
+    for function in (lambda x: x.get() * 2, mapped):
+        assert row_of(function, lambda x: x * 2, inputs=inputs)["clock"] == "wall"
+    row = row_of(mostly_on_the_host, lambda x: x * 2, inputs=inputs, probe=False)
+    assert "longer than the device" in row["message"]

@@ -50,6 +50,7 @@ struct Label {
 inline const Label fill_label{"(fill)"};
 inline const Label write_label{"(write)"};
 inline const Label read_label{"(read)"};
+inline const Label map_label{"(map)"};
 inline const Label copy_label{"(copy)"};
 
 class CommandSource : public Handle {

@@ -168,8 +168,8 @@ void Launcher::finish() {
     outcome_.card_processes = instruments_.monitor->processes();
   }
   if (!settings_.once) iteration_.last();
-  if (workload_.is_distrusted && shares_.has_without_kernel(read_label) &&
-      shares_.has_without_kernel(write_label)) {
+  if (workload_.is_distrusted && shares_.has(read_label) && shares_.has(write_label) &&
+      !shares_.has_kernel()) {
     throw CaseError(
         Status::failed,
         "it copies its data to the host and back, and launches no kernel, so the device "
@@ -392,8 +392,16 @@ Clock Launcher::choose_clock() {
                        ? "`run` issues no command that kerf can see"
                        : fmt::format("most samples had {}", iteration_.source().untrue_stamps()));
   }
-  if (workload_.is_distrusted && shares_.has_without_kernel(read_label))
-    return on_wall("it copies its data to the host, and launches no kernel");
+  if (workload_.is_distrusted && (shares_.has(read_label) || shares_.has(map_label))) {
+    if (!shares_.has_kernel())
+      return on_wall("it takes its data to the host, and launches no kernel");
+    if (workload_.clock == Clock::device &&
+        launch.medians.enqueue_ns > 500e3 + 2 * launch.medians.device_ns.value_or(0)) {
+      warnings.emplace_back(
+          "it takes data to the host, which works for far longer than the device; only the wall "
+          "clock counts that");
+    }
+  }
   const auto stray = iteration_.source().find_stray_work(shares_, launch.medians);
   if (stray.only_in_wall_time) return on_wall(stray.warning);
   if (!stray.warning.empty()) warnings.push_back(stray.warning);

@@ -117,10 +117,10 @@ Shares::Surplus Shares::surplus_over(const Shares& others, std::size_t batch) co
   return surplus;
 }
 
-bool Shares::has_without_kernel(const Label& label) const {
-  return accounts_.contains(&label) && std::ranges::all_of(accounts_, [](const auto& entry) {
-           return entry.first->name.starts_with('(') && entry.first->name.ends_with(')');
-         });
+bool Shares::has_kernel() const {
+  return !std::ranges::all_of(accounts_, [](const auto& entry) {
+    return entry.first->name.starts_with('(') && entry.first->name.ends_with(')');
+  });
 }
 
 std::map<std::string, double> Shares::brackets() const {

@@ -35,8 +35,8 @@ class Shares {
   };
   Surplus surplus_over(const Shares& others, std::size_t batch) const;
 
-  // Whether there are such commands, and no kernel.
-  bool has_without_kernel(const Label& label) const;
+  bool has(const Label& label) const { return accounts_.contains(&label); }
+  bool has_kernel() const;
 
   // Each kind of bracket, with the median time of one.
   std::map<std::string, double> brackets() const;

@@ -8,7 +8,6 @@
 
 namespace kerf::opencl {
 
-inline const Label map_label{"(map)"};
 inline const Label other_label{"(other)"};
 inline constexpr int never_blocks = -1;
 
