@@ -12,7 +12,7 @@ from kerf import _arrays, _native
 from kerf._arrays import Array
 from kerf._callbacks import LAZY, Steps, describe
 from kerf._checks import check_all
-from kerf._errors import Disqualified
+from kerf._errors import Disqualified, Skipped
 from kerf._nested import arrays_in, wait_for
 from kerf._problem import Arguments, Function, Problem, copied
 
@@ -47,6 +47,8 @@ class Candidate:
         try:
             returned = self._function(*arguments)
             wait_for(returned)
+        except Skipped:
+            raise
         except (Exception, SystemExit) as error:
             raise Disqualified("failed", describe(error)) from error
         if type(returned) in LAZY:

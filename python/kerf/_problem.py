@@ -16,7 +16,7 @@ from kerf import _arrays
 from kerf._arrays import Array, differ
 from kerf._callbacks import describe
 from kerf._checks import Tolerance, check_all, usual_error
-from kerf._errors import Disqualified, Error
+from kerf._errors import Disqualified, Error, Skipped
 from kerf._nested import arrays_in, map_arrays
 
 Function = Callable[..., object]
@@ -181,7 +181,7 @@ class Problem:
             try:
                 return self._reference(*arguments)
             except Exception as error:
-                if self._checking.reference:
+                if self._checking.reference or isinstance(error, Skipped):
                     raise
                 self.failure = f"the baseline, which is the reference, raised {describe(error)}"
         raise Disqualified("failed", self.failure)

@@ -60,6 +60,12 @@ def test_a_case_file_gives_each_function_a_case_and_a_crash_costs_one(project):
     assert text.count("skipped") == 1 and "9 cases" in text
 
 
+def test_a_function_may_skip_its_own_case(project):
+    project.write("c.py", CASE_FILE.replace("MORE", '"cuda": lambda x: state.needs("cuda")'))
+    results = project.run("c.py", "--filter", "64/impl:(cuda|plus)")
+    assert [each["status"] for each in results.values()] == ["ok", "skipped"]
+
+
 def test_a_function_is_paired_with_its_old_build_and_may_not_vanish(project):
     def night(more, status):
         project.write("c.py", CASE_FILE.replace("MORE", more))
