@@ -108,9 +108,8 @@ struct CounterScale {
 struct CommitRange {
   std::optional<std::string> last_good;
   std::optional<std::string> first_bad;
-  std::string source;                 // from the repository's root; empty if it is not in there
-  std::vector<ParamOverride> params;  // with which the run made its cases
-  std::string database;               // unless it is the default one
+  std::string source;          // from the repository's root; empty if it is not in there
+  std::vector<Param> options;  // of the night, without which the case or its verdict would differ
 };
 
 struct Comparison : ComparisonKey, Finding {

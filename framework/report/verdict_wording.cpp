@@ -264,9 +264,8 @@ std::string bisect_command(const Comparison& each) {
   std::string flags;
   if (each.case_name.find(in_cold_mode({}).name) != std::string::npos) flags += " --cache cold";
   if (each.case_name.ends_with(in_sustained_mode({}).name)) flags += " --sustained";
-  if (!each.commits.database.empty()) flags += " --db " + shell_word(each.commits.database);
-  for (const ParamOverride& param : each.commits.params)
-    flags += " --param " + shell_word(to_string(param));
+  for (const auto& [name, value] : each.commits.options)
+    flags += fmt::format(" --{} {}", name, shell_word(value));
   if (each.metric == time_metric && each.threshold != Policy().threshold)
     flags += fmt::format(" --threshold {:.10g}%", 100 * each.threshold);
   return printable(fmt::format(

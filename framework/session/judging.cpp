@@ -86,7 +86,8 @@ Outcome judge_run(const Caller& caller, Database& database, const HistoryIndex& 
     require_main_branch(index, run);
     Judgement judgement = judge_stored(database, index, run, policy);
     if (!options.only_look && !judgement.flags.empty()) record(caller, database.path(), judgement);
-    present_night(caller, database, index, run, policy, std::move(judgement.comparisons), outcome);
+    present_night(caller, database, index, run, options.policy, policy,
+                  std::move(judgement.comparisons), outcome);
     if (!options.run) {
       outcome.heading += account_for_latest(caller, runs, run);
       warn_of_other_red_runs(database, index, run, *outcome.comparisons, policy, observer);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/context.hpp"
 #include "base/git/repository.hpp"
 #include "base/program_cases.hpp"
 #include "base/text.hpp"
@@ -38,13 +39,21 @@ std::string night_heading(const HistoryIndex& index, const Run& run,
 }
 
 void spell_sources_for_bisect(const Caller& caller, const Database& database,
-                              std::vector<Comparison>& comparisons) {
+                              const PolicyOptions& given, std::vector<Comparison>& comparisons) {
   if (std::ranges::none_of(comparisons, &Comparison::is_red)) return;
   const auto root = Repository{caller}.try_to_ask({"rev-parse", "--show-toplevel"});
   for (Comparison& each : comparisons) {
     std::error_code unknown;
-    if (root && database.path() != default_database)
-      each.commits.database = std::filesystem::proximate(database.path(), *root, unknown);
+    std::vector<Param>& options = each.commits.options;
+    if (database.path() != default_database) options.push_back({"db", database.path()});
+    if (given.file) options.push_back({"policy", *given.file});
+    for (auto& [name, file] : options) {
+      if (root && name != "param" && !(name == icd_key && file.starts_with('/')))
+        file = std::filesystem::proximate(file, *root, unknown);
+    }
+    if (given.enqueue_threshold && each.metric == enqueue_metric)
+      options.push_back(
+          {"enqueue-threshold", fmt::format("{:.10g}%", 100 * *given.enqueue_threshold)});
     std::string& source = each.commits.source;
     // `kerf bisect` runs a command in the repository's root.
     if (is_command_source(source)) {
@@ -71,9 +80,9 @@ Conclusion Outcome::conclusion() const {
 }
 
 void present_night(const Caller& caller, Database& database, const HistoryIndex& index,
-                   const Run& run, const Policy& policy, std::vector<Comparison> comparisons,
-                   Outcome& outcome) {
-  spell_sources_for_bisect(caller, database, comparisons);
+                   const Run& run, const PolicyOptions& given, const Policy& policy,
+                   std::vector<Comparison> comparisons, Outcome& outcome) {
+  spell_sources_for_bisect(caller, database, given, comparisons);
   warn_of_hidden_history(database, index, run, comparisons, caller.observer);
   warn_of_verdicts(database, run, policy, comparisons, caller.observer);
   outcome.heading = night_heading(index, run, comparisons);

@@ -180,7 +180,7 @@ class RunSession {
       });
       if (options_.compare) {
         require_main_branch(index, index.run(run_.id));
-        present_night(caller_, *database, index, index.run(run_.id), policy_,
+        present_night(caller_, *database, index, index.run(run_.id), options_.policy, policy_,
                       std::move(judgement.comparisons), outcome);
         warn_of_other_red_runs(*database, index, index.run(run_.id), *outcome.comparisons, policy_,
                                caller_.observer);

@@ -112,6 +112,30 @@ TEST_F(Bisect, StepsRoundWhatCannotBeMeasuredAndLeavesTheCheckoutAlone) {
 }
 
 // Label: slow
+TEST_F(Bisect, ANightsCommandHasItsDriverItsPolicyAndOnlyTheCasesOwnParameters) {
+  write("repo/bench/gate.yaml", "rules: [{threshold: 900%}, {metric: enqueue, mute: true}]");
+  write("fake.icd", plugin("fake_driver"));
+  const auto night = [&] {
+    Words words =
+        quick("run", {"spin.yaml", plugin("adjustable"), "--compare", "--launches", "7",
+                      "--max-samples", "4", "--format", "text", "--param", "n=1", "--policy",
+                      "gate.yaml", "--icd", "../../fake.icd", "--device", "Card"});
+    words.insert(words.begin(), {"env", "-C", "repo/bench"});
+    return execute(words, variables({{"CASES", "sized"}})).out;
+  };
+  commit("ln -s ../kernels bench; " + set_work(little_work));
+  night();
+  const std::string slow = commit(set_work(much_work));
+  const std::string red = night();
+  const std::size_t start = red.find(" bisect bench/spin.yaml");
+  ASSERT_NE(start, red.npos) << red;
+  const std::string line = red.substr(start, red.find("COMMAND", start) - start);
+  EXPECT_THAT(line, HasSubstr(" --icd ../fake.icd --policy bench/gate.yaml "));
+  EXPECT_THAT(shell(kerf_path() + line + "true --launches 6 --max-samples 4 || test $? = 1"),
+              HasSubstr(slow.substr(0, 10) + "  change 2"));
+}
+
+// Label: slow
 TEST_F(Bisect, FindsASubmodulesChangeInsideAMergedBranch) {
   shell("git init -q library", ".");
   commit("mkdir kernels; " + set_work(little_work), "library");

@@ -223,7 +223,6 @@ TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
   EXPECT_EQ(reporting("other", 200).verdict("app", "copy"), "missing");
 }
 
-// Label: slow
 TEST_F(ProgramGate, NightsInAnotherUnitAreNoHistoryOfAFigure) {
   const auto reporting = [&](const std::string& unit, const std::string& value) {
     write_app(2000, "cuda small 1 1",

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/comparison.hpp"
+#include "base/context.hpp"
 #include "base/order_statistics.hpp"
 #include "results/history/pins.hpp"
 
@@ -32,7 +33,13 @@ void add_commit_range(Database& database, const HistoryIndex& index, const Run& 
                       const Result& result, const KeptResult* pin, Comparison& red) {
   const std::string pinned_build =
       read_pair_records(database, result.id)[OldSide::build].base_build;
-  red.commits = {.first_bad = run.commit, .source = result.source, .params = run.selection.params};
+  red.commits = {.first_bad = run.commit, .source = result.source};
+  for (const ParamOverride& change : run.selection.params) {
+    if (find_param(result.definition.params, change.name) != nullptr)
+      red.commits.options.push_back({"param", to_string(change)});
+  }
+  if (result.context.contains(icd_key))
+    red.commits.options.push_back({icd_key, result.context.at(icd_key)});
   if (run.kind == RunKind::imported) red.commits.source.clear();  // it names no file to run
   const auto tonight = level_of(database, result.id, red, result, pinned_build);
   // The commit of a --baseline is not known.
