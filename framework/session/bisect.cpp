@@ -203,7 +203,8 @@ std::string state_key(const Repository& git, std::span<const std::string> line,
 }
 
 bool is_same_case(const Comparison& one, const Comparison& other) {
-  return one.case_name == other.case_name && one.device_name == other.device_name;
+  return one.case_name == other.case_name && one.device_name == other.device_name &&
+         one.driver_version == other.driver_version;
 }
 
 // Each case's time, and any other metric that is red where the time is not.

@@ -23,7 +23,8 @@ std::string records_text(const BisectRecords& records) {
     out << std::quoted(name) << std::quoted(record.problem) << record.comparisons.size() << '\n';
     for (const Comparison& each : record.comparisons) {
       out << std::quoted(each.case_name) << std::quoted(each.device_name)
-          << std::quoted(each.metric) << std::quoted(message_of(each))
+          << std::quoted(each.driver_version) << std::quoted(each.metric)
+          << std::quoted(message_of(each))
           << fmt::format("{} {} {} {:d}\n", to_string(each.verdict), each.ratio.value_or(0),
                          each.threshold, each.muted);
     }
@@ -46,8 +47,8 @@ BisectRecords read_records(const std::string& text) {
       std::string verdict;
       double ratio = 0;
       in >> std::quoted(each.case_name) >> std::quoted(each.device_name) >>
-          std::quoted(each.metric) >> std::quoted(message) >> verdict >> ratio >> each.threshold >>
-          each.muted;
+          std::quoted(each.driver_version) >> std::quoted(each.metric) >> std::quoted(message) >>
+          verdict >> ratio >> each.threshold >> each.muted;
       if (!message.empty()) each.reasons = {{Reason::Kind::worded, {message}}};
       if (ratio > 0) each.ratio = ratio;
       try {

@@ -136,6 +136,27 @@ TEST_F(Bisect, ANightsCommandHasItsDriverItsPolicyAndOnlyTheCasesOwnParameters) 
 }
 
 // Label: slow
+TEST_F(Bisect, FollowsEachOfTwoDriversOfOneDevice) {
+  std::filesystem::copy(plugin("fake_driver"), path("twin.so"));
+  write("twin.so.options", "-DTWIN=1");
+  const auto set_works = [](int own, int twins) {
+    return fmt::format(
+        R"(printf '#ifdef TWIN\n#define WORK {}\n#else\n#define WORK {}\n#endif\n' > kernels/work.h)",
+        twins, own);
+  };
+  const std::string good = commit(set_works(little_work, little_work));
+  const std::string first = commit(set_works(much_work, little_work));
+  const std::string second = commit(set_works(much_work, much_work));
+  const Outcome outcome = execute(
+      command(good, "true", {"--icd", path("twin.so")}),
+      variables({{"FAKE_PLATFORM", "Portable Computing Language"},
+                 {"FAKE_NAME", kerf_json({"devices"}).list("devices")[0]["reported_name"]}}));
+  Words blamed;
+  for (const Json& each : outcome.list("culprits")) blamed.push_back(each["commits"][0]);
+  EXPECT_THAT(blamed, testing::UnorderedElementsAre(first, second)) << outcome;
+}
+
+// Label: slow
 TEST_F(Bisect, FindsASubmodulesChangeInsideAMergedBranch) {
   shell("git init -q library", ".");
   commit("mkdir kernels; " + set_work(little_work), "library");
