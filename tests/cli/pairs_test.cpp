@@ -130,6 +130,23 @@ TEST_F(Pairs, AnImprovementMovesThePinSoThatLosingItIsRed) {
 }
 
 // Label: slow
+TEST_F(Pairs, AnImprovementUnderOneDriverLeavesThePinOfAnother) {
+  std::filesystem::copy(plugin("fake_driver"), path("twin.so"));
+  write("twin.so.options", "-DTWIN=1");
+  set_variable("FAKE_PLATFORM", "Portable Computing Language");
+  set_variable("FAKE_NAME", kerf_json({"devices"}).list("devices")[0]["reported_name"]);
+  const auto works = [&](int own, int twins) {
+    write("work.h", fmt::format("#ifdef TWIN\n#define WORK {}\n#else\n#define WORK {}\n#endif\n",
+                                twins, own));
+    return gist(night({"--icd", "twin.so"}));
+  };
+  works(heavy, light);
+  ASSERT_EQ(works(light, heavy), "1 regression code pairs");
+  ASSERT_EQ(kerf({"prune", "--yes"}).code, 0);
+  EXPECT_EQ(works(light, heavy), "1 regression code pairs");
+}
+
+// Label: slow
 TEST_F(Pairs, AWithdrawnNightAndAnUndoneAcceptanceGiveTheirPinsBack) {
   set_work(light, "withdrawn");
   first_night();

@@ -1,6 +1,7 @@
 #include "results/history/pins.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace kerf {
 namespace {
@@ -46,8 +47,14 @@ const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey&
                                   const Run* run) const {
   const Acceptance* restart =
       index_.last_restart(key, testbed, run != nullptr ? index_.position(run->id) : SIZE_MAX);
+  // A run may have a device under two drivers, and each then has its own pin.
+  std::set<RunId> with_driver;
+  for (const KeptResult& each : candidates) {
+    if (each.driver_version == driver_version) with_driver.insert(each.run);
+  }
   const KeptResult* pin = nullptr;
   for (const KeptResult& each : candidates) {
+    if (each.driver_version != driver_version && with_driver.contains(each.run)) continue;
     const Run& own = index_.run(each.run);
     const bool is_history = run != nullptr ? index_.is_history_of(own, *run)
                                            : index_.is_history(own) && own.testbed == testbed;
@@ -56,11 +63,7 @@ const KeptResult* Pins::pin_among(const Candidates& candidates, const SeriesKey&
         (!is_history || each.pin == PinMove::none || index_.is_flagged(each.result)))
       continue;
     if (restart != nullptr && index_.position(each.run) < index_.position(restart->run)) continue;
-    // One run may have a device under two drivers.
-    const bool is_twin = pin != nullptr && pin->run == each.run;
-    if (is_twin ? each.driver_version == driver_version
-                : pin == nullptr || each.pin == PinMove::moved)
-      pin = &each;
+    if (pin == nullptr || each.pin == PinMove::moved) pin = &each;
   }
   return pin;
 }
@@ -74,10 +77,11 @@ const KeptResult* Pins::of(const Result& result, const Run& run) const {
 std::vector<const KeptResult*> Pins::needed() const {
   std::vector<const KeptResult*> all;
   for (const auto& [key, candidates] : candidates_) {
-    std::map<std::string, const KeptResult*> newest;  // by testbed
-    for (const KeptResult& each : candidates) newest[index_.run(each.run).testbed] = &each;
-    for (const auto& [testbed, last] : newest) {
-      if (const KeptResult* pin = pin_among(candidates, key, testbed, {}, nullptr))
+    std::map<std::pair<std::string, std::string>, const KeptResult*> newest;
+    for (const KeptResult& each : candidates)
+      newest[{index_.run(each.run).testbed, each.driver_version}] = &each;
+    for (const auto& [place, last] : newest) {
+      if (const KeptResult* pin = pin_among(candidates, key, place.first, place.second, nullptr))
         all.push_back(pin);
       if (index_.is_flagged(last->result)) all.push_back(last);
     }

@@ -72,8 +72,8 @@ struct KeptResult {
   PinMove pin = PinMove::none;
 };
 
-// The results with a build that may be a pin or become one: those that moved it, that are in an
-// accepted run, or that are flagged.
+// The results with a build that may be a pin or become one: those that moved it under any of their
+// run's drivers, that are in an accepted run, or that are flagged.
 std::vector<KeptResult> read_pin_candidates(Database& database);
 
 std::vector<KeptResult> read_kept_results(Database& database, RunId run);
