@@ -315,6 +315,17 @@ TEST_F(Pairs, ALostPinKeepsItsTimeAndNoSlowerNightTakesItsPlace) {
 }
 
 // Label: slow
+TEST_F(Pairs, ANightThatPairsConfirmedIsNeverAcceptedAsNoise) {
+  night();
+  set_work(heavy);
+  ASSERT_EQ(gist(night()), "1 regression code pairs");
+  ASSERT_EQ(kerf({"accept", "--noise", "--reason", "meant for another case"}).code, 0);
+  shell("rm -r kerf.db.builds");
+  set_work(heavy / 5);
+  EXPECT_EQ(gist(night()), "1 regression code");
+}
+
+// Label: slow
 TEST_F(Pairs, UncommittedWorkDoesNotReplaceACommittedPin) {
   set_work(heavy);
   shell("git init -q; git add spin.* work.h; git -c user.name=a -c user.email=a@b commit -qm a");

@@ -9,6 +9,7 @@
 #include "results/history/past_nights.hpp"
 #include "verdict/gate/commit_range.hpp"
 #include "verdict/gate/expected_cases.hpp"
+#include "verdict/gate/sides.hpp"
 
 namespace kerf {
 namespace {
@@ -130,7 +131,7 @@ class SnapshotReader {
             past.size() < history_nights && values.nights.size() < long_history;
         std::optional<Night> read = read_night(each, metric, unit, with_launches);
         if (!read) continue;
-        read->is_settled = noise_end > 0 && index_.position(each.run) < noise_end;
+        read->is_settled = !read->flagged && index_.position(each.run) < noise_end;
         if (moved_pins_.contains(each.figures->id)) follow_pairs(values, each.figures->id, metric);
         values.nights.push_back(std::move(*read));
         values.results.push_back(each.figures->id);
@@ -158,6 +159,16 @@ class SnapshotReader {
     }
   }
 
+  // Such a night is never the machine's doing, whatever was accepted as noise.
+  bool has_slower_pairs(const Measurement& night, const std::string& metric) const {
+    return std::ranges::any_of(night.pairs, [&](const auto& entry) {
+      return std::ranges::any_of(
+          judge_record(night.result, entry.second, policy_), [&](const Comparison& each) {
+            return each.metric == metric && each.verdict == Verdict::regression;
+          });
+    });
+  }
+
   // None if it lacks the metric, or has it in another unit than the one given.
   std::optional<Night> read_night(const Past& past, const std::string& metric,
                                   const std::optional<std::string>& unit, bool with_launches) {
@@ -166,6 +177,10 @@ class SnapshotReader {
                 .flagged = index_.decisions().flags.contains({id, metric}),
                 .superseded = past.superseded,
                 .is_noise = index_.decisions().noise.contains({id, metric})};
+    if (night.is_noise && has_slower_pairs(earlier(id), metric)) {
+      night.is_noise = false;
+      night.flagged = true;
+    }
     const bool is_counter = metric != time_metric && metric != enqueue_metric;
     if (is_counter || with_launches) night.launches = past_.launches(*past.figures, metric, unit);
     const auto value = metric == time_metric ? past.figures->time_ns : past.figures->enqueue_ns;
