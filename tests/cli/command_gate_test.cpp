@@ -223,6 +223,16 @@ TEST_F(ProgramGate, AFigureIsJudgedInItsDirectionAndMayNotVanish) {
   EXPECT_EQ(reporting("other", 200).verdict("app", "copy"), "missing");
 }
 
+// Label: slow
+TEST_F(ProgramGate, AFigureThatHasVanishedIsMissingUntilThatIsAccepted) {
+  write_app(2000, "cuda small 1 1", R"(echo '[{"name": "copy", "unit": "GB/s", "value": 9}]')");
+  night();
+  write_app(2000, "cuda small 1 1");
+  for (int count = 0; count < 3; ++count) EXPECT_EQ(night().verdict("app", "copy"), "missing");
+  ASSERT_EQ(kerf({"accept", "--reason", "no longer of use"}).code, 0);
+  EXPECT_EQ(night().code, 0);
+}
+
 TEST_F(ProgramGate, NightsInAnotherUnitAreNoHistoryOfAFigure) {
   const auto reporting = [&](const std::string& unit, const std::string& value) {
     write_app(2000, "cuda small 1 1",

@@ -87,9 +87,29 @@ class Judge {
         owners_.emplace_back(by_history_.size(), &each - own.data());
       }
     }
-    if (!night.is_accepted)
-      std::ranges::move(lost_figures(*base, result, policy_), std::back_inserter(own));
+    if (!night.is_accepted) std::ranges::move(lost_since(night), std::back_inserter(own));
     return own;
+  }
+
+  // A night that has lost a figure is flagged for it, and cannot tell what the next should have.
+  std::vector<Comparison> lost_since(const CaseNight& night) const {
+    const auto is_of_figure = [](const auto& flag) {
+      return flag.first.second != time_metric && flag.first.second != enqueue_metric;
+    };
+    const std::vector<ResultId>& past = night.past.at(time_metric).results;
+    std::vector<Comparison> lost;
+    for (ResultId id = night.last;;) {
+      for (Comparison& each :
+           lost_figures(snapshot_.earlier(id).result, night.tonight.result, policy_)) {
+        if (!of_metric(lost, each.metric)) lost.push_back(std::move(each));
+      }
+      const auto place = std::ranges::find(past, id);
+      if (place == past.begin() || place == past.end() ||
+          std::none_of(snapshot_.flags.lower_bound({id, ""}),
+                       snapshot_.flags.lower_bound({id + 1, ""}), is_of_figure))
+        return lost;
+      id = place[-1];
+    }
   }
 
   void take(std::size_t series, const NightFinding& found) {
@@ -187,7 +207,12 @@ class Judge {
                     made.suspect ||
                     (history.metric == time_metric && history.worsening() > 1 + history.threshold);
       const Flags::key_type key{result.id, made.metric};
-      if (made.is_red() && snapshot_.is_history && !snapshot_.flags.contains(key))
+      const bool has_lost_figure =
+          made.is_lost() && made.metric != time_metric &&
+          std::ranges::count(made.reasons, Reason::Kind::other_unit, &Reason::kind) == 0;
+      if (has_lost_figure) pin = PinState::unused;
+      if ((made.is_red() || has_lost_figure) && snapshot_.is_history &&
+          !snapshot_.flags.contains(key))
         judgement_.flags.emplace(key, made.worsening());
     }
     if (!night.build) return;
