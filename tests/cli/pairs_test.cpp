@@ -325,6 +325,16 @@ TEST_F(Pairs, ANightThatPairsConfirmedIsNeverAcceptedAsNoise) {
   EXPECT_EQ(gist(night()), "1 regression code");
 }
 
+TEST_F(Pairs, TheCasesOfAPluginThatDidNotLoadAreNotAcceptedAsRemoved) {
+  std::filesystem::copy(plugin("adjustable"), path("own.so"));
+  const Words both{"own.so", plugin("in_c"), "--compare"};
+  run(both);
+  write("own.so", read("own.so").substr(0, 5000));
+  ASSERT_EQ(run(both).verdict("one"), "missing");
+  kerf({"accept", "--reason", "meant for another case"});
+  EXPECT_EQ(kerf_json({"compare"}).verdict("one"), "missing");
+}
+
 // Label: slow
 TEST_F(Pairs, UncommittedWorkDoesNotReplaceACommittedPin) {
   set_work(heavy);

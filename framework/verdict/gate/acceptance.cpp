@@ -52,7 +52,8 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
         last = entry;
         if (index.is_flagged(entry.result)) settled.push_back(entry.result);
       }
-      if (!last) continue;
+      // The cases of a plugin or a driver that did not load have not been removed.
+      if (!last || (by_verdict && last->run != run.id && any_fails_run(run.faults))) continue;
       const Result result = read_result(database, last->result);
       const bool gives_no_baseline = last->run == run.id && is_broken(result.status);
       if (!selector.wants(result.device) ||
