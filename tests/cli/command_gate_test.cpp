@@ -98,6 +98,14 @@ TEST_F(ProgramGate, MoreCallsAndASlowerKernelOfAnotherNameShowInTheWhole) {
   EXPECT_THAT(replaced.column("comparisons", "verdict"), ElementsAre("regression", "new"));
 }
 
+TEST_F(ProgramGate, ARenamedProgramKeepsItsKernelsHistories) {
+  night();
+  write_app(2400);
+  std::filesystem::rename(path("app"), path("tool"));
+  ASSERT_EQ(kerf({"accept", "--rename", "app", "tool"}).code, 0);
+  EXPECT_EQ(night("./tool").verdict("tool/small/grid:1/block:128"), "regression");
+}
+
 TEST_F(ProgramGate, TheOldBuildReadsTonightsDataAndOverwritesNoFile) {
   std::filesystem::create_directories(path("out"));
   std::filesystem::create_directories(path(".hidden"));

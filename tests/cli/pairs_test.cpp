@@ -335,6 +335,13 @@ TEST_F(Pairs, TheCasesOfAPluginThatDidNotLoadAreNotAcceptedAsRemoved) {
   EXPECT_EQ(kerf_json({"compare"}).verdict("one"), "missing");
 }
 
+TEST_F(Pairs, ARenamedCaseTakesItsColdModeAlongButNoOtherCaseUnderItsName) {
+  run({plugin("adjustable"), "--cache", "both", "--filter", "^a(/cache:cold|/b)?$"},
+      {{"CASES", "a a/b"}});
+  EXPECT_THAT(kerf_json({"accept", "--rename", "a", "z"}).column("renamed", "to"),
+              ElementsAre("z", "z/cache:cold"));
+}
+
 // Label: slow
 TEST_F(Pairs, UncommittedWorkDoesNotReplaceACommittedPin) {
   set_work(heavy);

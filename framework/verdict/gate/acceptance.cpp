@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/program_cases.hpp"
 #include "base/shards.hpp"
 #include "verdict/gate/stored_night.hpp"
 
@@ -22,6 +23,21 @@ std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& in
     }
   }
   return keys;
+}
+
+// Whether `name` is the case `whole`, perhaps in another mode, or one of its kernels.
+bool goes_with(Database& database, const HistoryIndex& index, const std::string& name,
+               const std::string& whole) {
+  for (const Case& mode :
+       {Case(), in_cold_mode({}), in_sustained_mode({}), in_sustained_mode(in_cold_mode({}))}) {
+    if (name == whole + mode.name) return true;
+  }
+  const auto series = index.series().lower_bound({name, ""});
+  return series != index.series().end() && series->first.first == name &&
+         std::ranges::any_of(index.entries(database, series->first, 0, 1), [&](const Entry& entry) {
+           const auto its = whole_of(read_result(database, entry.result).definition);
+           return its && current_name(*its, index.renames()) == whole;
+         });
 }
 
 }  // namespace
@@ -98,7 +114,10 @@ std::vector<std::pair<std::string, std::string>> accept_rename(Database& databas
         std::ranges::all_of(index.entries(database, series.first), is_ab))
       names.insert(from + name.substr(to.size()));
   }
-  if (names.contains(from)) names = {from};
+  if (names.contains(from)) {
+    std::erase_if(names,
+                  [&](const std::string& name) { return !goes_with(database, index, name, from); });
+  }
   if (names.empty()) throw Error("no stored case is named '{0}' or '{0}/...'", from);
   std::vector<std::pair<std::string, std::string>> renamed;
   database.write([&] {

@@ -27,8 +27,8 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
                                       const Selection& which, const Policy& policy,
                                       const AcceptanceNote& remark);
 
-// Renames the case `from`, or else each case whose name continues it after a slash. Returns the old
-// and new names, and throws Error if there is none.
+// Renames the case `from` with its modes and kernels, or else each case whose name continues it
+// after a slash. Returns the old and new names, and throws Error if there is none.
 std::vector<std::pair<std::string, std::string>> accept_rename(Database& database,
                                                                const HistoryIndex& index,
                                                                const std::string& from,
