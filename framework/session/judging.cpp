@@ -262,7 +262,7 @@ std::size_t report(const Caller& caller, const CompareOptions& options, const st
   return page.size();
 }
 
-Accepted accept(const Caller& caller, const AcceptOptions& options) {
+std::vector<Acceptance> accept(const Caller& caller, const AcceptOptions& options) {
   if (trimmed(options.reason).empty())
     throw Error(
         "--reason is required: say why the change is intended, for whoever reads the history");
@@ -277,7 +277,7 @@ Accepted accept(const Caller& caller, const AcceptOptions& options) {
   if (run.withdrawn) throw Error("run {} is withdrawn, so no baseline can start with it", run.id);
   const AcceptanceNote note{options.reason, utc_text(std::chrono::system_clock::now()),
                             options.only_noise};
-  return {run.id, accept_changes(database, index, run, options.which, policy, note)};
+  return accept_changes(database, index, run, options.which, policy, note);
 }
 
 Undone undo_acceptance(const Caller& caller, const std::string& path) {

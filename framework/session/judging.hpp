@@ -61,12 +61,7 @@ struct AcceptOptions : HistoryOptions {
 
 using NamePairs = std::vector<std::pair<std::string, std::string>>;
 
-struct Accepted {
-  RunId run = 0;
-  NamePairs series;  // cases and devices
-};
-
-Accepted accept(const Caller& caller, const AcceptOptions& options);
+std::vector<Acceptance> accept(const Caller& caller, const AcceptOptions& options);
 
 Undone undo_acceptance(const Caller& caller, const std::string& path);
 

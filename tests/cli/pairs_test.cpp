@@ -325,6 +325,22 @@ TEST_F(Pairs, ANightThatPairsConfirmedIsNeverAcceptedAsNoise) {
   EXPECT_EQ(gist(night()), "1 regression code");
 }
 
+// Label: slow
+TEST_F(Pairs, AcceptingACaseThatTheNewestRunLeftOutPinsItsOwnLastNight) {
+  const auto other_job = [&] { run({plugin("adjustable"), "--compare", "--branch", "main"}); };
+  first_night();
+  other_job();
+  EXPECT_THAT(kerf({"accept", "spin", "--reason", "intended"}).out, HasSubstr("with run 1"));
+  set_work(heavy);
+  EXPECT_EQ(gist(night()), "1 regression code pairs");
+
+  shell("sed -i 's/- name: spin/&\\n      suffix: new/' spin.yaml");
+  ASSERT_EQ(gist(first_night()), "3 missing");
+  other_job();
+  ASSERT_EQ(kerf({"accept", "^spin$", "--reason", "removed"}).code, 0);
+  EXPECT_THAT(first_night().column("comparisons", "case"), Not(testing::Contains("spin")));
+}
+
 TEST_F(Pairs, TheCasesOfAPluginThatDidNotLoadAreNotAcceptedAsRemoved) {
   std::filesystem::copy(plugin("adjustable"), path("own.so"));
   const Words both{"own.so", plugin("in_c"), "--compare"};

@@ -178,12 +178,18 @@ Action declare_accept(CommandLine& line) {
       print(json ? pairs_json("renamed", "from", "to", renamed) : text);
       return Conclusion::fine;
     }
-    const auto [run, series] = session::accept(this_process(), options);
-    const std::string effect =
-        options.only_noise ? fmt::format("its flagged nights up to run {} join its baseline", run)
-                           : fmt::format("its baseline starts afresh with run {}", run);
-    for (const auto& [name, device] : series)
-      text += printable(fmt::format("{} on {}: {}", name, device, effect)) + "\n";
+    session::NamePairs series;
+    for (const Acceptance& each : session::accept(this_process(), options)) {
+      const std::string effect =
+          each.restarts ? fmt::format("its baseline starts afresh with run {}", each.run)
+                        : fmt::format(
+                              "its flagged nights up to run {} join its baseline, unless pairs "
+                              "confirmed them",
+                              each.run);
+      text +=
+          printable(fmt::format("{} on {}: {}", each.case_name, each.device_name, effect)) + "\n";
+      series.emplace_back(each.case_name, each.device_name);
+    }
     print(json ? pairs_json("accepted", "case", "device", series) : text);
     return Conclusion::fine;
   };

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
 #include "base/shards.hpp"
+#include "results/store/pairs.hpp"
 #include "verdict/gate/stored_night.hpp"
 
 namespace kerf {
@@ -23,6 +24,14 @@ std::set<SeriesKey> series_in_trouble(Database& database, const HistoryIndex& in
     }
   }
   return keys;
+}
+
+// Whether a night between the two has asked for the same as `earlier`.
+bool is_repeated(const HistoryIndex& index, const Run& earlier, const Run& run) {
+  return std::ranges::any_of(index.runs(), [&](const Run& each) {
+    return index.is_history_of(earlier, each) && index.is_history_of(each, run) &&
+           each.selection == earlier.selection;
+  });
 }
 
 // Whether `name` is the case `whole`, perhaps in another mode, or one of its kernels.
@@ -42,9 +51,9 @@ bool goes_with(Database& database, const HistoryIndex& index, const std::string&
 
 }  // namespace
 
-std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& index, const Run& run,
-                                      const Selection& which, const Policy& policy,
-                                      const AcceptanceNote& remark) {
+std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& index,
+                                       const Run& run, const Selection& which, const Policy& policy,
+                                       const AcceptanceNote& remark) {
   const Selector selector(which);
   const bool by_verdict = which.filter.empty() && !remark.only_noise;
   if (by_verdict && (!run.complete || std::ranges::any_of(run.faults, is_shard_fault))) {
@@ -52,10 +61,9 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
         "run {} lacks a shard or its end, whose cases would pass for removed; give a pattern",
         run.id);
   }
-  const auto troubled =
-      by_verdict ? series_in_trouble(database, index, run, policy) : std::set<SeriesKey>();
+  const auto troubled = series_in_trouble(database, index, run, policy);
 
-  std::vector<SeriesKey> accepted;
+  std::vector<Acceptance> accepted;
   database.write([&] {
     for (const auto& series : index.series()) {
       const SeriesKey& key = series.first;
@@ -75,11 +83,13 @@ std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& in
       if (!selector.wants(result.device) ||
           (remark.only_noise ? settled.empty() : gives_no_baseline))
         continue;
-      store_acceptance(
-          database,
-          {key.first, key.second, run.id, !remark.only_noise, remark.reason, remark.made_at},
-          settled);
-      accepted.push_back(key);
+      // Another job's case would have no pin in `run`, and its next night could take any time.
+      const bool is_other_jobs = !remark.only_noise && !troubled.contains(key) &&
+                                 !read_build(database, result.id).empty() &&
+                                 !is_repeated(index, index.run(last->run), run);
+      accepted.push_back({key.first, key.second, is_other_jobs ? last->run : run.id,
+                          !remark.only_noise, remark.reason, remark.made_at});
+      store_acceptance(database, accepted.back(), settled);
     }
   });
   if (!accepted.empty()) return accepted;

@@ -19,13 +19,13 @@ struct AcceptanceNote {
   bool only_noise = false;  // the flagged nights join the baseline, which otherwise stays as it is
 };
 
-// Starts the baseline of some series afresh with `run`, and returns them. With
-// a filter in `which`, they are all that match and are not broken in that run; with none, those
-// that the gate finds regressed or missing in it. For noise, they are those with a flag up to that
-// run. Throws Error if there is none.
-std::vector<SeriesKey> accept_changes(Database& database, const HistoryIndex& index, const Run& run,
-                                      const Selection& which, const Policy& policy,
-                                      const AcceptanceNote& remark);
+// Starts the baseline of some series afresh with `run`, or with their own last night if it left
+// them out. With a filter in `which`, they are all that match and are not broken in that run; with
+// none, those that the gate finds regressed or missing in it. For noise, they are those with a flag
+// up to that run. Throws Error if there is none.
+std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& index,
+                                       const Run& run, const Selection& which, const Policy& policy,
+                                       const AcceptanceNote& remark);
 
 // Renames the case `from` with its modes and kernels, or else each case whose name continues it
 // after a slash. Returns the old and new names, and throws Error if there is none.
