@@ -190,6 +190,17 @@ TEST_F(Recipes, ASlurmShardSeesTheHistoryItsBuildsAndOnlyTheCardsThatItAskedFor)
   EXPECT_TRUE(exists(path("nights/n/shard-1.db.builds/pin")));
 }
 
+TEST_F(Recipes, SlurmsGateJudgesByTheOptionsThatTheNightWasGiven) {
+  write("sbatch", R"(#!/bin/bash
+      [ "$1" != --wait ] || "${@:4}")");
+  write("kerf", "#!/bin/sh\necho \"$@\"");
+  const Outcome night = shell(".", R"(chmod +x sbatch kerf
+      PATH=$PWD:$PATH "$SLURM/submit.sh" 2 k.so --threshold 1% --large --policy=gate.yaml)",
+                              {{"SLURM", KERF_SOURCE_DIR "/examples/ci/slurm"}});
+  EXPECT_THAT(night.out,
+              testing::ContainsRegex("compare --run [^ ]+ --threshold 1% --policy=gate.yaml\n"));
+}
+
 TEST_F(Recipes, SlurmTellsAKilledGateFromARegression) {
   // For either, sbatch exits with 1.
   write("sbatch", R"(#!/bin/bash

@@ -5,6 +5,7 @@
 # damaged or unfinished makes it exit with 3.
 set -euo pipefail
 night=$1
+shift
 
 # Each file holds a copy of the history and its builds, so it goes once it is merged.
 take() {
@@ -18,8 +19,8 @@ files=("nights/$night"/shard-*.db)
 if [ "${#files[@]}" -gt 0 ] && ! take "${files[@]}"; then
   for file in "${files[@]}"; do take "$file" || true; done
 fi
-kerf compare --run "$night" || status=$?
-kerf report --run "$night" --out "nights/$night/report.html"
+kerf compare --run "$night" "$@" || status=$?
+kerf report --run "$night" "$@" --out "nights/$night/report.html"
 kerf prune --yes
 echo "${status:-0}" >"nights/$night/status"
 exit "${status:-0}"
