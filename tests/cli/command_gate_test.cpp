@@ -241,6 +241,7 @@ TEST_F(ProgramGate, AFigureThatHasVanishedIsMissingUntilThatIsAccepted) {
   EXPECT_EQ(night().code, 0);
 }
 
+// Label: slow
 TEST_F(ProgramGate, NightsInAnotherUnitAreNoHistoryOfAFigure) {
   const auto reporting = [&](const std::string& unit, const std::string& value) {
     write_app(2000, "cuda small 1 1",
