@@ -347,7 +347,8 @@ def worst_error(
     if (worst := _error_in_own_type(got, wanted, floor, share)) < math.inf:
         return worst
     module, (got, wanted) = _comparable(got, wanted)
-    if not roundoff(wanted) and (floor == 0 or "bool" in type_name(wanted) + type_name(got)):
+    is_exact = floor == 0 and share in (0, 1)
+    if not roundoff(wanted) and (is_exact or "bool" in type_name(wanted) + type_name(got)):
         return 0 if bool((got == wanted).all()) else math.inf
     if not roundoff(wanted):
         got, wanted = got * 1.0, wanted * 1.0  # or an unsigned difference would wrap

@@ -426,6 +426,8 @@ def test_integers_must_be_equal_and_a_constant_output_is_warned_of():
         return random.integers(0, 10**6, 999)
 
     assert row_of(lambda x: np.sort(x) | 1, np.sort, inputs=keys)["status"] == "wrong"
+    for rtol, status in [(0.02, "ok"), (0.001, "wrong")]:
+        assert row_of(lambda x: x + x // 99, np.copy, inputs=keys, rtol=rtol)["status"] == status
     table = compare({"f": lambda x: np.tanh(abs(x) + 20)}, inputs=lambda: normal(99))
     assert "hardly depends" in str(table)
 
