@@ -81,8 +81,8 @@ std::set<ResultId> read_moved_pins(Database& database) {
 
 std::vector<KeptResult> read_pin_candidates(Database& database) {
   static const std::string sql = kept_results_where(
-      "result_id IN (SELECT twin.id FROM result_builds CROSS JOIN results AS own ON own.id = "
-      "result_id "
+      "result_id IN (SELECT twin.id FROM result_builds "
+      "CROSS JOIN results AS own ON own.id = result_id "
       "CROSS JOIN results AS twin USING (run_id, case_id, device_id) WHERE pin != '') "
       "OR run_id IN (SELECT run_id FROM acceptances WHERE restarts) "
       "OR result_id IN (SELECT result_id FROM regressions WHERE acceptance_id IS NULL)");
