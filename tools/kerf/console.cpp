@@ -71,7 +71,8 @@ void warn(const std::string& text) { note("warning: " + text); }
 void Foreground::show(const std::string& step, std::size_t done, std::size_t left,
                       const std::string& ending) {
   const auto now = Steady::now();
-  if (done > std::exchange(latest_, done) + 1 || done == 0) {
+  // The first step holds the start-up, and tells nothing of the others.
+  if (done > std::exchange(latest_, done) + 1 || done <= 1) {
     start_ = now;
     before_ = done;
   }
