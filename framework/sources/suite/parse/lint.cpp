@@ -143,8 +143,10 @@ class Linter {
     // Only a worker can ask the device.
     if (!declared.type || declared.depends_on_device || declared.type->has_lanes_of(operand.type))
       return;
-    // A driver tells no scalar's type behind a typedef, and an integer's sign seldom matters.
+    // A driver tells no scalar's type behind a typedef. An integer's sign seldom matters, and a
+    // vector of bytes, as a capture writes for NaN, is meant as such.
     const bool is_misread_scalar = operand.passing == Passing::scalar &&
+                                   operand.type.lane_bytes == declared.type->lane_bytes &&
                                    operand.type.is_integer() != declared.type->is_integer();
     if (operand.passing != Passing::buffer && !is_misread_scalar) return;
     const Argument& argument = *operand.argument;
