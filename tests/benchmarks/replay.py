@@ -10,7 +10,7 @@ import gzip
 import json
 import subprocess
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 from harness import parser_for, report
@@ -54,10 +54,10 @@ def main() -> None:
         for count, column in figures.items():
             column.append(mean(closeness(optimum, each["costs"][:count]) for each in searches))
             report(f"{path.name}, after {count} settings", f"{column[-1]:.3f}")
-        choice_ms += [each["choice_ms"][-1] for each in searches]
+        choice_ms += [ms for each in searches for ms in each["choice_ms"][-20:]]
     for count, column in figures.items():
         report(f"all spaces, after {count} settings", f"{mean(column):.3f}")
-    report(f"choosing setting {most}", f"{median(choice_ms):.1f} ms, {max(choice_ms):.1f} at most")
+    report("each of the last 20 choices", f"{mean(choice_ms):.1f} ms, {max(choice_ms):.1f} at most")
 
 
 if __name__ == "__main__":
