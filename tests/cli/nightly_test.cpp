@@ -135,6 +135,25 @@ TEST_F(Nightly, ASpellAcceptedAsNoiseIsLearnedAndTheBaselineKept) {
   EXPECT_EQ(compare().comparison("a")["evidence"], 26);
 }
 
+TEST_F(Nightly, NoiseLeavesOutTheRegressionsThatWereMendedBeforeIt) {
+  const auto red_night = [&](const Levels& levels) {
+    night(levels);
+    EXPECT_EQ(compare().code, 1);
+  };
+  const Levels base{{"a", 100}, {"b", 200}, {"c", 300}};
+  nights(10, base);
+  for (int day = 0; day < 3; ++day) red_night({{"a", 200}, {"b", 400}, {"c", 300}});
+  nights(6, base);
+  red_night({{"a", 130}, {"b", 200}, {"c", 390}});
+  red_night({{"a", 130}, {"b", 200}, {"c", 300}});
+  nights(4, base);
+  const auto accept = [&] {
+    return kerf_json({"accept", "--noise", "--reason", "r"}).column("accepted", "case");
+  };
+  EXPECT_THAT(accept(), ElementsAre("a", "c"));
+  EXPECT_THAT(accept(), ElementsAre("a", "b"));
+}
+
 TEST_F(Nightly, AnImportTakesTheCisBranchOnlyForAFreshFile) {
   write("fresh.json", R"({"benchmarks": [{"name": "a", "real_time": 1}]})");
   write(

@@ -142,7 +142,7 @@ Action declare_accept(CommandLine& line) {
   line.option("--run", "RUN",
               "The first run of the new baseline (default: the newest on the main branch)",
               into(options.run));
-  line.flag("--noise", "The flagged nights were the machine's doing: let them join the baseline",
+  line.flag("--noise", "The last red nights were the machine's doing: let them join the baseline",
             options.only_noise);
   line.flag("--undo", "Take back the last acceptance or rename", undo);
   line.pair("--rename", "OLD NEW", "Join the histories of a case, or a family, that was renamed",
@@ -183,7 +183,7 @@ Action declare_accept(CommandLine& line) {
       const std::string effect =
           each.restarts ? fmt::format("its baseline starts afresh with run {}", each.run)
                         : fmt::format(
-                              "its flagged nights up to run {} join its baseline, unless pairs "
+                              "its last red nights up to run {} join its baseline, unless pairs "
                               "confirmed them",
                               each.run);
       text +=

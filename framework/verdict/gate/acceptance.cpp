@@ -1,14 +1,16 @@
 #include "verdict/gate/acceptance.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/program_cases.hpp"
 #include "base/shards.hpp"
 #include "results/store/pairs.hpp"
 #include "verdict/gate/stored_night.hpp"
+#include "verdict/statistics/nightly.hpp"
 
 namespace kerf {
 namespace {
@@ -49,6 +51,43 @@ bool goes_with(Database& database, const HistoryIndex& index, const std::string&
          });
 }
 
+// A series to accept, with the flagged nights that this settles.
+struct Chosen {
+  Acceptance acceptance;
+  std::vector<ResultId> settled;
+  std::size_t first = 0;  // the positions of their runs
+  std::size_t last = 0;
+};
+
+// For noise only the last flags count, as those before some nights without any had another cause.
+// That may have been a real regression, since mended, which must not join the baseline.
+Chosen flagged_among(const HistoryIndex& index, std::span<const Entry> entries, bool only_noise) {
+  Chosen chosen;
+  std::size_t unflagged = 0;
+  for (const Entry& entry : entries) {
+    if (!index.is_flagged(entry.result)) {
+      ++unflagged;
+      continue;
+    }
+    if (std::exchange(unflagged, 0) >= nights_to_last && only_noise) chosen.settled.clear();
+    chosen.last = index.position(entry.run);
+    if (chosen.settled.empty()) chosen.first = chosen.last;
+    chosen.settled.push_back(entry.result);
+  }
+  return chosen;
+}
+
+// Likewise for a series whose flags had ended before the latest ones of another began.
+void keep_latest_period(std::vector<Chosen>& chosen) {
+  std::size_t last = 0;
+  for (const Chosen& each : chosen) last = std::max(last, each.last);
+  std::size_t first = last;
+  for (const Chosen& each : chosen) {
+    if (each.last == last) first = std::min(first, each.first);
+  }
+  std::erase_if(chosen, [&](const Chosen& each) { return each.last < first; });
+}
+
 }  // namespace
 
 std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& index,
@@ -65,31 +104,36 @@ std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& i
 
   std::vector<Acceptance> accepted;
   database.write([&] {
+    std::vector<Chosen> chosen;
     for (const auto& series : index.series()) {
       const SeriesKey& key = series.first;
       if (by_verdict ? !troubled.contains(key) : !selector.wants(Case{key.first})) continue;
-      const std::vector<Entry> entries = index.entries(database, key);
-      std::optional<Entry> last;
-      std::vector<ResultId> settled;
-      for (const Entry& entry : entries) {
-        if (entry.run != run.id && !index.is_history_of(index.run(entry.run), run)) continue;
-        last = entry;
-        if (index.is_flagged(entry.result)) settled.push_back(entry.result);
-      }
+      std::vector<Entry> entries = index.entries(database, key);
+      std::erase_if(entries, [&](const Entry& entry) {
+        return entry.run != run.id && !index.is_history_of(index.run(entry.run), run);
+      });
+      if (entries.empty()) continue;
+      const Entry& last = entries.back();
       // The cases of a plugin or a driver that did not load have not been removed.
-      if (!last || (by_verdict && last->run != run.id && any_fails_run(run.faults))) continue;
-      const Result result = read_result(database, last->result);
-      const bool gives_no_baseline = last->run == run.id && is_broken(result.status);
+      if (by_verdict && last.run != run.id && any_fails_run(run.faults)) continue;
+      const Result result = read_result(database, last.result);
+      const bool gives_no_baseline = last.run == run.id && is_broken(result.status);
+      Chosen own = flagged_among(index, entries, remark.only_noise);
       if (!selector.wants(result.device) ||
-          (remark.only_noise ? settled.empty() : gives_no_baseline))
+          (remark.only_noise ? own.settled.empty() : gives_no_baseline))
         continue;
       // Another job's case would have no pin in `run`, and its next night could take any time.
       const bool is_other_jobs = !remark.only_noise && !troubled.contains(key) &&
                                  !read_build(database, result.id).empty() &&
-                                 !is_repeated(index, index.run(last->run), run);
-      accepted.push_back({key.first, key.second, is_other_jobs ? last->run : run.id,
-                          !remark.only_noise, remark.reason, remark.made_at});
-      store_acceptance(database, accepted.back(), settled);
+                                 !is_repeated(index, index.run(last.run), run);
+      own.acceptance = {key.first,          key.second,    is_other_jobs ? last.run : run.id,
+                        !remark.only_noise, remark.reason, remark.made_at};
+      chosen.push_back(std::move(own));
+    }
+    if (remark.only_noise) keep_latest_period(chosen);
+    for (const Chosen& each : chosen) {
+      store_acceptance(database, each.acceptance, each.settled);
+      accepted.push_back(each.acceptance);
     }
   });
   if (!accepted.empty()) return accepted;

@@ -22,7 +22,7 @@ struct AcceptanceNote {
 // Starts the baseline of some series afresh with `run`, or with their own last night if it left
 // them out. With a filter in `which`, they are all that match and are not broken in that run; with
 // none, those that the gate finds regressed or missing in it. For noise, they are those with a flag
-// up to that run. Throws Error if there is none.
+// in the last red period up to that run. Throws Error if there is none.
 std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& index,
                                        const Run& run, const Selection& which, const Policy& policy,
                                        const AcceptanceNote& remark);
