@@ -65,12 +65,18 @@ class Autotuned:
         )
         if key not in self._winners:
             self._winners[key] = self._choose(arguments, keywords, named)
-            for name in self._options["reset_to_zero"]:
-                _arrays.fill(named[name], 0)
+            for each in self._zeroed(named):
+                _arrays.fill(each, 0)
+            if hook := self._options["pre_hook"]:
+                hook(named | self._winners[key][0], reset_only=True)
         setting, self.best_config = self._winners[key]
         return self._launch(arguments, keywords, setting, self.best_config)
 
     __call__ = run
+
+    def _zeroed(self, named: dict[str, Any]) -> list[Any]:
+        """An optional array may be None, or not be given."""
+        return _arrays_among([named.get(name) for name in self._options["reset_to_zero"]])
 
     def _launch(
         self, arguments: Any, keywords: dict[str, Any], setting: Setting, config: Any
@@ -107,8 +113,9 @@ class Autotuned:
         if setting is None or not allows(setting):
             trials = Trials(
                 lambda setting: self._launch(arguments, keywords, setting, config_of(setting)),
+                named,
                 arrays,
-                [named[name] for name in self._options["reset_to_zero"]],
+                self._zeroed(named),
                 self._options,
             )
             compile_all = functools.partial(self._compile, arguments, keywords)
@@ -226,6 +233,8 @@ def autotune(
     evaluations: int = 100,
     reset_to_zero: Iterable[str] | None = None,
     restore_value: Iterable[str] | None = None,
+    pre_hook: Callable[..., object] | None = None,
+    post_hook: Callable[..., object] | None = None,
     prune_configs_by: Mapping[str, Any] | None = None,
     rtol: float | None = None,
     atol: float | None = None,
@@ -235,8 +244,9 @@ def autotune(
 
     At most `evaluations` of them are tried, for each value of the arguments in `key`, each set of
     types and each device. `where` gets the settings and arguments that it names. Every array is put
-    back after the search, so `restore_value` adds nothing. Of `prune_configs_by`, only
-    `early_config_prune` is used. Triton's keywords for timing and caching have no effect.
+    back after the search, so `restore_value` adds nothing. `pre_hook` and `post_hook` run around
+    each call of the search, untimed. Of `prune_configs_by`, only `early_config_prune` is used.
+    Triton's keywords for timing and caching have no effect.
     """
     if unknown := timing.keys() - {"warmup", "rep", "use_cuda_graph", "do_bench", "cache_results"}:
         raise TypeError(f"kerf.autotune takes no `{min(unknown)}`")
@@ -248,6 +258,8 @@ def autotune(
         "where": where,
         "evaluations": evaluations,
         "reset_to_zero": list(reset_to_zero or ()),
+        "pre_hook": pre_hook,
+        "post_hook": post_hook,
         "early_config_prune": (prune_configs_by or {}).get("early_config_prune"),
         "rtol": rtol,
         "atol": atol,

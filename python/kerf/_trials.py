@@ -37,11 +37,14 @@ class Trials:
     def __init__(
         self,
         launch: Callable[[Setting], object],
+        named: dict[str, Any],
         arrays: list[Array],
         zeroed: list[Array],
         options: dict[str, Any],
     ) -> None:
-        self._launch, self._options = launch, options
+        self._launch, self._named, self._options = launch, named, options
+        self._hooked: dict[str, Any] | None = None  # the arguments that `post_hook` is still to get
+        self._exception: Exception | None = None
         self._arrays = [each for each in arrays if _arrays.is_writable(each)]
         self._saved = list(map(_arrays.copy, self._arrays))
         self._zeroed = zeroed
@@ -94,24 +97,36 @@ class Trials:
                     walk(evaluations - 1, "model", cores)
             return self._confirm()
         finally:
+            self._end_call()
             self._restore(self._written)
 
     def _restore(self, places: Iterable[int]) -> None:
         for place in places:
             _arrays.assign(self._arrays[place], self._saved[place])
 
-    def _reset(self) -> None:
+    def _end_call(self) -> None:
+        """Triton's `post_hook` puts arrays back, so it waits until the outputs have been read."""
+        hooked, self._hooked = self._hooked, None
+        if hooked is not None and self._options["post_hook"]:
+            self._options["post_hook"](hooked, exception=self._exception)
+
+    def _reset(self, setting: Setting) -> None:
+        self._end_call()
         self._restore(self._written - self._poisoned)
         for place in self._poisoned:
             _arrays.poison(self._arrays[place])
         for each in self._zeroed:
             _arrays.fill(each, 0)
+        if self._options["pre_hook"]:
+            self._options["pre_hook"](self._named | setting)
+        self._hooked, self._exception = self._named | setting, None
 
     def _run(self, setting: Setting) -> None:
         try:
             self._returned = self._launch(setting)
             wait_for(self._returned)
         except Exception as error:
+            self._exception = error
             raise Disqualified("failed", describe(error)) from error
 
     def _find_written(self) -> None:
@@ -165,7 +180,7 @@ class Trials:
                     self._written.remove(place)
 
     def _run_once(self, setting: Setting) -> None:
-        self._reset()
+        self._reset(setting)
         try:
             self._run(setting)
         finally:
@@ -183,7 +198,7 @@ class Trials:
             answer = self._answer_now()
             if is_first:
                 self._find_pure_outputs(setting, answer)
-            steps = (lambda: self._run(setting), self._reset, None)
+            steps = (lambda: self._run(setting), lambda: self._reset(setting), None)
             time = float(_native.time(steps, options_of("device", None, None, "cold"))["time_ns"])
         except Error as error:
             self._failure = f"{setting} raised {error}"
@@ -208,7 +223,7 @@ class Trials:
             def verify() -> str | None:
                 return check_all(right.tolerances, self._outputs(), right.outputs)[1]
 
-            return lambda: self._run(setting), self._reset, verify
+            return lambda: self._run(setting), lambda: self._reset(setting), verify
 
         best = [setting for _, setting in sorted(right.times, key=lambda each: each[0])[:FINALISTS]]
         rows = _native.compare(

@@ -155,3 +155,38 @@ def test_a_lone_config_needs_no_search_and_tritons_own_timing_may_be_named():
     assert blocks == [8]
     with pytest.raises(TypeError, match="takes no `evaluation`"):
         kerf.autotune([{"block": 8}], evaluation=3)
+
+
+def test_tritons_hooks_run_around_each_call_of_the_search_and_hide_no_wrong_setting():
+    saved, events = [], []
+
+    def before(named, reset_only=False):
+        events.append("reset" if reset_only else "before")
+        saved.append(named["x"].copy())
+
+    def after(named, exception):
+        events.append(type(exception).__name__)
+        named["x"][:] = saved.pop()
+
+    @kerf.autotune(axes={"a": [1, 2, 3]}, pre_hook=before, post_hook=after)
+    def add(x, a):
+        if a == 3:
+            raise MemoryError
+        x += a
+
+    x = np.zeros(4)
+    with pytest.warns(UserWarning, match="other outputs"):
+        add(x)
+    assert list(x) == [1] * 4 and events.pop() == "reset"
+    assert set(events[::2]) == {"before"} and set(events[1::2]) == {"NoneType", "MemoryError"}
+    assert len(events) % 2 == 0
+
+
+def test_an_array_to_zero_may_be_absent():
+    @kerf.autotune(axes={"a": [1, 2]}, reset_to_zero=["out", "bias", "scale"])
+    def add(out, bias, a, scale=None):
+        out += 1
+
+    out = np.full(4, 7.0)
+    add(out, None)
+    assert list(out) == [1] * 4
