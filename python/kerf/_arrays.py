@@ -57,7 +57,18 @@ def is_writable(array: Array) -> bool:
     library = library_of(array)
     if library == "torch":  # one that is expanded has several elements in one place
         return all(step or size < 2 for size, step in zip(array.shape, array.stride(), strict=True))
-    return library not in (None, "jax") and (library != "numpy" or array.flags.writeable)
+    if library == "numpy":
+        return bool(array.flags.writeable)
+    return library not in (None, "jax") and not _has_gaps_on_opencl(array)
+
+
+def _has_gaps_on_opencl(array: Array) -> bool:
+    """PyOpenCL can neither copy nor read such a view, but only the buffer that holds it."""
+    return library_of(array) == "pyopencl.array" and not array.flags.forc
+
+
+def _buffer_of(array: Array) -> Array:
+    return type(array)(array.queue, array.base_data.size, np.uint8, data=array.base_data)
 
 
 def _lanes(array: Array) -> list[str]:
@@ -79,7 +90,7 @@ def roundoff(array: Array) -> float:
 def is_real(array: Array) -> bool:
     """Of a floating type that its library can compute in."""
     is_half_on_opencl = library_of(array) == "pyopencl.array" and type_name(array) == "float16"
-    is_packed = type_name(array) == "complex32" or _lanes(array)
+    is_packed = type_name(array) == "complex32" or _lanes(array) or _has_gaps_on_opencl(array)
     return 0 < roundoff(array) < 2**-7 and not is_half_on_opencl and not is_packed
 
 
@@ -119,6 +130,10 @@ def copy(array: Array) -> Array:
     library = library_of(array)
     if library == "torch":
         return array.detach().clone().requires_grad_(array.requires_grad)
+    if _has_gaps_on_opencl(array):
+        layout = {"offset": array.offset, "strides": array.strides}
+        data = _buffer_of(array).copy().base_data
+        return type(array)(array.queue, array.shape, array.dtype, data=data, **layout)
     return array.copy("K") if library in ("numpy", "cupy") else array.copy()
 
 
@@ -214,6 +229,12 @@ def delay_stream(array: Array) -> None:
             sys.modules["cupy"].RawKernel(DELAY_SOURCE, "delay")((1,), (1,), (np.int64(cycles),))
 
 
+def gradient_of(array: Array) -> Array | None:
+    """What a backward pass has left on a tensor of PyTorch's."""
+    gradient = array.grad if library_of(array) == "torch" and array.is_leaf else None
+    return gradient if library_of(gradient) else None
+
+
 def queues_of(arrays: list[Array]) -> set[Any]:
     return {each.queue for each in arrays if library_of(each) == "pyopencl.array"}
 
@@ -233,7 +254,11 @@ def _on_host(array: Array) -> Array:
     library = library_of(array)
     if library == "torch":
         return _exact(array).cpu().resolve_conj().numpy()
-    values = array.get() if library in ("cupy", "pyopencl.array") else np.asarray(array)
+    if _has_gaps_on_opencl(array):
+        whole = _buffer_of(array).get()
+        values = np.ndarray(array.shape, array.dtype, whole, array.offset, array.strides)
+    else:
+        values = array.get() if library in ("cupy", "pyopencl.array") else np.asarray(array)
     if _lanes(array) and roundoff(array):
         return np.stack([values[name] for name in _lanes(array)], -1)
     return values
@@ -262,13 +287,17 @@ def typical_size(array: Array) -> float:
     """The root of the mean square, without what is not finite or marks an absent value.
 
     A mask's value, from -1e4 on, is one that comes several times and lies far beyond all others.
+    One from 1e19 on is always taken for a mark, unless most values are as large and they vary.
     """
     if 0 in array.shape or not roundoff(array):
         return 0
     module, (values,) = _comparable(array)
     sizes = abs(values)
-    sizes = module.where(sizes < 1e19, sizes, 0)
-    largest = float(sizes.max())
+    if not (largest := float(sizes.max())) < 1e19:
+        huge = sizes[(sizes >= 1e19) & (sizes < math.inf)]
+        are_usual = 2 * len(huge) > math.prod(sizes.shape) and len(module.unique(huge)) > 16
+        sizes = module.where(sizes < (math.inf if are_usual else 1e19), sizes, 0)
+        largest = float(sizes.max())
     if largest > 9e3 and "complex" not in type_name(array):
         is_marked = sizes > 0.98 * largest
         others = module.where(is_marked, 0, sizes)

@@ -100,6 +100,7 @@ class Problem:
         self._written: list[int] = []  # the positions of the outputs among all arrays of a call
         self._given_back: list[int] = []  # those of the ones that it writes and returns
         self._changed: list[int] = []  # those of all that the reference may change
+        self._differentiated: list[int] = []  # those on which it leaves a gradient unreturned
         self._returns = True  # whether the outputs go on with what a function returns
         self._gives_written = False  # the reference returns what the functions write
         self._varied: list[int] = []  # the positions of the arrays whose values kerf may change
@@ -158,9 +159,13 @@ class Problem:
         # Beside outputs that the user has named, a number is a status.
         own = arrays_in(returned, with_numbers=not self._checking.outputs) if self._returns else []
         own = own or [arrays[at] for at in self._given_back]
-        return written + [
-            each for each in own if not any(_arrays.shares_memory(each, one) for one in written)
-        ]
+        own = [each for each in own if not any(_arrays.shares_memory(each, one) for one in written)]
+        gradients = {at: _arrays.gradient_of(arrays[at]) for at in self._differentiated}
+        for at, gradient in gradients.items():
+            if gradient is None:
+                reason = f"it leaves no gradient on array {at} of the arguments; the reference does"
+                raise Disqualified("wrong", reason)
+        return [*written, *own, *gradients.values()]
 
     def has_overwritten(self, arguments: Arguments, originals: Arguments) -> bool:
         """Whether a call has changed an input that the reference leaves."""
@@ -196,7 +201,15 @@ class Problem:
         arguments = copied(first)
         returned = self._call_reference(arguments)
         arrays, own = arrays_in(arguments), arrays_in(returned, with_numbers=True)
-        if not own and not self._checking.outputs:
+        if not self._checking.outputs:
+            self._differentiated = [
+                at
+                for at, (each, given) in enumerate(zip(arrays, arrays_in(first), strict=False))
+                if (gradient := _arrays.gradient_of(each)) is not None
+                and given.is_leaf
+                and all(differ(gradient, one) for one in own)
+            ]
+        if not own and not self._checking.outputs and not self._differentiated:
             raise Error("the reference returns no array; if it writes in place, give `outputs=[N]`")
         changed = changed_in(arguments, first)
         named = [list(map(id, arrays)).index(id(arguments[at])) for at in self._checking.outputs]
@@ -213,7 +226,7 @@ class Problem:
             ]
         self._written = named or [at for at in changed if at not in self._given_back]
         found = self._outputs_of_reference(arguments, returned)
-        self._returns = len(found) > len(self._written)
+        self._returns = len(found) > len(self._written) + len(self._differentiated)
         self.has_views = self.gives_input(arguments, returned)
         return list(map(_arrays.copy, found))
 
@@ -226,24 +239,42 @@ class Problem:
                 raise ValueError(f"`outputs` names argument {place}, which is no writable array")
         return arguments
 
-    def _find_repeats(self, first: Arguments, second: Arguments) -> None:
+    def _find_drawn(self, first: Arguments, second: Arguments) -> list[int]:
+        """The positions of the inputs that differ from call to call."""
+        unread = [id(first[place]) for place in self._poisoned + self._partial]
+        pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
+        self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
+        return [at for at, pair in enumerate(pairs) if id(pair[0]) not in unread and differ(*pair)]
+
+    def _choose_varied(self, first: Arguments, drawn: list[int]) -> None:
         """If all inputs repeat, a result could be kept, so they are scaled by chance.
 
         Otherwise those that repeat are constants, such as weights. They and masks stay as they are.
         """
         written = [id(first[place]) for place in self._checking.outputs]
-        unread = [id(first[place]) for place in self._poisoned + self._partial]
-        pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
-        self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
-        drawn = [at for at, pair in enumerate(pairs) if id(pair[0]) not in unread and differ(*pair)]
         self._repeats = not drawn
         self._varied = [
             at
-            for at, (each, _) in enumerate(pairs)
+            for at, each in enumerate(arrays_in(first))
             if (self._repeats or at in drawn or id(each) in written)
             and _arrays.is_real(each)
             and not _arrays.is_mask(each)
         ]
+
+    def _outputs_vary(self, wanted: list[Array]) -> bool:
+        """From draw to draw, beyond the tolerance. The draws also tell their typical sizes."""
+        varies = False
+        for _ in range(7 if has_few(wanted) else 1):
+            arguments = self.draw()
+            other = self.wanted(copied(arguments))
+            sizes = self._sizes(arguments, other)
+            for tolerance, one, each, size in zip(
+                self.tolerances, wanted, other, sizes, strict=False
+            ):
+                tolerance.size = max(tolerance.size, size)
+                plain = replace(tolerance, finest=0, own_error=0, sensitivity=0)
+                varies |= plain.check(each, one)[1] is not None
+        return varies
 
     def _find_unread(self, first: Arguments, wanted: list[Array]) -> None:
         for at, place in enumerate(self._checking.outputs):
@@ -271,24 +302,21 @@ class Problem:
         self._find_unread(first, wanted)
         if self._partial:
             self.tolerances = self._measure(first, wanted)
-        self._find_repeats(first, second)
+        drawn = self._find_drawn(first, second)
+        self._choose_varied(first, drawn)
         first_sizes = [each.size for each in self.tolerances]
         if not self._checking.outputs:
             for tolerance, at in zip(self.tolerances, self._written, strict=False):
                 tolerance.name = f"array {at} of the arguments, which the reference writes"
-        varies = False
-        for _ in range(7 if has_few(wanted) else 1):
-            arguments = self.draw()
-            other = self.wanted(copied(arguments))
-            sizes = self._sizes(arguments, other)
-            for tolerance, one, each, size in zip(
-                self.tolerances, wanted, other, sizes, strict=False
-            ):
-                tolerance.size = max(tolerance.size, size)
-                plain = replace(tolerance, finest=0, own_error=0, sensitivity=0)
-                varies |= plain.check(each, one)[1] is not None
+        for tolerance, at in zip(self.tolerances[::-1], self._differentiated[::-1], strict=False):
+            tolerance.name = f"the gradient of array {at} of the arguments"
+        varies = self._outputs_vary(wanted)
+        if drawn and not varies:
+            # What differs may be memory that was never set, beside inputs that repeat.
+            self._choose_varied(first, [])
+            varies = {*drawn} <= {*self._changed} and self._outputs_vary(wanted)
         causes = [] if varies else ["the output hardly depends on the inputs"]
-        if causes and self._repeats and not self._varied:
+        if causes and not drawn and not self._varied:
             causes = ["`inputs` gives the same values each time"]
         for tolerance, at, after in zip(self.tolerances, self._written, wanted, strict=False):
             error, reason = tolerance.check(arrays_in(first)[at], after)
@@ -319,8 +347,10 @@ class Problem:
         for each, size in zip(wanted, self._sizes(arguments, wanted), strict=False):
             # Python's numbers do not tell in which precision they were computed.
             finest = coarsest if not each.shape and _arrays.type_name(each) == "float64" else 0
-            # Otherwise only a reference of its own may be finer than the functions.
-            lowest = max(_arrays.roundoff(each), coarsest if self._checking.reference else finest)
+            # Otherwise only a reference of its own may be finer than the functions. Where all
+            # inputs are integers, they may compute in float32.
+            asked = (coarsest or 2**-24) if self._checking.reference else finest
+            lowest = max(_arrays.roundoff(each), asked)
             tolerances.append(replace(given, size=size, finest=finest, coarsest=lowest))
         for tolerance, error in errors(_arrays.widen):
             # A kernel that knows one type reads the wider one as nonsense.

@@ -235,6 +235,50 @@ def test_inputs_are_new_even_if_the_same_arrays_are_given():
     assert (fixed[0] == kept).all()
 
 
+@pytest.mark.parametrize("is_written", [False, True])
+def test_memory_that_was_never_set_hides_no_kept_result(is_written):
+    fixed = normal(99)
+
+    def honest(x, spare):
+        return np.multiply(x, 2, out=spare if is_written else None)
+
+    table = compare(
+        {"base": honest, "same": honest, "kept": lambda x, spare: honest(fixed, spare)},
+        inputs=lambda: (fixed, normal(99)),
+        probe=False,
+    )
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"]
+    assert ("hardly depends" in str(table)) != is_written
+
+
+def test_a_gradient_that_the_reference_leaves_is_an_output():
+    torch = pytest.importorskip("torch")
+
+    def backward(formula):
+        return lambda x, w: formula(x, w).sum().backward()
+
+    def inputs():
+        return [torch.randn(9, 9, requires_grad=True) for _ in range(2)]
+
+    functions = {
+        "base": backward(lambda x, w: x * x * w),
+        "same": backward(lambda x, w: w * x**2),
+        "half": backward(lambda x, w: x.detach() * x * w),
+        "one": backward(lambda x, w: x * x * w.detach()),
+    }
+    base, same, half, one = compare(functions, inputs=inputs)
+    assert base["status"] == same["status"] == "ok"
+    assert half["message"].startswith("the gradient of array 0")
+    assert "no gradient on array 1" in one["message"]
+
+    def returning(x, w):
+        functions["base"](x, w)
+        return x.grad.clone(), w.grad
+
+    row = row_of(lambda x, w: (2 * x * w, x * x), returning, inputs=inputs)
+    assert row["status"] == "ok", row
+
+
 def test_a_shortcut_for_positive_or_small_values_is_wrong_unless_probes_are_off():
     def positive():
         return random.random(1000, np.float32)
@@ -292,6 +336,29 @@ def test_a_sum_that_cancels_is_right_in_any_order():
         lambda x: float(x[::-1].cumsum()[-1]), lambda x: float(x.sum()), inputs=lambda: normal(4096)
     )
     assert row["status"] == "ok", row
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_huge_values_have_the_tolerance_of_ordinary_ones(dtype):
+    def inputs():
+        terms = normal(64, 999, dtype=dtype) * dtype(1e25)
+        terms[32:, 0] = -terms[:32, 0]  # so that one sum cancels
+        return terms
+
+    functions = {
+        "base": lambda x: x.sum(0),
+        "reversed": lambda x: x[::-1].sum(0),
+        "short": lambda x: x[1:].sum(0),
+    }
+    assert [row["status"] for row in compare(functions, inputs=inputs)] == ["ok", "ok", "wrong"]
+
+
+def test_functions_of_integers_may_compute_in_float32_beside_a_finer_reference():
+    functions = {
+        name: lambda x, name=name: np.sqrt(x.astype(name)) for name in ("float32", "float16")
+    }
+    table = compare(functions, inputs=lambda: random.integers(0, 999, 99), reference=np.sqrt)
+    assert [row["status"] for row in table] == ["ok", "wrong"]
 
 
 def test_the_references_own_error_on_a_probe_is_held_against_no_function():
@@ -500,6 +567,16 @@ def test_vectors_of_reals_may_differ_by_rounding(kernels, name):
     functions = {each: function(each) for each in ("/ 3.0f", "* 0.333333f", "* 0.33f")}
     table = compare(functions, inputs=inputs, outputs=[1])
     assert [row["status"] for row in table] == ["ok", "ok", "wrong"], table
+
+
+def test_a_view_with_gaps_is_checked_like_any_array(kernels):
+    functions = {
+        "base": lambda x: (x * 2)[1::2],
+        "same": lambda x: (x + x)[1::2],
+        "others": lambda x: (x * 2)[::2],
+    }
+    table = compare(functions, inputs=lambda: cla.to_device(kernels.queue, normal(256)))
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"]
 
 
 def test_work_on_the_host_is_not_ok(kernels):
