@@ -392,5 +392,22 @@ def worst_error(
     return math.inf if math.isnan(worst) else worst
 
 
+def worst_local_error(got: Array, wanted: Array, floor: float, only_finite: bool) -> float:
+    """As `worst_error`, but each stretch of values has its own typical size as a floor, if larger.
+
+    What lies far beyond `floor`, as a mask's value does, adds nothing to that size.
+    """
+    stretch = 1024
+    module, both = _comparable(got, wanted)
+    got, wanted = (each.reshape(-1) for each in both)
+    end = len(wanted) // stretch * stretch
+    rest = worst_error(got[end:], wanted[end:], floor, 1, only_finite)
+    got, wanted = (each[:end].reshape(end // stretch, stretch) for each in (got, wanted))
+    with np.errstate(all="ignore"):
+        sizes = abs(wanted) / floor
+        factors = ((module.where(sizes < 64, sizes, 0) ** 2).mean(1) ** 0.5).clip(1, None)[:, None]
+        return max(rest, worst_error(got / factors, wanted / factors, floor, 1, only_finite))
+
+
 def differ(one: Array, other: Array) -> bool:
     return bool(one.shape != other.shape or worst_error(one, other, 0) > 0)

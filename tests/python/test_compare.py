@@ -353,6 +353,28 @@ def test_huge_values_have_the_tolerance_of_ordinary_ones(dtype):
     assert [row["status"] for row in compare(functions, inputs=inputs)] == ["ok", "ok", "wrong"]
 
 
+def test_rounding_in_a_part_that_is_larger_than_the_rest_is_right_and_hides_no_mistake():
+    scales = np.float16([32] + 255 * [1])[:, None]
+
+    def spoiled(place, by):
+        def function(x):
+            out = -x
+            out.flat[place] += by
+            return out
+
+        return function
+
+    functions = {
+        "base": np.negative,
+        "rounds by the size of its row": lambda x: 4 * scales - (x + 4 * scales),
+        "in the large row": spoiled(0, 2),
+        "in a small row": spoiled(9999, 0.125),
+        "at the very end": spoiled(-1, 0.125),
+    }
+    table = compare(functions, inputs=lambda: np.float16(scales * normal(256, 1023)), probe=False)
+    assert [row["status"] for row in table] == 2 * ["ok"] + 3 * ["wrong"], table
+
+
 def test_functions_of_integers_may_compute_in_float32_beside_a_finer_reference():
     functions = {
         name: lambda x, name=name: np.sqrt(x.astype(name)) for name in ("float32", "float16")
