@@ -100,7 +100,8 @@ std::vector<Acceptance> accept_changes(Database& database, const HistoryIndex& i
         "run {} lacks a shard or its end, whose cases would pass for removed; give a pattern",
         run.id);
   }
-  const auto troubled = series_in_trouble(database, index, run, policy);
+  const auto troubled =
+      remark.only_noise ? std::set<SeriesKey>() : series_in_trouble(database, index, run, policy);
 
   std::vector<Acceptance> accepted;
   database.write([&] {
