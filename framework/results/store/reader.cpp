@@ -28,6 +28,15 @@ std::vector<Fault> read_faults(Database& database, RunId run) {
                                       &Fault::fails_run, &Fault::failure);
 }
 
+void add_shard_names(Database& database, Run& run) {
+  Query rows = database.query("SELECT own_id, label FROM run_parts WHERE run_id = ?", run.id);
+  std::optional<RunId> id;
+  for (std::optional<std::string> label; rows.next(id, label);) {
+    if (id) run.shard_ids.push_back(*id);
+    if (label) run.shard_labels.push_back(*label);
+  }
+}
+
 TimeSpent read_time_spent(Database& database, RunId run) {
   TimeSpent spent;
   Query rows = database.query("SELECT activity, time_ns FROM run_times WHERE run_id = ?", run);
@@ -123,11 +132,8 @@ std::vector<Run> read_runs(Database& database) {
           run.id));
       run.faults = read_faults(database, run.id);
       run.spent = read_time_spent(database, run.id);
-      const char* ids = "SELECT own_id FROM run_parts WHERE run_id = ? AND own_id NOT NULL";
-      const char* labels = "SELECT label FROM run_parts WHERE run_id = ? AND label NOT NULL";
-      run.shard_ids = database.query(ids, run.id).values<RunId>();
-      run.shard_labels = database.query(labels, run.id).values<std::string>();
       runs.push_back(run);
+      add_shard_names(database, runs.back());
     }
   });
   return runs;
