@@ -79,7 +79,7 @@ Outcome judge_run(const Caller& caller, Database& database, const HistoryIndex& 
     if (base.id == run.id) observer.warn(fmt::format("run {} is compared with itself", run.id));
     outcome.comparisons =
         compare_runs({base, read_results(database, base.id)}, {run, read_results(database, run.id)},
-                     index.decisions().renames, policy);
+                     index.renames(), policy);
     outcome.heading = fmt::format("{} against {}\n", run_title(run), run_title(base));
     warn_of_verdicts(database, run, policy, *outcome.comparisons, observer);
   } else {
@@ -143,7 +143,7 @@ void keep_wanted(Database& database, const Selection& which, const Policy& polic
 
 Outcome judge_ab_run(Database& database, const HistoryIndex& index, const Run& run,
                      const Policy& policy) {
-  Qualification found = qualify(read_results(database, run.id), index.decisions().renames, policy);
+  Qualification found = qualify(read_results(database, run.id), index.renames(), policy);
   Outcome outcome{.run = run, .comparisons = found.comparisons()};
   if (value_in(run.context, sides_key) == of_drivers) outcome.qualification = std::move(found);
   outcome.heading = ab_heading(run, outcome.qualification);

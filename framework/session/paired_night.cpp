@@ -54,7 +54,7 @@ std::vector<Result> latest_good_results(Database& database, const HistoryIndex& 
                                         const Result& tonight, RunId pinned_run, const Run& run) {
   constexpr std::size_t most = 3;
   std::vector<Entry> entries =
-      index.recent_entries(database, series_key(tonight, index.decisions().renames), 64);
+      index.recent_entries(database, series_key(tonight, index.renames()), 64);
   std::vector<Result> found;
   for (; !entries.empty() && found.size() < most; entries.pop_back()) {
     const Entry& entry = entries.back();

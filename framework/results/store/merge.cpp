@@ -172,15 +172,16 @@ std::map<std::int64_t, std::int64_t> merge_acceptances(Database& source, Databas
   return ids;
 }
 
+void upsert_all(Query rows, Database& target, const char* upsert) {
+  for (Row row; rows.next(row);) target.execute(upsert, row);
+}
+
 void merge_renames(Database& source, Database& target) {
-  Query rows = source.query("SELECT * FROM renames");
-  for (Row row; rows.next(row);) {
-    target.execute(
-        "INSERT INTO renames VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET new_name = ?2, "
-        "reason = ?3, accepted_at = ?4, undone_at = ?5 WHERE (?4, ?2, ?3, coalesce(?5, '')) > "
-        "(accepted_at, new_name, reason, coalesce(undone_at, ''))",
-        row);
-  }
+  upsert_all(
+      source.query("SELECT * FROM renames"), target,
+      "INSERT INTO renames VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET new_name = ?2, "
+      "reason = ?3, accepted_at = ?4, undone_at = ?5 WHERE (?4, ?2, ?3, coalesce(?5, '')) > "
+      "(accepted_at, new_name, reason, coalesce(undone_at, ''))");
   // As in store_rename: a name that was later taken into use again leads nowhere else.
   target.execute(
       "DELETE FROM renames WHERE EXISTS (SELECT * FROM renames AS later "
@@ -190,14 +191,10 @@ void merge_renames(Database& source, Database& target) {
 
 // Of two decisions on one run, the later holds.
 void merge_withdrawals(Database& source, Database& target) {
-  Query rows = source.query("SELECT * FROM withdrawals");
-  for (Row row; rows.next(row);) {
-    target.execute(
-        "INSERT INTO withdrawals VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
-        "stands = ?4, reason = ?5, decided_at = ?6 "
-        "WHERE (?6, ?4, ?5) > (decided_at, stands, reason)",
-        row);
-  }
+  upsert_all(source.query("SELECT * FROM withdrawals"), target,
+             "INSERT INTO withdrawals VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
+             "stands = ?4, reason = ?5, decided_at = ?6 "
+             "WHERE (?6, ?4, ?5) > (decided_at, stands, reason)");
 }
 
 // Where the two disagree, the outcome is the same whichever of them is the source.

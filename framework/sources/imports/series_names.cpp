@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/run.hpp"
 #include "sources/imports/import_files.hpp"
 
 namespace kerf {
@@ -14,7 +15,7 @@ struct Owner {
 
 // Empty if it has none.
 std::string statistic_in(const Context& context) {
-  return context.contains("statistic") ? context.at("statistic") : "";
+  return std::string(value_in(context, "statistic"));
 }
 
 void keep_statistic(ImportedLaunch& launch, const std::string& earlier) {
