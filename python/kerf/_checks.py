@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kerf import _arrays
+from kerf import _arrays, _values
 from kerf._arrays import Array
 
 # By roundoff: above the error of a long sum in any order, and below that of the next lower type.
@@ -47,19 +47,19 @@ class Tolerance:
         if roundoff > self.coarsest > 0 and not is_given:
             kinds = _arrays.type_name(got), _arrays.type_name(wanted)
             return math.inf, "it is {}, where the reference gives {}".format(*kinds)
-        error = _arrays.worst_error(got, wanted, self.size, only_finite=is_probe)
+        error = _values.worst_error(got, wanted, self.size, only_finite=is_probe)
         allowed = self.allowed(max(roundoff, _arrays.roundoff(wanted), self.finest), is_probe)
         if not _arrays.roundoff(wanted):
             allowed = 0
         elif roundoff > 2**-20 and self.size and allowed < error < math.inf:
             # The first rows of causal attention are many times the typical size, as is their
             # rounding. Only the short types have too little room for that.
-            error = _arrays.worst_local_error(got, wanted, self.size, is_probe)
+            error = _values.worst_local_error(got, wanted, self.size, is_probe)
         if is_given:
             rtol = allowed if self.rtol is None else self.rtol
             atol = rtol * self.size if self.atol is None else self.atol
             # They are meant for the inputs as they are, and a probe's are others.
-            if _arrays.worst_error(got, wanted, atol, rtol, is_probe) <= 1 or (
+            if _values.worst_error(got, wanted, atol, rtol, is_probe) <= 1 or (
                 is_probe and error <= max(allowed, 0.25 if roundoff else 0)
             ):
                 return error, None

@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from kerf import _arrays
-from kerf._arrays import Array, differ
+from kerf import _arrays, _values
+from kerf._arrays import Array
 from kerf._callbacks import describe
 from kerf._checks import Tolerance, check_all, usual_error
 from kerf._errors import Disqualified, Error, Skipped
 from kerf._nested import arrays_in, map_arrays
+from kerf._values import differ
 
 Function = Callable[..., object]
 Arguments = tuple[Any, ...]
@@ -258,7 +259,7 @@ class Problem:
             for at, each in enumerate(arrays_in(first))
             if (self._repeats or at in drawn or id(each) in written)
             and _arrays.is_real(each)
-            and not _arrays.is_mask(each)
+            and not _values.is_mask(each)
         ]
 
     def _outputs_vary(self, wanted: list[Array]) -> bool:
@@ -281,7 +282,7 @@ class Problem:
             got = self._try_poisoned(first, [*self._poisoned, place])
             if check_all(self.tolerances, got, wanted)[1] is None:
                 self._poisoned.append(place)
-            elif got and _arrays.agree_where_written(got[at], wanted[at], first[place]):
+            elif got and _values.agree_where_written(got[at], wanted[at], first[place]):
                 self._partial.append(place)
 
     def _try_poisoned(self, originals: Arguments, places: list[int]) -> list[Array]:
@@ -294,7 +295,7 @@ class Problem:
         """What the reference leaves unwritten may be anything, and must not widen a tolerance."""
         if self._partial:
             wanted = self._try_poisoned(arguments, self._partial) or wanted
-        return list(map(_arrays.typical_size, wanted))
+        return list(map(_values.typical_size, wanted))
 
     def _calibrate(self, first: Arguments, second: Arguments) -> None:
         wanted = self._find_outputs(first)
@@ -337,7 +338,7 @@ class Problem:
             others = self._try_reference(copied(arguments, how))
             for tolerance, one, other in zip(tolerances, wanted, others, strict=False):
                 if one.shape == other.shape:
-                    yield tolerance, _arrays.worst_error(one, other, tolerance.size, 1, True)
+                    yield tolerance, _values.worst_error(one, other, tolerance.size, 1, True)
 
         coarsest = max(map(_arrays.roundoff, arrays_in(arguments)), default=0)
         # A probe's inputs may make the reference's own error far greater than the usual ones do.
@@ -378,7 +379,7 @@ class Problem:
         tried[f"multiplied by {larger}"] = self._scaled(first, larger)
         # A product of positive inputs is positive when all are negated too, and in its sums the
         # errors of a lower precision average out.
-        tried[MIXED] = self._mapped(first, _arrays.with_both_signs)
+        tried[MIXED] = self._mapped(first, _values.with_both_signs)
         if not any(map(differ, self.varied(tried[MIXED]), self.varied(first))):
             del tried[MIXED]
         for what, arguments in tried.items():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from kerf import _arrays, _native
+from kerf import _arrays, _native, _values
 from kerf._arrays import Array
 from kerf._axes import label_of
 from kerf._callbacks import Steps, describe
@@ -117,9 +117,10 @@ class Trials:
             _arrays.poison(self._arrays[place])
         for each in self._zeroed:
             _arrays.fill(each, 0)
+        named = self._named | setting
         if self._options["pre_hook"]:
-            self._options["pre_hook"](self._named | setting)
-        self._hooked, self._exception = self._named | setting, None
+            self._options["pre_hook"](named)
+        self._hooked, self._exception = named, None
 
     def _run(self, setting: Setting) -> None:
         try:
@@ -131,7 +132,7 @@ class Trials:
 
     def _find_written(self) -> None:
         for place, (array, saved) in enumerate(zip(self._arrays, self._saved, strict=True)):
-            if place not in self._written and _arrays.differ(array, saved):
+            if place not in self._written and _values.differ(array, saved):
                 self._written.add(place)
 
     def _outputs(self) -> list[Array]:
@@ -156,7 +157,7 @@ class Trials:
             for place, each in enumerate(outputs)
         ]
         tolerances = [
-            Tolerance(_arrays.typical_size(each), own_error=own_error, rtol=rtol, atol=atol)
+            Tolerance(_values.typical_size(each), own_error=own_error, rtol=rtol, atol=atol)
             for each in kept
         ]
         self._answers.append(Answer(kept, tolerances))
