@@ -16,6 +16,8 @@ os.environ["MPLBACKEND"] = "agg"
 for variable in [name for name in os.environ if name.startswith(("GITHUB_", "CI_", "KERF_"))]:
     del os.environ[variable]
 
+pytest.register_assert_rewrite("comparing")
+
 SOURCE = """
 kernel void bump(global uint* count) { atomic_inc(count); }
 kernel void spin(global float* x, int turns) {
