@@ -13,8 +13,9 @@ from kerf._arrays import Array
 from kerf._callbacks import LAZY, Steps, describe
 from kerf._checks import check_all
 from kerf._errors import Disqualified, Skipped
+from kerf._inputs import Arguments, copied
 from kerf._nested import arrays_in, wait_for
-from kerf._problem import Arguments, Function, Problem, copied
+from kerf._problem import Function, Problem
 
 
 class Candidate:
@@ -35,11 +36,11 @@ class Candidate:
 
     def _reset(self) -> None:
         # Those of the last call are still there, so these lie elsewhere.
-        self._arguments = self._problem.draw()
+        self._arguments = self._problem.inputs.draw()
         self._copies = copied(self._arguments)
         if self._problem.failure is not None:  # only now has kerf seen the device
             self._problem.wanted(())
-        self._problem.poison(self._arguments)
+        self._problem.inputs.poison(self._arguments)
         self._returned = None
         wait_for((self._arguments, self._copies))
 
@@ -60,7 +61,7 @@ class Candidate:
 
     def _taken(self, arguments: Arguments, returned: object) -> list[Array]:
         """Copies, so that nothing can finish them while the reference runs."""
-        outputs = self._problem.outputs_of(arguments, returned)
+        outputs = self._problem.outputs.of(arguments, returned)
         for each in outputs:
             if not _arrays.is_plain(each):
                 kind = type(each).__name__
@@ -89,7 +90,9 @@ class Candidate:
         if self._has_probed:
             return
         self._has_probed = True
-        if not problem.has_views and problem.gives_input(self._arguments, self._returned):
+        if not problem.outputs.has_views and problem.outputs.gives_input(
+            self._arguments, self._returned
+        ):
             self.warnings.append(
                 "it returns a view of an input, where the reference makes an array"
             )
@@ -97,7 +100,7 @@ class Candidate:
         self._reset()
         self._delay_inputs()
         got = self._outputs_of_call(self._arguments, delays_others=True)
-        if problem.has_overwritten(self._arguments, self._copies):
+        if problem.outputs.has_overwritten(self._arguments, self._copies):
             self.warnings.append("it overwrites an input that the reference leaves as it is")
         self._judge(
             check_all(problem.tolerances, got, problem.wanted(self._copies)),
@@ -105,7 +108,7 @@ class Candidate:
         )
         for probe in problem.probes:
             arguments = copied(probe.arguments)
-            problem.poison(arguments)
+            problem.inputs.poison(arguments)
             try:
                 with np.errstate(all="ignore"):
                     got = self._outputs_of_call(arguments)
@@ -136,7 +139,7 @@ class Candidate:
         _arrays.delay_stream(late[0][0])
         for own, kept in late:
             _arrays.assign(own, kept)
-        self._problem.poison(self._arguments)
+        self._problem.inputs.poison(self._arguments)
 
     def _probe_memory(self) -> None:
         """On new inputs a function that keeps its results is right, so it gets the same arrays.
@@ -144,19 +147,19 @@ class Candidate:
         Only the calls on inputs as they were drawn are judged, as others may not be valid.
         """
         problem = self._problem
-        originals = problem.draw()
+        originals = problem.inputs.draw()
         wanted = list(map(_arrays.copy, problem.wanted(copied(originals))))
         arguments = copied(originals)
-        for array in problem.varied(arguments):
+        for array in problem.inputs.varied(arguments):
             if (half := _arrays.second_half(array)) is not None:
                 _arrays.assign(half, _arrays.compute(half, lambda x: x * 0.5))
         with contextlib.suppress(Disqualified), np.errstate(all="ignore"):
             self._outputs_of_call(arguments)
         for poison, when in [
-            (problem.poison, "after a call with other values in half of the same arrays: "),
-            (problem.poison_second_halves, "with half of its last output still in place: "),
+            (problem.inputs.poison, "after a call with other values in half of the same arrays: "),
+            (problem.inputs.poison_second_halves, "with half of its last output still in place: "),
         ]:
-            arguments = problem.restored(arguments, originals)
+            arguments = problem.inputs.restored(arguments, originals)
             poison(arguments)
             wait_for(arguments)
             got = self._outputs_of_call(arguments)

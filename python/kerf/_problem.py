@@ -1,14 +1,10 @@
-"""One point of a comparison: its inputs, its reference, its outputs and their tolerances."""
+"""One point of a comparison: what its reference gives, within which tolerances, and its probes."""
 
 import contextlib
-import itertools
 import math
-import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -16,12 +12,13 @@ from kerf import _arrays, _values
 from kerf._arrays import Array
 from kerf._callbacks import describe
 from kerf._checks import Tolerance, check_all, usual_error
-from kerf._errors import Disqualified, Error, Skipped
-from kerf._nested import arrays_in, map_arrays
+from kerf._errors import Disqualified, Skipped
+from kerf._inputs import Arguments, Inputs, copied
+from kerf._nested import arrays_in
+from kerf._outputs import Outputs
 from kerf._values import differ
 
 Function = Callable[..., object]
-Arguments = tuple[Any, ...]
 
 MIXED = "of both signs"
 
@@ -67,21 +64,6 @@ def check_functions(functions: Mapping[str, Function]) -> None:
             raise TypeError(f"{name} must be a function, not a {type(function).__name__}")
 
 
-def copied(
-    arguments: Arguments,
-    how: Callable[[Array], Array] = _arrays.copy,
-    done: dict[int, Array] | None = None,
-) -> Arguments:
-    """`done` has, by their ids, what takes the place of some arrays."""
-    return tuple(map_arrays(partial(_arrays.with_same_strides, how), arguments, done or {}))
-
-
-def changed_in(arguments: Arguments, originals: Arguments) -> list[int]:
-    """Positions among all their arrays. One of JAX's cannot change, but may have been donated."""
-    pairs = enumerate(zip(arrays_in(arguments), arrays_in(originals), strict=False))
-    return [at for at, (own, other) in pairs if _arrays.is_writable(own) and differ(own, other)]
-
-
 def has_few(outputs: list[Array]) -> bool:
     """A few values tell little of their typical size."""
     return any(math.prod(each.shape) < 64 for each in outputs)
@@ -90,97 +72,27 @@ def has_few(outputs: list[Array]) -> bool:
 class Problem:
     """What `inputs` or an explicit reference raises passes through."""
 
+    outputs: Outputs  # unless the reference has failed at once
+
     def __init__(
         self, inputs: Callable[[], object], baseline: Function, checking: Checking
     ) -> None:
-        self._inputs = inputs
+        self.inputs = Inputs(inputs, checking.outputs)
         self._checking = checking
         self._reference = checking.reference or baseline
-        self._poisoned: list[int] = []  # the outputs that are no inputs too
-        self._partial: list[int] = []  # likewise, but the reference leaves a part as it finds it
-        self._written: list[int] = []  # the positions of the outputs among all arrays of a call
-        self._given_back: list[int] = []  # those of the ones that it writes and returns
-        self._changed: list[int] = []  # those of all that the reference may change
-        self._differentiated: list[int] = []  # those on which it leaves a gradient unreturned
-        self._returns = True  # whether the outputs go on with what a function returns
-        self._gives_written = False  # the reference returns what the functions write
-        self._varied: list[int] = []  # the positions of the arrays whose values kerf may change
-        self._repeats = self._shares = False
-        self.has_views = False  # of the inputs, among the reference's outputs
+        self._partial: list[int] = []  # outputs that are no inputs too, and are written in part
         self.warnings: list[str] = []
         self.probes: list[Probe] = []
         self.tolerances: list[Tolerance] = []
         self.failure: str | None = None  # of a baseline that is the reference
-        first, second = self._given(), self._given()
+        first, second = self.inputs.given(), self.inputs.given()
         with contextlib.suppress(Disqualified):
             self._calibrate(first, second)
 
-    def draw(self) -> Arguments:
-        arguments = self._given()
-        if self._repeats:
-            return self._scaled(arguments, random.uniform(0.75, 1))
-        return copied(arguments) if self._shares else arguments
-
-    def varied(self, arguments: Arguments) -> list[Array]:
-        return [each for at, each in enumerate(arrays_in(arguments)) if at in self._varied]
-
-    def _scaled(self, arguments: Arguments, factor: float) -> Arguments:
-        return self._mapped(arguments, partial(_arrays.compute, formula=lambda x: x * factor))
-
-    def _mapped(self, arguments: Arguments, how: Callable[[Array], Array]) -> Arguments:
-        done = {id(each): _arrays.with_same_strides(how, each) for each in self.varied(arguments)}
-        return copied(arguments, done=done)
-
-    def poison(self, arguments: Arguments) -> None:
-        for place in self._poisoned:
-            _arrays.poison(arguments[place])
-
-    def poison_second_halves(self, arguments: Arguments) -> None:
-        for place in self._poisoned:
-            if (half := _arrays.second_half(arguments[place])) is not None:
-                _arrays.poison(half)
-
-    def restored(self, arguments: Arguments, originals: Arguments) -> Arguments:
-        """The originals' values in the arguments' arrays. The outputs stay as they are."""
-        outputs = {id(arguments[place]) for place in self._poisoned}
-        reused = {}
-        for array, original in zip(arrays_in(arguments), arrays_in(originals), strict=False):
-            # A gradient would add up from call to call.
-            if _arrays.is_writable(array) and not getattr(array, "requires_grad", False):
-                if array is original or array.shape != original.shape:
-                    continue
-                if id(array) not in outputs:
-                    _arrays.assign(array, original)
-                reused[id(original)] = array
-        return copied(originals, done=reused)
-
-    def outputs_of(self, arguments: Arguments, returned: object) -> list[Array]:
-        arrays = arrays_in(arguments)
-        written = [arrays[at] for at in self._written]
-        # Beside outputs that the user has named, a number is a status.
-        own = arrays_in(returned, with_numbers=not self._checking.outputs) if self._returns else []
-        own = own or [arrays[at] for at in self._given_back]
-        own = [each for each in own if not any(_arrays.shares_memory(each, one) for one in written)]
-        gradients = {at: _arrays.gradient_of(arrays[at]) for at in self._differentiated}
-        for at, gradient in gradients.items():
-            if gradient is None:
-                reason = f"it leaves no gradient on array {at} of the arguments; the reference does"
-                raise Disqualified("wrong", reason)
-        return [*written, *own, *gradients.values()]
-
-    def has_overwritten(self, arguments: Arguments, originals: Arguments) -> bool:
-        """Whether a call has changed an input that the reference leaves."""
-        return any(at not in self._changed for at in changed_in(arguments, originals))
-
-    def gives_input(self, arguments: Arguments, returned: object) -> bool:
-        """Whether it has returned a view of an argument that the reference does not write."""
-        kept = [each for at, each in enumerate(arrays_in(arguments)) if at not in self._changed]
-        pairs = itertools.product(kept, self.outputs_of(arguments, returned))
-        return any(_arrays.shares_memory(*pair) for pair in pairs)
-
     def wanted(self, arguments: Arguments) -> list[Array]:
         """It may overwrite them."""
-        return self._outputs_of_reference(arguments, self._call_reference(arguments))
+        returned = self._call_reference(arguments)
+        return self.outputs.of_reference(arguments, returned)
 
     def _call_reference(self, arguments: Arguments) -> object:
         if self.failure is None:
@@ -192,81 +104,18 @@ class Problem:
                 self.failure = f"the baseline, which is the reference, raised {describe(error)}"
         raise Disqualified("failed", self.failure)
 
-    def _outputs_of_reference(self, arguments: Arguments, returned: object) -> list[Array]:
-        if self._gives_written:
-            return arrays_in(returned, with_numbers=True)
-        return self.outputs_of(arguments, returned)
-
     def _find_outputs(self, first: Arguments) -> list[Array]:
-        """What the reference returns, and the named arguments or else all that it writes."""
         arguments = copied(first)
         returned = self._call_reference(arguments)
-        arrays, own = arrays_in(arguments), arrays_in(returned, with_numbers=True)
-        if not self._checking.outputs:
-            self._differentiated = [
-                at
-                for at, (each, given) in enumerate(zip(arrays, arrays_in(first), strict=False))
-                if (gradient := _arrays.gradient_of(each)) is not None
-                and given.is_leaf
-                and all(differ(gradient, one) for one in own)
-            ]
-        if not own and not self._checking.outputs and not self._differentiated:
-            raise Error("the reference returns no array; if it writes in place, give `outputs=[N]`")
-        changed = changed_in(arguments, first)
-        named = [list(map(id, arrays)).index(id(arguments[at])) for at in self._checking.outputs]
-        self._changed = named + changed
-        self._gives_written = bool(
-            self._checking.reference
-            and named
-            and len(own) == len(named)
-            and not {*named} & {*changed}
-        )
-        if not named:
-            self._given_back = [
-                at for each in own for at in changed if _arrays.shares_memory(arrays[at], each)
-            ]
-        self._written = named or [at for at in changed if at not in self._given_back]
-        found = self._outputs_of_reference(arguments, returned)
-        self._returns = len(found) > len(self._written) + len(self._differentiated)
-        self.has_views = self.gives_input(arguments, returned)
-        return list(map(_arrays.copy, found))
-
-    def _given(self) -> Arguments:
-        made = self._inputs()
-        arguments = tuple(made) if isinstance(made, tuple | list) else (made,)
-        for place in self._checking.outputs:
-            is_there = -len(arguments) <= place < len(arguments)
-            if not is_there or not _arrays.is_writable(arguments[place]):
-                raise ValueError(f"`outputs` names argument {place}, which is no writable array")
-        return arguments
-
-    def _find_drawn(self, first: Arguments, second: Arguments) -> list[int]:
-        """The positions of the inputs that differ from call to call."""
-        unread = [id(first[place]) for place in self._poisoned + self._partial]
-        pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
-        self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
-        return [at for at, pair in enumerate(pairs) if id(pair[0]) not in unread and differ(*pair)]
-
-    def _choose_varied(self, first: Arguments, drawn: list[int]) -> None:
-        """If all inputs repeat, a result could be kept, so they are scaled by chance.
-
-        Otherwise those that repeat are constants, such as weights. They and masks stay as they are.
-        """
-        written = [id(first[place]) for place in self._checking.outputs]
-        self._repeats = not drawn
-        self._varied = [
-            at
-            for at, each in enumerate(arrays_in(first))
-            if (self._repeats or at in drawn or id(each) in written)
-            and _arrays.is_real(each)
-            and not _values.is_mask(each)
-        ]
+        is_own = self._checking.reference is not None
+        self.outputs = Outputs(self._checking.outputs, is_own, first, arguments, returned)
+        return list(map(_arrays.copy, self.outputs.of_reference(arguments, returned)))
 
     def _outputs_vary(self, wanted: list[Array]) -> bool:
         """From draw to draw, beyond the tolerance. The draws also tell their typical sizes."""
         varies = False
         for _ in range(7 if has_few(wanted) else 1):
-            arguments = self.draw()
+            arguments = self.inputs.draw()
             other = self.wanted(copied(arguments))
             sizes = self._sizes(arguments, other)
             for tolerance, one, each, size in zip(
@@ -277,18 +126,23 @@ class Problem:
                 varies |= plain.check(each, one)[1] is not None
         return varies
 
-    def _find_unread(self, first: Arguments, wanted: list[Array]) -> None:
-        for at, place in enumerate(self._checking.outputs):
-            got = self._try_poisoned(first, [*self._poisoned, place])
+    def _find_unread(self, first: Arguments, wanted: list[Array]) -> list[int]:
+        """The outputs whose earlier values the reference does not use."""
+        arrays = arrays_in(first)
+        whole: list[int] = []
+        for index, at in enumerate(self.outputs.named):
+            got = self._try_poisoned(first, [*whole, at])
             if check_all(self.tolerances, got, wanted)[1] is None:
-                self._poisoned.append(place)
-            elif got and _values.agree_where_written(got[at], wanted[at], first[place]):
-                self._partial.append(place)
+                whole.append(at)
+            elif got and _values.agree_where_written(got[index], wanted[index], arrays[at]):
+                self._partial.append(at)
+        self.inputs.poisoned = whole
+        return whole + self._partial
 
-    def _try_poisoned(self, originals: Arguments, places: list[int]) -> list[Array]:
+    def _try_poisoned(self, originals: Arguments, positions: list[int]) -> list[Array]:
         arguments = copied(originals)
-        for place in places:
-            _arrays.poison(arguments[place])
+        for at in positions:
+            _arrays.poison(arrays_in(arguments)[at])
         return self._try_reference(arguments)
 
     def _sizes(self, arguments: Arguments, wanted: list[Array]) -> list[float]:
@@ -300,26 +154,25 @@ class Problem:
     def _calibrate(self, first: Arguments, second: Arguments) -> None:
         wanted = self._find_outputs(first)
         self.tolerances = self._measure(first, wanted)
-        self._find_unread(first, wanted)
+        unread = self._find_unread(first, wanted)
         if self._partial:
             self.tolerances = self._measure(first, wanted)
-        drawn = self._find_drawn(first, second)
-        self._choose_varied(first, drawn)
+        drawn = self.inputs.find_drawn(first, second, unread)
+        self.inputs.choose_varied(first, drawn)
         first_sizes = [each.size for each in self.tolerances]
-        if not self._checking.outputs:
-            for tolerance, at in zip(self.tolerances, self._written, strict=False):
-                tolerance.name = f"array {at} of the arguments, which the reference writes"
-        for tolerance, at in zip(self.tolerances[::-1], self._differentiated[::-1], strict=False):
-            tolerance.name = f"the gradient of array {at} of the arguments"
+        for tolerance, name in zip(self.tolerances, self.outputs.names(len(wanted)), strict=False):
+            tolerance.name = name
         varies = self._outputs_vary(wanted)
         if drawn and not varies:
             # What differs may be memory that was never set, beside inputs that repeat.
-            self._choose_varied(first, [])
-            varies = {*drawn} <= {*self._changed} and self._outputs_vary(wanted)
+            self.inputs.choose_varied(first, [])
+            varies = {*drawn} <= {*self.outputs.changed} and self._outputs_vary(wanted)
         causes = [] if varies else ["the output hardly depends on the inputs"]
-        if causes and not drawn and not self._varied:
+        if causes and not drawn and not self.inputs.varied(first):
             causes = ["`inputs` gives the same values each time"]
-        for tolerance, at, after in zip(self.tolerances, self._written, wanted, strict=False):
+        for tolerance, at, after in zip(
+            self.tolerances, self.outputs.written, wanted, strict=False
+        ):
             error, reason = tolerance.check(arrays_in(first)[at], after)
             if error and not reason:
                 causes.append(f"array {at} of the arguments changes by less than the tolerance")
@@ -368,19 +221,19 @@ class Problem:
         """Nothing if it does not take such inputs."""
         try:
             with np.errstate(all="ignore"):
-                return self._outputs_of_reference(arguments, self._reference(*arguments))
+                return self.outputs.of_reference(arguments, self._reference(*arguments))
         except Exception:
             return []
 
     def _add_probes(self, first: Arguments, first_sizes: list[float]) -> None:
         coarsest = max(map(_arrays.roundoff, arrays_in(first)), default=0)
         larger = 4 if coarsest > 2**-20 else 32
-        tried = {"negated": self._scaled(first, -1)}
-        tried[f"multiplied by {larger}"] = self._scaled(first, larger)
+        tried = {"negated": self.inputs.scaled(first, -1)}
+        tried[f"multiplied by {larger}"] = self.inputs.scaled(first, larger)
         # A product of positive inputs is positive when all are negated too, and in its sums the
         # errors of a lower precision average out.
-        tried[MIXED] = self._mapped(first, _values.with_both_signs)
-        if not any(map(differ, self.varied(tried[MIXED]), self.varied(first))):
+        tried[MIXED] = self.inputs.mapped(first, _values.with_both_signs)
+        if not any(map(differ, self.inputs.varied(tried[MIXED]), self.inputs.varied(first))):
             del tried[MIXED]
         for what, arguments in tried.items():
             if not (wanted := list(map(_arrays.copy, self._try_reference(copied(arguments))))):
