@@ -44,19 +44,19 @@ class Inputs:
         """The positions of the inputs that differ from call to call."""
         pairs = list(zip(arrays_in(first), arrays_in(second), strict=False))
         self._shares = any(_arrays.shares_memory(*pair) for pair in pairs)
-        skipped = [id(pair[0]) for at, pair in enumerate(pairs) if at in unread]
+        skipped = list(map(id, _at(unread, first)))
         return [
             at
             for at, pair in enumerate(pairs)
             if id(pair[0]) not in skipped and _values.differ(*pair)
         ]
 
-    def choose_varied(self, first: Arguments, drawn: list[int]) -> None:
+    def choose_varied(self, first: Arguments, drawn: list[int], outputs: list[int]) -> None:
         """If all inputs repeat, a result could be kept, so they are scaled by chance.
 
         Otherwise those that repeat are constants, such as weights. They and masks stay as they are.
         """
-        written = [id(first[place]) for place in self._output_places]
+        written = list(map(id, _at(outputs, first)))
         self._repeats = not drawn
         self._varied = [
             at

@@ -80,7 +80,9 @@ class Problem:
         self.inputs = Inputs(inputs, checking.outputs)
         self._checking = checking
         self._reference = checking.reference or baseline
-        self._partial: list[int] = []  # outputs that are no inputs too, and are written in part
+        # Outputs that are no inputs too, but are not poisoned: unnamed ones, and those of which
+        # the reference leaves a part as it finds it.
+        self._unset: list[int] = []
         self.warnings: list[str] = []
         self.probes: list[Probe] = []
         self.tolerances: list[Tolerance] = []
@@ -126,46 +128,54 @@ class Problem:
                 varies |= plain.check(each, one)[1] is not None
         return varies
 
-    def _find_unread(self, first: Arguments, wanted: list[Array]) -> list[int]:
+    def _find_unread(self, first: Arguments, wanted: list[Array]) -> None:
         """The outputs whose earlier values the reference does not use."""
-        arrays = arrays_in(first)
-        whole: list[int] = []
-        for index, at in enumerate(self.outputs.named):
-            got = self._try_poisoned(first, [*whole, at])
-            if check_all(self.tolerances, got, wanted)[1] is None:
-                whole.append(at)
-            elif got and _values.agree_where_written(got[index], wanted[index], arrays[at]):
-                self._partial.append(at)
-        self.inputs.poisoned = whole
-        return whole + self._partial
+        named, poisoned = self.outputs.named, self.inputs.poisoned
+        for at in named or self.outputs.changed:
+            got, before = self._try_without(first, [*poisoned, at]), arrays_in(first)[at]
+            if len(got) != len(wanted):
+                continue
+            differing = [
+                (own, right)
+                for tolerance, own, right in zip(self.tolerances, got, wanted, strict=True)
+                if tolerance.check(own, right)[1]
+            ]
+            if named and not differing:
+                poisoned.append(at)
+            elif all(_values.agree_where_written(*pair, before) for pair in differing):
+                self._unset.append(at)
 
-    def _try_poisoned(self, originals: Arguments, positions: list[int]) -> list[Array]:
+    def _try_without(self, originals: Arguments, positions: list[int]) -> list[Array]:
+        """An array that the user has not named may give indices, for which zeros are safe."""
         arguments = copied(originals)
         for at in positions:
-            _arrays.poison(arrays_in(arguments)[at])
+            if self.outputs.named:
+                _arrays.poison(arrays_in(arguments)[at])
+            else:
+                _arrays.fill(arrays_in(arguments)[at], 0)
         return self._try_reference(arguments)
 
     def _sizes(self, arguments: Arguments, wanted: list[Array]) -> list[float]:
         """What the reference leaves unwritten may be anything, and must not widen a tolerance."""
-        if self._partial:
-            wanted = self._try_poisoned(arguments, self._partial) or wanted
+        if self._unset:
+            wanted = self._try_without(arguments, self._unset) or wanted
         return list(map(_values.typical_size, wanted))
 
     def _calibrate(self, first: Arguments, second: Arguments) -> None:
         wanted = self._find_outputs(first)
         self.tolerances = self._measure(first, wanted)
-        unread = self._find_unread(first, wanted)
-        if self._partial:
+        self._find_unread(first, wanted)
+        if self._unset:
             self.tolerances = self._measure(first, wanted)
-        drawn = self.inputs.find_drawn(first, second, unread)
-        self.inputs.choose_varied(first, drawn)
+        drawn = self.inputs.find_drawn(first, second, self.inputs.poisoned + self._unset)
+        self.inputs.choose_varied(first, drawn, self.outputs.named + self._unset)
         first_sizes = [each.size for each in self.tolerances]
         for tolerance, name in zip(self.tolerances, self.outputs.names(len(wanted)), strict=False):
             tolerance.name = name
         varies = self._outputs_vary(wanted)
         if drawn and not varies:
             # What differs may be memory that was never set, beside inputs that repeat.
-            self.inputs.choose_varied(first, [])
+            self.inputs.choose_varied(first, [], [])
             varies = {*drawn} <= {*self.outputs.changed} and self._outputs_vary(wanted)
         causes = [] if varies else ["the output hardly depends on the inputs"]
         if causes and not drawn and not self.inputs.varied(first):

@@ -407,20 +407,23 @@ def test_a_reference_in_place_may_refuse_nan_and_keeps_its_constants():
 
 
 @pytest.mark.parametrize("is_fixed", [False, True])
-def test_what_the_reference_leaves_unwritten_hides_no_shortcut(is_fixed):
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+@pytest.mark.parametrize("known_as", ["named", "returned", "written"])
+def test_what_the_reference_leaves_unwritten_hides_no_shortcut(is_fixed, dtype, known_as):
     fixed = normal(99)
 
     def stencil(x, out):
-        out[1:-1] = x[2:] + x[:-2]
-
-    def kept(x, out):
-        stencil(fixed, out)
+        out[1:-1] = 1000 * (x[2:] + x[:-2])
+        return {"returned": out, "written": 0}.get(known_as)
 
     def inputs():
-        return fixed if is_fixed else normal(99), normal(99) * np.float32([1e12] + 98 * [1])
+        unset = normal(99) * ([1e12] + 98 * [1])
+        return fixed if is_fixed else normal(99), unset.astype(dtype)
 
-    table = compare({"a": stencil, "b": stencil, "kept": kept}, inputs=inputs, outputs=[1])
-    assert [row["status"] for row in table] == ["ok", "ok", "wrong"]
+    functions = {"a": stencil, "b": stencil, "kept": lambda x, out: stencil(fixed, out)}
+    outputs = [1] if known_as == "named" else []
+    table = compare(functions, inputs=inputs, outputs=outputs, probe=False)
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"], table
 
 
 def test_the_same_output_may_come_in_another_way():
