@@ -13,7 +13,7 @@ PATH=$PWD/build/venv/bin:$PATH pip wheel --quiet --no-deps --no-build-isolation 
 home=$(mktemp -d)
 trap 'rm -rf "$home"' EXIT
 python3 -m venv "$home/venv"
-"$home/venv/bin/pip" install --quiet build/wheel/*.whl -r tests/python/requirements.txt
+"$home/venv/bin/pip" install --quiet --no-compile build/wheel/*.whl -r tests/python/requirements.txt
 tests=$PWD/tests/python
 cd "$home"
 "$home/venv/bin/pytest" -q -n 2 "$tests" "$@"

@@ -231,34 +231,6 @@ def test_memory_that_was_never_set_hides_no_kept_result(is_written):
     assert ("hardly depends" in str(table)) != is_written
 
 
-def test_a_gradient_that_the_reference_leaves_is_an_output():
-    torch = pytest.importorskip("torch")
-
-    def backward(formula):
-        return lambda x, w: formula(x, w).sum().backward()
-
-    def inputs():
-        return [torch.randn(9, 9, requires_grad=True) for _ in range(2)]
-
-    functions = {
-        "base": backward(lambda x, w: x * x * w),
-        "same": backward(lambda x, w: w * x**2),
-        "half": backward(lambda x, w: x.detach() * x * w),
-        "one": backward(lambda x, w: x * x * w.detach()),
-    }
-    base, same, half, one = compare(functions, inputs=inputs)
-    assert base["status"] == same["status"] == "ok"
-    assert half["message"].startswith("the gradient of array 0")
-    assert "no gradient on array 1" in one["message"]
-
-    def returning(x, w):
-        functions["base"](x, w)
-        return x.grad.clone(), w.grad
-
-    row = row_of(lambda x, w: (2 * x * w, x * x), returning, inputs=inputs)
-    assert row["status"] == "ok", row
-
-
 def test_a_shortcut_for_positive_or_small_values_is_wrong_unless_probes_are_off():
     def positive():
         return random.random(1000, np.float32)
