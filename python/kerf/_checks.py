@@ -9,6 +9,15 @@ from kerf._arrays import Array
 
 # By roundoff: above the error of a long sum in any order, and below that of the next lower type.
 USUAL_ERRORS = {2**-53: 1e-10, 2**-24: 1e-4, 2**-11: 4e-3, 2**-8: 3e-2, 2**-4: 0.13, 2**-3: 0.26}
+# By roundoff too. Below these, the gaps between numbers no longer shrink.
+LEAST_NORMAL = {
+    2**-53: 2**-1022,
+    2**-24: 2**-126,
+    2**-11: 2**-14,
+    2**-8: 2**-126,
+    2**-4: 2**-6,
+    2**-3: 2**-14,
+}
 ROOM = 4  # times an error that is known to be rounding's
 
 
@@ -29,6 +38,9 @@ class Tolerance:
     atol: float | None = None
     name: str = ""  # unless it goes by its position
 
+    def size_for(self, got: Array) -> float:
+        return max(self.size, LEAST_NORMAL.get(_arrays.roundoff(got), 0)) if self.size else 0
+
     def allowed(self, roundoff: float, is_probe: bool) -> float:
         usual = usual_error(roundoff)
         # At a step, as in a sort or a threshold, the sensitivity is no measure of rounding.
@@ -47,17 +59,18 @@ class Tolerance:
         if roundoff > self.coarsest > 0 and not is_given:
             kinds = _arrays.type_name(got), _arrays.type_name(wanted)
             return math.inf, "it is {}, where the reference gives {}".format(*kinds)
-        error = _values.worst_error(got, wanted, self.size, only_finite=is_probe)
+        size = self.size_for(got)
+        error = _values.worst_error(got, wanted, size, only_finite=is_probe)
         allowed = self.allowed(max(roundoff, _arrays.roundoff(wanted), self.finest), is_probe)
         if not _arrays.roundoff(wanted):
             allowed = 0
-        elif roundoff > 2**-20 and self.size and allowed < error < math.inf:
+        elif roundoff > 2**-20 and size and allowed < error < math.inf:
             # The first rows of causal attention are many times the typical size, as is their
             # rounding. Only the short types have too little room for that.
-            error = _values.worst_local_error(got, wanted, self.size, is_probe)
+            error = _values.worst_local_error(got, wanted, size, is_probe)
         if is_given:
             rtol = allowed if self.rtol is None else self.rtol
-            atol = rtol * self.size if self.atol is None else self.atol
+            atol = rtol * size if self.atol is None else self.atol
             # They are meant for the inputs as they are, and a probe's are others.
             if _values.worst_error(got, wanted, atol, rtol, is_probe) <= 1 or (
                 is_probe and error <= max(allowed, 0.25 if roundoff else 0)

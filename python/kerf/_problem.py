@@ -187,6 +187,11 @@ class Problem:
             if error and not reason:
                 causes.append(f"array {at} of the arguments changes by less than the tolerance")
         self.warnings += [f"{each}, so a function could pass without its work" for each in causes]
+        if self._checking.atol is None and self._cancels(first):
+            self.warnings.append(
+                "an output is mostly the reference's own rounding error, so another order of "
+                "operations is wrong unless you give `atol`"
+            )
         if reason := check_all(self.tolerances, self.wanted(copied(first)), wanted)[1]:
             self.failure = (
                 "the reference gives other outputs for the same inputs, as chance or a module's "
@@ -196,12 +201,22 @@ class Problem:
         if self._checking.probe:
             self._add_probes(first, first_sizes)
 
+    def _cancels(self, first: Arguments) -> bool:
+        """Whether an output is no larger than the inputs' last bits, and changes with them."""
+        return any(
+            tolerance.size < 16 * _arrays.roundoff(each) * _values.typical_size(each)
+            for tolerance in self.tolerances
+            if tolerance.sensitivity > 0.25
+            for each in self.inputs.varied(first)
+        )
+
     def _measure(self, arguments: Arguments, wanted: list[Array]) -> list[Tolerance]:
         def errors(how: Callable[[Array], Array]) -> Iterator[tuple[Tolerance, float]]:
             others = self._try_reference(copied(arguments, how))
             for tolerance, one, other in zip(tolerances, wanted, others, strict=False):
                 if one.shape == other.shape:
-                    yield tolerance, _values.worst_error(one, other, tolerance.size, 1, True)
+                    size = tolerance.size_for(one)
+                    yield tolerance, _values.worst_error(one, other, size, 1, True)
 
         coarsest = max(map(_arrays.roundoff, arrays_in(arguments)), default=0)
         # A probe's inputs may make the reference's own error far greater than the usual ones do.

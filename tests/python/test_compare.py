@@ -327,6 +327,35 @@ def test_rounding_in_a_part_that_is_larger_than_the_rest_is_right_and_hides_no_m
     assert [row["status"] for row in table] == 2 * ["ok"] + 3 * ["wrong"], table
 
 
+@pytest.mark.parametrize("reference", [None, "finer"])
+def test_subnormal_values_may_round_by_their_own_steps(reference):
+    def exact(x):
+        return np.float64(x) * 1e-6
+
+    functions = {
+        "base": lambda x: np.float16(exact(x)),
+        "rounded twice": lambda x: np.float16(exact(x) / 3) * np.float16(3),
+        "too large": lambda x: np.float16(exact(x) * 1.25),
+    }
+    table = compare(
+        functions, inputs=lambda: normal(4096, dtype=np.float16), reference=reference and exact
+    )
+    assert [row["status"] for row in table] == ["ok", "ok", "wrong"], table
+
+
+def test_an_output_that_is_all_rounding_error_is_warned_of():
+    def centred(x):
+        return (x - x.mean(1, keepdims=True)).mean(1)
+
+    def is_warned_of(function, **options):
+        table = compare({"a": function}, inputs=lambda: normal(99, 256), **options)
+        return "rounding error" in str(table)
+
+    assert is_warned_of(centred) and not is_warned_of(centred, atol=1e-6)
+    assert not is_warned_of(lambda x: x * np.float32(1e-9))
+    assert not is_warned_of(lambda x: np.sin(x * np.float32(1e9)))
+
+
 def test_functions_of_integers_may_compute_in_float32_beside_a_finer_reference():
     functions = {
         name: lambda x, name=name: np.sqrt(x.astype(name)) for name in ("float32", "float16")

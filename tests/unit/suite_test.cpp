@@ -140,6 +140,17 @@ TEST(SuiteData, EachFieldOfAStructIsCheckedAsItsOwnType) {
   EXPECT_TRUE(passes("int a, b; half c;", {1e6, 1e6, 1 + 1e-3}));
 }
 
+TEST(SuiteData, SubnormalValuesOfAShortTypeMayBeRoundedAndNoMore) {
+  using enum DataType::Kind;
+  for (const auto& [type, step] : std::vector<std::pair<DataType, Number>>{
+           {{real, 2}, 0x1p-24L}, {{e4m3, 1}, 0x1p-9L}, {{e5m2, 1}, 0x1p-16L}}) {
+    const Array expected = repeated({}, 1, std::vector{0.6L * step});
+    const Allowed usual = usual_tolerance(type, expected);
+    EXPECT_FALSE(find_mismatch(repeated(type, 1, std::vector{step}), expected, usual));
+    EXPECT_TRUE(find_mismatch(repeated(type, 1, std::vector{3 * step}), expected, usual));
+  }
+}
+
 TEST(SuiteData, ASentinelDoesNotWidenTheUsualToleranceOfOtherValues) {
   const auto passes = [](const std::vector<Number>& got, const std::vector<Number>& wanted) {
     const Array expected = repeated({}, 4, wanted);

@@ -48,12 +48,20 @@ Number usual_share(const DataType& lane) {
                                 : 1e-12L;
 }
 
+// The usual share of the least normal number, below which a type's steps no longer shrink. In the
+// wider types, such values are rather the bits of integers.
+Number least_absolute(const DataType& lane) {
+  using enum DataType::Kind;
+  const bool has_short_range = lane.lane_bytes <= 2 && lane.kind != bfloat;
+  return has_short_range ? usual_share(lane) * (lane.kind == e4m3 ? 0x1p-6L : 0x1p-14L) : 0;
+}
+
 Allowed allowed_in(const DataType& lane, const Allowed& allowed) {
   if (!allowed.goes_by_field) return allowed;
   // Room that a float has beyond the usual is not for narrower reals.
   const Number scale =
       usual_share(lane) / (lane.lane_bytes > 2 ? usual_share({}) : allowed.relative);
-  return {scale * allowed.relative, scale * allowed.absolute};
+  return {scale * allowed.relative, std::max(scale * allowed.absolute, least_absolute(lane))};
 }
 
 }  // namespace
@@ -63,7 +71,8 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   const std::size_t bytes = expected.type.is_integer() || actual.is_struct()
                                 ? actual.lane_bytes
                                 : std::min(actual.lane_bytes, expected.type.lane_bytes);
-  const Number share = usual_share({actual.kind, bytes});
+  const DataType coarser{actual.kind, bytes};
+  const Number share = usual_share(coarser);
   constexpr Number least_sentinel = 1e19L;  // its square is near the end of single precision
   std::vector<double> sizes;
   for (std::size_t at = 0; at < expected.size(); ++at) {
@@ -73,7 +82,7 @@ Allowed usual_tolerance(const DataType& actual, const Array& expected) {
   if (sizes.empty()) return {share, 0, actual.is_struct()};
   const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
   std::nth_element(sizes.begin(), median, sizes.end());
-  return {share, share * *median, actual.is_struct()};
+  return {share, std::max(share * *median, least_absolute(coarser)), actual.is_struct()};
 }
 
 std::optional<std::string> find_mismatch(const Array& actual, const Array& expected,
