@@ -2,27 +2,25 @@
 
 #include <set>
 
+#include "base/run.hpp"
 #include "base/text.hpp"
 
 namespace kerf {
 namespace {
 
-std::string entry_in(const Context& context, const char* key) {
-  return context.contains(key) ? context.at(key) : "";
-}
-
 std::vector<std::string> source_keys(const Context& context) {
-  std::vector<std::string> keys = split(entry_in(context, "source_hash"), ' ');
+  std::vector<std::string> keys = split(value_in(context, "source_hash"), ' ');
   for (std::string& key : keys) key.insert(0, "source ");
   return keys;
 }
 
 // The kernels' names tell apart the instances of one template.
 std::string assembly_key(const Device& device, const Context& context) {
-  return join({"assembly", device_name(device.id), device.driver_version,
-               entry_in(context, "compiler"), entry_in(context, "source_hash"),
-               entry_in(context, "build_options"), entry_in(context, "instances")},
-              "\n");
+  std::vector<std::string> parts{"assembly", device_name(device.id), device.driver_version};
+  for (const char* key : {"compiler", "source_hash", "build_options", "instances"}) {
+    parts.emplace_back(value_in(context, key));
+  }
+  return join(parts, "\n");
 }
 
 std::vector<std::string> all_keys(const Device& device, const Context& context) {
