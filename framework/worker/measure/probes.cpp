@@ -200,6 +200,7 @@ class PeakProbe {
                                Argument{.kind = ArgumentKind::buffer, .address = {sink_.get()}}};
     double best = std::numeric_limits<double>::infinity();
     double worked_ns = 0;
+    double counted_ns = 0;
     for (int turn = 0; turn < 6; ++turn) {
       const std::clock_t before = std::clock();
       const HostTimes host = Stopwatch().time(queue_, std::nullopt, [&] {
@@ -207,12 +208,13 @@ class PeakProbe {
       });
       const auto times = read_stamps(queue_.collect(), host.wall_ns, timer_.tick_ns);
       const double took = times && times->device_ns > 0 ? times->device_ns : host.wall_ns;
-      if (took >= best) continue;
+      if (turn == 0 || took >= best) continue;  // in the first, the driver may compile
       best = took;
+      counted_ns = host.wall_ns;
       worked_ns = 1e9 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
     }
     worked_ns_ += worked_ns;
-    counted_ns_ += best;
+    counted_ns_ += counted_ns;
     return best;
   }
 
