@@ -24,13 +24,24 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  # These fire inside GCC 12's std::stable_sort, and in Google Benchmark's macros.
+  add_compile_options(-Wno-deprecated-declarations -Wno-c2y-extensions)
+endif()
 if(KERF_WERROR)
   add_compile_options(-Werror)
 endif()
 if(KERF_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # kerf declares a driver's functions with types of its own, in place of the vendor's headers.
+    # The check for a use after return is off in GCC 12 too, and would slow each call.
+    add_compile_options(-fno-sanitize=function -fsanitize-address-use-after-return=never)
+  endif()
+  # To relocate the sanitizers' data would take a third of a short command's time.
+  add_link_options(-fsanitize=address,undefined
+                   $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 if(KERF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

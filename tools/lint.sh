@@ -28,6 +28,7 @@ cp tests/.clang-tidy $joined/tests/ # it looks for its settings beside the joine
 # The commands are GCC's, and Clang does not know all of its options.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' $joined/compile_commands.json |
   grep -v 'compat/v[0-9]\|kerf_test_v[0-9]_' | # frozen
+  tac | # the tests take longest
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p $joined --quiet \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
     --extra-arg=-Wno-error 2>&1 |

@@ -21,6 +21,7 @@ test_packages=(
 if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium fonts-dejavu-core); fi
 # The version is fixed, as each one formats and warns differently.
 lint_packages=(clang-format-14 clang-tidy-22 python3-venv shellcheck)
+sanitize_packages=(clang-22 libclang-rt-22-dev llvm-22)
 
 # NVIDIA's own wheels: the compiler, and the headers that kernels include. It needs no GPU.
 nvrtc_wheels=(

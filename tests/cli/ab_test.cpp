@@ -17,6 +17,7 @@ class Ab : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Ab, FlagsASlowerSideAndStoresBothOutsideTheHistory) {
   run({plugin("adjustable")});
   const Outcome outcome = ab({"--env-a", "WORK=2000", "--env-b", "WORK=200000", "--budget", "5m",
@@ -43,6 +44,7 @@ TEST_F(Ab, EachPairIsTwoFreshWorkersAndAGivenNumberOfPairsIsExact) {
   EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), 6);
 }
 
+// Label: slow
 TEST_F(Ab, ASpentBudgetEndsItAfterTheFewestPairs) {
   const Outcome outcome = ab({plugin("adjustable"), "--threshold", "0%", "--budget", "1ms"});
   EXPECT_EQ(outcome.comparison("one")["evidence"], 6) << outcome;
@@ -59,6 +61,7 @@ TEST_F(Ab, NewRemovedBrokenAndMendedCasesEachGetTheirVerdict) {
   EXPECT_EQ(outcome.verdict("mended"), "new");
 }
 
+// Label: slow
 TEST_F(Ab, ComparesOneBuildOnTwoDrivers) {
   const Outcome outcome =
       ab({"--launches", "1", "--icd-a", "vendors/pocl.icd", "--icd-b", plugin("fake_driver")});
@@ -68,6 +71,7 @@ TEST_F(Ab, ComparesOneBuildOnTwoDrivers) {
   EXPECT_THAT(outcome.comparison("one")["context_changes"].dump(), HasSubstr("driver_version"));
 }
 
+// Label: slow
 TEST_F(Ab, NoiseReportsItsTrialsAndWhatEachCaseCanRevealAndStoresNothing) {
   const Outcome outcome =
       execute(quick("noise", {plugin("adjustable"), "--trials", "2", "--launches", "6"}),

@@ -270,6 +270,7 @@ KERF_PLUGIN(cases) {
   EXPECT_EQ(outcome.list("culprits")[0]["commits"], Json::array({slow}));
 }
 
+// Label: slow
 TEST_F(Bisect, MistakesNameTheirCauseAndLeaveNothing) {
   const std::string good = commit(set_work(little_work));
   commit();

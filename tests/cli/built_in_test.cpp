@@ -40,6 +40,7 @@ class BuiltIn : public Sandbox {
 
 class BuiltInFamily : public BuiltIn, public testing::WithParamInterface<const char*> {};
 
+// Label: slow
 TEST_P(BuiltInFamily, CasesAreOkAndVerified) {
   const Outcome outcome =
       run({"--filter", std::string("^") + GetParam() + "/", "--check", "--timeout", "5m"});
@@ -53,6 +54,7 @@ INSTANTIATE_TEST_SUITE_P(Families, BuiltInFamily,
                                          "transform"),
                          [](const auto& family) { return family.param; });
 
+// Label: slow
 TEST_F(BuiltIn, CasesTakeOtherSizesOrSayWhyNot) {
   const Outcome odd = check("^(reduce/.*sum/type:int|atomic/hist|fft/radix2)", {"n=1001"});
   EXPECT_THAT(odd.column("results", "status"), ElementsAre("ok", "failed", "ok", "ok", "ok"))
@@ -74,6 +76,7 @@ class TunedShape : public BuiltIn, public testing::WithParamInterface<const char
   }
 };
 
+// Label: slow
 TEST_P(TunedShape, CopiesReadsAndSumsAnyLength) {
   expect_ok(check_tuned("^memory/tuned_copy", {"bytes=1,15,65536,65537,200004"}), 5);
   expect_ok(check_tuned("^memory/read", {"bytes=16,65536,65552"}), 3);
@@ -82,6 +85,7 @@ TEST_P(TunedShape, CopiesReadsAndSumsAnyLength) {
 }
 
 // One, two and three stages in a pass, and two passes. The batch fills no group.
+// Label: slow
 TEST_P(TunedShape, TransformsShortAndLongSignals) {
   expect_ok(check_tuned("^fft/tuned", {"n=2,32,2048,8192", "batch=67"}), 4);
 }
@@ -89,11 +93,13 @@ TEST_P(TunedShape, TransformsShortAndLongSignals) {
 INSTANTIATE_TEST_SUITE_P(Shapes, TunedShape, testing::Values("cpu", "gpu"),
                          [](const auto& shape) { return shape.param; });
 
+// Label: slow
 TEST_F(BuiltIn, TunedKernelsFitADeviceWithSmallGroups) {
   const Environment small{{"KERF_TUNE_FOR", "gpu"}, {"POCL_MAX_WORK_GROUP_SIZE", "8"}};
   expect_ok(check("^(fft|reduce)/tuned", {"n=8192", "batch=3"}, small), 2);  // in four passes
 }
 
+// Label: slow
 TEST_F(BuiltIn, OneElementThatACopyDropsIsFound) {
   const std::string sound = "const size_t at = get_global_id(0);\n  out[at] = in[at];";
   const std::string broken = "int i=get_global_id(0);if(i!=1048575)out[i]=in[i];";
@@ -104,6 +110,7 @@ TEST_F(BuiltIn, OneElementThatACopyDropsIsFound) {
   }
 }
 
+// Label: slow
 TEST_F(BuiltIn, AWrongLastByteOfALargeCopyIsFound) {
   EXPECT_THAT(
       complaint("memory/tuned_copy", "((global uchar*)out)[at] = ((global const uchar*)in)[at];",
@@ -111,6 +118,7 @@ TEST_F(BuiltIn, AWrongLastByteOfALargeCopyIsFound) {
       HasSubstr("at index 20000000 "));
 }
 
+// Label: slow
 TEST_F(BuiltIn, ACheckThatDoesNotRunFails) {
   EXPECT_THAT(
       complaint("memory/tuned_copy", "matches[get_global_id(0)] = count;", "", {"bytes=20000000"}),
@@ -119,6 +127,7 @@ TEST_F(BuiltIn, ACheckThatDoesNotRunFails) {
               HasSubstr("did not check every point"));
 }
 
+// Label: slow
 TEST_F(BuiltIn, AnElementThatASumDropsOrRepeatsIsFound) {
   const std::string sound = "(4 * TILE) + get_global_id(0); at < n;";
   for (const char* broken :
@@ -127,6 +136,7 @@ TEST_F(BuiltIn, AnElementThatASumDropsOrRepeatsIsFound) {
   }
 }
 
+// Label: slow
 TEST_F(BuiltIn, SwappedOrRepeatedTransformsAreFound) {
   const std::string sound =
       "for (uint at = lane; at < n; at += lanes) scratch[at] = in[first + at];";

@@ -39,6 +39,7 @@ class Checkouts : public Sandbox {
   int imports_ = 0;
 };
 
+// Label: slow
 TEST_F(Checkouts, ARemoteGivesTheCommitsPagesAndNoPassword) {
   for (const auto& [remote, pages] : std::vector<std::pair<std::string, std::string>>{
            {"https://me:sesame@example.org:8443/a/b.git/", "https://example.org:8443/a/b/commit/"},
@@ -88,6 +89,7 @@ TEST_F(Checkouts, ARequestOrATagNeverPassesForTheMainBranch) {
     EXPECT_EQ(branch_under(variables), branch) << testing::PrintToString(variables);
 }
 
+// Label: slow
 TEST_F(Checkouts, TheHistoryFollowsARenamedDefaultBranch) {
   git("git branch -m master; git update-ref refs/remotes/origin/master HEAD\n"
       "git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/master");
@@ -97,6 +99,7 @@ TEST_F(Checkouts, TheHistoryFollowsARenamedDefaultBranch) {
   EXPECT_EQ(baseline_of_a_night(), 2);
 }
 
+// Label: slow
 TEST_F(Checkouts, ARepositoryThatGitRefusesIsNamedAndGivesNoHistory) {
   night();
   const Outcome refusal = night({{"GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"},
@@ -129,6 +132,7 @@ class ExpectedCases : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(ExpectedCases, AFileMissesOnlyItsOwnCasesAndAFolderThoseOfEveryFile) {
   EXPECT_EQ(gate({"suites"}), 0);
   EXPECT_EQ(gate({"suites/a.yaml"}), 0);
@@ -137,6 +141,7 @@ TEST_F(ExpectedCases, AFileMissesOnlyItsOwnCasesAndAFolderThoseOfEveryFile) {
   EXPECT_EQ(gate({"./suites/"}), 3);
 }
 
+// Label: slow
 TEST_F(ExpectedCases, LaterTagsChangeNothingThatEarlierRunsSay) {
   EXPECT_EQ(gate({"suites", "--tag", "nightly"}), 0);
   suite("b", "weekly");

@@ -33,6 +33,7 @@ TEST_F(ClockChange, TheHistoryStartsAfreshWithNoFalseGainAndThenCatchesASlowdown
   EXPECT_NEAR(caught.comparison(short_case)["ratio"], 3008.0 / 1888, 1e-6);
 }
 
+// Label: slow
 TEST_F(ClockChange, ASlowdownThatTheChangeCannotExplainIsRed) {
   for (int each = 0; each < 3; ++each) night({{"KERF_CUPTI", "off"}});
   EXPECT_EQ(night({{"FAKE_KERNEL_NS", "6400"}}).verdict(short_case), "regression");

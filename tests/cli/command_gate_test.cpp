@@ -30,6 +30,7 @@ class ProgramGate : public WithCudaPrograms {
   }
 };
 
+// Label: slow
 TEST_F(ProgramGate, OneSlowerKernelIsNamedThoughTheWholeHardlyMoves) {
   night();
   EXPECT_EQ(night().code, 0);
@@ -85,6 +86,7 @@ TEST_F(ProgramGate, ALongProgramGetsThePairsThatASmallSlowdownNeeds) {
   EXPECT_EQ(night().comparison(kernel)["cause"], "code");
 }
 
+// Label: slow
 TEST_F(ProgramGate, MoreCallsAndASlowerKernelOfAnotherNameShowInTheWhole) {
   write_app(2000, "cuda small 1 10");
   night();
@@ -125,6 +127,7 @@ TEST_F(ProgramGate, TheOldBuildReadsTonightsDataAndOverwritesNoFile) {
   for (const std::string& file : files) EXPECT_THAT(read(file), Not(HasSubstr("old"))) << file;
 }
 
+// Label: slow
 TEST_F(ProgramGate, AnOldBuildThatLeavesItsCopyClearsNothing) {
   const std::string here = path("").string();
   write_script("app", ". " + here + "time.inc\n./launcher cuda small 1 1");
@@ -162,6 +165,7 @@ TEST_F(ProgramGate, NoOutputOfTheOldBuildStaysAndNoLargeFileIsLost) {
   EXPECT_EQ(file_size(path("old.bin")), large);
 }
 
+// Label: slow
 TEST_F(ProgramGate, TheOldBuildIsNotMadeAgainFromTonightsSource) {
   write_script("make", "if [ source -nt time.inc ]; then cp source time.inc; fi; ./app");
   const auto build = [&](int time) {
@@ -283,6 +287,7 @@ TEST_F(ProgramGate, AbFacesTwoProgramsWhateverTheirNames) {
   EXPECT_EQ(on_card({"noise", "--command", "./app", "--trials", "2"}).json["red_trials"], 0);
 }
 
+// Label: slow
 TEST_F(ProgramGate, EachSideRunsItsOwnInterpreter) {
   for (const auto& [name, time] : {std::pair{"a", "1000"}, {"b", "3000"}}) {
     std::filesystem::create_directories(path(name) / "bin");

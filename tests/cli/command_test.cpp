@@ -86,6 +86,7 @@ TEST_F(Commands, OneThatStopsLaunchingIsBrokenAndSoIsOneThatFailsAfterChoosingAD
   EXPECT_EQ(command("./tries").status("tries"), "failed");
 }
 
+// Label: slow
 TEST_F(Commands, ABudgetBoundsTheSearchForKernels) {
   write("s.yaml",
         "{command: [sh, -c, 'echo {n} >> runs; sleep 1'], axes: {n: {from: 1, to: 200, step: 1}}}");

@@ -20,6 +20,7 @@ class Cupti : public FakeNvidia {
   }
 };
 
+// Label: slow
 TEST_F(Cupti, AShortKernelReadsItsOwnTimeWhereEventsAddTheirs) {
   const Outcome outcome = on_card("short");
   const Json& result = outcome.result(short_case);

@@ -29,6 +29,7 @@ INSTANTIATE_TEST_SUITE_P(Stamps, LyingTimer,
                          testing::Values("zero", "reversed", "wrapped", "short", "long", "absent"),
                          [](const auto& lie) { return lie.param; });
 
+// Label: slow
 TEST_F(Drivers, AnOccasionalUntrueStampIsCountedAndReachesNoStatistic) {
   for (const char* lie : {"zero", "reversed", "wrapped"}) {
     const Outcome outcome =
@@ -43,6 +44,7 @@ TEST_F(Drivers, AnOccasionalUntrueStampIsCountedAndReachesNoStatistic) {
       ElementsAre("0"));
 }
 
+// Label: slow
 TEST_F(Drivers, CommandsThatAlwaysOverlapPutTheirCaseOnTheWallClock) {
   const Outcome outcome = run(on_fake({"--filter", "radix2/n:1024$"}),
                               {{"FAKE_STAMPS", "overlapping"}, {"FAKE_EVERY", "1"}});
@@ -51,6 +53,7 @@ TEST_F(Drivers, CommandsThatAlwaysOverlapPutTheirCaseOnTheWallClock) {
   EXPECT_EQ(result["rejected_samples"], result["samples"]);
 }
 
+// Label: slow
 TEST_F(Drivers, ACoarseTimerGetsMoreWorkInASampleOrElseAWarning) {
   const Outcome outcome =
       run(on_fake({"--filter", "launch/empty|atomic/counter"}), {{"FAKE_STAMPS", "coarse"}});
@@ -64,6 +67,7 @@ TEST_F(Drivers, ACoarseTimerGetsMoreWorkInASampleOrElseAWarning) {
   for (const Json& result : outcome.list("results")) EXPECT_GT(result["time_ns"], 0);
 }
 
+// Label: slow
 TEST_F(Drivers, PeaksOfACpuThatHadHalfOfItsCoresAreNotKept) {
   if (count_allowed_cores() < 2) GTEST_SKIP() << "it needs two cores";
   const auto peaks = [&] {
@@ -76,6 +80,7 @@ TEST_F(Drivers, PeaksOfACpuThatHadHalfOfItsCoresAreNotKept) {
   EXPECT_NE(peaks(), peaks());
 }
 
+// Label: slow
 TEST_F(Drivers, ANightOnAnotherClockIsNotJudgedAgainstTheOldOne) {
   run(on_fake({plugin("adjustable")}));
   run(on_fake({plugin("adjustable")}), {{"FAKE_STAMPS", "zero"}});
@@ -99,11 +104,13 @@ TEST_F(Drivers, AHangInTheKernelCompilerIsATimeout) {
   EXPECT_THAT(outcome.message("one"), HasSubstr("the kernel compiler"));
 }
 
+// Label: slow
 TEST_F(Drivers, ACaseThatNeedsFp64IsSkippedWithoutIt) {
   const Outcome outcome = run(on_fake({"--filter", "^compute/"}), {{"FAKE_FAULT", "no_fp64"}});
   EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "skipped")) << outcome;
 }
 
+// Label: slow
 TEST_F(Drivers, ARequiredDeviceOnWhichNothingRanFailsTheJob) {
   install_fake();
   const Words words{"--filter", "fma/type:double/threads:8192", "--require-device", "Card"};
@@ -112,6 +119,7 @@ TEST_F(Drivers, ARequiredDeviceOnWhichNothingRanFailsTheJob) {
   EXPECT_EQ(outcome.code, 2);
 }
 
+// Label: slow
 TEST_F(Drivers, AGroupAboveTheKernelsStatedLimitIsSkippedOnlyIfTheDriverRefusesIt) {
   EXPECT_EQ(run(on_fake({plugin("adjustable")}), {{"FAKE_FAULT", "understated"}}).status("one"),
             "ok");
@@ -121,6 +129,7 @@ TEST_F(Drivers, AGroupAboveTheKernelsStatedLimitIsSkippedOnlyIfTheDriverRefusesI
             "kernel spin: local size 64 is above this kernel's limit of 32");
 }
 
+// Label: slow
 TEST_F(Drivers, OneThatCrashesOrHangsWhileBeingListedCostsOnlyItself) {
   install_fake();
   for (const char* fault : {"list_crash", "list_hang"}) {
@@ -143,6 +152,7 @@ TEST_F(Drivers, ADeviceThatCannotBeOpenedBreaksItsOwnCasesAlone) {
       << outcome;
 }
 
+// Label: slow
 TEST_F(Drivers, ADeviceKeepsItsHistoryThroughAnUpgradeThatRenamesIt) {
   const auto night = [&](const char* name, const char* version) {
     run(on_fake({plugin("adjustable")}), {{"FAKE_PLATFORM", "Portable Computing Language"},
@@ -157,6 +167,7 @@ TEST_F(Drivers, ADeviceKeepsItsHistoryThroughAnUpgradeThatRenamesIt) {
               Contains(Json{{"key", "driver_version"}, {"before", "3.1"}, {"after", "7.1"}}));
 }
 
+// Label: slow
 TEST_F(Drivers, TwoVersionsOfOneDriverRunTogetherAsOneDevice) {
   const std::string reported = kerf_json({"devices"}).list("devices")[0]["reported_name"];
   const Outcome outcome = run({plugin("adjustable"), "--icd", plugin("fake_driver")},
@@ -185,6 +196,7 @@ TEST_F(Drivers, EqualCardsStayApartInAnyOrderAndOneListedTwiceCountsOnce) {
   EXPECT_THAT(names_by_card("aaaa"), ElementsAre("1.0a Card [opencl/fake]"));
 }
 
+// Label: slow
 TEST_F(Drivers, AVanishedDeviceFailsTheGateUnlessItWasLeftOut) {
   run({plugin("adjustable"), "--icd", plugin("fake_driver")});
   run({plugin("adjustable"), "--device", "pocl"});
@@ -195,6 +207,7 @@ TEST_F(Drivers, AVanishedDeviceFailsTheGateUnlessItWasLeftOut) {
   EXPECT_THAT(outcome.column("comparisons", "verdict"), Contains("missing"));
 }
 
+// Label: slow
 TEST_F(Drivers, NvidiasLibraryIsFoundWithoutItsIcdFile) {
   std::filesystem::copy(plugin("fake_driver"), path("libnvidia-opencl.so.1"));
   const std::string others = variable(current_environment(), "LD_LIBRARY_PATH").value_or("");
@@ -204,6 +217,7 @@ TEST_F(Drivers, NvidiasLibraryIsFoundWithoutItsIcdFile) {
   EXPECT_THAT(outcome.column("results", "device"), Contains("Card [opencl/nvidia]")) << outcome;
 }
 
+// Label: slow
 TEST_F(Drivers, RusticlRunsBesidePoclAndCloversEmptyPlatform) {
   write("vendors/mesa.icd", "libMesaOpenCL.so.1");
   write("vendors/rusticl.icd", "libRusticlOpenCL.so.1");

@@ -23,6 +23,7 @@ class ExecInference : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(ExecInference, AStructIsFilledAndShownByItsFields) {
   write("k.cl", R"(typedef struct latLong { float lat, lng; } LatLong;
     struct Tagged { char tag; double value; };
@@ -43,6 +44,7 @@ TEST_F(ExecInference, AStructIsFilledAndShownByItsFields) {
 }
 
 // Each kernel numbers a struct's lanes in order, which only the device's own padding reads back.
+// Label: slow
 TEST_F(ExecInference, RandomStructsHaveTheLayoutThatTheDeviceGivesThem) {
   const std::vector<std::pair<std::string, std::vector<std::string>>> kinds{
       {"char {}", {""}},           {"short {}", {""}},
@@ -81,6 +83,7 @@ TEST_F(ExecInference, AStructWithAUnionStillAsksForItsType) {
   EXPECT_TRUE(refused(exec({}), "--type s=TYPE"));
 }
 
+// Label: slow
 TEST_F(ExecInference, AShapeTakesGivenAndInferredScalarsAndTheSuiteIsSaved) {
   write("k.cl", R"file(// R"( is no string here
     R"x(kernel void k(global int* a, global int* b, int n, int nz, int more) {)x"
@@ -94,6 +97,7 @@ TEST_F(ExecInference, AShapeTakesGivenAndInferredScalarsAndTheSuiteIsSaved) {
   EXPECT_THAT(saved["context"]["output:b"], HasSubstr("(8 of int)"));
 }
 
+// Label: slow
 TEST_F(ExecInference, AShapeThatFollowsFromTheGridDoesNotSetIt) {
   write("k.cl", "kernel void k(global const int* a, global int* b, int n, int nz) { b[0] = n; }");
   for (const char* shape : {"global*nz", "b=global/4*nz*4", "b=nz*n"}) {

@@ -40,6 +40,7 @@ TEST_F(Exec, AFileAloneGivesRunsThatCompareAndOtherRunsMissNothing) {
   }
 }
 
+// Label: slow
 TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
   write("k.cl", R"(
     kernel void first(global void* p, float gain, local int* scratch) { *(global float*)p = gain; }
@@ -61,6 +62,7 @@ TEST_F(Exec, ItListsAllThatItCannotInferAndStoresNothing) {
               HasSubstr("(1.5, 0), (0, 0)"));
 }
 
+// Label: slow
 TEST_F(Exec, OutputsAreShownSavedAndCheckedAgainstFiles) {
   write("raw.bin", std::string("\0\0\x80\x3f\0\0\0\x40\0\0\x40\x40", 12));  // 1, 2, 3
   const Outcome saved = exec(
@@ -93,6 +95,7 @@ TEST_F(Exec, PrintfShowsOnceAndAKernelThatWorksInPlaceIsReset) {
   EXPECT_EQ(outcome.err.find("saw "), outcome.err.rfind("saw "));
 }
 
+// Label: slow
 TEST_F(Exec, AWriteBeyondAGuessedSizeIsWrongAndNoTime) {
   write("k.cl", "kernel void k(global int* x) { x[2 * get_global_id(0)] = 1; }");
   const Outcome outcome = exec({"k.cl", "--global", "64"});
@@ -117,6 +120,7 @@ TEST_F(Exec, ImagesHalvesAndHeaderFoldersWork) {
   EXPECT_THAT(output(outcome, "copy"), HasSubstr("(2, 0, 0, 1), (0, 1, 0, 1)"));
 }
 
+// Label: slow
 TEST_F(Exec, ASweptTypeFollowsItsDefineAndTheEmittedSuiteGivesTheSameCases) {
   write("k.cl",
         "kernel void k(global const T* in, global T* out) { out[get_global_id(0)] = in[0] / 2; }");
@@ -157,6 +161,7 @@ TEST_F(Exec, AMistakeInAnyFlagOrCaseIsRefusedAndStoresNothing) {
   EXPECT_FALSE(std::filesystem::exists(path("kerf.db")));
 }
 
+// Label: slow
 TEST_F(Exec, RtolIsAShareOfEachExpectedValue) {
   write("k.cl", "kernel void k(global float* out) { out[0] = 1.01f, out[1] = 1010; }");
   const auto status = [&](const std::string& expected, Words words) {

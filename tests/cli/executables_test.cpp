@@ -59,6 +59,7 @@ TEST_F(Executables, OddAndRepeatedNamesRunThemselvesAlone) {
   EXPECT_THAT(outcome.message("twice"), HasSubstr("several benchmarks have this name"));
 }
 
+// Label: slow
 TEST_F(Executables, ACrashAHangOrAnErrorCostsOneCase) {
   const Outcome outcome = run({ordinary, "--filter", "bad/|spin", "--timeout", "3s"});
   EXPECT_EQ(outcome.code, 3) << outcome;
@@ -92,6 +93,7 @@ TEST_F(Executables, ABudgetEndsAHangAndAnInterruptEndsTheProcess) {
   EXPECT_FALSE(is_running(std::stoi(read("pid"))));
 }
 
+// Label: slow
 TEST_F(Executables, ARunContinuesTheHistoryOfThisMachinesImports) {
   for (const char* file : {"1.json", "2.json", "3.json"}) {
     execute({ordinary, "--benchmark_filter=n:1/", "--benchmark_min_time=0.001",
@@ -125,6 +127,7 @@ TEST_F(Executables, AbAndNoiseJudgePairsOfProcesses) {
   EXPECT_EQ(kerf({"export"}).list("benchmarks")[0]["name"], one + "/side:a");
 }
 
+// Label: slow
 TEST_F(Executables, BesidePluginsEachRunsOnItsOwnDevice) {
   const Words both{ordinary, plugin("in_c"), "--filter", "spin|counter/threads:64$"};
   const Outcome outcome = run(both);

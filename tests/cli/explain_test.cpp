@@ -36,6 +36,7 @@ class Explain : public FakeNvidia {
   }
 };
 
+// Label: slow
 TEST_F(Explain, ThePagesDiffLeavesOutWhatOnlyOtherCasesUse) {
   const auto night = [&](int turns, const char* word) {
     const std::string gap(9, '\n');
@@ -57,6 +58,7 @@ TEST_F(Explain, ThePagesDiffLeavesOutWhatOnlyOtherCasesUse) {
                                        Not(HasSubstr("Xpear"))));
 }
 
+// Label: slow
 TEST_F(Explain, ARedNightShowsTheChangedLineOnAnyMachineThatHasTheBuilds) {
   commit("first");
   run({"s.yaml", "--compare"});
@@ -82,6 +84,7 @@ TEST_F(Explain, ARedNightShowsTheChangedLineOnAnyMachineThatHasTheBuilds) {
   EXPECT_EQ(explained({"--db", "all.db"}, elsewhere)["summary"], cause);
 }
 
+// Label: slow
 TEST_F(Explain, TwoRunsDifferInOptionsInTheDriverOrInNothing) {
   run({"s.yaml"});
   run({"s.yaml"});
@@ -102,6 +105,7 @@ TEST_F(Explain, TwoRunsDifferInOptionsInTheDriverOrInNothing) {
   EXPECT_TRUE(refused(kerf({"explain", "absent"}), "no verdict"));
 }
 
+// Label: slow
 TEST_F(Explain, OnlyCodeThatTheTimedKernelUsesIsBlamed) {
   const auto run_with = [&](int idle, int turns) {
     write("turns.h", fmt::format("// {0}\n#define IDLE {0}\nkernel void other() {{ int x = IDLE + "
@@ -116,6 +120,7 @@ TEST_F(Explain, OnlyCodeThatTheTimedKernelUsesIsBlamed) {
   EXPECT_THAT(explained({"spin", "1", "3"})["summary"], HasSubstr("source, in turns.h, line 5."));
 }
 
+// Label: slow
 TEST_F(Explain, TheSuiteThatExecWritesIsNoChangedFile) {
   for (const char* define : {"MORE=1", "MORE=2"})
     execute(quick("exec", {"k.cl", "-D", define, "--global", "1", "--compare"}));
@@ -124,6 +129,7 @@ TEST_F(Explain, TheSuiteThatExecWritesIsNoChangedFile) {
   EXPECT_EQ(found["changed_files"], Json::array());
 }
 
+// Label: slow
 TEST_F(Explain, TheCommentOfAbHasTheDiffOfItsSides) {
   for (const char* side : {"a", "b"}) {
     std::filesystem::create_directory(path(side));

@@ -40,6 +40,7 @@ class Faults : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Faults, ACrashIsReportedWithItsSignalAndPhase) {
   expect_contained({{"crash/setup", "crashed", "SIGSEGV, Segmentation fault) in setup"},
                     {"crash/reset", "crashed", "in reset"},
@@ -63,6 +64,7 @@ TEST_F(Faults, ASecretVariablesValueIsHiddenInAMessageAndInTheOutput) {
                           HasSubstr("${PGPASSWORD}")));
 }
 
+// Label: slow
 TEST_F(Faults, AHangOnTheHostIsATimeoutInItsPhase) {
   warm_the_cache();
   expect_contained({{"hang/setup", "timeout", "still in setup after 3.00 s"},
@@ -70,6 +72,7 @@ TEST_F(Faults, AHangOnTheHostIsATimeoutInItsPhase) {
                    {"--timeout", "3s", "--isolate"});
 }
 
+// Label: slow
 TEST_F(Faults, AnEndlessKernelADeafWorkerAndEndlessPrintingAreTimeoutsToo) {
   warm_the_cache();
   expect_contained({{"hang/kernel", "timeout", "still in run"},

@@ -6,6 +6,7 @@ namespace {
 
 class RareFlags : public FakeNvidia {};
 
+// Label: slow
 TEST_F(RareFlags, APrefixMakesTwoFilesOneSeries) {
   for (const char* file : {"old.cl", "new.cl"}) {
     write(file, "kernel void fill(global int* out) { out[get_global_id(0)] = 1; }");
@@ -17,6 +18,7 @@ TEST_F(RareFlags, APrefixMakesTwoFilesOneSeries) {
               AllOf(Not(testing::IsEmpty()), testing::Each(Not("null"))));
 }
 
+// Label: slow
 TEST_F(RareFlags, UncheckedLetsASettingsOutputDifferFromTheDefaults) {
   write("fill.cl", "kernel void fill(global int* out) { out[get_global_id(0)] = VALUE; }");
   const auto statuses = [&](Words words) {

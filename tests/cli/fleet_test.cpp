@@ -41,6 +41,7 @@ TEST_F(Fleet, ACaseStaysInItsShardWhenOthersAreAddedAndAnEmptyShardPasses) {
   EXPECT_THAT(compare().column("comparisons", "case"), ElementsAre("one"));
 }
 
+// Label: slow
 TEST_F(Fleet, ShardsBecomeOneRunAndAMissingOneFailsTheGateUntilItComes) {
   run_shard("1/2", "1.db");
   run_shard("2/2", "2.db");
@@ -137,6 +138,7 @@ TEST_F(Fleet, ABadSourceIsNamedAndNothingIsMerged) {
   EXPECT_THAT(kerf({"merge", "1.db"}).err, HasSubstr("give all one --run-key"));
 }
 
+// Label: slow
 TEST_F(Fleet, PruneShowsWhatWouldGoAndRemovesItOnlyWhenToldTo) {
   for (int night = 0; night < 3; ++night) run({plugin("adjustable")});
   const std::string before = read("kerf.db");

@@ -88,6 +88,7 @@ TEST_F(GpuVerdicts, PeaksThatWereMeasuredBesideAnotherProcessAreNotKept) {
 }
 
 // That cost spoils the card's peaks, which no other test must find in the cache.
+// Label: slow
 TEST_F(GpuVerdicts, NoCaseOfAWorkerHasTheTracersCostInItsHostTimes) {
   const Outcome outcome = on_card(
       "run", "short|chain", {{"FAKE_TRACED_NS", "50000000"}, {"KERF_CACHE_DIR", path("cache")}},
@@ -134,6 +135,7 @@ TEST_F(GpuVerdicts, AWaitInANativeCallIsNoEnqueueTime) {
   EXPECT_LT(result["enqueue_ns"], 20e6);
 }
 
+// Label: slow
 TEST_F(GpuVerdicts, WhatOneProcessHasDrawnForLifeIsNoChange) {
   const Outcome outcome = on_card("ab", "short", {}, {"--env-b", "FAKE_FIRST_NS=960"});
   EXPECT_THAT(outcome.err, HasSubstr("again, in fresh processes"));
@@ -199,6 +201,7 @@ TEST_F(GpuVerdicts, SeveralCommandsFollowTheirWallTimeAndALoneKernelDoesNot) {
             "regression");
 }
 
+// Label: slow
 TEST_F(GpuVerdicts, AnUpgradeThatDrawsPlacementsIsNotRedAndStillSeesASlowdown) {
   for (int each = 0; each < 3; ++each) night_of_the_first_method("1888");
   const auto verdict = [&](const char* time_ns) {

@@ -19,6 +19,7 @@ class KernelReading : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(KernelReading, ATypeThatTheDriversMacrosChooseIsTheDriversOwn) {
   const Outcome outcome = exec(R"(
     #define IS_CLANG defined(__clang__)
@@ -47,6 +48,7 @@ TEST_F(KernelReading, ATypeThatTheDriversMacrosChooseIsTheDriversOwn) {
   EXPECT_THAT(right.err, Not(HasSubstr("holds")));
 }
 
+// Label: slow
 TEST_F(KernelReading, ASettingThatTheSourceRejectsFailsAloneEvenAsTheFirst) {
   const Outcome outcome = exec(R"(
     #if G == 3 || !defined(__clang__)
@@ -62,6 +64,7 @@ TEST_F(KernelReading, ASettingThatTheSourceRejectsFailsAloneEvenAsTheFirst) {
   EXPECT_EQ(shown(outcome, 2), "4, 4, 4, 4 (4 of int)");
 }
 
+// Label: slow
 TEST_F(KernelReading, ThreeColumnsFillVectorsOfThreeAndAnyOtherMisfitIsWarnedOf) {
   write("x.npy", npy_of("<f8", std::vector<double>{1, 2, 3, 4, 5, 6}, 3));
   const Outcome outcome = exec(R"(kernel void k(global const float3* in, global float3* out) {
@@ -117,6 +120,7 @@ TEST_F(KernelReading, AVectorThatAnAttributeMakesIsNotTakenForOneNumber) {
             "3, 7 (2 of float)");
 }
 
+// Label: slow
 TEST_F(KernelReading, AFlatFileOfStructsIsConvertedAndCountedInStructs) {
   for (const std::string& file : {npy_of("<f4", std::vector<float>{1, 2, 3, 4, 5, 6}),
                                   npy_of("<f8", std::vector<double>{1, 2, 3, 4, 5, 6})}) {

@@ -27,6 +27,7 @@ class AsALibrary : public Sandbox {
   Caller caller{Path(kerf_path()).parent_path().parent_path(), environment()};
 };
 
+// Label: slow
 TEST_F(AsALibrary, RunsComparesAndPairsTwiceAndLeavesTheProcessAlone) {
   const auto state = [] {
     std::vector<void (*)(int)> handlers;

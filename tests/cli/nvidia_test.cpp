@@ -55,6 +55,7 @@ TEST_F(Nvidia, EveryBuiltInKernelCompilesThroughNvrtcAndAcceptsItsCalls) {
   }
 }
 
+// Label: slow
 TEST_F(Nvidia, TheCardsStateIsRecordedAndOtherProcessesAreNamed) {
   const Outcome alone = run_watched({{"NVML_PROCESSES", "1"}});
   const auto metrics = metrics_of(alone.result("one"));
@@ -71,6 +72,7 @@ TEST_F(Nvidia, TheCardsStateIsRecordedAndOtherProcessesAreNamed) {
   EXPECT_THAT(crowded.err, HasSubstr("other processes are using this card"));
 }
 
+// Label: slow
 TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
   const int some =
       run_watched({{"NVML_THROTTLED", "1"}, {"NVML_FREE", "1"}}).result("one")["throttled_samples"];
@@ -86,6 +88,7 @@ TEST_F(Nvidia, ThrottledSamplesAreMarkedAndCountedAndNeverAllDropped) {
   EXPECT_THAT(all.message("one"), HasSubstr("so they are kept"));
 }
 
+// Label: slow
 TEST_F(Nvidia, ALaunchWaitsForTheThrottlingOfEarlierLoadToEnd) {
   EXPECT_EQ(run_watched({{"NVML_THROTTLED", "2"}}).result("one")["throttled_samples"], 0);
 }
@@ -114,6 +117,7 @@ class Explaining : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Explaining, AResultKeepsEachKernelsShareAndTheTimeOfTheFirstBuild) {
   const auto first = metrics_of(measure({}));
   EXPECT_GT(first.at("share:spin"), first.at("share:touch"));

@@ -341,6 +341,7 @@ TEST_F(Pairs, AcceptingACaseThatTheNewestRunLeftOutPinsItsOwnLastNight) {
   EXPECT_THAT(first_night().column("comparisons", "case"), Not(testing::Contains("spin")));
 }
 
+// Label: slow
 TEST_F(Pairs, TheCasesOfAPluginThatDidNotLoadAreNotAcceptedAsRemoved) {
   std::filesystem::copy(plugin("adjustable"), path("own.so"));
   const Words both{"own.so", plugin("in_c"), "--compare"};
@@ -351,6 +352,7 @@ TEST_F(Pairs, TheCasesOfAPluginThatDidNotLoadAreNotAcceptedAsRemoved) {
   EXPECT_EQ(kerf_json({"compare"}).verdict("one"), "missing");
 }
 
+// Label: slow
 TEST_F(Pairs, ARenamedCaseTakesItsColdModeAlongButNoOtherCaseUnderItsName) {
   run({plugin("adjustable"), "--cache", "both", "--filter", "^a(/cache:cold|/b)?$"},
       {{"CASES", "a a/b"}});

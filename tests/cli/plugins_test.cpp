@@ -34,6 +34,7 @@ TEST_F(Plugins, AFlagThatTheAbiDoesNotNameIsRefused) {
       HasSubstr("the flags 0x8 are unknown"));
 }
 
+// Label: slow
 TEST_F(Plugins, TheFirstExampleBuildsWithOneCommandAndIsWrongWithoutItsReset) {
   const std::string source = source_file("examples/counter.cpp");
   build("counter", source);
@@ -50,6 +51,7 @@ TEST_F(Plugins, TheFirstExampleBuildsWithOneCommandAndIsWrongWithoutItsReset) {
   EXPECT_EQ(kerf_json({"compare", "1", "2"}).verdict("atomic/counter/threads:4096"), "broken");
 }
 
+// Label: slow
 TEST_F(Plugins, TwoPluginsNeverShareTheStaticsOfAnInlineFunction) {
   const std::string source = R"(
       #include <kerf/plugin.hpp>
@@ -63,6 +65,7 @@ TEST_F(Plugins, TwoPluginsNeverShareTheStaticsOfAnInlineFunction) {
   EXPECT_THAT(run({"."}).column("results", "message"), ElementsAre("1", "1"));
 }
 
+// Label: slow
 TEST_F(Plugins, TwoAxesOverTypesGiveEachCombinationAndRefuseAnotherType) {
   build("typed", R"(#include <kerf/plugin.hpp>
     KERF_PLUGIN(cases) {
@@ -78,6 +81,7 @@ TEST_F(Plugins, TwoAxesOverTypesGiveEachCombinationAndRefuseAnotherType) {
               HasSubstr("not built for the type From=float"));
 }
 
+// Label: slow
 TEST_F(Plugins, EveryExampleRunsAndTheDocsQuoteOnlyExamples) {
   std::string examples;
   for (const auto& file :
@@ -130,6 +134,7 @@ TEST_F(Plugins, ABadRegistrationIsRefusedWithItsCause) {
   }
 }
 
+// Label: slow
 TEST_F(Plugins, OneThatCrashesOrHangsWhileLoadingCostsOnlyItself) {
   for (const auto& [mode, status] : {std::pair{"crash", "crashed"}, {"hang", "timeout"}}) {
     const Outcome outcome =
@@ -154,6 +159,7 @@ TEST_F(Plugins, OneRebuiltDuringARunIsNotMixedWithItsOldBuild) {
   EXPECT_THAT(outcome.message("one"), HasSubstr("rebuilt or removed during the run"));
 }
 
+// Label: slow
 TEST_F(Plugins, AnEditedHeaderChangesTheKernelAndItsHash) {
   std::filesystem::create_directory(path("headers"));
   write("headers/outer.h", "#include \"inner.h\"\n");

@@ -148,6 +148,7 @@ TEST_F(Qualify, TheMatrixOfTwoBuildsUnderTwoDriversHasTheDriversRatio) {
   EXPECT_GT(kerf_json({"compare", "--by", "driver"}).list("comparisons").at(0)["ratio"], 10);
 }
 
+// Label: slow
 TEST_F(Qualify, TheDriversOfAPlainRunTakeTurnsAndGoOnWithoutOneThatBreaks) {
   const Outcome outcome =
       run({"spin.yaml", "--filter", "spin", "--launches", "3", "--device", "Card", "--icd",

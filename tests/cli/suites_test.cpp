@@ -25,6 +25,7 @@ class Suites : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Suites, EveryExampleRunsAndASweepShowsItsBestSetting) {
   const Outcome outcome = run({in_project("examples/suites"), "--timeout", "5m"});
   EXPECT_EQ(outcome.code, 0) << outcome;
@@ -87,6 +88,7 @@ for name in sys.argv[2:]:
   EXPECT_THAT(execute(validate).err, HasSubstr("'timre' was unexpected"));
 }
 
+// Label: slow
 TEST_F(Suites, PyoclksFilesKeepTheirNamesPaddingAndBothSpellings) {
   std::filesystem::create_directory(path("bench"));
   write("bench/k.cl", R"(kernel void k(global float* in, global int* out, unsigned long big) {
@@ -162,6 +164,7 @@ TEST_F(Suites, AnOutputThatDiffersOrIsNeverWrittenIsWrong) {
   EXPECT_EQ(outcome.code, 3);
 }
 
+// Label: slow
 TEST_F(Suites, AViewSharesAnArraysMemoryAndANanPassesOnlyWhereItIsAllowed) {
   const std::string source = "kernel void k(global float* a, global float* b) { b[0] = 0 / a[0]; }";
   const auto arguments = [](const std::string& of_array, const std::string& of_view) {
@@ -241,6 +244,7 @@ TEST_F(Suites, AnInputCanBeBroadcastAndAnOutputIgnored) {
   EXPECT_THAT(outcome.column("results", "status"), ElementsAre("ok", "ok")) << outcome;
 }
 
+// Label: slow
 TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
   const std::string suite =
       "- kernel_file: k.cl\r\n  kernels:\r\n  - name: k\r\n    axes: {n: [4, 8]}\r\n"
@@ -270,6 +274,7 @@ TEST_F(Suites, AFolderHoldsThemAmongOtherYamlAndAnEditChangesOnlyTheHash) {
   EXPECT_TRUE(refused(kerf({"list", "é b"}), "s.yml:7: bytes: 'm' is no axis"));
 }
 
+// Label: slow
 TEST_F(Suites, AFileThatHidesThatOfPyoclksSuiteGetsAWarningAndStopsAb) {
   const std::map<std::string, std::string> files{
       {"k.cl", "#include \"v.h\"\n#include <u.h>\nkernel void k() {}"},
@@ -387,6 +392,7 @@ TEST_F(Suites, AMisspellingNeverMakesASuitePyoclksOrHidesItInAFolder) {
   EXPECT_TRUE(refused(kerf({"list", "all"}), "did you mean 'kernel_file'"));
 }
 
+// Label: slow
 TEST_F(Suites, AnIncludeOptionStartsFromTheSuiteEvenForAMacrosHeaderUnderASpace) {
   for (const char* folder : {"inc", "a b/inc"}) std::filesystem::create_directories(path(folder));
   write("inc/w.h", "#error hidden\n");

@@ -18,6 +18,7 @@ TEST_F(TrueTimes, AnInitialisationInABenchmarksFirstCallDoesNotCutItsRepetitions
   EXPECT_EQ(outcome.result("lazy/manual_time")["context"]["warm_up_call"], "yes");
 }
 
+// Label: slow
 TEST_F(TrueTimes, AManualTimeThatIsASliverOfItsIterationIsStillMeasured) {
   const Outcome outcome = run({misleading, "--filter", "untimed", "--launches", "2"});
   ASSERT_EQ(outcome.status("mostly_untimed/manual_time"), "ok") << outcome;
@@ -54,6 +55,7 @@ TEST_F(TrueTimes, PoclIsNotToldToPinItsThreadsWhenTheUserHasChosenCores) {
   EXPECT_FALSE(execute(words).result("one")["context"].contains("env.POCL_AFFINITY"));
 }
 
+// Label: slow
 TEST_F(TrueTimes, CardsOfOneInstructionSetAreToldApart) {
   const auto on_board = [&](const char* board) {
     return run(

@@ -31,6 +31,7 @@ class Tune : public Sandbox {
   }
 };
 
+// Label: slow
 TEST_F(Tune, EachSizeGetsAWinnerOutsideTheHistoryAndRunMeasuresJustThose) {
   const Outcome outcome =
       tune({plugin("tunable"), "--filter", "valley|sizes_only", "--param", "n=1,3", "--out",

@@ -77,6 +77,7 @@ TEST_F(VulkanDrivers, TheBuiltInCasesAreRightUnderTheirUsualNames) {
   EXPECT_EQ(statuses("^memory/tuned_copy", {"bytes=4103,20000001"}), Words(2, "ok"));
 }
 
+// Label: slow
 TEST_F(VulkanDrivers, ASuiteOfOpenClKernelsHasNoRowsOnVulkanUnlessThatIsAskedFor) {
   write("k.cl", "kernel void k(global int* x) { *x = 1; }");
   EXPECT_THAT(execute(quick("exec", {"k.cl", "--global", "1"})).column("results", "status"),
@@ -86,6 +87,7 @@ TEST_F(VulkanDrivers, ASuiteOfOpenClKernelsHasNoRowsOnVulkanUnlessThatIsAskedFor
               HasSubstr("for OpenCL and CUDA alone"));
 }
 
+// Label: slow
 TEST_F(VulkanDrivers, APluginWithoutShadersLeavesThemAloneAndTheyAreNoRequiredDeviceForIt) {
   const Words words{plugin("conformance"), "--filter", "^ok/reset", "--once"};
   EXPECT_THAT(run(words).column("results", "device"), ElementsAre(HasSubstr("pocl")));
@@ -97,6 +99,7 @@ TEST_F(VulkanDrivers, APluginWithoutShadersLeavesThemAloneAndTheyAreNoRequiredDe
   EXPECT_EQ(run({"--filter", "^launch/empty", "--once"}).list("results").size(), 2);
 }
 
+// Label: slow
 TEST_F(VulkanDrivers, AChangeThatBringsItsFirstShaderMustMakeItWork) {
   write("k.cl", "kernel void k(global int* x) { *x = 1; }");
   const std::string rest =

@@ -32,6 +32,7 @@ class Shaders : public WithLavapipe {
   }
 };
 
+// Label: slow
 TEST_F(Shaders, ArgumentsAndTheGridComeFromReflectionAndOnlyVulkanRunsIt) {
   write_shader("add.comp", add);
   EXPECT_TRUE(refused(exec({"add.comp"}), "--arg gain=VALUE"));
@@ -66,6 +67,7 @@ TEST_F(Shaders, SpirvRunsWithOrWithoutItsNames) {
   EXPECT_TRUE(refused(exec({"text.spv"}), "spirv-as"));
 }
 
+// Label: slow
 TEST_F(Shaders, DefinesHeadersAndConstantsAreSweptAndAnEditedHeaderCounts) {
   std::filesystem::create_directory(path("lib"));
   write("lib/base.glsl", "const int base = 100;\r\n");
@@ -94,6 +96,7 @@ TEST_F(Shaders, DefinesHeadersAndConstantsAreSweptAndAnEditedHeaderCounts) {
   EXPECT_TRUE(refused(exec({"k.comp", "-I", "lib"}), "k.comp:7: 'MORE'"));
 }
 
+// Label: slow
 TEST_F(Shaders, AUniformBindingIsAsLargeAsTheLargestBlockThatReadsIt) {
   write_shader("k.comp", R"(
     layout(local_size_x = 4) in;
@@ -150,6 +153,7 @@ TEST_F(Shaders, EachMemberOfABlockIsAnArgumentWithItsOwnLayout) {
   EXPECT_THAT(run({"k.yaml"}).message("k"), HasSubstr("unwritten"));
 }
 
+// Label: slow
 TEST_F(Shaders, ImagesTakeTheFormatThatTheShaderDeclares) {
   write_shader("k.comp", R"(
     layout(local_size_x = 2, local_size_y = 1) in;
@@ -165,6 +169,7 @@ TEST_F(Shaders, ImagesTakeTheFormatThatTheShaderDeclares) {
               HasSubstr("takes a 2D image of rg32f"));
 }
 
+// Label: slow
 TEST_F(Shaders, StepsSeeEachOthersWritesAndMisorderedArgumentsAreRefused) {
   write_shader("next.comp", R"(
     layout(local_size_x = 64) in;
@@ -190,6 +195,7 @@ TEST_F(Shaders, StepsSeeEachOthersWritesAndMisorderedArgumentsAreRefused) {
   EXPECT_THAT(outcome.message("short"), HasSubstr("uint[] from, uint[] to"));
 }
 
+// Label: slow
 TEST_F(Shaders, WhatTheDeviceLacksIsSkippedAndWhatKerfCannotMakeIsNamed) {
   const std::string out = "layout(binding = 0) buffer Out { float x[]; };\n";
   write_shader("narrow.comp",

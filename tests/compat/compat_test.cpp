@@ -133,6 +133,7 @@ TEST_F(Version1, PluginsRunAsBinariesOfThatTimeAndRebuiltFromTheirSource) {
   }
 }
 
+// Label: slow
 TEST_F(Version1, TheSuiteGivesTheSameCasesAndPassesItsChecks) {
   const Outcome outcome = run({"suite.yaml"});
   EXPECT_THAT(outcome.column("results", "case"),
@@ -183,6 +184,7 @@ TEST_P(EachVersion, EveryFlagIsStillThere) {
   }
 }
 
+// Label: slow
 TEST_P(EachVersion, CommandsGiveTheSameStatusesKeysAndStoredFacts) {
   for (const Json& command : record["commands"]) {
     ASSERT_EQ(execute({"sh", "-c", command.value("before", "")}).code, 0);

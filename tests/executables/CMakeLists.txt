@@ -15,6 +15,10 @@ foreach(source opencl_program.c launcher.cpp)
                         RUNTIME_OUTPUT_DIRECTORY ${KERF_TEST_DIR}/executables)
   add_dependencies(kerf_cli_tests kerf_test_${name})
 endforeach()
+if(KERF_SANITIZE)
+  # ASan finds C++'s runtime only as a program starts, and kerf's layer throws inside this one.
+  set_target_properties(kerf_test_opencl_program PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 
 if(KERF_VULKAN)
   add_executable(kerf_test_dispatcher dispatcher.cpp)

@@ -122,6 +122,7 @@ TEST_F(CiFormats, JunitTellsTwoDriversOfOneDeviceApartAndHasAPluginThatDidNotLoa
   EXPECT_THAT(xpath("//h3"), HasSubstr("1 fault"));
 }
 
+// Label: slow
 TEST_F(CiFormats, RunAndAbPrintThemToo) {
   const std::string sound = plugin("adjustable");
   const Environment mixed{{"CASES", "fine bad off"}, {"BROKEN", "bad"}, {"SKIPPED", "off"}};

@@ -167,6 +167,7 @@ TEST_F(Matrices, MistakesAreRefusedAndOneColumnIsExplained) {
   EXPECT_EQ(by("driver").code, 0);
 }
 
+// Label: slow
 TEST_F(Matrices, ShowMeasuredRunsOfTwoDriverVersions) {
   const Words words = on_fake({plugin("adjustable"), "--launches", "2"});
   run(words, {{"FAKE_VERSION", "1.0"}});

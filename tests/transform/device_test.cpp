@@ -6,6 +6,7 @@ namespace {
 
 using Transformations = Sandbox;
 
+// Label: slow
 TEST_F(Transformations, FusedAndUnfusedAgreeWithTheHostAndStayInsideTheirBuffers) {
   const Outcome outcome = run({plugin("transformations"), "--filter", "^ok", "--check"});
   EXPECT_THAT(outcome.column("results", "status"), AllOf(testing::SizeIs(6), testing::Each("ok")))
